@@ -1,0 +1,15 @@
+"""The Longtail dashboard. Start it with `longtail`, or with `streamlit run app.py`."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from longtail.ui import server, shell
+
+
+def main() -> None:
+    shell.run(Path(__file__).parent / "pages")
+
+
+# A callable, because a plain script is skipped when a new server's first request is a deep link.
+app = st.App(main, lifespan=server.lifespan)

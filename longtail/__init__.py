@@ -1,0 +1,27 @@
+"""Longtail shows what accuracy hides when classes are imbalanced.
+
+Only the names in `__all__` are public API. Using them imports neither torch nor Streamlit.
+"""
+
+from typing import TYPE_CHECKING, Any
+
+from longtail.errors import InputError
+
+if TYPE_CHECKING:
+    from longtail.api import Report, adjust_prior, compare, read
+
+__version__ = "0.1.0"
+__all__ = ["InputError", "Report", "adjust_prior", "compare", "read"]
+
+
+def __getattr__(name: str) -> Any:
+    # On first use, so that `longtail --help` and the training process start without pandas.
+    if name in __all__:
+        from longtail import api
+
+        return getattr(api, name)
+    raise AttributeError(f"module 'longtail' has no attribute '{name}'")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

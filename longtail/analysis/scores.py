@@ -1,0 +1,149 @@
+"""A model's scores after adjustment, in the forms that metrics need. All in float64."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+from scipy.special import expit, logit
+
+from longtail.predictions import Array, Predictions
+
+Scale = Literal["probability", "log-odds", "raw"]
+CERTAIN = 1e30
+"""Stands in for infinite log-odds, so that they can be sorted, averaged and written as JSON."""
+IMPOSSIBLE = -1e300
+"""Stands in for a logit of minus infinity, which would turn differences into NaN."""
+
+
+@dataclass(frozen=True, eq=False)
+class Transform:
+    """`logits / temperature + offsets`."""
+
+    offsets: Array | None = None
+    temperature: float = 1.0
+
+    @property
+    def identity(self) -> bool:
+        return self.offsets is None and self.temperature == 1
+
+    def plus(self, offsets: Array) -> "Transform":
+        total = offsets if self.offsets is None else self.offsets + offsets
+        return Transform(total if total.any() else None, self.temperature)
+
+
+def log_sum_exp(logits: Array) -> Array:
+    """Along the classes. SciPy's is several times slower, and this is on every page's path."""
+    if logits.shape[1] <= 2:
+        return logits[:, 0] if logits.shape[1] == 1 else np.logaddexp(logits[:, 0], logits[:, 1])
+    top = logits.max(axis=1)
+    return np.asarray(top + np.log(np.exp(logits - top[:, None]).sum(axis=1)))
+
+
+def finite(log_odds: Array) -> Array:
+    return np.asarray(np.clip(log_odds, -CERTAIN, CERTAIN))
+
+
+def to_scale(threshold: float, scale: Scale) -> float:
+    """From the units that users see to those that scores are compared in."""
+    return float(finite(logit(threshold))) if scale == "log-odds" else threshold
+
+
+def from_scale(cut: float, scale: Scale) -> float:
+    return float(expit(cut)) if scale == "log-odds" else cut
+
+
+class Scores:
+    """A short-lived view: it caches whole matrices, so results keep only what they derive.
+
+    With `positive`, a mask over the classes, the task is the positive classes against the rest.
+    """
+
+    def __init__(
+        self, predictions: Predictions, transform: Transform, positive: Array | None = None
+    ) -> None:
+        self.predictions, self.transform, self.positive = predictions, transform, positive
+        # Untouched probabilities are used as given: a trip through log and softmax breaks ties.
+        self.as_given = transform.identity and predictions.kind in ("probability", "score")
+        self.scale: Scale = "log-odds"
+        if self.as_given:
+            self.scale = "probability" if predictions.probabilistic else "raw"
+
+    @cached_property
+    def given(self) -> Array:
+        return np.asarray(self.predictions.scores, dtype=np.float64)
+
+    @cached_property
+    def truth(self) -> Array:
+        truth = self.predictions.truth
+        return truth if self.positive is None else self.positive[truth].astype(np.int8)
+
+    @cached_property
+    def logits(self) -> Array:
+        """Over the original classes."""
+        logits = self.given
+        if self.predictions.kind == "probability":
+            with np.errstate(divide="ignore"):
+                logits = np.log(logits)
+        if self.transform.temperature != 1:
+            logits = logits / self.transform.temperature
+        if self.transform.offsets is not None:
+            logits = logits + self.transform.offsets
+        return np.maximum(logits, IMPOSSIBLE) if logits.min() < IMPOSSIBLE else logits
+
+    @cached_property
+    def best_class(self) -> Array:
+        return (self.given if self.as_given else self.logits).argmax(axis=1)
+
+    @cached_property
+    def positive_score(self) -> Array:
+        """What a threshold is compared with, in units of `scale`."""
+        assert self.positive is not None
+        if self.scale == "log-odds":
+            sides = [log_sum_exp(self.logits[:, side]) for side in (self.positive, ~self.positive)]
+            return finite(sides[0] - sides[1])
+        chosen = self.given[:, self.positive]
+        return np.asarray(chosen.max(axis=1) if self.scale == "raw" else chosen.sum(axis=1))
+
+    @cached_property
+    def probabilities(self) -> Array:
+        """(rows, classes), or the positive side's (rows,)."""
+        if self.positive is not None:
+            return self.positive_score if self.as_given else expit(self.positive_score)
+        return self.given if self.as_given else np.exp(self.log_probabilities)
+
+    @cached_property
+    def log_probabilities(self) -> Array:
+        centred = self.logits - self.logits.max(axis=1, keepdims=True)
+        return np.asarray(centred - log_sum_exp(centred)[:, None])
+
+    @cached_property
+    def true_log_probability(self) -> tuple[Array, int]:
+        """Of each row's true class, and how many rows had to be clipped to get it."""
+        rows, epsilon = np.arange(len(self.truth)), np.finfo(np.float64).eps
+        if self.as_given:
+            if self.positive is None or len(self.positive) == 2:
+                chance = self.given[rows, self.predictions.truth]
+            else:
+                chance = np.where(self.truth, self.positive_score, 1 - self.positive_score)
+            return np.log(np.clip(chance, epsilon, 1 - epsilon)), int((chance < epsilon).sum())
+        if self.positive is None:
+            exact = self.log_probabilities[rows, self.truth]
+        else:
+            exact = -np.logaddexp(0, np.where(self.truth, -1, 1) * self.positive_score)
+        given_as_probability = self.predictions.kind == "probability"
+        clipped = exact < (np.log(epsilon) if given_as_probability else -CERTAIN / 2)
+        return np.where(clipped, np.log(epsilon), exact), int(clipped.sum())
+
+    @cached_property
+    def one_versus_rest(self) -> Array:
+        """(rows, classes) ranking scores. For logits, `z_c - logsumexp(others)`: it never saturates."""
+        if self.as_given:
+            return self.given
+        rows = np.arange(len(self.truth))
+        others = self.log_probabilities.copy()
+        others[rows, self.best_class] = IMPOSSIBLE
+        # Only the top class can be close to 1, so only it needs the sum over the others.
+        log_rest = np.log1p(-np.exp(others))
+        log_rest[rows, self.best_class] = log_sum_exp(others)
+        return np.asarray(self.log_probabilities - log_rest)

@@ -1,0 +1,1 @@
+"""From tidy numbers to Plotly figures, in one theme that reads on light and on dark."""

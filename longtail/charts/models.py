@@ -1,0 +1,235 @@
+"""Charts that set models against each other."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from longtail.analysis.metrics import METRICS, Metric
+from longtail.charts import theme
+from longtail.text import percent, shorten
+
+Colours = Mapping[str, str]
+
+
+def _interval_rows(table: pd.DataFrame, colours: Colours, texts: Sequence[str]) -> list[theme.Spec]:
+    """A dot on a bar for each row of (model, value, low, high), with its text to the right."""
+    traces = []
+    for y, (row, text) in enumerate(zip(table.itertuples(), texts, strict=True)):
+        colour = colours[row.model]
+        bar = theme.line(
+            [row.low, row.high],
+            [y, y],
+            "",
+            colour,
+            line={"width": 7},
+            opacity=0.5,
+            hoverinfo="skip",
+        )
+        traces += [bar, theme.dot(row.value, y, "", colour, hovertext=text, hoverinfo="text")]
+    return traces
+
+
+def _row_chart(
+    table: pd.DataFrame,
+    colours: Colours,
+    texts: Sequence[str],
+    x_axis: theme.Spec,
+    **layout: object,
+) -> go.Figure:
+    rows = len(table)
+    return theme.figure(
+        _interval_rows(table, colours, texts),
+        height=max(200, 70 + 34 * rows),
+        xaxis=x_axis,
+        yaxis=theme.named_axis(
+            map(theme.plain, table["model"]), downwards=True, tickfont={"size": theme.FONT + 1}
+        ),
+        yaxis2=theme.named_axis(
+            texts, downwards=True, overlaying="y", side="right", tickfont={"size": theme.FONT + 1}
+        ),
+        **layout,
+    ).add_scatter(x=[None], y=[None], yaxis="y2")  # an axis is drawn only if some trace uses it
+
+
+def ranking(table: pd.DataFrame, metric: Metric, colours: Colours) -> go.Figure:
+    """From `Ranking.table`."""
+    texts = [
+        f"<b>{metric.show(row.value)}</b>  ·  {percent(row.p_best, 0)} first"
+        if len(table) > 1
+        else f"<b>{metric.show(row.value)}</b>"
+        for row in table.itertuples()
+    ]
+    span = table[["low", "high"]].to_numpy()
+    width = float(np.nanmax(span) - np.nanmin(span))
+    step = 0.05 if 0.03 < width < 1 else max(width / 4, 1e-3)
+    x_axis = theme.metric_axis(metric, range=theme.padded_range(span, step), showgrid=True)
+    return _row_chart(table, colours, texts, x_axis)
+
+
+def changes(
+    table: pd.DataFrame,
+    metric: Metric,
+    baseline: str,
+    colours: Colours,
+    by_seed: Mapping[str, Sequence[float]],
+) -> go.Figure:
+    """Rows of (model, value, low, high): each model's change from the baseline, and each seed's."""
+    scale = 100 if metric.percent else 1
+    table = table.assign(**{name: table[name] * scale for name in ("value", "low", "high")})
+    digits = 1 if metric.percent else 3
+    texts = [f"<b>{value:+.{digits}f}</b>".replace("-", "−") for value in table["value"]]
+    unit = ", in points" if metric.percent else ""
+    x_axis = theme.axis(
+        f"Change in {metric.phrase} from {theme.plain(baseline)}{unit}", showgrid=True
+    )
+    chart = _row_chart(table, colours, texts, x_axis, shapes=[theme.rule_at(0)])
+    for y, name in enumerate(table["model"]):
+        if len(seeds := np.array(by_seed[name]) * scale) > 1:
+            marker = {"symbol": "line-ns", "size": 20, "line": {"width": 2, "color": colours[name]}}
+            chart.add_scatter(
+                x=seeds, y=[y] * len(seeds), mode="markers", marker=marker, hoverinfo="x"
+            )
+    return chart
+
+
+def scatter(values: pd.DataFrame, x: Metric, y: Metric, colours: Colours) -> go.Figure:
+    """One dot a model. Names stand in a column at the side, since the dots often crowd together."""
+    values = values[[x.id, y.id]].dropna()
+    x_range, y_range = (theme.padded_range(values[metric.id].to_numpy(), 0.01) for metric in (x, y))
+    height = max(420, 24 * len(values) + 100)
+    gap = (y_range[1] - y_range[0]) * 24 / (height - 80)
+    heights = theme.spread_labels(values[y.id].to_numpy(), gap)
+    y_range = [min(y_range[0], heights.min() - gap / 2), max(y_range[1], heights.max() + gap / 2)]
+    traces, names = [], []
+    for (name, across, up), level in zip(values.itertuples(), heights, strict=True):
+        leader = {"width": 1, "dash": "dot"}
+        traces.append(
+            theme.line(
+                [across, x_range[1]], [up, level], "", colours[name], line=leader, hoverinfo="skip"
+            )
+        )
+        traces.append(theme.dot(across, up, theme.plain(name), colours[name]))
+        names.append(_side_label(name, level, colours))
+    return theme.figure(
+        traces,
+        height=height,
+        margin=_room_for(values.index),
+        xaxis=theme.metric_axis(x, range=x_range, showgrid=True),
+        yaxis=theme.metric_axis(y, range=y_range),
+        annotations=names,
+    )
+
+
+def _side_label(name: str, y: float, colours: Colours) -> theme.Spec:
+    return theme.label(
+        1, y, f"<b>{theme.plain(name, 20)}</b>", colours[name], xref="paper", xanchor="left"
+    )
+
+
+def _room_for(names: Sequence[str]) -> theme.Spec:
+    width = max(sum(1 + (ord(letter) > 0x2E80) for letter in shorten(name, 20)) for name in names)
+    return {"l": 10, "r": 24 + 9 * width, "t": 12, "b": 10}
+
+
+def _labelled_lines(
+    series: pd.DataFrame, x: Sequence[float], gap: float, colours: Colours
+) -> tuple[list[theme.Spec], list[theme.Spec]]:
+    """A line for each row of `series`, named at its right-hand end."""
+    series = series.dropna(how="all")
+    ends = theme.spread_labels(series.ffill(axis=1).iloc[:, -1].to_numpy(), gap)
+    lines = [
+        theme.line(
+            list(x),
+            row.to_numpy(),
+            theme.plain(name),
+            colours[name],
+            mode="lines+markers",
+            marker={"size": 10},
+        )
+        for name, row in series.iterrows()
+    ]
+    return lines, [
+        _side_label(name, end, colours) for name, end in zip(series.index, ends, strict=True)
+    ]
+
+
+def rank_moves(ranks: pd.DataFrame, colours: Colours) -> go.Figure:
+    """From `rank_table`."""
+    lines, names = _labelled_lines(ranks, range(ranks.shape[1]), 0.7, colours)
+    return theme.figure(
+        lines,
+        height=max(440, 160 + 30 * len(ranks)),
+        margin=_room_for(ranks.index),
+        xaxis=theme.named_axis((METRICS[metric].label for metric in ranks.columns), tickangle=-40),
+        yaxis=theme.axis(
+            "Rank",
+            range=[len(ranks) + 0.6, min(0.4, *(n["y"] - 0.4 for n in names))],
+            tickvals=list(range(1, len(ranks) + 1)),
+        ),
+        annotations=names,
+    )
+
+
+def against_ratio(
+    values: pd.DataFrame, metric: Metric, current: float, colours: Colours
+) -> go.Figure:
+    """`values` has a row for each model and a column for each ratio."""
+    span = theme.padded_range(values.to_numpy(), 0.05)
+    x = np.log10(values.columns.to_numpy(dtype=float))
+    gap = (span[1] - span[0]) / 16
+    lines, names = _labelled_lines(values, x, gap, colours)
+    levels = [name["y"] for name in names]
+    return theme.figure(
+        lines,
+        height=460,
+        margin=_room_for(values.index),
+        xaxis=theme.axis(
+            "Imbalance ratio", tickvals=x, ticktext=[f"{ratio:.3g}" for ratio in values.columns]
+        ),
+        yaxis=theme.metric_axis(
+            metric, range=[min(span[0], min(levels) - gap), max(span[1], max(levels) + gap)]
+        ),
+        shapes=[theme.rule_at(float(np.log10(current)))],
+        annotations=names,
+    )
+
+
+def winner_map(cells: pd.DataFrame, start: str, colours: Colours) -> go.Figure:
+    """From `winner_map`. A close call is paler and has a ≈ before its name."""
+    metrics, positions = (list(dict.fromkeys(cells[column])) for column in ("metric", "position"))
+    tiles, names = [], []
+    for cell in cells.itertuples():
+        x, y, leader = positions.index(cell.position), metrics.index(cell.metric), cell.leaders[0]
+        tiles.append(
+            {"type": "rect", "x0": x - 0.48, "x1": x + 0.48, "y0": y - 0.45, "y1": y + 0.45, "layer": "below", "line": {"width": 0},
+             "fillcolor": colours[leader], "opacity": 0.7 if cell.clear else 0.25}
+        )  # fmt: skip
+        name = theme.plain(leader, 13)
+        text = f"<b>{name}</b>" if cell.clear else f"{'=' if len(cell.leaders) > 1 else '≈'} {name}"
+        hover = (
+            f"{', '.join(map(theme.plain, cell.leaders))}: {METRICS[cell.metric].show(cell.value)}"
+        )
+        names.append((x, y, text, hover))
+    across, down, texts, hovers = zip(*names, strict=True)
+    words = {
+        "type": "scatter",
+        "mode": "text",
+        "x": across,
+        "y": down,
+        "text": texts,
+        "hovertext": hovers,
+        "hoverinfo": "text",
+        "textfont": {"size": 15},
+    }
+    anchors = {0.0: start, 1.0: "uniform", 2.0: "reversed"}
+    return theme.figure(
+        [words],
+        height=90 + 42 * len(metrics),
+        shapes=tiles,
+        xaxis=theme.named_axis(
+            (anchors.get(position, "→") for position in positions), "Deployment prior", side="top"
+        ),
+        yaxis=theme.named_axis((METRICS[metric].label for metric in metrics), downwards=True),
+    )

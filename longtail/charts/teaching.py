@@ -1,0 +1,69 @@
+"""Charts for the two pages that need no training."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from longtail.analysis.gaussians import Line, TwoGaussians
+from longtail.charts import theme
+
+REACH = 5.0
+
+
+def _boundary(line: Line, name: str, colour: str, **style: object) -> theme.Spec:
+    normal = np.array([line.a, line.b])
+    foot, along = (
+        -line.c * normal / (normal @ normal),
+        np.array([-line.b, line.a]) / np.hypot(*normal),
+    )
+    x, y = (foot + np.outer([-30, 30], along)).T
+    return theme.line(x, y, name, colour, line=style, hoverinfo="name")
+
+
+def plane(world: TwoGaussians, tau: float) -> go.Figure:
+    points, rare = world.sample
+    clouds = [
+        {"type": "scatter", "mode": "markers", "x": points[side, 0].round(2), "y": points[side, 1].round(2), "hoverinfo": "skip",
+         "showlegend": False, "marker": {"color": colour, "size": size, "opacity": opacity}}
+        for side, colour, size, opacity in ((np.flatnonzero(~rare), theme.HEAD, 5, 0.35), (np.flatnonzero(rare), theme.TAIL, 7, 0.8))
+    ]  # fmt: skip
+    lines = [
+        _boundary(world.fitted(), "fitted", "#D55E00", width=4),
+        _boundary(world.fitted(tau), "adjusted", "#009E73", width=4),
+        _boundary(
+            world.optimum(world.prevalence),
+            "exact: most accurate",
+            theme.NEUTRAL,
+            dash="dot",
+            width=2,
+        ),
+        _boundary(world.optimum(0.5), "exact: best balanced", theme.NEUTRAL, dash="dash", width=2),
+    ]
+    bare = {"range": [-REACH, REACH], "showticklabels": False, "showgrid": False}
+    return theme.figure(
+        [*clouds, *lines],
+        height=330,
+        legend=True,
+        xaxis=theme.axis(**bare),
+        yaxis=theme.axis(**bare),
+        annotations=[
+            theme.label(-4.2, -4.4, "<b>common</b>", theme.HEAD),
+            theme.label(4.4, 4.4, "<b>rare</b>", theme.TAIL),
+        ],
+    )
+
+
+def worked_bars(values: pd.DataFrame) -> go.Figure:
+    """From `Working.values`: a group of bars for each measure."""
+    lone = values.shape[1] == 1
+    table = values.T if lone else values
+    colours = theme.model_colours(list(table.index))
+    traces = [
+        {"type": "bar", "y": row.to_numpy(), "name": name, "marker": {"color": colours[name]}, "textposition": "outside", "cliponaxis": False,
+         "texttemplate": "%{y:.2f}" if lone else f"{name}<br>%{{y:.2f}}", "hoverinfo": "skip", "constraintext": "none"}
+        for name, row in table.iterrows()
+    ]  # fmt: skip
+    y_axis = theme.axis(
+        str(values.columns[0]) if lone else "", range=[0, 1.25 * max(1, values.max().max())]
+    )
+    return theme.figure(traces, height=270, xaxis=theme.named_axis(table.columns), yaxis=y_axis)

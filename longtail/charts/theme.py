@@ -1,0 +1,156 @@
+"""Colours, type sizes and the helpers that every chart uses."""
+
+import html
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from longtail.analysis.metrics import Metric
+from longtail.predictions import Array
+from longtail.text import shorten
+
+Spec = dict[str, Any]
+HEAD, MIDDLE, TAIL, NEUTRAL = "#4A7FBF", "#A3A9B3", "#E8586C", "#868C96"
+FONT = 17
+
+# Okabe and Ito's colours, then Paul Tol's, without those that vanish on white or on black.
+_REMEDY_COLOURS = {
+    "plain": "#868C96", "reweight": "#D55E00", "reweight-sqrt": "#E69F00", "resample": "#CC79A7",
+    "logit-loss": "#56B4E9", "retrain-head": "#009E73", "post-hoc": "#1473C2",
+    "class-balanced": "#A86A3D", "focal": "#AA4499", "ldam-drw": "#7B68D9", "crt": "#44AA99",
+    "tau-norm": "#999933", "undersample": "#CC6677", "smote": "#C2B24A", "augment": "#3A9142",
+}  # fmt: skip
+_OTHER_COLOURS = ("#1473C2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#7B68D9",
+                  "#999933", "#AA4499", "#44AA99")  # fmt: skip
+
+
+def model_colours(names: Sequence[str]) -> dict[str, str]:
+    """A remedy has one colour everywhere. Other models take theirs from their place in the list."""
+    if all(name in _REMEDY_COLOURS for name in names):
+        return {name: _REMEDY_COLOURS[name] for name in names}
+    return {name: _OTHER_COLOURS[i % len(_OTHER_COLOURS)] for i, name in enumerate(names)}
+
+
+def plain(text: str, width: int = 28) -> str:
+    """Users' text, which Plotly would otherwise read as HTML or as TeX."""
+    return html.escape(shorten(text, width), quote=False).replace("$", "&#36;")
+
+
+def axis(title: str = "", **settings: Any) -> Spec:
+    return {
+        "title": {"text": title, "font": {"size": FONT}, "standoff": 8},
+        "tickfont": {"size": FONT - 1},
+        "automargin": True,
+        "fixedrange": True,
+        "zeroline": False,
+        **settings,
+    }
+
+
+def share_axis(title: str = "", **settings: Any) -> Spec:
+    return axis(title, **{"range": [0, 1.04], "tickformat": ".0%", **settings})
+
+
+def metric_axis(metric: Metric, **settings: Any) -> Spec:
+    title = metric.label + (" (lower is better)" if metric.direction < 0 else "")
+    return axis(title, tickformat=".1~%" if metric.percent else ".3~f", **settings)
+
+
+def named_axis(
+    labels: Iterable[str], title: str = "", downwards: bool = False, **settings: Any
+) -> Spec:
+    """Items sit at 0, 1, 2..., so that numeric or look-alike names never merge."""
+    text = list(labels)
+    span = [len(text) - 0.5, -0.5] if downwards else [-0.5, len(text) - 0.5]
+    ticks = {"tickvals": list(range(len(text))), "ticktext": text, "range": span, "showgrid": False}
+    return axis(title, **{**ticks, **settings})
+
+
+def padded_range(values: Array, step: float) -> list[float]:
+    """Rounded outwards, so that a small change in the data does not move the axis."""
+    return [
+        np.floor(np.nanmin(values) / step - 0.1) * step,
+        np.ceil(np.nanmax(values) / step + 0.1) * step,
+    ]
+
+
+def label(x: float, y: float, text: str, colour: str | None = None, **settings: Any) -> Spec:
+    font = {"size": FONT - 1} | ({"color": colour} if colour else {})
+    return {"x": x, "y": y, "text": text, "showarrow": False, "font": font, **settings}
+
+
+def rule_at(x: float, colour: str = NEUTRAL) -> Spec:
+    line = {"color": colour, "width": 2, "dash": "dash"}
+    return {"type": "line", "x0": x, "x1": x, "y0": 0, "y1": 1, "yref": "paper", "line": line}
+
+
+def line(x: Any, y: Any, name: str, colour: str, **settings: Any) -> Spec:
+    style = {"color": colour, "width": 3, **settings.pop("line", {})}
+    return {
+        "type": "scatter",
+        "mode": "lines",
+        "x": x,
+        "y": y,
+        "name": name,
+        "line": style,
+        **settings,
+    }
+
+
+def dot(x: float, y: float, name: str, colour: str, size: int = 18, **settings: Any) -> Spec:
+    marker = {"color": colour, "size": size}
+    return {
+        "type": "scatter",
+        "mode": "markers",
+        "x": [x],
+        "y": [y],
+        "name": name,
+        "marker": marker,
+        "cliponaxis": False,
+        **settings,
+    }
+
+
+def whiskers(values: Array, low: Array, high: Array, colour: str = NEUTRAL) -> Spec:
+    return {
+        "array": high - values,
+        "arrayminus": values - low,
+        "color": colour,
+        "thickness": 2,
+        "width": 4,
+    }
+
+
+def spread_labels(positions: Array, gap: float) -> Array:
+    """Move labels as little as need be to keep `gap` between them."""
+    order = np.argsort(positions, kind="stable")
+    placed = np.array(positions, dtype=float)[order]
+    for _ in range(20 * len(placed)):
+        push = np.maximum(gap - np.diff(placed), 0) / 2
+        placed[:-1] -= push
+        placed[1:] += push
+    return np.asarray(placed[np.argsort(order)])
+
+
+def figure(
+    traces: Sequence[Spec], height: int = 400, legend: bool = False, **layout: Any
+) -> go.Figure:
+    base = {
+        "height": height,
+        "font": {"size": FONT},
+        "margin": {"l": 10, "r": 10, "t": 12, "b": 10},
+        "showlegend": legend,
+        "legend": {
+            "orientation": "h",
+            "y": 1.01,
+            "yanchor": "bottom",
+            "x": 0,
+            "font": {"size": FONT - 1},
+            "traceorder": "normal",
+        },
+        "hoverlabel": {"font": {"size": FONT - 1}, "namelength": -1},
+        "dragmode": False,
+    }
+    return go.Figure(list(traces), {**base, **layout})

@@ -1,0 +1,52 @@
+"""The `longtail` command. Each command imports what it needs, so that start-up stays quick."""
+
+import io
+import os
+import sys
+
+import typer
+
+from longtail import __version__
+from longtail.cli import cache, dashboard, report, train
+from longtail.cli.console import say
+from longtail.errors import InputError, TrainingError
+
+app = typer.Typer(
+    help="See what accuracy hides when classes are imbalanced. With no command, opens the dashboard.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command("app")(dashboard.serve)
+app.command()(train.train)
+app.command()(train.prepare)
+app.command()(report.report)
+app.command()(train.download)
+app.add_typer(cache.app, name="cache")
+
+
+@app.callback(invoke_without_command=True)
+def _without_a_command(
+    context: typer.Context,
+    version: bool = typer.Option(False, "--version", help="Print the version."),
+) -> None:
+    if version:
+        print(__version__)
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        dashboard.serve()
+
+
+def main() -> None:
+    """Bad input exits with status 2 and failed training with 1. Neither prints a traceback."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # a Windows pipe would refuse Korean class names
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        app(prog_name="longtail")
+    except (InputError, TrainingError) as error:
+        say(f"Error: {error}")
+        sys.exit(2 if isinstance(error, InputError) else 1)
+    except BrokenPipeError:
+        os._exit(0)

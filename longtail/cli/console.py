@@ -1,0 +1,19 @@
+"""Standard error: messages and progress."""
+
+import sys
+from typing import TYPE_CHECKING
+
+from longtail.text import printable
+
+if TYPE_CHECKING:
+    from longtail.experiments.store import Store
+
+
+def say(message: str) -> None:
+    print(printable(message), file=sys.stderr, flush=True)
+
+
+def open_store() -> "Store":
+    from longtail.experiments.store import Store, default_root
+
+    return Store(default_root(), lambda message: say(f"Warning: {message}"))

@@ -1,0 +1,66 @@
+"""`longtail app`."""
+
+from typing import Annotated
+
+from typer import Option
+
+from longtail.cli import options as o
+
+
+def serve(
+    files: o.Files = None,
+    dataset: o.DatasetName = None,
+    host: Annotated[
+        str, Option(metavar="H", help="The address to listen on. There is no login.")
+    ] = "127.0.0.1",
+    port: Annotated[
+        int | None,
+        Option(metavar="N", min=1, max=65535, help="Default: the first free one from 8501."),
+    ] = None,
+    headless: Annotated[bool, Option("--headless", help="Do not open a browser.")] = False,
+    no_train: Annotated[bool, Option("--no-train", help="Show only what is in the cache.")] = False,
+    lesson: Annotated[
+        str | None, Option(metavar="FILE", help="Your own lesson, in place of the built-in one.")
+    ] = None,
+    seed: o.Seeds = None,
+    steps: o.Steps = None,
+    device: o.DeviceName = "auto",
+    truth: o.Truth = None,
+    score: o.ScoreColumns = None,
+    kind: o.KindName = None,
+    labels: o.LabelFiles = None,
+    validation: o.ValidationFiles = None,
+    group: o.Group = None,
+    train_counts: o.TrainCounts = None,
+    score_prior: o.ScorePriors = None,
+    positive: o.Positives = None,
+) -> None:
+    """Serve the dashboard. Prediction files are shown to everyone who opens it."""
+    from longtail.lessons import load_lesson
+    from longtail.ui.launch import launch
+    from longtail.ui.server import Served, Settings
+
+    served = None
+    if files:
+        served = Served(
+            *o.read_files(
+                files,
+                truth,
+                score,
+                kind,
+                labels,
+                validation,
+                group,
+                train_counts,
+                score_prior,
+                positive,
+            )
+        )
+    else:
+        o.refuse_unused(
+            "is for prediction files, and none was given",
+            score=score, kind=kind, labels=labels, validation=validation, group=group,
+            train_counts=train_counts, score_prior=score_prior, positive=positive,
+        )  # fmt: skip
+    start = o.make_experiment(dataset, None if files else truth, seeds=seed, steps=steps)
+    launch(Settings(start, served, load_lesson(lesson), not no_train, device), host, port, headless)

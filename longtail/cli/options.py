@@ -1,0 +1,143 @@
+"""Options that several commands share, and what they stand for."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+if TYPE_CHECKING:
+    from longtail.experiments.spec import Experiment
+    from longtail.predictions import Comparison
+    from longtail.readers.files import ReadFile
+
+DatasetName = Annotated[
+    str | None,
+    Option(
+        metavar="NAME|PATH",
+        help="shapes (default), shapes-upright, digits, odd-even, fashion-mnist, mnist, or your own labelled data.",
+    ),
+]
+Ratio = Annotated[
+    float | None,
+    Option(metavar="R", help="Commonest class over rarest. Default: the dataset's own."),
+]
+Remedies = Annotated[
+    list[str] | None,
+    Option(
+        metavar="ID",
+        help="Repeatable; 'all' is every one that suits. Default: the seven core remedies.",
+    ),
+]
+Seeds = Annotated[list[int] | None, Option(metavar="S", help="Repeatable. Default: 0 to 4.")]
+Steps = Annotated[int | None, Option(metavar="N", help="Training steps. Default: 3000.")]
+Shuffle = Annotated[int, Option(metavar="N", help="Another order of classes from head to tail.")]
+FixedTotal = Annotated[
+    bool, Option("--fixed-total", help="Keep the number of training rows the same at every ratio.")
+]
+DeviceName = Annotated[
+    str, Option("--device", metavar="DEVICE", help="auto, cpu, cuda, cuda:N or mps.")
+]
+
+Files = Annotated[
+    list[str] | None, Argument(metavar="[FILE]...", help="Prediction files.", show_default=False)
+]
+Truth = Annotated[str | None, Option(metavar="COLUMN", help="The column of true classes.")]
+ScoreColumns = Annotated[
+    list[str] | None, Option(metavar="COLUMN", help="A score column. Repeatable.")
+]
+KindName = Annotated[
+    str | None,
+    Option(
+        "--kind",
+        metavar="KIND",
+        help="probability, log-probability, logit, score, confidence or label.",
+    ),
+]
+LabelFiles = Annotated[
+    list[str] | None,
+    Option(metavar="FILE", help="True classes: one file for all, or one for each FILE."),
+]
+ValidationFiles = Annotated[
+    list[str] | None, Option(metavar="FILE", help="Rows to tune on, one file for each FILE.")
+]
+Group = Annotated[
+    str | None, Option(metavar="COLUMN", help="Rows that share this value are not independent.")
+]
+TrainCounts = Annotated[
+    str | None, Option(metavar="a=900,b=100", help="Training rows of each class.")
+]
+ScorePriors = Annotated[
+    list[str] | None,
+    Option(
+        metavar="MODEL=PRIOR",
+        help="The prior that a rebalanced model's scores reflect. Repeatable.",
+    ),
+]
+Positives = Annotated[
+    list[str] | None, Option(metavar="CLASS", help="A positive class. Repeatable.")
+]
+
+
+def make_experiment(
+    dataset: str | None,
+    truth: str | None = None,
+    ratio: float | None = None,
+    remedies: list[str] | None = None,
+    seeds: list[int] | None = None,
+    steps: int | None = None,
+    shuffle: int = 0,
+    fixed_total: bool = False,
+) -> "Experiment":
+    from longtail.experiments.datasets import load_dataset
+    from longtail.experiments.remedies import CORE, REMEDIES
+    from longtail.experiments.spec import SEEDS, STEPS, Experiment
+
+    data = load_dataset("shapes" if dataset is None else dataset, truth)
+    suitable = [name for name, remedy in REMEDIES.items() if not remedy.unsuitable(data)]
+    names = [each for name in remedies or CORE for each in (suitable if name == "all" else [name])]
+    return Experiment(
+        data,
+        data.default_ratio if ratio is None else ratio,
+        tuple(dict.fromkeys(names)),
+        tuple(dict.fromkeys(seeds or SEEDS)),
+        STEPS if steps is None else steps,
+        shuffle,
+        fixed_total,
+    )
+
+
+def read_files(
+    files: list[str],
+    truth: str | None,
+    score: list[str] | None,
+    kind: str | None,
+    labels: list[str] | None,
+    validation: list[str] | None,
+    group: str | None,
+    train_counts: str | None,
+    score_priors: list[str] | None,
+    positive: list[str] | None,
+) -> "tuple[Comparison, list[ReadFile]]":
+    from longtail import sources
+    from longtail.analysis.priors import find_class, parse_pairs
+    from longtail.readers.combine import combine
+    from longtail.readers.models import Options
+
+    options = Options(truth, tuple(score or ()), kind, positive[0] if positive else None, group)
+    read = sources.read_paths(files, options, labels or (), validation or ())
+    comparison = combine(read)
+    if positive:
+        index = find_class(positive[0], comparison.classes, "--positive")
+        comparison = replace(comparison, positive=comparison.classes[index])
+    counts = None if train_counts is None else parse_pairs(train_counts, "--train-counts")
+    reflected = dict(sources.parse_score_prior(text, comparison) for text in score_priors or ())
+    return sources.with_training(comparison, counts, reflected), read
+
+
+def refuse_unused(reason: str, **options: object) -> None:
+    """An option that would be ignored is more likely a mistake than a wish."""
+    from longtail.errors import InputError
+
+    for name, value in options.items():
+        if value is not None and value is not False:
+            raise InputError(f"--{name.replace('_', '-')} {reason}.")

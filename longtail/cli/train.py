@@ -1,0 +1,108 @@
+"""`longtail train`, `prepare` and `download`."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from longtail.cli import options as o
+from longtail.cli.console import open_store, say
+from longtail.errors import InputError
+from longtail.text import count, printable
+
+if TYPE_CHECKING:
+    from longtail.experiments.spec import RunSpec
+    from longtail.experiments.store import Store
+
+
+def ensure_trained(specs: Iterable["RunSpec"], store: "Store", device: str) -> int:
+    """Train what is missing, and say how much that was. With nothing to do, torch stays unloaded."""
+    from longtail.experiments.planning import with_parents
+
+    missing = [spec for spec in with_parents(specs, store.has) if not store.has(spec.key)]
+    if missing or device != "auto":
+        from longtail.cli.progress import train_with_progress
+
+        train_with_progress(missing, store, device)
+    return len(missing)
+
+
+def train(
+    dataset: o.DatasetName = None,
+    ratio: o.Ratio = None,
+    remedy: o.Remedies = None,
+    seed: o.Seeds = None,
+    steps: o.Steps = None,
+    shuffle: o.Shuffle = 0,
+    fixed_total: o.FixedTotal = False,
+    what_if: Annotated[
+        bool, Option("--what-if", help="Also the runs for 'What would help the tail?'.")
+    ] = False,
+    truth: o.Truth = None,
+    device: o.DeviceName = "auto",
+) -> None:
+    """Train an experiment's runs into the cache."""
+    from longtail.experiments.whatif import what_if_specs
+
+    experiment = o.make_experiment(dataset, truth, ratio, remedy, seed, steps, shuffle, fixed_total)
+    store = open_store()
+    trained = ensure_trained(
+        [*experiment.specs, *(what_if_specs(experiment) if what_if else ())], store, device
+    )
+    print(printable(f"Trained {count(trained, 'run')}. The experiment is in {store.location}."))
+
+
+def prepare(
+    dataset: o.DatasetName = None,
+    lesson: Annotated[
+        str | None, Option(metavar="FILE", help="Your own lesson, in place of the built-in one.")
+    ] = None,
+    remedy: o.Remedies = None,
+    seed: o.Seeds = None,
+    steps: o.Steps = None,
+    truth: o.Truth = None,
+    device: o.DeviceName = "auto",
+) -> None:
+    """Train all that a lecture needs: the lesson, every slider stop and the what-ifs."""
+    from longtail.experiments.whatif import what_if_specs
+    from longtail.lessons import lesson_specs, load_lesson
+
+    experiment = o.make_experiment(dataset, truth, None, remedy, seed, steps)
+    specs = [*experiment.specs, *lesson_specs(load_lesson(lesson), experiment)]
+    specs += [spec for stop in experiment.at_every_stop() for spec in stop.specs]
+    specs += what_if_specs(experiment)
+    store = open_store()
+    ensure_trained(specs, store, device)
+    runs = count(len({spec.key for spec in specs}), "run")
+    print(
+        printable(
+            f"Ready: the lesson and every slider stop of {experiment.dataset.label} ({runs}) are in {store.location}."
+        )
+    )
+
+
+def download(
+    name: Annotated[str, Argument(metavar="NAME", help="fashion-mnist or mnist.")],
+) -> None:
+    """Download a dataset, and verify its checksums."""
+    from rich.console import Console
+    from rich.progress import DownloadColumn, Progress
+
+    from longtail.experiments.datasets import idx
+
+    if name not in idx.SOURCES:
+        raise InputError(f"Only {' and '.join(idx.SOURCES)} are downloaded, not '{name}'.")
+    try:
+        folder = idx.locate(name)
+    except idx.NotDownloadedError:
+        say(f"Downloading from {idx.SOURCES[name].url}")
+        columns = (*Progress.get_default_columns(), DownloadColumn())
+        with Progress(*columns, console=Console(stderr=True), transient=True) as bars:
+            task = bars.add_task(name)
+            folder = idx.download(
+                name,
+                lambda file, done, total: bars.update(
+                    task, description=file, completed=done, total=total or None
+                ),
+            )
+    print(printable(f"{idx.SOURCES[name].label} is in {folder}."))

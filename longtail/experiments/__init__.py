@@ -1,0 +1,1 @@
+"""What to train and where to keep it. Nothing here imports torch."""

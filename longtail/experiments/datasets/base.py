@@ -1,0 +1,129 @@
+"""What every dataset offers: classes, class counts at a ratio, and rows for a seed."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from longtail.errors import InputError
+from longtail.experiments.streams import stream
+from longtail.predictions import Array, Note, frequency_order
+
+RATIO_STOPS = (1, 2, 5, 10, 20, 50, 100, 200, 500)
+Move = Literal["shift", "mirror", "turn"]
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    features: Array
+    """(rows, width), float32"""
+    labels: Array
+    groups: Array | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    train: Rows
+    validation: Rows
+    test: Rows
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    name: str
+    """A built-in name or an absolute path: with `label_column`, enough to load it again."""
+    label: str
+    content: str
+    """Identifies the data in a run's key, wherever the data is stored."""
+    classes: tuple[str, ...]
+    full_counts: tuple[int, ...]
+    """Training rows a class before any thinning."""
+    supply: tuple[int, ...]
+    """The most training rows that each class can give."""
+    draw: Callable[[tuple[int, ...], int], Split]
+    """Rows for given class counts and a seed. Validation and test rows depend on neither."""
+    preferred_ratio: float | None = None
+    image_shape: tuple[int, ...] | None = None
+    moves: tuple[Move, ...] = ()
+    """Changes to an image that keep its label."""
+    has_text_features: bool = False
+    label_column: str | None = None
+    notes: tuple[Note, ...] = ()
+
+    @property
+    def min_ratio(self) -> float:
+        present = [rows for rows in self.full_counts if rows]
+        return max(present) / min(present)
+
+    @property
+    def max_ratio(self) -> float:
+        """The ratio at which the rarest class is down to one row."""
+        return float(max(self.full_counts))
+
+    @property
+    def default_ratio(self) -> float:
+        return min(self.preferred_ratio or self.min_ratio, self.max_ratio)
+
+    @property
+    def stops(self) -> tuple[float, ...]:
+        """The slider's ratios: the natural one, then each standard stop that the data allows."""
+        thinner = (stop for stop in RATIO_STOPS if self.min_ratio * 1.02 < stop <= self.max_ratio)
+        return (self.min_ratio, *thinner)
+
+    def counts(self, ratio: float, shuffle: int = 0, fixed_total: bool = False) -> tuple[int, ...]:
+        """Training rows a class. Each step down the frequency order thins by the same factor."""
+        # The slack admits a natural ratio typed back as it was printed.
+        if not self.min_ratio * 0.995 <= ratio <= self.max_ratio:
+            raise InputError(
+                f"{self.label} can supply ratios from {self.min_ratio:.4g} to "
+                f"{self.max_ratio:g}, not {ratio:g}."
+            )
+        if shuffle and self.min_ratio > 1:
+            raise InputError(
+                f"{self.label} is imbalanced already, so its rare classes cannot be swapped."
+            )
+        wanted = self._thinned(ratio, shuffle)
+        if fixed_total:
+            wanted *= self._thinned(self.stops[-1], shuffle).sum() / wanted.sum()
+        rounded = np.minimum(np.maximum(np.rint(wanted), 1), self.full_counts)
+        return tuple(int(rows) for rows in rounded)
+
+    def _thinned(self, ratio: float, shuffle: int) -> Array:
+        full = np.array(self.full_counts, dtype=float)
+        order = frequency_order(full)
+        if shuffle:
+            shuffled = stream(shuffle, "tail").permutation(order)
+            order = order[::-1] if np.array_equal(shuffled, order) else shuffled
+        depth = np.argsort(order) / (len(order) - 1)
+        return np.asarray(full * max(ratio / self.min_ratio, 1.0) ** -depth)
+
+
+def pick_rows(labels: Array, counts: tuple[int, ...], seed: int) -> Array:
+    """Draw `counts` rows a class from a pool. A larger count contains the smaller one's rows."""
+    return np.concatenate(
+        [
+            stream(seed, f"training rows {index}").permutation(np.flatnonzero(labels == index))[:n]
+            for index, n in enumerate(counts)
+        ]
+    )
+
+
+def pooled_draw(pool: Rows, validation: Rows, test: Rows) -> Callable[..., Split]:
+    """A `Dataset.draw` for data that needs no fitted preprocessing."""
+
+    def draw(counts: tuple[int, ...], seed: int) -> Split:
+        chosen = pick_rows(pool.labels, counts, seed)
+        return Split(Rows(pool.features[chosen], pool.labels[chosen]), validation, test)
+
+    return draw
+
+
+def deal(labels: Array, sizes: tuple[int, ...]) -> list[Array]:
+    """Deal each class's rows into parts of fixed sizes, the same way every time."""
+    edges = np.cumsum(sizes)
+    by_class = [
+        np.split(stream(0, f"split {label}").permutation(np.flatnonzero(labels == label)), edges)
+        for label in np.unique(labels)
+    ]
+    return [np.concatenate([parts[part] for parts in by_class]) for part in range(len(sizes))]

@@ -1,0 +1,81 @@
+"""From cache entries to a `Comparison`."""
+
+from collections.abc import Callable, Mapping
+
+import numpy as np
+
+from longtail.analysis.priors import shift_offsets
+from longtail.experiments.entry import Entry
+from longtail.experiments.remedies import REMEDIES, Remedy
+from longtail.experiments.spec import Experiment, RunSpec
+from longtail.experiments.store import Store
+from longtail.predictions import Comparison, History, Predictions, Run, frequency_order
+
+
+def run_from_entry(entry: Entry, remedy: Remedy) -> Run:
+    """An entry holds its truth and class names, so this needs no dataset."""
+    counts = np.array(entry.record["definition"]["counts"])
+
+    def part(name: str) -> Predictions:
+        logits = entry.scores[f"{name}.logits"]
+        return Predictions(
+            classes=tuple(entry.record["classes"]),
+            truth=entry.scores[f"{name}.truth"],
+            kind="logit",
+            scores=logits + shift_offsets(counts, remedy.shift) if remedy.shift else logits,
+            prior=remedy.prior(counts),
+            groups=entry.scores.get(f"{name}.groups"),
+        )
+
+    steps, recall = entry.scores["history.steps"], entry.scores["history.recall"]
+    return Run(
+        test=part("test"),
+        seed=entry.record["definition"]["seed"],
+        validation=part("validation"),
+        train=part("train"),
+        history=History(steps, recall) if len(steps) and not remedy.shift else None,
+        built_in_shift=remedy.shift,
+    )
+
+
+def finished(
+    runs: Mapping[str, tuple[RunSpec, ...]], has: Callable[[str], bool]
+) -> dict[str, tuple[RunSpec, ...]]:
+    """The models that have results, on the seeds that they all have, so that they stay paired."""
+    seeds: set[int] | None = None
+    names = []
+    for name, specs in runs.items():
+        shared = {spec.seed for spec in specs if has(spec.key)}
+        if shared := shared if seeds is None else shared & seeds:
+            seeds = shared
+            names.append(name)
+    return {name: tuple(s for s in runs[name] if s.seed in (seeds or ())) for name in names}
+
+
+def load_run(store: Store, spec: RunSpec, name: str) -> Run | None:
+    """`name` is a remedy's id, or any other label for the spec's own remedy."""
+    entry = store.load(spec.key)
+    return entry and run_from_entry(entry, REMEDIES.get(name, REMEDIES[spec.remedy]))
+
+
+def assemble(experiment: Experiment, models: Mapping[str, tuple[Run, ...]]) -> Comparison:
+    counts, classes = np.array(experiment.counts), experiment.dataset.classes
+    seeds = [run.seed for run in next(iter(models.values()))]
+    return Comparison(
+        models,
+        train_counts=counts,
+        deployment="training",
+        positive=classes[frequency_order(counts)[-1]] if len(classes) == 2 else None,
+        settings={**experiment.settings(), "seeds": seeds},
+        notes=experiment.dataset.notes,
+    )
+
+
+def load_comparison(store: Store, experiment: Experiment) -> Comparison | None:
+    """As much of an experiment as is finished."""
+    models = {}
+    for name, specs in finished(experiment.runs, store.has).items():
+        runs = tuple(run for spec in specs if (run := load_run(store, spec, name)))
+        if len(runs) == len(specs):
+            models[name] = runs
+    return assemble(experiment, models) if models else None

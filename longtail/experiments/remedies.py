@@ -1,0 +1,202 @@
+"""Remedies as records. They hold parameters; `longtail.training` implements the slots."""
+
+from dataclasses import dataclass, fields
+from typing import Literal
+
+import numpy as np
+
+from longtail.errors import InputError
+from longtail.experiments.datasets import Dataset
+from longtail.predictions import Array
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How a remedy departs from plain training. Every default is 'no departure'."""
+
+    transform: Literal["undersample", "smote"] | None = None
+    augment: bool = False
+    balanced_sampling: bool = False
+    weight_power: float = 0.0
+    """Loss weights n ** -power."""
+    effective_beta: float = 0.0
+    """Loss weights (1 - beta) / (1 - beta ** n)."""
+    weights_from: float = 0.0
+    """The share of the steps that pass before the loss weights apply."""
+    prior_in_loss: bool = False
+    focal_gamma: float = 0.0
+    max_margin: float = 0.0
+    cosine_scale: float = 0.0
+    head: Literal["refit", "normalise"] | None = None
+    """What is done to the last layer of the finished `plain` run."""
+
+    def departures(self) -> dict[str, object]:
+        """Leaving defaults out means that a new slot changes no existing key."""
+        values = ((slot, getattr(self, slot.name)) for slot in fields(self))
+        return {slot.name: value for slot, value in values if value != slot.default}
+
+    def class_weights(self, counts: Array) -> Array:
+        rows = np.maximum(counts, 1).astype(float)
+        beta = self.effective_beta
+        return np.asarray(rows**-self.weight_power * (1 - beta) / (1 - beta**rows))
+
+    def margins(self, counts: Array) -> Array:
+        shape = np.maximum(counts, 1) ** -0.25
+        return np.asarray(self.max_margin * shape / shape.max())
+
+
+@dataclass(frozen=True)
+class Remedy:
+    id: str
+    idea: str
+    formula: str
+    """LaTeX; n is a class's training count, π its training share, z a logit, y the truth."""
+    citation: str
+    reflects: Literal["weighted", "uniform"]
+    """The prior in its scores: the training counts times the loss weights, or uniform."""
+    recipe: Recipe = Recipe()
+    shift: float = 0.0
+    """Subtracted, times log π, when the run is loaded. Such a remedy is never stored."""
+
+    def prior(self, counts: Array) -> Array:
+        if self.reflects == "uniform":
+            mass = (counts > 0).astype(float)
+        else:
+            mass = counts * self.recipe.class_weights(counts)
+        return np.asarray(mass / mass.sum())
+
+    def unsuitable(self, dataset: Dataset) -> str | None:
+        """Why this remedy cannot be used on a dataset, if it cannot."""
+        if self.recipe.augment and not dataset.moves:
+            return f"{self.id} flips and shifts images, and {dataset.label} has none."
+        if self.recipe.transform == "smote" and dataset.has_text_features:
+            return f"{self.id} blends rows, and the text columns of {dataset.label} do not blend."
+        return None
+
+
+MENON = "Menon et al. 2021, Long-tail learning via logit adjustment"
+KANG = "Kang et al. 2020, Decoupling representation and classifier for long-tailed recognition"
+
+_RECORDS = (
+    Remedy("plain", "Do nothing: ordinary cross-entropy.", r"-\log p_y", "", "weighted"),
+    Remedy(
+        "reweight",
+        "Make each rare example count for more in the loss.",
+        r"-\tfrac{1}{n_y}\log p_y",
+        "",
+        "uniform",
+        Recipe(weight_power=1.0),
+    ),
+    Remedy(
+        "reweight-sqrt",
+        "Reweight, but more gently.",
+        r"-\tfrac{1}{\sqrt{n_y}}\log p_y",
+        "",
+        "weighted",
+        Recipe(weight_power=0.5),
+    ),
+    Remedy(
+        "resample",
+        "Draw every class equally often.",
+        r"P(\text{row}) \propto 1/n_y",
+        "",
+        "uniform",
+        Recipe(balanced_sampling=True),
+    ),
+    Remedy(
+        "logit-loss",
+        "Add the log prior in training, so the network need not learn it.",
+        r"-\log \mathrm{softmax}(z + \log\pi)_y",
+        MENON,
+        "uniform",
+        Recipe(prior_in_loss=True),
+    ),
+    Remedy(
+        "retrain-head",
+        "Freeze plain, and fit a new last layer with class weights.",
+        r"\min_W -\tfrac{1}{n_y}\log p_y",
+        "",
+        "uniform",
+        Recipe(head="refit", weight_power=1.0),
+    ),
+    Remedy(
+        "post-hoc",
+        "Subtract the log prior from plain's logits. No training.",
+        r"\arg\max_c\, z_c - \log\pi_c",
+        MENON,
+        "uniform",
+        shift=1.0,
+    ),
+    Remedy(
+        "class-balanced",
+        "Weight by the effective number of examples, which saturates.",
+        r"-\tfrac{1-\beta}{1-\beta^{n_y}}\log p_y,\ \beta = 0.999",
+        "Cui et al. 2019, Class-balanced loss based on effective number of samples",
+        "weighted",
+        Recipe(effective_beta=0.999),
+    ),
+    Remedy(
+        "focal",
+        "Play down the examples that are already easy.",
+        r"-(1-p_y)^2\log p_y",
+        "Lin et al. 2017, Focal loss for dense object detection",
+        "weighted",
+        Recipe(focal_gamma=2.0),
+    ),
+    Remedy(
+        "ldam-drw",
+        "Demand a wider margin for rare classes, and reweight late.",
+        r"z_y = 30(\cos\theta_y - m_y),\ m_y \propto n_y^{-1/4}",
+        "Cao et al. 2019, Learning imbalanced datasets with label-distribution-aware margin loss",
+        "weighted",
+        Recipe(cosine_scale=30.0, max_margin=0.5, effective_beta=0.999, weights_from=0.8),
+    ),
+    Remedy(
+        "crt",
+        "Freeze plain, and fit a new last layer on balanced batches.",
+        r"\min_W -\log p_y,\ P(\text{row}) \propto 1/n_y",
+        KANG,
+        "uniform",
+        Recipe(head="refit", balanced_sampling=True),
+    ),
+    Remedy(
+        "tau-norm",
+        "Give every class's weight vector the same length. No training.",
+        r"w_c / \lVert w_c \rVert^{\tau},\ \tau = 1,\ b = 0",
+        KANG,
+        "uniform",
+        Recipe(head="normalise"),
+    ),
+    Remedy(
+        "undersample",
+        "Throw rows away until every class is as small as the smallest.",
+        r"n_c \leftarrow \min_k n_k",
+        "Lemaître et al. 2017, Imbalanced-learn",
+        "uniform",
+        Recipe(transform="undersample"),
+    ),
+    Remedy(
+        "smote",
+        "Invent rare examples between near neighbours.",
+        r"x + u\,(x' - x),\ u \sim U(0, 1)",
+        "Chawla et al. 2002, SMOTE: synthetic minority over-sampling technique",
+        "uniform",
+        Recipe(transform="smote"),
+    ),
+    Remedy(
+        "augment",
+        "Show each image shifted, and flipped or turned where its label allows.",
+        r"-\log p_y(g(x)),\ g \text{ a random move}",
+        "",
+        "weighted",
+        Recipe(augment=True),
+    ),
+)
+REMEDIES = {remedy.id: remedy for remedy in _RECORDS}
+CORE = tuple(REMEDIES)[:7]
+
+
+def find_remedy(name: str) -> Remedy:
+    if name not in REMEDIES:
+        raise InputError(f"There is no remedy '{name}'. Choose from {', '.join(REMEDIES)}.")
+    return REMEDIES[name]

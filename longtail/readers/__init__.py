@@ -1,0 +1,1 @@
+"""From bytes to a table, and from a table to predictions. Nothing here executes what it reads."""

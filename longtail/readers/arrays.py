@@ -1,0 +1,111 @@
+"""Lists, arrays, frames and tensors, read by the same rules as files."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from longtail.errors import InputError
+from longtail.predictions import Array
+from longtail.readers.limits import check_size
+from longtail.readers.models import Options, Reading, read_models
+from longtail.readers.nested import columns_from_array, columns_from_values
+from longtail.readers.table import Column, Table
+from longtail.readers.truth import as_classes
+from longtail.text import class_name
+
+
+def to_numpy(values: Any) -> Array:
+    if hasattr(values, "detach"):  # a torch tensor, on any device and perhaps in bfloat16
+        values = values.detach().cpu()
+        values = values.double() if values.is_floating_point() else values
+        return np.asarray(values.numpy())
+    if isinstance(values, list | tuple) and values and hasattr(values[0], "detach"):
+        return np.array([to_numpy(row) for row in values])
+    if isinstance(values, list | tuple) and any(isinstance(value, str) for value in values[:1000]):
+        return np.array(values, dtype=object)  # or NumPy would spell None and NaN as text
+    try:
+        return np.asarray(values)
+    except ValueError:
+        return np.array(values, dtype=object)
+
+
+def _columns(owner: str, title: str, values: Any) -> list[Column]:
+    if hasattr(values, "columns"):
+        if len(values.columns) > 1:
+            return [c for name in values.columns for c in _columns(owner, str(name), values[name])]
+        title, values = str(values.columns[0]), values[values.columns[0]]
+    array = to_numpy(values)
+    if array.ndim not in (1, 2):
+        raise InputError(
+            f"{owner} must have one value or one row a case, not the shape {array.shape}."
+        )
+    check_size(owner, rows=len(array), cells=array.size)
+    if array.dtype != object:
+        return columns_from_array(title, array)
+    if array.ndim == 1 and len(array) and isinstance(array[0], str):
+        return [Column(title, pa.array(pd.Series(array).astype("str"), pa.string()))]
+    cells = [None if cell is pd.NA else cell for cell in array.tolist()]
+    return columns_from_values(title, cells, lambda row: f"{owner}, row {row + 1}")
+
+
+def read_arrays(
+    y_true: Any,
+    name: str,
+    scores: Any,
+    classes: Sequence[object] | None,
+    options: Options,
+    groups: Any = None,
+) -> Reading:
+    """One model. A frame's columns are matched to classes by name, and an array's by position."""
+    owner = f"Model '{name}'"
+    truth = _columns("y_true", "y_true", y_true)
+    if len(truth) != 1:
+        raise InputError("y_true must hold one true class a case.")
+    columns = _columns(owner, "predictions", scores)
+    if isinstance(y_true, pd.Series) and isinstance(scores, pd.Series | pd.DataFrame):
+        if (
+            y_true.index.is_unique
+            and not y_true.index.equals(scores.index)
+            and not (
+                isinstance(y_true.index, pd.RangeIndex) or isinstance(scores.index, pd.RangeIndex)
+            )
+            and set(y_true.index) == set(scores.index)
+        ):
+            raise InputError(
+                f"{owner} has the same index as y_true but in another order. "
+                f"Align it first, as in scores.loc[y_true.index]."
+            )
+    extra = [] if groups is None else _columns("groups", "groups", groups)
+    for what, column in ((owner, columns[:1]), ("groups", extra)):
+        if column and len(column[0]) != len(truth[0]):
+            raise InputError(
+                f"{what} has {len(column[0]):,} rows, but y_true has {len(truth[0]):,}."
+            )
+    names = () if classes is None else tuple(map(class_name, to_numpy(classes).tolist()))
+    if names and columns and columns[0].is_vector and len(names) != columns[0].values.shape[1]:
+        raise InputError(
+            f"{owner} has {columns[0].values.shape[1]} columns, but classes lists {len(names)}."
+        )
+    table = Table(owner, [*columns, *extra], class_names=names)
+    if extra:
+        options = replace(options, group=extra[0].name)
+    reading = read_models(table, options, as_classes(table, truth[0]))
+    if len(reading.models) > 1:
+        raise InputError(
+            f"{owner} reads as {len(reading.models)} models. Name its columns after the classes."
+        )
+    return reading
+
+
+def as_models(models: Any) -> Mapping[str, Any]:
+    """A frame is one model a column, and a bare array is one model."""
+    if isinstance(models, pd.DataFrame | Mapping):
+        named = {str(name): scores for name, scores in models.items()}
+        if not named:
+            raise InputError("Give at least one model, as in {'name': scores}.")
+        return named
+    return {"model": models}

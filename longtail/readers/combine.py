@@ -1,0 +1,173 @@
+"""From the models of several files to one `Comparison`."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import PurePath
+
+import numpy as np
+import pandas as pd
+
+from longtail.errors import InputError
+from longtail.predictions import Array, Comparison, Note, Predictions, Run
+from longtail.readers import headers
+from longtail.readers.families import ClassFinder
+from longtail.readers.files import ReadFile
+from longtail.readers.limits import MAX_MODELS
+from longtail.text import quoted, sorted_classes
+
+
+def combine(files: Sequence[ReadFile], names: Sequence[str] | None = None) -> Comparison:
+    """Rows are paired when the truths agree, after joining on ids where there are any."""
+    names = names or model_names(files)
+    if len(names) > MAX_MODELS:
+        raise InputError(
+            f"There are {len(names)} models, and the limit is {MAX_MODELS}. Give fewer."
+        )
+    classes = _shared_classes(files)
+    notes = [note for file in files for note in file.test.notes]
+    runs: list[Run] = []
+    for file in files:
+        tests = [_on_classes(model.predictions, classes) for model in file.test.models]
+        order = _order_by_id(file, files[0], tests[0], runs[0].test) if runs else None
+        if order is not None:
+            tests = [test.take(order) for test in tests]
+            notes.append(
+                Note("joined_on_id", f"{file.test.name}: rows were put in order by their ids.")
+            )
+        for index, (model, test) in enumerate(zip(file.test.models, tests, strict=True)):
+            validation = file.validation and _on_classes(
+                file.validation.models[index].predictions, classes
+            )
+            unlabelled = model.unlabelled
+            if unlabelled is not None:
+                unlabelled = _widen(unlabelled, model.predictions, classes)
+            runs.append(Run(test, validation=validation, unlabelled=unlabelled))
+
+    positive = files[0].test.models[0].positive if len(classes) == 2 else None
+    comparison = Comparison(
+        {name: (run,) for name, run in zip(names, runs, strict=True)},
+        positive=positive,
+        settings={"files": [file.test.name for file in files]},
+    )
+    if not comparison.paired:
+        message = (
+            "The files' true classes differ, so the comparison is unpaired and less sensitive."
+        )
+        notes.append(Note("unpaired", message))
+    return replace(comparison, notes=tuple(dict.fromkeys(notes)))
+
+
+def with_priors(
+    comparison: Comparison, train_counts: Array | None, reflected: Mapping[str, Array]
+) -> Comparison:
+    """Each model's scores reflect the training prior, unless `reflected` gives another."""
+    usual = None if train_counts is None else train_counts / train_counts.sum()
+
+    def told(run: Run, prior: Array | None) -> Run:
+        if prior is not None and train_counts is not None:
+            prior = np.where(train_counts > 0, prior, 0)  # no rebalancing conjures up a class
+        validation = run.validation and replace(run.validation, prior=prior)
+        return replace(run, test=replace(run.test, prior=prior), validation=validation)
+
+    models = {
+        name: tuple(told(run, reflected.get(name, usual)) for run in runs)
+        for name, runs in comparison.models.items()
+    }
+    return replace(comparison, models=models, train_counts=train_counts)
+
+
+def model_names(files: Sequence[ReadFile]) -> list[str]:
+    """The shortest description that tells the models apart."""
+    choices = []
+    for file in files:
+        path = PurePath(file.test.name)
+        stem = re.sub(r"(\.[A-Za-z]\w{1,6})?(\.gz)?$", "", path.name) or path.name
+        for model in file.test.models:
+            if len(file.test.models) == 1:
+                choices.append(
+                    [stem, f"{path.parent.name}/{stem}".lstrip("/"), path.name, str(path)]
+                )
+            else:
+                title = model.title if len(model.columns) == 1 else headers.model_name(model.title)
+                title = title or model.title.strip("_. ") or stem
+                choices.append(
+                    [title, f"{stem}: {title}", f"{path.name}: {title}", f"{path}: {title}"]
+                )
+    names: list[str] = []
+    for mine in choices:
+        unique = (
+            n for level, n in enumerate(mine) if sum(other[level] == n for other in choices) == 1
+        )
+        name = base = next(unique, mine[0])
+        copy = 1
+        while name in names:
+            copy += 1
+            name = f"{base} ({copy})"
+        names.append(name)
+    return names
+
+
+def _shared_classes(files: Sequence[ReadFile]) -> tuple[str, ...]:
+    first = files[0].test
+    classes = set(first.models[0].predictions.classes)
+    readings = [reading for file in files for reading in (file.test, file.validation) if reading]
+    for reading in readings:
+        for model in reading.models:
+            own, find = model.predictions.classes, ClassFinder(classes)
+            new = {name for name in own if find(name) is None}
+            if new and (
+                len(own) - len(new) < 2 or first.models[0].predictions.scored_class is not None
+            ):
+                raise InputError(
+                    f"{reading.name} has the classes {quoted(own)}, but {first.name} has "
+                    f"{quoted(sorted_classes(classes))}. Use the same class names in every file."
+                )
+            classes |= new
+    return sorted_classes(classes)
+
+
+def _positions(predictions: Predictions, classes: tuple[str, ...]) -> Array:
+    find = ClassFinder(classes)
+    return np.array(
+        [classes.index(find(name) or name) for name in predictions.classes], dtype=np.int32
+    )
+
+
+def _widen(scores: Array, predictions: Predictions, classes: tuple[str, ...]) -> Array:
+    """A class that a model has no column for is one that it never predicts."""
+    if predictions.classes == classes or scores.ndim == 1:
+        return scores
+    never = {"probability": 0.0, "score": scores.min() - 1}.get(predictions.kind, -np.inf)
+    wide = np.full((len(scores), len(classes)), never)
+    wide[:, _positions(predictions, classes)] = scores
+    return wide
+
+
+def _on_classes(predictions: Predictions, classes: tuple[str, ...]) -> Predictions:
+    if predictions.classes == classes:
+        return predictions
+    position, lone = _positions(predictions, classes), predictions.scored_class
+    return replace(
+        predictions,
+        classes=classes,
+        truth=position[predictions.truth],
+        scores=None
+        if predictions.scores is None
+        else _widen(predictions.scores, predictions, classes),
+        labels=None if predictions.labels is None else position[predictions.labels],
+        scored_class=None if lone is None or len(classes) > 2 else int(position[lone]),
+    )
+
+
+def _order_by_id(
+    file: ReadFile, first: ReadFile, test: Predictions, target: Predictions
+) -> Array | None:
+    ours, theirs = file.test.ids, first.test.ids
+    if ours is None or theirs is None or len(ours) != len(theirs) or np.array_equal(ours, theirs):
+        return None
+    index = pd.Index(ours)
+    if not index.is_unique:
+        return None
+    order = np.asarray(index.get_indexer(theirs))
+    return order if (order >= 0).all() and np.array_equal(test.truth[order], target.truth) else None

@@ -1,0 +1,203 @@
+"""A table whose cells are not yet interpreted. Each column can be read as numbers or as labels."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from longtail.errors import InputError
+from longtail.predictions import Array, Note
+from longtail.text import class_name, quoted
+
+MISSING = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "none", "null", "?", "-", "."})
+SAMPLE = 2000
+_NUMBER = r"^(?i)[-+]?(([0-9]+\.?[0-9]*|\.[0-9]+)(e[-+]?[0-9]+)?|inf(inity)?)$"
+_GROUPED = r"^[-+]?[1-9][0-9]{0,2}(,[0-9]{3})+(\.[0-9]*)?%?$"
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    codes: Array
+    names: tuple[str, ...]
+    """Distinct, in no particular order. An empty cell is the name ''."""
+
+    @cached_property
+    def classes(self) -> frozenset[str]:
+        """The names that are not a way to write 'missing'."""
+        missing = MISSING - {"-"} if "+" in self.names else MISSING
+        return frozenset(name for name in self.names if name.casefold() not in missing)
+
+    def indices(self, index_of: dict[str, int]) -> Array:
+        """Each row's class index, or -1."""
+        return np.array([index_of.get(name, -1) for name in self.names], dtype=np.int32)[self.codes]
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    name: str
+    values: Any
+    """An Arrow array of text or booleans, or a NumPy array of numbers with one row a case."""
+    decimal_comma: bool = False
+    """Settles '1,234' when nothing else in the column does."""
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @property
+    def is_vector(self) -> bool:
+        return isinstance(self.values, np.ndarray) and self.values.ndim > 1
+
+    @property
+    def is_text(self) -> bool:
+        return not isinstance(self.values, np.ndarray)
+
+    def cell(self, row: int) -> str:
+        value = self.values[row].as_py() if self.is_text else self.values[row]
+        return (
+            ""
+            if value is None or (not self.is_text and np.all(value != value))
+            else str(value).strip()
+        )
+
+    def take(self, rows: Array) -> "Column":
+        values = self.values.take(rows) if self.is_text else self.values[rows]
+        return Column(self.name, values, self.decimal_comma)
+
+    @cached_property
+    def sample(self) -> "Column":
+        """Enough rows, from all over, to tell what sort of column this is."""
+        if len(self) <= SAMPLE:
+            return self
+        return self.take(np.linspace(0, len(self) - 1, SAMPLE).astype(int))
+
+    @cached_property
+    def numbers(self) -> Array:
+        """NaN where a cell is empty or not a number."""
+        return self.parse_numbers()
+
+    def parse_numbers(self) -> Array:
+        if not self.is_text:
+            return np.asarray(self.values, dtype=np.float64)
+        try:
+            parsed = pc.cast(self.values, pa.float64())
+        except pa.ArrowInvalid:
+            parsed = pc.cast(_tidy_numbers(self.values, self.decimal_comma), pa.float64())
+        return np.asarray(parsed.to_numpy(zero_copy_only=False))
+
+    @cached_property
+    def missing(self) -> Array:
+        if not self.is_text:
+            return np.asarray(np.isnan(self.values))
+        text = pc.utf8_lower(pc.utf8_trim_whitespace(pc.fill_null(self.values, "")))
+        return np.asarray(pc.is_in(text, pa.array(sorted(MISSING))).to_numpy(zero_copy_only=False))
+
+    @cached_property
+    def numeric(self) -> bool:
+        """Mostly numbers. The odd bad cell is reported later, by row, if the column is used."""
+        if self.is_vector:
+            return False
+        read = int((~np.isnan(self.sample.numbers)).sum())
+        return read > 0 and (
+            read == len(self.sample) or 2 * read >= int((~self.sample.missing).sum())
+        )
+
+    @cached_property
+    def fractional(self) -> bool:
+        """Holds numbers that are not whole, so it is unlikely to hold class names."""
+        if not self.numeric:
+            return False
+        numbers = self.sample.numbers[np.isfinite(self.sample.numbers)]
+        return bool((numbers != np.rint(numbers)).any())
+
+    @cached_property
+    def distinct_count(self) -> int:
+        return len(self._encoded.dictionary)
+
+    @cached_property
+    def _encoded(self) -> Any:
+        values = self.values if self.is_text else pa.array(self.values, from_pandas=True)
+        return values.dictionary_encode(null_encoding="encode")
+
+    @cached_property
+    def labels(self) -> Labels:
+        spellings = self._encoded.dictionary.to_pylist()
+        names = ["" if value is None else class_name(value) for value in spellings]
+        position = {name: index for index, name in enumerate(dict.fromkeys(names))}
+        merged = np.array([position[name] for name in names], dtype=np.int32)
+        return Labels(merged[self._encoded.indices.to_numpy()], tuple(position))
+
+    @cached_property
+    def keys(self) -> Array:
+        """Values to join or group on. Unlike `labels`, this is quick for millions of them."""
+        if not self.is_text:
+            return np.asarray(self.values)
+        text = pc.utf8_trim_whitespace(pc.fill_null(self.values, ""))
+        try:
+            return np.asarray(pc.cast(text, pa.int64()).to_numpy())
+        except pa.ArrowInvalid:
+            return np.asarray(text.to_numpy(zero_copy_only=False))
+
+
+def _tidy_numbers(text: Any, decimal_comma: bool) -> Any:
+    """Rewrite numbers as people and locales spell them, and null the cells that are not numbers."""
+
+    def swap(pattern: str, replacement: str) -> Any:
+        return pc.replace_substring_regex(text, pattern, replacement)
+
+    def any_match(cells: Any, pattern: str) -> bool:
+        return bool(pc.any(pc.match_substring_regex(cells, pattern)).as_py())
+
+    text = swap(r"^[\s\pZ']+|[\s\pZ]+$", "")
+    text = swap(r"([0-9])[\pZ'\x{2019}]([0-9]{3}\b|%)", r"\1\2")
+    text = swap(r"^[\x{2212}\x{2013}]|^\((.+)\)$", r"-\1")
+    with_comma = text.filter(pc.match_substring_regex(text, r"^[-+]?[0-9.]*,[0-9]"))
+    if len(with_comma):
+        grouped = pc.all(pc.match_substring_regex(with_comma, _GROUPED)).as_py()
+        if grouped and (any_match(text, r"[0-9]\.[0-9]") or not decimal_comma):
+            text = swap(",", "")
+        else:
+            text = swap(r"\.([0-9]{3},)", r"\1")
+            text = swap(",", ".")
+    text = swap("%$", "e-2")  # exact, where dividing by 100 would round twice
+    return pc.if_else(pc.match_substring_regex(text, _NUMBER), text, None)
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    name: str
+    columns: Sequence[Column]
+    lines: Array | None = None
+    """Where each row is in the file, when that is not simply its position."""
+    class_names: tuple[str, ...] = ()
+    """Names that the file lists for the positions of its score vectors."""
+    has_header: bool = True
+    notes: list[Note] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        if not self.columns or not len(self.columns[0]):
+            raise InputError(f"{self.name} has no rows of data. Export it again with its rows.")
+
+    def __len__(self) -> int:
+        return len(self.columns[0])
+
+    def place(self, row: int) -> str:
+        return f"{self.name}, row {row + 1 if self.lines is None else self.lines[row]}"
+
+    def find(self, name: str, option: str) -> Column:
+        """By exact name, else ignoring case and stray spaces."""
+        for same in (lambda a: a == name, lambda a: a.casefold() == name.strip().casefold()):
+            found = [column for column in self.columns if same(column.name)]
+            if len(found) > 1:
+                raise InputError(
+                    f"{self.name} has {len(found)} columns called '{name}'. Rename them."
+                )
+            if found:
+                return found[0]
+        raise InputError(
+            f"{self.name} has no column '{name}' for {option}. Its columns are "
+            f"{quoted((column.name for column in self.columns), 12)}."
+        )

@@ -1,0 +1,1 @@
+"""A result as words, a table or a file to take home."""

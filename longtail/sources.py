@@ -1,0 +1,97 @@
+"""From users' prediction files, and what they say about training, to a `Comparison`."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from longtail.analysis import priors
+from longtail.analysis.priors import Prior
+from longtail.errors import InputError
+from longtail.predictions import Comparison
+from longtail.readers.combine import with_priors
+from longtail.readers.containers import Source, read_table
+from longtail.readers.files import ReadFile, read_file
+from longtail.readers.limits import MAX_MODELS
+from longtail.readers.models import Options
+from longtail.readers.table import Table
+from longtail.text import count, quoted
+
+
+def read_paths(
+    paths: Sequence[str | Path],
+    options: Options,
+    labels: Sequence[str | Path] = (),
+    validation: Sequence[str | Path] = (),
+) -> list[ReadFile]:
+    """`labels` is one file for all or one each. `validation` is one each."""
+    if not 1 <= len(paths) <= MAX_MODELS:
+        raise InputError(f"Give from 1 to {MAX_MODELS} prediction files, not {len(paths)}.")
+    for option, given, allowed in (
+        ("--labels", labels, (0, 1)),
+        ("--validation", validation, (0,)),
+    ):
+        if len(given) not in (*allowed, len(paths)):
+            raise InputError(
+                f"{option} names {count(len(given), 'file')} for {count(len(paths), 'prediction file')}. "
+                f"Give one for each, in the same order."
+            )
+
+    def table(group: Sequence[str | Path], index: int) -> Table | None:
+        return read_table(Source.from_path(group[index])) if group else None
+
+    shared_labels = table(labels, 0) if len(labels) == 1 else None
+    files: list[ReadFile] = []
+    for index, path in enumerate(paths):
+        scores = read_table(Source.from_path(path))
+        truth = shared_labels or table(labels, index)
+        files.append(
+            read_file(
+                scores,
+                options.following(files[0].test if files else None),
+                truth,
+                table(validation, index),
+            )
+        )
+    return files
+
+
+def with_training(
+    comparison: Comparison,
+    train_counts: Sequence[tuple[str, float]] | None,
+    score_priors: Mapping[str, Prior],
+) -> Comparison:
+    """`score_priors` names the models that were rebalanced, and the prior their scores reflect."""
+    if train_counts is None and not score_priors:
+        return comparison
+    classes, counts = comparison.classes, comparison.train_counts
+    if train_counts is not None:
+        counts = priors.per_class(train_counts, classes, "--train-counts")
+        if (counts == np.rint(counts)).all():
+            counts = counts.astype(np.int64)
+    reflected = {}
+    for name, prior in score_priors.items():
+        tested = comparison.models[find_model(comparison, name, "--score-prior")][
+            0
+        ].test.class_counts
+        reflected[name] = priors.resolve(prior, classes, counts, tested, "--score-prior")
+    return with_priors(comparison, counts, reflected)
+
+
+def find_model(comparison: Comparison, name: str, option: str) -> str:
+    if name not in comparison.models:
+        raise InputError(
+            f"{option}: there is no model '{name}'. The models are {quoted(comparison.models, 15)}."
+        )
+    return name
+
+
+def parse_score_prior(text: str, comparison: Comparison) -> tuple[str, Prior]:
+    """`MODEL=PRIOR`. Both sides may hold `=`, so the model is recognised by its name."""
+    names = [name for name in comparison.models if text.startswith(f"{name}=")]
+    if not names:
+        raise InputError(
+            f"--score-prior takes MODEL=PRIOR, not '{text}'. The models are {quoted(comparison.models, 15)}."
+        )
+    name = max(names, key=len)
+    return name, priors.as_prior(text[len(name) + 1 :], "--score-prior")

@@ -1,0 +1,1 @@
+"""Training in torch. No other part of Longtail imports it."""

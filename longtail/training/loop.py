@@ -1,0 +1,146 @@
+"""The one training loop. It trains a stack of runs at once, and never reads from the device."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from longtail.experiments.datasets.base import Rows
+from longtail.experiments.remedies import Recipe
+from longtail.experiments.spec import BATCH, WEIGHT_DECAY
+from longtail.experiments.streams import stream
+from longtail.predictions import Array
+from longtail.training.data import draw_batches
+from longtail.training.device import Device
+from longtail.training.loss import StackedLoss
+from longtail.training.network import Layers, Stack
+
+CHECKPOINTS = 20
+Watcher = Callable[[int, Tensor | None], object]
+"""Called after each step with its number and, at a checkpoint, per-class test accuracy (M, K)."""
+
+
+@dataclass(frozen=True, eq=False)
+class Member:
+    """One run of a stack."""
+
+    layers: Layers
+    recipe: Recipe
+    seed: int
+    train: Rows
+    test: Rows
+    moves: Array | None = None
+    """Pixel maps for augmentation. In one stack, all members have the same or none."""
+
+    @property
+    def class_count(self) -> int:
+        return len(self.layers[-1][1])
+
+
+def checkpoint_steps(steps: int) -> list[int]:
+    """Denser at the start, where the classes drift apart."""
+    spread = np.geomspace(max(1, steps / 300), steps, CHECKPOINTS)
+    return sorted(set(np.rint(spread).astype(int).tolist()))
+
+
+def train_stack(
+    members: Sequence[Member],
+    steps: int,
+    learning_rate: float,
+    device: Device,
+    watch: Watcher = lambda step, recall: None,
+) -> tuple[Stack, Tensor]:
+    """Return the trained stack and its per-class test accuracy, (checkpoints, M, K)."""
+    where, first, size = device.where, members[0], len(members)
+    dtype = torch.bfloat16 if device.bfloat16 else torch.float32
+
+    # Everything moves to the device once, including every batch's row numbers.
+    inputs, labels, starts = _pool([member.train for member in members], where, dtype)
+    draws = [
+        draw_batches(m.train.labels, m.recipe.balanced_sampling, steps, m.seed) + start
+        for m, start in zip(members, starts, strict=True)
+    ]
+    batches = torch.from_numpy(np.concatenate(draws, axis=1)).to(where)  # (steps, M * B)
+    augment = _augmenter(members, steps, where)
+    test_recall = _tester(members, where, dtype)
+
+    stack = Stack([member.layers for member in members], where, first.recipe.cosine_scale)
+    counts = [np.bincount(m.train.labels, minlength=first.class_count) for m in members]
+    loss = StackedLoss([member.recipe for member in members], counts, steps, where)
+    # AdamW works element by element, so members that share it do not affect each other.
+    optimiser = torch.optim.AdamW(
+        stack.parameters(), learning_rate, weight_decay=WEIGHT_DECAY, fused=where.type != "meta"
+    )
+
+    def forward(batch: Tensor) -> Tensor:
+        if not device.bfloat16:
+            return stack(batch)
+        with torch.autocast(where.type, torch.bfloat16):
+            return stack(batch).float()
+
+    checkpoints, history = set(checkpoint_steps(steps)), []
+    for step in range(steps):
+        rows = batches[step]
+        batch = augment(inputs.index_select(0, rows), step).view(size, BATCH, -1)  # (M, B, D)
+        truth = labels.index_select(0, rows).view(size, BATCH)  # (M, B)
+        optimiser.zero_grad()
+        torch.autograd.backward(loss(forward(batch), truth, step).sum())
+        optimiser.step()
+        if step + 1 in checkpoints:
+            history.append(test_recall(forward))
+            watch(step + 1, history[-1])
+        else:
+            watch(step + 1, None)
+    return stack, torch.stack(history)
+
+
+def _pool(
+    sets: Sequence[Rows], where: torch.device, dtype: torch.dtype
+) -> tuple[Tensor, Tensor, list[int]]:
+    """Each distinct set of rows once, end to end, and where each member's set starts."""
+    distinct = list(dict.fromkeys(sets))
+    offsets = np.cumsum([0, *(len(rows.labels) for rows in distinct)]).tolist()
+    inputs = torch.from_numpy(np.concatenate([rows.features for rows in distinct]))
+    labels = torch.from_numpy(np.concatenate([rows.labels for rows in distinct]))
+    starts = [offsets[distinct.index(rows)] for rows in sets]
+    return inputs.to(where, dtype), labels.to(where, torch.int64), starts
+
+
+def _augmenter(
+    members: Sequence[Member], steps: int, where: torch.device
+) -> Callable[[Tensor, int], Tensor]:
+    moves = members[0].moves
+    if moves is None:
+        return lambda batch, step: batch
+    draws = [
+        stream(member.seed, "moves").integers(len(moves), size=(steps, BATCH), dtype=np.int32)
+        for member in members
+    ]
+    chosen = torch.from_numpy(np.concatenate(draws, axis=1)).to(where)  # (steps, M * B)
+    maps = torch.from_numpy(moves).to(where, torch.int64)
+    return lambda batch, step: batch.gather(1, maps.index_select(0, chosen[step]))
+
+
+def _tester(
+    members: Sequence[Member], where: torch.device, dtype: torch.dtype
+) -> Callable[[Callable[[Tensor], Tensor]], Tensor]:
+    """Members share test labels. Their features differ when those come from a fitted step."""
+    first, size = members[0], len(members)
+    shared = all(member.test is first.test for member in members)
+    features = np.stack([member.test.features for member in (members[:1] if shared else members)])
+    inputs = torch.from_numpy(features).to(where, dtype).expand(size, -1, -1)  # (M, N, D)
+    labels = torch.tensor(first.test.labels, dtype=torch.int64).to(where)
+    totals = torch.tensor(np.bincount(first.test.labels, minlength=first.class_count))
+    totals = totals.to(where, torch.float32)
+
+    @torch.no_grad()
+    def recall(forward: Callable[[Tensor], Tensor]) -> Tensor:
+        decided = torch.cat([forward(chunk).argmax(2) for chunk in inputs.split(1024, dim=1)], 1)
+        hits = totals.new_zeros(size, len(totals)).index_add_(
+            1, labels, (decided == labels).float()
+        )
+        return hits / totals
+
+    return recall

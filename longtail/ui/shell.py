@@ -1,0 +1,99 @@
+"""What surrounds every page: navigation, style, the sidebar, the lesson and the training status."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import streamlit as st
+
+from longtail.errors import InputError
+from longtail.ui import lesson, page, progress, sidebar, url
+from longtail.ui.live import asset
+from longtail.ui.source import Source, TrainedSource
+from longtail.ui.widgets import markdown_safe
+
+
+@dataclass(frozen=True)
+class Entry:
+    path: str
+    """In the URL. The first page has none."""
+    script: str
+    title: str
+    section: str = ""
+    models: str = "all"
+    """Which models the page shows: `all`, `one`, `own` (it picks its own runs) or `none`."""
+
+
+ENTRIES = (
+    Entry("", "accuracy", "Accuracy", models="one"),
+    Entry("remedies", "remedies", "Remedies"),
+    Entry("ranking", "ranking", "Who wins"),
+    Entry("prior", "prior", "Prior", models="one"),
+    Entry("threshold", "threshold", "Threshold", models="one"),
+    Entry("models", "own_models", "Your models", models="none"),
+    Entry("lesson", "lesson", "Lesson", models="none"),
+    Entry("tail", "tail", "What would help the tail?", "More", models="own"),
+    Entry("calibration", "calibration", "Can the scores be trusted?", "More", models="one"),
+    Entry("boundary", "boundary", "Why does the boundary move?", "More", models="none"),
+    Entry("metrics", "metrics", "What do the metrics measure?", "More", models="none"),
+)
+
+
+def run(folder: Path) -> None:
+    st.set_page_config(page_icon="📉", layout="wide", initial_sidebar_state=280)
+    st.html(f"<style>{asset('style.css')}</style>")
+    pages = {
+        entry.path: st.Page(
+            folder / f"{entry.script}.py",
+            title=entry.title,
+            url_path=entry.path or None,
+            default=not entry.path,
+        )
+        for entry in ENTRIES
+    }
+    sections = {
+        e.section: [pages[other.path] for other in ENTRIES if other.section == e.section]
+        for e in ENTRIES
+    }
+    chosen = st.navigation(sections, position="top")
+    entry = next(entry for entry in ENTRIES if entry.path == chosen.url_path)
+    st.set_page_config(page_title=f"{entry.title} · Longtail")
+    url.carry_over(entry.path)
+    url.remember(entry.path)
+
+    step = lesson.current_step()
+    if step and entry.path == "lesson":
+        st.session_state["pages"] = pages
+        lesson.go_to(step[0])
+    st.session_state.update(
+        {"pages": pages, "lesson.showing": bool(step), "lesson.answered": False}
+    )
+    source: Source | None = None
+    try:
+        if step:
+            lesson.bar(*step)
+        if entry.models != "none":
+            source = sidebar.choose_source(
+                with_model=entry.models == "one", with_remedies=entry.models != "own"
+            )
+        st.session_state["source"] = source
+        if step and url.flag("reveal"):
+            lesson.reveal(step[1], source)
+        if not step or url.flag("reveal"):
+            chosen.run()
+    except page.Finished:
+        pass
+    except InputError as error:
+        st.error(markdown_safe(str(error)))
+    url.remember(entry.path)
+    _training(source)
+
+
+def _training(source: Source | None) -> None:
+    if not isinstance(source, TrainedSource):
+        progress.ask_for_nothing()
+        return
+    with st.sidebar:
+        try:
+            progress.manage_training(source.experiment, source.wanted, source.on_screen)
+        except InputError:
+            st.caption("Nothing is trained while the cache holds a newer Longtail's entries.")

@@ -1,0 +1,81 @@
+"""Where should the threshold go?"""
+
+from dataclasses import replace
+
+import numpy as np
+import streamlit as st
+
+from longtail.analysis import notes
+from longtail.analysis.operating import OperatingPoints, threshold_spread
+from longtail.analysis.ranking import Ranking
+from longtail.charts import curves
+from longtail.charts import models as model_charts
+from longtail.reports import sentences
+from longtail.ui import comparing, goal_controls, live, page, source, take_home
+
+page.ask("Where should the threshold go?")
+data = source.current()
+name = data.model
+# What ships is one network, so this page is about one seed's.
+view = data.view([name], seed=goal_controls.choose_seed(data.experiment))
+comparison = view.comparison
+if comparison.first.test.labels is not None:
+    page.finish(
+        f"{name} gives only its predicted class. A threshold takes a score for every class."
+    )
+
+main, side = st.columns([2.55, 1], gap="medium")
+with side:
+    sides = goal_controls.choose_sides(comparison)
+    decision = goal_controls.choose_goal("Choose the threshold for", sides, comparison)
+
+points = view.remember(
+    ("points", sides), lambda: OperatingPoints(view.result(sides).outcomes[name][0])
+)
+if view.result(decision).outcomes[name][0].rule.cut is None:  # raw scores: start in the middle
+    decision = replace(decision, threshold=float(points.stops[len(points.stops) // 2]))
+result = view.result(decision)
+outcome = result.outcomes[name][0]
+rule = outcome.rule
+assert rule.cut is not None and rule.threshold is not None
+here = points.table(np.array([rule.cut])).iloc[0]
+with main:
+    live.threshold_slider(points, rule.threshold, rule.cut, sentences.goal_lead_in(outcome))
+    page.chart(curves.score_distributions(points, here), "main")
+    page.text(f"{name}: {data.footing(view)}. Positive: {result.task.positive_name}.")
+    if spread := view.remember(("spread", decision), lambda: threshold_spread(outcome)):
+        page.text(sentences.choice_sentence(outcome, *spread))
+page.warn(notes.warnings(result))
+
+if box := page.detail("curves", "Precision, recall and F1 at every threshold"):
+    with box:
+        page.chart(curves.against_threshold(points, here), "curves")
+if box := page.detail("roc", "The precision-recall and ROC curves"):
+    left, right = box.columns(2)
+    with left:
+        page.chart(curves.precision_recall(points, here), "pr")
+    with right:
+        page.chart(curves.roc(points, here), "roc")
+    with box:
+        average, area = (
+            f"{result.value(name, metric):.3f}" for metric in ("average_precision", "roc_auc")
+        )
+        page.text(
+            f"Average precision is {average}, and moves with how common positives are. ROC AUC is {area}, and does not."
+        )
+if len(data.names) > 1 and (box := page.detail("models", "Which model is best for this goal?")):
+    with box:
+        everyone = data.chosen().result(decision)
+        ranking = Ranking(everyone, decision.default_metric if decision.goal else "f1")
+        page.text(ranking.verdict(), "takeaway")
+        if ranking.leader:
+            page.chart(
+                model_charts.ranking(ranking.table(), ranking.metric, data.colours), "models"
+            )
+            comparing.ranking_table(ranking)
+        if not decision.goal:
+            page.text(
+                f"All are cut at the same threshold. {ranking.tuning_warning() or 'Choose a goal to give each its own.'}"
+            )
+        page.warn(note for note in notes.warnings(everyone) if note.code == "goal_not_met")
+take_home.rule(result, name)
