@@ -6,11 +6,12 @@ Only the names in `__all__` are public API. Using them imports neither torch nor
 from typing import TYPE_CHECKING, Any
 
 from longtail.errors import InputError
+from longtail.version import VERSION
 
 if TYPE_CHECKING:
     from longtail.api import Report, adjust_prior, compare, read
 
-__version__ = "0.1.0"
+__version__ = VERSION
 __all__ = ["InputError", "Report", "adjust_prior", "compare", "read"]
 
 

@@ -115,7 +115,8 @@ class Report:
         )
         notes = "".join(f"<li>{html.escape(note)}</li>" for note in self.notes)
         return (
-            f'<div class="tex2jax_ignore mathjax_ignore"><p><b>{html.escape(self.verdict())}</b></p>'
+            '<div class="tex2jax_ignore '
+            f'mathjax_ignore"><p><b>{html.escape(self.verdict())}</b></p>'
             f"{table}<details><summary>Notes</summary><ul>{notes}</ul></details></div>"
         )
 
@@ -198,7 +199,7 @@ def compare(
         classes: the class of each score column, such as scikit-learn's `classes_`. The default is
             the true classes in sorted order. A frame's columns are matched by name.
         groups: a group for each row, where rows are not independent.
-        validation: `(y_true, models)` for other rows, to tune on. Without it, tuning is cross-fitted.
+        validation: `(y_true, models)` for other rows, to tune on. Else tuning is cross-fitted.
         train_counts: class to number of training rows, or the numbers in class order.
         score_prior: model to the prior its scores reflect, for models that were rebalanced.
 
@@ -298,7 +299,7 @@ def adjust_prior(
     """Probabilities under another class prior, by Bayes' rule: `z + tau * (log q - log p)`.
 
     Args:
-        scores: probabilities or logits, (rows, classes), or one a row for the second of two classes.
+        scores: probabilities or logits, (rows, classes), or (rows,) for the second of two classes.
         training_prior: the counts or shares that the scores reflect, in column order.
         assumed_prior: the counts or shares to assume instead. The default is uniform.
         kind: `probability`, `log-probability` or `logit`. It is guessed if left out.

@@ -33,7 +33,8 @@ def read_paths(
     ):
         if len(given) not in (*allowed, len(paths)):
             raise InputError(
-                f"{option} names {count(len(given), 'file')} for {count(len(paths), 'prediction file')}. "
+                f"{option} names {count(len(given), 'file')} for "
+                f"{count(len(paths), 'prediction file')}. "
                 f"Give one for each, in the same order."
             )
 
@@ -91,7 +92,8 @@ def parse_score_prior(text: str, comparison: Comparison) -> tuple[str, Prior]:
     names = [name for name in comparison.models if text.startswith(f"{name}=")]
     if not names:
         raise InputError(
-            f"--score-prior takes MODEL=PRIOR, not '{text}'. The models are {quoted(comparison.models, 15)}."
+            f"--score-prior takes MODEL=PRIOR, not '{text}'. The models are "
+            f"{quoted(comparison.models, 15)}."
         )
     name = max(names, key=len)
     return name, priors.as_prior(text[len(name) + 1 :], "--score-prior")

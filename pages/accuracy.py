@@ -22,7 +22,8 @@ if result.outcomes[name][0].decided is None:  # raw scores: use the threshold pa
     result = view.result(Decision(threshold=goal_controls.linked_threshold(comparison)))
 if result.outcomes[name][0].decided is None:
     page.finish(
-        f"{name} has raw scores, which have no accuracy until you set a threshold on the Threshold page."
+        f"{name} has raw scores, which have no accuracy until you set a threshold on the "
+        "Threshold page."
     )
 
 measures = {"recall": "Accuracy", "precision": "Precision", "f1": "F1"} | (
@@ -73,7 +74,8 @@ with st.container(horizontal=True, vertical_alignment="center"):
 page.warn(notes.warnings(result))
 if comparison.train_counts is None:
     page.text(
-        "Head and tail go by the test rows here. Enter the training counts under Your models to use those."
+        "Head and tail go by the test rows here. Enter the training counts under Your models "
+        "to use those."
     )
 
 if box := page.detail("training", "How do the classes drift apart in training?"):

@@ -36,15 +36,18 @@ page.chart(teaching.plane(world, tau), "main")
 accurate, balanced = (world.errors(world.optimum(prior)) for prior in (prevalence, 0.5))
 page.text(
     f"Exactly: the most accurate rule has error {percent(accurate.overall, 2)} and balanced error "
-    f"{percent(accurate.balanced, 2)}. The best balanced error is {percent(balanced.balanced, 2)}, and τ = 1 aims for it."
+    f"{percent(accurate.balanced, 2)}. The best balanced error is "
+    f"{percent(balanced.balanced, 2)}, and τ = 1 aims for it."
 )
 if box := page.detail("arithmetic", "The arithmetic"):
     with box:
         line, moved = world.fitted(), world.fitted(tau)
         st.latex(rf"\text{{fitted: rare if }} {line.a:.2f}\,x {line.b:+.2f}\,y {line.c:+.2f} \ge 0")
         st.latex(
-            rf"\text{{adjusted constant: }} {line.c:.2f} + {tau:g} \times \ln\frac{{{1 - prevalence:g}}}{{{prevalence:g}}} = {moved.c:.2f}"
+            rf"\text{{adjusted constant: }} {line.c:.2f} + {tau:g} \times "
+            rf"\ln\frac{{{1 - prevalence:g}}}{{{prevalence:g}}} = {moved.c:.2f}"
         )
         page.text(
-            "A logistic regression is fitted to the 2,000 points. The adjustment changes only its constant, so the line slides and never turns."
+            "A logistic regression is fitted to the 2,000 points. The adjustment changes only "
+            "its constant, so the line slides and never turns."
         )

@@ -21,7 +21,8 @@ whole = data.view([name], seed=data.experiment.seeds[0] if data.experiment else 
 test = whole.comparison.first.test
 if not test.probabilistic:
     page.finish(
-        f"{name} has predictions of kind '{test.kind}'. Calibration takes a probability or a logit for every class."
+        f"{name} has predictions of kind '{test.kind}'. Calibration takes a probability or a "
+        "logit for every class."
     )
 view = whole.remember("held out", lambda: View(with_validation(whole.comparison)))
 comparison = view.comparison
@@ -33,7 +34,8 @@ with top:
     errors = [f"{100 * result.value(name, 'ece'):.1f}" for result in (before, after)]
     temperature = after.outcomes[name][0].rule.transform.temperature
     page.answer(
-        f"{name}'s probabilities are off by {errors[0]} points on average. After fitting a temperature "
+        f"{name}'s probabilities are off by {errors[0]} points on average. After fitting a "
+        "temperature "
         f"({temperature:.2f}) and a bias for each class, they are off by {errors[1]}."
     )
     bins = {
@@ -66,11 +68,14 @@ if box := page.detail("estimate", "Estimate the prior from unlabelled rows"):
         )
         if comparison.first.unlabelled is None:
             page.text(
-                f"The test rows' labels were hidden. The estimate misplaces {percent(abs(estimate - true_mix).sum() / 2)} of the cases. Try another deployment prior."
+                "The test rows' labels were hidden. The estimate misplaces "
+                f"{percent(abs(estimate - true_mix).sum() / 2)} of the cases. Try another "
+                "deployment prior."
             )
         else:
             page.text(
-                f"Estimated from the file's {len(comparison.first.unlabelled):,} unlabelled rows. Their true mix is unknown: the grey bars are the deployment prior."
+                f"Estimated from the file's {len(comparison.first.unlabelled):,} unlabelled rows. "
+                "Their true mix is unknown: the grey bars are the deployment prior."
             )
 if box := page.detail("wrong", "What does a wrong assumed prior cost?"):
     with box:
@@ -85,6 +90,7 @@ if box := page.detail("wrong", "What does a wrong assumed prior cost?"):
         )
         page.chart(curves.wrong_prior(assumed, data.start_mix, told, estimated), "wrong")
         page.text(
-            f"Told the true mix, the calibrated model is {percent(told)} accurate. Under the worst assumption here, it is {percent(assumed['accuracy'].min())}."
+            f"Told the true mix, the calibrated model is {percent(told)} accurate. Under the "
+            f"worst assumption here, it is {percent(assumed['accuracy'].min())}."
         )
 take_home.rule(after, name)

@@ -13,7 +13,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
     if st.button("Start the lesson", type="primary"):
         lesson.go_to(1)
     page.text("A clicker works: Page Down reveals and moves on, and Page Up goes back.")
-with st.container(gap=None):
+with st.container(gap="xxsmall"):
     for number, step in enumerate(steps, 1):
         label = widgets.markdown_safe(f"{number}. {step.question}")
         st.page_link(

@@ -31,7 +31,8 @@ elif view:
                 st.switch_page(lesson.page_for(path), query_params=url.query())
 else:
     page.answer(
-        "Drop in each model's predictions, with the true classes. They stay in your session and are never stored."
+        "Drop in each model's predictions, with the true classes. They stay in your session and "
+        "are never stored."
     )
 
 uploads.uploader()

@@ -19,11 +19,13 @@ view = data.view([name])
 comparison, test = view.comparison, view.comparison.first.test
 if not test.probabilistic:
     page.finish(
-        f"{name} has predictions of kind '{test.kind}'. Adjusting a prior takes a probability or a logit for every class."
+        f"{name} has predictions of kind '{test.kind}'. Adjusting a prior takes a probability or "
+        "a logit for every class."
     )
 if comparison.train_counts is None:
     page.answer(
-        "A prediction file does not say what its model was trained on. Enter the training counts to unlock this page."
+        "A prediction file does not say what its model was trained on. Enter the training counts "
+        "to unlock this page."
     )
     prior_controls.class_numbers("counts", "Training rows of each class", comparison.classes, None)
     page.finish()
@@ -65,7 +67,8 @@ if box := page.detail("flip", "One prediction that flips, with the arithmetic"):
                     page.text(sentences.flip_sentence(flip), "takeaway")
                     page.sheet(sentences.flip_arithmetic(flip, tau))
             page.text(
-                "p is the prior that the scores already reflect, and q is the assumed prior. The larger total wins."
+                "p is the prior that the scores already reflect, and q is the assumed prior. The "
+                "larger total wins."
             )
         else:
             page.text("No prediction changes at this setting.")

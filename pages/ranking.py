@@ -34,7 +34,10 @@ with top:
     metric = comparing.choose_metric(view.result(decision), "pills")
 with options:
     obstacle = shift_obstacle(comparison, decision, metric)
-    explanation = "Did a remedy learn more, or only move the boundary? Each model gets the boundary shift that is best on validation rows."
+    explanation = (
+        "Did a remedy learn more, or only move the boundary? Each model gets the boundary shift "
+        "that is best on validation rows."
+    )
     if widgets.toggle(
         "shift",
         "Give every model its best boundary",
@@ -51,11 +54,13 @@ with top:
         page.finish()
     page.chart(charts.ranking(ranking.table(), metric, data.colours), "main")
     page.text(
-        f"{metric.suits} Bars are {basis(result)}; {data.footing(view)}. 'First' is the chance of ranking first."
+        f"{metric.suits} Bars are {basis(result)}{data.so_far()}. 'First' is the chance of "
+        "ranking first."
     )
     if unranked := [name for name in result.names if name not in ranking.order]:
         page.text(
-            f"Not ranked: {', '.join(unranked)}, since {result.reason(unranked[0], metric) or 'a class has no rows'}."
+            f"Not ranked: {', '.join(unranked)}, since "
+            f"{result.reason(unranked[0], metric) or 'a class has no rows'}."
         )
     if warning := view.remember(("tuning", decision, metric.id), ranking.tuning_warning):
         st.info(widgets.markdown_safe(warning))

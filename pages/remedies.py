@@ -33,7 +33,8 @@ metric = comparing.linked_metric(result)
 leads = sentences.leads_over(result, metric, baseline)
 if experiment and len(experiment.remedies) == 1:
     page.answer(
-        f"plain scores {metric.show(result.value(baseline, metric.id))} on {metric.phrase}. Choose remedies in the sidebar to set against it."
+        f"plain scores {metric.show(result.value(baseline, metric.id))} on {metric.phrase}. "
+        "Choose remedies in the sidebar to set against it."
     )
 else:
     page.answer(sentences.change_sentence(leads, metric, baseline))
@@ -75,7 +76,8 @@ if box := page.detail("table", "The comparison as a table"):
         comparing.metrics_table(result, TABLE)
         if view.comparison.train_counts is not None:
             page.text(
-                "Tail share is how often a tail class is named, and tail precision how often that is right, both under a uniform mix."
+                "Tail share is how often a tail class is named, and tail precision how often "
+                "that is right, both under a uniform mix."
             )
 if experiment and (box := page.detail("ratio", "How does it change with the ratio?")):
     with box:
@@ -86,5 +88,6 @@ if experiment and (box := page.detail("ideas", "What does each remedy do?")):
             source_line = f"  \n:small[{remedy.citation}]" if remedy.citation else ""
             st.markdown(f"**{remedy.id}**: {remedy.idea} &nbsp; ${remedy.formula}${source_line}")
         page.text(
-            "n is a class's number of training rows, π its share of them, z a logit, p a probability and y the true class."
+            "n is a class's number of training rows, π its share of them, z a logit, p a "
+            "probability and y the true class."
         )

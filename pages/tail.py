@@ -7,7 +7,6 @@ import streamlit as st
 from longtail.analysis import notes
 from longtail.analysis.derived import best_shifted
 from longtail.analysis.metrics import METRICS
-from longtail.analysis.ranking import basis
 from longtail.charts.theme import model_colours
 from longtail.experiments.whatif import BASELINE, what_if_runs, what_if_specs
 from longtail.reports import sentences
@@ -20,7 +19,8 @@ page.ask("What would actually help the tail?")
 data = source.current()
 if not isinstance(data, source.TrainedSource):
     page.finish(
-        "This page trains new models, so it needs a dataset. For your own, start with: longtail app --dataset PATH"
+        "This page trains new models, so it needs a dataset. For your own, start with: longtail "
+        "app --dataset PATH"
     )
 runs, impossible = what_if_runs(data.experiment)
 data.wanted = what_if_specs(data.experiment)
@@ -54,7 +54,8 @@ with top:
         colours = model_colours([BASELINE, "best boundary shift", *list(runs)[1:]])
         comparing.changes_chart(result, leads, metric, BASELINE, colours)
 page.text(
-    f"Bars are {basis(result)}, and ticks are seeds; {data.footing(view)}. 'More examples' are for each tail class."
+    f"Bars are 95% intervals ({data.footing(view)}), and ticks are seeds. 'More examples' are for "
+    "each tail class."
 )
 for reason in impossible:
     page.text(f"Not possible here: {reason}")

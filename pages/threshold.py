@@ -61,7 +61,8 @@ if box := page.detail("roc", "The precision-recall and ROC curves"):
             f"{result.value(name, metric):.3f}" for metric in ("average_precision", "roc_auc")
         )
         page.text(
-            f"Average precision is {average}, and moves with how common positives are. ROC AUC is {area}, and does not."
+            f"Average precision is {average}, and moves with how common positives are. ROC AUC is "
+            f"{area}, and does not."
         )
 if len(data.names) > 1 and (box := page.detail("models", "Which model is best for this goal?")):
     with box:
@@ -75,7 +76,8 @@ if len(data.names) > 1 and (box := page.detail("models", "Which model is best fo
             comparing.ranking_table(ranking)
         if not decision.goal:
             page.text(
-                f"All are cut at the same threshold. {ranking.tuning_warning() or 'Choose a goal to give each its own.'}"
+                "All are cut at the same threshold. "
+                f"{ranking.tuning_warning() or 'Choose a goal to give each its own.'}"
             )
         page.warn(note for note in notes.warnings(everyone) if note.code == "goal_not_met")
 take_home.rule(result, name)

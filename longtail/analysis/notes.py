@@ -82,7 +82,8 @@ def _method(result: Result) -> Iterator[Note]:
     if crossed := [name for name, run in firsts.items() if run.rule.origin == "cross-fitted"]:
         yield Note(
             "cross_fitted",
-            f"With no validation rows, the figures for {listing(crossed)} are cross-fitted over five "
+            f"With no validation rows, the figures for {listing(crossed)} are "
+            "cross-fitted over five "
             f"folds. The rule to ship is chosen on all the rows.",
         )
     if any(run.rule.calibrated_on_test for run in firsts.values()):

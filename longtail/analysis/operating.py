@@ -100,7 +100,7 @@ class OperatingPoints:
 
     @cached_property
     def distributions(self) -> pd.DataFrame:
-        """Each side's scores in bins along the axis, as shares of that side. The end bins are open."""
+        """Each side's scores in bins along the axis, as shares of that side. End bins are open."""
         edges = np.linspace(*self.axis_range, 41)
         place = np.clip(spread_out(self.sweep.values, self.scale), edges[0], edges[-1])
         sides = {
@@ -111,7 +111,7 @@ class OperatingPoints:
 
 
 def threshold_spread(outcome: Outcome) -> tuple[float, float, int] | None:
-    """Where 95% of thresholds fall when the rows they were chosen on are resampled, and how many tries."""
+    """Where 95% of chosen thresholds fall under resampling, and how many were tried."""
     task, run, goal = outcome.task, outcome.run, outcome.task.decision.goal
     if goal is None or outcome.rule.cut is None:
         return None

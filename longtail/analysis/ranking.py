@@ -69,7 +69,7 @@ class Ranking:
 
     @cached_property
     def lead(self) -> Lead | None:
-        """The leader against the runner-up. Among many equal models, some other pair always differs."""
+        """The leader against the runner-up. Among many models, some pair differs by chance."""
         return lead(self.result, self.metric, *self.order[:2]) if len(self.order) > 1 else None
 
     @property
@@ -111,10 +111,16 @@ class Ranking:
             return f"No model can be ranked by {metric.phrase}: {reason}."
         value = metric.show(self.values[leader])
         if self.lead is None:
-            return f"{leader} scores {value} on {metric.phrase}, with no other model to rank it against."
+            return (
+                f"{leader} scores {value} on {metric.phrase}, with no other model to "
+                "rank it against."
+            )
         if len(self.leaders) > 1:
             return f"{listing(self.leaders, 4)} tie on {metric.phrase} at {value}."
-        margin = f"{metric.show_gap(self.lead.gap)} {'ahead of' if metric.direction > 0 else 'below'} {self.order[1]}"
+        margin = (
+            f"{metric.show_gap(self.lead.gap)} {'ahead of' if metric.direction > 0 else 'below'} "
+            f"{self.order[1]}"
+        )
         if self.clear:
             verdict = f"{leader} wins on {metric.phrase} with {value}: a clear lead, {margin}."
         else:
@@ -126,7 +132,7 @@ class Ranking:
         return verdict
 
     def with_own_thresholds(self) -> "Ranking | None":
-        """This ranking with each model's threshold tuned for the metric, if it is not so already."""
+        """This ranking with each model's threshold tuned for the metric, if that is possible."""
         result, decision, metric = self.result, self.result.decision, self.metric.id
         tunable = metric in (*MAXIMIZABLE, "cost") and result.task.positive is not None
         if not tunable or decision.goal or decision.best_shift_for or len(result.names) < 2:
@@ -140,7 +146,10 @@ class Ranking:
         tuned = self.with_own_thresholds()
         if tuned is None or tuned.leader is None or self.leader in (None, *tuned.leaders):
             return None
-        return f"Tuning changes the winner. With each model at its own best threshold, {tuned.verdict()}"
+        return (
+            "Tuning changes the winner. With each model at its own best threshold, "
+            f"{tuned.verdict()}"
+        )
 
 
 def rank_table(result: Result) -> pd.DataFrame:
@@ -153,5 +162,9 @@ def rank_table(result: Result) -> pd.DataFrame:
 def basis(result: Result) -> str:
     """What the intervals take into account."""
     seeds = result.comparison.seed_count
-    rows = "test rows only" if seeds == 1 else f"test rows and {seeds} seeds"
+    rows = (
+        "test rows only" + " (1 seed)" * (result.comparison.first.seed is not None)
+        if seeds == 1
+        else f"test rows and {seeds} seeds"
+    )
     return f"95% intervals over {rows}" + ("" if result.comparison.paired else ", unpaired")

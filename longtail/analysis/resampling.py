@@ -68,7 +68,7 @@ class Resampler:
         return np.asarray(matrix @ self.multiplicity).T
 
     def counts(self, truth: Array, decided: Array, weights: Array, true: Array) -> Counts:
-        """`true` is `class_totals` of all rows, which models share. The rest follows from the errors."""
+        """`true` is `class_totals` of all rows, which models share. Errors give the rest."""
         wrong = np.flatnonzero(truth != decided)
         hits = true - self.class_totals(truth, weights, wrong, true.shape[1])
         hits[hits < 1e-12 * true] = 0.0  # rounding, when every row of a class is wrong

@@ -1,6 +1,6 @@
 """`evaluate`: the one route from a comparison and a decision to numbers.
 
-A `Result` works everything out on first use and remembers it, so a page pays only for what it shows.
+A `Result` works everything out on first use and remembers it, so a page pays for what it shows.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -86,7 +86,10 @@ class Result:
             case "train rows" if outcome.run.train is None:
                 return "that takes predictions on the training rows"
         if metric.of_scores is None and outcome.decided is None:
-            return "raw scores have no natural threshold (give --threshold, or a goal such as --maximize f1)"
+            return (
+                "raw scores have no natural threshold (give --threshold, or a goal such as "
+                "--maximize f1)"
+            )
         return None
 
     def seed_values(self, name: str, metrics: Iterable[Metric]) -> dict[str, Array]:
@@ -128,7 +131,7 @@ class Result:
         if np.isnan(value):
             return np.nan, np.nan
         rows, roles = self.outcomes[name][0].rows.effective_rows, self.task.roles
-        lone = {
+        lone: dict[str, Array | list[int]] = {
             "recall": [1],
             "specificity": [0],
             "head_accuracy": roles.head,
@@ -137,7 +140,7 @@ class Result:
         if metric.id == "worst_class_recall":
             bounds = recall_interval(self._recalls(name), rows, ALPHA / np.count_nonzero(rows))
             low, high = (float(np.nanmin(bound)) for bound in bounds)
-        elif len(among := lone.get(metric.id, ())) == 1:
+        elif len(among := lone.get(metric.id, [])) == 1:
             low, high = (float(b[among[0]]) for b in recall_interval(self._recalls(name), rows))
         else:
             low, high = percentile_interval(self.draws(name, [metric])[metric.id])

@@ -144,7 +144,8 @@ def _fixed_threshold(name: str, rule: Rule, test: Predictions, task: Task) -> Ru
     if threshold is not None:
         if test.probabilistic and not 0 <= threshold <= 1:
             raise InputError(
-                f"{name} gives probabilities, so --threshold must be from 0 to 1, not {threshold:g}."
+                f"{name} gives probabilities, so --threshold must be from 0 to 1, not "
+                f"{threshold:g}."
             )
         return replace(
             rule, scale=scores.scale, cut=to_scale(threshold, scores.scale), origin="given"

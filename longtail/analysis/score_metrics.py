@@ -1,8 +1,8 @@
 """Metrics of the scores themselves.
 
 Each returns its value and every row's influence: the change in the value when that row is counted
-once more, to first order. A resample is then a sum, not a new sort (for AUC this is DeLong's method).
-Row weights sum to 1.
+once more, to first order. A resample is then a sum, not a new sort
+(for AUC this is DeLong's method). Row weights sum to 1.
 """
 
 from dataclasses import dataclass
@@ -52,7 +52,9 @@ class Reliability:
             claimed, happened = scores.probabilities, scores.truth == 1
         else:
             claimed, happened = scores.probabilities.max(axis=1), scores.best_class == scores.truth
-        return cls(claimed, happened, np.minimum((claimed * BINS).astype(int), BINS - 1))
+        return cls(
+            claimed, np.asarray(happened), np.minimum((claimed * BINS).astype(int), BINS - 1)
+        )
 
 
 def calibration_error(scores: Scores, weights: Array) -> dict[str, Estimate]:

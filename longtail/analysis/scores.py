@@ -93,7 +93,7 @@ class Scores:
 
     @cached_property
     def best_class(self) -> Array:
-        return (self.given if self.as_given else self.logits).argmax(axis=1)
+        return np.asarray((self.given if self.as_given else self.logits).argmax(axis=1))
 
     @cached_property
     def positive_score(self) -> Array:
@@ -137,7 +137,7 @@ class Scores:
 
     @cached_property
     def one_versus_rest(self) -> Array:
-        """(rows, classes) ranking scores. For logits, `z_c - logsumexp(others)`: it never saturates."""
+        """Scores to rank each class by. For logits, `z_c - logsumexp(others)` never saturates."""
         if self.as_given:
             return self.given
         rows = np.arange(len(self.truth))

@@ -28,7 +28,7 @@ def _is_large(comparison: Comparison) -> bool:
 
 
 def sweep(comparison: Comparison, decisions: Iterable[tuple[float, Decision]]) -> pd.DataFrame:
-    """The first model's headline metrics and per-class accuracy, indexed by each decision's number."""
+    """The first model's headline metrics and per-class accuracy, by each decision's number."""
     name, rows = next(iter(comparison.models)), {}
     for number, decision in decisions:
         result = evaluate(comparison, decision)

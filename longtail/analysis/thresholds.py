@@ -92,7 +92,7 @@ def _cut_below(descending: Array, flagged: int) -> float:
 
 
 def _confident_recall(recall: float, positives: int) -> tuple[float, str | None]:
-    """The recall to demand of these rows so that the true one is at least `recall` (an order statistic)."""
+    """The recall to demand of these rows so that the true one is very likely at least `recall`."""
     misses_allowed = (
         int((bdtr(np.arange(positives), positives, 1 - recall) <= 1 - CONFIDENCE).sum()) - 1
     )

@@ -18,7 +18,7 @@ MAP_METRICS = ("accuracy", "balanced_accuracy", "macro_f1", "macro_precision", "
 
 
 def mix_at(comparison: Comparison, position: float) -> Array:
-    """0 is the training mix (for a file without counts, its own), 1 is uniform and 2 is reversed."""
+    """0 is the training mix (or else the file's own), 1 is uniform and 2 is reversed."""
     start = comparison.frequencies / comparison.frequencies.sum()
     end = start if position <= 1 else priors.reverse(start)
     away = abs(position - 1)
@@ -26,7 +26,7 @@ def mix_at(comparison: Comparison, position: float) -> Array:
 
 
 def winner_map(result: Result, chosen: Metric) -> pd.DataFrame:
-    """A row for each metric and position: the leaders, their value and whether the lead is clear."""
+    """A row for each metric and position: the leaders, their value and whether it is clear."""
     comparison, decision = result.comparison, result.decision
     metrics = [m for m in result.rankable if m.id in MAP_METRICS or m is chosen]
     rankings: dict[tuple[str, float], Ranking] = {}

@@ -44,9 +44,9 @@ class Example:
                     if self.counts
                     else "a probability above 0 and up to 1"
                 )
-                found = "empty" if np.isnan(value) else f"{value:g}"
                 raise InputError(
-                    f"'{self.columns[column]}' for {self.rows[row]} must be {wanted}, but is {found}."
+                    f"'{self.columns[column]}' for {self.rows[row]} must be {wanted}, but "
+                    f"is {value:g}."
                 )
         return self.work(self.rows, numbers)
 
@@ -62,7 +62,10 @@ def _winner(names: tuple[str, ...], values: Array, metric_id: str) -> str:
     metric = METRICS[metric_id]
     best = np.flatnonzero(ranks(values, metric) == 1)
     who = listing(names[index] for index in best)
-    return f"{who} {'wins' if len(best) == 1 else 'tie'} on {metric.phrase} ({metric.show(values[best[0]])})"
+    return (
+        f"{who} {'wins' if len(best) == 1 else 'tie'} on {metric.phrase} "
+        f"({metric.show(values[best[0]])})"
+    )
 
 
 def _loss(names: tuple[str, ...], chances: Array) -> Working:
@@ -91,12 +94,16 @@ def _digits(names: tuple[str, ...], numbers: Array) -> Working:
     accuracy, balanced = label.accuracy(counts), label.balanced_accuracy(counts)
     formulas = [
         rf"\text{{accuracy}}_{name} = \frac{{{tp} + {tn}}}{{{tp + fn + fp + tn}}} = {a:.3f}, \quad "
-        rf"\text{{balanced}}_{name} = \frac12\left(\frac{{{tp}}}{{{tp + fn}}} + \frac{{{tn}}}{{{tn + fp}}}\right) = {b:.3f}"
+        rf"\text{{balanced}}_{name} = \frac12\left(\frac{{{tp}}}{{{tp + fn}}} + "
+        rf"\frac{{{tn}}}{{{tn + fp}}}\right) = {b:.3f}"
         for name, (tp, fn, fp, tn), a, b in zip(
             names, numbers.astype(int), accuracy, balanced, strict=True
         )
     ]
-    sentence = f"{_winner(names, accuracy, 'accuracy')}, and {_winner(names, balanced, 'balanced_accuracy')}."
+    sentence = (
+        f"{_winner(names, accuracy, 'accuracy')}, and "
+        f"{_winner(names, balanced, 'balanced_accuracy')}."
+    )
     return Working(
         sentence,
         pd.DataFrame({"Accuracy": accuracy, "Balanced accuracy": balanced}, names),
@@ -133,12 +140,15 @@ def _animals(names: tuple[str, ...], matrix: Array) -> Working:
     macro, micro = float(label.macro(f1, counts)), float(label.accuracy(counts))
     formulas = [
         rf"\text{{macro F1}} = \tfrac1{present.sum()}({_sum(f1[present], '{:.2f}')}) = {macro:.2f}",
-        rf"\text{{micro F1}} = \text{{accuracy}} = \frac{{{_sum(counts.hits, '{:.0f}')}}}{{{matrix.sum():.0f}}} = {micro:.2f}",
+        rf"\text{{micro F1}} = \text{{accuracy}} = "
+        rf"\frac{{{_sum(counts.hits, '{:.0f}')}}}{{{matrix.sum():.0f}}} = {micro:.2f}",
     ]
     largest = int(counts.true.argmax())
     sentence = (
-        f"Macro F1 is {macro:.2f} and counts each class once. Micro F1 is {micro:.2f} and counts each "
-        f"animal once, so {names[largest]} has {percent(counts.true[largest] / matrix.sum(), 0)} of the say."
+        f"Macro F1 is {macro:.2f} and counts each class once. Micro F1 is {micro:.2f} and "
+        "counts each "
+        f"animal once, so {names[largest]} has "
+        f"{percent(counts.true[largest] / matrix.sum(), 0)} of the say."
     )
     return Working(
         sentence, pd.DataFrame({"F1": [*f1, macro, micro]}, [*names, "macro", "micro"]), formulas

@@ -1,4 +1,4 @@
-"""Classes along an axis, from common to rare, grouped into bands when there are too many to read."""
+"""Classes along an axis, from common to rare, in bands when there are too many to read."""
 
 from collections.abc import Sequence
 
@@ -44,6 +44,6 @@ class Bands:
         names = (theme.plain(shorten(name, 22)) for name in self.names)
         return [name.replace(" ", "<br>", 1) if len(self.names) <= 12 else name for name in names]
 
-    def axis(self, **settings: object) -> theme.Spec:
+    def axis(self, title: str = "", **settings: object) -> theme.Spec:
         ticks: theme.Spec = {"tickfont": {"size": 15}, "autotickangles": [0, -40, -90], **settings}
-        return theme.named_axis(self.labels(), self.title, **ticks)
+        return theme.named_axis(self.labels(), self.title or title, **ticks)

@@ -63,7 +63,7 @@ def per_class_with_counts(
     }
     sizes = _bars(bands, rows) | {
         "yaxis": "y2",
-        "opacity": 0.55,
+        "marker": {"color": bands.colours, "opacity": 0.55},
         "texttemplate": "%{y:,.0f}" if rows.max() > 1 else "%{y:.2f}",
         "textposition": "outside",
         "textfont": {"size": 15},
@@ -72,7 +72,7 @@ def per_class_with_counts(
     }
     return theme.figure(
         [bars, numbers, sizes],
-        height=375,
+        height=400,
         margin={"l": 10, "r": 10, "t": 26, "b": 10},
         xaxis=bands.axis(anchor="y2"),
         yaxis=theme.share_axis(measure, domain=[0.3, 1], range=[0, 1.14], tickvals=[0, 0.5, 1]),
@@ -120,11 +120,32 @@ def drift(bands: Bands, steps: Array, recall: Array) -> go.Figure:
         height=470,
         xaxis=bands.axis(),
         yaxis=theme.share_axis("Test accuracy"),
-        updatemenus=[{"type": "buttons", "buttons": [play], "x": 0, "xanchor": "left", "y": 1.04, "yanchor": "bottom",
-                      "showactive": False, "bgcolor": "#DCE8F5", "font": {"color": "#0B3C68"}}],
-        sliders=[{"steps": stops, "x": 0.14, "len": 0.86, "y": 1.04, "yanchor": "bottom", "pad": {"t": 0},
-                  "currentvalue": {"prefix": "Training step "}, "font": {"size": 14}}],
-    )  # fmt: skip
+        updatemenus=[
+            {
+                "type": "buttons",
+                "buttons": [play],
+                "x": 0,
+                "xanchor": "left",
+                "y": 1.04,
+                "yanchor": "bottom",
+                "showactive": False,
+                "bgcolor": "#DCE8F5",
+                "font": {"color": "#0B3C68"},
+            }
+        ],
+        sliders=[
+            {
+                "steps": stops,
+                "x": 0.14,
+                "len": 0.86,
+                "y": 1.04,
+                "yanchor": "bottom",
+                "pad": {"t": 0},
+                "currentvalue": {"prefix": "Training step "},
+                "font": {"size": 14},
+            }
+        ],
+    )
     chart.frames = [
         {"name": str(step), "data": [{"type": "bar", "y": bands.mean(row).tolist()}]}
         for step, row in zip(steps, recall, strict=True)
@@ -153,7 +174,9 @@ def confusion_matrix(bands: Bands, shares: Array) -> go.Figure:
     return theme.figure(
         [heat],
         height=min(640, 200 + 32 * len(names)),
-        xaxis=theme.named_axis(names, "What the model said (% of each row)"),
+        xaxis=theme.named_axis(
+            names, "What the model said (% of each row)", autotickangles=[0, -40, -90]
+        ),
         yaxis=theme.named_axis(names, "Truth", downwards=True),
     )
 
@@ -173,19 +196,22 @@ def models_by_class(
             marker={"size": 8},
         )
         if len(bands.names) <= 4:
-            trace = {"type": "bar", "x": trace["x"], "y": trace["y"], "name": trace["name"], "marker": {"color": colours[name]},
-                     "texttemplate": "%{y:.0%}", "textposition": "outside", "cliponaxis": False}  # fmt: skip
+            trace = {
+                "type": "bar",
+                "x": trace["x"],
+                "y": trace["y"],
+                "name": trace["name"],
+                "marker": {"color": colours[name]},
+                "texttemplate": "%{y:.0%}",
+                "textposition": "outside",
+                "cliponaxis": False,
+            }
         traces.append(trace)
     return theme.figure(
         traces,
         height=440,
         legend=True,
-        xaxis=bands.axis(
-            title={
-                "text": bands.title or "Classes, from common to rare",
-                "font": {"size": theme.FONT},
-            }
-        ),
+        xaxis=bands.axis("Classes, from common to rare"),
         yaxis=theme.share_axis("Accuracy in each class", range=[0, 1.08], hoverformat=".1%"),
     )
 

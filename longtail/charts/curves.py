@@ -10,8 +10,19 @@ from scipy.special import logit
 from longtail.analysis.operating import OperatingPoints
 from longtail.charts import theme
 
-_TICKS = {0.5: "0.5", 0.1: "0.1", 0.9: "0.9", 0.01: "0.01", 0.99: "0.99", 1e-4: "0.0001", 1 - 1e-4: "0.9999",
-          1e-8: "10⁻⁸", 1 - 1e-8: "1−10⁻⁸", 1e-12: "10⁻¹²", 1 - 1e-12: "1−10⁻¹²"}  # fmt: skip
+_TICKS = {
+    0.5: "0.5",
+    0.1: "0.1",
+    0.9: "0.9",
+    0.01: "0.01",
+    0.99: "0.99",
+    1e-4: "0.0001",
+    1 - 1e-4: "0.9999",
+    1e-8: "10⁻⁸",
+    1 - 1e-8: "1−10⁻⁸",
+    1e-12: "10⁻¹²",
+    1 - 1e-12: "1−10⁻¹²",
+}
 
 
 def _score_axis(points: OperatingPoints, title: str) -> theme.Spec:
@@ -147,6 +158,8 @@ def reliability(curves: Mapping[str, pd.DataFrame], happened: str) -> go.Figure:
     """From `sweeps.reliability`. A dot's area is its share of the cases."""
     traces = [theme.line([0, 1], [0, 1], "honest", theme.NEUTRAL, line={"dash": "dot", "width": 2})]
     for (name, bins), colour in zip(curves.items(), ("#D55E00", "#1473C2"), strict=False):
+        crowded = bins[bins["share"] >= 0.002]  # a bin of one or two cases is only noise
+        bins = crowded if len(crowded) > 2 else bins
         marker = {"size": 6 + 30 * np.sqrt(bins["share"]), "color": colour}
         traces.append(
             theme.line(

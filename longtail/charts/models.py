@@ -1,6 +1,7 @@
 """Charts that set models against each other."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -36,12 +37,12 @@ def _row_chart(
     colours: Colours,
     texts: Sequence[str],
     x_axis: theme.Spec,
-    **layout: object,
+    **layout: Any,
 ) -> go.Figure:
     rows = len(table)
     return theme.figure(
         _interval_rows(table, colours, texts),
-        height=max(200, 70 + 34 * rows),
+        height=max(70 + 34 * rows, min(310, 90 + 56 * rows)),
         xaxis=x_axis,
         yaxis=theme.named_axis(
             map(theme.plain, table["model"]), downwards=True, tickfont={"size": theme.FONT + 1}
@@ -203,9 +204,18 @@ def winner_map(cells: pd.DataFrame, start: str, colours: Colours) -> go.Figure:
     for cell in cells.itertuples():
         x, y, leader = positions.index(cell.position), metrics.index(cell.metric), cell.leaders[0]
         tiles.append(
-            {"type": "rect", "x0": x - 0.48, "x1": x + 0.48, "y0": y - 0.45, "y1": y + 0.45, "layer": "below", "line": {"width": 0},
-             "fillcolor": colours[leader], "opacity": 0.7 if cell.clear else 0.25}
-        )  # fmt: skip
+            {
+                "type": "rect",
+                "x0": x - 0.48,
+                "x1": x + 0.48,
+                "y0": y - 0.45,
+                "y1": y + 0.45,
+                "layer": "below",
+                "line": {"width": 0},
+                "fillcolor": colours[leader],
+                "opacity": 0.7 if cell.clear else 0.25,
+            }
+        )
         name = theme.plain(leader, 13)
         text = f"<b>{name}</b>" if cell.clear else f"{'=' if len(cell.leaders) > 1 else '≈'} {name}"
         hover = (

@@ -23,10 +23,20 @@ def _boundary(line: Line, name: str, colour: str, **style: object) -> theme.Spec
 def plane(world: TwoGaussians, tau: float) -> go.Figure:
     points, rare = world.sample
     clouds = [
-        {"type": "scatter", "mode": "markers", "x": points[side, 0].round(2), "y": points[side, 1].round(2), "hoverinfo": "skip",
-         "showlegend": False, "marker": {"color": colour, "size": size, "opacity": opacity}}
-        for side, colour, size, opacity in ((np.flatnonzero(~rare), theme.HEAD, 5, 0.35), (np.flatnonzero(rare), theme.TAIL, 7, 0.8))
-    ]  # fmt: skip
+        {
+            "type": "scatter",
+            "mode": "markers",
+            "x": points[side, 0].round(2),
+            "y": points[side, 1].round(2),
+            "hoverinfo": "skip",
+            "showlegend": False,
+            "marker": {"color": colour, "size": size, "opacity": opacity},
+        }
+        for side, colour, size, opacity in (
+            (np.flatnonzero(~rare), theme.HEAD, 5, 0.35),
+            (np.flatnonzero(rare), theme.TAIL, 7, 0.8),
+        )
+    ]
     lines = [
         _boundary(world.fitted(), "fitted", "#D55E00", width=4),
         _boundary(world.fitted(tau), "adjusted", "#009E73", width=4),
@@ -39,16 +49,16 @@ def plane(world: TwoGaussians, tau: float) -> go.Figure:
         ),
         _boundary(world.optimum(0.5), "exact: best balanced", theme.NEUTRAL, dash="dash", width=2),
     ]
-    bare = {"range": [-REACH, REACH], "showticklabels": False, "showgrid": False}
+    bare: theme.Spec = {"range": [-REACH, REACH], "showticklabels": False, "showgrid": False}
     return theme.figure(
         [*clouds, *lines],
         height=330,
         legend=True,
         xaxis=theme.axis(**bare),
-        yaxis=theme.axis(**bare),
+        yaxis=theme.axis(**{**bare, "range": [-4, 4]}),
         annotations=[
-            theme.label(-4.2, -4.4, "<b>common</b>", theme.HEAD),
-            theme.label(4.4, 4.4, "<b>rare</b>", theme.TAIL),
+            theme.label(-4.2, -3.6, "<b>common</b>", theme.HEAD),
+            theme.label(4.4, 3.6, "<b>rare</b>", theme.TAIL),
         ],
     )
 
@@ -59,10 +69,19 @@ def worked_bars(values: pd.DataFrame) -> go.Figure:
     table = values.T if lone else values
     colours = theme.model_colours(list(table.index))
     traces = [
-        {"type": "bar", "y": row.to_numpy(), "name": name, "marker": {"color": colours[name]}, "textposition": "outside", "cliponaxis": False,
-         "texttemplate": "%{y:.2f}" if lone else f"{name}<br>%{{y:.2f}}", "hoverinfo": "skip", "constraintext": "none"}
+        {
+            "type": "bar",
+            "y": row.to_numpy(),
+            "name": name,
+            "marker": {"color": colours[name]},
+            "textposition": "outside",
+            "cliponaxis": False,
+            "texttemplate": "%{y:.2f}" if lone else f"{name}<br>%{{y:.2f}}",
+            "hoverinfo": "skip",
+            "constraintext": "none",
+        }
         for name, row in table.iterrows()
-    ]  # fmt: skip
+    ]
     y_axis = theme.axis(
         str(values.columns[0]) if lone else "", range=[0, 1.25 * max(1, values.max().max())]
     )

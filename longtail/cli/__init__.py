@@ -12,7 +12,8 @@ from longtail.cli.console import say
 from longtail.errors import InputError, TrainingError
 
 app = typer.Typer(
-    help="See what accuracy hides when classes are imbalanced. With no command, opens the dashboard.",
+    help="See what accuracy hides when classes are imbalanced. With no command, opens "
+    "the dashboard.",
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,

@@ -59,8 +59,14 @@ def serve(
     else:
         o.refuse_unused(
             "is for prediction files, and none was given",
-            score=score, kind=kind, labels=labels, validation=validation, group=group,
-            train_counts=train_counts, score_prior=score_prior, positive=positive,
-        )  # fmt: skip
+            score=score,
+            kind=kind,
+            labels=labels,
+            validation=validation,
+            group=group,
+            train_counts=train_counts,
+            score_prior=score_prior,
+            positive=positive,
+        )
     start = o.make_experiment(dataset, None if files else truth, seeds=seed, steps=steps)
     launch(Settings(start, served, load_lesson(lesson), not no_train, device), host, port, headless)

@@ -14,7 +14,9 @@ DatasetName = Annotated[
     str | None,
     Option(
         metavar="NAME|PATH",
-        help="shapes (default), shapes-upright, digits, odd-even, fashion-mnist, mnist, or your own labelled data.",
+        help="shapes (default), shapes-upright, digits, odd-even, fashion-mnist, mnist, "
+        "or your own "
+        "labelled data.",
     ),
 ]
 Ratio = Annotated[

@@ -143,8 +143,14 @@ def report(
     if files:
         o.refuse_unused(
             "is for training, and does not go with prediction files",
-            dataset=dataset, ratio=ratio, remedy=remedy, seed=seed, steps=steps, shuffle=shuffle or None, fixed_total=fixed_total,
-        )  # fmt: skip
+            dataset=dataset,
+            ratio=ratio,
+            remedy=remedy,
+            seed=seed,
+            steps=steps,
+            shuffle=shuffle or None,
+            fixed_total=fixed_total,
+        )
         comparison, _ = o.read_files(
             files,
             truth,
@@ -160,8 +166,14 @@ def report(
     else:
         o.refuse_unused(
             "is for prediction files, and none was given",
-            score=score, kind=kind, labels=labels, validation=validation, group=group, train_counts=train_counts, score_prior=score_prior,
-        )  # fmt: skip
+            score=score,
+            kind=kind,
+            labels=labels,
+            validation=validation,
+            group=group,
+            train_counts=train_counts,
+            score_prior=score_prior,
+        )
         remedies = remedy or ([model] if model else None)
         experiment = o.make_experiment(
             dataset, truth, ratio, remedies, seed, steps, shuffle, fixed_total
@@ -172,7 +184,8 @@ def report(
     ranking = Ranking(evaluate(comparison, decision), metric)
     if ranking.metric not in ranking.result.metrics:
         raise InputError(
-            f"Cannot rank by {metric}: {ranking.result.reason(ranking.result.names[0], ranking.metric)}."
+            f"Cannot rank by {metric}: "
+            f"{ranking.result.reason(ranking.result.names[0], ranking.metric)}."
         )
     _write(_render(ranking, form), output)
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 def ensure_trained(specs: Iterable["RunSpec"], store: "Store", device: str) -> int:
-    """Train what is missing, and say how much that was. With nothing to do, torch stays unloaded."""
+    """Train what is missing, and say how much. With nothing to do, torch stays unloaded."""
     from longtail.experiments.planning import with_parents
 
     missing = [spec for spec in with_parents(specs, store.has) if not store.has(spec.key)]
@@ -76,7 +76,8 @@ def prepare(
     runs = count(len({spec.key for spec in specs}), "run")
     print(
         printable(
-            f"Ready: the lesson and every slider stop of {experiment.dataset.label} ({runs}) are in {store.location}."
+            f"Ready: the lesson and every slider stop of {experiment.dataset.label} ({runs}) are "
+            f"in {store.location}."
         )
     )
 

@@ -55,7 +55,7 @@ def finished(
 def load_run(store: Store, spec: RunSpec, name: str) -> Run | None:
     """`name` is a remedy's id, or any other label for the spec's own remedy."""
     entry = store.load(spec.key)
-    return entry and run_from_entry(entry, REMEDIES.get(name, REMEDIES[spec.remedy]))
+    return run_from_entry(entry, REMEDIES.get(name, REMEDIES[spec.remedy])) if entry else None
 
 
 def assemble(experiment: Experiment, models: Mapping[str, tuple[Run, ...]]) -> Comparison:

@@ -70,11 +70,13 @@ def _checked(entry: dict[str, str], place: str) -> Step:
         ) from None
     if page not in PAGES:
         raise InputError(
-            f"{place}: there is no page '{page}'. Use {listing((f'/{p}' for p in PAGES), 12, 'or')}."
+            f"{place}: there is no page '{page}'. Use "
+            f"{listing((f'/{p}' for p in PAGES), 12, 'or')}."
         )
     if (dataset := links.last(query, "dataset", "shapes")) not in (*BUILT_IN, links.OWN, "files"):
         raise InputError(
-            f"{place}: there is no dataset '{dataset}'. Use {listing((*BUILT_IN, links.OWN), 9, 'or')}."
+            f"{place}: there is no dataset '{dataset}'. Use "
+            f"{listing((*BUILT_IN, links.OWN), 9, 'or')}."
         )
     named = [name for value in query.get("remedies", ()) for name in value.split(",") if name]
     if unknown := [name for name in named if name not in REMEDIES]:
@@ -92,7 +94,8 @@ def _checked(entry: dict[str, str], place: str) -> Step:
             or (parts and metric and not metric.direction and (parts[3] or parts[1] == "winner"))
         ):
             raise InputError(
-                f"{place}: cannot fill {{{blank}}}. Write {{plain.accuracy}}, {{reweight.accuracy vs plain}} "
+                f"{place}: cannot fill {{{blank}}}. Write {{plain.accuracy}}, "
+                f"{{reweight.accuracy vs plain}} "
                 f"or {{winner.accuracy}}, with remedies that the link shows."
             )
     return step

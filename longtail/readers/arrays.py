@@ -52,6 +52,16 @@ def _columns(owner: str, title: str, values: Any) -> list[Column]:
     return columns_from_values(title, cells, lambda row: f"{owner}, row {row + 1}")
 
 
+def _reordered(y_true: Any, scores: Any) -> bool:
+    """Rows are matched by position, which is wrong if two meaningful pandas indexes disagree."""
+    indexes = [getattr(values, "index", None) for values in (y_true, scores)]
+    if not all(
+        isinstance(index, pd.Index) and not isinstance(index, pd.RangeIndex) for index in indexes
+    ):
+        return False
+    return not y_true.index.equals(scores.index) and set(y_true.index) == set(scores.index)
+
+
 def read_arrays(
     y_true: Any,
     name: str,
@@ -66,19 +76,11 @@ def read_arrays(
     if len(truth) != 1:
         raise InputError("y_true must hold one true class a case.")
     columns = _columns(owner, "predictions", scores)
-    if isinstance(y_true, pd.Series) and isinstance(scores, pd.Series | pd.DataFrame):
-        if (
-            y_true.index.is_unique
-            and not y_true.index.equals(scores.index)
-            and not (
-                isinstance(y_true.index, pd.RangeIndex) or isinstance(scores.index, pd.RangeIndex)
-            )
-            and set(y_true.index) == set(scores.index)
-        ):
-            raise InputError(
-                f"{owner} has the same index as y_true but in another order. "
-                f"Align it first, as in scores.loc[y_true.index]."
-            )
+    if _reordered(y_true, scores):
+        raise InputError(
+            f"{owner} has the same index as y_true but in another order. "
+            f"Align it first, as in scores.loc[y_true.index]."
+        )
     extra = [] if groups is None else _columns("groups", "groups", groups)
     for what, column in ((owner, columns[:1]), ("groups", extra)):
         if column and len(column[0]) != len(truth[0]):

@@ -36,9 +36,9 @@ def combine(files: Sequence[ReadFile], names: Sequence[str] | None = None) -> Co
                 Note("joined_on_id", f"{file.test.name}: rows were put in order by their ids.")
             )
         for index, (model, test) in enumerate(zip(file.test.models, tests, strict=True)):
-            validation = file.validation and _on_classes(
-                file.validation.models[index].predictions, classes
-            )
+            validation = None
+            if file.validation:
+                validation = _on_classes(file.validation.models[index].predictions, classes)
             unlabelled = model.unlabelled
             if unlabelled is not None:
                 unlabelled = _widen(unlabelled, model.predictions, classes)

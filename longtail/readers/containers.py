@@ -279,7 +279,7 @@ def _json_columns(content: Any) -> dict[str, Any]:
     if len(lists) == 1 and all(isinstance(row, dict) for row in next(iter(lists.values()))):
         listed = {key: content[key] for key in CLASS_LISTS if key in content}
         return _json_columns(*lists.values()) | listed  # records inside a wrapper
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in content.items():  # one level of grouping, as in {"models": {"a": [...]}}
         grouped = isinstance(value, dict) and key not in CLASS_LISTS
         flat |= value if grouped else {key: value}

@@ -70,7 +70,8 @@ def named_families(columns: Sequence[Column], classes: Collection[str]) -> list[
                 matched[prefix, suffix].append((column, name))
     coverage = {affixes: len({name for _, name in pairs}) for affixes, pairs in matched.items()}
     most = max(coverage.values(), default=0)
-    found, taken = [], set()
+    found = []
+    taken: set[Column] = set()
     for prefix, suffix in sorted(matched, key=lambda a: (-coverage[a], len(a[0] + a[1]))):
         pairs = matched[prefix, suffix]
         if 2 * coverage[prefix, suffix] < most or not taken.isdisjoint(

@@ -1,7 +1,6 @@
 """Deciding what kind of number a model's scores are, and checking that they are that."""
 
 from collections.abc import Callable
-from typing import cast
 
 import numpy as np
 
@@ -20,7 +19,7 @@ Complain = Callable[[int, int | None, str], InputError]
 def check_kind(kind: str | None) -> Kind | None:
     if kind is not None and kind not in KINDS:
         raise InputError(f"There is no kind '{kind}'. Choose from {', '.join(KINDS)}.")
-    return cast(Kind | None, kind)
+    return kind
 
 
 def kind_from_header(title: str) -> Kind | None:

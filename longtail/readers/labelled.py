@@ -102,7 +102,7 @@ def _identifies_rows(column: Column) -> bool:
 
 
 def _repeats_label(column: Column, labels: Array) -> bool:
-    """As `species` does beside `target`. It takes a header that says so, or a strong feature might go."""
+    """As `species` does beside `target`. The header must say so, or a good feature might go."""
     named = headers.says(column.name, {"label", "labels", "target", "class"})
     if not named or not could_hold_classes(column):
         return False
@@ -140,6 +140,7 @@ def _summary(
         parts.append(f"text features {quoted(column.name for column in text)}")
     if dropped:
         parts.append(
-            f"left out {quoted(c.name or 'the index' for c in dropped)} as an id or a copy of the label"
+            f"left out {quoted(c.name or 'the index' for c in dropped)} as an id or a copy "
+            "of the label"
         )
     return "; ".join(parts) + "."

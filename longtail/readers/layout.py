@@ -95,6 +95,8 @@ class _Search:
         return bool(words & headers.PREDICTION_WORDS) or headers.truth_tier(column.name) is not None
 
     def _by_name(self) -> list[ModelColumns]:
+        if not self.table.has_header:
+            return []
         # A class that is never predicted may have a column of zeros, which looks like labels.
         pool = [*self.numeric, *(c for c in self.labelled if c.numeric and self._ends_in_class(c))]
         families = named_families(list(dict.fromkeys(pool)), self.truth.labels.names)
@@ -105,11 +107,9 @@ class _Search:
         if not usable:
             for family, covered in families:
                 counted = len(self.classes) > 2 and covered > 1
-                if (counted and self._plausible(family)) or (
-                    len(family.columns) > 1 and family.sums_to_one
-                ):
-                    if not self._numbered_apart(family):
-                        raise self._no_column(family)
+                shares = len(family.columns) > 1 and family.sums_to_one
+                if shares or (counted and self._plausible(family)):
+                    raise self._no_column(family)
         for family in usable:
             if len(set(family.names)) < len(family.names):
                 twice = [name for name in family.names if family.names.count(name) > 1]
@@ -132,10 +132,6 @@ class _Search:
         titled = not family.title or headers.says(family.title, headers.SCORE_WORDS)
         return titled or family.sums_to_one or (self.chosen and len(self.classes) > 2)
 
-    def _numbered_apart(self, family: Family) -> bool:
-        """Columns that are numbered only because the file has no header."""
-        return not self.table.has_header and family.title.startswith("column")
-
     def _no_column(self, family: Family) -> InputError:
         lacking = self._lacking(family.names)
         for column in self.unread:  # the column may be there, but full of something else
@@ -147,7 +143,8 @@ class _Search:
         row = int(np.argmax(self.truth.labels.indices({lacking[0]: 0}) == 0))
         return InputError(
             f"{self.table.place(row)}: there is no score column for the true class "
-            f"{quoted(lacking)}, only for {quoted(family.names)}. Add the column, or correct the label."
+            f"{quoted(lacking)}, only for {quoted(family.names)}. Add the column, or "
+            "correct the label."
         )
 
     def _one_each(self, models: list[ModelColumns]) -> list[ModelColumns]:
@@ -222,7 +219,8 @@ class _Search:
             names = sorted_classes(self.classes)
         else:
             raise InputError(
-                f"{file}: cannot match the {len(names)} scores in {quoted(c.name for c in columns)} "
+                f"{file}: cannot match the {len(names)} scores in "
+                f"{quoted(c.name for c in columns)} "
                 f"to the {len(self.classes)} true classes in '{self.truth.name}' "
                 f"({quoted(sorted_classes(self.classes))}). Use one column a class, named after it."
             )
@@ -285,7 +283,8 @@ class _Search:
         for column in columns:
             if not any(map(self.find, column.labels.classes)):
                 raise InputError(
-                    f"{self.table.name}: '{column.name}' predicts {quoted(sorted_classes(column.labels.classes))}, "
+                    f"{self.table.name}: '{column.name}' predicts "
+                    f"{quoted(sorted_classes(column.labels.classes))}, "
                     f"but '{self.truth.name}' holds {quoted(sorted_classes(self.classes))}. "
                     f"Use the same class names in both."
                 )

@@ -249,8 +249,8 @@ class _Builder:
             scores = columns[0].parse_numbers().copy()
         else:
             scores = np.empty((len(columns), len(self.table)))
-            for row, column in zip(scores, columns, strict=True):
-                row[:] = column.parse_numbers()
+            for index, column in enumerate(columns):
+                scores[index] = column.parse_numbers()
             scores = np.ascontiguousarray(scores.T)
         unread = np.isnan(scores)
         # A row with neither a label nor any score is a note or a spacer, not a case.
@@ -311,7 +311,7 @@ class _Builder:
         words = headers.words(self.model.title)
         if words == ("prediction", "score") or {"confidence", "conf"} & set(words):
             return True
-        # A positive's probability would put every predicted negative below every predicted positive.
+        # A positive's probability would put all predicted negatives below all predicted positives.
         positive = self._indices(self.model.predicted.labels) == self._positive()[0]
         return bool((~positive).any() and score[~positive].max() >= score[positive].min(initial=1))
 

@@ -1,4 +1,4 @@
-"""Cells that hold more than one value: score vectors, and Hugging Face's lists of labels and scores."""
+"""Cells of several values: score vectors, and Hugging Face's lists of labels and scores."""
 
 import ast
 import json

@@ -189,8 +189,8 @@ class Table:
 
     def find(self, name: str, option: str) -> Column:
         """By exact name, else ignoring case and stray spaces."""
-        for same in (lambda a: a == name, lambda a: a.casefold() == name.strip().casefold()):
-            found = [column for column in self.columns if same(column.name)]
+        for fold, wanted in ((str, name), (str.casefold, name.strip().casefold())):
+            found = [column for column in self.columns if fold(column.name) == wanted]
             if len(found) > 1:
                 raise InputError(
                     f"{self.name} has {len(found)} columns called '{name}'. Rename them."

@@ -135,6 +135,7 @@ def _unless_a_prediction(known: Column, candidates: list[Column], columns: list[
 
 def _ambiguous(table: Table, columns: Sequence[Column]) -> InputError:
     return InputError(
-        f"{table.name}: the true classes could be in {quoted((c.name for c in columns), last='or')}. "
+        f"{table.name}: the true classes could be in "
+        f"{quoted((c.name for c in columns), last='or')}. "
         f"Choose with --truth COLUMN."
     )

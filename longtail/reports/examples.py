@@ -25,7 +25,7 @@ def _csv(columns: dict[str, object]) -> bytes:
 
 @cache
 def _fraud() -> dict[str, bytes]:
-    """Each model sees a signal of its own strength, and reports its exact posterior under a prior."""
+    """Each model sees a signal of its own strength, and gives its posterior under a prior."""
     random, rows, prevalence = np.random.default_rng(0), 6000, 0.05
     fraud, shared = random.random(rows) < prevalence, random.standard_normal(rows)
     files = {}

@@ -30,7 +30,8 @@ def export_rule(result: Result, name: str) -> dict[str, Any]:
         raise InputError(f"{name} gives only its predicted class, so there is no rule to export.")
     if task.positive is not None and rule.cut is None:
         raise InputError(
-            f"{name} has raw scores, so its rule needs --threshold, or a goal such as --maximize f1."
+            f"{name} has raw scores, so its rule needs --threshold, or a goal such as "
+            "--maximize f1."
         )
     offsets = (
         np.zeros(len(test.classes)) if rule.transform.offsets is None else rule.transform.offsets
@@ -94,7 +95,8 @@ def _code(outcome: Outcome) -> str:
             lines.append(f'flagged = s[:, positive].{total}(axis=1) >= rule["threshold"]')
         else:
             lines += [
-                "yes, no = (np.logaddexp.reduce(s[:, side], axis=1) for side in (positive, ~positive))",
+                "yes, no = (np.logaddexp.reduce(s[:, side], axis=1) for side in "
+                "(positive, ~positive))",
                 'flagged = np.clip(yes - no, -1e30, 1e30) >= rule["log_odds_threshold"]',
             ]
         lines.append('return np.array(rule["decisions"])[flagged.astype(int)]')

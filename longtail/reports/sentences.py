@@ -33,14 +33,23 @@ def accuracy_sentence(result: Result, name: str) -> str:
     if np.isnan(accuracy):
         return f"{name} has no accuracy yet: {result.reason(name, METRICS['accuracy'])}."
     recall, frequencies = result.per_class(name), result.comparison.frequencies
-    weakest = f"its weakest class, {result.classes[np.nanargmin(recall)]}, gets {percent(np.nanmin(recall), 0)}"
+    weakest = (
+        f"its weakest class, {result.classes[np.nanargmin(recall)]}, gets "
+        f"{percent(np.nanmin(recall), 0)}"
+    )
     if frequencies.min() == frequencies.max():
-        return f"No class is rare here, so there is no imbalance to hide. {name} is {percent(accuracy)} accurate, and {weakest}."
+        return (
+            f"No class is rare here, so there is no imbalance to hide. {name} is "
+            f"{percent(accuracy)} accurate, and {weakest}."
+        )
     uniform = f"With every class equally common, the same model scores {percent(balanced)}"
     tail, rare = head_and_tail_accuracy(result, name)[1], head_and_tail(frequencies)[1]
     if accuracy - balanced > NOTICEABLE and accuracy - tail > NOTICEABLE:
         rarest = "rarest class" if len(rare) == 1 else f"{len(rare)} rarest classes"
-        return f"{name} is {percent(accuracy)} accurate, yet gets only {percent(tail)} of its {rarest} right. {uniform}."
+        return (
+            f"{name} is {percent(accuracy)} accurate, yet gets only {percent(tail)} of its "
+            f"{rarest} right. {uniform}."
+        )
     return f"{name} is {percent(accuracy)} accurate. {uniform}, and {weakest}."
 
 
@@ -81,7 +90,10 @@ def change_sentence(leads: Mapping[str, Lead], metric: Metric, baseline: str) ->
             f"{sentence} {listing(worse, 4)} {'does' if len(worse) == 1 else 'do'} clearly worse."
         )
     if not better and leads[best].gap > 0:
-        return f"{sentence} {best} is {metric.show_gap(leads[best].gap)} better, which could be chance."
+        return (
+            f"{sentence} {best} is {metric.show_gap(leads[best].gap)} better, which "
+            "could be chance."
+        )
     return sentence
 
 
@@ -101,7 +113,10 @@ def _moves(metric: str, before: Mapping[str, Any], after: Mapping[str, Any]) -> 
     old, new = percent(before[metric]), percent(after[metric])
     if old == new:
         return f"{METRICS[metric].phrase} stays at {old}"
-    return f"{METRICS[metric].phrase} {'rises' if after[metric] > before[metric] else 'falls'} from {old} to {new}"
+    return (
+        f"{METRICS[metric].phrase} {'rises' if after[metric] > before[metric] else 'falls'} from "
+        f"{old} to {new}"
+    )
 
 
 def prior_sentence(
@@ -109,16 +124,27 @@ def prior_sentence(
 ) -> str:
     """`idle` says that the scores already reflect the assumed prior."""
     if idle:
-        return "These scores already reflect the assumed prior, so there is nothing to correct, whatever τ is."
+        return (
+            "These scores already reflect the assumed prior, so there is nothing to correct, "
+            "whatever τ is."
+        )
     if tau == 0:
-        return f"At τ = 0 nothing is adjusted: accuracy is {percent(after['accuracy'])} and balanced accuracy {percent(after['balanced_accuracy'])}."
-    return f"At τ = {tau:g}, {_moves('balanced_accuracy', before, after)}, and {_moves('accuracy', before, after)}. Nothing was retrained."
+        return (
+            f"At τ = 0 nothing is adjusted: accuracy is {percent(after['accuracy'])} and balanced "
+            f"accuracy {percent(after['balanced_accuracy'])}."
+        )
+    return (
+        f"At τ = {tau:g}, {_moves('balanced_accuracy', before, after)}, and "
+        f"{_moves('accuracy', before, after)}. Nothing was retrained."
+    )
 
 
 def flip_sentence(flip: Flip) -> str:
     return (
-        f"Test row {flip.row + 1:,} is {flip.truth}. The model said {flip.classes[0]}, and now says "
-        f"{flip.classes[1]}. In all, {count(flip.fixed, 'test row')} turned right and {flip.broken:,} turned wrong."
+        f"Test row {flip.row + 1:,} is {flip.truth}. The model said {flip.classes[0]}, "
+        "and now says "
+        f"{flip.classes[1]}. In all, {count(flip.fixed, 'test row')} turned right and "
+        f"{flip.broken:,} turned wrong."
     )
 
 
@@ -170,10 +196,19 @@ def goal_lead_in(outcome: Outcome) -> str:
 
 
 def choice_sentence(outcome: Outcome, low: float, high: float, tries: int) -> str:
-    moves = f"In 95% of {tries} resamples it falls between {threshold_text(low)} and {threshold_text(high)}."
+    moves = (
+        f"In 95% of {tries} resamples it falls between {threshold_text(low)} and "
+        f"{threshold_text(high)}."
+    )
     if outcome.rule.origin == "validation":
-        return f"Chosen on validation rows and scored on test rows, so it can miss its target a little. {moves}"
-    return f"Chosen on these same rows. On new ones, expect (by cross-fitting) {outcome_sentence([outcome])}. {moves}"
+        return (
+            "Chosen on validation rows and scored on test rows, so it can miss its target a "
+            f"little. {moves}"
+        )
+    return (
+        "Chosen on these same rows. On new ones, expect (by cross-fitting) "
+        f"{outcome_sentence([outcome])}. {moves}"
+    )
 
 
 def shipping_sentence(ranking: Ranking) -> str:
@@ -196,6 +231,9 @@ def shipping_sentence(ranking: Ranking) -> str:
 def boundary_sentence(prevalence: float, tau: float, fitted: Errors, adjusted: Errors) -> str:
     missed = f"the fitted boundary misses {percent(fitted.missed, 0)}"
     if prevalence == 0.5:
-        return f"With equal classes nothing pushes the boundary: {missed} of one and {percent(fitted.false_alarms, 0)} of the other."
+        return (
+            f"With equal classes nothing pushes the boundary: {missed} of one and "
+            f"{percent(fitted.false_alarms, 0)} of the other."
+        )
     pushed = f"Giving up rare cases is the cheap way to be right, so {missed} of them."
     return f"{pushed} At τ = {tau:g}, the adjusted one misses {percent(adjusted.missed, 0)}."

@@ -54,7 +54,8 @@ def _metric(ranking: Ranking) -> dict[str, Any]:
         {
             "model": names.index(row.model),
             "value": row.value,
-            "detail": f"{metric.show(row.low)} to {metric.show(row.high)} · {percent(row.p_best, 0)} first",
+            "detail": f"{metric.show(row.low)} to {metric.show(row.high)} · "
+            f"{percent(row.p_best, 0)} first",
         }
         for row in ranking.table().itertuples()
     ]

@@ -44,7 +44,7 @@ def draw_batches(labels: Array, balanced: bool, steps: int, seed: int) -> Array:
     if not balanced:
         return (draws * len(labels)).astype(np.int32)
     edges = np.cumsum(1 / np.bincount(labels)[labels])
-    return np.searchsorted(edges[:-1], draws * edges[-1], side="right").astype(np.int32)
+    return np.asarray(np.searchsorted(edges[:-1], draws * edges[-1], side="right"), dtype=np.int32)
 
 
 def pixel_maps(shape: tuple[int, ...], moves: tuple[Move, ...]) -> Array:

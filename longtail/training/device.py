@@ -24,7 +24,7 @@ class Device:
 
 
 def choose_device(name: str = "auto") -> Device:
-    """CUDA, else MPS, else the CPU. bfloat16 is used only where it is native: emulated, it is slow."""
+    """CUDA, else MPS, else the CPU. bfloat16 only where it is native: emulated, it is slow."""
     if name == "auto":
         mps_or_cpu = "mps" if torch.backends.mps.is_available() else "cpu"
         name = "cuda" if torch.cuda.is_available() else mps_or_cpu

@@ -10,7 +10,6 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from longtail import __version__
 from longtail.errors import TrainingError
 from longtail.experiments.datasets.base import Rows, Split
 from longtail.experiments.entry import Entry
@@ -29,6 +28,7 @@ from longtail.training.network import (
     layers_from_arrays,
     layers_to_arrays,
 )
+from longtail.version import VERSION
 
 SCORED_TRAIN_ROWS = 1000
 """Training accuracy is measured on at most this many rows a class."""
@@ -182,7 +182,7 @@ class _Job:
             "precision": self.device.precision,
             "trained": datetime.now(UTC).isoformat(timespec="seconds"),
             "versions": {
-                "longtail": __version__,
+                "longtail": VERSION,
                 "torch": str(torch.__version__),
                 "numpy": np.__version__,
                 "python": platform.python_version(),

@@ -137,7 +137,9 @@ def _tester(
 
     @torch.no_grad()
     def recall(forward: Callable[[Tensor], Tensor]) -> Tensor:
-        decided = torch.cat([forward(chunk).argmax(2) for chunk in inputs.split(1024, dim=1)], 1)
+        decided = torch.cat(
+            [forward(chunk).argmax(2) for chunk in torch.split(inputs, 1024, dim=1)], 1
+        )
         hits = totals.new_zeros(size, len(totals)).index_add_(
             1, labels, (decided == labels).float()
         )

@@ -18,7 +18,7 @@ def initial_layers(widths: Sequence[int], random: np.random.Generator) -> Layers
     """The distribution of `torch.nn.Linear`, drawn in NumPy so that every device starts alike."""
 
     def draw(fan_in: int, *shape: int) -> Array:
-        return (random.uniform(-1, 1, shape) / np.sqrt(fan_in)).astype(np.float32)
+        return np.asarray(random.uniform(-1, 1, shape) / np.sqrt(fan_in), dtype=np.float32)
 
     return [(draw(a, a, b), draw(a, b)) for a, b in pairwise(widths)]
 
@@ -76,7 +76,7 @@ def apply_network(
     """One finished network's logits, or its last hidden layer, in float32."""
     stack = Stack([layers], device, cosine_scale)
     forward = stack.features if features_only else stack
-    chunks = torch.tensor(inputs).split(8192)
+    chunks = torch.split(torch.tensor(inputs), 8192)
     return torch.cat([forward(chunk.to(device)[None])[0].cpu() for chunk in chunks]).numpy()
 
 

@@ -126,5 +126,6 @@ def ratio_section(experiment: Experiment, metric: Metric, colours: dict[str, str
         else " A higher ratio also means fewer rows: Advanced can hold the total fixed."
     )
     page.text(
-        f"{len(columns)} of {len(experiment.dataset.stops)} ratios are trained, with {footing} each.{scarcity}"
+        f"{len(columns)} of {len(experiment.dataset.stops)} ratios are trained, with {footing} "
+        f"each.{scarcity}"
     )

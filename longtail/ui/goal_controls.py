@@ -120,15 +120,21 @@ def choose_sides(comparison: Comparison) -> Decision:
         )
     else:
         link = widgets.synced("positive", positive, changed)
-        st.multiselect("Positive classes", classes, max_selections=len(classes) - 1, **link)
+        st.multiselect(
+            "Positive classes", classes, max_selections=len(classes) - 1, wrap=True, **link
+        )
 
     mask = np.isin(classes, positive)
     shares = resolve_task(comparison, Decision()).shares(comparison.first.test)
     natural, asked = float(shares[mask].sum()), url.number("prevalence", 1e-6, 1 - 1e-6)
     stops = [stop for stop in PREVALENCES if abs(stop - natural) > 0.06 * stop]
     widgets.stop_slider(
-        "prevalence", "How common are positives?", [*stops, natural], asked or natural, lambda share: f"{100 * share:.3g}%",
+        "prevalence",
+        "How common are positives?",
+        [*stops, natural],
+        asked or natural,
+        lambda share: f"{100 * share:.3g}%",
         help="In deployment. This moves precision and leaves recall alone.",
-    )  # fmt: skip
+    )
     mix = priors.as_pairs(priors.with_prevalence(shares, mask, asked), classes) if asked else None
     return Decision(positive=tuple(positive), deployment=mix)

@@ -47,7 +47,10 @@ def gallery(experiment: Experiment, rows: Mapping[str, list[int]], large: bool =
             base64.b64encode(buffer.getvalue()).decode(),
             html.escape(shorten(caption, 30)),
         )
-        figures += f'<figure><img alt="{name}" src="data:image/png;base64,{source}"><figcaption>{name}</figcaption></figure>'
+        figures += (
+            f'<figure><img alt="{name}" '
+            f'src="data:image/png;base64,{source}"><figcaption>{name}</figcaption></figure>'
+        )
     st.html(f'<div class="gallery{" large" * large}">{figures}</div>')
 
 

@@ -1,4 +1,4 @@
-"""The parts of a page: a question, its answer, a few numbers, a chart, and details that fold away."""
+"""The parts of a page: a question, its answer, a few numbers, a chart, and folded details."""
 
 import html
 from collections.abc import Iterable, Mapping

@@ -58,7 +58,7 @@ def class_numbers(name: str, label: str, classes: Sequence[str], values: Array |
 def choose_prior(
     name: str, label: str, comparison: Comparison, default: str, explanation: str
 ) -> Prior:
-    """Training, uniform, reversed or custom. A prior in the link that does not fit gives the default."""
+    """Training, uniform, reversed or custom. A linked prior that does not fit is ignored."""
     classes = comparison.classes
     offered = [
         option
@@ -96,6 +96,9 @@ def choose_prior(
 
 def choose_deployment(comparison: Comparison) -> Prior:
     return choose_prior(
-        "deployment", "Deployment prior", comparison, comparison.deployment,
+        "deployment",
+        "Deployment prior",
+        comparison,
+        comparison.deployment,
         "The class mix that the model will meet. Test rows are reweighted to match it.",
-    )  # fmt: skip
+    )

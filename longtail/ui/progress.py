@@ -63,12 +63,14 @@ def _learning(queue: JobQueue, spec: RunSpec) -> None:
         recall = np.array(job.recall)
         accuracy = percent(float(np.nansum(recall * counts) / counts[~np.isnan(recall)].sum()), 0)
         page.text(
-            f"{spec.remedy} is learning: step {job.step:,} of {spec.own_steps:,}, and {accuracy} accurate so far.",
+            f"{spec.remedy} is learning: step {job.step:,} of {spec.own_steps:,}, and {accuracy} "
+            "accurate so far.",
             "answer",
         )
     else:
         page.text(
-            f"Training is about to start on {count(int(counts.sum()), 'row')}. Watch each class learn.",
+            f"Training is about to start on {count(int(counts.sum()), 'row')}. Watch each "
+            "class learn.",
             "answer",
         )
     bands = Bands(spec.dataset.classes, counts)
@@ -103,7 +105,8 @@ def manage_training(
         if missing:
             names = listing(dict.fromkeys(spec.remedy for spec in missing), 7)
             st.info(
-                f"This server does not train. Missing here: {count(len(missing), 'run')} of {names}."
+                "This server does not train. Missing here: "
+                f"{count(len(missing), 'run')} of {names}."
             )
             st.code(_command(missing), "sh", wrap_lines=True)
     else:

@@ -18,9 +18,14 @@ from longtail.ui.widgets import markdown_safe, synced
 
 ALREADY_SHOWN = ("read_as", "positive_class", "unlabelled_rows")
 _OPTION_NAMES = {
-    "--truth COLUMN": "'Truth column'", "--truth": "'Truth column'", "--score COLUMN": "'Score columns'",
-    "--score": "'Score columns'", "--labels FILE": "'True classes from'", "--kind": "'Kind'", "--group": "'Group column'",
-}  # fmt: skip
+    "--truth COLUMN": "'Truth column'",
+    "--truth": "'Truth column'",
+    "--score COLUMN": "'Score columns'",
+    "--score": "'Score columns'",
+    "--labels FILE": "'True classes from'",
+    "--kind": "'Kind'",
+    "--group": "'Group column'",
+}
 
 
 def in_page_words(message: str) -> str:
@@ -92,16 +97,20 @@ def _corrections(upload: Upload) -> None:
     truth_columns = (
         [column.name for column in labels.table.columns] if labels and labels.table else columns
     )
-    others = [name for name, other in mine.files.items() if other is not upload and other.table is not None
-              and not (other.labels_from or other.validation_from)]  # fmt: skip
+    others = [
+        name
+        for name, other in mine.files.items()
+        if other is not upload
+        and other.table is not None
+        and not (other.labels_from or other.validation_from)
+    ]
     classes = upload.read.test.models[0].predictions.classes if upload.read else ()
 
     def option(name: str) -> Callable[[Any], None]:
         def changed(value: Any) -> None:
             if name in Options.__dataclass_fields__:
-                upload.options = replace(
-                    upload.options, **{name: tuple(value) if name == "scores" else value}
-                )
+                value = tuple(value) if name == "scores" else value
+                upload.options = replace(upload.options, **{name: value})
             else:
                 setattr(upload, name, value)
             _refresh()
@@ -143,10 +152,13 @@ def training_facts(comparison: Comparison) -> None:
     names = list(comparison.models)
     chosen = [name for name in url.get_all("rebalanced") if name in names]
     st.multiselect(
-        "Models that were already rebalanced", names, placeholder="None",
-        help="Trained with class weights or resampling, so that their scores reflect a uniform prior.",
+        "Models that were already rebalanced",
+        names,
+        placeholder="None",
+        help="Trained with class weights or resampling, so that their scores reflect a "
+        "uniform prior.",
         **synced("rebalanced", list(dict.fromkeys(chosen)), lambda new: url.put(rebalanced=new)),
-    )  # fmt: skip
+    )
 
 
 def examples() -> None:
@@ -155,9 +167,15 @@ def examples() -> None:
         with st.container(horizontal=True):
             st.button(example.title, on_click=_load, args=(example,), icon=":material/play_arrow:")
             st.download_button(
-                "Download", _archive(example), "longtail-examples.zip", "application/zip",
-                key=f"download.{example.title}", on_click="ignore", type="tertiary", icon=":material/download:",
-            )  # fmt: skip
+                "Download",
+                _archive(example),
+                "longtail-examples.zip",
+                "application/zip",
+                key=f"download.{example.title}",
+                on_click="ignore",
+                type="tertiary",
+                icon=":material/download:",
+            )
 
 
 def _load(example: ExampleSet) -> None:

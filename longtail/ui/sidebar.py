@@ -36,12 +36,17 @@ def choose_source(with_model: bool, with_remedies: bool) -> Source:
         source = TrainedSource(experiment, links.chosen_remedies(url.query(), dataset))
         with st.sidebar:
             widgets.stop_slider(
-                "ratio", "Imbalance ratio", dataset.stops, experiment.ratio, "{:.3g}".format,
+                "ratio",
+                "Imbalance ratio",
+                dataset.stops,
+                experiment.ratio,
+                "{:.3g}".format,
                 help="Training rows of the commonest class for each one of the rarest.",
-            )  # fmt: skip
+            )
             counts = experiment.counts
             st.caption(
-                f"{count(sum(counts), 'training row')}: {max(counts):,} down to {min(counts):,} a class"
+                f"{count(sum(counts), 'training row')}: {max(counts):,} down to "
+                f"{min(counts):,} a class"
             )
             if with_remedies:
                 _remedy_pills("Remedies", CORE, source.names)
@@ -89,9 +94,13 @@ def _remedy_pills(label: str, offered: tuple[str, ...], chosen: list[str]) -> No
 def _advanced(dataset: Dataset, chosen: list[str], with_remedies: bool) -> None:
     natural = dataset.min_ratio > 1
     widgets.toggle(
-        "shuffle", "Shuffle the tail", disabled=natural,
-        help="This data's rare classes are rare already." if natural else "Make other classes the rare ones, to tell rare from hard.",
-    )  # fmt: skip
+        "shuffle",
+        "Shuffle the tail",
+        disabled=natural,
+        help="This data's rare classes are rare already."
+        if natural
+        else "Make other classes the rare ones, to tell rare from hard.",
+    )
     widgets.toggle(
         "fixed_total",
         "Hold the total fixed",

@@ -1,4 +1,4 @@
-"""Where a page's models come from: an experiment, or prediction files. Pages need not care which."""
+"""Where a page's models come from: an experiment, or prediction files. Pages need not care."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
@@ -45,6 +45,10 @@ class Source(ABC):
             page.finish("Choose at least one remedy in the sidebar.")
         return self.view(self.names)
 
+    def so_far(self) -> str:
+        """Words to add while more results are on their way."""
+        return ""
+
     def footing(self, view: View) -> str:
         """What the results on screen rest on."""
         return count(len(view.comparison.first.test.truth), "test row")
@@ -80,6 +84,9 @@ class TrainedSource(Source):
             progress.wait_for(next(iter(runs.values()))[0])
             page.finish()
         return view
+
+    def so_far(self) -> str:
+        return "" if all(self.on_screen.values()) else ", with more runs to come"
 
     def footing(self, view: View) -> str:
         seeds, planned = view.comparison.seed_count, len(self.experiment.seeds)

@@ -20,19 +20,32 @@ def rule(result: Result, name: str, ranking: Ranking | None = None) -> None:
         try:
             document = export_rule(result, name)
             st.download_button(
-                f"Download the rule for {markdown_safe(shorten(name, 30))}", to_json(document), "rule.json", "application/json",
-                key="download.rule", on_click="ignore", icon=":material/download:",
-            )  # fmt: skip
+                f"Download the rule for {markdown_safe(shorten(name, 30))}",
+                to_json(document),
+                "rule.json",
+                "application/json",
+                key="download.rule",
+                on_click="ignore",
+                icon=":material/download:",
+            )
         except InputError as error:
             page.text(str(error))
         if ranking:
             st.download_button(
-                "Download the comparison (HTML)", lambda: html_report(ranking), "longtail.html", "text/html",
-                key="download.html", on_click="ignore", icon=":material/download:",
-            )  # fmt: skip
+                "Download the comparison (HTML)",
+                lambda: html_report(ranking),
+                "longtail.html",
+                "text/html",
+                key="download.html",
+                on_click="ignore",
+                icon=":material/download:",
+            )
     if document and (box := page.detail("code", "How do I apply the rule?")):
         with box:
             if result.comparison.seed_count > 1:
                 page.text(f"The rule is for the network of seed {document['seed']}.")
-            usage = '\n\n# with open("rule.json", encoding="utf-8") as file:\n#     decisions = decide(scores, json.load(file))'
+            usage = (
+                '\n\n# with open("rule.json", encoding="utf-8") as file:\n#     decisions = '
+                "decide(scores, json.load(file))"
+            )
             st.code(document["numpy"] + usage, "python")

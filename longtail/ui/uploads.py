@@ -47,10 +47,10 @@ class Library:
         self.clashes: dict[str, str] = {}
         """Files that read well but do not go with the ones before them."""
         self.training: dict[str, list[str]] = {}
-        """The training counts last entered, for when the visitor comes back from another dataset."""
+        """The training counts last entered, for coming back from another dataset."""
 
     def add(self, name: str, data: bytes) -> None:
-        """Files from different folders often share a name, so a second one is numbered, not lost."""
+        """Files from different folders often share a name, so a second one is numbered."""
         stem, dot, ending = name.partition(".")
         copy = 1
         while name in self.files and self.files[name].error is None:
@@ -181,11 +181,11 @@ def _was_rebalanced(comparison: Comparison, name: str) -> bool:
 def file_view(dataset: str) -> View | None:
     if dataset == SERVED:
         served = server.current().settings.served
-        return served and with_linked_training(served.comparison, _served_views)
+        return with_linked_training(served.comparison, _served_views) if served else None
     mine = library()
     if url.get("dataset") == UPLOADS:
         mine.training = {name: url.get_all(name) for name in ("counts", "rebalanced")}
-    return mine.comparison and with_linked_training(mine.comparison, mine.views)
+    return with_linked_training(mine.comparison, mine.views) if mine.comparison else None
 
 
 def still_needed() -> Sequence[str]:

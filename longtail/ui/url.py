@@ -13,9 +13,19 @@ from longtail.experiments.links import Query
 from longtail.predictions import Array
 
 TIED_TO_DATASET = (
-    "ratio", "model", "seed", "positive", "threshold", "prevalence", "assume", "deployment",
-    "files", "counts", "rebalanced", "shuffle",
-)  # fmt: skip
+    "ratio",
+    "model",
+    "seed",
+    "positive",
+    "threshold",
+    "prevalence",
+    "assume",
+    "deployment",
+    "files",
+    "counts",
+    "rebalanced",
+    "shuffle",
+)
 
 
 def query() -> dict[str, list[str]]:
@@ -51,7 +61,7 @@ def numbers(name: str, size: int) -> Array | None:
         values = np.array([float(piece) for piece in get(name).split(",")])
     except ValueError:
         return None
-    return values if len(values) == size else None
+    return values if len(values) == size and (np.abs(values) < 1e15).all() else None
 
 
 def put(**changes: str | float | Sequence[str] | None) -> None:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal
 
-import numpy as np
 import streamlit as st
 
 from longtail.predictions import Array
@@ -12,7 +11,7 @@ from longtail.ui import url
 
 
 def markdown_safe(text: str) -> str:
-    """Users' text for a place that reads Markdown. The word joiner stops emoji codes and autolinks."""
+    """Users' text for Markdown. The word joiner stops emoji codes and autolinks."""
     joined = re.sub(r"(:(?=\S)|www(?=\.)|@|-(?=[->]))", "\\1\u2060", " ".join(text.split()))
     return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", joined)
 
@@ -89,20 +88,23 @@ def number(
         url.put(**{name: None if new is None else round(new / scale, 12)})
 
     link = synced(name, float(round(value * scale, 10)), changed)
-    bounds = (float(round(low * scale, 10)), float(high * scale))
-    st.number_input(label, *bounds, step=float(step * scale), format="%g", **link, **settings)
+    bounds: dict[str, Any] = {
+        "min_value": float(round(low * scale, 10)),
+        "max_value": float(high * scale),
+    }
+    st.number_input(label, step=float(step * scale), format="%g", **(bounds | link | settings))
     return value
 
 
 def number_grid(
     name: str, numbers: Array, rows: Sequence[str], columns: Sequence[str], step: float
 ) -> None:
-    """An editable table, kept in the URL row by row. Nothing is refused here: the page says what is wrong."""
+    """An editable table, kept in the URL row by row. The page says if a number is wrong."""
 
-    def edit(place: tuple[int, int]) -> Callable[[float | None], None]:
-        def changed(new: float | None) -> None:
+    def edit(place: tuple[int, int]) -> Callable[[float], None]:
+        def changed(new: float) -> None:
             edited = numbers.copy()
-            edited[place] = np.nan if new is None else new
+            edited[place] = new
             url.put(**{name: ",".join(f"{value:.12g}" for value in edited.flat)})
 
         return changed
@@ -112,16 +114,10 @@ def number_grid(
             st.markdown(f"**{title}**", width=52)
             for column, heading in enumerate(columns):
                 value = float(numbers[row, column])
-                link = synced(
-                    f"{name}.{row}.{column}",
-                    value if np.isfinite(value) else None,
-                    edit((row, column)),
-                )
+                link = synced(f"{name}.{row}.{column}", value, edit((row, column)))
                 shown: Literal["visible", "collapsed"] = "collapsed" if row else "visible"
                 label = f"{title}: {heading}" if row else heading
-                st.number_input(
-                    label, value=None, step=step, format="%g", label_visibility=shown, **link
-                )
+                st.number_input(label, step=step, format="%g", label_visibility=shown, **link)
     if url.get(name):
         st.button(
             "Reset",

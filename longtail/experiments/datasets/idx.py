@@ -85,7 +85,7 @@ def _by_hand(name: str) -> str:
 
 
 class _Meter:
-    """Turns pooch's progress bar protocol into calls of `report(file, bytes done, bytes in all)`."""
+    """Turns pooch's progress bar protocol into calls of `report(file, done, total)`."""
 
     def __init__(self, file: str, report: Report) -> None:
         self.file, self.report, self.done, self.total = file, report, 0, 0
@@ -158,7 +158,7 @@ def idx_dataset(name: str, folder: Path) -> Dataset:
     test = rows(test_images, test_labels, deal(test_labels, (TEST_PER_CLASS,))[0])
     digest = hashlib.sha256()
     for array in arrays:
-        digest.update(array)
+        digest.update(array.data)
     return Dataset(
         name=name,
         label=source.label if source else folder.name,

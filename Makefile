@@ -1,0 +1,37 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --disable-pip-version-check -c requirements.txt
+
+.PHONY: run prepare test lint benchmark screenshots
+
+run: .venv/installed
+	$(BIN)/longtail app $(ARGS)
+
+prepare: .venv/installed
+	$(BIN)/longtail prepare $(ARGS)
+
+test: .venv/installed-dev
+	$(BIN)/python -m pytest $(ARGS)
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+benchmark: .venv/installed-dev
+	$(BIN)/python -m benchmarks $(ARGS)
+
+screenshots: .venv/installed-dev
+	$(BIN)/python -m benchmarks.screenshots
+
+# The stamp files let a second `make run` start without the network.
+.venv/installed: pyproject.toml requirements.txt
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(INSTALL) -e .
+	touch $@
+
+.venv/installed-dev: pyproject.toml requirements.txt
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(INSTALL) -e '.[dev]'
+	touch .venv/installed $@
