@@ -1,0 +1,45 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+from support import TINY_OPTIONS, run_cli, tiny
+
+from longtail.experiments.store import Store
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, max_examples=60, database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def private_folders(tmp_path, monkeypatch):
+    """No test reads or writes the developer's own cache or data."""
+    for name in ("LONGTAIL_CACHE", "LONGTAIL_DATA", "XDG_CACHE_HOME"):
+        monkeypatch.setenv(name, str(tmp_path / name.lower()))
+
+
+@pytest.fixture
+def store(tmp_path):
+    warnings = []
+    store = Store(tmp_path / "cache", warnings.append, tmp_path / "spare")
+    store.warnings = warnings
+    return store
+
+
+@pytest.fixture(scope="session")
+def prepared(tmp_path_factory):
+    """A cache as `longtail prepare` leaves it, with tiny runs."""
+    root = tmp_path_factory.mktemp("prepared")
+    done = run_cli("prepare", *TINY_OPTIONS, env={**os.environ, "LONGTAIL_CACHE": str(root)})
+    assert done.returncode == 0, done.stderr
+    assert done.stdout.startswith("Ready")
+    return root
+
+
+@pytest.fixture(scope="session")
+def shapes_comparison(prepared):
+    from longtail.experiments.loading import load_comparison
+
+    return load_comparison(Store(prepared), tiny())
