@@ -7,7 +7,11 @@ from support import TINY_OPTIONS, run_cli, tiny
 from longtail.experiments.store import Store
 
 settings.register_profile(
-    "seeded", derandomize=True, deadline=None, max_examples=60, database=None,
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    max_examples=60,
+    database=None,
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")

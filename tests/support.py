@@ -38,7 +38,9 @@ def simulated(seed, counts, strength=2.0, kind="logit", decimals=None, **fields)
     """A model whose logits are calibrated under a uniform prior."""
     random = np.random.default_rng(seed)
     truth = np.repeat(np.arange(len(counts)), counts)
-    scores = strength * (strength * np.eye(len(counts))[truth] + random.normal(size=(len(truth), len(counts))))
+    scores = strength * (
+        strength * np.eye(len(counts))[truth] + random.normal(size=(len(truth), len(counts)))
+    )
     if decimals is not None:
         scores = scores.round(decimals)
     if kind == "probability":

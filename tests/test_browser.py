@@ -18,7 +18,12 @@ from longtail.lessons import load_lesson
 from longtail.reports.examples import EXAMPLES
 
 ROOT = Path(__file__).parents[1]
-HOSTILE = ["__background__", "![x](http://127.0.0.1:9/x.png)", "<img src=x onerror=alert(1)>", "고양이"]
+HOSTILE = [
+    "__background__",
+    "![x](http://127.0.0.1:9/x.png)",
+    "<img src=x onerror=alert(1)>",
+    "고양이",
+]
 expect.set_options(timeout=40_000)
 
 
@@ -35,7 +40,16 @@ def browser():
 def installed(tmp_path_factory):
     """The command of a freshly built wheel, which borrows this environment's dependencies."""
     target = tmp_path_factory.mktemp("site")
-    pip = [sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--no-index", "--no-build-isolation"]
+    pip = [
+        sys.executable,
+        "-m",
+        "pip",
+        "install",
+        "-q",
+        "--no-deps",
+        "--no-index",
+        "--no-build-isolation",
+    ]
     subprocess.run([*pip, "--target", target, ROOT], check=True, capture_output=True)
     assert (target / "longtail/_app/.streamlit/config.toml").is_file()
     return ("env", f"PYTHONPATH={target}", str(target / "bin/longtail"))
@@ -93,7 +107,10 @@ def test_a_deep_link_opens_on_a_new_server_and_its_controls_follow_to_other_page
     assert query(page) == {"ratio": ["20"], "remedies": ["plain,post-hoc"], "metric": ["macro_f1"]}
 
 
-@pytest.mark.parametrize("path", ["", "remedies", "ranking", "prior", "threshold", "tail", "calibration", "boundary", "metrics"])
+@pytest.mark.parametrize(
+    "path",
+    ["", "remedies", "ranking", "prior", "threshold", "tail", "calibration", "boundary", "metrics"],
+)
 def test_question_answer_and_chart_fit_a_projector(server, page, path):
     visit(page, f"{server.url}/{path}")
     expect(answer(page)).to_contain_text(re.compile(r"\d|nothing|None"))
@@ -101,7 +118,9 @@ def test_question_answer_and_chart_fit_a_projector(server, page, path):
     expect(picture).to_be_in_viewport(ratio=0.99)
 
 
-@pytest.mark.parametrize(("path", "name"), [("threshold", "threshold"), ("prior", "tau"), ("boundary", "tau")])
+@pytest.mark.parametrize(
+    ("path", "name"), [("threshold", "threshold"), ("prior", "tau"), ("boundary", "tau")]
+)
 def test_numbers_follow_the_hand_and_the_link_catches_up_on_release(server, page, path, name):
     sent = []
     page.on("websocket", lambda socket: socket.on("framesent", lambda frame: sent.append(frame)))
@@ -187,7 +206,10 @@ def test_upload_two_files_switch_the_metric_and_download_the_rule(server, page, 
 
 
 def test_names_stay_text_on_every_page(server, page):
-    rows = [[HOSTILE[i % 4], *(0.7 if j == (i + (i % 5 == 0)) % 4 else 0.1 for j in range(4))] for i in range(20)]
+    rows = [
+        [HOSTILE[i % 4], *(0.7 if j == (i + (i % 5 == 0)) % 4 else 0.1 for j in range(4))]
+        for i in range(20)
+    ]
     data = "\n".join(",".join(map(str, row)) for row in [["label", *HOSTILE], *rows]).encode()
     visit(page, f"{server.url}/models")
     upload(page, {"<b>one *x*.csv": data, "[two](x) :smile:.csv": data})
@@ -206,7 +228,12 @@ def test_the_web_page_report_works_offline(page, tmp_path):
         (tmp_path / name).write_bytes(data)
     (tmp_path / "linear.csv").rename(tmp_path / "<img src=x onerror=alert(1)>.csv")
     report = tmp_path / "report.html"
-    assert run_cli("report", *tmp_path.glob("*.csv"), "--format", "html", "--output", report).returncode == 0
+    assert (
+        run_cli(
+            "report", *tmp_path.glob("*.csv"), "--format", "html", "--output", report
+        ).returncode
+        == 0
+    )
     page.context.set_offline(True)
     page.goto(report.as_uri())
     verdict = page.locator("#verdict")
@@ -215,15 +242,25 @@ def test_the_web_page_report_works_offline(page, tmp_path):
     expect(verdict).to_contain_text(re.compile("^forest"))
     for _ in range(40):
         page.locator("#threshold").press("ArrowRight")
-    expected = json.loads(run_cli("report", tmp_path / "rebalanced-net.csv", "--threshold", 0.9, "--format", "json").stdout)
+    expected = json.loads(
+        run_cli(
+            "report", tmp_path / "rebalanced-net.csv", "--threshold", 0.9, "--format", "json"
+        ).stdout
+    )
     f1 = expected["models"][0]["metrics"]["f1"]
-    expect(verdict).to_have_text(f"At a shared threshold of 0.9, rebalanced-net is first on F1 with {f1:.1%}.")
+    expect(verdict).to_have_text(
+        f"At a shared threshold of 0.9, rebalanced-net is first on F1 with {f1:.1%}."
+    )
     expect(page.locator("img")).to_have_count(0)
 
 
 def test_an_empty_cache_trains_by_itself_and_the_worker_ends_with_the_server(page, tmp_path):
     options = ("--server.headless=true", "--server.port={port}")
-    with serving([sys.executable, "-m", "streamlit", "run", ROOT / "app.py", *options], tmp_path / "runs", tmp_path) as running:
+    with serving(
+        [sys.executable, "-m", "streamlit", "run", ROOT / "app.py", *options],
+        tmp_path / "runs",
+        tmp_path,
+    ) as running:
         server = psutil.Process(running.process.pid)
         listening = {c.laddr.ip for c in server.net_connections() if c.status == "LISTEN"}
         assert listening == {"127.0.0.1"}

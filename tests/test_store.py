@@ -1,0 +1,210 @@
+"""The cache: its keys, and every way in which it can go wrong."""
+
+import errno
+import json
+import os
+import shutil
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from support import run_cli, tiny
+
+from longtail.errors import TrainingError
+from longtail.experiments import store as store_module
+from longtail.experiments.entry import FILES, RECORD, SCORES
+from longtail.experiments.loading import load_comparison
+from longtail.experiments.remedies import REMEDIES
+from longtail.experiments.store import Store
+from longtail.experiments.upkeep import list_items
+from longtail.training import jobs
+from longtail.training.device import choose_device
+
+SMALL = tiny(remedies=["plain", "reweight"], seeds=(0,), steps=3)
+PLAIN, REWEIGHT = SMALL.specs
+TRAIN = ("train", "--remedy", "plain", "--remedy", "reweight", "--seed", "0", "--steps", "3")
+
+
+def train(store, specs=SMALL.specs):
+    jobs.train_runs(specs, store, choose_device("cpu"))
+
+
+def edit_record(folder, **changes):
+    record = json.loads((folder / RECORD).read_text())
+    (folder / RECORD).write_text(json.dumps(record | changes))
+
+
+@pytest.mark.parametrize(
+    ("dataset", "remedy", "key"),
+    [
+        ("shapes", "plain", "f86b4f2e3522bec51ca12a9d"),
+        ("shapes", "retrain-head", "f172f87eaea2baceca4c6445"),
+        ("shapes-upright", "reweight", "c7cea8c85d9f9b84b3ed8138"),
+        ("digits", "ldam-drw", "607e94768a3341a4cf003695"),
+    ],
+)
+def test_keys_never_change(dataset, remedy, key):
+    assert tiny(dataset, steps=3000).spec(remedy, 0).key == key
+
+
+def test_whatever_defines_a_run_is_in_its_key():
+    others = [
+        replace(PLAIN, seed=1),
+        replace(PLAIN, steps=4),
+        replace(PLAIN, counts=tiny(ratio=50).counts),
+        replace(PLAIN, dataset=tiny("shapes-upright").dataset),
+        replace(PLAIN, remedy="tau-norm", steps=4),
+        *(replace(PLAIN, remedy=name) for name in REMEDIES if name != "post-hoc"),
+    ]
+    assert len({spec.key for spec in others}) == len(others)
+
+
+def test_a_copied_cache_opens_and_records_where_it_came_from(store, tmp_path):
+    train(store)
+    copy = Store(shutil.copytree(store.root, tmp_path / "laptop"))
+    assert list(load_comparison(copy, SMALL).models) == ["plain", "reweight"]
+    assert sorted(path.name for path in (copy.root / PLAIN.key).iterdir()) == sorted(FILES)
+    record = copy.load(PLAIN.key).record
+    assert record["device"].startswith("cpu") and {"precision", "versions"} < record.keys()
+
+
+DAMAGE = {
+    "truncated": lambda folder: os.truncate(folder / SCORES, 100),
+    "missing file": lambda folder: (folder / SCORES).unlink(),
+    "garbled record": lambda folder: (folder / RECORD).write_bytes(b"\xff{"),
+    "record of another shape": lambda folder: (folder / RECORD).write_text("[]"),
+    "another program's": lambda folder: edit_record(folder, format="other"),
+    "another run's": lambda folder: shutil.copytree(
+        folder.parent / REWEIGHT.key, folder, dirs_exist_ok=True
+    ),
+    "another run's scores": lambda folder: shutil.copy(
+        folder.parent / REWEIGHT.key / SCORES, folder
+    ),
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_a_damaged_entry_is_reported_and_trained_again(store, damage):
+    train(store)
+    assert store.has(PLAIN.key)
+    before, neighbour = store.load(PLAIN.key), (store.root / REWEIGHT.key).stat()
+    DAMAGE[damage](store.root / PLAIN.key)
+    assert not store.has(PLAIN.key) and store.load(PLAIN.key) is None
+    assert len(store.warnings) == 1 and f"{PLAIN.key} is damaged" in store.warnings[0]
+    train(store)
+    after = store.load(PLAIN.key)
+    np.testing.assert_allclose(after.scores["test.logits"], before.scores["test.logits"], atol=0.01)
+    assert (store.root / REWEIGHT.key).stat().st_mtime_ns == neighbour.st_mtime_ns
+
+
+def test_an_entry_from_a_newer_format_is_left_alone(store, monkeypatch):
+    train(store)
+    edit_record(store.root / PLAIN.key, format_version=2)
+    monkeypatch.setenv("LONGTAIL_CACHE", str(store.root))
+    done = run_cli(*TRAIN)
+    assert (
+        done.returncode == 2
+        and "Upgrade Longtail" in done.stderr
+        and "Traceback" not in done.stderr
+    )
+    assert run_cli("cache", "prune", "--all", "--yes").returncode == 0
+    assert [(item.key, item.state) for item in list_items(store)] == [(PLAIN.key, "newer")]
+
+
+KILLED_IN_SECOND_WRITE = """
+import os, sys
+from longtail.cli import main
+calls = []
+os.fsync = lambda _: calls.append(1) if len(calls) < 4 else os._exit(9)
+main()
+"""
+
+
+def test_a_process_killed_in_mid_write_loses_no_finished_run(store, monkeypatch):
+    monkeypatch.setenv("LONGTAIL_CACHE", str(store.root))
+    killed = subprocess.run(
+        [sys.executable, "-c", KILLED_IN_SECOND_WRITE, *TRAIN], capture_output=True
+    )
+    assert killed.returncode == 9
+    assert sorted(item.state for item in list_items(store)) == ["ok", "unfinished"]
+    assert store.has(PLAIN.key) and not store.has(REWEIGHT.key)
+    train(store)
+    assert store.has(REWEIGHT.key) and not store.warnings
+
+
+def test_two_processes_train_a_run_once(store, monkeypatch):
+    monkeypatch.setenv("LONGTAIL_CACHE", str(store.root))
+    with store.locked([PLAIN.key, REWEIGHT.key]):
+        command = [sys.executable, "-m", "longtail", *TRAIN]
+        pair = [subprocess.Popen(command, stderr=subprocess.PIPE, text=True) for _ in range(2)]
+        assert all(process.stderr.readline().startswith("Training 2 runs") for process in pair)
+    assert [process.wait(120) for process in pair] == [0, 0]
+    # A second write would have moved the first aside.
+    assert [item.state for item in list_items(store)] == ["ok", "ok"]
+
+
+@pytest.mark.parametrize("code", [errno.ENOSPC, errno.EROFS, errno.EACCES])
+def test_a_full_or_read_only_cache_loses_nothing(store, monkeypatch, code):
+    train(store, [PLAIN])
+    write, unwritable = store_module.write_entry, [store.root]
+
+    def failing(folder, entry):
+        write(folder, entry)
+        if folder.parent in unwritable:
+            raise OSError(code, os.strerror(code))
+
+    monkeypatch.setattr(store_module, "write_entry", failing)
+    train(store)
+    assert list(load_comparison(store, SMALL).models) == ["plain", "reweight"]
+    assert os.strerror(code) in store.warnings[0] and str(store.spare) in store.warnings[0]
+
+    unwritable.append(store.spare)
+    with pytest.raises(TrainingError, match="LONGTAIL_CACHE"):
+        train(store, [replace(PLAIN, seed=1)])
+    assert [item.state for item in list_items(store)] == ["ok", "ok"]
+
+
+def test_a_cache_folder_that_cannot_be_made_falls_back(store):
+    store.root.write_text("a file, in the folder's place")
+    train(store, [PLAIN])
+    assert store.has(PLAIN.key) and "cannot be written" in store.warnings[0]
+
+
+def test_a_run_that_diverges_is_not_stored_and_spares_its_stack(store, monkeypatch):
+    train_stack = jobs.train_stack
+
+    def poisoned(members, *rest):
+        members[0].layers[0][0][:] = np.inf
+        return train_stack(members, *rest)
+
+    monkeypatch.setattr(jobs, "train_stack", poisoned)
+    head = replace(PLAIN, remedy="retrain-head")
+    with pytest.raises(TrainingError, match="plain .* diverged"):
+        train(store, [PLAIN, REWEIGHT, head])
+    assert [store.has(spec.key) for spec in (PLAIN, REWEIGHT, head)] == [False, True, False]
+
+
+def test_prune_says_what_it_removes_and_touches_nothing_else(store, tmp_path, monkeypatch):
+    train(store)
+    monkeypatch.setenv("LONGTAIL_CACHE", str(store.root))
+    os.truncate(store.root / PLAIN.key / SCORES, 10)
+    outside = shutil.copytree(store.root / REWEIGHT.key, tmp_path / "outside")
+    (store.root / ("b" * 24)).symlink_to(outside)
+    theirs = [
+        store.root / name
+        for name in ("notes.txt", f"{'a' * 24}/photo.jpg", f"thesis/{RECORD}", f"{PLAIN.key}/mine")
+    ]
+    for path in theirs:
+        path.parent.mkdir(exist_ok=True)
+        path.write_text("mine")
+
+    assert PLAIN.key in run_cli("cache", "prune", "--dry-run").stdout
+    assert len(list_items(store)) == 2
+    said = run_cli("cache", "prune").stdout
+    assert PLAIN.key in said and REWEIGHT.key not in said and store.has(REWEIGHT.key)
+    assert run_cli("cache", "prune", "--all", input="n\n").returncode and store.has(REWEIGHT.key)
+    run_cli("cache", "prune", "--all", input="y\n")
+    assert list_items(store) == []
+    assert all(path.exists() for path in [*theirs, outside / SCORES])
