@@ -43,6 +43,8 @@ class Predictions:
     """Rows that share a group number are not independent."""
     scored_class: int | None = None
     """The class that the source's only score column was for, if it had only one."""
+    from_percentages: bool = False
+    """The source's scores ran to 100, so an exported rule must scale them too."""
 
     def __post_init__(self) -> None:
         rows, width = len(self.truth), len(self.classes)

@@ -6,6 +6,7 @@ import numpy as np
 import streamlit as st
 
 from longtail.analysis import notes
+from longtail.analysis.metrics import METRICS
 from longtail.analysis.operating import OperatingPoints, threshold_spread
 from longtail.analysis.ranking import Ranking
 from longtail.charts import curves
@@ -58,7 +59,8 @@ if box := page.detail("roc", "The precision-recall and ROC curves"):
         page.chart(curves.roc(points, here), "roc")
     with box:
         average, area = (
-            f"{result.value(name, metric):.3f}" for metric in ("average_precision", "roc_auc")
+            METRICS[metric].show(result.value(name, metric))
+            for metric in ("average_precision", "roc_auc")
         )
         page.text(
             f"Average precision is {average}, and moves with how common positives are. ROC AUC is "
@@ -66,7 +68,9 @@ if box := page.detail("roc", "The precision-recall and ROC curves"):
         )
 if len(data.names) > 1 and (box := page.detail("models", "Which model is best for this goal?")):
     with box:
-        everyone = data.chosen().result(decision)
+        # A threshold in one model's raw units means nothing to another's probabilities.
+        alike = len({run.test.probabilistic for run in data.chosen().comparison.runs}) == 1
+        everyone = data.chosen().result(decision if alike else replace(decision, threshold=None))
         ranking = Ranking(everyone, decision.default_metric if decision.goal else "f1")
         page.text(ranking.verdict(), "takeaway")
         if ranking.leader:
@@ -76,7 +80,7 @@ if len(data.names) > 1 and (box := page.detail("models", "Which model is best fo
             comparing.ranking_table(ranking)
         if not decision.goal:
             page.text(
-                "All are cut at the same threshold. "
+                f"{'All are cut at the same' if alike else 'Each is cut at its default'} threshold. "
                 f"{ranking.tuning_warning() or 'Choose a goal to give each its own.'}"
             )
         page.warn(note for note in notes.warnings(everyone) if note.code == "goal_not_met")

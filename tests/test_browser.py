@@ -90,6 +90,12 @@ def click(page, name):
     page.locator("button, a").filter(has_text=re.compile(f"^{re.escape(name)}$")).first.click()
 
 
+def press(page, key):
+    page.wait_for_selector(IDLE)
+    page.wait_for_function("Boolean(window.longtailKeys)")
+    page.keyboard.press(key)
+
+
 def upload(page, files):
     page.locator("input[type=file]").set_input_files(
         [{"name": name, "mimeType": "text/csv", "buffer": data} for name, data in files.items()]
@@ -153,7 +159,7 @@ def test_a_clicker_walks_the_whole_lesson_with_nothing_left_to_train(server, pag
         expect(page.locator("p.question")).to_have_text(step.question)
         page.wait_for_selector(IDLE)
         expect(page.locator('p.answer, .live, [data-testid="stPlotlyChart"]')).to_have_count(0)
-        page.keyboard.press("PageDown")
+        press(page, "PageDown")
         expect(page.locator("p.takeaway").first).to_have_text(step.takeaway)
         expect(answer(page)).to_be_visible()
         page.wait_for_selector(IDLE)
@@ -161,13 +167,11 @@ def test_a_clicker_walks_the_whole_lesson_with_nothing_left_to_train(server, pag
         expect(page.get_by_text("does not train")).to_have_count(0)
         assert query(page)["step"] == [str(number)]
         if number == 2:
-            page.keyboard.press("PageUp")
+            press(page, "PageUp")
             expect(page.locator("p.question")).to_have_text(step.question)
-            page.wait_for_selector(IDLE)
-            page.keyboard.press("ArrowRight")
+            press(page, "ArrowRight")
             expect(page.locator("p.takeaway").first).to_have_text(step.takeaway)
-            page.wait_for_selector(IDLE)
-        page.keyboard.press("PageDown")
+        press(page, "PageDown")
     expect(page.get_by_text("Start the lesson")).to_be_visible()
 
 

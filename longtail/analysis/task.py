@@ -62,10 +62,14 @@ class Task:
 
 
 def default_positive(comparison: Comparison) -> tuple[str, ...]:
-    """The source's own positive class, else the tail."""
+    """The source's own positive class, else the tail of the classes that can be scored."""
     if comparison.positive is not None:
         return (comparison.positive,)
-    return tuple(comparison.classes[i] for i in sorted(head_and_tail(comparison.frequencies)[1]))
+    tail = head_and_tail(comparison.frequencies)[1]
+    tested = np.flatnonzero(comparison.first.test.class_counts)
+    if not np.isin(tail, tested).any():
+        tail = tested[head_and_tail(comparison.frequencies[tested])[1]]
+    return tuple(comparison.classes[index] for index in sorted(tail))
 
 
 def resolve_task(comparison: Comparison, decision: Decision) -> Task:

@@ -76,6 +76,16 @@ def _are_percentages(score: Array) -> bool:
     return bool(score.min() >= 0 and score.max() <= 100 and (score > 1.5).mean() > 0.3)
 
 
+def in_percent(scores: Array, kind: Kind) -> bool:
+    """Whether 2-D scores are probabilities that run to 100."""
+    if kind not in ("probability", "confidence"):
+        return False
+    totals = scores.sum(axis=1)
+    if scores.shape[1] == 1:
+        return _are_percentages(totals)
+    return bool((np.abs(totals - 100) <= 100 * ROUNDING).all())
+
+
 def validate(scores: Array, kind: Kind, complain: Complain) -> Array:
     """Refuse impossible values, and make each row of probabilities sum to 1. Scores are 2-D."""
 
@@ -97,8 +107,7 @@ def validate(scores: Array, kind: Kind, complain: Complain) -> Array:
     refuse(np.abs(scores) > 1e25, "is too large to be a score. Correct the cell or remove the row.")
     if kind not in ("probability", "confidence"):
         return scores
-    totals = scores.sum(axis=1, keepdims=True)
-    if _are_percentages(totals) if lone else (np.abs(totals - 100) <= 100 * ROUNDING).all():
+    if in_percent(scores, kind):
         scores = scores / 100
     outside = (scores < -1e-6) | (scores > 1 + (1e-4 if lone else ROUNDING))
     refuse(outside, "is not a probability from 0 to 1. Correct the cell, or choose another --kind.")

@@ -129,6 +129,7 @@ class _Builder:
         self.truth = self._indices(truth.labels)
         self.labelled = self.truth >= 0
         self._blank = np.zeros(len(table), dtype=bool)
+        self._in_percent = False
 
     def build(self) -> ReadModel:
         model, kind, why = self.model, self.kind, "as asked"
@@ -143,7 +144,7 @@ class _Builder:
             scores = self._numbers()
             if kind is None:
                 kind, why = kinds.guess_per_class(scores, model.title, self._complain)
-            scores = kinds.validate(scores, kind, self._complain)
+            scores = self._validated(scores, kind)
             if model.classes != self.classes:
                 scores = scores[:, [model.classes.index(name) for name in self.classes]]
             if kind in ("label", "confidence"):
@@ -167,6 +168,7 @@ class _Builder:
             None if labels is None else labels[kept],
             groups=self._groups(),
             scored_class=scored_class,
+            from_percentages=self._in_percent,
         )
         self._describe(predictions, why, positive)
         unlabelled = None
@@ -264,6 +266,13 @@ class _Builder:
             )
         return scores
 
+    def _validated(self, scores: Array, kind: Kind) -> Array:
+        self._in_percent = kinds.in_percent(scores, kind)
+        if self._in_percent:
+            message = f"{self.table.name}: the scores run to 100, so they were read as percentages."
+            self.notes.append(Note("percentages", message))
+        return kinds.validate(scores, kind, self._complain)
+
     def _complain(self, row: int, position: int | None, fault: str) -> InputError:
         if position is None:
             return InputError(f"{self.table.place(row)}: {fault}")
@@ -282,7 +291,7 @@ class _Builder:
             kind, why = "confidence", "it is the confidence in the predicted class"
         elif kind is None:
             kind, why = kinds.guess_lone(score[:, 0], self.model.title)
-        score = kinds.validate(score, kind, self._complain)[:, 0]
+        score = self._validated(score, kind)[:, 0]
         if len(self.classes) > 2:
             if kind != "confidence":
                 raise InputError(

@@ -90,7 +90,7 @@ def _guess(table: Table, reserved: Sequence[Column]) -> Column:
     ]
 
     def named_by_scores(column: Column) -> bool:
-        families = named_families([c for c in numeric if c is not column], column.labels.classes)
+        families = named_families([c for c in numeric if c is not column], column.labels.names)
         return any(covered > max(1, len(column.labels.classes) / 2) for _, covered in families)
 
     def named_by_predictions(column: Column) -> bool:
@@ -99,7 +99,16 @@ def _guess(table: Table, reserved: Sequence[Column]) -> Column:
     def two_classes(column: Column) -> bool:
         return len(column.labels.classes) == 2
 
-    candidates = [column for column in candidates if len(column.labels.classes) > 1]
+    def has_several_classes(column: Column) -> bool:
+        """`None` or `NA` counts as one when the predictions or a score column name it."""
+        names = set(column.labels.names) - {""}
+        return (
+            len(column.labels.classes) > 1
+            or any(len(names.intersection(p.labels.names)) > 1 for p in predicted)
+            or any(covered > 1 for _, covered in named_families(numeric, names))
+        )
+
+    candidates = list(filter(has_several_classes, candidates))
     if predicted and not any(column.numeric for column in predicted):
         candidates = [c for c in candidates if named_by_predictions(c) or named_by_scores(c)]
     for test in (named_by_scores, named_by_predictions, two_classes):

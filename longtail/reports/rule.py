@@ -70,7 +70,8 @@ def _code(outcome: Outcome) -> str:
         ]
     else:
         lines = ['"""scores: one number a case, for rule["scored_class"]."""']
-    lines.append("s = np.asarray(scores, dtype=np.float64)")
+    scaling = " / 100  # given as percentages" if test.from_percentages else ""
+    lines.append(f"s = np.asarray(scores, dtype=np.float64){scaling}")
     if test.scored_class is not None:
         pair = [_OTHER_COLUMN[test.kind], "s"][:: 1 if test.scored_class else -1]
         lines.append(f"s = s if s.ndim == 2 else np.column_stack([{', '.join(pair)}])")

@@ -18,5 +18,8 @@ export default function ({ setTriggerValue }) {
   };
   window.longtailKeys = listener;
   window.addEventListener("keydown", listener, true);
-  return () => window.removeEventListener("keydown", listener, true);
+  return () => {
+    window.removeEventListener("keydown", listener, true);
+    if (window.longtailKeys === listener) window.longtailKeys = null;
+  };
 }

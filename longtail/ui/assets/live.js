@@ -69,8 +69,10 @@ export default function ({ data, parentElement, setTriggerValue }) {
     draw();
   };
   // A held arrow key fires a change at every stop, so keys wait for a pause.
-  input.onkeydown = () => (input.byKey = true);
-  input.onpointerdown = () => (input.byKey = false);
+  // This handler returns nothing: returning false would cancel the drag.
+  input.onkeydown = input.onpointerdown = (event) => {
+    input.byKey = event.type === "keydown";
+  };
   input.onchange = () => {
     clearTimeout(input.timer);
     if (input.byKey) input.timer = setTimeout(release, 250);

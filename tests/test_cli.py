@@ -1,0 +1,102 @@
+"""The command line's contract."""
+
+import io
+import json
+import sys
+
+import pandas as pd
+import pytest
+from support import TINY_OPTIONS
+
+from longtail.cli import main
+from longtail.experiments.remedies import CORE
+from longtail.reports.examples import EXAMPLES
+
+
+@pytest.fixture
+def command(prepared, tmp_path, monkeypatch, capsys):
+    monkeypatch.setenv("LONGTAIL_CACHE", str(prepared))
+    monkeypatch.chdir(tmp_path)
+    for name, data in EXAMPLES[0].files().items():
+        (tmp_path / name).write_bytes(data)
+
+    def run(line, *more):
+        monkeypatch.setattr(sys, "argv", ["longtail", *line.split(), *more])
+        with pytest.raises(SystemExit) as stopped:
+            main()
+        return stopped.value.code, *capsys.readouterr()
+
+    return run
+
+
+def test_the_json_report(command):
+    status, out, err = command("report --format json", *TINY_OPTIONS)
+    report = json.loads(out)
+    assert (status, err, report["schema_version"]) == (0, "", 1)
+    assert (report["settings"]["dataset"], report["settings"]["ratio"]) == ("shapes", 100)
+    assert report["train_counts"] == [1000, 658, 433, 285, 187, 123, 81, 53, 35, 23, 15, 10]
+    assert [model["name"] for model in report["models"]] == list(CORE)
+    for model in report["models"]:
+        by_seed = [run["metrics"]["accuracy"] for run in model["runs"]]
+        low, high = model["intervals"]["accuracy"]
+        assert low < model["metrics"]["accuracy"] == pytest.approx(sum(by_seed) / 2)
+        assert model["metrics"]["accuracy"] < high and len(model["per_class"]["recall"]) == 12
+    assert sum(model["p_best"]["mcc"] for model in report["models"]) == pytest.approx(1)
+
+
+def test_formats_agree_and_keep_the_order_asked_for(command):
+    line = "report --remedy post-hoc --remedy plain --metric accuracy --format"
+    as_json, as_csv, as_text = (
+        command(line, form, *TINY_OPTIONS)[1] for form in ("json", "csv", "text")
+    )
+    report, table = json.loads(as_json), pd.read_csv(io.StringIO(as_csv))
+    assert table["model"].tolist() == ["post-hoc", "plain"]
+    assert table["accuracy"].tolist() == pytest.approx(
+        [m["metrics"]["accuracy"] for m in report["models"]]
+    )
+    assert report["ranking"]["verdict"] in as_text
+
+
+def test_report_trains_what_is_missing_and_keeps_progress_off_standard_output(
+    command, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("LONGTAIL_CACHE", str(tmp_path / "empty"))
+    status, out, err = command("report --remedy crt --ratio 1000 --seed 7 --steps 4 --format json")
+    assert status == 0 and json.loads(out)["train_counts"][-1] == 1 and "Training 2 runs" in err
+    assert "2 entries" in command("cache list")[1]
+
+
+def test_the_winners_rule_goes_to_a_file(command, tmp_path):
+    line = "report linear.csv rebalanced-net.csv --cost 20:1 --format rule --output rule.json"
+    status, out, err = command(line)
+    assert (status, out) == (0, "") and "rebalanced-net wins on cost" in err
+    assert json.loads((tmp_path / "rule.json").read_text())["model"] == "rebalanced-net"
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("report --ratio 0.5", "ratios from 1 to 1000"),
+        ("report --ratio nan", "ratios from 1 to 1000"),
+        ("report --dataset digits --ratio 500", "ratios from 1 to 90"),
+        ("report --dataset nothing", "neither a file nor a built-in"),
+        ("report --seed -1", "from 0 up"),
+        ("report --steps 0", "--steps must be"),
+        ("report --positive cat", "no class 'cat'"),
+        ("report --metric tail_share", "does not rank"),
+        ("train --device cuda:99", "not available"),
+        ("report missing.csv", "Cannot read missing.csv"),
+        ("report linear.csv --ratio 5", "--ratio is for training"),
+        ("report linear.csv --tau 1", "--train-counts"),
+        ("report linear.csv --cost 10", "MISS:ALARM"),
+        ("report linear.csv --min-recall 90", "up to 1"),
+        ("report linear.csv --model other", "no model 'other'"),
+        ("report linear.csv --truth nothing", "no column 'nothing'"),
+        ("report linear.csv --output linear.csv", "would overwrite"),
+        ("app --lesson missing.toml", "Cannot read missing.toml"),
+    ],
+)
+def test_bad_input_exits_with_one_message(command, line, message):
+    status, out, err = command(line)
+    assert (status, out) == (2, "")
+    assert message in err and err.count("\n") == 1

@@ -1,0 +1,182 @@
+"""Every page's script, on every kind of source and with nonsense in its link."""
+
+import html
+import re
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from streamlit import config
+from streamlit.testing.v1 import AppTest
+from support import simulated, tiny
+
+from longtail.cli.options import read_files
+from longtail.lessons import load_lesson
+from longtail.training.device import choose_device
+from longtail.training.jobs import train_runs
+from longtail.ui import server
+from longtail.ui.shell import ENTRIES
+
+ROOT = Path(__file__).parents[1]
+SCRIPTS = [entry.script for entry in ENTRIES]
+PAGE_CODE = "".join(path.read_text() for path in ROOT.glob("pages/*.py"))
+SECTIONS = ",".join(["code", *re.findall(r'detail\(\s*"(\w+)"', PAGE_CODE)])
+LINKS_TABLE = (ROOT / "docs/teaching.md").read_text().split("## Links")[1]
+PARAMETERS = re.findall(r"`(\w+)`", " ".join(re.findall(r"^\| (.*?) \|", LINKS_TABLE, re.M)))
+
+
+@pytest.fixture
+def serve(prepared, tmp_path, monkeypatch):
+    """Starts a server that does not train, and gives a function that opens its pages."""
+    # Not called `pages`, or Streamlit would run them without the shell.
+    (tmp_path / "scripts").symlink_to(ROOT / "pages")
+    entry = tmp_path / "entry.py"
+    entry.write_text(
+        "from pathlib import Path\nfrom longtail.ui import shell\n"
+        "shell.run(Path(__file__).parent / 'scripts')"
+    )
+
+    def start(experiment=None, served=None, cache=prepared):
+        monkeypatch.setenv("LONGTAIL_CACHE", str(cache))
+        server.start(server.Settings(experiment or tiny(), served, load_lesson(), train=False))
+        config.set_option("client.showErrorDetails", "full")
+        app = AppTest.from_file(entry, default_timeout=120)
+        app.query_params["dataset"] = "unknown"
+        app.run()
+
+        def visit(script, **query):
+            app.switch_page(f"scripts/{script}.py")
+            app.query_params = {"paused": "0", **query}
+            app.run()
+            assert not app.exception, (script, query, app.exception[0].message)
+            return app
+
+        return visit
+
+    yield start
+    server.stop()
+
+
+def words(app):
+    parts = [html.unescape(e.proto.body) for e in app.get("html") if "<style>" not in e.proto.body]
+    return " ".join(
+        [*parts, *(e.value.replace("\\", "") for e in [*app.info, *app.error, *app.warning])]
+    )
+
+
+def assert_every_page_answers(visit, **query):
+    for script in SCRIPTS:
+        app = visit(script, open=SECTIONS, **query)
+        assert not app.error, (script, app.error[0].value)
+        assert words(app) and not re.search(r"\bnan\b", re.sub(r"base64,\S+", "", words(app))), (
+            script
+        )
+
+
+def test_the_addresses_are_a_contract():
+    assert [entry.path for entry in ENTRIES] == [
+        *("", "remedies", "ranking", "prior", "threshold", "models", "lesson"),
+        *("tail", "calibration", "boundary", "metrics"),
+    ]
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        {},
+        {"ratio": "1"},
+        {"remedies": ""},
+        {"remedies": "post-hoc"},
+        {"dataset": "shapes-upright", "remedies": "reweight"},
+        {"dataset": "odd-even", "remedies": "plain", "goal": "cost"},
+    ],
+    ids=str,
+)
+def test_every_page_with_every_section_open(serve, query):
+    assert_every_page_answers(serve(), **query)
+
+
+def test_sentences_follow_the_setting(serve):
+    visit = serve()
+    assert "No class is rare" in words(visit("accuracy", ratio="1"))
+    assert "Choose at least one remedy" in words(visit("ranking", remedies=""))
+    assert "no other model" in words(visit("ranking", remedies="plain"))
+    assert "plain and post-hoc tie" in words(visit("ranking", remedies="plain,post-hoc", shift="1"))
+    assert "must be a whole count" in words(visit("metrics", cells_digits="-1,1,1,1,1,1,1,1"))
+
+
+@pytest.mark.parametrize(
+    "value", ["", "nan", "-1", "0", "1e308", "../../etc/passwd", "a=b,=1", "<b>\x00é", "1"]
+)
+def test_nonsense_in_every_parameter(serve, value):
+    visit = serve()
+    assert len(PARAMETERS) > 30
+    query = dict.fromkeys([*PARAMETERS, "cells_digits"], value)
+    assert "no dataset" in words(visit("accuracy", **query | {"step": ""})) or not value
+    # These end a page early, and would hide what the others do.
+    query |= {"dataset": "shapes", "step": "", "fixed_total": "", "shuffle": ""}
+    for script in SCRIPTS:
+        assert words(visit(script, **query))
+    for goal in ("recall", "f-beta", "budget", "cost"):
+        assert words(visit("threshold", **query | {"goal": goal}))
+
+
+def test_a_server_that_does_not_train_says_what_is_missing(serve, tmp_path):
+    app = serve(cache=tmp_path / "empty")("ranking", ratio="20", remedies="focal")
+    assert "does not train" in words(app) and server.current().queue is None
+    assert "longtail train --dataset shapes --ratio 20 --remedy focal" in app.code[0].value
+
+
+def test_a_link_to_uploads_never_falls_back_or_reads_a_path(serve, tmp_path):
+    (tmp_path / "secret.csv").write_text("y,p\n0,0.1\n1,0.9\n")
+    visit = serve()
+    for script in ("accuracy", "ranking", "threshold"):
+        app = visit(script, dataset="uploads", files=str(tmp_path / "secret.csv"))
+        assert "Upload '" in words(app) and not app.get("plotly_chart")
+        assert "no dataset" in words(visit(script, dataset=str(tmp_path / "secret.csv")))
+
+
+def frame(form, seed):
+    rows = simulated(
+        seed,
+        {"many": [9] * 40, "raw": [80, 9], "binary": [80, 9]}.get(form, [60, 20, 4, 0]),
+        1.5,
+        "probability",
+    )
+    names, scores = np.array(rows.classes), rows.scores
+    said = {"prediction_label": names[scores.argmax(axis=1)]}
+    columns = {
+        "raw": {"score": 100 + 50 * scores[:, 1]},
+        "labels": said,
+        "confidence": said | {"prediction_score": scores.max(axis=1)},
+    }.get(form, dict(zip(names, scores.T, strict=True)))
+    return pd.DataFrame({"truth": names[rows.truth], **columns})
+
+
+@pytest.mark.parametrize(
+    ("forms", "query"),
+    [
+        (("binary", "binary"), {"counts": "c0=900,c1=100", "rebalanced": "1", "goal": "service"}),
+        (("raw", "binary"), {}),
+        (("raw",), {"goal": "f1"}),
+        (("labels", "confidence", "untested class"), {}),
+        (("untested class", "untested class"), {"counts": "c0=9,c1=5,c2=2,c3=0", "shift": "1"}),
+        (("many", "many"), {}),
+    ],
+    ids=str,
+)
+def test_every_page_on_every_kind_of_file(serve, tmp_path, forms, query):
+    paths = [str(tmp_path / f"{index}.csv") for index in range(len(forms))]
+    for seed, (form, path) in enumerate(zip(forms, paths, strict=True)):
+        frame(form, seed).to_csv(path, index=False)
+    assert_every_page_answers(serve(served=server.Served(*read_files(paths, *[None] * 9))), **query)
+
+
+def test_every_page_on_a_users_table_with_a_class_too_small_to_score(serve, tmp_path, store):
+    table = frame("untested class", 0)
+    table.loc[0, "truth"] = "lone"
+    table.to_csv(tmp_path / "own.csv", index=False)
+    experiment = tiny(tmp_path / "own.csv", steps=5)
+    train_runs(experiment.specs, store, choose_device("cpu"))
+    assert_every_page_answers(serve(experiment, cache=store.root))
