@@ -106,9 +106,10 @@ def test_the_key_follows_a_files_content_and_not_its_name(tmp_path):
 
 
 def test_an_untidy_table(tmp_path):
+    sizes = ["?" if i == 4 else i % 17 / 7 for i in range(60)]
     lines = [
-        f'P{i:03}  {"?" if i == 4 else i % 17 / 7}  {"red" if i % 3 else "blue"}  "{"ab"[i % 5 == 0]}"'
-        for i in range(60)
+        f'P{i:03}  {size}  {"red" if i % 3 else "blue"}  "{"ab"[i % 5 == 0]}"'
+        for i, size in enumerate(sizes)
     ]
     (tmp_path / "t").write_text("\n".join([*lines, 'P999  0.55  red  "lone"']))
     dataset = load_dataset(str(tmp_path / "t"))

@@ -181,7 +181,7 @@ def test_a_run_that_diverges_is_not_stored_and_spares_its_stack(store, monkeypat
 
     monkeypatch.setattr(jobs, "train_stack", poisoned)
     head = replace(PLAIN, remedy="retrain-head")
-    with pytest.raises(TrainingError, match="plain .* diverged"):
+    with pytest.raises(TrainingError, match=r"plain .* diverged"):
         train(store, [PLAIN, REWEIGHT, head])
     assert [store.has(spec.key) for spec in (PLAIN, REWEIGHT, head)] == [False, True, False]
 

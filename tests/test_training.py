@@ -1,4 +1,4 @@
-"""The stacked loop against an ordinary torch loop, with each remedy written out from its formula."""
+"""The stacked loop against an ordinary torch loop, with each remedy written from its formula."""
 
 from dataclasses import replace
 
@@ -204,5 +204,5 @@ def test_every_remedy_trains_and_last_layer_remedies_leave_the_features_alone(st
 
 
 def test_an_unknown_remedy_lists_the_known_ones():
-    with pytest.raises(InputError, match="no remedy 'magic'.*reweight"):
+    with pytest.raises(InputError, match=r"no remedy 'magic'.*reweight"):
         Experiment(tiny().dataset, 10, ("magic",))

@@ -1,0 +1,71 @@
+"""From releasing a slider to the page's last change, in Chromium."""
+
+import sys
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from statistics import median
+
+from playwright.sync_api import Page
+
+from benchmarks.caches import SHORT, full_cache
+from benchmarks.harness import IDLE, chromium, dashboard, serving, visit
+from benchmarks.rows import Row, duration, within
+
+SIDEBAR, LIVE = '[data-testid="stSidebar"] [data-testid="stSlider"]', ".live input"
+MODEL_PAGES = ("", "remedies", "ranking", "prior", "threshold", "tail", "calibration")
+SLIDERS = [
+    *((path, "ratio", SIDEBAR) for path in MODEL_PAGES),
+    ("prior", "τ", LIVE),
+    ("threshold", "threshold", LIVE),
+    ("boundary", "τ", LIVE),
+    ("boundary", "rarity", SIDEBAR),
+]
+PLACES = (0.5, 0.14, 0.86, 0.38, 0.97, 0.26, 0.62, 0.03, 0.74)
+WATCH = """() => {
+    addEventListener("pointerup", () => (window.released = performance.now()), true);
+    new MutationObserver(() => (window.changed = performance.now())).observe(
+        document.querySelector('[data-testid="stMainBlockContainer"]'),
+        { subtree: true, childList: true, characterData: true });
+}"""
+SETTLED = f"""() => changed > released && performance.now() - changed > 400
+    && document.querySelector('{IDLE}')"""
+
+
+def redraw_times(page: Page, address: str, slider: str) -> tuple[float, float]:
+    """The median over nine stops on a first visit to each, and over two more visits."""
+    visit(page, address)
+    page.wait_for_timeout(2000)
+    page.evaluate(WATCH)
+    page.evaluate("window.changed = 0")
+    seconds = []
+    for place in PLACES * 3:
+        box = page.locator(slider).first.bounding_box()
+        assert box
+        height = 0.5 if slider == LIVE else 0.7
+        page.mouse.move(box["x"] + box["width"] * place, box["y"] + box["height"] * height)
+        page.mouse.down()
+        page.mouse.up()
+        page.wait_for_function(SETTLED, polling=100)
+        seconds.append(page.evaluate("changed - released") / 1000)
+    return median(seconds[: len(PLACES)]), median(seconds[len(PLACES) :])
+
+
+def measure(scratch: Path) -> Iterator[Row]:
+    cache, script = full_cache(scratch), Path(__file__).with_name("one_slider.py")
+    plain = [sys.executable, "-m", "streamlit", "run", str(script), "--server.port={port}"]
+    plain += [
+        "--server.headless=true",
+        "--server.address=127.0.0.1",
+        "--browser.gatherUsageStats=false",
+    ]
+    with chromium() as browser:
+        page = browser.new_page(viewport={"width": 1280, "height": 720})
+        with serving(plain, cache, scratch) as server:
+            baseline = redraw_times(page, server.url, SIDEBAR)[1]
+        for path, name, slider in SLIDERS:
+            # A new server each time, so that no page gains from what another worked out.
+            with serving(dashboard("--steps", SHORT.steps), cache) as server:
+                first, later = redraw_times(page, f"{server.url}/{path}", slider)
+            row = within(f"`/{path}`, {name}", later, baseline, 2)
+            yield replace(row, ours=f"{row.ours} (first visit {duration(first)})")

@@ -1,0 +1,100 @@
+"""The seven core remedies, stacked, against an ordinary float32 loop, one model at a time."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from benchmarks.rows import Row, faster, timed
+from longtail.analysis.result import evaluate
+from longtail.experiments.datasets import load_dataset
+from longtail.experiments.loading import load_comparison
+from longtail.experiments.remedies import CORE
+from longtail.experiments.spec import BATCH, HIDDEN, Experiment
+from longtail.experiments.store import Store
+from longtail.training.device import choose_device
+from longtail.training.jobs import train_runs
+
+STANDARD = Experiment(load_dataset("shapes"), 100)
+
+
+def ordinary_loop(seed: int, remedies: tuple[str, ...] = CORE) -> dict[str, float]:
+    """Each remedy's balanced accuracy. It shares only the data with Longtail's own training."""
+    where, split = choose_device().where, STANDARD.dataset.draw(STANDARD.counts, seed)
+    x, y, test_x, test_y = (
+        torch.tensor(array).to(where)
+        for rows in (split.train, split.test)
+        for array in (rows.features, rows.labels)
+    )
+    n = y.bincount().float()
+    log_prior = (n / n.sum()).log()
+    weights = {"reweight": 1 / n, "reweight-sqrt": n.rsqrt(), "retrain-head": 1 / n}
+
+    def fit(name: str, model: nn.Module, steps: int, rate: float) -> None:
+        optimiser = torch.optim.AdamW([p for p in model.parameters() if p.requires_grad], rate)
+        for _ in range(steps):
+            if name == "resample":
+                rows = torch.multinomial(1 / n[y], BATCH, replacement=True)
+            else:
+                rows = torch.randint(len(y), (BATCH,), device=where)
+            logits = model(x[rows]) + log_prior if name == "logit-loss" else model(x[rows])
+            optimiser.zero_grad()
+            nn.functional.cross_entropy(logits, y[rows], weights.get(name)).backward()
+            optimiser.step()
+
+    models: dict[str, nn.Sequential] = {}
+    logits: dict[str, Tensor] = {}
+    for name in remedies:
+        torch.manual_seed(seed)
+        if name == "post-hoc":
+            logits[name] = logits["plain"] - log_prior
+            continue
+        last = nn.Linear(HIDDEN[1], len(n))
+        if name == "retrain-head":
+            models[name] = nn.Sequential(models["plain"][:-1].requires_grad_(False), last).to(where)
+            fit(name, models[name], STANDARD.steps // 2, 3e-3)
+        else:
+            body = nn.Linear(x.shape[1], HIDDEN[0]), nn.ReLU(), nn.Linear(*HIDDEN), nn.ReLU()
+            models[name] = nn.Sequential(*body, last).to(where)
+            fit(name, models[name], STANDARD.steps, 1e-3)
+        logits[name] = models[name](test_x).detach()
+    # The test rows are balanced, so their accuracy is the balanced accuracy.
+    return {name: (z.argmax(1) == test_y).float().mean().item() for name, z in logits.items()}
+
+
+def measure(scratch: Path) -> Iterator[Row]:
+    native = choose_device()
+    devices = list(dict.fromkeys([native, replace(native, bfloat16=False)]))
+    stores = {device: Store(scratch / device.precision) for device in devices}
+    seconds: dict[object, list[float]] = {key: [] for key in ("ordinary", *devices)}
+    scores = []
+    for seed in STANDARD.seeds:  # in turn, so that a busy spell slows every side alike
+        start = time.perf_counter()
+        scores.append(ordinary_loop(seed))
+        seconds["ordinary"].append(time.perf_counter() - start)
+        for device, store in stores.items():
+            specs = replace(STANDARD, seeds=(seed,)).specs
+            seconds[device].append(timed(train_runs, specs, store, device))
+
+    medians = {key: float(np.median(values)) for key, values in seconds.items()}
+    for device, store in stores.items():
+        work = f"Seven remedies, one seed, {device.precision}"
+        yield faster(work, medians[device], medians["ordinary"], 4 if device.bfloat16 else 1.7)
+        comparison = load_comparison(store, STANDARD)
+        assert comparison
+        ours = evaluate(comparison).table()["balanced_accuracy"]
+        theirs = {name: np.mean([seed[name] for seed in scores]) for name in CORE}
+        name = max(CORE, key=lambda name: abs(ours[name] - theirs[name]))
+        gap = 100 * abs(ours[name] - theirs[name])
+        yield Row(
+            f"Their balanced accuracy over five seeds, widest gap ({name})",
+            f"{ours[name]:.1%}",
+            f"{theirs[name]:.1%}",
+            f"{gap:.2f} points",
+            "≤ 1",
+            bool(gap <= 1),
+        )
