@@ -14,16 +14,29 @@ from longtail.analysis.result import evaluate
 from longtail.experiments.datasets import load_dataset
 from longtail.experiments.loading import load_comparison
 from longtail.experiments.remedies import CORE
-from longtail.experiments.spec import BATCH, HIDDEN, Experiment
+from longtail.experiments.spec import HIDDEN, Experiment
 from longtail.experiments.store import Store
+from longtail.experiments.streams import stream
+from longtail.training.data import draw_batches
 from longtail.training.device import choose_device
 from longtail.training.jobs import train_runs
+from longtail.training.network import initial_layers
 
 STANDARD = Experiment(load_dataset("shapes"), 100)
 
 
+def linear_layers(widths: tuple[int, ...], seed: int, purpose: str) -> Iterator[nn.Linear]:
+    for weight, bias in initial_layers(widths, stream(seed, purpose)):
+        layer = nn.Linear(*weight.shape)
+        layer.load_state_dict({"weight": torch.tensor(weight.T), "bias": torch.tensor(bias)})
+        yield layer
+
+
 def ordinary_loop(seed: int, remedies: tuple[str, ...] = CORE) -> dict[str, float]:
-    """Each remedy's balanced accuracy. It shares only the data with Longtail's own training."""
+    """Each remedy's balanced accuracy.
+
+    It gets Longtail's initial weights and batches, so that both have the same luck.
+    """
     where, split = choose_device().where, STANDARD.dataset.draw(STANDARD.counts, seed)
     x, y, test_x, test_y = (
         torch.tensor(array).to(where)
@@ -36,11 +49,8 @@ def ordinary_loop(seed: int, remedies: tuple[str, ...] = CORE) -> dict[str, floa
 
     def fit(name: str, model: nn.Module, steps: int, rate: float) -> None:
         optimiser = torch.optim.AdamW([p for p in model.parameters() if p.requires_grad], rate)
-        for _ in range(steps):
-            if name == "resample":
-                rows = torch.multinomial(1 / n[y], BATCH, replacement=True)
-            else:
-                rows = torch.randint(len(y), (BATCH,), device=where)
+        batches = draw_batches(split.train.labels, name == "resample", steps, seed)
+        for rows in torch.tensor(batches, dtype=torch.int64).to(where):
             logits = model(x[rows]) + log_prior if name == "logit-loss" else model(x[rows])
             optimiser.zero_grad()
             nn.functional.cross_entropy(logits, y[rows], weights.get(name)).backward()
@@ -49,17 +59,16 @@ def ordinary_loop(seed: int, remedies: tuple[str, ...] = CORE) -> dict[str, floa
     models: dict[str, nn.Sequential] = {}
     logits: dict[str, Tensor] = {}
     for name in remedies:
-        torch.manual_seed(seed)
         if name == "post-hoc":
             logits[name] = logits["plain"] - log_prior
             continue
-        last = nn.Linear(HIDDEN[1], len(n))
         if name == "retrain-head":
+            (last,) = linear_layers((HIDDEN[-1], len(n)), seed, "head")
             models[name] = nn.Sequential(models["plain"][:-1].requires_grad_(False), last).to(where)
             fit(name, models[name], STANDARD.steps // 2, 3e-3)
         else:
-            body = nn.Linear(x.shape[1], HIDDEN[0]), nn.ReLU(), nn.Linear(*HIDDEN), nn.ReLU()
-            models[name] = nn.Sequential(*body, last).to(where)
+            first, second, last = linear_layers((x.shape[1], *HIDDEN, len(n)), seed, "weights")
+            models[name] = nn.Sequential(first, nn.ReLU(), second, nn.ReLU(), last).to(where)
             fit(name, models[name], STANDARD.steps, 1e-3)
         logits[name] = models[name](test_x).detach()
     # The test rows are balanced, so their accuracy is the balanced accuracy.

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import torch
@@ -66,30 +67,22 @@ def train_stack(
     augment = _augmenter(members, steps, where)
     test_recall = _tester(members, where, dtype)
 
-    stack = Stack([member.layers for member in members], where, first.recipe.cosine_scale)
+    stack = Stack([member.layers for member in members], where, first.recipe.cosine_scale, dtype)
     counts = [np.bincount(m.train.labels, minlength=first.class_count) for m in members]
     loss = StackedLoss([member.recipe for member in members], counts, steps, where)
     # AdamW works element by element, so members that share it do not affect each other.
     optimiser = torch.optim.AdamW(
-        stack.parameters(), learning_rate, weight_decay=WEIGHT_DECAY, fused=where.type != "meta"
+        [stack.parameters], learning_rate, weight_decay=WEIGHT_DECAY, fused=where.type != "meta"
     )
-
-    def forward(batch: Tensor) -> Tensor:
-        if not device.bfloat16:
-            return stack(batch)
-        with torch.autocast(where.type, torch.bfloat16):
-            return stack(batch).float()
 
     checkpoints, history = set(checkpoint_steps(steps)), []
     for step in range(steps):
         rows = batches[step]
         batch = augment(inputs.index_select(0, rows), step).view(size, BATCH, -1)  # (M, B, D)
         truth = labels.index_select(0, rows).view(size, BATCH)  # (M, B)
-        optimiser.zero_grad()
-        torch.autograd.backward(loss(forward(batch), truth, step).sum())
-        optimiser.step()
+        stack.learn(batch, partial(loss, labels=truth, step=step), optimiser)
         if step + 1 in checkpoints:
-            history.append(test_recall(forward))
+            history.append(test_recall(stack))
             watch(step + 1, history[-1])
         else:
             watch(step + 1, None)
@@ -125,7 +118,7 @@ def _augmenter(
 
 def _tester(
     members: Sequence[Member], where: torch.device, dtype: torch.dtype
-) -> Callable[[Callable[[Tensor], Tensor]], Tensor]:
+) -> Callable[[Stack], Tensor]:
     """Members share test labels. Their features differ when those come from a fitted step."""
     first, size = members[0], len(members)
     shared = all(member.test is first.test for member in members)
@@ -135,10 +128,9 @@ def _tester(
     totals = torch.tensor(np.bincount(first.test.labels, minlength=first.class_count))
     totals = totals.to(where, torch.float32)
 
-    @torch.no_grad()
-    def recall(forward: Callable[[Tensor], Tensor]) -> Tensor:
+    def recall(stack: Stack) -> Tensor:
         decided = torch.cat(
-            [forward(chunk).argmax(2) for chunk in torch.split(inputs, 1024, dim=1)], 1
+            [stack(chunk).argmax(2) for chunk in torch.split(inputs, 1024, dim=1)], 1
         )
         hits = totals.new_zeros(size, len(totals)).index_add_(
             1, labels, (decided == labels).float()

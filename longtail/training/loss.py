@@ -38,7 +38,7 @@ class StackedLoss:
         }
 
     def __call__(self, logits: Tensor, labels: Tensor, step: int) -> Tensor:
-        """(M, B, K) logits and (M, B) labels to each member's loss, (M,)."""
+        """(M, B, K) logits and (M, B) labels to the sum of the members' losses."""
         # Classes go in the middle: a softmax along a short last axis is not vectorised on CPUs.
         logits = logits.transpose(1, 2).contiguous()  # (M, K, B)
         truth = labels[:, None]  # (M, 1, B)
@@ -51,4 +51,4 @@ class StackedLoss:
             losses = losses * (-torch.expm1(-losses)).pow(self.gammas)
         latest = max(start for start in self.weights_from_step if start <= step)
         weights = self.weights_from_step[latest].gather(1, labels)
-        return (weights * losses).sum(1) / weights.sum(1)
+        return (weights / weights.sum(1, keepdim=True) * losses).sum()

@@ -1,12 +1,14 @@
 """Several small MLPs as one set of stacked weights."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import normalize
+from torch.optim import Optimizer
 
 from longtail.predictions import Array
 
@@ -24,48 +26,89 @@ def initial_layers(widths: Sequence[int], random: np.random.Generator) -> Layers
 
 
 class Stack:
-    """M networks of one shape. A cosine head is used when `cosine_scale` is not zero."""
+    """M networks of one shape. A cosine head is used when `cosine_scale` is not zero.
+
+    All the weights are one float32 vector, so a step is one optimiser call and one cast each way.
+    The layers are views of a copy in `dtype`, which for float32 is that same vector.
+    """
 
     def __init__(
-        self, networks: Sequence[Layers], device: torch.device, cosine_scale: float = 0.0
+        self,
+        networks: Sequence[Layers],
+        device: torch.device,
+        cosine_scale: float = 0.0,
+        dtype: torch.dtype = torch.float32,
     ) -> None:
-        def stacked(arrays: list[Array]) -> Tensor:
-            return torch.from_numpy(np.stack(arrays)).to(device).requires_grad_()
+        parts = [
+            np.stack([np.atleast_2d(layer[which]) for layer in depth])
+            for depth in zip(*networks, strict=True)
+            for which in (0, 1)
+        ]
+        self._shapes, self.cosine_scale = [part.shape for part in parts], cosine_scale
+        self.parameters = torch.from_numpy(np.concatenate(parts, axis=None)).to(device)
+        self.parameters.grad = torch.zeros_like(self.parameters)
+        self._working, self._gradient = self.parameters.to(dtype), self.parameters.grad.to(dtype)
+        self._layers, self._gradients = self._split(self._working), self._split(self._gradient)
 
-        depths = list(zip(*networks, strict=True))
-        self.weights = [stacked([weight for weight, _ in layer]) for layer in depths]
-        self.biases = [stacked([bias[None] for _, bias in layer]) for layer in depths]
-        self.cosine_scale = cosine_scale
+    def _split(self, vector: Tensor) -> list[tuple[Tensor, Tensor]]:
+        """Each layer's weights (M, inputs, outputs) and biases (M, 1, outputs)."""
+        pieces = torch.split(vector, [math.prod(shape) for shape in self._shapes])
+        views = [piece.view(shape) for piece, shape in zip(pieces, self._shapes, strict=True)]
+        return list(zip(views[::2], views[1::2], strict=True))
 
-    def parameters(self) -> list[Tensor]:
-        return [*self.weights, *self.biases]
+    def _activations(self, inputs: Tensor) -> list[Tensor]:
+        """What goes into each layer."""
+        found = [inputs]
+        for weight, bias in self._layers[:-1]:
+            found.append(torch.bmm(found[-1], weight).add_(bias).relu_())
+        return found
+
+    def _head(self, features: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
+        if self.cosine_scale:
+            directions = normalize(features.float(), dim=2), normalize(weight.float(), dim=1)
+            return self.cosine_scale * torch.bmm(*directions)
+        return torch.baddbmm(bias, features, weight).float()
 
     def features(self, inputs: Tensor) -> Tensor:  # (M, B, inputs) -> (M, B, hidden)
-        for weight, bias in zip(self.weights[:-1], self.biases[:-1], strict=True):
-            inputs = torch.baddbmm(bias, inputs, weight).relu_()
-        return inputs
+        return self._activations(inputs)[-1]
 
     def __call__(self, inputs: Tensor) -> Tensor:  # (M, B, inputs) -> (M, B, K)
-        features, weight = self.features(inputs), self.weights[-1]
-        if self.cosine_scale:
-            return self.cosine_scale * torch.bmm(
-                normalize(features, dim=2), normalize(weight, dim=1)
-            )
-        return torch.baddbmm(self.biases[-1], features, weight)
+        return self._head(self.features(inputs), *self._layers[-1])
+
+    def learn(self, inputs: Tensor, loss: Callable[[Tensor], Tensor], optimiser: Optimizer) -> None:
+        """One step. `loss` takes the logits to one number."""
+        *below, features = self._activations(inputs)
+        # Autograd handles what differs between remedies: the last layer and the loss.
+        weight, bias = (part.detach().requires_grad_() for part in self._layers[-1])
+        wanted = [weight, bias, features.requires_grad_()] if below else [weight, bias]
+        slopes = torch.autograd.grad(
+            loss(self._head(features, weight, bias)), wanted, materialize_grads=True
+        )
+        for target, slope in zip(self._gradients[-1], slopes, strict=False):
+            target.copy_(slope)
+
+        # The hidden layers are differentiated by hand, straight into the gradient vector.
+        slope, output = slopes[-1], features.detach()
+        for depth in reversed(range(len(below))):
+            torch.ops.aten.threshold_backward.grad_input(slope, output, 0, grad_input=slope)  # ReLU
+            torch.bmm(below[depth].mT, slope, out=self._gradients[depth][0])
+            torch.sum(slope, 1, keepdim=True, out=self._gradients[depth][1])
+            if depth:
+                slope, output = torch.bmm(slope, self._layers[depth][0].mT), below[depth]
+
+        assert self.parameters.grad is not None
+        self.parameters.grad.copy_(self._gradient)
+        optimiser.step()
+        self._working.copy_(self.parameters)
 
     def unstack(self) -> list[Layers]:
-        weights = [weight.detach().cpu().numpy() for weight in self.weights]
-        biases = [bias.detach().cpu().numpy()[:, 0] for bias in self.biases]
+        layers = self._split(self.parameters.cpu())
         return [
-            [
-                (weight[m].copy(), bias[m].copy())
-                for weight, bias in zip(weights, biases, strict=True)
-            ]
-            for m in range(len(weights[0]))
+            [(weight[m].numpy().copy(), bias[m, 0].numpy().copy()) for weight, bias in layers]
+            for m in range(self._shapes[0][0])
         ]
 
 
-@torch.no_grad()
 def apply_network(
     layers: Layers,
     inputs: Array,
