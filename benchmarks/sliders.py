@@ -21,12 +21,16 @@ SLIDERS = [
     ("boundary", "τ", LIVE),
     ("boundary", "rarity", SIDEBAR),
 ]
-PLACES = (0.5, 0.14, 0.86, 0.38, 0.97, 0.26, 0.62, 0.03, 0.74)
+PLACES = (0.14, 0.86, 0.38, 0.97, 0.26, 0.62, 0.03, 0.74, 0.5)
 WATCH = """() => {
     addEventListener("pointerup", () => (window.released = performance.now()), true);
-    new MutationObserver(() => (window.changed = performance.now())).observe(
-        document.querySelector('[data-testid="stMainBlockContainer"]'),
-        { subtree: true, childList: true, characterData: true });
+    const watcher = new MutationObserver(() => (window.changed = performance.now()));
+    const content = { subtree: true, childList: true, characterData: true };
+    const find = (name) => document.querySelector(`[data-testid="${name}"]`);
+    watcher.observe(find("stApp"), { attributeFilter: ["data-test-script-state"] });
+    for (const root of [find("stMain"), find("stBidiComponentIsolated")?.shadowRoot]) {
+        if (root) watcher.observe(root, content);
+    }
 }"""
 SETTLED = f"""() => changed > released && performance.now() - changed > 400
     && document.querySelector('{IDLE}')"""

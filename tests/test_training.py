@@ -107,7 +107,7 @@ def test_runs_that_share_a_stack_do_not_affect_each_other():
 def test_no_step_mixes_devices_or_waits_for_the_host(names):
     stack, history = train_stack([member(n) for n in names], 3, 1e-3, Device(torch.device("meta")))
     assert history.is_meta and history.shape == (3, len(names), 4)
-    assert stack.parameters.grad.is_meta
+    assert stack.parameters.is_meta
 
 
 def assert_bfloat16_follows_float32(device):

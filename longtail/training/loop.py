@@ -17,6 +17,7 @@ from longtail.training.data import draw_batches
 from longtail.training.device import Device
 from longtail.training.loss import StackedLoss
 from longtail.training.network import Layers, Stack
+from longtail.training.optimiser import AdamW
 
 CHECKPOINTS = 20
 Watcher = Callable[[int, Tensor | None], object]
@@ -70,10 +71,7 @@ def train_stack(
     stack = Stack([member.layers for member in members], where, first.recipe.cosine_scale, dtype)
     counts = [np.bincount(m.train.labels, minlength=first.class_count) for m in members]
     loss = StackedLoss([member.recipe for member in members], counts, steps, where)
-    # AdamW works element by element, so members that share it do not affect each other.
-    optimiser = torch.optim.AdamW(
-        [stack.parameters], learning_rate, weight_decay=WEIGHT_DECAY, fused=where.type != "meta"
-    )
+    optimiser = AdamW(stack.parameters, learning_rate, WEIGHT_DECAY)
 
     checkpoints, history = set(checkpoint_steps(steps)), []
     for step in range(steps):

@@ -8,9 +8,9 @@ import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import normalize
-from torch.optim import Optimizer
 
 from longtail.predictions import Array
+from longtail.training.optimiser import AdamW
 
 Layers = list[tuple[Array, Array]]
 """One network: a weight (inputs, outputs) and a bias (outputs,) for each layer."""
@@ -46,8 +46,8 @@ class Stack:
         ]
         self._shapes, self.cosine_scale = [part.shape for part in parts], cosine_scale
         self.parameters = torch.from_numpy(np.concatenate(parts, axis=None)).to(device)
-        self.parameters.grad = torch.zeros_like(self.parameters)
-        self._working, self._gradient = self.parameters.to(dtype), self.parameters.grad.to(dtype)
+        self._working = self.parameters.to(dtype)
+        self._gradient = torch.zeros_like(self._working)
         self._layers, self._gradients = self._split(self._working), self._split(self._gradient)
 
     def _split(self, vector: Tensor) -> list[tuple[Tensor, Tensor]]:
@@ -75,7 +75,7 @@ class Stack:
     def __call__(self, inputs: Tensor) -> Tensor:  # (M, B, inputs) -> (M, B, K)
         return self._head(self.features(inputs), *self._layers[-1])
 
-    def learn(self, inputs: Tensor, loss: Callable[[Tensor], Tensor], optimiser: Optimizer) -> None:
+    def learn(self, inputs: Tensor, loss: Callable[[Tensor], Tensor], optimiser: AdamW) -> None:
         """One step. `loss` takes the logits to one number."""
         *below, features = self._activations(inputs)
         # Autograd handles what differs between remedies: the last layer and the loss.
@@ -96,9 +96,7 @@ class Stack:
             if depth:
                 slope, output = torch.bmm(slope, self._layers[depth][0].mT), below[depth]
 
-        assert self.parameters.grad is not None
-        self.parameters.grad.copy_(self._gradient)
-        optimiser.step()
+        optimiser.step(self._gradient.float())
         self._working.copy_(self.parameters)
 
     def unstack(self) -> list[Layers]:

@@ -14,6 +14,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import torch
+
 from longtail.errors import InputError, TrainingError
 from longtail.experiments.spec import RunSpec
 from longtail.experiments.store import Store
@@ -77,8 +79,11 @@ def main(root: str, spare: str, device_name: str) -> None:
         sys.exit(str(error))
     threading.Thread(target=_listen, args=(jobs,), daemon=True).start()
     _emit("ready", device=str(device), kind=device.where.type)
+    threads = torch.get_num_threads()
     while True:
         messages, cancelled = jobs.get()
+        # A lone run is drawn live. It leaves a core for that, or its threads wait on each other.
+        torch.set_num_threads(threads if len(messages) > 1 else max(1, threads - 1))
         error_message = None
         try:
             specs = [RunSpec.from_message(message) for message in messages]
