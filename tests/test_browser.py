@@ -124,6 +124,15 @@ def test_question_answer_and_chart_fit_a_projector(server, page, path):
     expect(picture).to_be_in_viewport(ratio=0.99)
 
 
+@pytest.mark.parametrize(("width", "height"), [(1920, 1080), (390, 844)])
+def test_a_scaled_chart_fills_its_place_and_is_not_cropped(server, page, width, height):
+    page.set_viewport_size({"width": width, "height": height})
+    visit(page, server.url)
+    place, plot = page.locator(".st-key-chart-main"), page.locator(".main-svg").first
+    wait_until(lambda: plot.bounding_box() == pytest.approx(place.bounding_box(), abs=2), 20)
+    assert place.bounding_box()["width"] > 0.7 * width
+
+
 @pytest.mark.parametrize(
     ("path", "name"), [("threshold", "threshold"), ("prior", "tau"), ("boundary", "tau")]
 )

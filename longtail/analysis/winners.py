@@ -98,9 +98,14 @@ def break_even_sentence(result: Result) -> str:
     first, changes = found
     if not changes:
         return f"On accuracy, no model overtakes {first} at any of these class mixes."
+    lasting: list[tuple[float, str, str]] = []
+    for position, old, new in changes:  # a lead that ends where it began is not worth a mention
+        if lasting and round(lasting[-1][0], 2) == round(position, 2):
+            old = lasting.pop()[1]
+        lasting.append((position, old, new))
     steps = [
         f"{new} overtakes {old} once the mix is {position % 1:.0%} of the way "
         + ("to uniform" if position < 1 else "from uniform to reversed")
-        for position, old, new in changes[:3]
+        for position, old, new in lasting[:3]
     ]
     return f"On accuracy, {'; then '.join(steps)}."

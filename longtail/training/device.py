@@ -19,8 +19,12 @@ class Device:
     def precision(self) -> str:
         return "bfloat16" if self.bfloat16 else "float32"
 
+    @property
+    def name(self) -> str:
+        return f"{self.where} ({self.model})" if self.model else str(self.where)
+
     def __str__(self) -> str:
-        return f"{self.where} ({', '.join(filter(None, (self.model, self.precision)))})"
+        return f"{self.name}, {self.precision}"
 
 
 def choose_device(name: str = "auto") -> Device:

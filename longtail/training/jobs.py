@@ -178,7 +178,7 @@ class _Job:
             "remedy": spec.remedy,
             "classes": spec.dataset.classes,
             "definition": spec.definition(),
-            "device": f"{self.device.where} {self.device.model}".strip(),
+            "device": self.device.name,
             "precision": self.device.precision,
             "trained": datetime.now(UTC).isoformat(timespec="seconds"),
             "versions": {

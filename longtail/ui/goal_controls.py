@@ -64,8 +64,8 @@ def choose_goal(label: str, decision: Decision, comparison: Comparison) -> Decis
         return replace(decision, threshold=linked_threshold(comparison))
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if name == "cost":
-            miss = widgets.number("miss", "A miss costs", 10, 1e-6, 1e12, 1, width=118)
-            alarm = widgets.number("alarm", "An alarm costs", 1, 1e-6, 1e12, 1, width=118)
+            miss = widgets.number("miss", "Miss cost", 10, 1e-6, 1e12, 1, width=118)
+            alarm = widgets.number("alarm", "Alarm cost", 1, 1e-6, 1e12, 1, width=118)
             return replace(decision, goal=Goal("cost"), prices=(miss, alarm))
         return replace(decision, goal=_goal(name))
 

@@ -1,5 +1,6 @@
 """Streamlit widgets that keep their value in the URL, as stable ids and not as labels."""
 
+import html
 import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal
@@ -111,7 +112,7 @@ def number_grid(
 
     for row, title in enumerate(rows):
         with st.container(horizontal=True, vertical_alignment="bottom", wrap=False, gap="xsmall"):
-            st.markdown(f"**{title}**", width=52)
+            st.html(f'<p class="row-title">{html.escape(title)}</p>', width=72)
             for column, heading in enumerate(columns):
                 value = float(numbers[row, column])
                 link = synced(f"{name}.{row}.{column}", value, edit((row, column)))
