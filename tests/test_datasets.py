@@ -136,6 +136,14 @@ def test_embeddings_and_images_in_an_npz(tmp_path, shape, image):
     assert dataset.draw((36, 12), 0).train.features.shape == (48, np.prod(shape))
 
 
+def test_letter_case_does_not_make_a_new_class(tmp_path):
+    labels = ["ok", "bad"] * 10 + ["OK"]
+    pd.DataFrame({"size": np.sin(range(21)), "outcome": labels}).to_csv(tmp_path / "t")
+    dataset = load_dataset(str(tmp_path / "t"))
+    assert dataset.classes == ("bad", "ok")
+    assert "merged_spellings" in {note.code for note in dataset.notes}
+
+
 def idx_files():
     random = np.random.default_rng(0)
     for name in idx.FILES:

@@ -221,6 +221,7 @@ BAD_FILES = {
     "class without a column": ("y,a,b\na,0.9,0.1\nb,0.2,0.8\nc,0.5,0.5", "true class 'c'"),
     "one class": ("y,p\ncat,0.1\ncat,0.8", "every row of 'y' is 'cat'"),
     "cut JSON": ('[{"y": 1, "p": 0.', "not valid JSON"),
+    "commented JSON": ('// results\n[{"y": 1, "p": 0.5}]', "line 1, character 1: not valid JSON"),
     "cut gzip": (gzip.compress(b"y,p\n0,0.1\n" * 50)[:-9], "damaged or cut short"),
     "picture": (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)), "not a table"),
     "pickle": (pickle.dumps([1]), "never loads pickles"),

@@ -61,7 +61,7 @@ def load_lesson(path: str | None = None) -> tuple[Step, ...]:
 def _checked(entry: dict[str, str], place: str) -> Step:
     try:
         step = Step(**entry)
-        if not all(isinstance(value, str) for value in entry.values()):
+        if not all(isinstance(value, str) for value in entry.values()) or not step.question:
             raise TypeError
         page, query = step.page, step.query
     except (TypeError, ValueError):

@@ -90,6 +90,8 @@ def _dispatch(name: str, data: bytes) -> Table:
     is_json = re.match(
         rb'\s*(\{\s*["}]|\[\s*[\[{\]"]|\[[-+.,\deE\s]*\]\s*($|\[))', text[:1_000_000]
     )
+    # JSON under a comment is refused as JSON, which names the line, and not as a strange table.
+    is_json = is_json or re.match(rb'(\s*(//|#|```).*\n){1,20}[\s\[]*\{\s*"', text[:10_000])
     table = _read_json(name, text) if is_json else read_delimited(text, name)
     if not encoding.startswith("utf"):
         table.notes.append(Note("encoding", f"{name} was read as {encoding} text."))

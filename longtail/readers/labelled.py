@@ -9,7 +9,7 @@ from longtail.predictions import Array, Note
 from longtail.readers import headers
 from longtail.readers.containers import Source, read_table
 from longtail.readers.table import Column, Table
-from longtail.readers.truth import as_classes, by_header, could_hold_classes
+from longtail.readers.truth import as_classes, by_header, could_hold_classes, usual_spellings
 from longtail.text import count, quoted, sorted_classes
 
 
@@ -30,8 +30,9 @@ def read_labelled(source: Source, label_column: str | None) -> Labelled:
     table = read_table(source)
     label = _find_label(table, label_column)
     truth = as_classes(table, label).labels
-    names = sorted_classes(truth.classes)
-    labels = truth.indices({name: index for index, name in enumerate(names)})
+    spelling, merged = usual_spellings(table.name, truth.classes, truth)
+    names = sorted_classes(spelling.values())
+    labels = truth.indices({name: names.index(usual) for name, usual in spelling.items()})
     kept = labels >= 0
     if len(names) < 2 or len(names) > max(2, kept.sum() / 2) or label.fractional:
         raise InputError(
@@ -53,7 +54,7 @@ def read_labelled(source: Source, label_column: str | None) -> Labelled:
     text = [column for column in features if column not in numeric]
     is_image = len(features) == 1 and features[0].is_vector and features[0].values.ndim > 2
 
-    notes = [*table.notes, Note("read_as", _summary(table, label, numeric, text, dropped))]
+    notes = [*table.notes, Note("read_as", _summary(table, label, numeric, text, dropped)), *merged]
     if not kept.all():
         left_out = sorted(set(truth.names) - truth.classes - {""})
         spelt = f" (or {quoted(left_out, last='or')})" if left_out else ""

@@ -1,6 +1,5 @@
 """From a table to each model's predictions, with an account of how it was read."""
 
-from collections import Counter
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,7 +12,7 @@ from longtail.readers.families import ClassFinder, class_named_by
 from longtail.readers.layout import ModelColumns, find_models
 from longtail.readers.limits import check_classes
 from longtail.readers.table import Column, Labels, Table
-from longtail.readers.truth import find_truth
+from longtail.readers.truth import find_truth, usual_spellings
 from longtail.text import count, quoted, shorten, sorted_classes
 
 PREDICTED_CLASS = {
@@ -198,7 +197,9 @@ class _Builder:
             said = set(model.predicted.labels.names) - {""}
             # NA or None is a class when the predictions name it too.
             names |= model.predicted.labels.classes | (said & set(truth.names))
-        names = self._merge_spellings(names, truth)
+        spelling, notes = usual_spellings(self.table.name, names, truth)
+        names = set(spelling.values())
+        self.notes += notes
         if len(names) == 1:
             (only,) = names
             if only not in OPPOSITES:
@@ -208,17 +209,6 @@ class _Builder:
                 )
             names.add(OPPOSITES[only])
         return sorted_classes(names)
-
-    def _merge_spellings(self, names: set[str], truth: Labels) -> set[str]:
-        """'Yes' and 'yes' are one class. 'A' and 'a' may well be two."""
-        rows = Counter(dict(zip(truth.names, np.bincount(truth.codes).tolist(), strict=True)))
-        usual: dict[str, str] = {}
-        for name in sorted(names, key=lambda name: (-rows[name], name)):
-            usual.setdefault(name.casefold() if len(name) > 1 else name, name)
-        if merged := names - set(usual.values()):
-            message = f"{self.table.name}: letter case was ignored in {quoted(sorted(merged))}."
-            self.notes.append(Note("merged_spellings", message))
-        return set(usual.values())
 
     def _indices(self, labels: Labels) -> Array:
         find, position = ClassFinder(self.classes), {name: i for i, name in enumerate(self.classes)}

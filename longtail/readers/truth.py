@@ -1,15 +1,17 @@
 """Finding the column of true classes."""
 
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
 from longtail.errors import InputError
+from longtail.predictions import Note
 from longtail.readers import headers
 from longtail.readers.families import named_families
 from longtail.readers.limits import MAX_CLASSES, check_classes
-from longtail.readers.table import Column, Table
+from longtail.readers.table import Column, Labels, Table
 from longtail.text import quoted
 
 
@@ -42,6 +44,21 @@ def as_classes(table: Table, column: Column) -> Column:
     check_classes(table.name, column.name, column.distinct_count // 2)
     check_classes(table.name, column.name, len(column.labels.classes))
     return column
+
+
+def usual_spellings(
+    file: str, names: Collection[str], truth: Labels
+) -> tuple[dict[str, str], list[Note]]:
+    """Each name's commonest spelling. 'Yes' and 'yes' are one class; 'A' and 'a' may be two."""
+    rows = Counter(dict(zip(truth.names, np.bincount(truth.codes).tolist(), strict=True)))
+    usual: dict[str, str] = {}
+    spelling = {
+        name: usual.setdefault(name.casefold() if len(name) > 1 else name, name)
+        for name in sorted(names, key=lambda name: (-rows[name], name))
+    }
+    merged = sorted(name for name in names if spelling[name] != name)
+    note = Note("merged_spellings", f"{file}: letter case was ignored in {quoted(merged)}.")
+    return spelling, [note] if merged else []
 
 
 def by_header(table: Table, columns: Sequence[Column]) -> Column | None:
