@@ -29,7 +29,8 @@ comparison = view.comparison
 
 top = st.container(gap="xsmall")
 decision = Decision(deployment=prior_controls.choose_deployment(comparison))
-before, after = view.result(decision), view.result(replace(decision, calibrate=True))
+with st.spinner("Calibrating…"):
+    before, after = view.result(decision), view.result(replace(decision, calibrate=True))
 with top:
     errors = [f"{100 * result.value(name, 'ece'):.1f}" for result in (before, after)]
     temperature = after.outcomes[name][0].rule.transform.temperature

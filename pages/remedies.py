@@ -7,11 +7,11 @@ from longtail.analysis.metrics import METRICS
 from longtail.analysis.ranking import basis
 from longtail.charts import classes as class_charts
 from longtail.charts.bands import Bands
+from longtail.charts.theme import model_colours
 from longtail.experiments.remedies import REMEDIES
 from longtail.reports import sentences
 from longtail.ui import comparing, page, source
 
-MOST_LINES = 15
 TABLE = (
     "accuracy",
     "balanced_accuracy",
@@ -39,21 +39,17 @@ if experiment and len(experiment.remedies) == 1:
 else:
     page.answer(sentences.change_sentence(leads, metric, baseline))
 
-shown = [baseline, *leads][:MOST_LINES]
+most = len(REMEDIES) if experiment else 10  # as many as have a colour of their own
+shown = [baseline, *leads][:most]
+colours = data.colours if len(data.names) <= most else model_colours(shown)
 bands = Bands(result.classes, view.comparison.frequencies)
 page.chart(
-    class_charts.models_by_class(
-        bands, {name: result.per_class(name) for name in shown}, data.colours
-    ),
+    class_charts.models_by_class(bands, {name: result.per_class(name) for name in shown}, colours),
     "main",
 )
 with st.container(horizontal=True, vertical_alignment="bottom"):
     comparing.choose_metric(result, "menu")
-    cut = (
-        f" The chart shows the baseline and the best {MOST_LINES - 1}."
-        if len(leads) >= MOST_LINES
-        else ""
-    )
+    cut = f" The chart shows the baseline and the best {most - 1}." if len(leads) >= most else ""
     page.text(f"{data.footing(view)}. The baseline is {baseline}.{cut}")
 page.warn(notes.warnings(result))
 

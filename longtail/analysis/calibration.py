@@ -35,7 +35,11 @@ def _fit(rows: Predictions, weights: Array) -> Transform:
     true_logit = weights @ logits[np.arange(len(truth)), truth]
     shares = np.bincount(truth, weights, len(rows.classes))
 
-    def loss_and_gradient(parameters: Array) -> tuple[float, Array]:
+    # A rare class's bias barely moves the loss. Larger steps for it save hundreds of iterations.
+    stride = np.concatenate([[1.0], np.maximum(shares, 1 / len(truth)) ** -0.5])
+
+    def loss_and_gradient(steps: Array) -> tuple[float, Array]:
+        parameters = steps * stride
         sharpness, biases = parameters[0], parameters[1:]
         moved = sharpness * logits + biases
         total = log_sum_exp(moved)
@@ -43,12 +47,12 @@ def _fit(rows: Predictions, weights: Array) -> Transform:
         loss = weights @ total - sharpness * true_logit - shares @ biases
         slope = weights @ np.einsum("ij,ij->i", chances, logits) - true_logit
         gradient = np.concatenate([[slope], weights @ chances - shares])
-        return loss + RIDGE * parameters @ parameters, gradient + 2 * RIDGE * parameters
+        return loss + RIDGE * parameters @ parameters, stride * (gradient + 2 * RIDGE * parameters)
 
     start = np.concatenate([[1.0], np.zeros(len(shares))])
     bounds = [(1e-4, None)] + [(None, None)] * len(shares)
     fit = minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-10)
-    return Transform(fit.x[1:], spread / float(fit.x[0]))
+    return Transform((fit.x * stride)[1:], spread / float(fit.x[0]))
 
 
 def estimate_prior(chances: Array, source: Array, weights: Array | None = None) -> Array:
