@@ -144,6 +144,7 @@ def read(
     labels: PathLike | Sequence[PathLike] | None = None,
     validation: PathLike | Sequence[PathLike] | None = None,
     group: str | None = None,
+    score_class: object = None,
 ) -> Comparison:
     """Read prediction files as `longtail report` does. Pass what it returns to `compare`.
 
@@ -155,6 +156,7 @@ def read(
         kind,
         None if positive is None else class_name(positive),
         group,
+        None if score_class is None else class_name(score_class),
     )
     files = [path for given in paths for path in _several(given)]
     comparison = combine(read_paths(files, options, _several(labels), _several(validation)))
@@ -219,6 +221,8 @@ def compare(
                 "With the result of read(), say how to read the files in read() itself."
             )
         comparison = y_true
+    elif isinstance(y_true, str | Path):
+        raise InputError("To compare files, read them first: compare(read('a.csv', 'b.csv')).")
     elif models is None:
         raise InputError("Give the models too, as in compare(y_true, {'name': scores}).")
     else:

@@ -12,6 +12,7 @@ from longtail.predictions import Comparison
 from longtail.readers.combine import with_priors
 from longtail.readers.containers import Source, read_table
 from longtail.readers.files import ReadFile, read_file
+from longtail.readers.headers import words
 from longtail.readers.limits import MAX_MODELS
 from longtail.readers.models import Options
 from longtail.readers.table import Table
@@ -37,6 +38,8 @@ def read_paths(
                 f"{count(len(paths), 'prediction file')}. "
                 f"Give one for each, in the same order."
             )
+        if len(given) > 1:
+            _check_order(option, paths, given)
 
     def table(group: Sequence[str | Path], index: int) -> Table | None:
         return read_table(Source.from_path(group[index])) if group else None
@@ -55,6 +58,20 @@ def read_paths(
             )
         )
     return files
+
+
+def _check_order(option: str, paths: Sequence[str | Path], given: Sequence[str | Path]) -> None:
+    """A shell sorts `*.csv`, so files that go by position can end up with the wrong partner."""
+    named = [set(words(Path(path).stem)) for path in paths]
+    shared = set.intersection(*named)
+    for own, path, partner in zip(named, paths, given, strict=True):
+        said = set(words(Path(partner).stem)) - shared
+        fits = [other for other, name in zip(paths, named, strict=True) if said & name]
+        if fits and not said & own:
+            raise InputError(
+                f"{option} {partner} would go with {path}, but is named like {fits[0]}. "
+                f"Give the files in the same order, or rename them."
+            )
 
 
 def with_training(

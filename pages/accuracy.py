@@ -1,10 +1,11 @@
 """What does accuracy hide?"""
 
+from dataclasses import replace
+
 import numpy as np
 import streamlit as st
 
 from longtail.analysis import notes, sweeps
-from longtail.analysis.decision import Decision
 from longtail.charts import classes as charts
 from longtail.charts import theme
 from longtail.charts.bands import Bands
@@ -19,7 +20,8 @@ view = data.view([name])
 comparison, run = view.comparison, view.comparison.first
 result = view.result()
 if result.outcomes[name][0].decided is None:  # raw scores: use the threshold page's choice
-    result = view.result(Decision(threshold=goal_controls.linked_threshold(comparison)))
+    threshold = goal_controls.linked_threshold(comparison)
+    result = view.result(replace(goal_controls.linked_side(comparison), threshold=threshold))
 if result.outcomes[name][0].decided is None:
     page.finish(
         f"{name} has raw scores, which have no accuracy until you set a threshold on the "
@@ -106,6 +108,7 @@ if (
 if box := page.detail("classes", "Every class as a table"):
     with box:
         table = result.per_class_table()
+        page.text(f"Precision and F1 are under the {mix} mix.")
         shown = table.set_index("class")[["recall", "precision", "f1"]].map(percent)
         page.table(
             shown.head(100).set_axis(["Accuracy", "Precision", "F1"], axis=1), table, "classes.csv"

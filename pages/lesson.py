@@ -5,14 +5,17 @@ import streamlit as st
 from longtail.ui import lesson, page, server, widgets
 
 steps = server.current().settings.lesson
-page.ask("What can a class learn in one lecture?")
+page.ask("What should you ask the room?")
 page.answer(
-    f"{len(steps)} questions to put to the room. Each answer stays hidden until you reveal it."
+    f"{len(steps)} questions for one lecture. Each answer stays hidden until you reveal it."
 )
+move = lesson.clicker()
+if move == "back":
+    lesson.go_to(len(steps), revealed=True)
 with st.container(horizontal=True, vertical_alignment="center"):
-    if st.button("Start the lesson", type="primary"):
+    if st.button("Start the lesson", type="primary") or move == "next":
         lesson.go_to(1)
-    page.text("A clicker works: Page Down reveals and moves on, and Page Up goes back.")
+    page.text("A clicker works: Page Down starts, reveals and moves on, and Page Up goes back.")
 with st.container(gap="xxsmall"):
     for number, step in enumerate(steps, 1):
         label = widgets.markdown_safe(f"{number}. {step.question}")

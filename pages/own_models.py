@@ -4,7 +4,17 @@ import streamlit as st
 
 from longtail.analysis.ranking import Ranking
 from longtail.text import quoted
-from longtail.ui import comparing, lesson, page, readings, server, uploads, url, widgets
+from longtail.ui import (
+    comparing,
+    goal_controls,
+    lesson,
+    page,
+    readings,
+    server,
+    uploads,
+    url,
+    widgets,
+)
 
 page.ask("Which of your models should ship?")
 mine, served = uploads.library(), server.current().settings.served
@@ -20,15 +30,22 @@ if needed:
         f"This link is about {quoted(needed, 12)}. Upload them to see it, or upload others."
     )
 elif view:
-    result = view.result()
-    page.answer(Ranking(result, comparing.linked_metric(result).id).verdict())
+    result = view.result(goal_controls.linked_side(view.comparison))
+    ranking = Ranking(result, comparing.linked_metric(result).id)
+    page.answer(ranking.verdict())
+    if warning := view.remember(
+        ("tuning", result.decision, ranking.metric.id), ranking.tuning_warning
+    ):
+        page.text(warning, "takeaway")
+    readings.show_doubts(result)
     with st.container(horizontal=True):
         for path, label in (
             ("ranking", "See who wins, metric by metric"),
             ("threshold", "Choose a threshold"),
         ):
             if st.button(label, type="primary" if path == "ranking" else "secondary"):
-                st.switch_page(lesson.page_for(path), query_params=url.query())
+                leader = {"model": [ranking.leader]} if ranking.leader else {}
+                st.switch_page(lesson.page_for(path), query_params=leader | url.query())
 else:
     page.answer(
         "Drop in each model's predictions, with the true classes. They stay in your session and "

@@ -5,13 +5,21 @@ from dataclasses import replace
 import streamlit as st
 
 from longtail.analysis import notes
-from longtail.analysis.decision import Decision
 from longtail.analysis.metrics import METRICS
 from longtail.analysis.ranking import Ranking, basis, rank_table
 from longtail.analysis.shifts import shift_obstacle
 from longtail.charts import models as charts
 from longtail.reports import sentences
-from longtail.ui import comparing, goal_controls, page, prior_controls, source, take_home, widgets
+from longtail.ui import (
+    comparing,
+    goal_controls,
+    page,
+    prior_controls,
+    readings,
+    source,
+    take_home,
+    widgets,
+)
 
 page.ask("Who wins?")
 data = source.current()
@@ -24,7 +32,8 @@ top, goals, options = (
 )
 
 with options, st.container(width="content"):
-    decision = Decision(deployment=prior_controls.choose_deployment(comparison))
+    deployment = prior_controls.choose_deployment(comparison)
+    decision = replace(goal_controls.linked_side(comparison), deployment=deployment)
 if len(comparison.classes) == 2:
     with goals:
         decision = goal_controls.choose_goal(
@@ -55,7 +64,7 @@ with top:
     page.chart(charts.ranking(ranking.table(), metric, data.colours), "main")
     page.text(
         f"{metric.suits} Bars are {basis(result)}{data.so_far()}. 'First' is the chance of "
-        "ranking first."
+        "ranking first." + (f" Positive: {name}." if (name := result.task.positive_name) else "")
     )
     if unranked := [name for name in result.names if name not in ranking.order]:
         page.text(
@@ -63,7 +72,8 @@ with top:
             f"{result.reason(unranked[0], metric) or 'a class has no rows'}."
         )
     if warning := view.remember(("tuning", decision, metric.id), ranking.tuning_warning):
-        st.info(widgets.markdown_safe(warning))
+        st.info(widgets.markdown_safe(f"{warning} Choose a goal below to rank that way."))
+    readings.show_doubts(view.result(goal_controls.linked_side(comparison)))
     page.warn(notes.warnings(result))
 
 if len(result.names) > 1:

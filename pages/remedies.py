@@ -10,7 +10,7 @@ from longtail.charts.bands import Bands
 from longtail.charts.theme import model_colours
 from longtail.experiments.remedies import REMEDIES
 from longtail.reports import sentences
-from longtail.ui import comparing, page, source
+from longtail.ui import comparing, goal_controls, page, source
 
 TABLE = (
     "accuracy",
@@ -27,7 +27,7 @@ data = source.current()
 experiment = data.experiment
 page.ask("Which remedy works?" if experiment else "How do the models differ?")
 view = data.view(experiment.remedies if experiment else data.names)
-result = view.result()
+result = view.result(goal_controls.linked_side(view.comparison))
 baseline = result.names[0]
 metric = comparing.linked_metric(result)
 leads = sentences.leads_over(result, metric, baseline)

@@ -54,8 +54,8 @@ with top:
         colours = model_colours([BASELINE, "best boundary shift", *list(runs)[1:]])
         comparing.changes_chart(result, leads, metric, BASELINE, colours)
 page.text(
-    f"Bars are 95% intervals ({data.footing(view)}), and ticks are seeds. 'More examples' are for "
-    "each tail class."
+    f"Bars are 95% intervals ({data.footing(view)}){data.so_far()}, and ticks are seeds. "
+    "'More examples' are for each tail class."
 )
 for reason in impossible:
     page.text(f"Not possible here: {reason}")

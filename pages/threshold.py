@@ -8,7 +8,7 @@ import streamlit as st
 from longtail.analysis import notes
 from longtail.analysis.metrics import METRICS
 from longtail.analysis.operating import OperatingPoints, threshold_spread
-from longtail.analysis.ranking import Ranking
+from longtail.analysis.ranking import Ranking, basis
 from longtail.charts import curves
 from longtail.charts import models as model_charts
 from longtail.reports import sentences
@@ -41,9 +41,11 @@ rule = outcome.rule
 assert rule.cut is not None and rule.threshold is not None
 here = points.table(np.array([rule.cut])).iloc[0]
 with main:
-    live.threshold_slider(points, rule.threshold, rule.cut, sentences.goal_lead_in(outcome))
+    live.threshold_slider(points, rule.threshold, rule.cut, sentences.goal_sentence(outcome, here))
     page.chart(curves.score_distributions(points, here), "main")
-    page.text(f"{name}: {data.footing(view)}. Positive: {result.task.positive_name}.")
+    page.text(
+        f"{name}: {data.footing(view)}. Positive: {result.task.positive_name}. Counts are rounded."
+    )
     if spread := view.remember(("spread", decision), lambda: threshold_spread(outcome)):
         page.text(sentences.choice_sentence(outcome, *spread))
 page.warn(notes.warnings(result))
@@ -73,6 +75,7 @@ if len(data.names) > 1 and (box := page.detail("models", "Which model is best fo
         everyone = data.chosen().result(decision if alike else replace(decision, threshold=None))
         ranking = Ranking(everyone, decision.default_metric if decision.goal else "f1")
         page.text(ranking.verdict(), "takeaway")
+        page.text(f"Bars are {basis(everyone)}.")
         if ranking.leader:
             page.chart(
                 model_charts.ranking(ranking.table(), ranking.metric, data.colours), "models"

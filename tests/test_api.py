@@ -71,6 +71,13 @@ def test_bad_input_names_the_cause(scores, options, message):
         longtail.compare([0, 1, 1], {"m": scores}, **options)
 
 
+def test_numbers_as_text_need_their_column_order():
+    truth, scores = np.array(["1", "10", "2"]), np.eye(3)
+    with pytest.raises(longtail.InputError, match="classes="):
+        longtail.compare(truth, {"m": scores})
+    assert longtail.compare(truth, {"m": scores}, classes=truth).table.loc["m", "accuracy"] == 1
+
+
 def test_the_callers_arrays_are_left_as_they_were():
     scores = np.array([[0.5, 0.45], [0.2, 0.85], [0.3, 0.7]])
     before = scores.copy()

@@ -163,7 +163,7 @@ def test_numbers_follow_the_hand_and_the_link_catches_up_on_release(server, page
 
 def test_a_clicker_walks_the_whole_lesson_with_nothing_left_to_train(server, page):
     visit(page, f"{server.url}/lesson")
-    click(page, "Start the lesson")
+    press(page, "PageDown")
     for number, step in enumerate(load_lesson(), 1):
         expect(page.locator("p.question")).to_have_text(step.question)
         page.wait_for_selector(IDLE)
@@ -278,7 +278,9 @@ def test_an_empty_cache_trains_by_itself_and_the_worker_ends_with_the_server(pag
         listening = {c.laddr.ip for c in server.net_connections() if c.status == "LISTEN"}
         assert listening == {"127.0.0.1"}
         visit(page, f"{running.url}/?remedies=plain")
-        expect(answer(page)).to_contain_text(re.compile(r"plain is (learning|\d)"), timeout=120_000)
+        expect(answer(page)).to_contain_text(
+            re.compile(r"plain (is learning|model is)"), timeout=120_000
+        )
         expect(answer(page)).to_contain_text("rarest classes", timeout=180_000)
         expect(page.get_by_text(re.compile(r"\d of 5 seeds so far"))).to_be_visible()
 

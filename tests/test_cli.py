@@ -66,6 +66,11 @@ def test_report_trains_what_is_missing_and_keeps_progress_off_standard_output(
     assert "2 entries" in command("cache list")[1]
 
 
+def test_the_outputs_ending_sets_the_format(command, tmp_path):
+    command("report linear.csv --output out.json")
+    assert json.loads((tmp_path / "out.json").read_text())["classes"] == ["fraud", "ok"]
+
+
 def test_the_winners_rule_goes_to_a_file(command, tmp_path):
     line = "report linear.csv rebalanced-net.csv --cost 20:1 --format rule --output rule.json"
     status, out, err = command(line)

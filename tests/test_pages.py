@@ -122,6 +122,18 @@ def test_nonsense_in_every_parameter(serve, value):
         assert words(visit("threshold", **query | {"goal": goal}))
 
 
+def test_every_page_follows_the_chosen_positive_class(serve):
+    visit, query = serve(), {"dataset": "odd-even", "remedies": "plain"}
+    assert "Positive: odd" in words(visit("ranking", **query))
+    assert "Positive: even" in words(visit("ranking", positive="even", **query))
+
+
+def test_a_lessons_blanks_give_way_when_the_page_is_adjusted(serve):
+    visit, query = serve(), {"step": "9", "reveal": "1"}
+    assert "By balanced accuracy" in words(visit("ranking", **query))
+    assert "By balanced accuracy" not in words(visit("ranking", deployment="uniform", **query))
+
+
 def test_a_server_that_does_not_train_says_what_is_missing(serve, tmp_path):
     app = serve(cache=tmp_path / "empty")("ranking", ratio="20", remedies="focal")
     assert "does not train" in words(app) and server.current().queue is None

@@ -152,6 +152,7 @@ def test_the_order_of_rows_and_columns_changes_no_metric(seed, classes):
         ("y,p\n0,0.2\n1,0.7\n1.0,0.9", "probability", "1"),
         ("y,p\nham,20%\nspam,70%\nham,9%", "probability", "spam"),
         ("y,p_ham\nham,0.8\nspam,0.3\nham,0.9", "probability", "ham"),
+        ("정답,정상확률\n정상,0.8\n사기,0.3\n정상,0.9", "probability", "정상"),
         ("y,margin\nno,-2.5\nyes,1.5\nyes,0.2", "score", "yes"),
         ("y,logit\nno,-2.5\nyes,1.5\nno,0.2", "logit", "yes"),
         ("y,a,b\na,2.5,-1.5\nb,0.1,3.5\na,1.5,0.5", "logit", "b"),
@@ -201,6 +202,34 @@ def test_files_are_joined_on_ids_or_said_to_be_unpaired(tmp_path):
     ]
 
 
+def test_a_lone_score_may_be_for_the_negative_class():
+    text = "y,score\nlegit,0.9\nfraud,0.2\nlegit,0.7"
+    assert "is for 'legit', say so with --score-class" in repr(longtail.compare(read(text)))
+    report = longtail.compare(read(text, score_class="legit"))
+    assert report.table.loc["f", "roc_auc"] == 1 and report.rule()["positive"] == ["fraud"]
+
+
+@pytest.mark.parametrize(
+    ("header", "parts", "warned"),
+    [("model", "rf svm", True), ("Split", "train test", True), ("split", "1 2", False)],
+)
+def test_stacked_tables_are_not_pooled_in_silence(header, parts, warned):
+    rows = [f"{part},{y},0.{3 + y}" for part in parts.split() for y in (0, 1)]
+    report = repr(longtail.compare(read("\n".join([f"{header},y,p", *rows]))))
+    assert ("Warning: f: the rows for" in report) == warned
+
+
+def test_validation_files_in_another_order_are_refused(tmp_path):
+    rf, gbm, rf_val, gbm_val = paths = [
+        tmp_path / f"{name}.csv" for name in ("rf_test", "gbm_test", "rf_val", "gbm_val")
+    ]
+    for path in paths:
+        path.write_text("y,p\n0,0.2\n1,0.7")
+    assert longtail.read(rf, gbm, validation=[rf_val, gbm_val]).first.validation
+    with pytest.raises(InputError, match="but is named like"):
+        longtail.read(rf, gbm, validation=[gbm_val, rf_val])
+
+
 def torch_style(buffer):
     with zipfile.ZipFile(buffer, "w") as archive:
         archive.writestr("archive/data.pkl", pickle.dumps([1]))
@@ -217,6 +246,7 @@ BAD_FILES = {
     "infinite score": ("y,score\n0,0.1\n1,inf\n0,0.2", "row 3, column 'score'"),
     "short row": ("id,y,p\n1,0,0.1\n2,1\n3,0,0.2", "row 3: expected 3 cells"),
     "no truth": ("predict,p0,p1\n0,0.9,0.1\n1,0.2,0.8", "--labels FILE"),
+    "Kaggle submission": ("id,target\n1,0.15\n2,0.83\n3,0.4", "--labels FILE"),
     "two truths": ("sex,ill,p\nm,yes,0.1\nf,no,0.8\nm,no,0.3", "'sex' or 'ill'.*--truth"),
     "class without a column": ("y,a,b\na,0.9,0.1\nb,0.2,0.8\nc,0.5,0.5", "true class 'c'"),
     "one class": ("y,p\ncat,0.1\ncat,0.8", "every row of 'y' is 'cat'"),

@@ -99,6 +99,21 @@ def test_the_rule_for_raw_scores_is_in_their_units():
     assert decisions_by(report.rule(), [130, 131]) == ["0", "1"]
 
 
+@pytest.mark.parametrize("scores", [[0.2, 0.8], [[0.2, np.nan]], [[0.2, 0.3, 0.5]]])
+def test_the_rule_refuses_scores_that_it_cannot_decide(scores):
+    rule = longtail.compare([0, 1], {"m": [[0.9, 0.1], [0.2, 0.8]]}).rule()
+    with pytest.raises(ValueError, match="wrong shape, or some are missing"):
+        decisions_by(rule, scores)
+
+
+def test_a_goal_met_in_name_only_gets_a_warning():
+    truth, chances = [0, 1, 0, 1] * 9, {"m": [0.0, 0.0, 0.3, 0.9] * 9}
+    assert "only by flagging every case" in repr(longtail.compare(truth, chances, min_recall=0.9))
+    easier = (truth, {"m": [0.0, 0.8, 0.3, 0.9] * 9})
+    report = longtail.compare(truth, chances, validation=easier, min_recall=0.9)
+    assert "recall is under the goal for m (50.0%)" in repr(report)
+
+
 def test_names_stay_text_in_every_format():
     rows = simulated(0, [20] * 5)
     models = {name: rows.scores + index for index, name in enumerate(HOSTILE)}

@@ -64,7 +64,7 @@ def test_prepare_trains_all_that_the_lesson_links_to(prepared):
 def test_answers_are_filled_from_the_numbers(shapes_comparison):
     result = evaluate(shapes_comparison)
     step = Step("?", "/", "{plain.accuracy}; {plain.accuracy vs plain}")
-    expected = f"{result.value('plain', 'accuracy'):.1%}; too close to plain to call"
+    expected = f"{result.value('plain', 'accuracy'):.1%}; level with plain"
     assert fill_answer(step, result) == expected
     assert fill_answer(Step("?", "/", "{focal.accuracy}"), result) is None
 
@@ -74,6 +74,7 @@ def test_answers_are_filled_from_the_numbers(shapes_comparison):
     [
         ("", "has no steps"),
         ("[[step", "not valid TOML"),
+        ("[[step]]\nquestion = 'q'\nlink = '/?tau=2'\nanswer = '{plain.mcc}'", "link sets tau"),
         ("step = [1]", "step 1: give a question and a link"),
         ("[[step]]\nquestion = 'q'", "step 1: give a question and a link"),
         ("[[step]]\nquestion = 'q'\nlink = '/nowhere'", "no page 'nowhere'"),

@@ -67,7 +67,7 @@ def test_balanced_validation_rows_are_weighted_to_the_deployment_prior():
     run = Run(simulated(0, [40_000, 2000]), validation=simulated(1, [20_000, 20_000]))
     result = evaluate(comparison_of(m=run), make_decision(min_precision=0.8))
     assert result.value("m", "precision") == approx(0.8, abs=0.04)
-    low, high, _ = threshold_spread(result.outcomes["m"][0])
+    low, high = threshold_spread(result.outcomes["m"][0])
     assert low < result.outcomes["m"][0].rule.threshold < high
 
 

@@ -7,13 +7,14 @@ from scipy.stats import binom
 from sklearn import metrics as sk
 from support import comparison_of, simulated
 
+from longtail.analysis.decision import make_decision
 from longtail.analysis.intervals import wilson
 from longtail.analysis.metrics import METRICS
 from longtail.analysis.notes import all_notes
 from longtail.analysis.ranking import Ranking, basis, lead
 from longtail.analysis.resampling import Resampler
 from longtail.analysis.result import evaluate
-from longtail.predictions import Predictions
+from longtail.predictions import Predictions, Run
 
 CLASSES = tuple(f"c{index:02}" for index in range(12))
 TRUTH = np.repeat(np.arange(12), 250)
@@ -110,3 +111,31 @@ def test_twins_tie_and_a_far_better_model_wins_clearly():
     assert twins.p_best == {"a": 0.5, "b": 0.5} and "tie" in twins.verdict() and not twins.clear
     apart = Ranking(evaluate(comparison_of(a=weak, b=strong)), "log_loss")
     assert apart.p_best == {"a": 0, "b": 1} and apart.verdict().startswith("b wins")
+
+
+@pytest.mark.parametrize("validated", [False, True])
+@pytest.mark.parametrize(
+    "goal",
+    [
+        {"min_recall": 0.9},
+        {"min_recall": 0.9, "confident": True},
+        {"min_precision": 0.5},
+        {"cost": (20, 1)},
+        {"maximize": "f1"},
+    ],
+    ids=str,
+)
+def test_the_luck_of_tuning_is_not_taken_for_a_lead(goal, validated):
+    decision, sizes, clear = make_decision(**goal), [1870, 130], []
+    for trial in range(0, 4 * 150, 4):
+        a, b = (
+            Run(
+                simulated(seed, sizes, 1.4),
+                validation=simulated(seed + 1, sizes, 1.4) if validated else None,
+            )
+            for seed in (trial, trial + 2)
+        )
+        clear.append(
+            Ranking(evaluate(comparison_of(a=a, b=b), decision), decision.default_metric).clear
+        )
+    assert np.mean(clear) <= 0.08

@@ -30,11 +30,11 @@ class Counts:
         return cls(np.diagonal(matrix, axis1=-2, axis2=-1), matrix.sum(-2), matrix.sum(-1))
 
     @classmethod
-    def binary(cls, caught: Array, alarms: Array, positives: float, negatives: float) -> "Counts":
+    def binary(cls, caught: Array, alarms: Array, positives: Array, negatives: Array) -> "Counts":
         """Class 0 is negative and class 1 positive."""
         cleared, missed = negatives - alarms, positives - caught
         predicted = np.stack([cleared + missed, caught + alarms], axis=-1)
-        true = np.broadcast_to(np.array([negatives, positives]), predicted.shape)
+        true = np.broadcast_to(np.stack([negatives, positives], axis=-1), predicted.shape)
         return cls(np.stack([cleared, caught], axis=-1), predicted, true)
 
 

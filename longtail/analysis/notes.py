@@ -8,9 +8,14 @@ import numpy as np
 from longtail.analysis.resampling import RESAMPLES
 from longtail.analysis.result import Result
 from longtail.predictions import Note
-from longtail.text import count, listing, quoted
+from longtail.text import count, listing, percent, quoted
 
 FEW_ROWS = 30
+ALERTS = frozenset(
+    {"goal_not_met", "goal_missed", "everything_flagged", "tuning_changes_winner",
+     "scores_run_backwards", "unpaired", "pooled_rows"}
+)  # fmt: skip
+"""The notes that could change which model ships. Reports put them first."""
 
 
 def warnings(result: Result) -> list[Note]:
@@ -19,7 +24,46 @@ def warnings(result: Result) -> list[Note]:
 
 
 def all_notes(result: Result) -> list[Note]:
-    return [*result.comparison.notes, *warnings(result), *_method(result), *_undefined(result)]
+    checks = (warnings, _missed_goals, _backwards, _method, _undefined)
+    return [*result.comparison.notes, *(note for check in checks for note in check(result))]
+
+
+def doubts(result: Result) -> list[Note]:
+    """Signs that users' files do not mean what they were read as."""
+    return [*(note for note in result.comparison.notes if note.code in ALERTS), *_backwards(result)]
+
+
+def _backwards(result: Result) -> Iterator[Note]:
+    classes = result.comparison.classes
+    for name, (run, *_) in result.comparison.models.items():
+        if run.seed is None and len(classes) == 2 and result.value(name, "roc_auc") < 0.4:
+            scored = run.test.scored_class
+            fix = (
+                "Its columns may be matched to the wrong classes. Name them after the classes, or "
+                "choose the positive's column alone with --score."
+                if scored is None
+                else f"If its score is for '{classes[1 - scored]}', say so with --score-class."
+            )
+            yield Note("scores_run_backwards", f"{name} ranks worse than chance. {fix}")
+
+
+def _missed_goals(result: Result) -> Iterator[Note]:
+    goal = result.decision.goal
+    if goal is None or not goal.kind.startswith("min-"):
+        return
+    metric = goal.kind.removeprefix("min-")
+    short = [
+        f"{name} ({percent(result.value(name, metric))})"
+        for name, outcomes in result.outcomes.items()
+        if not outcomes[0].rule.shortfall and result.value(name, metric) < goal.target - 1e-9
+    ]
+    if short:
+        advice = "Add --confident" if metric == "recall" and not goal.confident else "Ask for more"
+        yield Note(
+            "goal_missed",
+            f"On rows that the threshold was not chosen on, {metric} is under the goal for "
+            f"{listing(short)}. {advice} to leave a margin.",
+        )
 
 
 def _small_classes(result: Result) -> Iterator[Note]:
@@ -62,6 +106,9 @@ def _thresholds(result: Result) -> Iterator[Note]:
             yield Note(
                 "default_threshold", f"{name} has raw scores, which are cut at {first.rule.cut:g}."
             )
+        elif decision.goal and first.flags_everything:
+            message = f"{name} meets the goal only by flagging every case."
+            yield Note("everything_flagged", message)
     for reason, names in shortfalls.items():
         yield Note(
             "goal_not_met",
@@ -124,12 +171,6 @@ def _undefined(result: Result) -> Iterator[Note]:
             and not first.decided.any()
         ):
             yield Note("nothing_flagged", f"{name} flags no case, so its precision counts as 0.")
-        if result.task.positive is not None and table.loc[name, "roc_auc"] < 0.4:
-            yield Note(
-                "scores_run_backwards",
-                f"{name} ranks worse than chance. If its score is for the other class, "
-                f"name that class with --positive.",
-            )
     for (reason, ids), names in groups.items():
         whose = "" if len(names) == len(result.names) else f" for {listing(names)}"
         yield Note("undefined", f"No {listing(ids, 20, 'or')}{whose}: {reason}.")

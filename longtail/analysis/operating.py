@@ -10,7 +10,6 @@ from longtail.analysis.counts import Counts
 from longtail.analysis.intervals import percentile_interval
 from longtail.analysis.metrics import METRICS
 from longtail.analysis.outcome import Outcome
-from longtail.analysis.resampling import Resampler
 from longtail.analysis.scores import Scale, Scores, finite, from_scale
 from longtail.analysis.thresholds import Sweep
 from longtail.predictions import Array
@@ -110,24 +109,12 @@ class OperatingPoints:
         return pd.DataFrame({"axis": (edges[:-1] + edges[1:]) / 2, **sides})
 
 
-def threshold_spread(outcome: Outcome) -> tuple[float, float, int] | None:
-    """Where 95% of chosen thresholds fall under resampling, and how many were tried."""
-    task, run, goal = outcome.task, outcome.run, outcome.task.decision.goal
-    if goal is None or outcome.rule.cut is None:
+def threshold_spread(outcome: Outcome) -> tuple[float, float] | None:
+    """Where 95% of chosen thresholds fall under resampling."""
+    if outcome.retuned is None:
         return None
-    rows = run.validation or run.test
-    scores, weights = (
-        Scores(rows, outcome.rule.transform, task.positive),
-        task.weights(rows, run.test),
-    )
-    sweep, resampler = Sweep(scores.positive_score, scores.truth, rows.groups), Resampler(rows)
-    tries = int(np.clip(1e7 // len(weights), 20, 200))
-    cuts = [
-        sweep.choose(goal, weights, task.decision.prices, drawn[resampler.unit_of_row]).cut
-        for drawn in resampler.multiplicity.T[:tries]
-    ]
-    low, high = percentile_interval(np.array(cuts))
-    return from_scale(low, scores.scale), from_scale(high, scores.scale), tries
+    low, high = percentile_interval(outcome.retuned.cuts[outcome.retuned.picks])
+    return from_scale(low, outcome.rule.scale), from_scale(high, outcome.rule.scale)
 
 
 def in_cases(caught: float, missed: float, alarms: float) -> tuple[int, int, int, int, int]:

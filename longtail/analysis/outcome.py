@@ -9,6 +9,7 @@ from longtail.analysis import counts as label
 from longtail.analysis.counts import Counts
 from longtail.analysis.metrics import Metric
 from longtail.analysis.resampling import Resampler
+from longtail.analysis.retuning import Retuned, retune
 from longtail.analysis.rules import fit_rule
 from longtail.analysis.scores import Scores
 from longtail.analysis.task import Task
@@ -60,6 +61,7 @@ class Outcome:
         self.rule, self.decided = fit_rule(name, run, task)
         self.clipped_rows = 0
         self._counts: dict[bool, Counts] = {}
+        self._retuned_counts: dict[bool, Counts] = {}
         self._values: dict[str, float] = {}
         self._influence: dict[str, Array] = {}
 
@@ -84,6 +86,35 @@ class Outcome:
         return label.class_recall(
             Counts.of(self.task.truth(train), decided, ones, len(self.task.classes))
         )
+
+    @cached_property
+    def retuned(self) -> Retuned | None:
+        """The threshold as each resample would have chosen it, if it was chosen for a goal."""
+        run, task = self.run, self.task
+        if task.decision.goal is None or self.rule.cut is None:
+            return None
+        resampler = Resampler(run.validation) if run.validation else self.rows.resampler
+        rows = run.validation or run.test
+        return retune(resampler, rows, task.weights(rows, run.test), self.rule, task)
+
+    @cached_property
+    def flags_everything(self) -> bool:
+        rule = self.rule
+        return (
+            rule.cut is not None
+            and not rule.shortfall
+            and bool(self.scores().positive_score.min() >= rule.cut)
+        )
+
+    def _luck_of_tuning(self, metric: Metric) -> Array | float:
+        """How far each resample's own threshold moves a label metric."""
+        if self.retuned is None or metric.of_counts is None:
+            return 0.0
+        if metric.uniform not in self._retuned_counts:
+            weights = self.rows.weights(metric.uniform)
+            self._retuned_counts[metric.uniform] = self.retuned.counts(self.scores(), weights)
+        values = metric.of_counts(self._retuned_counts[metric.uniform], self.task.roles)
+        return np.resize(values - values.mean(), self.rows.resampler.count)
 
     def values(self, metrics: Iterable[Metric]) -> dict[str, float]:
         """Ask for several at once where possible: they share the work on the scores."""
@@ -117,7 +148,8 @@ class Outcome:
                     counts[metric.uniform] = self.rows.resampled_counts(
                         self.decided, metric.uniform
                     )
-                found[metric.id] = metric.of_counts(counts[metric.uniform], self.task.roles)
+                by_rows = metric.of_counts(counts[metric.uniform], self.task.roles)
+                found[metric.id] = by_rows + self._luck_of_tuning(metric)
             else:
                 moves = self.rows.resampler.deviations(self._influence[metric.id])
                 found[metric.id] = values[metric.id] + moves

@@ -26,6 +26,8 @@ class Rule:
     """The threshold in units of `scale`, for a two-sided task."""
     origin: Origin = "default"
     shortfall: str | None = None
+    required: float = 1.0
+    """What the goal demanded of the rows that the threshold was chosen on."""
     shift: float | None = None
     """The best boundary shift, when one was asked for."""
     estimated_prior: Array | None = None
@@ -68,7 +70,13 @@ def fit_rule(name: str, run: Run, task: Task) -> tuple[Rule, Array | None]:
     scores, weights = Scores(tuning, rule.transform, task.positive), task.weights(tuning, test)
     sweep = Sweep(scores.positive_score, scores.truth, tuning.groups)
     choice = sweep.choose(decision.goal, weights, decision.prices)
-    rule = replace(rule, scale=scores.scale, cut=choice.cut, shortfall=choice.shortfall)
+    rule = replace(
+        rule,
+        scale=scores.scale,
+        cut=choice.cut,
+        shortfall=choice.shortfall,
+        required=choice.required,
+    )
     if run.validation:
         return replace(rule, origin="validation"), rule.decide(test, task)
     cuts = cross_fit(sweep, decision.goal, weights, decision.prices, assign_folds(test))

@@ -19,6 +19,8 @@ TOLERANCE = 1e-12
 @dataclass(frozen=True)
 class Choice:
     cut: float
+    required: float
+    """The goal's target, or the higher one that meets it with confidence."""
     shortfall: str | None = None
     """Why the goal is not met, when `cut` is only the nearest that could be had."""
 
@@ -39,20 +41,8 @@ class Sweep:
         )
         return caught, alarms
 
-    def choose(
-        self,
-        goal: Goal,
-        weights: Array,
-        prices: tuple[float, float] | None,
-        drawn: Array | None = None,
-    ) -> Choice:
-        """`drawn` says how often a resample holds each row.
-
-        Rows of weight 0 take no part, not even in where the cut falls between two scores.
-        """
-        sample = weights
-        if drawn is not None:
-            weights = weights * drawn
+    def choose(self, goal: Goal, weights: Array, prices: tuple[float, float] | None) -> Choice:
+        """Rows of weight 0 take no part, not even in where the cut falls between two scores."""
         caught, alarms = self.totals(weights)
         used = np.flatnonzero(np.bincount(self.level, weights))
         steps = np.concatenate([[0], used + 1])
@@ -63,12 +53,14 @@ class Sweep:
                 len(used) * (caught[-1] > 0),
                 f"there are no {lacking} rows to choose on",
             )
-            return Choice(_cut_below(self.values[used], int(best)), shortfall)
+            return Choice(_cut_below(self.values[used], int(best)), goal.target, shortfall)
         required, reason = goal.target, None
         if goal.confident:
-            required, reason = _confident_recall(goal.target, self._independent_positives(sample))
-        best, unmet = _best_step(goal, required, counts, prices)
-        return Choice(_cut_below(self.values[used], best), reason or unmet)
+            required, reason = _confident_recall(goal.target, self._independent_positives(weights))
+        step, met = best_steps(goal, required, counts, prices)
+        if not met:
+            reason = _shortfall(goal, counts, int(step))
+        return Choice(_cut_below(self.values[used], int(step)), required, reason)
 
     def _independent_positives(self, weights: Array) -> int:
         """Kish's effective sample size, with a group counting as one."""
@@ -107,38 +99,54 @@ def _confident_recall(recall: float, positives: int) -> tuple[float, str | None]
     )
 
 
-def _best_step(
+def best_steps(
     goal: Goal, required: float, counts: Counts, prices: tuple[float, float] | None
-) -> tuple[int, str | None]:
+) -> tuple[Array, Array]:
+    """The step to cut at, and whether it meets the goal. Counts are (..., steps, 2)."""
+    met = np.ones(counts.hits.shape[:-2], dtype=bool)
     if goal.kind == "cost":
-        return _first_best(-label.cost(counts, 1, prices or (1.0, 1.0))), None
+        return _first_best(-label.cost(counts, 1, prices or (1.0, 1.0))), met
     if goal.kind == "maximize":
         if goal.metric == "f1":
-            return _first_best(label.class_f(counts, goal.target)[:, 1]), None
+            return _first_best(label.class_f(counts, goal.target)[..., 1]), met
         of_counts = METRICS[goal.metric].of_counts
         assert of_counts
-        return _first_best(of_counts(counts, Roles())), None
+        return _first_best(of_counts(counts, Roles())), met
 
-    specificity, recall = label.class_recall(counts).T
-    precision = label.class_precision(counts)[:, 1]
+    achieved = _achieved(goal, counts)
     if goal.kind == "min-recall":
-        return int(np.argmax(recall >= required - TOLERANCE)), None
-    flagged = counts.predicted[:, 1] / counts.true[0].sum()
+        return np.argmax(achieved >= required - TOLERANCE, axis=-1), met
     if goal.kind == "flag-share":
-        best = int(np.flatnonzero(flagged <= required + TOLERANCE)[-1])
-        return best, None if best else f"the top score alone flags {percent(flagged[1])} of cases"
-    achieved = precision if goal.kind == "min-precision" else specificity
-    feasible = (achieved >= required - TOLERANCE) & (recall > 0)
-    if feasible.any():
-        return _first_best(np.where(feasible, recall, -1)), None
-    reachable = np.where(recall > 0, achieved, -1)
-    nearest = _first_best(np.where(reachable >= reachable.max() - TOLERANCE, recall, -1))
+        best = (achieved <= required + TOLERANCE).sum(axis=-1) - 1
+        return best, best > 0
+    # The most recall among the steps that meet the requirement, or else that come nearest to it.
+    caught = counts.hits[..., 1]
+    reachable = np.where(caught > 0, achieved, -1)
+    level = np.minimum(required, reachable.max(axis=-1, keepdims=True))
+    best = _first_best(np.where(reachable >= level - TOLERANCE, caught, -1))
+    return best, level[..., 0] >= required - TOLERANCE
+
+
+def _achieved(goal: Goal, counts: Counts) -> Array:
+    """The share that a requirement is about."""
+    if goal.kind == "flag-share":
+        return label.ratio(counts.predicted[..., 1], counts.true.sum(axis=-1))
+    of_counts = METRICS[goal.kind.removeprefix("min-")].of_counts
+    assert of_counts
+    return of_counts(counts, Roles())
+
+
+def _shortfall(goal: Goal, counts: Counts, nearest: int) -> str:
+    achieved = _achieved(goal, counts)
+    if goal.kind == "flag-share":
+        return f"the top score alone flags {percent(achieved[1])} of cases"
     name = goal.kind.removeprefix("min-")
-    return nearest, f"the highest {name} that catches anything is {percent(achieved[nearest])}"
+    return f"the highest {name} that catches anything is {percent(achieved[nearest])}"
 
 
-def _first_best(values: Array) -> int:
-    return int(np.argmax(values >= np.nanmax(values) - TOLERANCE))
+def _first_best(values: Array) -> Array:
+    highest = np.fmax.reduce(values, axis=-1, keepdims=True)
+    return np.asarray(np.argmax(values >= highest - TOLERANCE, axis=-1))
 
 
 def assign_folds(rows: Predictions) -> Array:

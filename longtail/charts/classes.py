@@ -160,13 +160,13 @@ def confusion_matrix(bands: Bands, shares: Array) -> go.Figure:
         "z": shares,
         "zmin": 0,
         "zmax": 1,
-        "colorscale": [[0, "#F3F7FC"], [0.25, "#A9C7E8"], [1, "#0B4A85"]],
+        "colorscale": [[0, "#F3F7FC"], [0.25, "#BBD4EE"], [1, "#62A0DE"]],
         "showscale": False,
         "text": [
             [f"{100 * share:.0f}" if share >= 0.005 else "" for share in row] for row in shares
         ],
         "texttemplate": "%{text}",
-        "textfont": {"size": 16 if len(names) <= 12 else 11},
+        "textfont": {"size": 16 if len(names) <= 12 else 11, "color": "#101820"},
         "xgap": 2,
         "ygap": 2,
         "hoverinfo": "skip",

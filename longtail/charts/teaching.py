@@ -79,6 +79,7 @@ def worked_bars(values: pd.DataFrame) -> go.Figure:
             "texttemplate": "%{y:.2f}" if lone else f"{name}<br>%{{y:.2f}}",
             "hoverinfo": "skip",
             "constraintext": "none",
+            "textfont": {"size": theme.FONT if table.size <= 8 else 12},
         }
         for name, row in table.iterrows()
     ]

@@ -40,7 +40,7 @@ def plain(text: str, width: int = 28) -> str:
 
 def axis(title: str = "", **settings: Any) -> Spec:
     return {
-        "title": {"text": title, "font": {"size": FONT}, "standoff": 8},
+        "title": {"text": title, "font": {"size": FONT}, "standoff": 14},
         "tickfont": {"size": FONT - 1},
         "automargin": True,
         "fixedrange": True,

@@ -27,6 +27,7 @@ def serve(
     device: o.DeviceName = "auto",
     truth: o.Truth = None,
     score: o.ScoreColumns = None,
+    score_class: o.ScoreClass = None,
     kind: o.KindName = None,
     labels: o.LabelFiles = None,
     validation: o.ValidationFiles = None,
@@ -54,12 +55,14 @@ def serve(
                 train_counts,
                 score_prior,
                 positive,
+                score_class,
             )
         )
     else:
         o.refuse_unused(
             "is for prediction files, and none was given",
             score=score,
+            score_class=score_class,
             kind=kind,
             labels=labels,
             validation=validation,

@@ -47,6 +47,9 @@ Truth = Annotated[str | None, Option(metavar="COLUMN", help="The column of true 
 ScoreColumns = Annotated[
     list[str] | None, Option(metavar="COLUMN", help="A score column. Repeatable.")
 ]
+ScoreClass = Annotated[
+    str | None, Option(metavar="CLASS", help="The class that a lone score column is for.")
+]
 KindName = Annotated[
     str | None,
     Option(
@@ -119,13 +122,16 @@ def read_files(
     train_counts: str | None,
     score_priors: list[str] | None,
     positive: list[str] | None,
+    score_class: str | None = None,
 ) -> "tuple[Comparison, list[ReadFile]]":
     from longtail import sources
     from longtail.analysis.priors import find_class, parse_pairs
     from longtail.readers.combine import combine
     from longtail.readers.models import Options
 
-    options = Options(truth, tuple(score or ()), kind, positive[0] if positive else None, group)
+    options = Options(
+        truth, tuple(score or ()), kind, positive[0] if positive else None, group, score_class
+    )
     read = sources.read_paths(files, options, labels or (), validation or ())
     comparison = combine(read)
     if positive:

@@ -40,6 +40,7 @@ def report(
     device: o.DeviceName = "auto",
     truth: o.Truth = None,
     score: o.ScoreColumns = None,
+    score_class: o.ScoreClass = None,
     kind: o.KindName = None,
     labels: o.LabelFiles = None,
     validation: o.ValidationFiles = None,
@@ -108,7 +109,9 @@ def report(
         str | None,
         Option(metavar="MISS:ALARM", help="Prices. Alone, it chooses the cheapest thresholds."),
     ] = None,
-    form: Annotated[Format, Option("--format", help="What to write.")] = Format.text,
+    form: Annotated[
+        Format | None, Option("--format", help="Default: by the ending of --output, else text.")
+    ] = None,
     output: Annotated[
         Path | None, Option(metavar="PATH", help="Write here, not to standard output.")
     ] = None,
@@ -162,11 +165,13 @@ def report(
             train_counts,
             score_prior,
             positive,
+            score_class,
         )
     else:
         o.refuse_unused(
             "is for prediction files, and none was given",
             score=score,
+            score_class=score_class,
             kind=kind,
             labels=labels,
             validation=validation,
@@ -187,7 +192,8 @@ def report(
             f"Cannot rank by {metric}: "
             f"{ranking.result.reason(ranking.result.names[0], ranking.metric)}."
         )
-    _write(_render(ranking, form), output)
+    ending = output.suffix[1:].lower() if output else ""
+    _write(_render(ranking, form or Format.__members__.get(ending, Format.text)), output)
 
 
 def _prices(text: str) -> tuple[float, float]:
@@ -234,11 +240,12 @@ def _render(ranking: "Ranking", form: Format) -> str:
             from longtail.reports.webpage import html_report
 
             return html_report(ranking)
-    from longtail.analysis.notes import warnings
+    from longtail.analysis.notes import ALERTS
     from longtail.reports.rule import export_rule
 
-    for note in warnings(ranking.result):  # these formats have no room for notes
-        say(f"Note: {note.message}")
+    for note in data.report_notes(ranking):  # these formats have no room for notes
+        if note.code in ALERTS or note.code == "few_test_rows":
+            say(f"Warning: {note.message}")
     if form is Format.csv:
         return data.to_csv(data.wide_table(ranking.result))
     if len(ranking.result.names) > 1:

@@ -8,7 +8,7 @@ from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
 from longtail.analysis.metrics import METRICS
-from longtail.analysis.ranking import Ranking, lead
+from longtail.analysis.ranking import TIE, Ranking, lead
 from longtail.analysis.result import Result
 from longtail.errors import InputError
 from longtail.experiments import links
@@ -20,6 +20,10 @@ from longtail.text import listing
 
 TRAINED_PAGES = ("", "remedies", "ranking", "prior", "threshold", "calibration", "tail")
 PAGES = (*TRAINED_PAGES, "boundary", "metrics")
+ADJUSTMENTS = frozenset(
+    {"assume", "tau", "deployment", "shift", "goal", "threshold", "prevalence", "positive"}
+)
+"""Blanks hold the models' unadjusted numbers, which these parameters would contradict."""
 _BLANK = re.compile(r"\{([^{}]*)\}")
 _PARTS = re.compile(r"([a-z-]+)\.([a-z_0-9]+)(?: vs ([a-z-]+))?")
 
@@ -81,6 +85,11 @@ def _checked(entry: dict[str, str], place: str) -> Step:
     named = [name for value in query.get("remedies", ()) for name in value.split(",") if name]
     if unknown := [name for name in named if name not in REMEDIES]:
         raise InputError(f"{place}: there is no remedy '{unknown[0]}'.")
+    if _BLANK.search(step.answer) and (adjusted := ADJUSTMENTS.intersection(query)):
+        raise InputError(
+            f"{place}: blanks hold unadjusted numbers, but the link sets "
+            f"{listing(sorted(adjusted))}. Remove the answer, and the page will give its own."
+        )
     shown = {"plain", "winner", *(named if "remedies" in query else CORE)}
     for blank in _BLANK.findall(step.answer):
         parts = _PARTS.fullmatch(blank)
@@ -114,9 +123,10 @@ def fill_answer(step: Step, result: Result) -> str | None:
         if not other:
             return metric.show(result.value(name, metric.id))
         gain = lead(result, metric, name, other)
-        if not gain.clear:
-            return f"too close to {other} to call"
-        return f"{metric.show_gap(gain.gap)} {'better' if gain.gap > 0 else 'worse'} than {other}"
+        if abs(gain.gap) < TIE:
+            return f"level with {other}"
+        side, doubt = "better" if gain.gap > 0 else "worse", " (which could be chance)"
+        return f"{metric.show_gap(gain.gap)} {side} than {other}{'' if gain.clear else doubt}"
 
     needed = {
         name

@@ -15,7 +15,7 @@ from longtail.readers.models import Options, Reading, read_models
 from longtail.readers.nested import columns_from_array, columns_from_values
 from longtail.readers.table import Column, Table
 from longtail.readers.truth import as_classes
-from longtail.text import class_name
+from longtail.text import class_name, sorted_classes
 
 
 def to_numpy(values: Any) -> Array:
@@ -92,6 +92,13 @@ def read_arrays(
         raise InputError(
             f"{owner} has {columns[0].values.shape[1]} columns, but classes lists {len(names)}."
         )
+    if not names and columns and columns[0].is_vector and truth[0].is_text:
+        found = truth[0].labels.classes
+        if sorted_classes(found) != tuple(sorted(found)):
+            raise InputError(
+                f"{owner}: y_true holds numbers as text, which scikit-learn orders 1, 10, 2 and "
+                f"other tools 1, 2, 10. Give the columns' order, as in classes=model.classes_."
+            )
     table = Table(owner, [*columns, *extra], class_names=names)
     if extra:
         options = replace(options, group=extra[0].name)

@@ -21,7 +21,7 @@ from longtail.readers.decoding import to_utf8
 from longtail.readers.delimited import first_table_row, read_delimited, table_from_cells
 from longtail.readers.nested import columns_from_array, columns_from_values, unpack_text_cells
 from longtail.readers.table import Column, Table
-from longtail.text import class_name, listing, shorten
+from longtail.text import class_name, listing, quoted, shorten
 
 CLASS_LISTS = ("classes", "classes_", "class_names", "target_names", "label_names", "id2label")
 NO_PICKLES = (
@@ -225,7 +225,9 @@ def _read_workbook(name: str, data: bytes) -> Table:
         name, rows[start], cells, start + 1, np.arange(start + 2, len(rows) + 1), False
     )
     if len(sheets) > 1:
-        table.notes.append(Note("sheet", f"{name}: read its largest sheet, '{sheet.name}'."))
+        others = quoted(other.name for other in sheets if other is not sheet)
+        message = f"{name}: read only the sheet '{sheet.name}', and not {others}."
+        table.notes.append(Note("sheet", message))
     return table
 
 

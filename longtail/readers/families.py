@@ -34,7 +34,10 @@ def splits(header: str) -> Iterator[tuple[str, str, str]]:
     """Each way to read a header as a prefix, a class name and a suffix, longest names first."""
     boundary = r"(?<=[\W_])|(?<=[^\W\d])(?=\d)|(?<=[a-z])(?=[A-Z])"
     starts = [0, *(match.start() for match in re.finditer(boundary, header))][:12]
-    ends = [len(header), *(match.start() for match in re.finditer(r"[\W_]", header))][-12:]
+    ends = [
+        len(header),
+        *(match.start() for match in re.finditer(rf"[\W_]|{headers.UNSPACED}", header)),
+    ][-12:]
     spans = {(a, b) for a in starts for b in (len(header), *ends) if a < b}
     for start, end in sorted(spans, key=lambda span: (span[0] - span[1], span[0])):
         yield header[:start].casefold(), header[start:end], header[end:].casefold()

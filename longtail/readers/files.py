@@ -61,7 +61,8 @@ def read_file(
             f"they read as [{', '.join(kinds[1])}] and [{', '.join(kinds[0])}]. Use the same "
             f"columns in both, or give --kind."
         )
-    return ReadFile(test, held_out)
+    note = Note("validation_file", f"{table.name}: validation rows from {validation.name}.")
+    return ReadFile(replace(test, notes=(*test.notes, note)), held_out)
 
 
 def _label_rows(table: Table, labels: Table) -> tuple[np.ndarray, str]:

@@ -17,16 +17,25 @@ TRUTH_TIERS = (
 PREDICTION_WORDS = {"pred", "preds", "predict", "predicted", "prediction", "predictions",
                     "response", "yhat", "hat", "ypred", "estimate", "guess", "예측"}  # fmt: skip
 PROBABILITY_WORDS = {"p", "pr", "prob", "probs", "proba", "probas", "probability", "probabilities",
-                     "pyx", "softmax", "confidence", "conf"}  # fmt: skip
+                     "pyx", "softmax", "confidence", "conf", "확률"}  # fmt: skip
 LOGIT_WORDS = {"logit", "logits", "logodds", "odds"}
 SCORE_WORDS = (
     PREDICTION_WORDS | PROBABILITY_WORDS | LOGIT_WORDS
-    | {"score", "scores", "margin", "decision", "output", "outputs", "logprob", "logprobs", "logp"}
+    | {"score", "scores", "margin", "decision", "output", "outputs", "logprob", "logprobs", "logp",
+       "점수"}
 )  # fmt: skip
 FILLER_WORDS = {"y", "class", "label", "raw", "log", "of", "function", "value", "positive", "pos"}
 ID_WORDS = {"id", "ids", "index", "idx", "rowid", "rowindex", "row", "uuid", "key"}
 BOOKKEEPING_WORDS = {"fold", "resample", "repeat", "split", "weight", "weights", "config", "seed",
                      "epoch", "iter", "sample", "set", "group", "threshold", "loss"}  # fmt: skip
+STACKING = {
+    **dict.fromkeys(("model", "model name", "model id", "learner", "learner id", "classifier",
+                     "algorithm", "config", "wflow id"), "model"),
+    **dict.fromkeys(("split", "set", "subset", "dataset", "partition", "phase", "stage"), "split"),
+}  # fmt: skip
+"""Headers of a column that says which of several stacked tables a row is from."""
+UNSPACED = "확률|점수"
+"""Korean for probability and score, which follow a class's name with no space."""
 FEATURE_WORDS = {"x", "feature", "features", "embedding", "embeddings", "input", "inputs", "images"}
 
 
@@ -36,7 +45,7 @@ def words(header: str) -> tuple[str, ...]:
     >>> words("rawPrediction"), words(".pred_class"), words("p1")
     (('raw', 'prediction'), ('pred', 'class'), ('p', '1'))
     """
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header)
+    spaced = re.sub(f"(?<=[a-z])(?=[A-Z])|(?={UNSPACED})", " ", header)
     return tuple(re.findall(r"[^\W\d_]+|\d+", spaced.casefold()))
 
 

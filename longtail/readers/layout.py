@@ -74,7 +74,7 @@ class _Search:
             )
         raise InputError(
             f"{self.table.name} has true classes in '{self.truth.name}' but no scores or predicted "
-            f"classes. Name the score columns with --score COLUMN."
+            f"classes. Name the score columns with --score COLUMN, or train on it with --dataset."
         )
 
     def _holds_predicted_labels(self, column: Column) -> bool:

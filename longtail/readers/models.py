@@ -1,5 +1,6 @@
 """From a table to each model's predictions, with an account of how it was read."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,7 +13,7 @@ from longtail.readers.families import ClassFinder, class_named_by
 from longtail.readers.layout import ModelColumns, find_models
 from longtail.readers.limits import check_classes
 from longtail.readers.table import Column, Labels, Table
-from longtail.readers.truth import find_truth, usual_spellings
+from longtail.readers.truth import could_hold_classes, find_truth, usual_spellings
 from longtail.text import count, quoted, shorten, sorted_classes
 
 PREDICTED_CLASS = {
@@ -41,6 +42,8 @@ class Options:
     kind: str | None = None
     positive: str | None = None
     group: str | None = None
+    score_class: str | None = None
+    """The class that a lone score is for, when it is not the positive class."""
     earlier_positive: str | None = None
     """Keeps files in step where the positive class would otherwise be each one's rarer class."""
 
@@ -107,8 +110,25 @@ def read_models(table: Table, options: Options, truth: Column | None = None) -> 
     if left_out := int((~kept).sum()):
         message = f"{table.name}: left out {count(left_out, 'row')} with no label."
         notes.append(Note("unlabelled_rows", message))
+    notes += _pooled(table, truth)
     keys = None if ids is None else ids.keys[kept]
     return Reading(table.name, truth.name, models, keys, left_out, tuple(dict.fromkeys(notes)))
+
+
+def _pooled(table: Table, truth: Column) -> Iterator[Note]:
+    """A table may stack the rows of several models, or training rows with test rows."""
+    for column in table.columns:
+        kind = " ".join(headers.words(column.name))
+        if kind in headers.STACKING and column is not truth and could_hold_classes(column):
+            parts = sorted_classes(column.labels.classes)
+            trained_on = any(part.casefold().startswith("train") for part in parts)
+            if len(parts) > 1 and (trained_on or headers.STACKING[kind] == "model"):
+                fix = "Keep only the test rows" if trained_on else "Give each its own file"
+                yield Note(
+                    "pooled_rows",
+                    f"{table.name}: the rows for {quoted(parts)} in '{column.name}' were all "
+                    f"scored together, as one model's. {fix}.",
+                )
 
 
 class _Builder:
@@ -155,7 +175,7 @@ class _Builder:
             kind, why, scores, labels, scored_class = self._from_lone_score()
         if len(self.classes) == 2:
             positive, reason = self._positive()
-            if scored_class is not None and reason != "as asked":
+            if scored_class is not None and reason != "as asked" and not self.options.score_class:
                 positive = scored_class
 
         kept = slice(None) if self.labelled.all() else self.labelled
@@ -297,6 +317,13 @@ class _Builder:
             )
             return "probability", "it was the winner's confidence", both, None, None
         named = class_named_by(self.model.title, self.classes)
+        if asked := self.options.score_class:
+            named = ClassFinder(self.classes)(asked)
+            if named is None:
+                raise InputError(
+                    f"{self.table.name} has no class '{asked}' for --score-class. Its classes are "
+                    f"{quoted(self.classes)}."
+                )
         position = self._positive()[0] if named is None else self.classes.index(named)
         return kind, why, kinds.two_columns(score, kind, position), None, position
 

@@ -78,7 +78,11 @@ def by_header(table: Table, columns: Sequence[Column]) -> Column | None:
 def _holds_scores(column: Column) -> bool:
     if column.is_vector:
         return not np.isin(column.sample.values, (0, 1)).all()
-    return column.fractional and column.name.casefold() in ("true", "y", "correct")
+    # So may a Kaggle submission's be called `target`.
+    return column.fractional and (
+        column.name.casefold() in ("true", "y", "correct")
+        or column.distinct_count > len(column) / 2
+    )
 
 
 def _guess(table: Table, reserved: Sequence[Column]) -> Column:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from longtail.analysis.notes import all_notes
+from longtail.analysis.notes import ALERTS, all_notes
 from longtail.analysis.operating import threshold_spread
 from longtail.analysis.ranking import Ranking
 from longtail.analysis.result import Result
@@ -37,7 +37,7 @@ def report_notes(ranking: Ranking) -> list[Note]:
     notes = all_notes(ranking.result)
     if warning := ranking.tuning_warning():
         notes.append(Note("tuning_changes_winner", warning))
-    return notes
+    return sorted(notes, key=lambda note: note.code not in ALERTS)
 
 
 def decision_settings(result: Result) -> dict[str, Any]:
@@ -116,7 +116,7 @@ def _model(result: Result, name: str) -> dict[str, Any]:
         }
         for index, outcome in enumerate(outcomes)
     ]
-    first, moves = outcomes[0], threshold_spread(outcomes[0])
+    first = outcomes[0]
     return {
         "name": name,
         "kind": first.run.test.kind,
@@ -129,7 +129,7 @@ def _model(result: Result, name: str) -> dict[str, Any]:
             "test_rows": result.test_rows(name),
         },
         "threshold": first.rule.threshold,
-        "threshold_interval": moves and moves[:2],
+        "threshold_interval": threshold_spread(first),
         "goal_met": not any(o.rule.shortfall for o in outcomes) if result.decision.goal else None,
         "runs": runs,
     }

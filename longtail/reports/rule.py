@@ -75,7 +75,11 @@ def _code(outcome: Outcome) -> str:
     if test.scored_class is not None:
         pair = [_OTHER_COLUMN[test.kind], "s"][:: 1 if test.scored_class else -1]
         lines.append(f"s = s if s.ndim == 2 else np.column_stack([{', '.join(pair)}])")
-    elif test.kind == "probability":
+    lines += [
+        'if s.shape[1:] != (len(rule["classes"]),) or np.isnan(s).any():',
+        '    raise ValueError("The scores have the wrong shape, or some are missing.")',
+    ]
+    if test.scored_class is None and test.kind == "probability":
         lines += [
             "total = s.sum(axis=1, keepdims=True)",
             "s = s / np.where(abs(total - 1) > 1e-9, total, 1)",

@@ -47,10 +47,10 @@ def accuracy_sentence(result: Result, name: str) -> str:
     if accuracy - balanced > NOTICEABLE and accuracy - tail > NOTICEABLE:
         rarest = "rarest class" if len(rare) == 1 else f"{len(rare)} rarest classes"
         return (
-            f"{name} is {percent(accuracy)} accurate, yet gets only {percent(tail)} of its "
-            f"{rarest} right. {uniform}."
+            f"The {name} model is {percent(accuracy)} accurate, yet gets only "
+            f"{percent(tail)} of its {rarest} right. {uniform}."
         )
-    return f"{name} is {percent(accuracy)} accurate. {uniform}, and {weakest}."
+    return f"The {name} model is {percent(accuracy)} accurate. {uniform}, and {weakest}."
 
 
 def memorising_sentence(train: float, test: float) -> str:
@@ -85,6 +85,9 @@ def change_sentence(leads: Mapping[str, Lead], metric: Metric, baseline: str) ->
             f"On {metric.phrase}, {listing(better, 4)} {'beats' if len(better) == 1 else 'beat'} "
             f"{baseline}, {most} {metric.show_gap(leads[better[0]].gap)}."
         )
+        smallest = leads[better[-1]].gap
+        if unsure := [name for name in leads if name not in better and leads[name].gap > smallest]:
+            sentence += f" The gain of {listing(unsure, 4)} could be chance."
     if worse:
         return (
             f"{sentence} {listing(worse, 4)} {'does' if len(worse) == 1 else 'do'} clearly worse."
@@ -102,8 +105,9 @@ def what_if_sentence(leads: Mapping[str, Lead], metric: Metric, baseline: float)
     helpful = [name for name, gain in leads.items() if gain.clear and gain.gap > 0]
     if not helpful:
         return f"{start} None of these options clearly raises it."
+    most = " most," if len(leads) > 1 else ""
     sentence = (
-        f"{start} '{helpful[0]}' raises it most, by {metric.show_gap(leads[helpful[0]].gap)}."
+        f"{start} '{helpful[0]}' raises it{most} by {metric.show_gap(leads[helpful[0]].gap)}."
     )
     idle = [name for name in leads if name not in helpful]
     return f"{sentence} No clear gain from {quoted(idle, last='or')}." if idle else sentence
@@ -183,27 +187,38 @@ def outcome_sentence(outcomes: list[Outcome]) -> str:
     return cases_sentence(caught, positives - caught, flagged - caught)
 
 
-def goal_lead_in(outcome: Outcome) -> str:
-    """What comes before a chosen threshold in a sentence."""
-    goal = outcome.task.decision.goal
-    if goal is None:
+def expected_sentence(outcomes: list[Outcome]) -> str:
+    """To follow a threshold. Cross-fitted counts come from five others, so they are a forecast."""
+    forecast = outcomes[0].rule.origin == "cross-fitted"
+    return ("expect, " if forecast else "") + outcome_sentence(outcomes)
+
+
+def goal_sentence(outcome: Outcome, here: Mapping[str, float]) -> str:
+    """The chosen threshold, and what it does on the rows on screen, where it gives `here`."""
+    goal, rule = outcome.task.decision.goal, outcome.rule
+    if goal is None or rule.threshold is None:
         return ""
-    return (
-        f"The goal of {goal} cannot be met. The nearest cut is"
-        if outcome.rule.shortfall
-        else f"For {goal}, cut at"
-    )
+    cut = threshold_text(rule.threshold)
+    cases = cases_sentence(here["caught"], here["missed"], here["alarms"])
+    if rule.shortfall:
+        return f"The goal of {goal} cannot be met. The nearest cut is {cut}. Then, {cases}."
+    measure = goal.kind.removeprefix("min-")
+    if goal.kind.startswith("min-") and here[measure] < goal.target - 1e-9:
+        return (
+            f"Validation rows chose {cut} for {goal}, but on test rows it gives only "
+            f"{percent(here[measure])}."
+        )
+    return f"For {goal}, cut at {cut}. Then, {cases}."
 
 
-def choice_sentence(outcome: Outcome, low: float, high: float, tries: int) -> str:
+def choice_sentence(outcome: Outcome, low: float, high: float) -> str:
     moves = (
-        f"In 95% of {tries} resamples it falls between {threshold_text(low)} and "
+        f"In 95% of resamples the threshold falls between {threshold_text(low)} and "
         f"{threshold_text(high)}."
     )
     if outcome.rule.origin == "validation":
         return (
-            "Chosen on validation rows and scored on test rows, so it can miss its target a "
-            f"little. {moves}"
+            f"Chosen on validation rows and scored on test rows, so it can miss its goal. {moves}"
         )
     return (
         "Chosen on these same rows. On new ones, expect (by cross-fitting) "
@@ -225,7 +240,7 @@ def shipping_sentence(ranking: Ranking) -> str:
         if tuned
         else f"At a threshold of {threshold_text(threshold)}"
     )
-    return f"{at}, {outcome_sentence(outcomes)}."
+    return f"{at}, {expected_sentence(outcomes)}."
 
 
 def boundary_sentence(prevalence: float, tau: float, fitted: Errors, adjusted: Errors) -> str:
@@ -236,4 +251,6 @@ def boundary_sentence(prevalence: float, tau: float, fitted: Errors, adjusted: E
             f"{percent(fitted.false_alarms, 0)} of the other."
         )
     pushed = f"Giving up rare cases is the cheap way to be right, so {missed} of them."
-    return f"{pushed} At τ = {tau:g}, the adjusted one misses {percent(adjusted.missed, 0)}."
+    return (
+        f"{pushed} At τ\u00a0=\u00a0{tau:g}, the adjusted one misses {percent(adjusted.missed, 0)}."
+    )

@@ -8,12 +8,13 @@ from rich.table import Table
 from rich.text import Text
 
 from longtail.analysis.metrics import METRICS
+from longtail.analysis.notes import ALERTS
 from longtail.analysis.operating import threshold_spread
 from longtail.analysis.ranking import Ranking, basis
 from longtail.analysis.result import Result
 from longtail.predictions import frequency_order
 from longtail.reports.data import report_notes
-from longtail.reports.sentences import outcome_sentence, threshold_text
+from longtail.reports.sentences import expected_sentence, threshold_text
 from longtail.text import count, listing, percent, printable
 
 SUMMARY = {
@@ -61,6 +62,8 @@ def describe(result: Result) -> str:
     if decision.assume:
         assumed = decision.assume if isinstance(decision.assume, str) else "custom"
         parts.append(f"assumed prior: {assumed}, tau {decision.tau:g}")
+    if decision.goal:
+        parts.append(f"each threshold chosen for {decision.goal}")
     if decision.best_shift_for:
         parts.append("each model at its best boundary shift")
     return ", ".join(parts)
@@ -76,11 +79,12 @@ def text_report(ranking: Ranking) -> str:
     sections = [
         printable(describe(result)),
         printable(ranking.verdict()),
+        "\n".join(f"Warning: {printable(n.message)}" for n in notes if n.code in ALERTS),
         _ranking(ranking),
         _summary(result),
         _thresholds(result),
         _per_class(result),
-        "\n".join(f"Note: {printable(note.message)}" for note in notes),
+        "\n".join(f"Note: {printable(n.message)}" for n in notes if n.code not in ALERTS),
     ]
     return "\n\n".join(filter(None, sections)) + "\n"
 
@@ -117,7 +121,7 @@ def _thresholds(result: Result) -> str:
             moves = (
                 f" ({threshold_text(spread[0])} to {threshold_text(spread[1])})" if spread else ""
             )
-            rows.append([name, threshold_text(threshold) + moves, outcome_sentence(outcomes)])
+            rows.append([name, threshold_text(threshold) + moves, expected_sentence(outcomes)])
     if not rows:
         return ""
     table, goal = text_table(["Model", "Threshold", "Outcome"], rows, left=3), result.decision.goal

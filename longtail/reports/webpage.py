@@ -12,7 +12,7 @@ from longtail.analysis.result import Result
 from longtail.charts.bands import Bands
 from longtail.charts.theme import model_colours
 from longtail.reports.data import jsonable, report_notes, uncertainty
-from longtail.reports.sentences import cases_sentence, outcome_sentence, threshold_text
+from longtail.reports.sentences import cases_sentence, expected_sentence, threshold_text
 from longtail.reports.terminal import describe
 from longtail.text import percent
 
@@ -75,7 +75,9 @@ def _outcome(result: Result, name: str) -> str:
     outcomes = result.outcomes[name]
     threshold = outcomes[0].rule.threshold
     return (
-        "" if threshold is None else f"At {threshold_text(threshold)}, {outcome_sentence(outcomes)}"
+        ""
+        if threshold is None
+        else f"At {threshold_text(threshold)}, {expected_sentence(outcomes)}"
     )
 
 

@@ -105,7 +105,7 @@ def winner_map_section(view: View, ranking: Ranking, source: Source) -> None:
     page.chart(charts.winner_map(cells, source.start_mix, source.colours), "map")
     if crossing:
         page.text(crossing, "takeaway")
-    page.text("Pale cells are too close to call (≈) or tied (=).")
+    page.text("Pale cells are too close to call (≈) or tied (=). Break-evens are estimates.")
 
 
 def ratio_section(experiment: Experiment, metric: Metric, colours: dict[str, str]) -> None:

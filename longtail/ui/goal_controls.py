@@ -46,6 +46,13 @@ def linked_threshold(comparison: Comparison) -> float | None:
     return url.number("threshold", 0, 1) if bounded else url.number("threshold")
 
 
+def linked_side(comparison: Comparison) -> Decision:
+    """With two classes, every page follows the positive class that the threshold page chose."""
+    chosen = url.get_all("positive")
+    fits = len(comparison.classes) == 2 and len(chosen) == 1 and chosen[0] in comparison.classes
+    return Decision(positive=tuple(chosen) if fits else ())
+
+
 def choose_goal(label: str, decision: Decision, comparison: Comparison) -> Decision:
     """`decision`, with the chosen goal or else the link's threshold."""
     name = url.choice("goal", GOALS, "")
@@ -58,6 +65,8 @@ def choose_goal(label: str, decision: Decision, comparison: Comparison) -> Decis
         GOALS,
         format_func=GOALS.__getitem__,
         wrap=True,
+        help="The last two are a profanity filter's clients. "
+        + " ".join(story for _, story in STORIES.values()),
         **widgets.synced("goal", name or None, changed),
     )
     if not name:

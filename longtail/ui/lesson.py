@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from longtail.lessons import Step, fill_answer
+from longtail.lessons import ADJUSTMENTS, Step, fill_answer
 from longtail.ui import page, server, url
 from longtail.ui.live import asset
 from longtail.ui.source import Source, TrainedSource
@@ -35,11 +35,17 @@ def go_to(number: int, revealed: bool = False) -> None:
     st.switch_page(page_for("lesson"), query_params={"dataset": url.get("dataset") or "shapes"})
 
 
+def clicker() -> str | None:
+    """`next` or `back`, if a clicker's key has just been pressed."""
+    keys = st.components.v2.component("lesson_keys", js=asset("keys.js"))
+    move = keys(key="lesson_keys", on_move_change=lambda: None).get("move")
+    return move if move in ("next", "back") else None
+
+
 def bar(number: int, step: Step) -> None:
     """The controls. Moving on reveals the answer first, and then goes to the next step."""
     revealed, total = url.flag("reveal"), len(server.current().settings.lesson)
-    keys = st.components.v2.component("lesson_keys", js=asset("keys.js"))
-    move = keys(key="lesson_keys", on_move_change=lambda: None).get("move")
+    move = clicker()
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         if st.button("", icon=":material/arrow_back:", key="lesson.back", help="Back (Page Up)"):
             move = "back"
@@ -61,13 +67,17 @@ def bar(number: int, step: Step) -> None:
 
 
 def reveal(step: Step, source: Source | None) -> None:
-    """The step's own answer, if it has one and its numbers are in, and its takeaway."""
+    """The step's takeaway, then its own answer if it has one and that fits what is on screen."""
+    if step.takeaway:
+        page.text(step.takeaway, "takeaway")
     sentence = step.answer if "{" not in step.answer else None
-    if sentence is None and isinstance(source, TrainedSource):
+    if (
+        sentence is None
+        and isinstance(source, TrainedSource)
+        and ADJUSTMENTS.isdisjoint(url.query())
+    ):
         view = source.view(source.experiment.remedies)
         sentence = view.remember(step, lambda: fill_answer(step, view.result()))
     if sentence:
         page.answer(sentence)
         st.session_state["lesson.answered"] = True
-    if step.takeaway:
-        page.text(step.takeaway, "takeaway")

@@ -75,8 +75,11 @@ def tau_slider(sweep: pd.DataFrame, tau: float, bands: Bands, idle: bool) -> Non
     _slider("tau", "τ", list(rows).index(tau), list(rows), frames, lambda new: url.put(tau=new))
 
 
-def threshold_slider(points: OperatingPoints, threshold: float, cut: float, lead_in: str) -> None:
-    """The current threshold becomes a stop of its own, in the scores' exact units."""
+def threshold_slider(points: OperatingPoints, threshold: float, cut: float, chosen: str) -> None:
+    """The current threshold becomes a stop of its own, in the scores' exact units.
+
+    `chosen` is the sentence for that stop, if a goal chose it.
+    """
     stops = points.stops[points.stops != threshold]
     index = int(np.searchsorted(stops, threshold))
     table = points.table(np.insert(points.cuts(stops), index, cut))
@@ -87,10 +90,7 @@ def threshold_slider(points: OperatingPoints, threshold: float, cut: float, lead
         f"At {label}, {sentences.cases_sentence(*row)}."
         for label, row in zip(labels, shares, strict=True)
     ]
-    if lead_in:
-        said[index] = (
-            f"{lead_in} {labels[index]}. Then, {sentences.cases_sentence(*shares[index])}."
-        )
+    said[index] = chosen or said[index]
     frames = {
         "stops": labels,
         "sentences": said,

@@ -163,7 +163,8 @@ def _status(
     left = [key for key in pending if not queue.store.has(key)]
     arrived = any(not had and key not in left for key, had in on_screen.items() if key in pending)
     settled = not left and (bool(pending) or not queue.prefetching)
-    if not paused and (arrived or settled or any(key in queue.failures for key in left)):
+    failed = any(key in queue.failures for key in left)
+    if not paused and (arrived or settled or failed or url.moved_on()):
         st.rerun()
     job = queue.progress
     if paused:

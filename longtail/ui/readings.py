@@ -8,6 +8,8 @@ from typing import Any
 
 import streamlit as st
 
+from longtail.analysis.notes import doubts
+from longtail.analysis.result import Result
 from longtail.predictions import KINDS, Comparison
 from longtail.readers.models import Options, Reading
 from longtail.reports.examples import EXAMPLES, ExampleSet
@@ -16,10 +18,11 @@ from longtail.ui import page, prior_controls, uploads, url
 from longtail.ui.uploads import Upload
 from longtail.ui.widgets import markdown_safe, synced
 
-ALREADY_SHOWN = ("read_as", "positive_class", "unlabelled_rows")
+ALREADY_SHOWN = ("read_as", "pooled_rows", "positive_class", "unlabelled_rows")
 _OPTION_NAMES = {
     "--truth COLUMN": "'Truth column'",
     "--truth": "'Truth column'",
+    "--score-class": "'Score is for'",
     "--score COLUMN": "'Score columns'",
     "--score": "'Score columns'",
     "--labels FILE": "'True classes from'",
@@ -33,6 +36,12 @@ def in_page_words(message: str) -> str:
     for option, control in _OPTION_NAMES.items():
         message = message.replace(f" {option}", f" {control}")
     return message
+
+
+def show_doubts(result: Result) -> None:
+    for note in doubts(result):
+        where = " See Your models, Correct the reading." if " --" in note.message else ""
+        st.warning(markdown_safe(in_page_words(note.message) + where))
 
 
 def summary(reading: Reading) -> None:
@@ -130,6 +139,7 @@ def _corrections(upload: Upload) -> None:
         menu("Kind", "kind", KINDS, options.kind)
         if len(classes) == 2:
             menu("Positive class", "positive", classes, options.positive)
+            menu("Score is for", "score_class", classes, options.score_class)
         menu("Group column", "group", columns, options.group, "Rows are independent")
         menu("True classes from", "labels_from", others, upload.labels_from, "This file")
         menu(

@@ -6,10 +6,9 @@ from pathlib import Path
 import streamlit as st
 
 from longtail.errors import InputError
-from longtail.ui import lesson, page, progress, sidebar, url
+from longtail.ui import lesson, page, progress, sidebar, url, widgets
 from longtail.ui.live import asset
 from longtail.ui.source import Source, TrainedSource
-from longtail.ui.widgets import markdown_safe
 
 
 @dataclass(frozen=True)
@@ -57,6 +56,7 @@ def run(folder: Path) -> None:
     chosen = st.navigation(sections, position="top")
     entry = next(entry for entry in ENTRIES if entry.path == chosen.url_path)
     st.set_page_config(page_title=f"{entry.title} · Longtail")
+    widgets.start_run()
     url.carry_over(entry.path)
     url.remember(entry.path)
 
@@ -83,7 +83,7 @@ def run(folder: Path) -> None:
     except page.Finished:
         pass
     except InputError as error:
-        st.error(markdown_safe(str(error)))
+        st.error(widgets.markdown_safe(str(error)))
     url.remember(entry.path)
     _training(source)
 

@@ -86,7 +86,7 @@ class TrainedSource(Source):
         return view
 
     def so_far(self) -> str:
-        return "" if all(self.on_screen.values()) else ", with more runs to come"
+        return "" if all(self.on_screen.values()) else ", with some runs still missing"
 
     def footing(self, view: View) -> str:
         seeds, planned = view.comparison.seed_count, len(self.experiment.seeds)

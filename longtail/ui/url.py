@@ -100,5 +100,14 @@ def carry_over(page: str) -> None:
         )
 
 
+def moved_on() -> bool:
+    """Whether the address has changed since the page was drawn.
+
+    A timer's rerun can set out just before a control's new value reaches the address bar. It then
+    draws the old view, and the next tick must put that right.
+    """
+    return bool(query() != st.session_state["url.last"][1])
+
+
 def remember(page: str) -> None:
     st.session_state["url.last"] = page, query()

@@ -17,10 +17,18 @@ def markdown_safe(text: str) -> str:
     return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", joined)
 
 
+def start_run() -> None:
+    _, last = st.session_state.get("widgets.drawn", (None, set()))
+    st.session_state["widgets.drawn"] = last, set()
+
+
 def synced(key: str, value: object, changed: Callable[[Any], object]) -> dict[str, Any]:
     """Keyword arguments that make a widget show `value`, and call `changed` with the user's."""
     key = f"widget.{key}"
-    if key not in st.session_state or st.session_state[key] != value:
+    # A widget that the last run left out is mounted afresh, and must be told its value again.
+    before, now = st.session_state["widgets.drawn"]
+    now.add(key)
+    if key not in before or key not in st.session_state or st.session_state[key] != value:
         st.session_state[key] = value
     return {"key": key, "on_change": lambda: changed(st.session_state[key])}
 
