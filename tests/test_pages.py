@@ -11,7 +11,7 @@ from streamlit import config
 from streamlit.testing.v1 import AppTest
 from support import simulated, tiny
 
-from longtail.cli.options import read_files
+from longtail.cli.options import ReadingOptions
 from longtail.lessons import load_lesson
 from longtail.training.device import choose_device
 from longtail.training.jobs import train_runs
@@ -182,7 +182,7 @@ def test_every_page_on_every_kind_of_file(serve, tmp_path, forms, query):
     paths = [str(tmp_path / f"{index}.csv") for index in range(len(forms))]
     for seed, (form, path) in enumerate(zip(forms, paths, strict=True)):
         frame(form, seed).to_csv(path, index=False)
-    assert_every_page_answers(serve(served=server.Served(*read_files(paths, *[None] * 9))), **query)
+    assert_every_page_answers(serve(served=server.Served(*ReadingOptions().read(paths))), **query)
 
 
 def test_every_page_on_a_users_table_with_a_class_too_small_to_score(serve, tmp_path, store):

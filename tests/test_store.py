@@ -1,6 +1,7 @@
 """The cache: its keys, and every way in which it can go wrong."""
 
 import errno
+import hashlib
 import json
 import os
 import shutil
@@ -10,12 +11,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import safetensors.numpy
 from support import run_cli, tiny
 
 from longtail.errors import TrainingError
 from longtail.experiments import store as store_module
 from longtail.experiments.entry import FILES, RECORD, SCORES
-from longtail.experiments.loading import load_comparison
+from longtail.experiments.loading import load_comparison, run_from_entry
 from longtail.experiments.remedies import REMEDIES
 from longtail.experiments.store import Store
 from longtail.experiments.upkeep import list_items
@@ -47,6 +49,37 @@ def edit_record(folder, **changes):
 )
 def test_keys_never_change(dataset, remedy, key):
     assert tiny(dataset, steps=3000).spec(remedy, 0).key == key
+
+
+def test_an_entry_in_format_one_opens_whole(store):
+    """Written out here, and not by the store, so that it stays as users' caches have it."""
+    definition = {"recipe_version": 1, "counts": [9, 1], "seed": 3, "steps": 2}
+    canonical = b'{"counts":[9,1],"recipe_version":1,"seed":3,"steps":2}'
+    folder = store.root / hashlib.sha256(canonical).hexdigest()[:24]
+    scores = {"history.steps": np.int32([2]), "history.recall": np.float32([[1, 0.5]])}
+    for part in ("train", "validation", "test"):
+        scores |= {
+            f"{part}.logits": np.float32([[2, 0], [0, 1]]),
+            f"{part}.truth": np.int32([0, 1]),
+        }
+    files = {
+        "weights.safetensors": safetensors.numpy.save({"layers.0.bias": np.float32([0, 1])}),
+        "scores.safetensors": safetensors.numpy.save(scores),
+    }
+    record = {"format": "longtail-run", "format_version": 1, "classes": ["a", "b"]}
+    sums = {name: hashlib.sha256(data).hexdigest() for name, data in files.items()}
+    files["record.json"] = json.dumps(record | {"definition": definition, "sha256": sums}).encode()
+    folder.mkdir(parents=True)
+    for name, data in files.items():
+        (folder / name).write_bytes(data)
+
+    entry = store.load(folder.name)
+    run = run_from_entry(entry, REMEDIES["plain"])
+    assert entry.weights["layers.0.bias"].tolist() == [0, 1]
+    assert (run.seed, run.test.classes, run.test.prior.tolist()) == (3, ("a", "b"), [0.9, 0.1])
+    for part in (run.train, run.validation, run.test):
+        assert (part.scores.tolist(), part.truth.tolist()) == ([[2, 0], [0, 1]], [0, 1])
+    assert run.history.recall.tolist() == [[1, 0.5]]
 
 
 def test_whatever_defines_a_run_is_in_its_key():

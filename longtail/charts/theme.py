@@ -153,4 +153,6 @@ def figure(
         "hoverlabel": {"font": {"size": FONT - 1}, "namelength": -1},
         "dragmode": False,
     }
-    return go.Figure(list(traces), {**base, **layout})
+    merged: Spec = {**base, **layout}
+    # Streamlit's theme pads the ticks, which pushes them into the axis titles.
+    return go.Figure(list(traces), merged | {"margin": {**merged["margin"], "pad": 2}})

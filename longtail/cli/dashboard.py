@@ -41,35 +41,11 @@ def serve(
     from longtail.ui.launch import launch
     from longtail.ui.server import Served, Settings
 
-    served = None
-    if files:
-        served = Served(
-            *o.read_files(
-                files,
-                truth,
-                score,
-                kind,
-                labels,
-                validation,
-                group,
-                train_counts,
-                score_prior,
-                positive,
-                score_class,
-            )
-        )
-    else:
-        o.refuse_unused(
-            "is for prediction files, and none was given",
-            score=score,
-            score_class=score_class,
-            kind=kind,
-            labels=labels,
-            validation=validation,
-            group=group,
-            train_counts=train_counts,
-            score_prior=score_prior,
-            positive=positive,
-        )
+    reading = o.ReadingOptions(
+        score, score_class, kind, labels, validation, group, train_counts, score_prior
+    )
+    if not files:
+        reading.refuse(positive=positive)
+    served = Served(*reading.read(files, truth, positive)) if files else None
     start = o.make_experiment(dataset, None if files else truth, seeds=seed, steps=steps)
     launch(Settings(start, served, load_lesson(lesson), not no_train, device), host, port, headless)

@@ -1,6 +1,6 @@
 """Options that several commands share, and what they stand for."""
 
-from dataclasses import replace
+from dataclasses import asdict, dataclass, replace
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
@@ -111,35 +111,46 @@ def make_experiment(
     )
 
 
-def read_files(
-    files: list[str],
-    truth: str | None,
-    score: list[str] | None,
-    kind: str | None,
-    labels: list[str] | None,
-    validation: list[str] | None,
-    group: str | None,
-    train_counts: str | None,
-    score_priors: list[str] | None,
-    positive: list[str] | None,
-    score_class: str | None = None,
-) -> "tuple[Comparison, list[ReadFile]]":
-    from longtail import sources
-    from longtail.analysis.priors import find_class, parse_pairs
-    from longtail.readers.combine import combine
-    from longtail.readers.models import Options
+@dataclass(frozen=True)
+class ReadingOptions:
+    """The options that only prediction files have a use for."""
 
-    options = Options(
-        truth, tuple(score or ()), kind, positive[0] if positive else None, group, score_class
-    )
-    read = sources.read_paths(files, options, labels or (), validation or ())
-    comparison = combine(read)
-    if positive:
-        index = find_class(positive[0], comparison.classes, "--positive")
-        comparison = replace(comparison, positive=comparison.classes[index])
-    counts = None if train_counts is None else parse_pairs(train_counts, "--train-counts")
-    reflected = dict(sources.parse_score_prior(text, comparison) for text in score_priors or ())
-    return sources.with_training(comparison, counts, reflected), read
+    score: list[str] | None = None
+    score_class: str | None = None
+    kind: str | None = None
+    labels: list[str] | None = None
+    validation: list[str] | None = None
+    group: str | None = None
+    train_counts: str | None = None
+    score_prior: list[str] | None = None
+
+    def read(
+        self, files: list[str], truth: str | None = None, positive: list[str] | None = None
+    ) -> "tuple[Comparison, list[ReadFile]]":
+        from longtail import sources
+        from longtail.analysis.priors import find_class, parse_pairs
+        from longtail.readers.combine import combine
+        from longtail.readers.models import Options
+
+        side = positive[0] if positive else None
+        options = Options(
+            truth, tuple(self.score or ()), self.kind, side, self.group, self.score_class
+        )
+        read = sources.read_paths(files, options, self.labels or (), self.validation or ())
+        comparison = combine(read)
+        if side is not None:
+            index = find_class(side, comparison.classes, "--positive")
+            comparison = replace(comparison, positive=comparison.classes[index])
+        counts = (
+            None if self.train_counts is None else parse_pairs(self.train_counts, "--train-counts")
+        )
+        reflected = dict(
+            sources.parse_score_prior(text, comparison) for text in self.score_prior or ()
+        )
+        return sources.with_training(comparison, counts, reflected), read
+
+    def refuse(self, **others: object) -> None:
+        refuse_unused("is for prediction files, and none was given", **asdict(self), **others)
 
 
 def refuse_unused(reason: str, **options: object) -> None:

@@ -143,6 +143,9 @@ def report(
         output,
         [*(files or ()), *(labels or ()), *(validation or ()), *([dataset] if dataset else ())],
     )
+    reading = o.ReadingOptions(
+        score, score_class, kind, labels, validation, group, train_counts, score_prior
+    )
     if files:
         o.refuse_unused(
             "is for training, and does not go with prediction files",
@@ -154,31 +157,9 @@ def report(
             shuffle=shuffle or None,
             fixed_total=fixed_total,
         )
-        comparison, _ = o.read_files(
-            files,
-            truth,
-            score,
-            kind,
-            labels,
-            validation,
-            group,
-            train_counts,
-            score_prior,
-            positive,
-            score_class,
-        )
+        comparison, _ = reading.read(files, truth, positive)
     else:
-        o.refuse_unused(
-            "is for prediction files, and none was given",
-            score=score,
-            score_class=score_class,
-            kind=kind,
-            labels=labels,
-            validation=validation,
-            group=group,
-            train_counts=train_counts,
-            score_prior=score_prior,
-        )
+        reading.refuse()
         remedies = remedy or ([model] if model else None)
         experiment = o.make_experiment(
             dataset, truth, ratio, remedies, seed, steps, shuffle, fixed_total

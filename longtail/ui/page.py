@@ -44,6 +44,12 @@ def text(words: str, style: str = "aside") -> None:
     st.html(f'<p class="{style}">{html.escape(words)}</p>')
 
 
+def command(line: str) -> None:
+    """For a narrow column, where a code block would break options at their hyphens."""
+    words = " ".join(f"<span>{html.escape(word)}</span>" for word in line.split())
+    st.html(f'<p class="command">{words}</p>')
+
+
 def tiles(
     numbers: Mapping[str, str], colours: Mapping[str, str] | None = None, small: bool = False
 ) -> None:

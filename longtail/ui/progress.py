@@ -108,7 +108,7 @@ def manage_training(
                 "This server does not train. Missing here: "
                 f"{count(len(missing), 'run')} of {names}."
             )
-            st.code(_command(missing), "sh")
+            page.command(_command(missing))
     else:
         if not url.flag("paused"):
             if not queue.request(_visitor(), missing):
