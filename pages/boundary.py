@@ -32,7 +32,7 @@ tau = 0.5 if tau is None else tau
 
 world = TwoGaussians(prevalence, distance)
 live.boundary_slider(world, tau)
-page.chart(teaching.plane(world, tau), "main")
+page.chart(teaching.plane(world, tau), "plane")
 accurate, balanced = (world.errors(world.optimum(prior)) for prior in (prevalence, 0.5))
 page.text(
     f"Exactly: the most accurate rule has error {percent(accurate.overall, 2)} and balanced error "

@@ -6,6 +6,7 @@ import plotly.graph_objects as go
 
 from longtail.analysis.gaussians import Line, TwoGaussians
 from longtail.charts import theme
+from longtail.predictions import Array
 
 REACH = 5.0
 
@@ -20,23 +21,16 @@ def _boundary(line: Line, name: str, colour: str, **style: object) -> theme.Spec
     return theme.line(x, y, name, colour, line=style, hoverinfo="name")
 
 
+def _cloud(points: Array, colour: str, size: int, opacity: float) -> theme.Spec:
+    """One path of tiny strokes with round ends. As 2,000 markers, a redraw takes half a second."""
+    path = "".join(f"M{x:.2f},{y:.2f}H{x + 0.01:.2f}" for x, y in points)
+    stroke = {"color": colour, "width": size}
+    return {"type": "path", "path": path, "line": stroke, "opacity": opacity, "layer": "below"}
+
+
 def plane(world: TwoGaussians, tau: float) -> go.Figure:
     points, rare = world.sample
-    clouds = [
-        {
-            "type": "scatter",
-            "mode": "markers",
-            "x": points[side, 0].round(2),
-            "y": points[side, 1].round(2),
-            "hoverinfo": "skip",
-            "showlegend": False,
-            "marker": {"color": colour, "size": size, "opacity": opacity},
-        }
-        for side, colour, size, opacity in (
-            (np.flatnonzero(~rare), theme.HEAD, 5, 0.35),
-            (np.flatnonzero(rare), theme.TAIL, 7, 0.8),
-        )
-    ]
+    clouds = [_cloud(points[~rare], theme.HEAD, 5, 0.55), _cloud(points[rare], theme.TAIL, 7, 0.9)]
     lines = [
         _boundary(world.fitted(), "fitted", "#D55E00", width=4),
         _boundary(world.fitted(tau), "adjusted", "#009E73", width=4),
@@ -51,9 +45,10 @@ def plane(world: TwoGaussians, tau: float) -> go.Figure:
     ]
     bare: theme.Spec = {"range": [-REACH, REACH], "showticklabels": False, "showgrid": False}
     return theme.figure(
-        [*clouds, *lines],
+        lines,
         height=330,
         legend=True,
+        shapes=clouds,
         xaxis=theme.axis(**bare),
         yaxis=theme.axis(**{**bare, "range": [-4, 4]}),
         annotations=[

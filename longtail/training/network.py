@@ -47,7 +47,8 @@ class Stack:
         self._shapes, self.cosine_scale = [part.shape for part in parts], cosine_scale
         self.parameters = torch.from_numpy(np.concatenate(parts, axis=None)).to(device)
         self._working = self.parameters.to(dtype)
-        self._gradient = torch.zeros_like(self._working)
+        self._float_gradient = torch.zeros_like(self.parameters)
+        self._gradient = self._float_gradient.to(dtype)
         self._layers, self._gradients = self._split(self._working), self._split(self._gradient)
 
     def _split(self, vector: Tensor) -> list[tuple[Tensor, Tensor]]:
@@ -96,7 +97,7 @@ class Stack:
             if depth:
                 slope, output = torch.bmm(slope, self._layers[depth][0].mT), below[depth]
 
-        optimiser.step(self._gradient.float())
+        optimiser.step(self._float_gradient.copy_(self._gradient))
         self._working.copy_(self.parameters)
 
     def unstack(self) -> list[Layers]:
