@@ -54,6 +54,10 @@ class Goal:
         by_kind = {"maximize": self.metric, "cost": "cost", "min-recall": "precision"}
         return by_kind.get(self.kind, "recall")
 
+    def missed_by(self, achieved: float) -> bool:
+        """Whether a requirement is missed by enough to show in a printed percentage."""
+        return achieved < self.target - 5e-4
+
     def __str__(self) -> str:
         match self.kind:
             case "maximize" if self.metric == "f1":

@@ -55,7 +55,7 @@ def _missed_goals(result: Result) -> Iterator[Note]:
     short = [
         f"{name} ({percent(result.value(name, metric))})"
         for name, outcomes in result.outcomes.items()
-        if not outcomes[0].rule.shortfall and result.value(name, metric) < goal.target - 1e-9
+        if not outcomes[0].rule.shortfall and goal.missed_by(result.value(name, metric))
     ]
     if short:
         advice = "Add --confident" if metric == "recall" and not goal.confident else "Ask for more"

@@ -203,7 +203,7 @@ def goal_sentence(outcome: Outcome, here: Mapping[str, float]) -> str:
     if rule.shortfall:
         return f"The goal of {goal} cannot be met. The nearest cut is {cut}. Then, {cases}."
     measure = goal.kind.removeprefix("min-")
-    if goal.kind.startswith("min-") and here[measure] < goal.target - 1e-9:
+    if goal.kind.startswith("min-") and goal.missed_by(here[measure]):
         return (
             f"Validation rows chose {cut} for {goal}, but on test rows it gives only "
             f"{percent(here[measure])}."
