@@ -28,7 +28,7 @@ from longtail.readers.combine import combine
 from longtail.readers.files import ReadFile
 from longtail.readers.models import Options
 from longtail.reports import data, rule, terminal, webpage
-from longtail.sources import find_model, read_paths, with_training
+from longtail.sources import find_model, read_paths, with_positive, with_training
 from longtail.text import class_name
 
 PathLike = str | Path
@@ -160,10 +160,7 @@ def read(
     )
     files = [path for given in paths for path in _several(given)]
     comparison = combine(read_paths(files, options, _several(labels), _several(validation)))
-    if positive is None:
-        return comparison
-    index = priors.find_class(positive, comparison.classes, "positive")
-    return replace(comparison, positive=comparison.classes[index])
+    return with_positive(comparison, positive, "positive")
 
 
 def compare(

@@ -1,6 +1,7 @@
 """From users' prediction files, and what they say about training, to a `Comparison`."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -72,6 +73,14 @@ def _check_order(option: str, paths: Sequence[str | Path], given: Sequence[str |
                 f"{option} {partner} would go with {path}, but is named like {fits[0]}. "
                 f"Give the files in the same order, or rename them."
             )
+
+
+def with_positive(comparison: Comparison, name: object, option: str) -> Comparison:
+    """`name` is the class that the user asked for, or None to keep the reader's guess."""
+    if name is None:
+        return comparison
+    index = priors.find_class(name, comparison.classes, option)
+    return replace(comparison, positive=comparison.classes[index])
 
 
 def with_training(

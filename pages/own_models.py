@@ -33,9 +33,7 @@ elif view:
     result = view.result(goal_controls.linked_side(view.comparison))
     ranking = Ranking(result, comparing.linked_metric(result).id)
     page.answer(ranking.verdict())
-    if warning := view.remember(
-        ("tuning", result.decision, ranking.metric.id), ranking.tuning_warning
-    ):
+    if warning := comparing.tuning_warning(view, ranking):
         page.text(warning, "takeaway")
     readings.show_doubts(result)
     with st.container(horizontal=True):

@@ -71,9 +71,10 @@ with top:
             f"Not ranked: {', '.join(unranked)}, since "
             f"{result.reason(unranked[0], metric) or 'a class has no rows'}."
         )
-    if warning := view.remember(("tuning", decision, metric.id), ranking.tuning_warning):
+    if warning := comparing.tuning_warning(view, ranking):
         st.info(widgets.markdown_safe(f"{warning} Choose a goal below to rank that way."))
-    readings.show_doubts(view.result(goal_controls.linked_side(comparison)))
+    if not data.experiment:
+        readings.show_doubts(view.result(goal_controls.linked_side(comparison)))
     page.warn(notes.warnings(result))
 
 if len(result.names) > 1:

@@ -83,7 +83,10 @@ if len(data.names) > 1 and (box := page.detail("models", "Which model is best fo
             comparing.ranking_table(ranking)
         if not decision.goal:
             cuts = "All are cut at the same threshold." if alike else "Each has its default cut."
-            advice = ranking.tuning_warning() or "Choose a goal to give each its own."
+            advice = (
+                comparing.tuning_warning(data.chosen(), ranking)
+                or "Choose a goal to give each its own."
+            )
             page.text(f"{cuts} {advice}")
         page.warn(note for note in notes.warnings(everyone) if note.code == "goal_not_met")
 take_home.rule(result, name)

@@ -54,6 +54,11 @@ class Goal:
         by_kind = {"maximize": self.metric, "cost": "cost", "min-recall": "precision"}
         return by_kind.get(self.kind, "recall")
 
+    @property
+    def requires(self) -> str:
+        """The id of the metric that must reach the target, or '' if this goal has none."""
+        return self.kind.removeprefix("min-") if self.kind.startswith("min-") else ""
+
     def missed_by(self, achieved: float) -> bool:
         """Whether a requirement is missed by enough to show in a printed percentage."""
         return achieved < self.target - 5e-4
@@ -69,7 +74,7 @@ class Goal:
             case "flag-share":
                 return f"flagging at most {share_text(self.target)} of cases"
         surely = " with 95% confidence" if self.confident else ""
-        return f"a {self.kind.removeprefix('min-')} of at least {share_text(self.target)}{surely}"
+        return f"a {self.requires} of at least {share_text(self.target)}{surely}"
 
 
 def positives_needed(recall: float) -> int | None:

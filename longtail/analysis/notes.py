@@ -49,9 +49,9 @@ def _backwards(result: Result) -> Iterator[Note]:
 
 def _missed_goals(result: Result) -> Iterator[Note]:
     goal = result.decision.goal
-    if goal is None or not goal.kind.startswith("min-"):
+    if goal is None or not goal.requires:
         return
-    metric = goal.kind.removeprefix("min-")
+    metric = goal.requires
     short = [
         f"{name} ({percent(result.value(name, metric))})"
         for name, outcomes in result.outcomes.items()

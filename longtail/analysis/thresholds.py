@@ -131,7 +131,7 @@ def _achieved(goal: Goal, counts: Counts) -> Array:
     """The share that a requirement is about."""
     if goal.kind == "flag-share":
         return label.ratio(counts.predicted[..., 1], counts.true.sum(axis=-1))
-    of_counts = METRICS[goal.kind.removeprefix("min-")].of_counts
+    of_counts = METRICS[goal.requires].of_counts
     assert of_counts
     return of_counts(counts, Roles())
 
@@ -140,8 +140,7 @@ def _shortfall(goal: Goal, counts: Counts, nearest: int) -> str:
     achieved = _achieved(goal, counts)
     if goal.kind == "flag-share":
         return f"the top score alone flags {percent(achieved[1])} of cases"
-    name = goal.kind.removeprefix("min-")
-    return f"the highest {name} that catches anything is {percent(achieved[nearest])}"
+    return f"the highest {goal.requires} that catches anything is {percent(achieved[nearest])}"
 
 
 def _first_best(values: Array) -> Array:

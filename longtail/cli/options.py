@@ -1,6 +1,6 @@
 """Options that several commands share, and what they stand for."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
@@ -128,7 +128,7 @@ class ReadingOptions:
         self, files: list[str], truth: str | None = None, positive: list[str] | None = None
     ) -> "tuple[Comparison, list[ReadFile]]":
         from longtail import sources
-        from longtail.analysis.priors import find_class, parse_pairs
+        from longtail.analysis.priors import parse_pairs
         from longtail.readers.combine import combine
         from longtail.readers.models import Options
 
@@ -137,10 +137,7 @@ class ReadingOptions:
             truth, tuple(self.score or ()), self.kind, side, self.group, self.score_class
         )
         read = sources.read_paths(files, options, self.labels or (), self.validation or ())
-        comparison = combine(read)
-        if side is not None:
-            index = find_class(side, comparison.classes, "--positive")
-            comparison = replace(comparison, positive=comparison.classes[index])
+        comparison = sources.with_positive(combine(read), side, "--positive")
         counts = (
             None if self.train_counts is None else parse_pairs(self.train_counts, "--train-counts")
         )

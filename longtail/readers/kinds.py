@@ -107,8 +107,6 @@ def validate(scores: Array, kind: Kind, complain: Complain) -> Array:
     refuse(np.abs(scores) > 1e25, "is too large to be a score. Correct the cell or remove the row.")
     if kind not in ("probability", "confidence"):
         return scores
-    if in_percent(scores, kind):
-        scores = scores / 100
     outside = (scores < -1e-6) | (scores > 1 + (1e-4 if lone else ROUNDING))
     refuse(outside, "is not a probability from 0 to 1. Correct the cell, or choose another --kind.")
     if lone:

@@ -281,6 +281,7 @@ class _Builder:
         if self._in_percent:
             message = f"{self.table.name}: the scores run to 100, so they were read as percentages."
             self.notes.append(Note("percentages", message))
+            scores = scores / 100
         return kinds.validate(scores, kind, self._complain)
 
     def _complain(self, row: int, position: int | None, fault: str) -> InputError:

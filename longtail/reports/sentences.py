@@ -202,11 +202,10 @@ def goal_sentence(outcome: Outcome, here: Mapping[str, float]) -> str:
     cases = cases_sentence(here["caught"], here["missed"], here["alarms"])
     if rule.shortfall:
         return f"The goal of {goal} cannot be met. The nearest cut is {cut}. Then, {cases}."
-    measure = goal.kind.removeprefix("min-")
-    if goal.kind.startswith("min-") and goal.missed_by(here[measure]):
+    if goal.requires and goal.missed_by(here[goal.requires]):
         return (
             f"Validation rows chose {cut} for {goal}, but on test rows it gives only "
-            f"{percent(here[measure])}."
+            f"{percent(here[goal.requires])}."
         )
     return f"For {goal}, cut at {cut}. Then, {cases}."
 

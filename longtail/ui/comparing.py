@@ -34,6 +34,11 @@ def choose_metric(result: Result, style: Literal["pills", "menu"]) -> Metric:
     return metric
 
 
+def tuning_warning(view: View, ranking: Ranking) -> str | None:
+    key = ("tuning", ranking.result.decision, ranking.metric.id)
+    return view.remember(key, ranking.tuning_warning)
+
+
 def scatter(result: Result, x: Metric, y: Metric, colours: dict[str, str]) -> None:
     values = result.table([x, y]).dropna()
     if values.empty:
