@@ -71,6 +71,12 @@ def test_the_outputs_ending_sets_the_format(command, tmp_path):
     assert json.loads((tmp_path / "out.json").read_text())["classes"] == ["fraud", "ok"]
 
 
+@pytest.mark.parametrize("form", ["csv", "rule"])
+def test_formats_without_notes_still_warn(command, tmp_path, form):
+    (tmp_path / "raw.csv").write_text("y,margin\n0,-2.5\n1,1.5\n")
+    assert "raw scores, which are cut at 0" in command("report raw.csv --format", form)[2]
+
+
 def test_the_winners_rule_goes_to_a_file(command, tmp_path):
     line = "report linear.csv rebalanced-net.csv --cost 20:1 --format rule --output rule.json"
     status, out, err = command(line)

@@ -221,11 +221,12 @@ def _render(ranking: "Ranking", form: Format) -> str:
             from longtail.reports.webpage import html_report
 
             return html_report(ranking)
-    from longtail.analysis.notes import ALERTS
+    from longtail.analysis.notes import ALERTS, warnings
     from longtail.reports.rule import export_rule
 
+    always_shown = warnings(ranking.result)
     for note in data.report_notes(ranking):  # these formats have no room for notes
-        if note.code in ALERTS or note.code == "few_test_rows":
+        if note.code in ALERTS or note in always_shown:
             say(f"Warning: {note.message}")
     if form is Format.csv:
         return data.to_csv(data.wide_table(ranking.result))
