@@ -4,7 +4,8 @@ from pathlib import Path
 
 import streamlit as st
 
-from longtail.ui import server, shell
+from longtail.ui import shell
+from longtail.ui.state import server
 
 
 def main() -> None:

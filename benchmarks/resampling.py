@@ -7,8 +7,8 @@ import numpy as np
 from sklearn import metrics as sk
 
 from benchmarks.rows import Row, faster, timed
-from longtail.analysis.metrics import METRICS
-from longtail.analysis.result import evaluate
+from longtail.analysis.evaluation.result import evaluate
+from longtail.analysis.metrics.catalogue import METRICS
 from longtail.predictions import Array, Comparison, Predictions, Run
 
 TRUTH = np.repeat(np.arange(12), 250)

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from benchmarks.rows import Row, faster, timed
-from longtail.analysis.result import evaluate
+from longtail.analysis.evaluation.result import evaluate
 from longtail.experiments.datasets import load_dataset
 from longtail.experiments.loading import load_comparison
 from longtail.experiments.remedies import CORE

@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from longtail.analysis import priors
-from longtail.analysis.decision import Decision, make_decision
-from longtail.analysis.operating import OperatingPoints
-from longtail.analysis.ranking import Ranking
-from longtail.analysis.result import evaluate
-from longtail.analysis.scores import Scores, Transform
+from longtail.analysis.decisions import priors
+from longtail.analysis.decisions.decision import Decision, make_decision
+from longtail.analysis.evaluation.operating import OperatingPoints
+from longtail.analysis.evaluation.ranking import Ranking
+from longtail.analysis.evaluation.result import evaluate
+from longtail.analysis.metrics.scores import Scores, Transform
 from longtail.charts import classes as class_charts
 from longtail.charts import curves
 from longtail.charts import models as model_charts

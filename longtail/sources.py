@@ -6,17 +6,17 @@ from pathlib import Path
 
 import numpy as np
 
-from longtail.analysis import priors
-from longtail.analysis.priors import Prior
+from longtail.analysis.decisions import priors
+from longtail.analysis.decisions.priors import Prior
 from longtail.errors import InputError
 from longtail.predictions import Comparison
 from longtail.readers.combine import with_priors
-from longtail.readers.containers import Source, read_table
 from longtail.readers.files import ReadFile, read_file
+from longtail.readers.formats.containers import Source, read_table
+from longtail.readers.formats.table import Table
 from longtail.readers.headers import words
 from longtail.readers.limits import MAX_MODELS
 from longtail.readers.models import Options
-from longtail.readers.table import Table
 from longtail.text import count, quoted
 
 

@@ -5,13 +5,15 @@ from dataclasses import replace
 import numpy as np
 import streamlit as st
 
-from longtail.analysis import notes, sweeps
+from longtail.analysis.evaluation import sweeps
 from longtail.charts import classes as charts
 from longtail.charts import theme
 from longtail.charts.bands import Bands
-from longtail.reports import sentences
 from longtail.text import percent
-from longtail.ui import goal_controls, images, page, source, url, widgets
+from longtail.ui.controls import goal_controls, widgets
+from longtail.ui.sections import images, page
+from longtail.ui.state import source, url
+from longtail.wording import notes, sentences
 
 page.ask("What does accuracy hide?")
 data = source.current()

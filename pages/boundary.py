@@ -2,10 +2,12 @@
 
 import streamlit as st
 
-from longtail.analysis.gaussians import TwoGaussians
 from longtail.charts import teaching
+from longtail.teaching.gaussians import TwoGaussians
 from longtail.text import percent, share_text
-from longtail.ui import live, page, url, widgets
+from longtail.ui.controls import live, widgets
+from longtail.ui.sections import page
+from longtail.ui.state import url
 
 page.ask("Why does the boundary move?")
 prevalence, distance = (

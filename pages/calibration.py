@@ -4,15 +4,19 @@ from dataclasses import replace
 
 import streamlit as st
 
-from longtail.analysis import notes, priors, sweeps
-from longtail.analysis.decision import Decision
-from longtail.analysis.derived import with_validation
+from longtail.analysis.decisions import priors
+from longtail.analysis.decisions.decision import Decision
+from longtail.analysis.evaluation import sweeps
+from longtail.analysis.evaluation.derived import with_validation
 from longtail.charts import classes as class_charts
 from longtail.charts import curves
 from longtail.charts.bands import Bands
 from longtail.text import percent
-from longtail.ui import page, prior_controls, source, take_home
-from longtail.ui.views import View
+from longtail.ui.controls import prior_controls
+from longtail.ui.sections import page, take_home
+from longtail.ui.state import source
+from longtail.ui.state.views import View
+from longtail.wording import notes
 
 page.ask("Can the scores be trusted?")
 data = source.current()

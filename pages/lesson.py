@@ -2,7 +2,9 @@
 
 import streamlit as st
 
-from longtail.ui import lesson, page, server, widgets
+from longtail.ui.controls import widgets
+from longtail.ui.sections import lesson, page
+from longtail.ui.state import server
 
 steps = server.current().settings.lesson
 page.ask("What should you ask the room?")

@@ -3,10 +3,12 @@
 import numpy as np
 import streamlit as st
 
-from longtail.analysis.worked import EXAMPLES
 from longtail.charts import teaching
 from longtail.errors import InputError
-from longtail.ui import page, url, widgets
+from longtail.teaching.worked import EXAMPLES
+from longtail.ui.controls import widgets
+from longtail.ui.sections import page
+from longtail.ui.state import url
 
 page.ask("What do the metrics measure?")
 titles = {name: example.title for name, example in EXAMPLES.items()}

@@ -2,19 +2,11 @@
 
 import streamlit as st
 
-from longtail.analysis.ranking import Ranking
+from longtail.analysis.evaluation.ranking import Ranking
 from longtail.text import quoted
-from longtail.ui import (
-    comparing,
-    goal_controls,
-    lesson,
-    page,
-    readings,
-    server,
-    uploads,
-    url,
-    widgets,
-)
+from longtail.ui.controls import goal_controls, widgets
+from longtail.ui.sections import comparing, lesson, page, readings
+from longtail.ui.state import server, uploads, url
 
 page.ask("Which of your models should ship?")
 mine, served = uploads.library(), server.current().settings.served

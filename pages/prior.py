@@ -5,12 +5,14 @@ from dataclasses import replace
 import numpy as np
 import streamlit as st
 
-from longtail.analysis import notes, sweeps
-from longtail.analysis.decision import MAX_TAU, Decision
+from longtail.analysis.decisions.decision import MAX_TAU, Decision
+from longtail.analysis.evaluation import sweeps
 from longtail.charts import curves
 from longtail.charts.bands import Bands
-from longtail.reports import sentences
-from longtail.ui import images, live, page, prior_controls, source, take_home, url
+from longtail.ui.controls import live, prior_controls
+from longtail.ui.sections import images, page, take_home
+from longtail.ui.state import source, url
+from longtail.wording import notes, sentences
 
 page.ask("What prior should the model assume?")
 data = source.current()

@@ -4,22 +4,14 @@ from dataclasses import replace
 
 import streamlit as st
 
-from longtail.analysis import notes
-from longtail.analysis.metrics import METRICS
-from longtail.analysis.ranking import Ranking, basis, rank_table
-from longtail.analysis.shifts import shift_obstacle
+from longtail.analysis.decisions.shifts import shift_obstacle
+from longtail.analysis.evaluation.ranking import Ranking, basis, rank_table
+from longtail.analysis.metrics.catalogue import METRICS
 from longtail.charts import models as charts
-from longtail.reports import sentences
-from longtail.ui import (
-    comparing,
-    goal_controls,
-    page,
-    prior_controls,
-    readings,
-    source,
-    take_home,
-    widgets,
-)
+from longtail.ui.controls import goal_controls, prior_controls, widgets
+from longtail.ui.sections import comparing, page, readings, take_home
+from longtail.ui.state import source
+from longtail.wording import notes, sentences
 
 page.ask("Who wins?")
 data = source.current()

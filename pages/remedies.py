@@ -2,15 +2,16 @@
 
 import streamlit as st
 
-from longtail.analysis import notes
-from longtail.analysis.metrics import METRICS
-from longtail.analysis.ranking import basis
+from longtail.analysis.evaluation.ranking import basis
+from longtail.analysis.metrics.catalogue import METRICS
 from longtail.charts import classes as class_charts
 from longtail.charts.bands import Bands
 from longtail.charts.theme import model_colours
 from longtail.experiments.remedies import REMEDIES
-from longtail.reports import sentences
-from longtail.ui import comparing, goal_controls, page, source
+from longtail.ui.controls import goal_controls
+from longtail.ui.sections import comparing, page
+from longtail.ui.state import source
+from longtail.wording import notes, sentences
 
 TABLE = (
     "accuracy",

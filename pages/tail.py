@@ -4,14 +4,15 @@ from dataclasses import replace
 
 import streamlit as st
 
-from longtail.analysis import notes
-from longtail.analysis.derived import best_shifted
-from longtail.analysis.metrics import METRICS
+from longtail.analysis.evaluation.derived import best_shifted
+from longtail.analysis.metrics.catalogue import METRICS
 from longtail.charts.theme import model_colours
 from longtail.experiments.whatif import BASELINE, what_if_runs, what_if_specs
-from longtail.reports import sentences
-from longtail.ui import comparing, page, source, widgets
-from longtail.ui.views import View
+from longtail.ui.controls import widgets
+from longtail.ui.sections import comparing, page
+from longtail.ui.state import source
+from longtail.ui.state.views import View
+from longtail.wording import notes, sentences
 
 MEASURES = ("tail_accuracy", "balanced_accuracy", "head_accuracy", "accuracy")
 

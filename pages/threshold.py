@@ -5,14 +5,15 @@ from dataclasses import replace
 import numpy as np
 import streamlit as st
 
-from longtail.analysis import notes
-from longtail.analysis.metrics import METRICS
-from longtail.analysis.operating import OperatingPoints, threshold_spread
-from longtail.analysis.ranking import Ranking, basis
+from longtail.analysis.evaluation.operating import OperatingPoints, threshold_spread
+from longtail.analysis.evaluation.ranking import Ranking, basis
+from longtail.analysis.metrics.catalogue import METRICS
 from longtail.charts import curves
 from longtail.charts import models as model_charts
-from longtail.reports import sentences
-from longtail.ui import comparing, goal_controls, live, page, source, take_home
+from longtail.ui.controls import goal_controls, live
+from longtail.ui.sections import comparing, page, take_home
+from longtail.ui.state import source
+from longtail.wording import notes, sentences
 
 page.ask("Where should the threshold go?")
 data = source.current()

@@ -14,8 +14,8 @@ from playwright.sync_api import expect
 from support import TINY_OPTIONS, run_cli, wait_until
 
 from benchmarks.harness import IDLE, chromium, dashboard, find_chromium, serving, visit
-from longtail.lessons import load_lesson
-from longtail.reports.examples import EXAMPLES
+from longtail.teaching.examples import EXAMPLES
+from longtail.teaching.lessons import load_lesson
 
 ROOT = Path(__file__).parents[1]
 HOSTILE = [

@@ -10,7 +10,7 @@ from support import TINY_OPTIONS
 
 from longtail.cli import main
 from longtail.experiments.remedies import CORE
-from longtail.reports.examples import EXAMPLES
+from longtail.teaching.examples import EXAMPLES
 
 
 @pytest.fixture

@@ -14,8 +14,8 @@ from scipy.special import ndtri
 from support import tiny
 
 from longtail import InputError
-from longtail.analysis.metrics import METRICS
-from longtail.analysis.result import evaluate
+from longtail.analysis.evaluation.result import evaluate
+from longtail.analysis.metrics.catalogue import METRICS
 from longtail.experiments.datasets import idx, load_dataset
 from longtail.experiments.loading import load_comparison
 from longtail.experiments.remedies import REMEDIES

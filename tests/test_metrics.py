@@ -11,11 +11,11 @@ from scipy.special import softmax
 from sklearn import metrics as sk
 from support import comparison_of, simulated
 
-from longtail.analysis.decision import Decision
-from longtail.analysis.metrics import METRICS
-from longtail.analysis.notes import all_notes
-from longtail.analysis.result import evaluate
+from longtail.analysis.decisions.decision import Decision
+from longtail.analysis.evaluation.result import evaluate
+from longtail.analysis.metrics.catalogue import METRICS
 from longtail.predictions import Predictions, Run
+from longtail.wording.notes import all_notes
 
 seeds = st.integers(0, 10_000)
 class_sizes = st.lists(st.integers(1, 40), min_size=2, max_size=7)

@@ -12,11 +12,11 @@ from streamlit.testing.v1 import AppTest
 from support import simulated, tiny
 
 from longtail.cli.options import ReadingOptions
-from longtail.lessons import load_lesson
+from longtail.teaching.lessons import load_lesson
 from longtail.training.device import choose_device
 from longtail.training.jobs import train_runs
-from longtail.ui import server
 from longtail.ui.shell import ENTRIES
+from longtail.ui.state import server
 
 ROOT = Path(__file__).parents[1]
 SCRIPTS = [entry.script for entry in ENTRIES]

@@ -8,12 +8,18 @@ from pytest import approx
 from support import comparison_of, simulated
 
 import longtail
-from longtail.analysis import priors, sweeps
-from longtail.analysis.decision import Decision, make_decision
-from longtail.analysis.metrics import METRICS
-from longtail.analysis.ranking import Ranking
-from longtail.analysis.result import evaluate
-from longtail.analysis.winners import break_even_sentence, break_evens, mix_at, winner_map
+from longtail.analysis.decisions import priors
+from longtail.analysis.decisions.decision import Decision, make_decision
+from longtail.analysis.evaluation import sweeps
+from longtail.analysis.evaluation.ranking import Ranking
+from longtail.analysis.evaluation.result import evaluate
+from longtail.analysis.evaluation.winners import (
+    break_even_sentence,
+    break_evens,
+    mix_at,
+    winner_map,
+)
+from longtail.analysis.metrics.catalogue import METRICS
 from longtail.predictions import Run
 
 COUNTS = np.array([800, 150, 50])

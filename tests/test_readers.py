@@ -17,8 +17,8 @@ import longtail
 from longtail import InputError
 from longtail.readers import limits
 from longtail.readers.combine import combine
-from longtail.readers.containers import Source, read_table
 from longtail.readers.files import read_file
+from longtail.readers.formats.containers import Source, read_table
 from longtail.readers.models import Options
 
 CLASS_SETS = [

@@ -11,11 +11,12 @@ from scipy.special import expit, softmax
 from support import simulated, tiny
 
 import longtail
-from longtail.analysis.decision import make_decision
-from longtail.analysis.result import evaluate
+from longtail.analysis.decisions.decision import make_decision
+from longtail.analysis.evaluation.result import evaluate
 from longtail.experiments.store import Store
-from longtail.reports import data, sentences
+from longtail.reports import data
 from longtail.reports.rule import export_rule
+from longtail.wording import sentences
 
 HOSTILE = [
     '=cmd|"/c calc"!A1',

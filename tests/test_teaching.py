@@ -7,11 +7,11 @@ from sklearn.linear_model import LogisticRegression
 from support import tiny
 
 from longtail import InputError
-from longtail.analysis.gaussians import TwoGaussians
-from longtail.analysis.result import evaluate
-from longtail.analysis.worked import EXAMPLES
+from longtail.analysis.evaluation.result import evaluate
 from longtail.experiments.store import Store
-from longtail.lessons import Step, fill_answer, lesson_specs, load_lesson
+from longtail.teaching.gaussians import TwoGaussians
+from longtail.teaching.lessons import Step, fill_answer, lesson_specs, load_lesson
+from longtail.teaching.worked import EXAMPLES
 
 
 def test_the_gaussians_match_their_closed_form():

@@ -11,14 +11,14 @@ from scipy.special import ndtr
 from support import comparison_of, simulated
 
 import longtail
-from longtail.analysis.decision import Decision, make_decision
-from longtail.analysis.goals import Goal
-from longtail.analysis.notes import warnings
-from longtail.analysis.operating import OperatingPoints, threshold_spread
-from longtail.analysis.ranking import Ranking
-from longtail.analysis.result import evaluate
-from longtail.analysis.thresholds import Sweep, assign_folds
+from longtail.analysis.decisions.decision import Decision, make_decision
+from longtail.analysis.decisions.goals import Goal
+from longtail.analysis.decisions.thresholds import Sweep, assign_folds
+from longtail.analysis.evaluation.operating import OperatingPoints, threshold_spread
+from longtail.analysis.evaluation.ranking import Ranking
+from longtail.analysis.evaluation.result import evaluate
 from longtail.predictions import Predictions, Run
+from longtail.wording.notes import warnings
 
 
 def measures(flagged, truth, weights):

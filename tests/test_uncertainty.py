@@ -7,14 +7,14 @@ from scipy.stats import binom
 from sklearn import metrics as sk
 from support import comparison_of, simulated
 
-from longtail.analysis.decision import make_decision
-from longtail.analysis.intervals import wilson
-from longtail.analysis.metrics import METRICS
-from longtail.analysis.notes import all_notes
-from longtail.analysis.ranking import Ranking, basis, lead
-from longtail.analysis.resampling import Resampler
-from longtail.analysis.result import evaluate
+from longtail.analysis.decisions.decision import make_decision
+from longtail.analysis.evaluation.ranking import Ranking, basis, lead
+from longtail.analysis.evaluation.result import evaluate
+from longtail.analysis.metrics.catalogue import METRICS
+from longtail.analysis.uncertainty.intervals import wilson
+from longtail.analysis.uncertainty.resampling import Resampler
 from longtail.predictions import Predictions, Run
+from longtail.wording.notes import all_notes
 
 CLASSES = tuple(f"c{index:02}" for index in range(12))
 TRUTH = np.repeat(np.arange(12), 250)

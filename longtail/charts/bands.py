@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from longtail.analysis.counts import ratio
+from longtail.analysis.metrics.counts import ratio
 from longtail.charts import theme
 from longtail.predictions import Array, frequency_order, head_and_tail
 from longtail.text import shorten

@@ -7,7 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 from scipy.special import logit
 
-from longtail.analysis.operating import OperatingPoints
+from longtail.analysis.evaluation.operating import OperatingPoints
 from longtail.charts import theme
 
 _TICKS = {

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from longtail.analysis.metrics import METRICS, Metric
+from longtail.analysis.metrics.catalogue import METRICS, Metric
 from longtail.charts import theme
 from longtail.text import percent, shorten
 

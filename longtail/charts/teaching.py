@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from longtail.analysis.gaussians import Line, TwoGaussians
 from longtail.charts import theme
 from longtail.predictions import Array
+from longtail.teaching.gaussians import Line, TwoGaussians
 
 REACH = 5.0
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from longtail.analysis.metrics import Metric
+from longtail.analysis.metrics.catalogue import Metric
 from longtail.predictions import Array
 from longtail.text import shorten
 

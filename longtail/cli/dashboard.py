@@ -37,9 +37,9 @@ def serve(
     positive: o.Positives = None,
 ) -> None:
     """Serve the dashboard. Prediction files are shown to everyone who opens it."""
-    from longtail.lessons import load_lesson
+    from longtail.teaching.lessons import load_lesson
     from longtail.ui.launch import launch
-    from longtail.ui.server import Served, Settings
+    from longtail.ui.state.server import Served, Settings
 
     reading = o.ReadingOptions(
         score, score_class, kind, labels, validation, group, train_counts, score_prior

@@ -128,7 +128,7 @@ class ReadingOptions:
         self, files: list[str], truth: str | None = None, positive: list[str] | None = None
     ) -> "tuple[Comparison, list[ReadFile]]":
         from longtail import sources
-        from longtail.analysis.priors import parse_pairs
+        from longtail.analysis.decisions.priors import parse_pairs
         from longtail.readers.combine import combine
         from longtail.readers.models import Options
 

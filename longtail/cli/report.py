@@ -14,8 +14,8 @@ from longtail.cli.train import ensure_trained
 from longtail.errors import InputError, TrainingError
 
 if TYPE_CHECKING:
-    from longtail.analysis.decision import Decision
-    from longtail.analysis.ranking import Ranking
+    from longtail.analysis.decisions.decision import Decision
+    from longtail.analysis.evaluation.ranking import Ranking
     from longtail.experiments.spec import Experiment
     from longtail.predictions import Comparison
 
@@ -117,9 +117,9 @@ def report(
     ] = None,
 ) -> None:
     """Compare prediction files, or an experiment's remedies (training what is missing)."""
-    from longtail.analysis.decision import make_decision
-    from longtail.analysis.ranking import Ranking, check_rankable
-    from longtail.analysis.result import evaluate
+    from longtail.analysis.decisions.decision import make_decision
+    from longtail.analysis.evaluation.ranking import Ranking, check_rankable
+    from longtail.analysis.evaluation.result import evaluate
     from longtail.sources import find_model
 
     decision = make_decision(
@@ -188,7 +188,7 @@ def _prices(text: str) -> tuple[float, float]:
 
 
 def _trained(experiment: "Experiment", decision: "Decision", device: str) -> "Comparison":
-    from longtail.analysis import priors
+    from longtail.analysis.decisions import priors
     from longtail.experiments.loading import load_comparison
 
     classes = experiment.dataset.classes  # a misspelt class should not cost minutes of training
@@ -221,8 +221,8 @@ def _render(ranking: "Ranking", form: Format) -> str:
             from longtail.reports.webpage import html_report
 
             return html_report(ranking)
-    from longtail.analysis.notes import ALERTS, warnings
     from longtail.reports.rule import export_rule
+    from longtail.wording.notes import ALERTS, warnings
 
     always_shown = warnings(ranking.result)
     for note in data.report_notes(ranking):  # these formats have no room for notes

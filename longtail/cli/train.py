@@ -65,7 +65,7 @@ def prepare(
 ) -> None:
     """Train all that a lecture needs: the lesson, every slider stop and the what-ifs."""
     from longtail.experiments.whatif import what_if_specs
-    from longtail.lessons import lesson_specs, load_lesson
+    from longtail.teaching.lessons import lesson_specs, load_lesson
 
     experiment = o.make_experiment(dataset, truth, None, remedy, seed, steps)
     specs = [*experiment.specs, *lesson_specs(load_lesson(lesson), experiment)]

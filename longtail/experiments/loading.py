@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 
-from longtail.analysis.priors import shift_offsets
+from longtail.analysis.decisions.priors import shift_offsets
 from longtail.experiments.entry import Entry
 from longtail.experiments.remedies import REMEDIES, Remedy
 from longtail.experiments.spec import Experiment, RunSpec

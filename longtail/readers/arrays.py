@@ -10,11 +10,11 @@ import pyarrow as pa
 
 from longtail.errors import InputError
 from longtail.predictions import Array
+from longtail.readers.columns.truth import as_classes
+from longtail.readers.formats.nested import columns_from_array, columns_from_values
+from longtail.readers.formats.table import Column, Table
 from longtail.readers.limits import check_size
 from longtail.readers.models import Options, Reading, read_models
-from longtail.readers.nested import columns_from_array, columns_from_values
-from longtail.readers.table import Column, Table
-from longtail.readers.truth import as_classes
 from longtail.text import class_name, sorted_classes
 
 

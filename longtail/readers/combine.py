@@ -11,7 +11,7 @@ import pandas as pd
 from longtail.errors import InputError
 from longtail.predictions import Array, Comparison, Note, Predictions, Run
 from longtail.readers import headers
-from longtail.readers.families import ClassFinder
+from longtail.readers.columns.families import ClassFinder
 from longtail.readers.files import ReadFile
 from longtail.readers.limits import MAX_MODELS
 from longtail.text import quoted, sorted_classes

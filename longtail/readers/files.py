@@ -8,9 +8,9 @@ import pandas as pd
 from longtail.errors import InputError
 from longtail.predictions import Note
 from longtail.readers import headers
+from longtail.readers.columns.truth import as_classes, find_truth
+from longtail.readers.formats.table import Column, Table
 from longtail.readers.models import Options, Reading, id_column, read_models
-from longtail.readers.table import Column, Table
-from longtail.readers.truth import as_classes, find_truth
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,9 +7,14 @@ import numpy as np
 from longtail.errors import InputError
 from longtail.predictions import Array, Note
 from longtail.readers import headers
-from longtail.readers.containers import Source, read_table
-from longtail.readers.table import Column, Table
-from longtail.readers.truth import as_classes, by_header, could_hold_classes, usual_spellings
+from longtail.readers.columns.truth import (
+    as_classes,
+    by_header,
+    could_hold_classes,
+    usual_spellings,
+)
+from longtail.readers.formats.containers import Source, read_table
+from longtail.readers.formats.table import Column, Table
 from longtail.text import count, quoted, sorted_classes
 
 

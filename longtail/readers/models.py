@@ -8,12 +8,13 @@ import pandas as pd
 
 from longtail.errors import InputError
 from longtail.predictions import Array, Kind, Note, Predictions
-from longtail.readers import headers, kinds
-from longtail.readers.families import ClassFinder, class_named_by
-from longtail.readers.layout import ModelColumns, find_models
+from longtail.readers import headers
+from longtail.readers.columns import kinds
+from longtail.readers.columns.families import ClassFinder, class_named_by
+from longtail.readers.columns.layout import ModelColumns, find_models
+from longtail.readers.columns.truth import could_hold_classes, find_truth, usual_spellings
+from longtail.readers.formats.table import Column, Labels, Table
 from longtail.readers.limits import check_classes
-from longtail.readers.table import Column, Labels, Table
-from longtail.readers.truth import could_hold_classes, find_truth, usual_spellings
 from longtail.text import count, quoted, shorten, sorted_classes
 
 PREDICTED_CLASS = {

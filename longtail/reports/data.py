@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from longtail.analysis.notes import ALERTS, all_notes
-from longtail.analysis.operating import threshold_spread
-from longtail.analysis.ranking import Ranking
-from longtail.analysis.result import Result
+from longtail.analysis.evaluation.operating import threshold_spread
+from longtail.analysis.evaluation.ranking import Ranking
+from longtail.analysis.evaluation.result import Result
 from longtail.predictions import Note
+from longtail.wording.notes import ALERTS, all_notes
 
 SCHEMA_VERSION = 1
 

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from longtail.analysis.outcome import Outcome
-from longtail.analysis.priors import shift_offsets
-from longtail.analysis.result import Result
+from longtail.analysis.decisions.priors import shift_offsets
+from longtail.analysis.evaluation.outcome import Outcome
+from longtail.analysis.evaluation.result import Result
 from longtail.errors import InputError
 from longtail.reports.data import decision_settings, jsonable
 

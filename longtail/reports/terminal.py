@@ -7,15 +7,15 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from longtail.analysis.metrics import METRICS
-from longtail.analysis.notes import ALERTS
-from longtail.analysis.operating import threshold_spread
-from longtail.analysis.ranking import Ranking, basis
-from longtail.analysis.result import Result
+from longtail.analysis.evaluation.operating import threshold_spread
+from longtail.analysis.evaluation.ranking import Ranking, basis
+from longtail.analysis.evaluation.result import Result
+from longtail.analysis.metrics.catalogue import METRICS
 from longtail.predictions import frequency_order
 from longtail.reports.data import report_notes
-from longtail.reports.sentences import expected_sentence, threshold_text
 from longtail.text import count, listing, percent, printable
+from longtail.wording.notes import ALERTS
+from longtail.wording.sentences import expected_sentence, threshold_text
 
 SUMMARY = {
     "accuracy": "Accuracy", "balanced_accuracy": "Balanced", "macro_f1": "Macro F1",

@@ -6,15 +6,15 @@ from typing import Any
 import jinja2
 import numpy as np
 
-from longtail.analysis.operating import OperatingPoints, threshold_stops
-from longtail.analysis.ranking import Ranking, basis
-from longtail.analysis.result import Result
+from longtail.analysis.evaluation.operating import OperatingPoints, threshold_stops
+from longtail.analysis.evaluation.ranking import Ranking, basis
+from longtail.analysis.evaluation.result import Result
 from longtail.charts.bands import Bands
 from longtail.charts.theme import model_colours
 from longtail.reports.data import jsonable, report_notes, uncertainty
-from longtail.reports.sentences import cases_sentence, expected_sentence, threshold_text
 from longtail.reports.terminal import describe
 from longtail.text import percent
+from longtail.wording.sentences import cases_sentence, expected_sentence, threshold_text
 
 
 def html_report(ranking: Ranking) -> str:

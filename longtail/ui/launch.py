@@ -7,7 +7,7 @@ from pathlib import Path
 from streamlit.web import cli
 
 from longtail.errors import InputError
-from longtail.ui import server
+from longtail.ui.state import server
 
 
 def app_script() -> Path:

@@ -6,9 +6,11 @@ from pathlib import Path
 import streamlit as st
 
 from longtail.errors import InputError
-from longtail.ui import lesson, page, progress, sidebar, url, widgets
-from longtail.ui.live import asset
-from longtail.ui.source import Source, TrainedSource
+from longtail.ui.controls import sidebar, widgets
+from longtail.ui.controls.live import asset
+from longtail.ui.sections import lesson, page, progress
+from longtail.ui.state import url
+from longtail.ui.state.source import Source, TrainedSource
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from longtail.errors import InputError
 from longtail.experiments.datasets.base import Dataset, Rows, Split, pick_rows
 from longtail.experiments.streams import stream
 from longtail.predictions import Array, Note
-from longtail.readers.containers import Source
+from longtail.readers.formats.containers import Source
 from longtail.readers.labelled import Labelled, read_labelled
 from longtail.text import count, quoted
 

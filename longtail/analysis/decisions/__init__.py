@@ -1,0 +1,1 @@
+"""What was asked, and the rules that turn scores into decisions accordingly."""

@@ -1,0 +1,168 @@
+"""Sweeping a threshold, and choosing one for a goal. A score >= the threshold is positive."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import bdtr
+
+from longtail.analysis.decisions.goals import CONFIDENCE, Goal, positives_needed
+from longtail.analysis.metrics import counts as label
+from longtail.analysis.metrics.catalogue import METRICS, Roles
+from longtail.analysis.metrics.counts import Counts
+from longtail.predictions import Array, Predictions
+from longtail.text import percent
+
+FOLDS = 5
+TOLERANCE = 1e-12
+
+
+@dataclass(frozen=True)
+class Choice:
+    cut: float
+    required: float
+    """The goal's target, or the higher one that meets it with confidence."""
+    shortfall: str | None = None
+    """Why the goal is not met, when `cut` is only the nearest that could be had."""
+
+
+class Sweep:
+    """Every distinct way to cut one set of rows, sorted once and usable under any row weights."""
+
+    def __init__(self, score: Array, is_positive: Array, groups: Array | None = None) -> None:
+        descending, self.level = np.unique(-score, return_inverse=True)
+        self.values = -descending
+        self.is_positive, self.groups = is_positive.astype(bool), groups
+
+    def totals(self, weights: Array) -> tuple[Array, Array]:
+        """Weight caught and falsely flagged when the top 0, 1, 2... levels are flagged."""
+        caught, alarms = (
+            np.concatenate([[0.0], np.bincount(self.level, weights * side).cumsum()])
+            for side in (self.is_positive, ~self.is_positive)
+        )
+        return caught, alarms
+
+    def choose(self, goal: Goal, weights: Array, prices: tuple[float, float] | None) -> Choice:
+        """Rows of weight 0 take no part, not even in where the cut falls between two scores."""
+        caught, alarms = self.totals(weights)
+        used = np.flatnonzero(np.bincount(self.level, weights))
+        steps = np.concatenate([[0], used + 1])
+        counts = Counts.binary(caught[steps], alarms[steps], caught[-1], alarms[-1])
+        if caught[-1] == 0 or alarms[-1] == 0:
+            lacking = "positive" if caught[-1] == 0 else "negative"
+            best, shortfall = (
+                len(used) * (caught[-1] > 0),
+                f"there are no {lacking} rows to choose on",
+            )
+            return Choice(_cut_below(self.values[used], int(best)), goal.target, shortfall)
+        required, reason = goal.target, None
+        if goal.confident:
+            required, reason = _confident_recall(goal.target, self._independent_positives(weights))
+        step, met = best_steps(goal, required, counts, prices)
+        if not met:
+            reason = _shortfall(goal, counts, int(step))
+        return Choice(_cut_below(self.values[used], int(step)), required, reason)
+
+    def _independent_positives(self, weights: Array) -> int:
+        """Kish's effective sample size, with a group counting as one."""
+        mass = weights[self.is_positive]
+        if self.groups is not None:
+            mass = np.bincount(self.groups[self.is_positive], mass)
+        return int(mass.sum() ** 2 / (mass**2).sum() + 1e-6)
+
+
+def _cut_below(descending: Array, flagged: int) -> float:
+    """Halfway to the next score, so that rounding the threshold changes no decision."""
+    if flagged == 0:
+        return (
+            float(descending[0] + 1e-6 * max(1.0, abs(descending[0]))) if len(descending) else 0.5
+        )
+    lowest_in = descending[flagged - 1]
+    if flagged == len(descending):
+        return float(lowest_in)
+    halfway = lowest_in / 2 + descending[flagged] / 2
+    return float(halfway if halfway > descending[flagged] else lowest_in)
+
+
+def _confident_recall(recall: float, positives: int) -> tuple[float, str | None]:
+    """The recall to demand of these rows so that the true one is very likely at least `recall`."""
+    misses_allowed = (
+        int((bdtr(np.arange(positives), positives, 1 - recall) <= 1 - CONFIDENCE).sum()) - 1
+    )
+    if misses_allowed >= 0:
+        return 1 - misses_allowed / positives, None
+    needed = positives_needed(recall)
+    if needed is None:
+        return 1.0, "no number of positives can show a recall of 100% with confidence"
+    return (
+        1.0,
+        f"that would take {needed:,} positives to choose on, and there are in effect {positives:,}",
+    )
+
+
+def best_steps(
+    goal: Goal, required: float, counts: Counts, prices: tuple[float, float] | None
+) -> tuple[Array, Array]:
+    """The step to cut at, and whether it meets the goal. Counts are (..., steps, 2)."""
+    met = np.ones(counts.hits.shape[:-2], dtype=bool)
+    if goal.kind == "cost":
+        return _first_best(-label.cost(counts, 1, prices or (1.0, 1.0))), met
+    if goal.kind == "maximize":
+        if goal.metric == "f1":
+            return _first_best(label.class_f(counts, goal.target)[..., 1]), met
+        of_counts = METRICS[goal.metric].of_counts
+        assert of_counts
+        return _first_best(of_counts(counts, Roles())), met
+
+    achieved = _achieved(goal, counts)
+    if goal.kind == "min-recall":
+        return np.argmax(achieved >= required - TOLERANCE, axis=-1), met
+    if goal.kind == "flag-share":
+        best = (achieved <= required + TOLERANCE).sum(axis=-1) - 1
+        return best, best > 0
+    # The most recall among the steps that meet the requirement, or else that come nearest to it.
+    caught = counts.hits[..., 1]
+    reachable = np.where(caught > 0, achieved, -1)
+    level = np.minimum(required, reachable.max(axis=-1, keepdims=True))
+    best = _first_best(np.where(reachable >= level - TOLERANCE, caught, -1))
+    return best, level[..., 0] >= required - TOLERANCE
+
+
+def _achieved(goal: Goal, counts: Counts) -> Array:
+    """The share that a requirement is about."""
+    if goal.kind == "flag-share":
+        return label.ratio(counts.predicted[..., 1], counts.true.sum(axis=-1))
+    of_counts = METRICS[goal.requires].of_counts
+    assert of_counts
+    return of_counts(counts, Roles())
+
+
+def _shortfall(goal: Goal, counts: Counts, nearest: int) -> str:
+    achieved = _achieved(goal, counts)
+    if goal.kind == "flag-share":
+        return f"the top score alone flags {percent(achieved[1])} of cases"
+    return f"the highest {goal.requires} that catches anything is {percent(achieved[nearest])}"
+
+
+def _first_best(values: Array) -> Array:
+    highest = np.fmax.reduce(values, axis=-1, keepdims=True)
+    return np.asarray(np.argmax(values >= highest - TOLERANCE, axis=-1))
+
+
+def assign_folds(rows: Predictions) -> Array:
+    """A fold for each row, balanced by class. A group stays whole, and goes by its rarest class."""
+    groups = np.arange(len(rows.truth)) if rows.groups is None else rows.groups
+    rarity = np.full(groups.max() + 1, np.iinfo(np.int64).max)
+    np.minimum.at(rarity, groups, rows.class_counts[rows.truth] * len(rows.classes) + rows.truth)
+    order = np.random.default_rng(0).permutation(len(rarity))
+    order = order[np.argsort(rarity[order], kind="stable")]
+    folds = np.empty(len(order), dtype=np.int8)
+    folds[order] = np.arange(len(order)) % FOLDS
+    return folds[groups]
+
+
+def cross_fit(
+    sweep: Sweep, goal: Goal, weights: Array, prices: tuple[float, float] | None, folds: Array
+) -> Array:
+    """Each row's cut, chosen on the other folds, so that no row helps to decide itself."""
+    cuts = [sweep.choose(goal, weights * (folds != fold), prices).cut for fold in range(FOLDS)]
+    return np.asarray(np.array(cuts)[folds])

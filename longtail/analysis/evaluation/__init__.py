@@ -1,0 +1,1 @@
+"""`evaluate` and its `Result`: metrics with their intervals, rankings and curves."""

@@ -1,0 +1,1 @@
+"""Every metric, as a record and a function of counts or of scores."""

@@ -1,0 +1,103 @@
+"""Paired, seeded resampling of test rows, and the noise that training seeds add."""
+
+from functools import cached_property, lru_cache
+
+import numpy as np
+from scipy import sparse
+
+from longtail.analysis.metrics.counts import Counts
+from longtail.predictions import Array, Predictions
+
+RESAMPLES = 1000
+FEWER_RESAMPLES, MANY_UNITS = 400, 25_000
+
+
+class Resampler:
+    """The same resamples for every model and seed that was scored on these rows.
+
+    What is drawn is a unit: a row (within its class), or a group of dependent rows. Where there are
+    very many, they are first dealt at random into equal blocks, whose sums vary as the rows' do.
+    """
+
+    def __init__(self, rows: Predictions, seed: int = 0) -> None:
+        self.rows, self.seed = rows, seed
+        sizes = rows.class_counts if rows.groups is None else np.array([rows.groups.max() + 1])
+        most = int(np.clip(20_000 // len(sizes), 50, 4000))
+        self._sizes = sizes
+        self._block = np.maximum(1, -(-sizes // most))
+        self._units = sizes // self._block
+        self.blocked = bool((self._block > 1).any())
+        self.count = RESAMPLES if self._units.sum() <= MANY_UNITS else FEWER_RESAMPLES
+
+    @cached_property
+    def unit_of_row(self) -> Array:
+        groups = self.rows.groups
+        strata = self.rows.truth if groups is None else np.zeros(self._sizes[0], dtype=int)
+        order = np.arange(len(strata))
+        if self.blocked:
+            order = np.random.default_rng(self.seed).permutation(order)
+        order = order[np.argsort(strata[order].astype(np.int16), kind="stable")]
+        stratum = strata[order]
+        block = (
+            np.arange(len(order)) - (self._sizes.cumsum() - self._sizes)[stratum]
+        ) // self._block[stratum]
+        unit = np.empty(len(order), dtype=np.int32)
+        # The few that do not fill a block go to a last unit, which is always drawn once.
+        first_unit = (self._units.cumsum() - self._units)[stratum]
+        unit[order] = np.where(block < self._units[stratum], first_unit + block, self._units.sum())
+        return unit if groups is None else unit[groups]
+
+    @cached_property
+    def multiplicity(self) -> Array:
+        """(units, resamples): how often each unit is drawn."""
+        return _multiplicities(tuple(self._units.tolist()), self.count, self.seed)
+
+    def unit_totals(self, row_values: Array) -> Array:
+        return np.bincount(self.unit_of_row, row_values, self._units.sum() + 1)
+
+    def deviations(self, unit_influence: Array) -> Array:
+        """How far each resample moves a statistic, given each unit's influence on it."""
+        return np.asarray(unit_influence @ self.multiplicity - unit_influence.sum())
+
+    def class_totals(
+        self, labels: Array, weights: Array, rows: Array | slice, classes: int
+    ) -> Array:
+        """(resamples, classes): the weight of the chosen rows, by label."""
+        shape = (classes, len(self.multiplicity))
+        matrix = sparse.csr_array((weights[rows], (labels[rows], self.unit_of_row[rows])), shape)
+        return np.asarray(matrix @ self.multiplicity).T
+
+    def counts(self, truth: Array, decided: Array, weights: Array, true: Array) -> Counts:
+        """`true` is `class_totals` of all rows, which models share. Errors give the rest."""
+        wrong = np.flatnonzero(truth != decided)
+        hits = true - self.class_totals(truth, weights, wrong, true.shape[1])
+        hits[hits < 1e-12 * true] = 0.0  # rounding, when every row of a class is wrong
+        return Counts(hits, hits + self.class_totals(decided, weights, wrong, true.shape[1]), true)
+
+
+@lru_cache(maxsize=3)
+def _multiplicities(units: tuple[int, ...], resamples: int, seed: int) -> Array:
+    random = np.random.default_rng([seed, 1])
+    parts = []
+    for size in filter(None, units):
+        drawn = random.integers(size, size=(size, resamples)) * resamples + np.arange(resamples)
+        parts.append(np.bincount(drawn.ravel(), minlength=size * resamples).reshape(size, -1))
+    return np.concatenate([*parts, np.ones((1, resamples))], dtype=np.float64)
+
+
+def seed_noise(values: Array, resamples: int) -> Array:
+    """A Student-t draw for the mean of one value a seed: `t(S - 1) * sd / sqrt(S)`.
+
+    It is linear in the values and uses the same draws for every model, so the noise on a difference
+    between two models is the t draw for their paired differences.
+    """
+    if len(values) < 2:
+        return np.zeros(resamples)
+    return np.asarray(_seed_draws(len(values), resamples) @ (values - values.mean()))
+
+
+@lru_cache(maxsize=16)
+def _seed_draws(seeds: int, resamples: int) -> Array:
+    random = np.random.default_rng([seeds, 2])
+    normal = random.standard_normal((resamples, seeds))
+    return np.asarray(normal / np.sqrt(seeds * random.chisquare(seeds - 1, (resamples, 1))))

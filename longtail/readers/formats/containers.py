@@ -1,0 +1,294 @@
+"""From a file's bytes to a `Table`. The content decides the format; the name never does."""
+
+import gzip
+import io
+import json
+import math
+import re
+import zipfile
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from longtail.errors import InputError
+from longtail.predictions import Array, Note
+from longtail.readers import limits
+from longtail.readers.formats.decoding import to_utf8
+from longtail.readers.formats.delimited import first_table_row, read_delimited, table_from_cells
+from longtail.readers.formats.nested import (
+    columns_from_array,
+    columns_from_values,
+    unpack_text_cells,
+)
+from longtail.readers.formats.table import Column, Table
+from longtail.text import class_name, listing, quoted, shorten
+
+CLASS_LISTS = ("classes", "classes_", "class_names", "target_names", "label_names", "id2label")
+NO_PICKLES = (
+    "Longtail never loads pickles, because they can run code. Save plain arrays instead, as in "
+    "numpy.savez('model.npz', y_true=labels, scores=scores), with text labels as .astype(str), "
+    "or write a CSV file."
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """A file's name and content. An upload never has a path."""
+
+    name: str
+    data: bytes
+
+    @classmethod
+    def from_path(cls, path: str | Path) -> "Source":
+        try:
+            limits.check_size(str(path), size=Path(path).stat().st_size)
+            return cls(str(path), Path(path).read_bytes())
+        except OSError as error:
+            raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def read_table(source: Source) -> Table:
+    name = source.name
+    try:
+        return unpack_text_cells(_dispatch(name, unzipped(source)))
+    except InputError:
+        raise
+    except MemoryError as error:
+        raise InputError(f"{name} does not fit in memory. Use a sample of its rows.") from error
+    except Exception as error:  # each parser has its own family of errors for damaged input
+        raise InputError(
+            f"{name} is damaged or cut short ({shorten(str(error), 120)}). Save it again."
+        ) from error
+
+
+def unzipped(source: Source) -> bytes:
+    if source.data[:2] != b"\x1f\x8b":
+        return source.data
+    # Measured first, in constant memory, so that a small file that expands hugely is refused.
+    size = rows = 0
+    with gzip.GzipFile(fileobj=io.BytesIO(source.data)) as file:
+        while chunk := file.read(1 << 24):
+            size, rows = size + len(chunk), rows + chunk.count(b"\n")
+            limits.check_size(source.name, size=size, rows=rows - 200)
+    return gzip.decompress(source.data)
+
+
+def _dispatch(name: str, data: bytes) -> Table:
+    if data[:1] == b"\x80" and data[1:2] in b"\x02\x03\x04\x05":
+        raise InputError(f"{name} is a pickle. {NO_PICKLES}")
+    if data.startswith(b"PAR1"):
+        return _read_parquet(name, data)
+    if data.startswith(b"\x93NUMPY"):
+        return table_from_arrays(name, {"scores": _read_npy(name, io.BytesIO(data))})
+    if data.startswith(b"\xd0\xcf\x11\xe0"):
+        return _read_workbook(name, data)
+    if data.startswith(b"PK\x03\x04"):
+        return _read_zip(name, data)
+    text, encoding = to_utf8(data, name)
+    if not re.search(rb"\S", text):
+        raise InputError(f"{name} is empty: it has no rows. Export it again.")
+    is_json = re.match(
+        rb'\s*(\{\s*["}]|\[\s*[\[{\]"]|\[[-+.,\deE\s]*\]\s*($|\[))', text[:1_000_000]
+    )
+    # JSON under a comment is refused as JSON, which names the line, and not as a strange table.
+    is_json = is_json or re.match(rb'(\s*(//|#|```).*\n){1,20}[\s\[]*\{\s*"', text[:10_000])
+    table = _read_json(name, text) if is_json else read_delimited(text, name)
+    if not encoding.startswith("utf"):
+        table.notes.append(Note("encoding", f"{name} was read as {encoding} text."))
+    return table
+
+
+def _read_zip(name: str, data: bytes) -> Table:
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        members = [member for member in archive.namelist() if not member.startswith("__MACOSX")]
+        limits.check_size(name, size=sum(member.file_size for member in archive.infolist()))
+        if any(member.endswith(".pkl") for member in members):
+            raise InputError(f"{name} holds a pickle, as torch.save writes. {NO_PICKLES}")
+        if all(member.endswith(".npy") for member in members):
+            arrays = {member[:-4]: _read_npy(name, archive.open(member)) for member in members}
+            return table_from_arrays(name, arrays)
+        if {"[Content_Types].xml", "content.xml"}.isdisjoint(members):
+            raise InputError(f"{name} is a zip archive. Unpack it, and give the files inside.")
+    return _read_workbook(name, data)
+
+
+def _read_npy(name: str, file: Any) -> Array:
+    version = np.lib.format.read_magic(file)
+    read_header = (
+        np.lib.format.read_array_header_1_0
+        if version == (1, 0)
+        else np.lib.format.read_array_header_2_0
+    )
+    shape, _, dtype = read_header(file)
+    if dtype.hasobject:
+        raise InputError(
+            f"{name} holds an array of Python objects, which is a pickle. {NO_PICKLES}"
+        )
+    cells = math.prod(shape)
+    limits.check_size(name, cells * dtype.itemsize, shape[0] if shape else 0, cells)
+    file.seek(0)
+    return np.lib.format.read_array(file, allow_pickle=False)
+
+
+def table_from_arrays(name: str, arrays: Mapping[str, Any]) -> Table:
+    """From named NumPy arrays or lists, each with one row a case."""
+    listed = next((arrays[key] for key in CLASS_LISTS if key in arrays), ())
+    if isinstance(listed, dict):
+        listed = [listed[key] for key in sorted(listed, key=int)]
+    arrays = {
+        key: value
+        for key, value in arrays.items()
+        if key not in CLASS_LISTS and (isinstance(value, list) or np.ndim(value))
+    }
+    arrays = _stack_parts(arrays)
+    if len({len(value) for value in arrays.values()}) > 1:
+        sizes = listing(f"'{key}' has {len(value):,}" for key, value in arrays.items())
+        raise InputError(f"{name}: every array needs one row a case, but {sizes}.")
+    columns: list[Column] = []
+    for key, value in arrays.items():
+        limits.check_size(name, rows=len(value))
+        if isinstance(value, list):
+            columns += columns_from_values(key, value, lambda row: f"{name}, row {row + 1}")
+        else:
+            for field in value.dtype.names or [None]:
+                columns += columns_from_array(field or key, value[field] if field else value)
+    names = (value.decode() if isinstance(value, bytes) else value for value in listed)
+    return Table(name, columns, class_names=tuple(map(class_name, names)))
+
+
+def _stack_parts(arrays: dict[str, Any]) -> dict[str, Any]:
+    """Keras-style `x_train`, `y_train`, `x_test`, `y_test` become one `x` and one `y`."""
+    parts = [re.fullmatch(r"([xy])_(train|val|valid|test)", key.lower()) for key in arrays]
+    if len(parts) < 4 or not all(parts):
+        return arrays
+    ordered = sorted(arrays, key=str.lower)
+    return {
+        axis: np.concatenate([arrays[key] for key in ordered if key.lower()[0] == axis])
+        for axis in "xy"
+    }
+
+
+def _read_parquet(name: str, data: bytes) -> Table:
+    import pyarrow.parquet
+
+    file = pyarrow.parquet.ParquetFile(pa.BufferReader(data))
+    groups = [file.metadata.row_group(index) for index in range(file.num_row_groups)]
+    cells = sum(group.column(i).num_values for group in groups for i in range(group.num_columns))
+    limits.check_size(name, sum(g.total_byte_size for g in groups), file.metadata.num_rows, cells)
+    content, columns = file.read(), []
+    for title, chunks in zip(content.column_names, content.columns, strict=True):
+        columns += _columns_from_arrow(name, title, chunks.combine_chunks())
+    return Table(name, columns)
+
+
+def _columns_from_arrow(name: str, title: str, values: Any) -> list[Column]:
+    if pa.types.is_dictionary(values.type):
+        values = values.dictionary_decode()
+    if pa.types.is_integer(values.type) or pa.types.is_floating(values.type):
+        return columns_from_array(title, values.to_numpy(zero_copy_only=False))
+    if not pa.types.is_nested(values.type):
+        binary = pa.types.is_binary(values.type) or pa.types.is_large_binary(values.type)
+        try:
+            return [Column(title, values.cast(pa.string()))]
+        except pa.ArrowInvalid:
+            if binary:
+                return []  # images or the like
+            raise
+    if (
+        pa.types.is_floating(getattr(values.type, "value_type", pa.null()))
+        and not values.null_count
+    ):
+        widths = pa.compute.list_value_length(values).to_numpy()
+        if len(widths) and (widths == widths[0]).all():
+            flat = values.flatten().to_numpy(zero_copy_only=False)
+            return columns_from_array(title, flat.reshape(len(widths), -1))
+    cells = values.to_pylist(maps_as_pydicts="lossy")
+    return columns_from_values(title, cells, lambda row: f"{name}, row {row + 1}")
+
+
+def _read_workbook(name: str, data: bytes) -> Table:
+    from python_calamine import CalamineWorkbook
+
+    book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+    sheets = [book.get_sheet_by_name(title) for title in book.sheet_names]
+    sheet = max(sheets, key=lambda sheet: sheet.height * sheet.width)
+    limits.check_size(name, cells=sheet.total_height * sheet.total_width)
+    rows = [
+        [str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell) for cell in row]
+        for row in sheet.to_python(skip_empty_area=False)
+    ]
+    start = first_table_row(rows[:200])
+    if start + 1 >= len(rows):
+        raise InputError(f"{name} has no rows of data. Export it again with its rows.")
+    cells = [pa.array(column) for column in zip(*rows[start + 1 :], strict=True)]
+    table = table_from_cells(
+        name, rows[start], cells, start + 1, np.arange(start + 2, len(rows) + 1), False
+    )
+    if len(sheets) > 1:
+        others = quoted(other.name for other in sheets if other is not sheet)
+        message = f"{name}: read only the sheet '{sheet.name}', and not {others}."
+        table.notes.append(Note("sheet", message))
+    return table
+
+
+def _read_json(name: str, text: bytes) -> Table:
+    try:
+        content = json.loads(text)
+    except json.JSONDecodeError as error:
+        if error.msg != "Extra data":
+            raise _bad_json(name, error.lineno, error) from error
+        content = []
+        limits.check_size(name, rows=text.count(b"\n") - 200)
+        for number, line in enumerate(text.split(b"\n"), 1):
+            try:
+                content += [json.loads(line)] if line.strip() else []
+            except json.JSONDecodeError as line_error:
+                raise _bad_json(name, number, line_error) from line_error
+    return table_from_arrays(name, _json_columns(content))
+
+
+def _bad_json(name: str, line: int, error: json.JSONDecodeError) -> InputError:
+    return InputError(
+        f"{name}, line {line}, character {error.colno}: not valid JSON ({error.msg}). "
+        f"Correct it, or export the file again."
+    )
+
+
+def _json_columns(content: Any) -> dict[str, Any]:
+    """Any of the ways in which a table is laid out in JSON, as a list for each column."""
+    if isinstance(content, list):
+        if not any(isinstance(row, dict) for row in content):
+            return {"scores": content}
+        rows = [row if isinstance(row, dict) else {} for row in content]
+        return {
+            key: [row.get(key) for row in rows]
+            for key in dict.fromkeys(k for row in rows for k in row)
+        }
+    if isinstance(content.get("columns"), list) and "data" in content:  # pandas: split
+        return {
+            str(title): [row[i] for row in content["data"]]
+            for i, title in enumerate(content["columns"])
+        }
+    if content and all(isinstance(value, dict) for value in content.values()):
+        inner = next(iter(content.values()))
+        if all(key.isdigit() for key in content):  # pandas: index
+            return _json_columns(list(content.values()))
+        if all(value.keys() == inner.keys() for value in content.values()):  # pandas: columns
+            return {key: [cells[row] for row in inner] for key, cells in content.items()}
+    lists = {
+        key: value
+        for key, value in content.items()
+        if isinstance(value, list) and key not in CLASS_LISTS
+    }
+    if len(lists) == 1 and all(isinstance(row, dict) for row in next(iter(lists.values()))):
+        listed = {key: content[key] for key in CLASS_LISTS if key in content}
+        return _json_columns(*lists.values()) | listed  # records inside a wrapper
+    flat: dict[str, Any] = {}
+    for key, value in content.items():  # one level of grouping, as in {"models": {"a": [...]}}
+        grouped = isinstance(value, dict) and key not in CLASS_LISTS
+        flat |= value if grouped else {key: value}
+    return {key: value for key, value in flat.items() if isinstance(value, list | dict)}

@@ -1,0 +1,183 @@
+"""Cells of several values: score vectors, and Hugging Face's lists of labels and scores."""
+
+import ast
+import json
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from longtail.errors import InputError
+from longtail.readers import headers
+from longtail.readers.formats.table import Column, Table
+from longtail.readers.limits import check_size
+from longtail.text import shorten, sorted_classes
+
+Place = Callable[[int], str]
+_VECTOR = re.compile(r"\s*(tensor|array|DenseVector)?\(?[\[{(]+\s*(np\.float\d+\()?[-+.\d]")
+_OBJECTS = re.compile(r"""\s*\[*\s*\{\s*["']|\s*\{\s*\w+:""")
+
+
+def columns_from_array(name: str, array: Any) -> list[Column]:
+    """From a NumPy array with one row a case."""
+    if array.ndim == 2 and array.shape[1] == 1:
+        array = array[:, 0]
+    if array.dtype.kind in "iuf" or (array.dtype.kind == "b" and array.ndim > 1):
+        plain = (
+            np.float32
+            if array.dtype.itemsize == 2 and array.dtype.kind == "f"
+            else array.dtype.newbyteorder("=")
+        )
+        return [Column(name, array.astype(plain, copy=False))]
+    if array.ndim > 1:
+        return [
+            c for i, part in enumerate(array.T) for c in columns_from_array(f"{name} {i + 1}", part)
+        ]
+    if array.dtype.kind == "S":
+        array = np.strings.decode(array, errors="replace")
+    return [Column(name, pa.array(array.astype(str)))]
+
+
+def columns_from_values(name: str, values: Sequence[Any], place: Place) -> list[Column]:
+    """From Python values, as JSON gives them."""
+    example = next((value for value in values if value is not None), None)
+    if isinstance(example, list | tuple | np.ndarray):
+        if len(example) == 1 and all(
+            v is None or (isinstance(v, list) and len(v) == 1) for v in values
+        ):
+            return columns_from_values(name, [value and value[0] for value in values], place)
+        if len(example) and isinstance(example[0], dict):
+            return _labelled_scores(name, values, place)
+        return _vectors(name, values, place)
+    if isinstance(example, dict):
+        if {"type", "values"} <= example.keys():
+            return _vectors(name, [_spark_vector(value) for value in values], place)
+        rows = [value if isinstance(value, dict) else {} for value in values]
+        return [
+            column
+            for key in dict.fromkeys(key for row in rows for key in row)
+            for column in columns_from_values(
+                f"{name}.{key}", [row.get(key) for row in rows], place
+            )
+        ]
+    if all(type(value) is float or value is None for value in values):
+        return [Column(name, np.array(values, dtype=float))]
+    text = [None if value is None or value != value else str(value) for value in values]
+    return [Column(name, pa.array(text, pa.string()))]
+
+
+def _spark_vector(cell: Any) -> Any:
+    if not isinstance(cell, dict) or cell.get("indices") is None:
+        return cell and cell["values"]
+    check_size("A sparse vector", rows=cell["size"])
+    dense = np.zeros(cell["size"])
+    dense[cell["indices"]] = cell["values"]
+    return dense
+
+
+def _is_scores(name: str) -> bool:
+    return headers.says(name, headers.SCORE_WORDS)
+
+
+def _vectors(name: str, values: Sequence[Any], place: Place) -> list[Column]:
+    try:
+        return columns_from_array(name, np.array(values, dtype=float))
+    except (ValueError, TypeError):
+        if not _is_scores(name):
+            return []  # tokens or some such, which no model is read from
+    width = len(next(value for value in values if value is not None))
+    for row, value in enumerate(values):
+        try:
+            if np.array(value, dtype=float).shape != (width,):
+                raise ValueError
+        except (ValueError, TypeError):
+            raise _bad_vector(place(row), name, value, width) from None
+    raise AssertionError("unreachable: the rows stack if each has the same shape")
+
+
+def _bad_vector(place: str, name: str, value: object, width: int) -> InputError:
+    hint = " NumPy shortened it: save one column a class instead." if "..." in str(value) else ""
+    return InputError(
+        f"{place}, column '{name}': expected {width} numbers but found '{shorten(str(value), 60)}'."
+        + (hint or " Correct the cell or remove the row.")
+    )
+
+
+def _labelled_scores(name: str, values: Sequence[Any], place: Place) -> list[Column]:
+    """Each row's list is sorted by score, so only the labels say which class is which."""
+    rows = []
+    for row, value in enumerate(values):
+        try:
+            rows.append({str(item["label"]): item["score"] for item in value})
+        except (KeyError, TypeError):
+            if row == 0 and not _is_scores(name):
+                return []
+            raise InputError(
+                f"{place(row)}, column '{name}': expected a list of labels and scores but found "
+                f"'{shorten(str(value), 60)}'. Correct the cell or remove the row."
+            ) from None
+    labels = sorted_classes(label for row in rows for label in row)
+    if (
+        short := next((i for i, row in enumerate(rows) if len(row) < len(labels)), None)
+    ) is not None:
+        raise InputError(
+            f"{place(short)}, column '{name}': has scores for {len(rows[short])} of the "
+            f"{len(labels)} classes. Export every class's score (top_k=None)."
+        )
+    title = name if _is_scores(name) else f"{name} score".strip()
+    return [
+        column
+        for label in labels
+        for column in columns_from_values(f"{title}[{label}]", [row[label] for row in rows], place)
+    ]
+
+
+def unpack_text_cells(table: Table) -> Table:
+    """Replace text such as `[0.8 0.2]` with what it stands for."""
+    columns: list[Column] = []
+    for column in table.columns:
+        cells = (column.cell(row) for row in range(min(len(column), 20))) if column.is_text else ()
+        example = next(filter(None, cells), "")
+        if _OBJECTS.match(example):
+            values = [_literal(cell) for cell in column.values.to_pylist()]
+            columns += columns_from_values(column.name, values, table.place)
+        elif _VECTOR.match(example) and "[" in example:
+            columns += _text_vectors(column, table.place)
+        else:
+            columns.append(column)
+    return replace(table, columns=columns)
+
+
+def _literal(text: str | None) -> Any:
+    for parse in (json.loads, ast.literal_eval):
+        try:
+            return parse((text or "").strip())
+        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            continue
+    return text
+
+
+def _text_vectors(column: Column, place: Place) -> list[Column]:
+    text = pc.fill_null(column.values, "")
+    inner = pc.replace_substring_regex(text, r"(?s)^[^\[]*\[+|\].*$|np\.float\d+\(|\)", "")
+    pieces = pc.utf8_split_whitespace(
+        pc.utf8_trim_whitespace(pc.replace_substring(inner, ",", " "))
+    )
+    widths = pc.list_value_length(pieces).to_numpy()
+    numbers = Column(column.name, pieces.flatten()).parse_numbers()
+    width = int(np.median(widths))
+    bad = np.concatenate(
+        [
+            np.flatnonzero(widths != width),
+            np.repeat(np.arange(len(widths)), widths)[np.isnan(numbers)],
+        ]
+    )
+    if not len(bad):
+        return columns_from_array(column.name, numbers.reshape(-1, width))
+    if not _is_scores(column.name):
+        return [column]  # perhaps class names such as "[0, 10)"
+    raise _bad_vector(place(int(bad.min())), column.name, column.cell(int(bad.min())), width)

@@ -1,0 +1,1 @@
+"""Widgets. Each shows a part of the address, and edits it."""

@@ -1,0 +1,194 @@
+"""Asking for training, and showing how it is going."""
+
+import uuid
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import streamlit as st
+
+from longtail.charts.bands import Bands
+from longtail.charts.classes import per_class_with_counts
+from longtail.experiments.links import OWN, dataset_id
+from longtail.experiments.queue import JobQueue
+from longtail.experiments.spec import SEEDS, STEPS, Experiment, RunSpec
+from longtail.text import count, listing, percent
+from longtail.ui.controls.widgets import markdown_safe
+from longtail.ui.sections import page
+from longtail.ui.state import server, url
+from longtail.ui.state.views import Memo
+
+_trained_on = Memo(256)
+
+
+def _leave(visitor: str) -> None:
+    if queue := server.current().queue:
+        queue.withdraw(visitor)
+
+
+@st.cache_resource(scope="session", on_release=_leave, show_spinner=False)
+def _visitor() -> str:
+    """Released when the browser disconnects, which withdraws its request."""
+    return uuid.uuid4().hex
+
+
+def ask_for_nothing() -> None:
+    _leave(_visitor())
+
+
+def wait_for(spec: RunSpec) -> None:
+    """Fill the page while its first run is missing: live per-class accuracy, or the reason."""
+    queue = server.current().queue
+    if queue is None:
+        page.answer(
+            f"{spec.remedy} has not been trained for this setting, and this server does not train."
+        )
+        st.caption("Whoever runs it can train it with:")
+        st.code(_command([spec]), "sh")
+    elif failure := queue.failures.get(spec.key):
+        st.error(markdown_safe(failure))
+    elif url.flag("paused"):
+        page.answer(
+            "Training is paused, and this page has no results yet. Resume it in the sidebar."
+        )
+    else:
+        _learning(queue, spec)
+
+
+@st.fragment(run_every=0.5)
+def _learning(queue: JobQueue, spec: RunSpec) -> None:
+    if queue.store.has(spec.key) or spec.key in queue.failures:
+        st.rerun()
+    job, counts = queue.progress, np.array(spec.counts)
+    recall = np.zeros(len(counts))
+    if job and job.recall and [run.key for run in job.training[:1]] == [spec.key]:
+        recall = np.array(job.recall)
+        accuracy = percent(float(np.nansum(recall * counts) / counts[~np.isnan(recall)].sum()), 0)
+        page.text(
+            f"{spec.remedy} is learning: step {job.step:,} of {spec.own_steps:,}, and {accuracy} "
+            "accurate so far.",
+            "answer",
+        )
+    else:
+        page.text(
+            f"Training is about to start on {count(int(counts.sum()), 'row')}. Watch each "
+            "class learn.",
+            "answer",
+        )
+    bands = Bands(spec.dataset.classes, counts)
+    page.chart(
+        per_class_with_counts(bands, recall, "Test accuracy", counts, "Training<br>rows"),
+        "learning",
+    )
+
+
+def _command(missing: Sequence[RunSpec]) -> str:
+    """The command that trains these runs. A path on the server is not for visitors to see."""
+    experiment: Experiment = st.session_state["source"].experiment
+    dataset = "PATH" if dataset_id(experiment.dataset) == OWN else experiment.dataset.name
+    options = [f"--dataset {dataset}", f"--ratio {experiment.ratio:.4g}"]
+    if any((spec.counts, spec.steps) != (experiment.counts, experiment.steps) for spec in missing):
+        options.append("--remedy plain --what-if")
+    else:
+        options += [f"--remedy {name}" for name in dict.fromkeys(spec.remedy for spec in missing)]
+    options += [f"--seed {seed}" for seed in experiment.seeds if experiment.seeds != SEEDS]
+    options += [f"--steps {experiment.steps}"] * (experiment.steps != STEPS)
+    options += ["--shuffle 1"] * experiment.shuffle + ["--fixed-total"] * experiment.fixed_total
+    return " ".join(["longtail train", *options])
+
+
+def manage_training(
+    experiment: Experiment, wanted: Sequence[RunSpec], on_screen: Mapping[str, bool]
+) -> None:
+    """Request what is missing, and draw the status. Call it in the sidebar, after the page."""
+    shared = server.current()
+    queue, missing = shared.queue, [spec for spec in wanted if not shared.store.has(spec.key)]
+    if queue is None:
+        if missing:
+            names = listing(dict.fromkeys(spec.remedy for spec in missing), 7)
+            st.info(
+                "This server does not train. Missing here: "
+                f"{count(len(missing), 'run')} of {names}."
+            )
+            page.command(_command(missing))
+    else:
+        if not url.flag("paused"):
+            if not queue.request(_visitor(), missing):
+                st.warning("The training queue is full. Reload this page in a while.")
+            _prefetch(queue, experiment)
+        if failed := [spec.key for spec in missing if spec.key in queue.failures]:
+            st.error(markdown_safe(queue.failures.get(failed[0], "")))
+            st.button("Try again", on_click=_retry, args=(queue, failed))
+        pending = [spec.key for spec in missing if spec.key not in failed]
+        if pending or queue.prefetching:
+            paused = url.flag("paused") or (queue.paused and not pending)
+            seconds = None if paused else 1 if pending else 3
+            st.fragment(_status, run_every=seconds)(queue, len(wanted), pending, on_screen, paused)
+    if len(missing) < len(wanted) and not (queue and queue.progress):
+        done = next(spec for spec in wanted if spec not in missing)
+        st.caption(markdown_safe(_trained_on(done.key, lambda: _provenance(done))))
+    for warning in list(shared.warnings):
+        st.caption(f":material/warning: {markdown_safe(warning)}")
+
+
+def _provenance(spec: RunSpec) -> str:
+    entry = server.current().store.load(spec.key)
+    return (
+        f"Trained on {entry.record.get('device')}, {entry.record.get('precision')}."
+        if entry
+        else ""
+    )
+
+
+def _prefetch(queue: JobQueue, experiment: Experiment) -> None:
+    """The other slider stops: one seed of each before any gets a second."""
+    setting = (
+        experiment.dataset.content,
+        experiment.remedies,
+        experiment.shuffle,
+        experiment.fixed_total,
+    )
+    if st.session_state.get("prefetched") != setting:
+        st.session_state["prefetched"] = setting
+        specs = [spec for stop in experiment.at_every_stop() for spec in stop.specs]
+        queue.prefetch(sorted(specs, key=lambda spec: experiment.seeds.index(spec.seed)))
+
+
+def _retry(queue: JobQueue, keys: list[str]) -> None:
+    queue.retry(keys)
+    st.session_state.pop("prefetched", None)
+
+
+def _status(
+    queue: JobQueue, wanted: int, pending: list[str], on_screen: Mapping[str, bool], paused: bool
+) -> None:
+    left = [key for key in pending if not queue.store.has(key)]
+    arrived = any(not had and key not in left for key, had in on_screen.items() if key in pending)
+    settled = not left and (bool(pending) or not queue.prefetching)
+    failed = any(key in queue.failures for key in left)
+    if not paused and (arrived or settled or failed or url.moved_on()):
+        st.rerun()
+    job = queue.progress
+    if paused:
+        st.caption("Training is paused.")
+    else:
+        step = job.step / job.training[0].own_steps if job and job.training else 0.0
+        if left:
+            mine = sum(spec.key in left for spec in job.training) if job else 0
+            st.progress(
+                min(1.0, (wanted - len(left) + step * mine) / wanted),
+                f"{wanted - len(left)} of {wanted} runs ready",
+            )
+        else:
+            st.progress(step, f"Other ratios: {count(queue.prefetching, 'run')} to go")
+        st.caption(
+            markdown_safe(f"Training on {queue.device}" if queue.device else "Starting torch…")
+        )
+    if st.button(
+        "Resume training" if paused else "Pause training",
+        icon=f":material/{'play_arrow' if paused else 'pause'}:",
+    ):
+        # Pausing stops background work and this visitor's own. Other visitors' goes on.
+        queue.pause(not paused)
+        queue.withdraw(_visitor(), stop=not paused)
+        url.put(paused=not paused)
+        st.rerun()

@@ -1,0 +1,1 @@
+"""What the dashboard knows: the address, the server and the models to show."""

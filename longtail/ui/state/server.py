@@ -1,0 +1,98 @@
+"""What one server shares between its visitors: settings, the store and the training queue."""
+
+import gc
+import threading
+import webbrowser
+from collections import deque
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
+
+import streamlit as st
+
+from longtail.errors import InputError
+from longtail.experiments.datasets import load_dataset
+from longtail.experiments.queue import JobQueue
+from longtail.experiments.spec import Experiment
+from longtail.experiments.store import Store, default_root
+from longtail.predictions import Comparison
+from longtail.readers.files import ReadFile
+from longtail.teaching.lessons import Step, load_lesson
+
+
+@dataclass(frozen=True, eq=False)
+class Served:
+    """Prediction files from the command line, shown to everyone."""
+
+    comparison: Comparison
+    files: list[ReadFile]
+
+
+@dataclass(frozen=True, eq=False)
+class Settings:
+    start: Experiment
+    """The dataset to open with, and the seeds and steps of every experiment."""
+    served: Served | None
+    lesson: tuple[Step, ...]
+    train: bool = True
+    device: str = "auto"
+
+
+class Server:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.warnings: deque[str] = deque(maxlen=3)
+        self.store = Store(default_root(), self._warn)
+        self.queue = JobQueue(self.store, settings.device, self._warn) if settings.train else None
+
+    def _warn(self, message: str) -> None:
+        if message not in self.warnings:
+            self.warnings.append(message)
+
+
+_lock = threading.Lock()
+_server: Server | None = None
+
+
+def start(settings: Settings) -> Server:
+    global _server
+    stop()
+    _server = Server(settings)
+    return _server
+
+
+def stop() -> None:
+    global _server
+    if _server and _server.queue:
+        _server.queue.close()
+    _server = None
+
+
+def current() -> Server:
+    """The running server, with the default settings if `streamlit run` started it."""
+    with _lock:
+        return _server or start(
+            Settings(Experiment(load_dataset("shapes"), 100), None, load_lesson())
+        )
+
+
+@asynccontextmanager
+async def lifespan(_: object) -> AsyncIterator[None]:
+    server = current()
+    settings = server.settings
+    with suppress(InputError):  # the page will say what is wrong with the cache
+        if server.queue and not settings.served:
+            # Training starts while the browser is still opening.
+            server.queue.prefetch(settings.start.specs[:1])
+    # Streamlit collects garbage after every rerun. This spares it everything imported so far.
+    gc.collect()
+    gc.freeze()
+    if not st.get_option("server.headless"):
+        host = st.get_option("server.address") or "localhost"
+        host = "localhost" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
+        address = f"http://{host}:{st.get_option('server.port')}"
+        threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+    try:
+        yield
+    finally:
+        stop()
