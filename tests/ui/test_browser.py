@@ -17,7 +17,7 @@ from benchmarks.harness import IDLE, chromium, dashboard, find_chromium, serving
 from longtail.teaching.examples import EXAMPLES
 from longtail.teaching.lessons import load_lesson
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 HOSTILE = [
     "__background__",
     "![x](http://127.0.0.1:9/x.png)",

@@ -18,7 +18,7 @@ from longtail.training.jobs import train_runs
 from longtail.ui.shell import ENTRIES
 from longtail.ui.state import server
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 SCRIPTS = [entry.script for entry in ENTRIES]
 PAGE_CODE = "".join(path.read_text() for path in ROOT.glob("pages/*.py"))
 SECTIONS = ",".join(["code", *re.findall(r'detail\(\s*"(\w+)"', PAGE_CODE)])
