@@ -9,15 +9,15 @@ from sklearn import metrics as sk
 from benchmarks.rows import Row, faster, timed
 from longtail.analysis.evaluation.result import evaluate
 from longtail.analysis.metrics.catalogue import METRICS
-from longtail.predictions import Array, Comparison, Predictions, Run
+from longtail.predictions import Array, Cases, Comparison, Predictions, Run
 
 TRUTH = np.repeat(np.arange(12), 250)
 LABEL_METRICS = ("accuracy", "balanced_accuracy", "macro_f1", "macro_precision", "mcc")
 
 
 def ours(decisions: list[Array]) -> None:
-    classes = tuple(map(str, range(12)))
-    runs = [Run(Predictions(classes, TRUTH, "label", labels=labels)) for labels in decisions]
+    cases = Cases(tuple(map(str, range(12))), TRUTH)
+    runs = [Run(Predictions(cases, "label", predicted=labels)) for labels in decisions]
     result = evaluate(Comparison({str(index): (run,) for index, run in enumerate(runs)}))
     for name in result.names:
         result.draws(name, [METRICS[metric] for metric in LABEL_METRICS])

@@ -41,7 +41,7 @@ def ordinary_loop(seed: int, remedies: tuple[str, ...] = CORE) -> dict[str, floa
     x, y, test_x, test_y = (
         torch.tensor(array).to(where)
         for rows in (split.train, split.test)
-        for array in (rows.features, rows.labels)
+        for array in (rows.features, rows.truth)
     )
     n = y.bincount().float()
     log_prior = (n / n.sum()).log()
@@ -49,7 +49,7 @@ def ordinary_loop(seed: int, remedies: tuple[str, ...] = CORE) -> dict[str, floa
 
     def fit(name: str, model: nn.Module, steps: int, rate: float) -> None:
         optimiser = torch.optim.AdamW([p for p in model.parameters() if p.requires_grad], rate)
-        batches = draw_batches(split.train.labels, name == "resample", steps, seed)
+        batches = draw_batches(split.train.truth, name == "resample", steps, seed)
         for rows in torch.tensor(batches, dtype=torch.int64).to(where):
             logits = model(x[rows]) + log_prior if name == "logit-loss" else model(x[rows])
             optimiser.zero_grad()

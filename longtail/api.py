@@ -99,7 +99,7 @@ class Report:
     def plot_threshold(self, model: str | None = None) -> go.Figure:
         """Precision, recall and F1 against the threshold."""
         outcome = self._result.outcomes[self._model(model)][0]
-        if outcome.task.positive is None or outcome.run.test.labels is not None:
+        if outcome.task.positive is None or outcome.run.test.predicted is not None:
             raise InputError("A threshold needs scores, and two classes or positive=.")
         points, cut = OperatingPoints(outcome), outcome.rule.cut
         return curves.against_threshold(

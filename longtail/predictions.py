@@ -26,61 +26,132 @@ class Note:
 
 
 @dataclass(frozen=True, eq=False)
-class Predictions:
-    """One model on one set of rows."""
+class Cases:
+    """The rows that models are scored on: what is true of them, whatever any model says.
+
+    Attributes:
+        classes: every class's name. All else refers to a class by its place in this list.
+        truth: each row's class.
+        groups: a number for each row. Rows that share one, such as a patient's, are not
+            independent, and so are resampled together.
+        ids: a name for each row, by which another file's rows can be put in the same order.
+
+    >>> cases = Cases(("ok", "fraud"), np.array([0, 0, 1]))
+    >>> len(cases), cases.class_counts.tolist()
+    (3, [2, 1])
+    """
 
     classes: tuple[str, ...]
     truth: Array
-    """Class index of each row."""
-    kind: Kind
-    scores: Array | None = None
-    """(rows, classes) for per-class kinds, (rows,) for `confidence`, absent for `label`."""
-    labels: Array | None = None
-    """Predicted class index of each row, for the kinds that have no per-class scores."""
-    prior: Array | None = None
-    """The class prior that the scores already reflect, if known."""
     groups: Array | None = None
-    """Rows that share a group number are not independent."""
-    scored_class: int | None = None
-    """The class that the source's only score column was for, if it had only one."""
-    from_percentages: bool = False
-    """The source's scores ran to 100, so an exported rule must scale them too."""
+    ids: Array | None = None
 
     def __post_init__(self) -> None:
-        rows, width = len(self.truth), len(self.classes)
-        if width < 2 or len(set(self.classes)) < width:
+        if len(self.classes) < 2 or len(set(self.classes)) < len(self.classes):
             raise InputError("Predictions need at least two classes, each with its own name.")
-        for indices in (self.truth, self.labels):
-            if indices is not None and rows and not 0 <= indices.min() <= indices.max() < width:
-                raise InputError("A class index is outside the list of classes.")
-        if self.kind in PER_CLASS_KINDS:
-            if self.scores is None or self.scores.shape != (rows, width):
-                raise InputError(f"Scores must have {rows} rows and {width} columns.")
-        elif self.labels is None or len(self.labels) != rows:
-            raise InputError(f"Predictions of kind '{self.kind}' need one label a row.")
-        for array in (self.truth, self.scores, self.labels, self.prior, self.groups):
-            if array is not None:
-                array.setflags(write=False)
+        _check_indices(self.truth, self.classes)
+        _freeze(self.truth, self.groups)
 
-    @property
-    def probabilistic(self) -> bool:
-        return self.kind in PROBABILISTIC_KINDS
+    def __len__(self) -> int:
+        return len(self.truth)
 
     @cached_property
     def class_counts(self) -> Array:
         return np.bincount(self.truth, minlength=len(self.classes))
 
+    def same_as(self, other: "Cases") -> bool:
+        """Whether two models on these rows can be compared row by row."""
+        return self is other or np.array_equal(self.truth, other.truth)
+
+    def order_to_match(self, other: "Cases") -> Array | None:
+        """The order in which these rows are `other`'s, if their ids show it to be another one."""
+        if self.ids is None or other.ids is None or len(self) != len(other):
+            return None
+        if np.array_equal(self.ids, other.ids):
+            return None
+        import pandas as pd  # here, so that the training process starts without it
+
+        index = pd.Index(self.ids)
+        if not index.is_unique:
+            return None
+        order = np.asarray(index.get_indexer(other.ids))
+        return order if (order >= 0).all() and self.take(order).same_as(other) else None
+
+    def take(self, rows: Array) -> "Cases":
+        """Some of the rows, or all of them in another order."""
+        groups = None
+        if self.groups is not None:  # numbered afresh, so that none is empty
+            groups = np.unique(self.groups[rows], return_inverse=True)[1]
+        ids = None if self.ids is None else self.ids[rows]
+        return Cases(self.classes, self.truth[rows], groups, ids)
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    """What one model says about some `Cases`.
+
+    Attributes:
+        kind: what the numbers are. Probabilities, log-probabilities and logits support every
+            metric. A `score` only puts rows in order. `confidence` is the predicted class with
+            its probability, and `label` is the predicted class alone.
+        scores: (rows, classes), but (rows,) for `confidence` and absent for `label`.
+        predicted: each row's predicted class, for `confidence` and `label`.
+        prior: the class shares that the scores reflect, if known. They are the training prior,
+            unless the model was rebalanced.
+        scored_class: the class that a file's only score column was for, if it had only one.
+        from_percentages: the file's scores ran to 100, so an exported rule must scale them too.
+    """
+
+    cases: Cases
+    kind: Kind
+    scores: Array | None = None
+    predicted: Array | None = None
+    prior: Array | None = None
+    scored_class: int | None = None
+    from_percentages: bool = False
+
+    def __post_init__(self) -> None:
+        shape = len(self.cases), len(self.classes)
+        if self.kind in PER_CLASS_KINDS:
+            if self.scores is None or self.scores.shape != shape:
+                raise InputError(f"Scores must have {shape[0]} rows and {shape[1]} columns.")
+        elif self.predicted is None or len(self.predicted) != len(self.cases):
+            raise InputError(f"Predictions of kind '{self.kind}' need one label a row.")
+        else:
+            _check_indices(self.predicted, self.classes)
+        _freeze(self.scores, self.predicted, self.prior)
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.cases.classes
+
+    @property
+    def truth(self) -> Array:
+        return self.cases.truth
+
+    @property
+    def probabilistic(self) -> bool:
+        return self.kind in PROBABILISTIC_KINDS
+
     def take(self, rows: Array) -> "Predictions":
         """The same model on some of its rows, or on all of them in another order."""
         return replace(
             self,
-            truth=self.truth[rows],
+            cases=self.cases.take(rows),
             scores=None if self.scores is None else self.scores[rows],
-            labels=None if self.labels is None else self.labels[rows],
-            groups=None
-            if self.groups is None
-            else np.unique(self.groups[rows], return_inverse=True)[1],
+            predicted=None if self.predicted is None else self.predicted[rows],
         )
+
+
+def _check_indices(indices: Array, classes: tuple[str, ...]) -> None:
+    if len(indices) and not 0 <= indices.min() <= indices.max() < len(classes):
+        raise InputError("A class index is outside the list of classes.")
+
+
+def _freeze(*arrays: Array | None) -> None:
+    for array in arrays:
+        if array is not None:
+            array.setflags(write=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,8 +208,13 @@ class Comparison:
         return next(iter(self.models.values()))[0]
 
     @property
+    def cases(self) -> Cases:
+        """The first model's test rows, which are every model's if `paired`."""
+        return self.first.test.cases
+
+    @property
     def classes(self) -> tuple[str, ...]:
-        return self.first.test.classes
+        return self.cases.classes
 
     @property
     def seed_count(self) -> int:
@@ -147,7 +223,7 @@ class Comparison:
     @cached_property
     def paired(self) -> bool:
         """Whether every model was scored on the same rows, in the same order."""
-        return all(np.array_equal(run.test.truth, self.first.test.truth) for run in self.runs)
+        return all(run.test.cases.same_as(self.cases) for run in self.runs)
 
     def only(self, name: str, run: int | None = None) -> "Comparison":
         """One model, with all its runs or just one."""
@@ -157,7 +233,7 @@ class Comparison:
     @property
     def frequencies(self) -> Array:
         """How common each class is: in training where that is known, else in the test rows."""
-        return self.first.test.class_counts if self.train_counts is None else self.train_counts
+        return self.cases.class_counts if self.train_counts is None else self.train_counts
 
 
 def frequency_order(counts: Array) -> Array:

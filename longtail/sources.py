@@ -12,7 +12,7 @@ from longtail.errors import InputError
 from longtail.predictions import Comparison
 from longtail.readers.combine import with_priors
 from longtail.readers.files import ReadFile, read_file
-from longtail.readers.formats.containers import Source, read_table
+from longtail.readers.formats.containers import RawFile, read_table
 from longtail.readers.formats.table import Table
 from longtail.readers.headers import words
 from longtail.readers.limits import MAX_MODELS
@@ -43,12 +43,12 @@ def read_paths(
             _check_order(option, paths, given)
 
     def table(group: Sequence[str | Path], index: int) -> Table | None:
-        return read_table(Source.from_path(group[index])) if group else None
+        return read_table(RawFile.from_path(group[index])) if group else None
 
     shared_labels = table(labels, 0) if len(labels) == 1 else None
     files: list[ReadFile] = []
     for index, path in enumerate(paths):
-        scores = read_table(Source.from_path(path))
+        scores = read_table(RawFile.from_path(path))
         truth = shared_labels or table(labels, index)
         files.append(
             read_file(
@@ -100,7 +100,7 @@ def with_training(
     for name, prior in score_priors.items():
         tested = comparison.models[find_model(comparison, name, "--score-prior")][
             0
-        ].test.class_counts
+        ].test.cases.class_counts
         reflected[name] = priors.resolve(prior, classes, counts, tested, "--score-prior")
     return with_priors(comparison, counts, reflected)
 

@@ -73,7 +73,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
     widgets.choose("measure", "Show", measures, "recall", "segments", label_visibility="collapsed")
     page.text(
         f"{data.footing(view)}."
-        + (" Whiskers are 95% intervals." if measure == "recall" and not bands.grouped else "")
+        + (" Whiskers are 95% intervals." if measure == "recall" and not bands.averaged else "")
     )
 page.warn(notes.warnings(result))
 if comparison.train_counts is None:

@@ -21,7 +21,7 @@ name = data.model
 # What ships is one network, so this page is about one seed's.
 view = data.view([name], seed=goal_controls.choose_seed(data.experiment))
 comparison = view.comparison
-if comparison.first.test.labels is not None:
+if comparison.first.test.predicted is not None:
     page.finish(
         f"{name} gives only its predicted class. A threshold takes a score for every class."
     )

@@ -10,7 +10,7 @@ from scipy.special import softmax
 from longtail.experiments.datasets import load_dataset
 from longtail.experiments.remedies import CORE
 from longtail.experiments.spec import Experiment
-from longtail.predictions import Comparison, Predictions, Run
+from longtail.predictions import Cases, Comparison, Predictions, Run
 
 TINY_STEPS, TINY_SEEDS = 30, (0, 1)
 TINY_OPTIONS = ("--steps", str(TINY_STEPS), "--seed", "0", "--seed", "1")
@@ -34,7 +34,7 @@ def wait_until(condition, seconds=90):
     return outcome
 
 
-def simulated(seed, counts, strength=2.0, kind="logit", decimals=None, **fields):
+def simulated(seed, counts, strength=2.0, kind="logit", decimals=None, groups=None, **fields):
     """A model whose logits are calibrated under a uniform prior."""
     random = np.random.default_rng(seed)
     truth = np.repeat(np.arange(len(counts)), counts)
@@ -45,7 +45,8 @@ def simulated(seed, counts, strength=2.0, kind="logit", decimals=None, **fields)
         scores = scores.round(decimals)
     if kind == "probability":
         scores = softmax(scores, axis=1)
-    return Predictions(tuple(f"c{i}" for i in range(len(counts))), truth, kind, scores, **fields)
+    cases = Cases(tuple(f"c{i}" for i in range(len(counts))), truth, groups)
+    return Predictions(cases, kind, scores, **fields)
 
 
 def comparison_of(train_counts=None, **models):

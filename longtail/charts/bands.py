@@ -15,17 +15,17 @@ MOST_CLASSES, BANDS = 24, 12
 class Bands:
     def __init__(self, classes: Sequence[str], frequencies: Array) -> None:
         order = frequency_order(frequencies)
-        self.grouped = len(classes) > MOST_CLASSES
-        self.members = np.array_split(order, BANDS if self.grouped else len(classes))
+        self.averaged = len(classes) > MOST_CLASSES
+        self.members = np.array_split(order, BANDS if self.averaged else len(classes))
         self.of_class = np.empty(len(classes), dtype=int)
         for band, members in enumerate(self.members):
             self.of_class[members] = band
         ends = np.cumsum([len(members) for members in self.members])
         self.names = [
-            f"{end - len(members) + 1}–{end}" if self.grouped else classes[members[0]]
+            f"{end - len(members) + 1}–{end}" if self.averaged else classes[members[0]]
             for members, end in zip(self.members, ends, strict=True)
         ]
-        self.title = "Classes by frequency rank, averaged in groups" if self.grouped else ""
+        self.title = "Classes by frequency rank, averaged in groups" if self.averaged else ""
         head, tail = head_and_tail(frequencies)
         middles = [members[len(members) // 2] for members in self.members]
         self.roles = ["head" if c in head else "tail" if c in tail else "middle" for c in middles]

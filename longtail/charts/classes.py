@@ -49,7 +49,7 @@ def per_class_with_counts(
     """Each class's score above its number of rows. `most` fixes the top of the count axis."""
     heights, rows = bands.mean(values), bands.mean(counts.astype(float))
     bars, tops = _bars(bands, heights), heights
-    if interval is not None and not bands.grouped:
+    if interval is not None and not bands.averaged:
         tops = bands.mean(interval[1])
         bars["error_y"] = theme.whiskers(heights, bands.mean(interval[0]), tops, "#6B7280")
     numbers = {

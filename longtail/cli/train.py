@@ -91,12 +91,12 @@ def download(
 
     from longtail.experiments.datasets import idx
 
-    if name not in idx.SOURCES:
-        raise InputError(f"Only {' and '.join(idx.SOURCES)} are downloaded, not '{name}'.")
+    if name not in idx.DOWNLOADS:
+        raise InputError(f"Only {' and '.join(idx.DOWNLOADS)} are downloaded, not '{name}'.")
     try:
         folder = idx.locate(name)
     except idx.NotDownloadedError:
-        say(f"Downloading from {idx.SOURCES[name].url}")
+        say(f"Downloading from {idx.DOWNLOADS[name].url}")
         columns = (*Progress.get_default_columns(), DownloadColumn())
         with Progress(*columns, console=Console(stderr=True), transient=True) as bars:
             task = bars.add_task(name)
@@ -106,4 +106,4 @@ def download(
                     task, description=file, completed=done, total=total or None
                 ),
             )
-    print(printable(f"{idx.SOURCES[name].label} is in {folder}."))
+    print(printable(f"{idx.DOWNLOADS[name].label} is in {folder}."))

@@ -9,22 +9,21 @@ from longtail.experiments.entry import Entry
 from longtail.experiments.remedies import REMEDIES, Remedy
 from longtail.experiments.spec import Experiment, RunSpec
 from longtail.experiments.store import Store
-from longtail.predictions import Comparison, History, Predictions, Run, frequency_order
+from longtail.predictions import Cases, Comparison, History, Predictions, Run, frequency_order
 
 
 def run_from_entry(entry: Entry, remedy: Remedy) -> Run:
     """An entry holds its truth and class names, so this needs no dataset."""
     counts = np.array(entry.record["definition"]["counts"])
+    classes = tuple(entry.record["classes"])
 
     def part(name: str) -> Predictions:
         logits = entry.scores[f"{name}.logits"]
         return Predictions(
-            classes=tuple(entry.record["classes"]),
-            truth=entry.scores[f"{name}.truth"],
+            Cases(classes, entry.scores[f"{name}.truth"], entry.scores.get(f"{name}.groups")),
             kind="logit",
             scores=logits + shift_offsets(counts, remedy.shift) if remedy.shift else logits,
             prior=remedy.prior(counts),
-            groups=entry.scores.get(f"{name}.groups"),
         )
 
     steps, recall = entry.scores["history.steps"], entry.scores["history.recall"]

@@ -6,7 +6,6 @@ from dataclasses import replace
 from pathlib import PurePath
 
 import numpy as np
-import pandas as pd
 
 from longtail.errors import InputError
 from longtail.predictions import Array, Comparison, Note, Predictions, Run
@@ -29,7 +28,7 @@ def combine(files: Sequence[ReadFile], names: Sequence[str] | None = None) -> Co
     runs: list[Run] = []
     for file in files:
         tests = [_on_classes(model.predictions, classes) for model in file.test.models]
-        order = _order_by_id(file, files[0], tests[0], runs[0].test) if runs else None
+        order = tests[0].cases.order_to_match(runs[0].test.cases) if runs else None
         if order is not None:
             tests = [test.take(order) for test in tests]
             notes.append(
@@ -150,24 +149,10 @@ def _on_classes(predictions: Predictions, classes: tuple[str, ...]) -> Predictio
     position, lone = _positions(predictions, classes), predictions.scored_class
     return replace(
         predictions,
-        classes=classes,
-        truth=position[predictions.truth],
+        cases=replace(predictions.cases, classes=classes, truth=position[predictions.truth]),
         scores=None
         if predictions.scores is None
         else _widen(predictions.scores, predictions, classes),
-        labels=None if predictions.labels is None else position[predictions.labels],
+        predicted=None if predictions.predicted is None else position[predictions.predicted],
         scored_class=None if lone is None or len(classes) > 2 else int(position[lone]),
     )
-
-
-def _order_by_id(
-    file: ReadFile, first: ReadFile, test: Predictions, target: Predictions
-) -> Array | None:
-    ours, theirs = file.test.ids, first.test.ids
-    if ours is None or theirs is None or len(ours) != len(theirs) or np.array_equal(ours, theirs):
-        return None
-    index = pd.Index(ours)
-    if not index.is_unique:
-        return None
-    order = np.asarray(index.get_indexer(theirs))
-    return order if (order >= 0).all() and np.array_equal(test.truth[order], target.truth) else None

@@ -13,7 +13,7 @@ from longtail.readers.columns.truth import (
     could_hold_classes,
     usual_spellings,
 )
-from longtail.readers.formats.containers import Source, read_table
+from longtail.readers.formats.containers import RawFile, read_table
 from longtail.readers.formats.table import Column, Table
 from longtail.text import count, quoted, sorted_classes
 
@@ -21,7 +21,7 @@ from longtail.text import count, quoted, sorted_classes
 @dataclass(frozen=True, eq=False)
 class Labelled:
     classes: tuple[str, ...]
-    labels: Array
+    truth: Array
     label_name: str
     numbers: Array
     """(rows, numeric features), NaN where missing."""
@@ -31,8 +31,8 @@ class Labelled:
     notes: tuple[Note, ...]
 
 
-def read_labelled(source: Source, label_column: str | None) -> Labelled:
-    table = read_table(source)
+def read_labelled(file: RawFile, label_column: str | None) -> Labelled:
+    table = read_table(file)
     label = _find_label(table, label_column)
     truth = as_classes(table, label).labels
     spelling, merged = usual_spellings(table.name, truth.classes, truth)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from longtail.errors import InputError
-from longtail.predictions import Array, Kind, Note, Predictions
+from longtail.predictions import Array, Cases, Kind, Note, Predictions
 from longtail.readers import headers
 from longtail.readers.columns import kinds
 from longtail.readers.columns.families import ClassFinder, class_named_by
@@ -68,7 +68,6 @@ class Reading:
     name: str
     truth_column: str
     models: tuple[ReadModel, ...]
-    ids: Array | None
     rows_left_out: int
     notes: tuple[Note, ...]
 
@@ -105,15 +104,15 @@ def read_models(table: Table, options: Options, truth: Column | None = None) -> 
         )
 
     builders = [_Builder(table, truth, model, kind, options, group) for model in found]
-    models = tuple(builder.build() for builder in builders)
-    kept, ids = builders[0].labelled, id_column(table)
+    ids = id_column(table)
+    models = tuple(builder.build(None if ids is None else ids.keys) for builder in builders)
+    kept = builders[0].labelled
     notes = [*table.notes, *(note for builder in builders for note in builder.notes)]
     if left_out := int((~kept).sum()):
         message = f"{table.name}: left out {count(left_out, 'row')} with no label."
         notes.append(Note("unlabelled_rows", message))
     notes += _pooled(table, truth)
-    keys = None if ids is None else ids.keys[kept]
-    return Reading(table.name, truth.name, models, keys, left_out, tuple(dict.fromkeys(notes)))
+    return Reading(table.name, truth.name, models, left_out, tuple(dict.fromkeys(notes)))
 
 
 def _pooled(table: Table, truth: Column) -> Iterator[Note]:
@@ -151,7 +150,7 @@ class _Builder:
         self._blank = np.zeros(len(table), dtype=bool)
         self._in_percent = False
 
-    def build(self) -> ReadModel:
+    def build(self, id_keys: Array | None) -> ReadModel:
         model, kind, why = self.model, self.kind, "as asked"
         scores = labels = scored_class = positive = None
         if not model.columns or (kind == "label" and model.predicted):
@@ -180,13 +179,12 @@ class _Builder:
                 positive = scored_class
 
         kept = slice(None) if self.labelled.all() else self.labelled
+        ids = None if id_keys is None else id_keys[kept]
         predictions = Predictions(
-            self.classes,
-            self.truth[kept],
+            Cases(self.classes, self.truth[kept], self._groups(), ids),
             kind,
             None if scores is None else scores[kept],
             None if labels is None else labels[kept],
-            groups=self._groups(),
             scored_class=scored_class,
             from_percentages=self._in_percent,
         )
@@ -386,7 +384,7 @@ class _Builder:
             reason = "the score column names it" if named else self._positive()[1]
             message = f"{file}: the positive class is '{self.classes[positive]}' ({reason})."
             self.notes.append(Note("positive_class", message))
-        if model.predicted and predictions.labels is None and predictions.scores is not None:
+        if model.predicted and predictions.predicted is None and predictions.scores is not None:
             said = self._indices(model.predicted.labels)[self.labelled]
             decided = predictions.scores.argmax(axis=1)
             if positive is not None and predictions.kind == "probability":

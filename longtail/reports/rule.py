@@ -26,7 +26,7 @@ def export_rule(result: Result, name: str) -> dict[str, Any]:
     """For the model's first run. A masked class has the offset null."""
     outcome, task = result.outcomes[name][0], result.task
     rule, test = outcome.rule, outcome.run.test
-    if test.labels is not None:
+    if test.predicted is not None:
         raise InputError(f"{name} gives only its predicted class, so there is no rule to export.")
     if task.positive is not None and rule.cut is None:
         raise InputError(

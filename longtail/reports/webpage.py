@@ -83,7 +83,7 @@ def _outcome(result: Result, name: str) -> str:
 
 def _slider(result: Result) -> dict[str, Any] | None:
     """Each scored model's label metrics at each stop of a threshold that they all share."""
-    scored = [name for name in result.names if result.outcomes[name][0].run.test.labels is None]
+    scored = [name for name in result.names if result.outcomes[name][0].run.test.predicted is None]
     if result.task.positive is None or not scored:
         return None
     stops = threshold_stops([result.outcomes[name][0].scores() for name in scored])

@@ -73,7 +73,7 @@ def _birds() -> dict[str, bytes]:
     return files
 
 
-EXAMPLES = (
+EXAMPLE_SETS = (
     ExampleSet(
         "Fraud: three models, two classes", "fraud=1000,ok=19000", ("rebalanced-net",), _fraud
     ),

@@ -18,12 +18,10 @@ def transform_rows(rows: Rows, transform: str | None, seed: int) -> Rows:
 
     state = int(stream(seed, transform).integers(2**31))
     if transform == "undersample":
-        return Rows(
-            *RandomUnderSampler(random_state=state).fit_resample(rows.features, rows.labels)
-        )
+        return Rows(*RandomUnderSampler(random_state=state).fit_resample(rows.features, rows.truth))
 
-    counts = np.bincount(rows.labels)
-    features, labels = [rows.features], [rows.labels]
+    counts = np.bincount(rows.truth)
+    features, labels = [rows.features], [rows.truth]
     for label in np.flatnonzero((counts > 0) & (counts < counts.max())):
         # Class by class, so that one tiny class does not limit the neighbours of the others.
         # A class of one row has no neighbour to move towards, and is repeated.
@@ -32,9 +30,9 @@ def transform_rows(rows: Rows, transform: str | None, seed: int) -> Rows:
         sampler = (
             SMOTE(k_neighbors=neighbours, **options) if neighbours else RandomOverSampler(**options)
         )
-        more_features, more_labels = sampler.fit_resample(rows.features, rows.labels)
-        features.append(more_features[len(rows.labels) :])
-        labels.append(more_labels[len(rows.labels) :])
+        more_features, more_labels = sampler.fit_resample(rows.features, rows.truth)
+        features.append(more_features[len(rows.truth) :])
+        labels.append(more_labels[len(rows.truth) :])
     return Rows(np.concatenate(features), np.concatenate(labels))
 
 

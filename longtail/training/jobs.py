@@ -133,7 +133,7 @@ class _Job:
             train, test = (
                 Rows(
                     apply_network(inherited, rows.features, self.device.where, features_only=True),
-                    rows.labels,
+                    rows.truth,
                 )
                 for rows in (split.train, split.test)
             )
@@ -170,7 +170,7 @@ class _Job:
                 )
                 return
             scores[f"{name}.logits"] = logits
-            scores[f"{name}.truth"] = rows.labels.astype(np.int32)
+            scores[f"{name}.truth"] = rows.truth.astype(np.int32)
             if rows.groups is not None:
                 scores[f"{name}.groups"] = rows.groups.astype(np.int32)
         record = {
@@ -201,9 +201,6 @@ class _Job:
 
 def _capped(rows: Rows) -> Rows:
     kept = np.concatenate(
-        [
-            np.flatnonzero(rows.labels == label)[:SCORED_TRAIN_ROWS]
-            for label in np.unique(rows.labels)
-        ]
+        [np.flatnonzero(rows.truth == label)[:SCORED_TRAIN_ROWS] for label in np.unique(rows.truth)]
     )
-    return Rows(rows.features[kept], rows.labels[kept])
+    return Rows(rows.features[kept], rows.truth[kept])

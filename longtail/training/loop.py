@@ -61,7 +61,7 @@ def train_stack(
     # Everything moves to the device once, including every batch's row numbers.
     inputs, labels, starts = _pool([member.train for member in members], where, dtype)
     draws = [
-        draw_batches(m.train.labels, m.recipe.balanced_sampling, steps, m.seed) + start
+        draw_batches(m.train.truth, m.recipe.balanced_sampling, steps, m.seed) + start
         for m, start in zip(members, starts, strict=True)
     ]
     batches = torch.from_numpy(np.concatenate(draws, axis=1)).to(where)  # (steps, M * B)
@@ -69,7 +69,7 @@ def train_stack(
     test_recall = _tester(members, where, dtype)
 
     stack = Stack([member.layers for member in members], where, first.recipe.cosine_scale, dtype)
-    counts = [np.bincount(m.train.labels, minlength=first.class_count) for m in members]
+    counts = [np.bincount(m.train.truth, minlength=first.class_count) for m in members]
     loss = StackedLoss([member.recipe for member in members], counts, steps, where)
     optimiser = AdamW(stack.parameters, learning_rate, WEIGHT_DECAY)
 
@@ -92,9 +92,9 @@ def _pool(
 ) -> tuple[Tensor, Tensor, list[int]]:
     """Each distinct set of rows once, end to end, and where each member's set starts."""
     distinct = list(dict.fromkeys(sets))
-    offsets = np.cumsum([0, *(len(rows.labels) for rows in distinct)]).tolist()
+    offsets = np.cumsum([0, *(len(rows.truth) for rows in distinct)]).tolist()
     inputs = torch.from_numpy(np.concatenate([rows.features for rows in distinct]))
-    labels = torch.from_numpy(np.concatenate([rows.labels for rows in distinct]))
+    labels = torch.from_numpy(np.concatenate([rows.truth for rows in distinct]))
     starts = [offsets[distinct.index(rows)] for rows in sets]
     return inputs.to(where, dtype), labels.to(where, torch.int64), starts
 
@@ -122,8 +122,8 @@ def _tester(
     shared = all(member.test is first.test for member in members)
     features = np.stack([member.test.features for member in (members[:1] if shared else members)])
     inputs = torch.from_numpy(features).to(where, dtype).expand(size, -1, -1)  # (M, N, D)
-    labels = torch.tensor(first.test.labels, dtype=torch.int64).to(where)
-    totals = torch.tensor(np.bincount(first.test.labels, minlength=first.class_count))
+    labels = torch.tensor(first.test.truth, dtype=torch.int64).to(where)
+    totals = torch.tensor(np.bincount(first.test.truth, minlength=first.class_count))
     totals = totals.to(where, torch.float32)
 
     def recall(stack: Stack) -> Tensor:

@@ -14,7 +14,7 @@ from longtail.ui.state.source import Source, TrainedSource
 
 
 @dataclass(frozen=True)
-class Entry:
+class Route:
     path: str
     """In the URL. The first page has none."""
     script: str
@@ -24,18 +24,18 @@ class Entry:
     """Which models the page shows: `all`, `one`, `own` (it picks its own runs) or `none`."""
 
 
-ENTRIES = (
-    Entry("", "accuracy", "Accuracy", models="one"),
-    Entry("remedies", "remedies", "Remedies"),
-    Entry("ranking", "ranking", "Who wins"),
-    Entry("prior", "prior", "Prior", models="one"),
-    Entry("threshold", "threshold", "Threshold", models="one"),
-    Entry("models", "own_models", "Your models", models="none"),
-    Entry("lesson", "lesson", "Lesson", models="none"),
-    Entry("tail", "tail", "What would help the tail?", "More", models="own"),
-    Entry("calibration", "calibration", "Can the scores be trusted?", "More", models="one"),
-    Entry("boundary", "boundary", "Why does the boundary move?", "More", models="none"),
-    Entry("metrics", "metrics", "What do the metrics measure?", "More", models="none"),
+ROUTES = (
+    Route("", "accuracy", "Accuracy", models="one"),
+    Route("remedies", "remedies", "Remedies"),
+    Route("ranking", "ranking", "Who wins"),
+    Route("prior", "prior", "Prior", models="one"),
+    Route("threshold", "threshold", "Threshold", models="one"),
+    Route("models", "own_models", "Your models", models="none"),
+    Route("lesson", "lesson", "Lesson", models="none"),
+    Route("tail", "tail", "What would help the tail?", "More", models="own"),
+    Route("calibration", "calibration", "Can the scores be trusted?", "More", models="one"),
+    Route("boundary", "boundary", "Why does the boundary move?", "More", models="none"),
+    Route("metrics", "metrics", "What do the metrics measure?", "More", models="none"),
 )
 
 
@@ -43,27 +43,27 @@ def run(folder: Path) -> None:
     st.set_page_config(page_icon="📉", layout="wide", initial_sidebar_state=280)
     st.html(f"<style>{asset('style.css')}</style>")
     pages = {
-        entry.path: st.Page(
-            folder / f"{entry.script}.py",
-            title=entry.title,
-            url_path=entry.path or None,
-            default=not entry.path,
+        route.path: st.Page(
+            folder / f"{route.script}.py",
+            title=route.title,
+            url_path=route.path or None,
+            default=not route.path,
         )
-        for entry in ENTRIES
+        for route in ROUTES
     }
     sections = {
-        e.section: [pages[other.path] for other in ENTRIES if other.section == e.section]
-        for e in ENTRIES
+        e.section: [pages[other.path] for other in ROUTES if other.section == e.section]
+        for e in ROUTES
     }
     chosen = st.navigation(sections, position="top")
-    entry = next(entry for entry in ENTRIES if entry.path == chosen.url_path)
-    st.set_page_config(page_title=f"{entry.title} · Longtail")
+    route = next(route for route in ROUTES if route.path == chosen.url_path)
+    st.set_page_config(page_title=f"{route.title} · Longtail")
     widgets.start_run()
-    url.carry_over(entry.path)
-    url.remember(entry.path)
+    url.carry_over(route.path)
+    url.remember(route.path)
 
     step = lesson.current_step()
-    if step and entry.path == "lesson":
+    if step and route.path == "lesson":
         st.session_state["pages"] = pages
         lesson.go_to(step[0])
     st.session_state.update(
@@ -73,9 +73,9 @@ def run(folder: Path) -> None:
     try:
         if step:
             lesson.bar(*step)
-        if entry.models != "none":
+        if route.models != "none":
             source = sidebar.choose_source(
-                with_model=entry.models == "one", with_remedies=entry.models != "own"
+                with_model=route.models == "one", with_remedies=route.models != "own"
             )
         st.session_state["source"] = source
         if step and url.flag("reveal"):
@@ -86,7 +86,7 @@ def run(folder: Path) -> None:
         pass
     except InputError as error:
         st.error(widgets.markdown_safe(str(error)))
-    url.remember(entry.path)
+    url.remember(route.path)
     _training(source)
 
 

@@ -93,7 +93,9 @@ def _thresholds(result: Result) -> Iterator[Note]:
         if missed := [run.rule.shortfall for run in outcomes if run.rule.shortfall]:
             seeds = f" ({len(missed)} of {len(outcomes)} seeds)" if len(outcomes) > 1 else ""
             shortfalls[missed[0]].append(name + seeds)
-        if first.run.test.labels is not None and (decision.goal or decision.threshold is not None):
+        if first.run.test.predicted is not None and (
+            decision.goal or decision.threshold is not None
+        ):
             message = (
                 f"{name} gives only predicted labels, so no threshold can change its decisions."
             )
@@ -122,7 +124,7 @@ def _method(result: Result) -> Iterator[Note]:
     counts = task.source_counts
     if counts is not None and counts.min() == counts.max():
         yield Note("no_rare_class", "No class is rare: head and tail just go by class order.")
-    if task.grouped:
+    if task.merged:
         yield Note("two_sided", f"Scored as two classes: {task.positive_name} against the rest.")
     if result.comparison.seed_count == 1:
         yield Note("test_rows_only", "Intervals cover test rows only, not the luck of training.")

@@ -10,14 +10,14 @@ from support import TINY_OPTIONS
 
 from longtail.cli import main
 from longtail.experiments.remedies import CORE
-from longtail.teaching.examples import EXAMPLES
+from longtail.teaching.examples import EXAMPLE_SETS
 
 
 @pytest.fixture
 def command(prepared, tmp_path, monkeypatch, capsys):
     monkeypatch.setenv("LONGTAIL_CACHE", str(prepared))
     monkeypatch.chdir(tmp_path)
-    for name, data in EXAMPLES[0].files().items():
+    for name, data in EXAMPLE_SETS[0].files().items():
         (tmp_path / name).write_bytes(data)
 
     def run(line, *more):

@@ -34,7 +34,7 @@ def test_rows_are_nested_across_ratios_and_never_shared_between_parts(name):
     mild, steep, other_seed = (
         dataset.draw(dataset.counts(r), seed) for r, seed in ((10, 0), (50, 0), (50, 1))
     )
-    assert tuple(np.bincount(steep.train.labels)) == dataset.counts(50)
+    assert tuple(np.bincount(steep.train.truth)) == dataset.counts(50)
     assert as_set(steep.train) < as_set(mild.train) and as_set(steep.train) != as_set(
         other_seed.train
     )
@@ -82,7 +82,7 @@ def test_no_remedy_learns_anything_from_noise_with_duplicates(tmp_path, store):
     train_runs(experiment.specs, store, choose_device("cpu"))
     result = evaluate(load_comparison(store, experiment))
     assert result.value("plain", "tail_train_accuracy") > 0.9, "too little training to show a leak"
-    assert result.comparison.first.test.groups is not None and len(suitable) == 14
+    assert result.comparison.cases.groups is not None and len(suitable) == 14
     for name in suitable:
         spread = result.draws(name, [METRICS["balanced_accuracy"]])["balanced_accuracy"].std()
         assert result.value(name, "balanced_accuracy") - ndtri(0.9995) * spread <= 1 / 3, name
@@ -115,7 +115,7 @@ def test_an_untidy_table(tmp_path):
     dataset = load_dataset(str(tmp_path / "t"))
     split = dataset.draw(dataset.counts(dataset.default_ratio), 0)
     assert dataset.classes == ("a", "b", "lone") and dataset.full_counts[2] == 1
-    assert 2 not in split.test.labels and np.isfinite(split.train.features).all()
+    assert 2 not in split.test.truth and np.isfinite(split.train.features).all()
     assert {"too_small_to_score", "duplicate_rows"} <= {note.code for note in dataset.notes}
     for name, reason in (("smote", "do not blend"), ("augment", "has none")):
         with pytest.raises(InputError, match=reason):
@@ -164,7 +164,9 @@ def mirror(tmp_path, monkeypatch):
         threading.Thread(target=server.serve_forever, daemon=True).start()
         sums = tuple(hashlib.md5(data).hexdigest() for data in files.values())
         url = f"http://127.0.0.1:{server.server_port}/"
-        monkeypatch.setitem(idx.SOURCES, "mnist", replace(idx.SOURCES["mnist"], url=url, md5=sums))
+        monkeypatch.setitem(
+            idx.DOWNLOADS, "mnist", replace(idx.DOWNLOADS["mnist"], url=url, md5=sums)
+        )
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         yield folder
         server.shutdown()

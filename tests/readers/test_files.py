@@ -18,7 +18,7 @@ from longtail import InputError
 from longtail.readers import limits
 from longtail.readers.combine import combine
 from longtail.readers.files import read_file
-from longtail.readers.formats.containers import Source, read_table
+from longtail.readers.formats.containers import RawFile, read_table
 from longtail.readers.models import Options
 
 CLASS_SETS = [
@@ -33,7 +33,7 @@ ACCENTED = {"cp949": ("고양이", "개", "말"), "cp1252": ("café", "thé", "�
 
 
 def read(data, **options):
-    table = read_table(Source("f", data.encode() if isinstance(data, str) else data))
+    table = read_table(RawFile("f", data.encode() if isinstance(data, str) else data))
     return combine([read_file(table, Options(**options))])
 
 

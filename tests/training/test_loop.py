@@ -160,12 +160,12 @@ def test_undersampling_keeps_real_rows_and_smote_stays_between_neighbours():
     features = np.array([[i, 9] for i in range(20)] + [[0, 0], [1, 2], [7, 7]], dtype="f4")
     rows = Rows(features, np.repeat([0, 1, 2], [20, 2, 1]))
     fewer, more = (transform_rows(rows, name, 0) for name in ("undersample", "smote"))
-    assert sorted(fewer.labels) == [0, 1, 2]
+    assert sorted(fewer.truth) == [0, 1, 2]
     assert set(map(tuple, fewer.features)) <= set(map(tuple, features))
-    assert np.bincount(more.labels).tolist() == [20, 20, 20]
-    x, y = more.features[more.labels == 1].T
+    assert np.bincount(more.truth).tolist() == [20, 20, 20]
+    x, y = more.features[more.truth == 1].T
     assert y == approx(2 * x) and 0 <= x.min() < x.max() <= 1 and len(set(x)) > 10
-    assert (more.features[more.labels == 2] == 7).all()
+    assert (more.features[more.truth == 2] == 7).all()
 
 
 def test_augmentation_moves_pixels_as_named():

@@ -14,7 +14,7 @@ from playwright.sync_api import expect
 from support import TINY_OPTIONS, run_cli, wait_until
 
 from benchmarks.harness import IDLE, chromium, dashboard, find_chromium, serving, visit
-from longtail.teaching.examples import EXAMPLES
+from longtail.teaching.examples import EXAMPLE_SETS
 from longtail.teaching.lessons import load_lesson
 
 ROOT = Path(__file__).parents[2]
@@ -185,7 +185,7 @@ def test_a_clicker_walks_the_whole_lesson_with_nothing_left_to_train(server, pag
 
 
 def test_upload_two_files_switch_the_metric_and_download_the_rule(server, page, browser, prepared):
-    files = {name: data for name, data in EXAMPLES[0].files().items() if name != "linear.csv"}
+    files = {name: data for name, data in EXAMPLE_SETS[0].files().items() if name != "linear.csv"}
     cached = set(prepared.iterdir())
     visit(page, f"{server.url}/models")
     upload(page, {**files, "broken.csv": b"actual,p_fraud\nok,0.1\nfraud,oops\nok,0.3\n"})
@@ -237,7 +237,7 @@ def test_names_stay_text_on_every_page(server, page):
 
 
 def test_the_web_page_report_works_offline(page, tmp_path):
-    for name, data in EXAMPLES[0].files().items():
+    for name, data in EXAMPLE_SETS[0].files().items():
         (tmp_path / name).write_bytes(data)
     (tmp_path / "linear.csv").rename(tmp_path / "<img src=x onerror=alert(1)>.csv")
     report = tmp_path / "report.html"

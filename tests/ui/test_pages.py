@@ -15,11 +15,11 @@ from longtail.cli.options import ReadingOptions
 from longtail.teaching.lessons import load_lesson
 from longtail.training.device import choose_device
 from longtail.training.jobs import train_runs
-from longtail.ui.shell import ENTRIES
+from longtail.ui.shell import ROUTES
 from longtail.ui.state import server
 
 ROOT = Path(__file__).parents[2]
-SCRIPTS = [entry.script for entry in ENTRIES]
+SCRIPTS = [route.script for route in ROUTES]
 PAGE_CODE = "".join(path.read_text() for path in ROOT.glob("pages/*.py"))
 SECTIONS = ",".join(["code", *re.findall(r'detail\(\s*"(\w+)"', PAGE_CODE)])
 LINKS_TABLE = (ROOT / "docs/teaching.md").read_text().split("## Links")[1]
@@ -75,7 +75,7 @@ def assert_every_page_answers(visit, **query):
 
 
 def test_the_addresses_are_a_contract():
-    assert [entry.path for entry in ENTRIES] == [
+    assert [route.path for route in ROUTES] == [
         *("", "remedies", "ranking", "prior", "threshold", "models", "lesson"),
         *("tail", "calibration", "boundary", "metrics"),
     ]

@@ -13,7 +13,7 @@ from longtail.analysis.decisions.thresholds import FOLDS, Sweep, assign_folds, c
 from longtail.analysis.metrics.catalogue import METRICS
 from longtail.analysis.metrics.scores import Scale, Scores, Transform, from_scale, to_scale
 from longtail.errors import InputError
-from longtail.predictions import Array, Predictions, Run
+from longtail.predictions import Array, Cases, Predictions, Run
 
 Origin = Literal["given", "default", "validation", "cross-fitted"]
 
@@ -40,9 +40,11 @@ class Rule:
 
     def decide(self, rows: Predictions, task: Task) -> Array | None:
         """Each row's class, or None when raw scores have no threshold."""
-        if rows.labels is not None:
+        if rows.predicted is not None:
             return (
-                rows.labels if task.positive is None else task.positive[rows.labels].astype(np.int8)
+                rows.predicted
+                if task.positive is None
+                else task.positive[rows.predicted].astype(np.int8)
             )
         scores = Scores(rows, self.transform, task.positive)
         if task.positive is None:
@@ -58,7 +60,7 @@ def fit_rule(name: str, run: Run, task: Task) -> tuple[Rule, Array | None]:
     """
     decision, test = task.decision, run.test
     rule = _adjust(name, run, task)
-    if test.labels is not None:
+    if test.predicted is not None:
         return rule, rule.decide(test, task)
     tuning = run.validation or test
     if decision.best_shift_for:
@@ -67,8 +69,11 @@ def fit_rule(name: str, run: Run, task: Task) -> tuple[Rule, Array | None]:
         rule = _fixed_threshold(name, rule, test, task)
         return rule, rule.decide(test, task)
 
-    scores, weights = Scores(tuning, rule.transform, task.positive), task.weights(tuning, test)
-    sweep = Sweep(scores.positive_score, scores.truth, tuning.groups)
+    scores, weights = (
+        Scores(tuning, rule.transform, task.positive),
+        task.weights(tuning.cases, test.cases),
+    )
+    sweep = Sweep(scores.positive_score, scores.truth, tuning.cases.groups)
     choice = sweep.choose(decision.goal, weights, decision.prices)
     rule = replace(
         rule,
@@ -79,7 +84,7 @@ def fit_rule(name: str, run: Run, task: Task) -> tuple[Rule, Array | None]:
     )
     if run.validation:
         return replace(rule, origin="validation"), rule.decide(test, task)
-    cuts = cross_fit(sweep, decision.goal, weights, decision.prices, assign_folds(test))
+    cuts = cross_fit(sweep, decision.goal, weights, decision.prices, assign_folds(test.cases))
     return replace(rule, origin="cross-fitted"), (scores.positive_score >= cuts).astype(np.int8)
 
 
@@ -104,7 +109,11 @@ def _adjust(name: str, run: Run, task: Task) -> Rule:
         assumed = rule.estimated_prior
         if assumed is None:
             assumed = priors.resolve(
-                decision.assume, test.classes, task.source_counts, test.class_counts, "--assume"
+                decision.assume,
+                test.classes,
+                task.source_counts,
+                test.cases.class_counts,
+                "--assume",
             )
         offsets = priors.adjustment(reflected, assumed, decision.tau)
         rule = replace(rule, transform=rule.transform.plus(offsets))
@@ -127,7 +136,9 @@ def _calibrate(run: Run, task: Task) -> tuple[Rule, Array]:
     rows = run.validation or test
     # An estimate may not peek at the deployment prior, so it takes the rows as they come.
     weights = (
-        np.full(len(rows.truth), 1 / len(rows.truth)) if estimating else task.weights(rows, test)
+        np.full(len(rows.truth), 1 / len(rows.truth))
+        if estimating
+        else task.weights(rows.cases, test.cases)
     )
     transform = fit_calibration(rows, weights)
     source = weights @ Scores(rows, transform).probabilities
@@ -136,11 +147,11 @@ def _calibrate(run: Run, task: Task) -> tuple[Rule, Array]:
     if run.unlabelled is None:
         # The test rows stand in. Their labels only set the mix in which they arrive.
         estimate = estimate_prior(
-            Scores(test, transform).probabilities, source, task.weights(test, test)
+            Scores(test, transform).probabilities, source, task.weights(test.cases, test.cases)
         )
     else:
         blank = np.zeros(len(run.unlabelled), dtype=int)
-        unlabelled = Predictions(test.classes, blank, test.kind, run.unlabelled)
+        unlabelled = Predictions(Cases(test.classes, blank), test.kind, run.unlabelled)
         estimate = estimate_prior(Scores(unlabelled, transform).probabilities, source)
     return Rule(transform, estimated_prior=estimate, calibrated_on_test=rows is test), source
 
@@ -168,10 +179,10 @@ def _fixed_threshold(name: str, rule: Rule, test: Predictions, task: Task) -> Ru
 
 def _tune_shift(name: str, run: Run, task: Task, base: Rule) -> tuple[Rule, Array | None]:
     test, tuning = run.test, run.validation or run.test
-    weights = task.weights(tuning, test)
+    weights = task.weights(tuning.cases, test.cases)
     metric = METRICS[task.decision.best_shift_for or ""]
-    if metric.uniform and not task.grouped:
-        weights = task.even_weights(tuning)
+    if metric.uniform and not task.merged:
+        weights = task.even_weights(tuning.cases)
 
     def tuned(weights: Array) -> Rule:
         shift = best_shift(task, tuning, weights, base.transform, run.built_in_shift)
@@ -181,7 +192,7 @@ def _tune_shift(name: str, run: Run, task: Task, base: Rule) -> tuple[Rule, Arra
     rule = tuned(weights)
     if run.validation:
         return replace(rule, origin="validation"), rule.decide(test, task)
-    folds, decided = assign_folds(test), np.empty(len(test.truth), dtype=np.int16)
+    folds, decided = assign_folds(test.cases), np.empty(len(test.truth), dtype=np.int16)
     for fold in range(FOLDS):
         by_others = tuned(weights * (folds != fold)).decide(test, task)
         assert by_others is not None

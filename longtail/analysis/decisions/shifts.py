@@ -65,7 +65,7 @@ def _counts(
         varies = (decided != decided[0]).any(axis=0)
         known = _decisions[rows] = key, (decided[0].copy(), varies, decided[:, varies])
     first, varies, varying = known[1]
-    truth, width = task.truth(rows), len(task.classes)
+    truth, width = task.truth(rows.cases), len(task.classes)
     steady = Counts.of(truth[~varies], first[~varies], weights[~varies], width)
     slots = (varying + width * np.arange(len(shifts))[:, None]).ravel()
     mass = np.broadcast_to(weights[varies], varying.shape)

@@ -8,7 +8,7 @@ from longtail.analysis.decisions import priors
 from longtail.analysis.decisions.decision import Decision
 from longtail.analysis.metrics.catalogue import Roles
 from longtail.errors import InputError
-from longtail.predictions import Array, Comparison, Predictions, head_and_tail
+from longtail.predictions import Array, Cases, Comparison, head_and_tail
 from longtail.text import listing
 
 
@@ -33,7 +33,7 @@ class Task:
     roles: Roles
 
     @property
-    def grouped(self) -> bool:
+    def merged(self) -> bool:
         """Whether several classes were merged to make two sides."""
         return len(self.classes) < len(self.source_classes)
 
@@ -41,20 +41,20 @@ class Task:
     def positive_name(self) -> str | None:
         return None if self.positive is None else self.classes[int(np.argmax(self.shown))]
 
-    def truth(self, rows: Predictions) -> Array:
+    def truth(self, rows: Cases) -> Array:
         return rows.truth if self.positive is None else self.positive[rows.truth].astype(np.int8)
 
-    def shares(self, test: Predictions) -> Array:
+    def shares(self, test: Cases) -> Array:
         return test.class_counts / len(test.truth) if self.deployment is None else self.deployment
 
-    def weights(self, rows: Predictions, test: Predictions) -> Array:
+    def weights(self, rows: Cases, test: Cases) -> Array:
         """Each row's weight under the deployment prior. `rows` may be validation rows."""
         deployment = self.deployment if rows is test else self.shares(test)
         return np.asarray(priors.row_weights(deployment, rows.class_counts)[rows.truth])
 
-    def even_weights(self, test: Predictions) -> Array:
+    def even_weights(self, test: Cases) -> Array:
         """Weights under which every scored class counts equally."""
-        if not self.grouped:
+        if not self.merged:
             even = priors.row_weights(np.ones(len(self.classes)), test.class_counts)
             return np.asarray(even[test.truth])
         weights, truth = self.weights(test, test), self.truth(test)
@@ -66,7 +66,7 @@ def default_positive(comparison: Comparison) -> tuple[str, ...]:
     if comparison.positive is not None:
         return (comparison.positive,)
     tail = head_and_tail(comparison.frequencies)[1]
-    tested = np.flatnonzero(comparison.first.test.class_counts)
+    tested = np.flatnonzero(comparison.cases.class_counts)
     if not np.isin(tail, tested).any():
         tail = tested[head_and_tail(comparison.frequencies[tested])[1]]
     return tuple(comparison.classes[index] for index in sorted(tail))
@@ -76,7 +76,7 @@ def resolve_task(comparison: Comparison, decision: Decision) -> Task:
     classes, counts = comparison.classes, comparison.train_counts
     deployment, named = None, decision.deployment or comparison.deployment
     if named != "test":
-        test_counts = comparison.first.test.class_counts
+        test_counts = comparison.cases.class_counts
         deployment = priors.resolve(named, classes, counts, test_counts, "--deployment")
 
     positive, shown, scored_classes, scored_counts = None, np.arange(len(classes)), classes, counts

@@ -9,7 +9,7 @@ from longtail.analysis.decisions.goals import CONFIDENCE, Goal, positives_needed
 from longtail.analysis.metrics import counts as label
 from longtail.analysis.metrics.catalogue import METRICS, Roles
 from longtail.analysis.metrics.counts import Counts
-from longtail.predictions import Array, Predictions
+from longtail.predictions import Array, Cases
 from longtail.text import percent
 
 FOLDS = 5
@@ -148,7 +148,7 @@ def _first_best(values: Array) -> Array:
     return np.asarray(np.argmax(values >= highest - TOLERANCE, axis=-1))
 
 
-def assign_folds(rows: Predictions) -> Array:
+def assign_folds(rows: Cases) -> Array:
     """A fold for each row, balanced by class. A group stays whole, and goes by its rarest class."""
     groups = np.arange(len(rows.truth)) if rows.groups is None else rows.groups
     rarity = np.full(groups.max() + 1, np.iinfo(np.int64).max)

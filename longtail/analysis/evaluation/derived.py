@@ -25,7 +25,7 @@ def with_validation(comparison: Comparison) -> Comparison:
     def split(run: Run) -> Run:
         if run.validation or len(run.test.truth) < 5:
             return run
-        held_out = assign_folds(run.test) % 2 == 1
+        held_out = assign_folds(run.test.cases) % 2 == 1
         test, validation = (run.test.take(np.flatnonzero(side)) for side in (~held_out, held_out))
         return replace(run, test=test, validation=validation)
 

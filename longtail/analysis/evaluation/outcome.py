@@ -13,13 +13,13 @@ from longtail.analysis.metrics.catalogue import Metric
 from longtail.analysis.metrics.counts import Counts
 from longtail.analysis.metrics.scores import Scores
 from longtail.analysis.uncertainty.resampling import Resampler
-from longtail.predictions import Array, Predictions, Run
+from longtail.predictions import Array, Cases, Run
 
 
 class SharedRows:
     """What all the runs that were scored on the same rows have in common."""
 
-    def __init__(self, test: Predictions, task: Task, seed: int) -> None:
+    def __init__(self, test: Cases, task: Task, seed: int) -> None:
         self.test, self.task = test, task
         self.truth = task.truth(test)
         self.resampler = Resampler(test, seed)
@@ -84,7 +84,7 @@ class Outcome:
         assert decided is not None
         ones = np.ones(len(decided))
         return label.class_recall(
-            Counts.of(self.task.truth(train), decided, ones, len(self.task.classes))
+            Counts.of(self.task.truth(train.cases), decided, ones, len(self.task.classes))
         )
 
     @cached_property
@@ -93,9 +93,9 @@ class Outcome:
         run, task = self.run, self.task
         if task.decision.goal is None or self.rule.cut is None:
             return None
-        resampler = Resampler(run.validation) if run.validation else self.rows.resampler
+        resampler = Resampler(run.validation.cases) if run.validation else self.rows.resampler
         rows = run.validation or run.test
-        return retune(resampler, rows, task.weights(rows, run.test), self.rule, task)
+        return retune(resampler, rows, task.weights(rows.cases, run.test.cases), self.rule, task)
 
     @cached_property
     def flags_everything(self) -> bool:

@@ -46,7 +46,7 @@ class Result:
         rows = None
         for index, (name, runs) in enumerate(comparison.models.items()):
             if rows is None or not comparison.paired:
-                rows = SharedRows(runs[0].test, task, seed=index)
+                rows = SharedRows(runs[0].test.cases, task, seed=index)
             self.outcomes[name] = [Outcome(name, run, task, rows) for run in runs]
         self._draws: dict[tuple[str, str], Array] = {}
 
@@ -75,9 +75,9 @@ class Result:
         match metric.needs:
             case "positive" | "prices" if metric not in self.metrics:
                 return f"it needs --{'positive' if metric.needs == 'positive' else 'cost'}"
-            case "scores" if test.labels is not None:
+            case "scores" if test.predicted is not None:
                 return "that takes a score for every class, not only the predicted one"
-            case "confidence" if test.kind == "confidence" and not self.task.grouped:
+            case "confidence" if test.kind == "confidence" and not self.task.merged:
                 pass
             case "probabilities" | "confidence" if not test.probabilistic:
                 return f"that takes probabilities or logits, and these are of kind '{test.kind}'"

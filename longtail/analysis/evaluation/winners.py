@@ -36,7 +36,7 @@ def winner_map(result: Result, chosen: Metric) -> pd.DataFrame:
         shared = None if decision.best_shift_for else evaluate(comparison, moved)
         tuned_to_mix = decision.goal or decision.calibrate or decision.assume == "estimate"
         for metric in metrics:
-            if position and metric.uniform and not (tuned_to_mix or result.task.grouped):
+            if position and metric.uniform and not (tuned_to_mix or result.task.merged):
                 rankings[metric.id, position] = rankings[metric.id, 0.0]
             else:
                 scored = shared or evaluate(comparison, replace(moved, best_shift_for=metric.id))
@@ -63,7 +63,7 @@ def break_evens(result: Result) -> tuple[str, list[tuple[float, str, str]]] | No
     With decisions fixed, accuracy is linear in the prior, so each crossing has a closed form.
     """
     names = [name for name in result.names if result.outcomes[name][0].decided is not None]
-    if not names or result.task.grouped:
+    if not names or result.task.merged:
         return None
     recalls = np.array([result.per_class(name) for name in names])
     tested = ~np.isnan(recalls).any(axis=0)

@@ -47,7 +47,7 @@ class Reliability:
     def of(cls, scores: Scores) -> "Reliability":
         """With two classes the claim is the positive's probability; with more, the winner's."""
         if scores.predictions.kind == "confidence":
-            claimed, happened = scores.given, scores.predictions.labels == scores.truth
+            claimed, happened = scores.given, scores.predictions.predicted == scores.truth
         elif scores.positive is not None:
             claimed, happened = scores.probabilities, scores.truth == 1
         else:

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from longtail.analysis.metrics.counts import Counts
-from longtail.predictions import Array, Predictions
+from longtail.predictions import Array, Cases
 
 RESAMPLES = 1000
 FEWER_RESAMPLES, MANY_UNITS = 400, 25_000
@@ -19,7 +19,7 @@ class Resampler:
     very many, they are first dealt at random into equal blocks, whose sums vary as the rows' do.
     """
 
-    def __init__(self, rows: Predictions, seed: int = 0) -> None:
+    def __init__(self, rows: Cases, seed: int = 0) -> None:
         self.rows, self.seed = rows, seed
         sizes = rows.class_counts if rows.groups is None else np.array([rows.groups.max() + 1])
         most = int(np.clip(20_000 // len(sizes), 50, 4000))

@@ -16,7 +16,7 @@ BUILT_IN = {
     "shapes-upright": "Upright shapes",
     "digits": "Digits",
     "odd-even": "Odd or even digit",
-    **{name: source.label for name, source in idx.SOURCES.items()},
+    **{name: source.label for name, source in idx.DOWNLOADS.items()},
 }
 
 
@@ -37,7 +37,7 @@ def load_dataset(name: str, label_column: str | None = None) -> Dataset:
 
 @lru_cache
 def _built_in(name: str) -> Dataset:
-    if name in idx.SOURCES:
+    if name in idx.DOWNLOADS:
         return idx.idx_dataset(name, idx.locate(name))
     if name in ("digits", "odd-even"):
         return digits(odd_even=name == "odd-even")

@@ -18,7 +18,7 @@ Move = Literal["shift", "mirror", "turn"]
 class Rows:
     features: Array
     """(rows, width), float32"""
-    labels: Array
+    truth: Array
     groups: Array | None = None
 
 
@@ -113,8 +113,8 @@ def pooled_draw(pool: Rows, validation: Rows, test: Rows) -> Callable[..., Split
     """A `Dataset.draw` for data that needs no fitted preprocessing."""
 
     def draw(counts: tuple[int, ...], seed: int) -> Split:
-        chosen = pick_rows(pool.labels, counts, seed)
-        return Split(Rows(pool.features[chosen], pool.labels[chosen]), validation, test)
+        chosen = pick_rows(pool.truth, counts, seed)
+        return Split(Rows(pool.features[chosen], pool.truth[chosen]), validation, test)
 
     return draw
 

@@ -18,7 +18,7 @@ def digits(odd_even: bool) -> Dataset:
     labels = digit % 2 if odd_even else digit
     pool, validation, test = (Rows(features[part], labels[part]) for part in deal(digit, SIZES))
     name = "odd-even" if odd_even else "digits"
-    counts = tuple(np.bincount(pool.labels).tolist())
+    counts = tuple(np.bincount(pool.truth).tolist())
     return Dataset(
         name=name,
         label="Odd or even digit" if odd_even else "Digits",

@@ -31,7 +31,7 @@ class NotDownloadedError(InputError):
 
 
 @dataclass(frozen=True)
-class Source:
+class Download:
     label: str
     classes: tuple[str, ...]
     moves: tuple[Move, ...]
@@ -40,8 +40,8 @@ class Source:
     """The published checksum of each of `FILES`, gzipped."""
 
 
-SOURCES = {
-    "fashion-mnist": Source(
+DOWNLOADS = {
+    "fashion-mnist": Download(
         "Fashion-MNIST",
         ("T-shirt", "trouser", "pullover", "dress", "coat",
          "sandal", "shirt", "sneaker", "bag", "ankle boot"),
@@ -50,7 +50,7 @@ SOURCES = {
         ("8d4fb7e6c68d591d4c3dfef9ec88bf0d", "25c81989df183df01b3e8a0aad5dffbe",
          "bef4ecab320f06d8554ea6380940ec79", "bb300cfdad3c16e7a12a480ee83cd310"),
     ),
-    "mnist": Source(
+    "mnist": Download(
         "MNIST",
         tuple("0123456789"),
         ("shift",),
@@ -71,7 +71,7 @@ def locate(name: str) -> Path:
         if all(_find(folder, file) for file in FILES):
             return folder
     raise NotDownloadedError(
-        f"{SOURCES[name].label} is not on this machine. Download it with "
+        f"{DOWNLOADS[name].label} is not on this machine. Download it with "
         f"`longtail download {name}`. {_by_hand(name)}"
     )
 
@@ -80,7 +80,7 @@ def _by_hand(name: str) -> str:
     debian = ", or install Debian's dataset-fashion-mnist" if name == "fashion-mnist" else ""
     return (
         f"Without a network, copy {', '.join(file + '.gz' for file in FILES)} from "
-        f"{SOURCES[name].url} into {data_folder(name)}{debian}."
+        f"{DOWNLOADS[name].url} into {data_folder(name)}{debian}."
     )
 
 
@@ -105,7 +105,7 @@ def download(name: str, report: Report) -> Path:
     """Fetch and verify the four files."""
     import pooch
 
-    source = SOURCES[name]
+    source = DOWNLOADS[name]
     pooch.get_logger().setLevel("WARNING")
     for file, md5 in zip(FILES, source.md5, strict=True):
         try:
@@ -144,7 +144,7 @@ def idx_dataset(name: str, folder: Path) -> Dataset:
     scarcest = int(np.bincount(labels)[values].min()) if len(values) > 1 else 0
     if scarcest < 5:
         raise InputError(f"{folder}: IDX data needs two or more classes of at least 5 images.")
-    source = SOURCES.get(name)
+    source = DOWNLOADS.get(name)
     if source and len(values) != len(source.classes):
         raise InputError(f"{folder} has {len(values)} classes, so it is not {source.label}.")
 

@@ -11,7 +11,7 @@ from longtail.errors import InputError
 from longtail.experiments.datasets.base import Dataset, Rows, Split, pick_rows
 from longtail.experiments.streams import stream
 from longtail.predictions import Array, Note
-from longtail.readers.formats.containers import Source
+from longtail.readers.formats.containers import RawFile
 from longtail.readers.labelled import Labelled, read_labelled
 from longtail.text import count, quoted
 
@@ -20,16 +20,16 @@ VALIDATION_SHARE, TEST_SHARE = 0.15, 0.25
 
 
 def own_dataset(path: Path, label_column: str | None) -> Dataset:
-    source = Source.from_path(path)
-    data = read_labelled(source, label_column)
+    file = RawFile.from_path(path)
+    data = read_labelled(file, label_column)
     duplicates = _duplicate_groups(data)
-    side = _assign_sides(data.labels, duplicates)
+    side = _assign_sides(data.truth, duplicates)
     width = len(data.classes)
-    counts = tuple(np.bincount(data.labels[side == TRAIN], minlength=width).tolist())
-    tested = np.bincount(data.labels[side == TEST], minlength=width)
+    counts = tuple(np.bincount(data.truth[side == TRAIN], minlength=width).tolist())
+    tested = np.bincount(data.truth[side == TEST], minlength=width)
     if np.count_nonzero(tested) < 2:
         raise InputError(
-            f"{source.name}: at least two classes need three or more distinct rows, "
+            f"{file.name}: at least two classes need three or more distinct rows, "
             f"so that some can be held out for testing."
         )
 
@@ -40,7 +40,7 @@ def own_dataset(path: Path, label_column: str | None) -> Dataset:
     if not tested.all():
         tiny = quoted(np.array(data.classes)[tested == 0])
         notes.append(Note("too_small_to_score", f"Trained on but too small to score: {tiny}."))
-    digest = hashlib.sha256(source.data).hexdigest()
+    digest = hashlib.sha256(file.data).hexdigest()
     return Dataset(
         name=str(path),
         label=path.name,
@@ -81,17 +81,17 @@ def _draw(
     data: Labelled, side: Array, duplicates: Array, counts: tuple[int, ...], seed: int
 ) -> Split:
     pool = np.flatnonzero(side == TRAIN)
-    train = pool[pick_rows(data.labels[pool], counts, seed)]
+    train = pool[pick_rows(data.truth[pool], counts, seed)]
     features = _preprocess(data, train)
 
     def held_out(which: int) -> Rows:
         groups = pd.factorize(duplicates[side == which])[0]
         repeated = groups.max() + 1 < len(groups)
         return Rows(
-            features[side == which], data.labels[side == which], groups if repeated else None
+            features[side == which], data.truth[side == which], groups if repeated else None
         )
 
-    return Split(Rows(features[train], data.labels[train]), held_out(VALIDATION), held_out(TEST))
+    return Split(Rows(features[train], data.truth[train]), held_out(VALIDATION), held_out(TEST))
 
 
 def _preprocess(data: Labelled, train: Array) -> Array:

@@ -36,14 +36,14 @@ NO_PICKLES = (
 
 
 @dataclass(frozen=True, eq=False)
-class Source:
+class RawFile:
     """A file's name and content. An upload never has a path."""
 
     name: str
     data: bytes
 
     @classmethod
-    def from_path(cls, path: str | Path) -> "Source":
+    def from_path(cls, path: str | Path) -> "RawFile":
         try:
             limits.check_size(str(path), size=Path(path).stat().st_size)
             return cls(str(path), Path(path).read_bytes())
@@ -51,10 +51,10 @@ class Source:
             raise InputError(f"Cannot read {path}: {error.strerror}.") from error
 
 
-def read_table(source: Source) -> Table:
-    name = source.name
+def read_table(file: RawFile) -> Table:
+    name = file.name
     try:
-        return unpack_text_cells(_dispatch(name, unzipped(source)))
+        return unpack_text_cells(_dispatch(name, unzipped(file)))
     except InputError:
         raise
     except MemoryError as error:
@@ -65,16 +65,16 @@ def read_table(source: Source) -> Table:
         ) from error
 
 
-def unzipped(source: Source) -> bytes:
-    if source.data[:2] != b"\x1f\x8b":
-        return source.data
+def unzipped(file: RawFile) -> bytes:
+    if file.data[:2] != b"\x1f\x8b":
+        return file.data
     # Measured first, in constant memory, so that a small file that expands hugely is refused.
     size = rows = 0
-    with gzip.GzipFile(fileobj=io.BytesIO(source.data)) as file:
-        while chunk := file.read(1 << 24):
+    with gzip.GzipFile(fileobj=io.BytesIO(file.data)) as stream:
+        while chunk := stream.read(1 << 24):
             size, rows = size + len(chunk), rows + chunk.count(b"\n")
-            limits.check_size(source.name, size=size, rows=rows - 200)
-    return gzip.decompress(source.data)
+            limits.check_size(file.name, size=size, rows=rows - 200)
+    return gzip.decompress(file.data)
 
 
 def _dispatch(name: str, data: bytes) -> Table:

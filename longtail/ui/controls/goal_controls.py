@@ -135,7 +135,7 @@ def choose_sides(comparison: Comparison) -> Decision:
         )
 
     mask = np.isin(classes, positive)
-    shares = resolve_task(comparison, Decision()).shares(comparison.first.test)
+    shares = resolve_task(comparison, Decision()).shares(comparison.cases)
     natural, asked = float(shares[mask].sum()), url.number("prevalence", 1e-6, 1 - 1e-6)
     stops = [stop for stop in PREVALENCES if abs(stop - natural) > 0.06 * stop]
     widgets.stop_slider(

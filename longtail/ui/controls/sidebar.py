@@ -126,7 +126,7 @@ def _advanced(dataset: Dataset, chosen: list[str], with_remedies: bool) -> None:
 
 
 def _offer_download(name: str, message: str, allowed: bool) -> None:
-    label = idx.SOURCES[name].label
+    label = idx.DOWNLOADS[name].label
     page.ask(f"{label} needs downloading")
     st.info(widgets.markdown_safe(message))
     if allowed and st.button(f"Download {label}", type="primary"):

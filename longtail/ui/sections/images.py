@@ -26,7 +26,7 @@ def has_images(experiment: Experiment | None) -> bool:
 
 def samples(experiment: Experiment) -> None:
     """Three test images of each class, from common to rare."""
-    labels = _test_rows(experiment).labels
+    labels = _test_rows(experiment).truth
     order = frequency_order(np.array(experiment.counts))[:24]
     rows = {experiment.dataset.classes[c]: np.flatnonzero(labels == c)[:3].tolist() for c in order}
     gallery(experiment, {name: found for name, found in rows.items() if found})

@@ -11,7 +11,7 @@ import streamlit as st
 from longtail.analysis.evaluation.result import Result
 from longtail.predictions import KINDS, Comparison
 from longtail.readers.models import Options, Reading
-from longtail.teaching.examples import EXAMPLES, ExampleSet
+from longtail.teaching.examples import EXAMPLE_SETS, ExampleSet
 from longtail.text import count, listing
 from longtail.ui.controls import prior_controls
 from longtail.ui.controls.widgets import markdown_safe, synced
@@ -175,7 +175,7 @@ def training_facts(comparison: Comparison) -> None:
 
 def examples() -> None:
     page.text("Or try simulated examples:")
-    for example in EXAMPLES:
+    for example in EXAMPLE_SETS:
         with st.container(horizontal=True):
             st.button(example.title, on_click=_load, args=(example,), icon=":material/play_arrow:")
             st.download_button(

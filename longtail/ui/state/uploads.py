@@ -11,7 +11,7 @@ from longtail.errors import InputError
 from longtail.predictions import Comparison
 from longtail.readers.combine import combine
 from longtail.readers.files import ReadFile, read_file
-from longtail.readers.formats.containers import Source, read_table
+from longtail.readers.formats.containers import RawFile, read_table
 from longtail.readers.formats.table import Table
 from longtail.readers.limits import MAX_BYTES, MAX_MODELS
 from longtail.readers.models import Options
@@ -63,7 +63,7 @@ class Library:
                 raise InputError(
                     f"{name} would take your uploads past their limit. Remove some first."
                 )
-            self.files[name] = Upload(name, len(data), read_table(Source(name, data)))
+            self.files[name] = Upload(name, len(data), read_table(RawFile(name, data)))
         except InputError as error:
             self.files[name] = Upload(name, 0, None, str(error))
 

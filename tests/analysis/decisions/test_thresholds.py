@@ -17,7 +17,7 @@ from longtail.analysis.decisions.thresholds import Sweep, assign_folds
 from longtail.analysis.evaluation.operating import OperatingPoints, threshold_spread
 from longtail.analysis.evaluation.ranking import Ranking
 from longtail.analysis.evaluation.result import evaluate
-from longtail.predictions import Predictions, Run
+from longtail.predictions import Cases, Predictions, Run
 from longtail.wording.notes import warnings
 
 
@@ -76,7 +76,7 @@ def test_test_labels_do_not_move_a_threshold_chosen_on_validation_rows():
         Run(simulated(0, [90, 30]), validation=simulated(1, [50, 50])),
         make_decision(maximize="f1"),
     )
-    other = replace(run, test=replace(run.test, truth=run.test.truth[::-1]))
+    other = replace(run, test=replace(run.test, cases=run.test.cases.take(np.arange(120)[::-1])))
     first, second = (evaluate(comparison_of(m=r), decision).outcomes["m"][0] for r in (run, other))
     assert first.rule.cut == second.rule.cut
 
@@ -89,7 +89,7 @@ def test_cross_fitting_finds_no_skill_in_noise():
     )
     for seed in range(150):
         rows = Predictions(
-            ("a", "b"), truth, "logit", np.random.default_rng(seed).normal(size=(100, 2))
+            Cases(("a", "b"), truth), "logit", np.random.default_rng(seed).normal(size=(100, 2))
         )
         found.append(evaluate(comparison_of(m=rows), decision).value("m", "balanced_accuracy"))
     assert np.mean(found) == approx(0.5, abs=0.02)
@@ -97,7 +97,7 @@ def test_cross_fitting_finds_no_skill_in_noise():
 
 def test_folds_keep_groups_whole():
     groups = np.random.default_rng(0).permutation(np.arange(200) // 5)
-    folds = assign_folds(simulated(0, [150, 50], groups=groups))
+    folds = assign_folds(simulated(0, [150, 50], groups=groups).cases)
     assert all(np.ptp(folds[groups == group]) == 0 for group in range(40))
     assert set(folds) == set(range(5))
 

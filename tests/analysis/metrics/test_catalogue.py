@@ -14,7 +14,7 @@ from support import comparison_of, simulated
 from longtail.analysis.decisions.decision import Decision
 from longtail.analysis.evaluation.result import evaluate
 from longtail.analysis.metrics.catalogue import METRICS
-from longtail.predictions import Predictions, Run
+from longtail.predictions import Cases, Predictions, Run
 from longtail.wording.notes import all_notes
 
 seeds = st.integers(0, 10_000)
@@ -109,20 +109,26 @@ def test_row_order_and_the_form_of_the_scores_change_nothing(seed, sizes):
 def test_huge_logits_still_rank_and_have_an_exact_loss(width):
     logits = np.zeros((4, width))
     logits[:, 1] = [800, 900, 1000, 1100]
-    found = values(Predictions(tuple("abc"[:width]), np.array([0, 0, 1, 1]), "logit", logits))
+    found = values(
+        Predictions(Cases(tuple("abc"[:width]), np.array([0, 0, 1, 1])), "logit", logits)
+    )
     assert (found["roc_auc"], found["log_loss"]) == approx((1, 425))
 
 
 def test_a_score_equal_to_the_threshold_is_positive():
     chance = np.array([0.1, 0.3, 0.3, 0.7])
-    rows = Predictions(("a", "b"), np.array([0, 0, 1, 1]), "probability", np.c_[1 - chance, chance])
+    rows = Predictions(
+        Cases(("a", "b"), np.array([0, 0, 1, 1])), "probability", np.c_[1 - chance, chance]
+    )
     found = values(rows, Decision(threshold=0.3))
     assert (found["recall"], found["precision"]) == approx((1, 2 / 3))
 
 
 def test_always_the_majority_has_no_correlation():
     truth = np.repeat([0, 1], [99, 1])
-    found = values(Predictions(("a", "b"), truth, "label", labels=np.zeros(100, dtype=int)))
+    found = values(
+        Predictions(Cases(("a", "b"), truth), "label", predicted=np.zeros(100, dtype=int))
+    )
     assert (found["accuracy"], found["mcc"], found["precision"]) == approx((0.99, 0, 0))
 
 
@@ -137,7 +143,9 @@ def test_a_class_without_rows_is_left_out_of_the_averages():
 
 def test_what_labels_cannot_support_is_undefined_with_a_reason():
     truth = np.array([0, 1, 2, 0])
-    result = evaluate(comparison_of(m=Predictions(tuple("abc"), truth, "label", labels=truth)))
+    result = evaluate(
+        comparison_of(m=Predictions(Cases(tuple("abc"), truth), "label", predicted=truth))
+    )
     for metric in result.metrics:
         assert np.isnan(result.value("m", metric.id)) == bool(result.reason("m", metric))
     assert "score for every class" in result.reason("m", METRICS["roc_auc"])

@@ -13,7 +13,7 @@ from longtail.analysis.evaluation.result import evaluate
 from longtail.analysis.metrics.catalogue import METRICS
 from longtail.analysis.uncertainty.intervals import wilson
 from longtail.analysis.uncertainty.resampling import Resampler
-from longtail.predictions import Predictions, Run
+from longtail.predictions import Cases, Predictions, Run
 from longtail.wording.notes import all_notes
 
 CLASSES = tuple(f"c{index:02}" for index in range(12))
@@ -34,7 +34,7 @@ def simulated_experiment(random, seeds, advantage):
             noise = 0.8 * difficulty + 0.36 * own + 0.48 * random.normal(size=len(TRUTH))
             right = noise < skill[TRUTH] + SEED_SPREAD * random.normal()
             yield Predictions(
-                CLASSES, TRUTH, "label", labels=np.where(right, TRUTH, (TRUTH + 1) % 12)
+                Cases(CLASSES, TRUTH), "label", predicted=np.where(right, TRUTH, (TRUTH + 1) % 12)
             )
 
     return evaluate(comparison_of(a=list(runs(SKILL + advantage)), b=list(runs(SKILL))))
@@ -68,7 +68,9 @@ def test_recall_intervals_cover_with_few_positives():
 
 def test_three_out_of_three_is_not_certain():
     truth = np.repeat([0, 1], [100, 3])
-    result = evaluate(comparison_of(m=Predictions(("a", "b"), truth, "label", labels=truth)))
+    result = evaluate(
+        comparison_of(m=Predictions(Cases(("a", "b"), truth), "label", predicted=truth))
+    )
     assert result.interval("m", METRICS["recall"]) == pytest.approx((0.4385, 1), abs=1e-3)
     assert result.interval("m", METRICS["worst_class_recall"])[0] < 0.4385
     assert "few_test_rows" in {note.code for note in all_notes(result)}
@@ -77,7 +79,7 @@ def test_three_out_of_three_is_not_certain():
 
 def test_resampled_metrics_match_scikit_learn_on_the_same_resamples():
     rows = simulated(0, [900, 100], 1.2)
-    result, resampler = evaluate(comparison_of(m=rows)), Resampler(rows)
+    result, resampler = evaluate(comparison_of(m=rows)), Resampler(rows.cases)
     margin = rows.scores[:, 1] - rows.scores[:, 0]
     draws = result.draws("m", [METRICS[m] for m in ("f1", "roc_auc", "average_precision")])
     for index in range(20):
@@ -96,7 +98,7 @@ def width(rows):
 def test_blocks_give_the_binomial_width():
     rows = simulated(0, [60_000, 20_000], 1.0)
     accuracy = ndtr(0.5**0.5)
-    assert Resampler(rows).blocked
+    assert Resampler(rows.cases).blocked
     assert width(rows) == pytest.approx(3.92 * np.sqrt(accuracy * (1 - accuracy) / 80_000), rel=0.1)
 
 
