@@ -10,26 +10,24 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from longtail.analysis.decisions import priors
-from longtail.analysis.decisions.decision import Decision, make_decision
-from longtail.analysis.evaluation.operating import OperatingPoints
-from longtail.analysis.evaluation.ranking import Ranking
-from longtail.analysis.evaluation.result import evaluate
+from longtail.analysis.decisions import checks, priors
+from longtail.analysis.decisions.request import Request
+from longtail.analysis.evaluation.result import Result, evaluate
+from longtail.analysis.metrics.catalogue import Metric, find_metric
 from longtail.analysis.metrics.scores import Scores, Transform
-from longtail.charts import classes as class_charts
-from longtail.charts import curves
-from longtail.charts import models as model_charts
-from longtail.charts.bands import Bands
-from longtail.charts.theme import model_colours
 from longtail.errors import InputError
+from longtail.panels import figures
 from longtail.predictions import Array, Comparison
 from longtail.readers.arrays import as_models, read_arrays, to_numpy
 from longtail.readers.combine import combine
 from longtail.readers.files import ReadFile
 from longtail.readers.models import Options
 from longtail.reports import data, rule, terminal, webpage
-from longtail.sources import find_model, read_paths, with_positive, with_training
+from longtail.sources import read_paths, with_positive, with_training
+from longtail.spelling import for_python
 from longtail.text import class_name
+from longtail.wording.notes import all_notes
+from longtail.wording.verdict import verdict
 
 PathLike = str | Path
 Shares = str | Mapping[Any, float]
@@ -38,8 +36,8 @@ Shares = str | Mapping[Any, float]
 class Report:
     """What `compare` returns. It displays itself in a notebook and prints as text."""
 
-    def __init__(self, ranking: Ranking) -> None:
-        self._ranking, self._result = ranking, ranking.result
+    def __init__(self, result: Result) -> None:
+        self._result = result
 
     @property
     def table(self) -> pd.DataFrame:
@@ -53,20 +51,21 @@ class Report:
 
     @property
     def notes(self) -> list[str]:
-        """How the input was read, and why any value is undefined."""
-        return [note.message for note in data.report_notes(self._ranking)]
+        """Warnings, then how the input was read and why any value is undefined."""
+        return [for_python(note.message) for note in all_notes(self._result)]
 
     def ranking(self, metric: str | None = None) -> pd.DataFrame:
-        """Best first: `model`, `rank`, `value`, its 95% interval `low` to `high`, and `p_best`."""
-        return self._by(metric).table()
+        """Best first: `model`, `rank`, `value`, its 95% interval `low` to `high`, `p_best`, and
+        `standing`, which is 'could be best', 'clearly behind' or 'cannot meet the goal'."""
+        return self._result.standings(self._metric(metric))
 
     def winner(self, metric: str | None = None) -> str | None:
         """The leader, even if the lead is too close to call. None if no model has the metric."""
-        return self._by(metric).leader
+        return self._result.ranking(self._metric(metric)).leader
 
     def verdict(self, metric: str | None = None) -> str:
-        """Who wins, and whether the lead is clear, in a sentence."""
-        return self._by(metric).verdict()
+        """Who leads, who else could be best and who is clearly behind."""
+        return for_python(verdict(self._result, self._metric(metric)))
 
     def rule(self, model: str | None = None) -> dict[str, Any]:
         """A model's decision rule (the winner's by default), ready for `json.dump`."""
@@ -74,65 +73,66 @@ class Report:
 
     def to_dict(self) -> dict[str, Any]:
         """The same as `longtail report --format json`."""
-        return data.json_report(self._ranking)
+        return data.json_report(self._result)
 
     def to_html(self) -> str:
         """One self-contained page, in which the metric switch and threshold slider work."""
-        return webpage.html_report(self._ranking)
+        return webpage.html_report(self._result, for_python)
 
     def plot_ranking(self, metric: str | None = None) -> go.Figure:
-        ranking = self._by(metric)
-        if ranking.leader is None:
-            raise InputError(ranking.verdict())
-        return model_charts.ranking(
-            ranking.table(), ranking.metric, model_colours(self._result.names)
-        )
+        if self.winner(metric) is None:
+            raise InputError(self.verdict(metric))
+        return figures.ranking(self._result, self._metric(metric))
 
     def plot_per_class(self) -> go.Figure:
-        result, counts = self._result, self._result.task.train_counts
-        bands = Bands(
-            result.classes, result.test_rows(result.names[0]) if counts is None else counts
-        )
-        recalls = {name: result.per_class(name) for name in result.names}
-        return class_charts.models_by_class(bands, recalls, model_colours(result.names))
+        return figures.models_by_class(self._result, self._result.names)
 
     def plot_threshold(self, model: str | None = None) -> go.Figure:
         """Precision, recall and F1 against the threshold."""
-        outcome = self._result.outcomes[self._model(model)][0]
-        if outcome.task.positive is None or outcome.run.test.predicted is not None:
-            raise InputError("A threshold needs scores, and two classes or positive=.")
-        points, cut = OperatingPoints(outcome), outcome.rule.cut
-        return curves.against_threshold(
-            points, None if cut is None else points.table(np.array([cut])).iloc[0]
-        )
+        name = self._model(model)
+        if self._result.sides is None or not self._result.has_scores(name):
+            raise InputError("A threshold needs scores, and two classes or `--positive`.")
+        return figures.against_threshold(self._result, name)
 
     def __repr__(self) -> str:
-        return terminal.text_report(self._ranking)
+        return terminal.text_report(self._result, for_python)
 
     def _repr_html_(self) -> str:
-        table = self.table.dropna(axis=1, how="all").to_html(
-            float_format="{:.3f}".format, na_rep="–"
-        )
-        notes = "".join(f"<li>{html.escape(note)}</li>" for note in self.notes)
+        values = self.table.dropna(axis=1, how="all")
+        table = values.to_html(float_format="{:.3f}".format, na_rep="–")
+        warnings = notes = ""
+        for note in all_notes(self._result):
+            message = html.escape(for_python(note.message))
+            if note.level == "warning":
+                warnings += f"<p>Warning: {message}</p>"
+            else:
+                notes += f"<li>{message}</li>"
         return (
-            '<div class="tex2jax_ignore '
-            f'mathjax_ignore"><p><b>{html.escape(self.verdict())}</b></p>'
-            f"{table}<details><summary>Notes</summary><ul>{notes}</ul></details></div>"
+            '<div class="tex2jax_ignore mathjax_ignore">'
+            f"<p><b>{html.escape(self.verdict())}</b></p>"
+            f"{warnings}{table}<details><summary>Notes</summary><ul>{notes}</ul></details></div>"
         )
 
-    def _by(self, metric: str | None) -> Ranking:
-        return self._ranking if metric is None else Ranking(self._result, metric)
+    def _metric(self, name: str | None) -> Metric:
+        if name is None:
+            return self._result.metric
+        return find_metric(checks.ranking_metric(name, "`--metric`"))
 
     def _model(self, name: str | None) -> str:
-        return find_model(
-            self._result.comparison, name or self.winner() or self._result.names[0], "model"
-        )
+        name = name or self.winner() or self._result.names[0]
+        self._result.comparison.find(name)  # refuses an unknown one
+        return name
 
 
 def _several(value: Any) -> list[Any]:
     if value is None:
         return []
     return list(value) if isinstance(value, list | tuple | set | np.ndarray) else [value]
+
+
+def _class_names(positive: object) -> list[str]:
+    names = () if positive is None else checks.names(positive, "`--positive`")
+    return [class_name(name) for name in names]
 
 
 def read(
@@ -150,17 +150,18 @@ def read(
 
     The keywords are the command line's options of the same names.
     """
+    positives = _class_names(positive)
     options = Options(
         truth,
         tuple(_several(score)),
         kind,
-        None if positive is None else class_name(positive),
+        positives[0] if positives else None,
         group,
         None if score_class is None else class_name(score_class),
     )
     files = [path for given in paths for path in _several(given)]
     comparison = combine(read_paths(files, options, _several(labels), _several(validation)))
-    return with_positive(comparison, positive, "positive")
+    return with_positive(comparison, positives)
 
 
 def compare(
@@ -174,9 +175,9 @@ def compare(
     train_counts: Mapping[Any, float] | Sequence[float] | None = None,
     score_prior: Mapping[str, Shares] | None = None,
     metric: str | None = None,
-    assume: Shares | None = None,
+    assume: Any = None,
     tau: float | None = None,
-    deployment: Shares | None = None,
+    deployment: Any = None,
     positive: object = None,
     threshold: float | None = None,
     maximize: str | None = None,
@@ -188,6 +189,8 @@ def compare(
     confident: bool = False,
     calibrate: bool = False,
     best_shift: bool = False,
+    prevalence: float | None = None,
+    model: str | None = None,
 ) -> Report:
     """Compare models on the same rows.
 
@@ -211,7 +214,26 @@ def compare(
     >>> report.winner("accuracy"), report.winner("balanced_accuracy")
     ('a', 'b')
     """
-    positives = [class_name(name) for name in _several(positive)]
+    positives = _class_names(positive)
+    request = Request(
+        assume=assume,
+        tau=tau,
+        calibrate=calibrate,
+        best_shift=best_shift,
+        deployment=deployment,
+        positive=tuple(positives),
+        prevalence=prevalence,
+        threshold=threshold,
+        maximize=maximize,
+        min_recall=min_recall,
+        confident=confident,
+        min_precision=min_precision,
+        min_specificity=min_specificity,
+        flag_share=flag_share,
+        cost=cost,
+        metric=metric or None,
+        model=model,
+    )
     if isinstance(y_true, Comparison):
         if any(given is not None for given in (models, classes, kind, groups, validation)):
             raise InputError(
@@ -235,24 +257,7 @@ def compare(
         name: priors.as_prior(prior, "score_prior") for name, prior in (score_prior or {}).items()
     }
     comparison = with_training(comparison, _count_pairs(train_counts, order), reflected)
-    decision = make_decision(
-        assume=assume,
-        tau=tau,
-        deployment=deployment,
-        positive=positives or _several(comparison.positive),
-        threshold=threshold,
-        maximize=maximize,
-        min_recall=min_recall,
-        min_precision=min_precision,
-        min_specificity=min_specificity,
-        flag_share=flag_share,
-        cost=cost,
-        confident=confident,
-        calibrate=calibrate,
-    )
-    metric = metric or decision.default_metric
-    decision = replace(decision, best_shift_for=metric) if best_shift else decision
-    return Report(Ranking(evaluate(comparison, decision), metric))
+    return Report(evaluate(comparison, request))
 
 
 def _from_arrays(
@@ -314,7 +319,7 @@ def adjust_prior(
     array = to_numpy(scores)
     width = array.shape[1] if array.ndim == 2 and array.shape[1] > 1 else 2
     names = tuple(map(str, range(width)))
-    Decision(tau=tau)  # refuses a tau that is out of range
+    tau = checks.tau(tau, "`--tau`")
 
     def shares(given: Any, option: str) -> Array:
         if hasattr(given, "keys") or isinstance(given, str) or len(given) != width:

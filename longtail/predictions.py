@@ -8,21 +8,16 @@ from typing import Any, Literal, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from longtail.errors import InputError
+from longtail.errors import InputError, SettingError
+from longtail.memo import Memo
+from longtail.notes import Note
+from longtail.text import quoted
 
 Array = NDArray[Any]
 Kind = Literal["probability", "log-probability", "logit", "score", "confidence", "label"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 PER_CLASS_KINDS = ("probability", "log-probability", "logit", "score")
 PROBABILISTIC_KINDS = ("probability", "log-probability", "logit")
-
-
-@dataclass(frozen=True)
-class Note:
-    """Something the reader of a result should know. `code` is stable; the wording is not."""
-
-    code: str
-    message: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -180,16 +175,28 @@ class Run:
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """Named models, each with one run a seed, over the same classes."""
+    """Named models over the same classes, each with one `Run` a seed.
+
+    Training and reading files both end here, so everything after it works for either.
+
+    Attributes:
+        train_counts: training rows of each class, if known. Their shares are the training prior.
+        deployment: the class mix to score under when a request names none.
+        positive: the positive side when a request names none.
+        settings: where the models came from, for the report.
+        notes: how the files or the dataset were read.
+        untrained, planned_seeds: while training goes on, the models that are not here yet, and
+            how many seeds each will have.
+    """
 
     models: Mapping[str, tuple[Run, ...]]
     train_counts: Array | None = None
     deployment: Literal["training", "test"] = "test"
-    """The class mix to score under when the user names none."""
-    positive: str | None = None
-    """The default positive class of a two-class task."""
+    positive: tuple[str, ...] = ()
     settings: Mapping[str, object] = field(default_factory=dict)
     notes: tuple[Note, ...] = ()
+    untrained: tuple[str, ...] = ()
+    planned_seeds: int | None = None
 
     def __post_init__(self) -> None:
         if not self.models or not all(self.models.values()):
@@ -217,18 +224,44 @@ class Comparison:
         return self.cases.classes
 
     @property
-    def seed_count(self) -> int:
-        return len(next(iter(self.models.values())))
+    def seeds(self) -> list[int | None]:
+        return [run.seed for run in next(iter(self.models.values()))]
 
     @cached_property
     def paired(self) -> bool:
         """Whether every model was scored on the same rows, in the same order."""
         return all(run.test.cases.same_as(self.cases) for run in self.runs)
 
+    @property
+    def large(self) -> bool:
+        return sum(len(run.test.cases) for run in self.runs) > 1_000_000
+
+    @cached_property
+    def memo(self) -> Memo:
+        """For what is worked out from these models. They never change, so it never goes stale."""
+        return Memo(8 if self.large else 40)
+
+    def run_index(self, seed: int | None) -> int:
+        """The place of a seed's run among each model's. No seed means the first."""
+        if seed is None:
+            return 0
+        if seed not in self.seeds:
+            raise SettingError(f"These models have no run with seed {seed}.", "seed")
+        return self.seeds.index(seed)
+
+    def find(self, name: str) -> tuple[Run, ...]:
+        if name not in self.models:
+            raise InputError(
+                f"There is no model {quoted([name])}. The models are {quoted(self.models, 15)}."
+            )
+        return self.models[name]
+
     def only(self, name: str, run: int | None = None) -> "Comparison":
         """One model, with all its runs or just one."""
-        runs = self.models[name]
-        return replace(self, models={name: runs if run is None else (runs[run],)})
+        runs = self.find(name)
+        if run is None:
+            return replace(self, models={name: runs}, untrained=())
+        return replace(self, models={name: (runs[run],)}, untrained=(), planned_seeds=None)
 
     @property
     def frequencies(self) -> Array:

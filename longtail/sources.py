@@ -30,8 +30,8 @@ def read_paths(
     if not 1 <= len(paths) <= MAX_MODELS:
         raise InputError(f"Give from 1 to {MAX_MODELS} prediction files, not {len(paths)}.")
     for option, given, allowed in (
-        ("--labels", labels, (0, 1)),
-        ("--validation", validation, (0,)),
+        ("`--labels`", labels, (0, 1)),
+        ("`--validation`", validation, (0,)),
     ):
         if len(given) not in (*allowed, len(paths)):
             raise InputError(
@@ -75,12 +75,11 @@ def _check_order(option: str, paths: Sequence[str | Path], given: Sequence[str |
             )
 
 
-def with_positive(comparison: Comparison, name: object, option: str) -> Comparison:
-    """`name` is the class that the user asked for, or None to keep the reader's guess."""
-    if name is None:
-        return comparison
-    index = priors.find_class(name, comparison.classes, option)
-    return replace(comparison, positive=comparison.classes[index])
+def with_positive(comparison: Comparison, names: Sequence[str]) -> Comparison:
+    """`names` are the classes that the user asked for. With none, the reader's guess stays."""
+    classes = comparison.classes
+    found = sorted({priors.find_class(name, classes, "`--positive`") for name in names})
+    return replace(comparison, positive=tuple(classes[i] for i in found)) if found else comparison
 
 
 def with_training(
@@ -93,24 +92,14 @@ def with_training(
         return comparison
     classes, counts = comparison.classes, comparison.train_counts
     if train_counts is not None:
-        counts = priors.per_class(train_counts, classes, "--train-counts")
+        counts = priors.per_class(train_counts, classes, "`--train-counts`")
         if (counts == np.rint(counts)).all():
             counts = counts.astype(np.int64)
     reflected = {}
     for name, prior in score_priors.items():
-        tested = comparison.models[find_model(comparison, name, "--score-prior")][
-            0
-        ].test.cases.class_counts
-        reflected[name] = priors.resolve(prior, classes, counts, tested, "--score-prior")
+        tested = comparison.find(name)[0].test.cases.class_counts
+        reflected[name] = priors.resolve(prior, classes, counts, tested, "`--score-prior`")
     return with_priors(comparison, counts, reflected)
-
-
-def find_model(comparison: Comparison, name: str, option: str) -> str:
-    if name not in comparison.models:
-        raise InputError(
-            f"{option}: there is no model '{name}'. The models are {quoted(comparison.models, 15)}."
-        )
-    return name
 
 
 def parse_score_prior(text: str, comparison: Comparison) -> tuple[str, Prior]:
@@ -118,8 +107,8 @@ def parse_score_prior(text: str, comparison: Comparison) -> tuple[str, Prior]:
     names = [name for name in comparison.models if text.startswith(f"{name}=")]
     if not names:
         raise InputError(
-            f"--score-prior takes MODEL=PRIOR, not '{text}'. The models are "
+            f"`--score-prior` takes MODEL=PRIOR, not '{text}'. The models are "
             f"{quoted(comparison.models, 15)}."
         )
     name = max(names, key=len)
-    return name, priors.as_prior(text[len(name) + 1 :], "--score-prior")
+    return name, priors.as_prior(text[len(name) + 1 :], "`--score-prior`")

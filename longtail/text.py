@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 
 # "1,0" is a number from a decimal-comma locale. "1,000" and "1e5" might be anything, so they stay.
@@ -24,12 +24,64 @@ def quoted(items: Iterable[object], limit: int = 6, last: str = "and") -> str:
     return listing((f"'{shorten(str(item), 60)}'" for item in items), limit, last)
 
 
+def described(value: object) -> str:
+    """A value that was refused, short enough for a message even if it is a whole table."""
+    return (
+        quoted([value]) if isinstance(value, str | int | float) else f"this {type(value).__name__}"
+    )
+
+
 def shorten(text: str, width: int) -> str:
     """Cut out the middle, since names often differ only at one end."""
     if len(text) <= width:
         return text
     kept = (width - 1) // 2
     return f"{text[: width - 1 - kept]}…{text[-kept:]}"
+
+
+def short_names(names: Sequence[str], width: int) -> list[str]:
+    """Labels of about this width that still tell the names apart.
+
+    >>> short_names(["run_2024_lr0.1_final_scores", "run_2024_lr0.01_final_scores", "svm"], 14)
+    ['run_20…lr0.1…', 'run_2…lr0.01…', 'svm']
+    """
+    labels = [_fitted(name, width) for name in names]
+    for label in set(labels):
+        alike = [index for index, other in enumerate(labels) if other == label]
+        if len(alike) > 1:
+            cores = _differing_parts([names[index] for index in alike])
+            for index, core in zip(alike, cores, strict=True):
+                start = names[index][: max(0, width - len(core) - 3)]
+                labels[index] = f"{start}…{_fitted(core, width - 2)}…"
+    repeated = {label for label in labels if labels.count(label) > 1}
+    return [
+        f"{_fitted(label, width - 3)} #{place}" if label in repeated else label
+        for place, label in enumerate(labels, 1)
+    ]
+
+
+def _fitted(name: str, width: int) -> str:
+    """Capitals, and the letters of Chinese, Japanese and Korean, take more room than others."""
+
+    def room(text: str) -> float:
+        return sum(2 if ord(letter) > 0x2E80 else 1.3 if letter.isupper() else 1 for letter in text)
+
+    candidates = (shorten(name, length) for length in range(width, 2, -1))
+    return next((text for text in candidates if room(text) <= width), shorten(name, 3))
+
+
+def _differing_parts(names: Sequence[str]) -> list[str]:
+    """Each name without the words that all of them start or end with."""
+    words = [re.findall(r"[^\s_/-]+|.", name, re.DOTALL) for name in names]
+    while all(len(each) > 1 for each in words) and len({each[0] for each in words}) == 1:
+        words = [each[1:] for each in words]
+    while all(len(each) > 1 for each in words) and len({each[-1] for each in words}) == 1:
+        words = [each[:-1] for each in words]
+    cores = ["".join(each) for each in words]
+    # Within one long word, skip to just before the first letter that differs.
+    letters = zip(*cores, strict=False)
+    shared = next((place for place, each in enumerate(letters) if len(set(each)) > 1), 0)
+    return [core[shared - 2 :] if shared > 8 else core for core in cores]
 
 
 def count(number: int, noun: str, plural: str | None = None) -> str:
@@ -40,6 +92,22 @@ def count(number: int, noun: str, plural: str | None = None) -> str:
 def percent(share: float, digits: int = 1) -> str:
     """A share as a percentage, or a dash when it is undefined."""
     return "–" if share != share else f"{share * 100:.{digits}f}%"
+
+
+def percent_beside(share: float, target: float) -> str:
+    """A percentage with enough digits to tell it from a target that it misses.
+
+    >>> percent_beside(0.06, 0.05), percent_beside(0.00012, 0.0001)
+    ('6.0%', '0.012%')
+    """
+    digits = 1
+    while (
+        digits < 8
+        and abs(share - target) > 1e-9
+        and percent(share, digits) == percent(target, digits)
+    ):
+        digits += 1
+    return percent(share, digits)
 
 
 def share_text(share: float) -> str:

@@ -2,57 +2,60 @@
 
 import streamlit as st
 
-from longtail.analysis.evaluation.ranking import Ranking
-from longtail.text import quoted
-from longtail.ui.controls import goal_controls, widgets
-from longtail.ui.sections import comparing, lesson, page, readings
-from longtail.ui.state import server, uploads, url
+from longtail.panels import ranking
+from longtail.ui.markup import markdown_safe
+from longtail.ui.sections import lesson, missing, panels, parts, readings
+from longtail.ui.state import datasets, server, uploads, url
+from longtail.ui.state.datasets import SERVED, UPLOADS
 
-page.ask("Which of your models should ship?")
-mine, served = uploads.library(), server.current().settings.served
-if mine.files and url.get("dataset") != uploads.UPLOADS:
-    uploads.show_uploads()
-elif served and not mine.files and url.get("dataset") not in (uploads.SERVED, uploads.UPLOADS):
-    url.switch_dataset(uploads.SERVED)
-dataset = url.choice("dataset", [uploads.SERVED], uploads.UPLOADS)
-view, needed = uploads.file_view(dataset), uploads.still_needed()
+served = server.current().settings.served
+if datasets.current() not in (SERVED, UPLOADS):
+    uploads.show()
+if served and datasets.current() not in (SERVED, UPLOADS):
+    datasets.switch(SERVED)
+showing_served = served is not None and datasets.current() == SERVED
+comparison, positive = uploads.comparison(), None
 
-if needed:
-    page.answer(
-        f"This link is about {quoted(needed, 12)}. Upload them to see it, or upload others."
-    )
-elif view:
-    result = view.result(goal_controls.linked_side(view.comparison))
-    ranking = Ranking(result, comparing.linked_metric(result).id)
-    page.answer(ranking.verdict())
-    if warning := comparing.tuning_warning(view, ranking):
-        page.text(warning, "takeaway")
-    readings.show_doubts(result)
-    with st.container(horizontal=True):
-        for path, label in (
-            ("ranking", "See who wins, metric by metric"),
-            ("threshold", "Choose a threshold"),
-        ):
-            if st.button(label, type="primary" if path == "ranking" else "secondary"):
-                leader = {"model": [ranking.leader]} if ranking.leader else {}
-                st.switch_page(lesson.page_for(path), query_params=leader | url.query())
-else:
-    page.answer(
-        "Drop in each model's predictions, with the true classes. They stay in your session and "
-        "are never stored."
-    )
-
-uploads.uploader()
-if not mine.files and dataset != uploads.SERVED:
-    readings.examples()
-for upload in list(mine.files.values()):
-    readings.upload_card(upload)
-if served and dataset == uploads.SERVED:
-    for file in served.files:
-        with st.container(border=True):
-            st.markdown(
-                f"**{widgets.markdown_safe(file.test.name)}** (shared from the command line)"
+with st.container(gap="xsmall"):
+    if comparison:
+        panel = ranking.which_ships(comparison, url.request())
+        places = panels.show(panel)
+        if panel.result and panel.result.sides and not panel.result.sides.merged:
+            positive = panel.result.sides.positive_name
+        with places.below:
+            # One-model pages open on whichever model leads now.
+            link = {**url.query(), "dataset": datasets.current(), "model": panel.ships or []}
+            if st.button("See who wins, metric by metric", type="primary"):
+                st.switch_page(lesson.page_for("ranking"), query_params=link)
+            if st.button("Choose a threshold"):
+                st.switch_page(lesson.page_for("threshold"), query_params=link)
+    else:
+        parts.title(ranking.which_ships.text)
+        if uploads.still_needed():
+            missing.ask_for_linked_files()
+        else:
+            parts.answer(
+                "Drop in each model's predictions, with the true classes. They stay in your "
+                "session and are never stored."
             )
-            readings.summary(file.test)
-if view:
-    readings.training_facts(view.comparison)
+
+missing.uploader()
+with st.container():
+    mine = uploads.library()
+    waiting = datasets.left_behind().get(UPLOADS, {}).get("files") or []
+    if not mine.files and not showing_served:
+        readings.examples()
+    for upload in list(mine.files.values()):
+        if upload.name not in waiting:
+            readings.upload_card(upload, positive)
+    if served and showing_served:
+        for file in served.files:
+            with st.container(border=True):
+                st.markdown(f"**{markdown_safe(file.test.name)}** (shared from the command line)")
+                readings.summary(file.test, positive)
+    if showing_served and waiting:
+        st.button("Show your uploads", on_click=uploads.show)
+    elif served and not showing_served:
+        st.button("Show the shared models", on_click=datasets.switch, args=(SERVED,))
+if comparison:
+    readings.training_facts(comparison)

@@ -60,4 +60,4 @@ def comparison_of(train_counts=None, **models):
     named = {name: runs(model) for name, model in models.items()}
     classes = next(iter(named.values()))[0].test.classes
     counts = None if train_counts is None else np.array(train_counts)
-    return Comparison(named, counts, positive=classes[1] if len(classes) == 2 else None)
+    return Comparison(named, counts, positive=classes[1:] if len(classes) == 2 else ())

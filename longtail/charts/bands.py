@@ -7,13 +7,14 @@ import numpy as np
 from longtail.analysis.metrics.counts import ratio
 from longtail.charts import theme
 from longtail.predictions import Array, frequency_order, head_and_tail
-from longtail.text import shorten
 
 MOST_CLASSES, BANDS = 24, 12
 
 
 class Bands:
-    def __init__(self, classes: Sequence[str], frequencies: Array) -> None:
+    """Only `trained` frequencies, those of the training set, make a head and a tail."""
+
+    def __init__(self, classes: Sequence[str], frequencies: Array, trained: bool = True) -> None:
         order = frequency_order(frequencies)
         self.averaged = len(classes) > MOST_CLASSES
         self.members = np.array_split(order, BANDS if self.averaged else len(classes))
@@ -26,10 +27,14 @@ class Bands:
             for members, end in zip(self.members, ends, strict=True)
         ]
         self.title = "Classes by frequency rank, averaged in groups" if self.averaged else ""
-        head, tail = head_and_tail(frequencies)
+        head, tail = head_and_tail(frequencies) if trained else (order[:0], order[:0])
         middles = [members[len(members) // 2] for members in self.members]
         self.roles = ["head" if c in head else "tail" if c in tail else "middle" for c in middles]
-        palette = {"head": theme.HEAD, "middle": theme.MIDDLE, "tail": theme.TAIL}
+        palette = {
+            "head": theme.HEAD,
+            "middle": theme.MIDDLE if trained else theme.HEAD,
+            "tail": theme.TAIL,
+        }
         self.colours = [palette[role] for role in self.roles]
         self.positions = list(range(len(self.members)))
 
@@ -41,7 +46,7 @@ class Bands:
 
     def labels(self) -> list[str]:
         """Two-word names break into two lines, so that a dozen fit without turning."""
-        names = (theme.plain(shorten(name, 22)) for name in self.names)
+        names = theme.labels(self.names, 22).values()
         return [name.replace(" ", "<br>", 1) if len(self.names) <= 12 else name for name in names]
 
     def axis(self, title: str = "", **settings: object) -> theme.Spec:

@@ -154,7 +154,7 @@ def drift(bands: Bands, steps: Array, recall: Array) -> go.Figure:
 
 
 def confusion_matrix(bands: Bands, shares: Array) -> go.Figure:
-    names = [theme.plain(name, 20) for name in bands.names]
+    names = list(theme.labels(bands.names, 20).values())
     heat = {
         "type": "heatmap",
         "z": shares,
@@ -185,12 +185,12 @@ def models_by_class(
     bands: Bands, recalls: Mapping[str, Array], colours: Mapping[str, str]
 ) -> go.Figure:
     """Lines when there are enough classes to follow one, and bars when there are few."""
-    traces = []
+    traces, labels = [], theme.labels(colours)
     for name, recall in recalls.items():
         trace = theme.line(
             bands.positions,
             bands.mean(recall),
-            theme.plain(name),
+            labels[name],
             colours[name],
             mode="lines+markers",
             marker={"size": 8},

@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from longtail.analysis.metrics.catalogue import METRICS, Metric
+from longtail.analysis.metrics.catalogue import Metric
 from longtail.charts import theme
 from longtail.text import percent, shorten
 
 Colours = Mapping[str, str]
+CONTENDER = "could be best"
 
 
 def _interval_rows(table: pd.DataFrame, colours: Colours, texts: Sequence[str]) -> list[theme.Spec]:
@@ -28,7 +29,11 @@ def _interval_rows(table: pd.DataFrame, colours: Colours, texts: Sequence[str]) 
             opacity=0.5,
             hoverinfo="skip",
         )
-        traces += [bar, theme.dot(row.value, y, "", colour, hovertext=text, hoverinfo="text")]
+        dot = theme.dot(row.value, y, "", colour, hovertext=text, hoverinfo="text")
+        if getattr(row, "standing", CONTENDER) != CONTENDER:
+            bar["opacity"] = 0.25
+            dot["marker"] |= {"symbol": "circle-open", "size": 15, "line": {"width": 3}}
+        traces += [bar, dot]
     return traces
 
 
@@ -39,13 +44,13 @@ def _row_chart(
     x_axis: theme.Spec,
     **layout: Any,
 ) -> go.Figure:
-    rows = len(table)
+    rows, labels = len(table), theme.labels(colours)
     return theme.figure(
         _interval_rows(table, colours, texts),
         height=max(70 + 34 * rows, min(310, 90 + 56 * rows)),
         xaxis=x_axis,
         yaxis=theme.named_axis(
-            map(theme.plain, table["model"]), downwards=True, tickfont={"size": theme.FONT + 1}
+            table["model"].map(labels), downwards=True, tickfont={"size": theme.FONT + 1}
         ),
         yaxis2=theme.named_axis(
             texts, downwards=True, overlaying="y", side="right", tickfont={"size": theme.FONT + 1}
@@ -55,13 +60,15 @@ def _row_chart(
 
 
 def ranking(table: pd.DataFrame, metric: Metric, colours: Colours) -> go.Figure:
-    """From `Ranking.table`."""
-    texts = [
-        f"<b>{metric.show(row.value)}</b>  ·  {percent(row.p_best, 0)} first"
-        if len(table) > 1
-        else f"<b>{metric.show(row.value)}</b>"
-        for row in table.itertuples()
-    ]
+    """From `Result.standings`. Models that cannot be best are drawn hollow."""
+    texts = []
+    for row in table.itertuples():
+        parts = [f"<b>{metric.show(row.value)}</b>"]
+        if len(table) > 1 or row.standing != CONTENDER:
+            parts.append(row.standing)
+        if len(table) > 1 and row.standing == CONTENDER:
+            parts.append(f"{percent(row.p_best, 0)} first")
+        texts.append(" · ".join(parts))
     span = table[["low", "high"]].to_numpy()
     width = float(np.nanmax(span) - np.nanmin(span))
     step = 0.05 if 0.03 < width < 1 else max(width / 4, 1e-3)
@@ -83,7 +90,7 @@ def changes(
     texts = [f"<b>{value:+.{digits}f}</b>".replace("-", "−") for value in table["value"]]
     unit = ", in points" if metric.percent else ""
     x_axis = theme.axis(
-        f"Change in {metric.phrase} from {theme.plain(baseline)}{unit}", showgrid=True
+        f"Change in {metric.phrase} from {theme.labels(colours)[baseline]}{unit}", showgrid=True
     )
     chart = _row_chart(table, colours, texts, x_axis, shapes=[theme.rule_at(0)])
     for y, name in enumerate(table["model"]):
@@ -111,7 +118,7 @@ def scatter(values: pd.DataFrame, x: Metric, y: Metric, colours: Colours) -> go.
                 [across, x_range[1]], [up, level], "", colours[name], line=leader, hoverinfo="skip"
             )
         )
-        traces.append(theme.dot(across, up, theme.plain(name), colours[name]))
+        traces.append(theme.dot(across, up, theme.labels(colours)[name], colours[name]))
         names.append(_side_label(name, level, colours))
     return theme.figure(
         traces,
@@ -125,7 +132,12 @@ def scatter(values: pd.DataFrame, x: Metric, y: Metric, colours: Colours) -> go.
 
 def _side_label(name: str, y: float, colours: Colours) -> theme.Spec:
     return theme.label(
-        1, y, f"<b>{theme.plain(name, 20)}</b>", colours[name], xref="paper", xanchor="left"
+        1,
+        y,
+        f"<b>{theme.labels(colours, 20)[name]}</b>",
+        colours[name],
+        xref="paper",
+        xanchor="left",
     )
 
 
@@ -144,7 +156,7 @@ def _labelled_lines(
         theme.line(
             list(x),
             row.to_numpy(),
-            theme.plain(name),
+            theme.labels(colours)[name],
             colours[name],
             mode="lines+markers",
             marker={"size": 10},
@@ -157,13 +169,13 @@ def _labelled_lines(
 
 
 def rank_moves(ranks: pd.DataFrame, colours: Colours) -> go.Figure:
-    """From `rank_table`."""
+    """`ranks` has a row for each model and a column for each metric's label."""
     lines, names = _labelled_lines(ranks, range(ranks.shape[1]), 0.7, colours)
     return theme.figure(
         lines,
         height=max(440, 160 + 30 * len(ranks)),
         margin=_room_for(ranks.index),
-        xaxis=theme.named_axis((METRICS[metric].label for metric in ranks.columns), tickangle=-40),
+        xaxis=theme.named_axis(ranks.columns, tickangle=-40),
         yaxis=theme.axis(
             "Rank",
             range=[len(ranks) + 0.6, min(0.4, *(n["y"] - 0.4 for n in names))],
@@ -194,52 +206,4 @@ def against_ratio(
         ),
         shapes=[theme.rule_at(float(np.log10(current)))],
         annotations=names,
-    )
-
-
-def winner_map(cells: pd.DataFrame, start: str, colours: Colours) -> go.Figure:
-    """From `winner_map`. A close call is paler and has a ≈ before its name."""
-    metrics, positions = (list(dict.fromkeys(cells[column])) for column in ("metric", "position"))
-    tiles, names = [], []
-    for cell in cells.itertuples():
-        x, y, leader = positions.index(cell.position), metrics.index(cell.metric), cell.leaders[0]
-        tiles.append(
-            {
-                "type": "rect",
-                "x0": x - 0.48,
-                "x1": x + 0.48,
-                "y0": y - 0.45,
-                "y1": y + 0.45,
-                "layer": "below",
-                "line": {"width": 0},
-                "fillcolor": colours[leader],
-                "opacity": 0.7 if cell.clear else 0.25,
-            }
-        )
-        name = theme.plain(leader, 13)
-        text = f"<b>{name}</b>" if cell.clear else f"{'=' if len(cell.leaders) > 1 else '≈'} {name}"
-        hover = (
-            f"{', '.join(map(theme.plain, cell.leaders))}: {METRICS[cell.metric].show(cell.value)}"
-        )
-        names.append((x, y, text, hover))
-    across, down, texts, hovers = zip(*names, strict=True)
-    words = {
-        "type": "scatter",
-        "mode": "text",
-        "x": across,
-        "y": down,
-        "text": texts,
-        "hovertext": hovers,
-        "hoverinfo": "text",
-        "textfont": {"size": 15},
-    }
-    anchors = {0.0: start, 1.0: "uniform", 2.0: "reversed"}
-    return theme.figure(
-        [words],
-        height=90 + 42 * len(metrics),
-        shapes=tiles,
-        xaxis=theme.named_axis(
-            (anchors.get(position, "→") for position in positions), "Deployment prior", side="top"
-        ),
-        yaxis=theme.named_axis((METRICS[metric].label for metric in metrics), downwards=True),
     )

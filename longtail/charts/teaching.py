@@ -6,17 +6,17 @@ import plotly.graph_objects as go
 
 from longtail.charts import theme
 from longtail.predictions import Array
-from longtail.teaching.gaussians import Line, TwoGaussians
 
 REACH = 5.0
+Line = tuple[float, float, float]
+"""The a, b and c of `a * x + b * y + c = 0`."""
 
 
 def _boundary(line: Line, name: str, colour: str, **style: object) -> theme.Spec:
-    normal = np.array([line.a, line.b])
-    foot, along = (
-        -line.c * normal / (normal @ normal),
-        np.array([-line.b, line.a]) / np.hypot(*normal),
-    )
+    a, b, c = line
+    normal = np.array([a, b])
+    foot = -c * normal / (normal @ normal)
+    along = np.array([-b, a]) / np.hypot(a, b)
     x, y = (foot + np.outer([-30, 30], along)).T
     return theme.line(x, y, name, colour, line=style, hoverinfo="name")
 
@@ -28,20 +28,20 @@ def _cloud(points: Array, colour: str, size: int, opacity: float) -> theme.Spec:
     return {"type": "path", "path": path, "line": stroke, "opacity": opacity, "layer": "below"}
 
 
-def plane(world: TwoGaussians, tau: float) -> go.Figure:
-    points, rare = world.sample
+def plane(
+    points: Array,
+    rare: Array,
+    fitted: Line,
+    adjusted: Line,
+    most_accurate: Line,
+    best_balanced: Line,
+) -> go.Figure:
     clouds = [_cloud(points[~rare], theme.HEAD, 5, 0.55), _cloud(points[rare], theme.TAIL, 7, 0.9)]
     lines = [
-        _boundary(world.fitted(), "fitted", "#D55E00", width=4),
-        _boundary(world.fitted(tau), "adjusted", "#009E73", width=4),
-        _boundary(
-            world.optimum(world.prevalence),
-            "exact: most accurate",
-            theme.NEUTRAL,
-            dash="dot",
-            width=2,
-        ),
-        _boundary(world.optimum(0.5), "exact: best balanced", theme.NEUTRAL, dash="dash", width=2),
+        _boundary(fitted, "fitted", "#D55E00", width=4),
+        _boundary(adjusted, "adjusted", "#009E73", width=4),
+        _boundary(most_accurate, "exact: most accurate", theme.NEUTRAL, dash="dot", width=2),
+        _boundary(best_balanced, "exact: best balanced", theme.NEUTRAL, dash="dash", width=2),
     ]
     bare: theme.Spec = {"range": [-REACH, REACH], "showticklabels": False, "showgrid": False}
     return theme.figure(

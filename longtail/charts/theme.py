@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 
 from longtail.analysis.metrics.catalogue import Metric
 from longtail.predictions import Array
-from longtail.text import shorten
+from longtail.text import short_names, shorten
 
 Spec = dict[str, Any]
 HEAD, MIDDLE, TAIL, NEUTRAL = "#4A7FBF", "#A3A9B3", "#E8586C", "#868C96"
@@ -36,6 +36,15 @@ def model_colours(names: Sequence[str]) -> dict[str, str]:
 def plain(text: str, width: int = 28) -> str:
     """Users' text, which Plotly would otherwise read as HTML or as TeX."""
     return html.escape(shorten(text, width), quote=False).replace("$", "&#36;")
+
+
+def labels(names: Iterable[str], width: int = 28) -> dict[str, str]:
+    """The same for names that share a chart, and so must stay distinct."""
+    listed = list(names)
+    return {
+        name: plain(label, width)
+        for name, label in zip(listed, short_names(listed, width), strict=True)
+    }
 
 
 def axis(title: str = "", **settings: Any) -> Spec:
@@ -135,7 +144,11 @@ def spread_labels(positions: Array, gap: float) -> Array:
 
 
 def figure(
-    traces: Sequence[Spec], height: int = 400, legend: bool = False, **layout: Any
+    traces: Sequence[Spec],
+    height: int = 400,
+    legend: bool = False,
+    legend_below: bool = False,
+    **layout: Any,
 ) -> go.Figure:
     base = {
         "height": height,
@@ -144,8 +157,8 @@ def figure(
         "showlegend": legend,
         "legend": {
             "orientation": "h",
-            "y": 1.01,
-            "yanchor": "bottom",
+            "y": -0.02 if legend_below else 1.01,
+            "yanchor": "top" if legend_below else "bottom",
             "x": 0,
             "font": {"size": FONT - 1},
             "traceorder": "normal",

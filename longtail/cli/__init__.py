@@ -10,6 +10,7 @@ from longtail import __version__
 from longtail.cli import cache, dashboard, report, train
 from longtail.cli.console import say
 from longtail.errors import InputError, TrainingError
+from longtail.spelling import for_command_line
 
 app = typer.Typer(
     help="See what accuracy hides when classes are imbalanced. With no command, opens "
@@ -46,8 +47,11 @@ def main() -> None:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         app(prog_name="longtail")
-    except (InputError, TrainingError) as error:
+    except InputError as error:
+        say(f"Error: {for_command_line(error.message)}")
+        sys.exit(2)
+    except TrainingError as error:
         say(f"Error: {error}")
-        sys.exit(2 if isinstance(error, InputError) else 1)
+        sys.exit(1)
     except BrokenPipeError:
         os._exit(0)

@@ -46,6 +46,6 @@ def serve(
     )
     if not files:
         reading.refuse(positive=positive)
-    served = Served(*reading.read(files, truth, positive)) if files else None
+    served = Served(*reading.read(files, truth, positive or ())) if files else None
     start = o.make_experiment(dataset, None if files else truth, seeds=seed, steps=steps)
     launch(Settings(start, served, load_lesson(lesson), not no_train, device), host, port, headless)

@@ -1,9 +1,13 @@
 """Options that several commands share, and what they stand for."""
 
+import inspect
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
+
+from longtail.analysis.decisions.request import SETTINGS
 
 if TYPE_CHECKING:
     from longtail.experiments.spec import Experiment
@@ -83,6 +87,32 @@ Positives = Annotated[
 ]
 
 
+def with_request_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command that takes `**settings` an option for each setting of a `Request`.
+
+    Typer reads a command's options from its signature. `Request` checks their values.
+    """
+    own = inspect.signature(command).parameters.values()
+    parameters = [each for each in own if each.kind is not each.VAR_KEYWORD]
+    for name, setting in SETTINGS.items():
+        if setting.help:
+            flag = f"--{name.replace('_', '-')}"
+            option = Option(flag, metavar=setting.placeholder or None, help=setting.help)
+            form = {False: bool, (): list[str] | None}.get(setting.default, str | None)
+            default = False if setting.default is False else None
+            parameters.append(
+                inspect.Parameter(
+                    name,
+                    inspect.Parameter.KEYWORD_ONLY,
+                    default=default,
+                    annotation=Annotated[form, option],
+                )
+            )
+    command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    command.__annotations__ = {each.name: each.annotation for each in parameters}
+    return command
+
+
 def make_experiment(
     dataset: str | None,
     truth: str | None = None,
@@ -125,7 +155,7 @@ class ReadingOptions:
     score_prior: list[str] | None = None
 
     def read(
-        self, files: list[str], truth: str | None = None, positive: list[str] | None = None
+        self, files: list[str], truth: str | None = None, positive: Sequence[str] = ()
     ) -> "tuple[Comparison, list[ReadFile]]":
         from longtail import sources
         from longtail.analysis.decisions.priors import parse_pairs
@@ -137,7 +167,7 @@ class ReadingOptions:
             truth, tuple(self.score or ()), self.kind, side, self.group, self.score_class
         )
         read = sources.read_paths(files, options, self.labels or (), self.validation or ())
-        comparison = sources.with_positive(combine(read), side, "--positive")
+        comparison = sources.with_positive(combine(read), positive)
         counts = (
             None if self.train_counts is None else parse_pairs(self.train_counts, "--train-counts")
         )

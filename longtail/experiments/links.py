@@ -1,24 +1,19 @@
 """The experiment that a link's query stands for."""
 
 import math
-from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from longtail.analysis.decisions.address import Query, last
 from longtail.experiments.datasets import BUILT_IN, Dataset, load_dataset
 from longtail.experiments.remedies import CORE, REMEDIES
 from longtail.experiments.spec import Experiment
 
-Query = Mapping[str, Sequence[str]]
 OWN = "own"
 """Stands for the dataset that the server was started with. A link never holds a path."""
 
 
 def dataset_id(dataset: Dataset) -> str:
     return dataset.name if dataset.name in BUILT_IN else OWN
-
-
-def last(query: Query, name: str, default: str = "") -> str:
-    return query[name][-1] if query.get(name) else default
 
 
 def chosen_remedies(query: Query, dataset: Dataset) -> tuple[str, ...]:

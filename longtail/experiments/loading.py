@@ -64,7 +64,7 @@ def assemble(experiment: Experiment, models: Mapping[str, tuple[Run, ...]]) -> C
         models,
         train_counts=counts,
         deployment="training",
-        positive=classes[frequency_order(counts)[-1]] if len(classes) == 2 else None,
+        positive=(classes[frequency_order(counts)[-1]],) if len(classes) == 2 else (),
         settings={**experiment.settings(), "seeds": seeds},
         notes=experiment.dataset.notes,
     )

@@ -8,7 +8,8 @@ from pathlib import PurePath
 import numpy as np
 
 from longtail.errors import InputError
-from longtail.predictions import Array, Comparison, Note, Predictions, Run
+from longtail.notes import Note, merge_files
+from longtail.predictions import Array, Comparison, Predictions, Run
 from longtail.readers import headers
 from longtail.readers.columns.families import ClassFinder
 from longtail.readers.files import ReadFile
@@ -24,7 +25,14 @@ def combine(files: Sequence[ReadFile], names: Sequence[str] | None = None) -> Co
             f"There are {len(names)} models, and the limit is {MAX_MODELS}. Give fewer."
         )
     classes = _shared_classes(files)
-    notes = [note for file in files for note in file.test.notes]
+    positive = files[0].test.models[0].positive if len(classes) == 2 else None
+    # One class is positive for all the models, whatever a later file would have had alone.
+    notes = [
+        note
+        for file in files
+        for note in file.test.notes
+        if note.code != "positive_class" or file.test.models[0].positive == positive
+    ]
     runs: list[Run] = []
     for file in files:
         tests = [_on_classes(model.predictions, classes) for model in file.test.models]
@@ -32,7 +40,7 @@ def combine(files: Sequence[ReadFile], names: Sequence[str] | None = None) -> Co
         if order is not None:
             tests = [test.take(order) for test in tests]
             notes.append(
-                Note("joined_on_id", f"{file.test.name}: rows were put in order by their ids.")
+                Note("joined_on_id", "rows were put in order by their ids.", file=file.test.name)
             )
         for index, (model, test) in enumerate(zip(file.test.models, tests, strict=True)):
             validation = None
@@ -43,18 +51,17 @@ def combine(files: Sequence[ReadFile], names: Sequence[str] | None = None) -> Co
                 unlabelled = _widen(unlabelled, model.predictions, classes)
             runs.append(Run(test, validation=validation, unlabelled=unlabelled))
 
-    positive = files[0].test.models[0].positive if len(classes) == 2 else None
     comparison = Comparison(
         {name: (run,) for name, run in zip(names, runs, strict=True)},
-        positive=positive,
+        positive=(positive,) if positive else (),
         settings={"files": [file.test.name for file in files]},
     )
     if not comparison.paired:
         message = (
             "The files' true classes differ, so the comparison is unpaired and less sensitive."
         )
-        notes.append(Note("unpaired", message))
-    return replace(comparison, notes=tuple(dict.fromkeys(notes)))
+        notes.append(Note("unpaired", message, "warning"))
+    return replace(comparison, notes=tuple(merge_files(notes)))
 
 
 def with_priors(

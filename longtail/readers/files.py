@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from longtail.errors import InputError
-from longtail.predictions import Note
+from longtail.notes import Note
 from longtail.readers import headers
 from longtail.readers.columns.truth import as_classes, find_truth
 from longtail.readers.formats.table import Column, Table
@@ -59,9 +59,9 @@ def read_file(
         raise InputError(
             f"{validation.name} must hold the same models and kind of score as {table.name}, but "
             f"they read as [{', '.join(kinds[1])}] and [{', '.join(kinds[0])}]. Use the same "
-            f"columns in both, or give --kind."
+            f"columns in both, or give `--kind`."
         )
-    note = Note("validation_file", f"{table.name}: validation rows from {validation.name}.")
+    note = Note("validation_file", f"validation rows from {validation.name}.", file=table.name)
     return ReadFile(replace(test, notes=(*test.notes, note)), held_out)
 
 
@@ -104,12 +104,13 @@ def _joined_truth(table: Table, labels: Table, named: str | None) -> tuple[Colum
         else find_truth(labels, named)
     )
     rows, how = _label_rows(table, labels)
-    return truth.take(rows), Note("labels_file", f"{table.name}: truth from {labels.name}, {how}.")
+    note = Note("labels_file", f"truth from {labels.name}, {how}.", file=table.name)
+    return truth.take(rows), note
 
 
 def _with_group(table: Table, labels: Table, group: str | None) -> Table:
     """The group column may be in either file."""
     if not group or any(column.name.casefold() == group.casefold() for column in table.columns):
         return table
-    column = labels.find(group, "--group").take(_label_rows(table, labels)[0])
+    column = labels.find(group, "`--group`").take(_label_rows(table, labels)[0])
     return replace(table, columns=[*table.columns, column])

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from longtail.errors import InputError
-from longtail.predictions import Array, Note
+from longtail.notes import Note
+from longtail.predictions import Array
 from longtail.readers import headers
 from longtail.readers.columns.truth import (
     as_classes,
@@ -43,7 +44,7 @@ def read_labelled(file: RawFile, label_column: str | None) -> Labelled:
         raise InputError(
             f"{table.name}: column '{label.name}' does not look like classes, with "
             f"{count(len(names), 'different value')} in {count(int(kept.sum()), 'row')}. "
-            f"Name the label column with --truth COLUMN."
+            f"Name the label column with `--truth COLUMN`."
         )
     if table.class_names and all(n.isdigit() and int(n) < len(table.class_names) for n in names):
         names = tuple(table.class_names[int(name)] for name in names)
@@ -81,7 +82,7 @@ def read_labelled(file: RawFile, label_column: str | None) -> Labelled:
 
 def _find_label(table: Table, named: str | None) -> Column:
     if named:
-        return table.find(named, "--truth")
+        return table.find(named, "`--truth`")
     # In a table of features, `y` may be a coordinate and `obs` a row number.
     possible = [
         column for column in table.columns if column.is_vector or could_hold_classes(column)

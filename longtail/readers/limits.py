@@ -25,5 +25,5 @@ def check_classes(name: str, column: str, classes: int) -> None:
     if classes > MAX_CLASSES:
         raise InputError(
             f"{name}: column '{column}' has {classes:,} different values, and the limit is "
-            f"{MAX_CLASSES:,} classes. If it is not the truth, name that column with --truth."
+            f"{MAX_CLASSES:,} classes. If it is not the truth, name that column with `--truth`."
         )

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from longtail.errors import InputError
-from longtail.predictions import Array, Cases, Kind, Note, Predictions
+from longtail.notes import Note
+from longtail.predictions import Array, Cases, Kind, Predictions
 from longtail.readers import headers
 from longtail.readers.columns import kinds
 from longtail.readers.columns.families import ClassFinder, class_named_by
@@ -84,8 +85,8 @@ def id_column(table: Table) -> Column | None:
 def read_models(table: Table, options: Options, truth: Column | None = None) -> Reading:
     """`truth` is given when the true classes come from another file."""
     kind = kinds.check_kind(options.kind)
-    group = table.find(options.group, "--group") if options.group else None
-    chosen = [table.find(name, "--score") for name in dict.fromkeys(options.scores)]
+    group = table.find(options.group, "`--group`") if options.group else None
+    chosen = [table.find(name, "`--score`") for name in dict.fromkeys(options.scores)]
     if truth is None:
         truth = find_truth(table, options.truth, [*chosen, *([group] if group else [])])
     if not truth.labels.classes:
@@ -99,7 +100,7 @@ def read_models(table: Table, options: Options, truth: Column | None = None) -> 
     found = find_models(table, truth, columns, bool(chosen))
     if chosen and (unused := set(chosen).difference(*((*m.columns, m.predicted) for m in found))):
         raise InputError(
-            f"{table.name}: --score names {quoted(c.name for c in chosen if c in unused)}, which "
+            f"{table.name}: `--score` names {quoted(c.name for c in chosen if c in unused)}, which "
             f"cannot be matched to the classes in '{truth.name}'."
         )
 
@@ -109,8 +110,8 @@ def read_models(table: Table, options: Options, truth: Column | None = None) -> 
     kept = builders[0].labelled
     notes = [*table.notes, *(note for builder in builders for note in builder.notes)]
     if left_out := int((~kept).sum()):
-        message = f"{table.name}: left out {count(left_out, 'row')} with no label."
-        notes.append(Note("unlabelled_rows", message))
+        message = f"left out {count(left_out, 'row')} with no label."
+        notes.append(Note("unlabelled_rows", message, file=table.name))
     notes += _pooled(table, truth)
     return Reading(table.name, truth.name, models, left_out, tuple(dict.fromkeys(notes)))
 
@@ -126,8 +127,10 @@ def _pooled(table: Table, truth: Column) -> Iterator[Note]:
                 fix = "Keep only the test rows" if trained_on else "Give each its own file"
                 yield Note(
                     "pooled_rows",
-                    f"{table.name}: the rows for {quoted(parts)} in '{column.name}' were all "
+                    f"the rows for {quoted(parts)} in '{column.name}' were all "
                     f"scored together, as one model's. {fix}.",
+                    "warning",
+                    file=table.name,
                 )
 
 
@@ -224,7 +227,7 @@ class _Builder:
             if only not in OPPOSITES:
                 raise InputError(
                     f"{self.table.name}: every row of '{self.truth_column.name}' is '{only}'. "
-                    f"Add rows of another class, or name the right column with --truth."
+                    f"Add rows of another class, or name the right column with `--truth`."
                 )
             names.add(OPPOSITES[only])
         return sorted_classes(names)
@@ -278,8 +281,8 @@ class _Builder:
     def _validated(self, scores: Array, kind: Kind) -> Array:
         self._in_percent = kinds.in_percent(scores, kind)
         if self._in_percent:
-            message = f"{self.table.name}: the scores run to 100, so they were read as percentages."
-            self.notes.append(Note("percentages", message))
+            message = "the scores run to 100, so they were read as percentages."
+            self.notes.append(Note("percentages", message, file=self.table.name))
             scores = scores / 100
         return kinds.validate(scores, kind, self._complain)
 
@@ -306,8 +309,8 @@ class _Builder:
             if kind != "confidence":
                 raise InputError(
                     f"{self.table.name} has {len(self.classes)} classes but only one score column, "
-                    f"'{self.model.title}'. That can only be of --kind confidence, or be ignored "
-                    f"with --kind label."
+                    f"'{self.model.title}'. That can only be of `--kind confidence`, or be ignored "
+                    f"with `--kind label`."
                 )
             return kind, why, score, self._predicted(), None
         if kind == "confidence":  # with two classes, the winner's confidence gives the other's too
@@ -321,8 +324,8 @@ class _Builder:
             named = ClassFinder(self.classes)(asked)
             if named is None:
                 raise InputError(
-                    f"{self.table.name} has no class '{asked}' for --score-class. Its classes are "
-                    f"{quoted(self.classes)}."
+                    f"{self.table.name} has no class '{asked}' for `--score-class`. "
+                    f"Its classes are {quoted(self.classes)}."
                 )
         position = self._positive()[0] if named is None else self.classes.index(named)
         return kind, why, kinds.two_columns(score, kind, position), None, position
@@ -366,24 +369,24 @@ class _Builder:
         if len(names) < 5:
             raise InputError(
                 f"{self.table.name}: '{self.group.name}' has {count(len(names), 'group')}, and "
-                f"resampling by group needs at least 5. Drop --group, or choose another column."
+                f"resampling by group needs at least 5. Drop `--group`, or choose another column."
             )
         return np.asarray(groups)
 
     def _describe(self, predictions: Predictions, why: str, positive: int | None) -> None:
         file, model = self.table.name, self.model
         message = (
-            f"{file}: truth in '{self.truth_column.name}'; {quoted(self._column_names, 4)} read as "
+            f"truth in '{self.truth_column.name}'; {quoted(self._column_names, 4)} read as "
             f"{predictions.kind} ({why})."
         )
-        self.notes.append(Note("read_as", message))
+        self.notes.append(Note("read_as", message, file=file))
         if positive is not None:
             named = predictions.scored_class == positive and class_named_by(
                 model.title, self.classes
             )
             reason = "the score column names it" if named else self._positive()[1]
-            message = f"{file}: the positive class is '{self.classes[positive]}' ({reason})."
-            self.notes.append(Note("positive_class", message))
+            message = f"the positive class is '{self.classes[positive]}' ({reason})."
+            self.notes.append(Note("positive_class", message, file=file))
         if model.predicted and predictions.predicted is None and predictions.scores is not None:
             said = self._indices(model.predicted.labels)[self.labelled]
             decided = predictions.scores.argmax(axis=1)
@@ -391,7 +394,7 @@ class _Builder:
                 decided = np.where(predictions.scores[:, positive] >= 0.5, positive, 1 - positive)
             if (said >= 0).any() and (differing := int((said != decided).sum())):
                 message = (
-                    f"{file}: decisions come from the scores, and '{model.predicted.name}' differs "
+                    f"decisions come from the scores, and '{model.predicted.name}' differs "
                     f"from them in {count(differing, 'row')}."
                 )
-                self.notes.append(Note("prediction_column_differs", message))
+                self.notes.append(Note("prediction_column_differs", message, file=file))

@@ -9,11 +9,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from longtail.analysis.evaluation.operating import threshold_spread
-from longtail.analysis.evaluation.ranking import Ranking
 from longtail.analysis.evaluation.result import Result
-from longtail.predictions import Note
-from longtail.wording.notes import ALERTS, all_notes
+from longtail.spelling import for_command_line
+from longtail.wording.notes import all_notes
+from longtail.wording.verdict import verdict
 
 SCHEMA_VERSION = 1
 
@@ -33,53 +32,41 @@ def jsonable(value: Any) -> Any:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def report_notes(ranking: Ranking) -> list[Note]:
-    notes = all_notes(ranking.result)
-    if warning := ranking.tuning_warning():
-        notes.append(Note("tuning_changes_winner", warning))
-    return sorted(notes, key=lambda note: note.code not in ALERTS)
-
-
 def decision_settings(result: Result) -> dict[str, Any]:
-    decision, task = result.decision, result.task
+    request = result.request
 
     def shown(prior: object) -> object:
         return dict(prior) if isinstance(prior, tuple) else prior
 
     return {
-        "assume": shown(decision.assume),
-        "tau": decision.tau if decision.assume else None,
-        "deployment": shown(decision.deployment or result.comparison.deployment),
-        "positive": None if task.positive is None else np.array(task.source_classes)[task.positive],
-        "threshold": decision.threshold,
-        "goal": str(decision.goal) if decision.goal else None,
-        "cost": decision.prices,
-        "calibrate": decision.calibrate,
-        "best_shift": bool(decision.best_shift_for),
+        "assume": shown(request.assumed_prior),
+        "tau": request.strength if request.assumed_prior else None,
+        "deployment": shown(request.deployment or result.comparison.deployment),
+        "prevalence": request.prevalence,
+        "positive": result.sides.positive if result.sides else None,
+        "threshold": request.threshold,
+        "goal": str(request.goal) if request.goal else None,
+        "cost": request.cost,
+        "calibrate": request.calibrate,
+        "best_shift": request.best_shift,
     }
 
 
 def uncertainty(result: Result) -> dict[str, dict[str, dict[str, Any]]]:
     """Each model's `intervals` and `p_best`, for every metric that models are ranked by."""
-    ranked = [metric for metric in result.metrics if metric.direction]
-    for name in result.names:
-        result.draws(name, ranked)  # all in one pass
-    chances = {metric.id: Ranking(result, metric.id).p_best for metric in ranked}
-    found: dict[str, dict[str, dict[str, Any]]] = {}
-    for name in result.names:
-        bounds = {metric.id: result.interval(name, metric) for metric in ranked}
-        found[name] = {
-            "intervals": {
-                metric: None if np.isnan(pair[0]) else pair for metric, pair in bounds.items()
-            },
-            "p_best": {metric: chance[name] for metric, chance in chances.items()},
-        }
+    ranked = {metric.id: metric for metric in result.metrics if metric.direction}
+    found: dict[str, dict[str, dict[str, Any]]] = {
+        name: {"intervals": {}, "p_best": {}} for name in result.names
+    }
+    for row in result.estimates(list(ranked.values())).itertuples():
+        own = found[row.model]
+        own["intervals"][row.metric] = None if np.isnan(row.low) else (row.low, row.high)
+        own["p_best"][row.metric] = result.ranking(ranked[row.metric]).p_best[row.model]
     return found
 
 
-def json_report(ranking: Ranking) -> dict[str, Any]:
-    result, lead = ranking.result, ranking.lead
-    spread = uncertainty(result)
+def json_report(result: Result) -> dict[str, Any]:
+    spread, ranking = uncertainty(result), result.ranking()
     report = {
         "schema_version": SCHEMA_VERSION,
         "settings": {
@@ -88,38 +75,42 @@ def json_report(ranking: Ranking) -> dict[str, Any]:
             "metric": ranking.metric.id,
         },
         "classes": result.classes,
-        "train_counts": result.task.train_counts,
+        "train_counts": result.train_counts,
         "paired": result.comparison.paired,
         "ranking": {
             "metric": ranking.metric.id,
             "order": ranking.order,
             "leader": ranking.leader,
+            "contenders": ranking.contenders,
+            "cannot_meet_goal": ranking.ineligible,
             "clear": ranking.clear,
-            "lead": asdict(lead) if lead else None,
-            "verdict": ranking.verdict(),
+            "lead": asdict(ranking.lead) if ranking.lead else None,
+            "verdict": for_command_line(verdict(result)),
         },
         "models": [_model(result, name) | spread[name] for name in result.names],
-        "notes": [asdict(note) for note in report_notes(ranking)],
+        "notes": [
+            {"code": note.code, "level": note.level, "message": for_command_line(note.message)}
+            for note in all_notes(result)
+        ],
     }
     return dict(jsonable(report))
 
 
 def _model(result: Result, name: str) -> dict[str, Any]:
-    by_seed, outcomes = result.seed_values(name, result.metrics), result.outcomes[name]
+    by_seed, attained = result.seed_values(name, result.metrics), result.attainment(name)
     runs = [
         {
-            "seed": outcome.run.seed,
+            "seed": result.comparison.seeds[index],
             "metrics": {metric: values[index] for metric, values in by_seed.items()},
-            "threshold": outcome.rule.threshold,
-            "shift": outcome.rule.shift,
-            "estimated_prior": outcome.rule.estimated_prior,
+            "threshold": rule.threshold,
+            "shift": rule.shift,
+            "estimated_prior": rule.estimated_prior,
         }
-        for index, outcome in enumerate(outcomes)
+        for index, rule in enumerate(result.rules(name))
     ]
-    first = outcomes[0]
     return {
         "name": name,
-        "kind": first.run.test.kind,
+        "kind": result.comparison.models[name][0].test.kind,
         "metrics": {metric: values.mean() for metric, values in by_seed.items()},
         "per_class": {
             "recall": result.per_class(name),
@@ -128,21 +119,23 @@ def _model(result: Result, name: str) -> dict[str, Any]:
             "f1": result.per_class(name, "f1"),
             "test_rows": result.test_rows(name),
         },
-        "threshold": first.rule.threshold,
-        "threshold_interval": threshold_spread(first),
-        "goal_met": not any(o.rule.shortfall for o in outcomes) if result.decision.goal else None,
+        "threshold": result.rule(name).threshold,
+        "threshold_interval": result.threshold_spread(name),
+        "goal_met": attained.obstacle is None if attained else None,
         "runs": runs,
     }
 
 
 def wide_table(result: Result) -> pd.DataFrame:
     """A row for each model: every metric, then each one's interval and chance of ranking first."""
-    extra = {}
+    ranking = result.ranking()
+    extra: dict[str, dict[str, object]] = {}
     for name, spread in uncertainty(result).items():
-        row = extra[name] = {"threshold": result.outcomes[name][0].rule.threshold}
+        row = extra[name] = {"threshold": result.rule(name).threshold}
         for metric, pair in spread["intervals"].items():
             row[f"{metric}_low"], row[f"{metric}_high"] = pair or (None, None)
             row[f"{metric}_p_best"] = spread["p_best"][metric]
+        row["standing"] = ranking.standing(name) if name in ranking.order else None
     return result.table().join(pd.DataFrame.from_dict(extra, orient="index")).reset_index()
 
 

@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from longtail.analysis.decisions.priors import shift_offsets
-from longtail.analysis.evaluation.outcome import Outcome
+from longtail.analysis.decisions.rules import Rule
 from longtail.analysis.evaluation.result import Result
 from longtail.errors import InputError
+from longtail.predictions import Predictions
 from longtail.reports.data import decision_settings, jsonable
 
 FORMAT, FORMAT_VERSION = "longtail-rule", 1
@@ -20,49 +21,75 @@ _OTHER_COLUMN = {
     "logit": "0 * s",
     "score": "-s",
 }
+_PREAMBLE = r"""import re
+
+import numpy as np
+
+
+def score_columns(frame, rule):
+    # A header names a class by ending in it, as cat, p_cat and P (animal=cat) do.
+    found = {name: [] for name in rule["classes"]}
+    for column in frame.columns:
+        header = re.sub(r"(?<=\d)\.0$", "", str(column))
+        named = [n for n in found if re.fullmatch(rf"(?is)(.*[\W_]|p)?{re.escape(n)}\)?", header)]
+        if named:
+            found[max(named, key=lambda name: (len(name), name in header))].append(column)
+    if all(len(columns) == 1 for columns in found.values()):
+        return frame[[columns[0] for columns in found.values()]]
+    headers, lone = list(frame.columns), found.get(rule["scored_class"])
+    if len(headers) > 1 and headers == list(range(len(headers))):
+        return frame  # its columns have no names
+    if lone is not None and len(lone) == 1:
+        return frame[lone[0]]
+    if lone is not None and len(headers) == 1 and (headers == [0] or not any(found.values())):
+        return frame[headers[0]]
+    raise ValueError(f"Give one column for each of {rule['classes']}, named after it: {headers}")
+
+
+def decide(scores, rule):
+"""
 
 
 def export_rule(result: Result, name: str) -> dict[str, Any]:
-    """For the model's first run. A masked class has the offset null."""
-    outcome, task = result.outcomes[name][0], result.task
-    rule, test = outcome.rule, outcome.run.test
-    if test.predicted is not None:
+    """For the run that ships. A masked class has the offset null."""
+    comparison, rule, sides = result.comparison, result.rule(name), result.sides
+    run = comparison.models[name][comparison.run_index(result.seed)]
+    test = run.test
+    if not result.has_scores(name):
         raise InputError(f"{name} gives only its predicted class, so there is no rule to export.")
-    if task.positive is not None and rule.cut is None:
-        raise InputError(
-            f"{name} has raw scores, so its rule needs --threshold, or a goal such as "
-            "--maximize f1."
-        )
-    offsets = (
-        np.zeros(len(test.classes)) if rule.transform.offsets is None else rule.transform.offsets
-    )
-    if shift := outcome.run.built_in_shift:  # the rule starts from the network's own logits
-        assert task.source_counts is not None
-        offsets = offsets + shift_offsets(task.source_counts, shift) / rule.transform.temperature
+    if sides and rule.cut is None:
+        raise InputError(f"{name} has raw scores, so its rule needs `--threshold` or a goal.")
+    offsets, temperature = rule.transform.offsets, rule.transform.temperature
+    if offsets is None:
+        offsets = np.zeros(len(test.classes))
+    if run.built_in_shift:  # the rule starts from the network's own logits
+        assert comparison.train_counts is not None
+        offsets = offsets + shift_offsets(comparison.train_counts, run.built_in_shift) / temperature
     document = {
         "format": FORMAT,
         "format_version": FORMAT_VERSION,
         "model": name,
-        "seed": outcome.run.seed,
+        "seed": run.seed,
         "kind": test.kind,
         "classes": test.classes,
         "scored_class": None if test.scored_class is None else test.classes[test.scored_class],
-        "temperature": rule.transform.temperature,
+        "temperature": temperature,
         "offsets": offsets,
-        "positive": decision_settings(result)["positive"],
-        "decisions": None
-        if task.positive is None
-        else np.array(task.classes)[np.argsort(task.shown)],
+        "positive": sides.positive if sides else None,
+        "decisions": (sides.negative_name, sides.positive_name) if sides else None,
         "threshold": rule.threshold,
         "log_odds_threshold": rule.cut if rule.scale == "log-odds" else None,
-        "chosen": {**decision_settings(result), "on": rule.origin, "shortfall": rule.shortfall},
-        "numpy": _code(outcome),
+        "chosen": {
+            **decision_settings(result),
+            "on": rule.origin,
+            "shortfall": rule.shortfall.reason if rule.shortfall else None,
+        },
+        "numpy": _code(rule, test),
     }
     return dict(jsonable(document))
 
 
-def _code(outcome: Outcome) -> str:
-    test, rule, two_sided = outcome.run.test, outcome.rule, outcome.task.positive is not None
+def _code(rule: Rule, test: Predictions) -> str:
     as_given = rule.transform.identity and test.kind in ("probability", "score")
     if test.scored_class is None:
         lines = [
@@ -70,6 +97,7 @@ def _code(outcome: Outcome) -> str:
         ]
     else:
         lines = ['"""scores: one number a case, for rule["scored_class"]."""']
+    lines += ['if hasattr(scores, "columns"):', "    scores = score_columns(scores, rule)"]
     scaling = " / 100  # given as percentages" if test.from_percentages else ""
     lines.append(f"s = np.asarray(scores, dtype=np.float64){scaling}")
     if test.scored_class is not None:
@@ -91,7 +119,7 @@ def _code(outcome: Outcome) -> str:
             'with np.errstate(divide="ignore"):',
             f'    s = np.maximum({logits} / rule["temperature"] + offsets, -1e300)',
         ]
-    if not two_sided:
+    if rule.positive is None:
         lines.append('return np.array(rule["classes"])[s.argmax(axis=1)]')
     else:
         lines.append('positive = np.isin(rule["classes"], rule["positive"])')
@@ -106,4 +134,4 @@ def _code(outcome: Outcome) -> str:
             ]
         lines.append('return np.array(rule["decisions"])[flagged.astype(int)]')
     body = "".join(f"    {line}\n" for line in lines)
-    return f"import numpy as np\n\n\ndef decide(scores, rule):\n{body}"
+    return _PREAMBLE + body

@@ -7,15 +7,16 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from longtail.analysis.evaluation.operating import threshold_spread
-from longtail.analysis.evaluation.ranking import Ranking, basis
 from longtail.analysis.evaluation.result import Result
 from longtail.analysis.metrics.catalogue import METRICS
+from longtail.notes import Level
 from longtail.predictions import frequency_order
-from longtail.reports.data import report_notes
-from longtail.text import count, listing, percent, printable
-from longtail.wording.notes import ALERTS
-from longtail.wording.sentences import expected_sentence, threshold_text
+from longtail.spelling import Spelling
+from longtail.text import percent, printable
+from longtail.wording.notes import all_notes
+from longtail.wording.settings import describe
+from longtail.wording.thresholds import outcome_phrase, threshold_text, whose_run
+from longtail.wording.verdict import basis, verdict
 
 SUMMARY = {
     "accuracy": "Accuracy", "balanced_accuracy": "Balanced", "macro_f1": "Macro F1",
@@ -40,74 +41,48 @@ def text_table(headings: list[str], rows: list[list[str]], left: int = 1) -> str
     return "\n".join(line.rstrip() for line in output.getvalue().splitlines())
 
 
-def describe(result: Result) -> str:
-    """What was scored, and how, in a line."""
-    comparison, decision = result.comparison, result.decision
-    settings, parts = comparison.settings, []
-    if "dataset" in settings and comparison.train_counts is not None:
-        total = int(comparison.train_counts.sum())
-        parts += [
-            f"{settings['dataset']} at ratio {settings['ratio']:.4g}",
-            count(total, "training row"),
-            count(comparison.seed_count, "seed"),
-        ]
-    rows = dict.fromkeys(f"{len(run.test.truth):,}" for run in comparison.runs)
-    mix = decision.deployment or comparison.deployment
-    parts += [
-        f"{listing(rows, 4, 'or')} test rows",
-        f"scored under {'the ' + mix if isinstance(mix, str) else 'a custom'} mix",
-    ]
-    if result.task.positive_name:
-        parts.append(f"positive: {result.task.positive_name}")
-    if decision.assume:
-        assumed = decision.assume if isinstance(decision.assume, str) else "custom"
-        parts.append(f"assumed prior: {assumed}, tau {decision.tau:g}")
-    if decision.goal:
-        parts.append(f"each threshold chosen for {decision.goal}")
-    if decision.best_shift_for:
-        parts.append("each model at its best boundary shift")
-    return ", ".join(parts)
+def text_report(result: Result, spell: Spelling) -> str:
+    """Notes on metrics that the models are not ranked by are left to the JSON report."""
+    notes = [n for n in all_notes(result) if not n.metrics or result.metric.id in n.metrics]
 
+    def lines(level: Level, heading: str) -> str:
+        messages = (printable(spell(note.message)) for note in notes if note.level == level)
+        return "\n".join(f"{heading}: {message}" for message in messages)
 
-def text_report(ranking: Ranking) -> str:
-    result = ranking.result
-    notes = [
-        note
-        for note in report_notes(ranking)
-        if note.code != "approximate_interval" or ranking.metric.id == "ece"
-    ]
     sections = [
         printable(describe(result)),
-        printable(ranking.verdict()),
-        "\n".join(f"Warning: {printable(n.message)}" for n in notes if n.code in ALERTS),
-        _ranking(ranking),
+        printable(spell(verdict(result))),
+        lines("warning", "Warning"),
+        _ranking(result),
         _summary(result),
         _thresholds(result),
         _per_class(result),
-        "\n".join(f"Note: {printable(n.message)}" for n in notes if n.code not in ALERTS),
+        lines("info", "Note"),
     ]
     return "\n\n".join(filter(None, sections)) + "\n"
 
 
-def _ranking(ranking: Ranking) -> str:
-    show = ranking.metric.show
+def _ranking(result: Result) -> str:
+    show, ranking = result.metric.show, result.ranking()
+    has_rivals = len(ranking.order) > 1
     rows = [
         [
             str(row.rank),
             row.model,
             show(row.value),
             f"{show(row.low)} to {show(row.high)}",
-            percent(row.p_best, 0),
+            *([percent(row.p_best, 0), row.standing] if has_rivals else []),
         ]
-        for row in ranking.table().itertuples()
+        for row in result.standings().itertuples()
     ]
-    headings = ["#", "Model", ranking.metric.label, "Interval", "Chance first"]
-    return f"{text_table(headings, rows, left=2)}\n({basis(ranking.result)})" if rows else ""
+    headings = ["#", "Model", result.metric.label, "Interval"]
+    headings += ["Chance first", "Standing"] if has_rivals else []
+    return f"{text_table(headings, rows, left=2)}\n({basis(result)})" if rows else ""
 
 
 def _summary(result: Result) -> str:
     values = result.table().dropna(axis=1, how="all")
-    titles = SUMMARY if result.task.positive is None else TWO_SIDED_SUMMARY
+    titles = TWO_SIDED_SUMMARY if result.sides else SUMMARY
     shown = [metric for metric in titles if metric in values]
     rows = [[name, *(METRICS[m].show(values.loc[name, m]) for m in shown)] for name in result.names]
     return text_table(["Model", *(titles[metric] for metric in shown)], rows)
@@ -115,29 +90,24 @@ def _summary(result: Result) -> str:
 
 def _thresholds(result: Result) -> str:
     rows = []
-    for name, outcomes in result.outcomes.items():
-        if (threshold := outcomes[0].rule.threshold) is not None:
-            spread = threshold_spread(outcomes[0])
-            moves = (
-                f" ({threshold_text(spread[0])} to {threshold_text(spread[1])})" if spread else ""
-            )
-            rows.append([name, threshold_text(threshold) + moves, expected_sentence(outcomes)])
+    for name in result.names:
+        threshold, spread = result.rule(name).threshold, result.threshold_spread(name)
+        if threshold is not None:
+            moves = f" ({' to '.join(map(threshold_text, spread))})" if spread else ""
+            rows.append([name, threshold_text(threshold) + moves, outcome_phrase(result, name)])
     if not rows:
         return ""
-    table, goal = text_table(["Model", "Threshold", "Outcome"], rows, left=3), result.decision.goal
-    whose = "; the first seed's is shown" if result.comparison.seed_count > 1 else ""
-    return (
-        f"{table}\n(each chosen for {goal}, with its range under resampling{whose})"
-        if goal
-        else table
-    )
+    whose = whose_run(result)
+    table = text_table(["Model", f"Threshold{whose}", f"Outcome{whose}"], rows, left=3)
+    if goal := result.request.goal:
+        return f"{table}\n(each chosen for {goal}, with its range under resampling)"
+    return table
 
 
 def _per_class(result: Result) -> str:
     if not 2 < len(result.classes) <= 30 or len(result.names) > 8:
         return ""
-    trained, tested = result.task.train_counts, result.test_rows(result.names[0])
-    counts = tested if trained is None else trained
+    counts = result.frequencies
     recalls = [result.per_class(name) for name in result.names]
     rows = [
         [
@@ -147,6 +117,5 @@ def _per_class(result: Result) -> str:
         ]
         for index in frequency_order(counts)
     ]
-    return text_table(
-        ["Accuracy by class", "Test" if trained is None else "Train", *result.names], rows
-    )
+    counted = "Test" if result.train_counts is None else "Train"
+    return text_table(["Accuracy by class", counted, *result.names], rows)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit, logit, ndtr
@@ -11,8 +12,7 @@ from longtail.predictions import Array
 POINTS = 2000
 
 
-@dataclass(frozen=True)
-class Line:
+class Line(NamedTuple):
     """A point is called rare when `a * x + b * y + c >= 0`."""
 
     a: float

@@ -7,7 +7,7 @@ from importlib.resources import files
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
-from longtail.analysis.evaluation.ranking import TIE, Ranking, lead
+from longtail.analysis.decisions.address import Query, last, read_address
 from longtail.analysis.evaluation.result import Result
 from longtail.analysis.metrics.catalogue import METRICS
 from longtail.errors import InputError
@@ -17,13 +17,16 @@ from longtail.experiments.remedies import CORE, REMEDIES
 from longtail.experiments.spec import Experiment, RunSpec
 from longtail.experiments.whatif import what_if_specs
 from longtail.text import listing
+from longtail.wording.changes import comparison_phrase
+from longtail.wording.verdict import winners
 
 TRAINED_PAGES = ("", "remedies", "ranking", "prior", "threshold", "calibration", "tail")
 PAGES = (*TRAINED_PAGES, "boundary", "metrics")
 ADJUSTMENTS = frozenset(
     {"assume", "tau", "deployment", "shift", "goal", "threshold", "prevalence", "positive"}
 )
-"""Blanks hold the models' unadjusted numbers, which these parameters would contradict."""
+"""Blanks hold the models' unadjusted numbers, which a link with these would contradict."""
+_PLACE = {"step", "reveal", "open", "paused", "dataset"}
 _BLANK = re.compile(r"\{([^{}]*)\}")
 _PARTS = re.compile(r"([a-z-]+)\.([a-z_0-9]+)(?: vs ([a-z-]+))?")
 
@@ -77,7 +80,7 @@ def _checked(entry: dict[str, str], place: str) -> Step:
             f"{place}: there is no page '{page}'. Use "
             f"{listing((f'/{p}' for p in PAGES), 12, 'or')}."
         )
-    if (dataset := links.last(query, "dataset", "shapes")) not in (*BUILT_IN, links.OWN, "files"):
+    if (dataset := last(query, "dataset", "shapes")) not in (*BUILT_IN, links.OWN, "files"):
         raise InputError(
             f"{place}: there is no dataset '{dataset}'. Use "
             f"{listing((*BUILT_IN, links.OWN), 9, 'or')}."
@@ -118,29 +121,52 @@ def fill_answer(step: Step, result: Result) -> str | None:
         assert parts
         name, metric, other = parts[1], METRICS[parts[2]], parts[3]
         if name == "winner":
-            ranking = Ranking(result, metric.id)
-            return listing(ranking.leaders) + ("" if ranking.clear else " (too close to call)")
+            return winners(result.ranking(metric))
         if not other:
-            return metric.show(result.value(name, metric.id))
-        gain = lead(result, metric, name, other)
-        if abs(gain.gap) < TIE:
-            return f"level with {other}"
-        side, doubt = "better" if gain.gap > 0 else "worse", " (which could be chance)"
-        return f"{metric.show_gap(gain.gap)} {side} than {other}{'' if gain.clear else doubt}"
+            return metric.show(result.value(name, metric))
+        return comparison_phrase(result.ranking(metric).lead_of(name, other), metric, other)
 
     needed = {
         name
         for blank in _PARTS.findall(" ".join(_BLANK.findall(step.answer)))
         for name in blank[::2]
     }
-    return _BLANK.sub(fill, step.answer) if needed <= {"", "winner", *result.names} else None
+    if not needed <= {"", "winner", *result.names} or (
+        "winner" in needed and result.comparison.untrained
+    ):
+        return None
+    return _BLANK.sub(fill, step.answer)
+
+
+def on_its_data(step: Step, page: str, query: Query, usual_dataset: str) -> bool:
+    """Whether an address shows the page and the dataset that the step asks about."""
+    if step.page not in TRAINED_PAGES:
+        return page == step.page and last(query, "example", "digits") == last(
+            step.query, "example", "digits"
+        )
+    dataset = last(query, "dataset") or usual_dataset
+    return page == step.page and dataset == (last(step.query, "dataset") or usual_dataset)
+
+
+def as_written(step: Step, query: Query, start: Experiment) -> bool:
+    """Whether an address shows the very numbers that the step's own answer was written for."""
+    if step.page not in TRAINED_PAGES or last(step.query, "dataset") == "files":
+        return all(last(query, name) == last(step.query, name) for name in query.keys() - _PLACE)
+
+    def shown(link: Query) -> tuple[object, ...]:
+        request = read_address(link).request
+        # Blanks name their own metric and models.
+        used = request.without("metric", "model", "seed") if "{" in step.answer else request
+        return links.experiment_from(link, start).settings(), used
+
+    return shown(query) == shown(step.query)
 
 
 def lesson_specs(lesson: tuple[Step, ...], start: Experiment) -> list[RunSpec]:
     """Every run that the lesson's links need."""
     specs: list[RunSpec] = []
     for step in lesson:
-        if step.page in TRAINED_PAGES and links.last(step.query, "dataset") != "files":
+        if step.page in TRAINED_PAGES and last(step.query, "dataset") != "files":
             experiment = links.experiment_from(step.query, start)
             specs += experiment.specs
             if step.page == "tail":

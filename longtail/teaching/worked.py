@@ -8,6 +8,7 @@ import pandas as pd
 
 from longtail.analysis.evaluation.ranking import ranks
 from longtail.analysis.metrics import counts as label
+from longtail.analysis.metrics import label_metrics
 from longtail.analysis.metrics.catalogue import METRICS
 from longtail.analysis.metrics.counts import Counts
 from longtail.errors import InputError
@@ -91,7 +92,7 @@ def _two_classes(names: tuple[str, ...], numbers: Array, what: tuple[str, str]) 
 
 def _digits(names: tuple[str, ...], numbers: Array) -> Working:
     counts = _two_classes(names, numbers, ("8s", "9s"))
-    accuracy, balanced = label.accuracy(counts), label.balanced_accuracy(counts)
+    accuracy, balanced = label_metrics.accuracy(counts), label_metrics.balanced_accuracy(counts)
     formulas = [
         rf"\text{{accuracy}}_{name} = \frac{{{tp} + {tn}}}{{{tp + fn + fp + tn}}} = {a:.3f}, \quad "
         rf"\text{{balanced}}_{name} = \frac12\left(\frac{{{tp}}}{{{tp + fn}}} + "
@@ -115,7 +116,7 @@ def _odd(names: tuple[str, ...], numbers: Array) -> Working:
     counts = _two_classes(names, numbers, ("odd digits", "even digits"))
     measures = (label.class_precision, label.class_recall, label.class_f)
     precision, recall, f1 = (measure(counts)[:, 1] for measure in measures)
-    accuracy = label.accuracy(counts)
+    accuracy = label_metrics.accuracy(counts)
     formulas = [
         rf"P_{name} = \frac{{{tp}}}{{{tp} + {fp}}} {'=' if tp + fp else ':='} {p:.3f}, \quad "
         rf"R_{name} = \frac{{{tp}}}{{{tp} + {fn}}} = {r:.3f}, \quad "
@@ -137,7 +138,7 @@ def _animals(names: tuple[str, ...], matrix: Array) -> Working:
         raise InputError("Every count is 0. Give at least one animal.")
     counts = Counts.of_confusion(matrix)
     f1, present = label.class_f(counts), counts.true > 0
-    macro, micro = float(label.macro(f1, counts)), float(label.accuracy(counts))
+    macro, micro = float(label.macro(f1, counts)), float(label_metrics.accuracy(counts))
     formulas = [
         rf"\text{{macro F1}} = \tfrac1{present.sum()}({_sum(f1[present], '{:.2f}')}) = {macro:.2f}",
         rf"\text{{micro F1}} = \text{{accuracy}} = "

@@ -2,15 +2,22 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, Literal
 
 import streamlit as st
 
 from longtail.errors import InputError
-from longtail.ui.controls import sidebar, widgets
-from longtail.ui.controls.live import asset
-from longtail.ui.sections import lesson, page, progress
+from longtail.experiments.datasets import idx
+from longtail.ui.controls import sidebar
+from longtail.ui.markup import asset, markdown_safe
+from longtail.ui.sections import lesson, missing, parts, progress, settings
 from longtail.ui.state import url
-from longtail.ui.state.source import Source, TrainedSource
+from longtail.ui.state.source import (
+    FilesNeededError,
+    NothingToShowError,
+    NotTrainedError,
+    TrainedSource,
+)
 
 
 @dataclass(frozen=True)
@@ -19,78 +26,90 @@ class Route:
     """In the URL. The first page has none."""
     script: str
     title: str
+    shows: Literal["every model", "one model", "one run", "its own runs", "no models"]
     section: str = ""
-    models: str = "all"
-    """Which models the page shows: `all`, `one`, `own` (it picks its own runs) or `none`."""
 
 
 ROUTES = (
-    Route("", "accuracy", "Accuracy", models="one"),
-    Route("remedies", "remedies", "Remedies"),
-    Route("ranking", "ranking", "Who wins"),
-    Route("prior", "prior", "Prior", models="one"),
-    Route("threshold", "threshold", "Threshold", models="one"),
-    Route("models", "own_models", "Your models", models="none"),
-    Route("lesson", "lesson", "Lesson", models="none"),
-    Route("tail", "tail", "What would help the tail?", "More", models="own"),
-    Route("calibration", "calibration", "Can the scores be trusted?", "More", models="one"),
-    Route("boundary", "boundary", "Why does the boundary move?", "More", models="none"),
-    Route("metrics", "metrics", "What do the metrics measure?", "More", models="none"),
+    Route("", "accuracy", "Accuracy", "one model"),
+    Route("remedies", "remedies", "Remedies", "every model"),
+    Route("ranking", "ranking", "Who wins", "every model"),
+    Route("prior", "prior", "Prior", "one model"),
+    Route("threshold", "threshold", "Threshold", "one run"),
+    Route("models", "own_models", "Your models", "no models"),
+    Route("lesson", "lesson", "Lesson", "no models"),
+    Route("tail", "tail", "What would help the tail?", "its own runs", "More"),
+    Route("calibration", "calibration", "Can the scores be trusted?", "one run", "More"),
+    Route("boundary", "boundary", "Why does the boundary move?", "no models", "More"),
+    Route("metrics", "metrics", "What do the metrics measure?", "no models", "More"),
 )
 
 
 def run(folder: Path) -> None:
     st.set_page_config(page_icon="📉", layout="wide", initial_sidebar_state=280)
     st.html(f"<style>{asset('style.css')}</style>")
-    pages = {
-        route.path: st.Page(
+    route, page = _navigation(folder)
+    st.set_page_config(page_title=f"{route.title} · Longtail")
+    url.arrive(route.path)
+    st.session_state.update({"source": None, "lesson.showing": False, "lesson.answered": False})
+    try:
+        _draw(route, page)
+    except NotTrainedError as error:
+        parts.title(route.title)
+        progress.wait_for(error.spec)
+    except NothingToShowError as error:
+        parts.title(route.title)
+        st.info(markdown_safe(str(error)))
+    except FilesNeededError:
+        missing.files()
+    except idx.NotDownloadedError as error:
+        missing.download(error.message)
+    except InputError as error:
+        parts.error(error.message)
+        with st.container(horizontal=True):  # one of them may be the cause
+            settings.in_force(url.request())
+    _training()
+
+
+def _navigation(folder: Path) -> tuple[Route, Any]:
+    pages, sections = {}, dict[str, list[Any]]()
+    for route in ROUTES:
+        pages[route.path] = st.Page(
             folder / f"{route.script}.py",
             title=route.title,
             url_path=route.path or None,
             default=not route.path,
         )
-        for route in ROUTES
-    }
-    sections = {
-        e.section: [pages[other.path] for other in ROUTES if other.section == e.section]
-        for e in ROUTES
-    }
+        sections.setdefault(route.section, []).append(pages[route.path])
+    st.session_state["pages"] = pages
     chosen = st.navigation(sections, position="top")
-    route = next(route for route in ROUTES if route.path == chosen.url_path)
-    st.set_page_config(page_title=f"{route.title} · Longtail")
-    widgets.start_run()
-    url.carry_over(route.path)
-    url.remember(route.path)
+    return next(route for route in ROUTES if route.path == chosen.url_path), chosen
 
-    step = lesson.current_step()
+
+def _draw(route: Route, page: Any) -> None:
+    number, step = lesson.current_step() or (0, None)
     if step and route.path == "lesson":
-        st.session_state["pages"] = pages
-        lesson.go_to(step[0])
-    st.session_state.update(
-        {"pages": pages, "lesson.showing": bool(step), "lesson.answered": False}
-    )
-    source: Source | None = None
-    try:
-        if step:
-            lesson.bar(*step)
-        if route.models != "none":
-            source = sidebar.choose_source(
-                with_model=route.models == "one", with_remedies=route.models != "own"
-            )
-        st.session_state["source"] = source
-        if step and url.flag("reveal"):
-            lesson.reveal(step[1], source)
-        if not step or url.flag("reveal"):
-            chosen.run()
-    except page.Finished:
-        pass
-    except InputError as error:
-        st.error(widgets.markdown_safe(str(error)))
-    url.remember(route.path)
-    _training(source)
+        st.switch_page(lesson.page_for(step.page), query_params=lesson.step_query(number))
+    above_the_page = st.container(gap="xsmall")
+    with above_the_page:
+        on_step = step is not None and lesson.present(number, step, route.path)
+    st.session_state["lesson.showing"] = on_step
+    if route.shows != "no models":
+        st.session_state["source"] = sidebar.choose_source(
+            with_remedies=route.shows != "its own runs",
+            with_model=route.shows in ("one model", "one run"),
+            with_seed=route.shows == "one run",
+        )
+    if step and not url.flag("reveal"):
+        return
+    if step and on_step:
+        with above_the_page:
+            lesson.reveal(step, st.session_state["source"])
+    page.run()
 
 
-def _training(source: Source | None) -> None:
+def _training() -> None:
+    source = st.session_state["source"]
     if not isinstance(source, TrainedSource):
         progress.ask_for_nothing()
         return

@@ -1,178 +1,260 @@
-"""What a reader should know before trusting a result."""
+"""What a reader should know before trusting a result. Every front end takes its notes from here."""
 
 from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
 
+from longtail.analysis.evaluation.derived import with_own_boundaries
+from longtail.analysis.evaluation.ranking import Ranking
 from longtail.analysis.evaluation.result import Result
+from longtail.analysis.uncertainty.contenders import TIE
 from longtail.analysis.uncertainty.resampling import RESAMPLES
-from longtail.predictions import Note
-from longtail.text import count, listing, percent, quoted
+from longtail.notes import Note
+from longtail.text import count, listing, percent_beside, quoted
+from longtail.wording.verdict import NO_ROWS, names_that, verdict
 
 FEW_ROWS = 30
-ALERTS = frozenset(
-    {"goal_not_met", "goal_missed", "everything_flagged", "tuning_changes_winner",
-     "scores_run_backwards", "unpaired", "pooled_rows"}
-)  # fmt: skip
-"""The notes that could change which model ships. Reports put them first."""
-
-
-def warnings(result: Result) -> list[Note]:
-    """The notes that bear on any page. They cost next to nothing."""
-    return [*_small_classes(result), *_thresholds(result)]
+EVERY_NAME = 50
+"""A warning that leaves a model out would seem to clear it."""
 
 
 def all_notes(result: Result) -> list[Note]:
-    checks = (warnings, _missed_goals, _backwards, _method, _undefined)
-    return [*result.comparison.notes, *(note for check in checks for note in check(result))]
+    """Warnings first."""
+    information = [*_reading(result), *_method(result), *_undefined(result)]
+    return [*warnings(result), *(note for note in information if note.level == "info")]
 
 
-def doubts(result: Result) -> list[Note]:
-    """Signs that users' files do not mean what they were read as."""
-    return [*(note for note in result.comparison.notes if note.code in ALERTS), *_backwards(result)]
+def warnings(result: Result) -> list[Note]:
+    """The notes that could change what the reader decides."""
+    return [
+        *(note for note in result.comparison.notes if note.level == "warning"),
+        *_backwards(result),
+        *_unmet_goals(result),
+        *_missed_goals(result),
+        *tuning_warnings(result),
+        *_thresholds(result),
+        *_small_classes(result),
+    ]
+
+
+def _reading(result: Result) -> Iterator[Note]:
+    """Less the reader's guess of the positive class, if the request has overruled it."""
+    overruled = result.sides is not None and result.sides.positive != result.comparison.positive
+    return (n for n in result.comparison.notes if not (overruled and n.code == "positive_class"))
 
 
 def _backwards(result: Result) -> Iterator[Note]:
     classes = result.comparison.classes
+    if result.seed is not None or len(classes) > 2:  # only a file can be misread in this way
+        return
+    names_by_fix = defaultdict(list)
     for name, (run, *_) in result.comparison.models.items():
-        if run.seed is None and len(classes) == 2 and result.value(name, "roc_auc") < 0.4:
+        if result.value(name, "roc_auc") < 0.4:
             scored = run.test.scored_class
             fix = (
-                "Its columns may be matched to the wrong classes. Name them after the classes, or "
-                "choose the positive's column alone with --score."
+                "The columns may be matched to the wrong classes. Name them after the classes, or "
+                "choose the positive's column alone with `--score`."
                 if scored is None
-                else f"If its score is for '{classes[1 - scored]}', say so with --score-class."
+                else f"If the score is for '{classes[1 - scored]}', say so with `--score-class`."
             )
-            yield Note("scores_run_backwards", f"{name} ranks worse than chance. {fix}")
+            names_by_fix[fix].append(name)
+    for fix, names in names_by_fix.items():
+        text = f"{names_that(names, 'ranks', 'rank')} worse than chance. {fix}"
+        yield Note("scores_run_backwards", text, "warning")
+
+
+def _unmet_goals(result: Result) -> Iterator[Note]:
+    seeds = len(result.comparison.seeds)
+    names_by_obstacle = defaultdict(list)
+    nearest_is_used = False
+    for name in result.names:
+        attained = result.attainment(name)
+        if attained and attained.obstacle:
+            some = f" ({attained.runs_short} of {seeds} seeds)" if seeds > 1 else ""
+            names_by_obstacle[attained.obstacle].append(name + some)
+            nearest_is_used |= result.has_scores(name)
+    if names_by_obstacle:
+        causes = "; nor by ".join(
+            f"{listing(names, EVERY_NAME)}: {why}" for why, names in names_by_obstacle.items()
+        )
+        nearest = " The nearest threshold is used." if nearest_is_used else ""
+        text = f"The goal of {result.request.goal} cannot be met by {causes}.{nearest}"
+        yield Note("goal_not_met", text, "warning")
 
 
 def _missed_goals(result: Result) -> Iterator[Note]:
-    goal = result.decision.goal
-    if goal is None or not goal.requires:
+    goal = result.request.goal
+    if goal is None or goal.requires is None:
         return
-    metric = goal.requires
-    short = [
-        f"{name} ({percent(result.value(name, metric))})"
-        for name, outcomes in result.outcomes.items()
-        if not outcomes[0].rule.shortfall and goal.missed_by(result.value(name, metric))
-    ]
-    if short:
-        advice = "Add --confident" if metric == "recall" and not goal.confident else "Ask for more"
-        yield Note(
-            "goal_missed",
-            f"On rows that the threshold was not chosen on, {metric} is under the goal for "
-            f"{listing(short)}. {advice} to leave a margin.",
-        )
+    short = []
+    for name in result.names:
+        attained = result.attainment(name)
+        if attained is None or attained.obstacle:
+            continue
+        if attained.missed == "on average":
+            short.append(f"{name} ({percent_beside(attained.achieved, goal.target)})")
+        elif attained.missed == "as shipped":
+            shipped = percent_beside(attained.shipped, goal.target)
+            short.append(f"{name} ({shipped} with seed {result.seed})")
+    if not short:
+        return
+    if goal.kind == "flag_share":
+        miss, advice = "the share flagged is over", "Ask for less"
+    elif goal.kind == "min_recall" and not goal.confident:
+        miss, advice = "recall is under", "Use `--confident`"
+    else:
+        miss, advice = f"{goal.requires.phrase} is under", "Ask for more"
+    yield Note(
+        "goal_missed",
+        f"On rows that the threshold was not chosen on, {miss} the goal for "
+        f"{listing(short, EVERY_NAME)}. {advice} to leave a margin.",
+        "warning",
+    )
+
+
+def tuning_warnings(result: Result) -> Iterator[Note]:
+    """Whether the ranking would hold if each model had the boundary that suits it."""
+    ranking = result.ranking()
+    # With many classes, a best shift is dear, and is worth finding only to test a clear lead.
+    if len(result.names) < 2 or ranking.leader is None or not (result.sides or ranking.behind):
+        return
+    tuned = with_own_boundaries(result)
+    if tuned is None or not tuned.ranking().order:
+        return
+    if result.sides and ranking.leader not in tuned.ranking().leaders:
+        text = "Tuning changes the winner. With each model at its own best threshold, "
+        text += verdict(tuned)
+        yield Note("tuning_changes_winner", text, "warning")
+    caught_up = [name for name in ranking.behind if name in tuned.ranking().contenders]
+    if caught_up:
+        best = min(caught_up, key=tuned.ranking().order.index)
+        yield from lead_is_boundary(result, tuned.ranking(), [ranking.leader], best)
+
+
+def lead_is_boundary(result: Result, tuned: Ranking, ahead: list[str], behind: str) -> list[Note]:
+    """`ahead` are the models, if any, whose clear lead over `behind` is gone in `tuned`."""
+    if not ahead:
+        return []
+    first, *others = ahead
+    show_gap = result.metric.show_gap
+    before = result.ranking().lead_of(first, behind).gap
+    after = tuned.lead_of(first, behind).gap
+    if abs(after) <= TIE:
+        left = "the two are level"
+    elif after < 0:
+        left = f"{behind} is better by {show_gap(after)}"
+    else:
+        left = f"the gap is {show_gap(after)}, which could be chance"
+    boundary = "threshold" if result.sides else "boundary"
+    text = (
+        f"Tuning removes a clear lead. {first} beats {behind} by {show_gap(before)}, but with each "
+        f"at its own best {boundary}, {left}."
+    )
+    if others:
+        text += f" It also removes the lead of {listing(others, EVERY_NAME)}."
+    return [Note("lead_is_boundary", text, "warning")]
+
+
+def _thresholds(result: Result) -> Iterator[Note]:
+    request = result.request
+    fixed = [name for name in result.names if not result.has_scores(name)]
+    if fixed and (request.goal or request.threshold is not None):
+        give = names_that(fixed, "gives", "give")
+        text = f"{give} only predicted labels, which no threshold can change."
+        yield Note("no_threshold", text, "warning")
+
+    names_by_cut, flagging_all = defaultdict(list), []
+    for name in result.names:
+        rule = result.rule(name)
+        if rule.scale == "raw" and rule.origin == "default" and rule.cut is not None:
+            names_by_cut[rule.cut].append(name)
+        if request.goal and not rule.shortfall and result.flags_everything(name):
+            flagging_all.append(name)
+    for cut, names in names_by_cut.items():
+        text = f"{names_that(names, 'has', 'have')} raw scores, which are cut at {cut:g}."
+        yield Note("default_threshold", text, "warning")
+    if flagging_all:
+        text = f"{names_that(flagging_all, 'meets', 'meet')} the goal only by flagging every case."
+        yield Note("everything_flagged", text, "warning")
 
 
 def _small_classes(result: Result) -> Iterator[Note]:
     classes = np.array(result.classes)
     rows = np.min([result.test_rows(name) for name in result.names], axis=0)
-    worth = np.min([runs[0].rows.effective_rows for runs in result.outcomes.values()], axis=0)
-    worth = worth[result.task.shown]
+    worth = np.min([result.independent_rows(name) for name in result.names], axis=0)
     if (rows == 0).any():
-        message = f"No test rows, so left out of the averages: {quoted(classes[rows == 0])}."
-        yield Note("no_test_rows", message)
-    if (few := (rows > 0) & (worth < FEW_ROWS)).any():
+        text = f"No test rows, so left out of the averages: {quoted(classes[rows == 0])}."
+        yield Note("no_test_rows", text, "warning")
+    few = (rows > 0) & (worth < FEW_ROWS)
+    if few.any():
         sizes = listing(
-            f"'{name}' ({n:.0f})" for name, n in zip(classes[few], worth[few], strict=True)
+            f"'{name}' ({size:.0f})" for name, size in zip(classes[few], worth[few], strict=True)
         )
         unit = "test rows" if np.allclose(rows, worth) else "independent test rows"
         yield Note(
             "few_test_rows",
             f"Too few {unit} to judge well: {sizes}. Per-class intervals allow for that, but "
             f"intervals and leads on the other metrics may be too confident.",
-        )
-
-
-def _thresholds(result: Result) -> Iterator[Note]:
-    decision, shortfalls = result.decision, defaultdict(list)
-    for name, outcomes in result.outcomes.items():
-        first = outcomes[0]
-        if missed := [run.rule.shortfall for run in outcomes if run.rule.shortfall]:
-            seeds = f" ({len(missed)} of {len(outcomes)} seeds)" if len(outcomes) > 1 else ""
-            shortfalls[missed[0]].append(name + seeds)
-        if first.run.test.predicted is not None and (
-            decision.goal or decision.threshold is not None
-        ):
-            message = (
-                f"{name} gives only predicted labels, so no threshold can change its decisions."
-            )
-            yield Note("no_threshold", message)
-        elif (
-            first.rule.scale == "raw"
-            and first.rule.origin == "default"
-            and first.rule.cut is not None
-        ):
-            yield Note(
-                "default_threshold", f"{name} has raw scores, which are cut at {first.rule.cut:g}."
-            )
-        elif decision.goal and first.flags_everything:
-            message = f"{name} meets the goal only by flagging every case."
-            yield Note("everything_flagged", message)
-    for reason, names in shortfalls.items():
-        yield Note(
-            "goal_not_met",
-            f"The goal of {decision.goal} cannot be met by {listing(names)}: {reason}. "
-            f"The nearest threshold is used.",
+            "warning",
         )
 
 
 def _method(result: Result) -> Iterator[Note]:
-    task, firsts = result.task, {name: runs[0] for name, runs in result.outcomes.items()}
-    counts = task.source_counts
+    counts = result.comparison.train_counts
     if counts is not None and counts.min() == counts.max():
         yield Note("no_rare_class", "No class is rare: head and tail just go by class order.")
-    if task.merged:
-        yield Note("two_sided", f"Scored as two classes: {task.positive_name} against the rest.")
-    if result.comparison.seed_count == 1:
+    if result.sides and result.sides.merged:
+        text = f"Scored as two classes: {result.sides.positive_name} against the rest."
+        yield Note("two_sided", text)
+    if len(result.comparison.seeds) == 1:
         yield Note("test_rows_only", "Intervals cover test rows only, not the luck of training.")
-    if crossed := [name for name, run in firsts.items() if run.rule.origin == "cross-fitted"]:
+    if crossed := [name for name in result.names if result.rule(name).origin == "cross-fitted"]:
         yield Note(
             "cross_fitted",
-            f"With no validation rows, the figures for {listing(crossed)} are "
-            "cross-fitted over five "
-            f"folds. The rule to ship is chosen on all the rows.",
+            f"With no validation rows, the figures for {listing(crossed)} are cross-fitted over "
+            "five folds. The rule to ship is chosen on all the rows.",
         )
-    if any(run.rule.calibrated_on_test for run in firsts.values()):
-        message = "Calibration used the rows that are scored, which flatters the figures a little."
-        yield Note("calibrated_on_test", message)
-    if any(run.rows.resampler.blocked for run in firsts.values()):
-        yield Note(
-            "block_resampling", "There are many rows, so they are resampled in random blocks."
-        )
+    if any(result.rule(name).calibrated_on_test for name in result.names):
+        text = "Calibration used the rows that are scored, which flatters the figures a little."
+        yield Note("calibrated_on_test", text)
+    if result.resampled_in_blocks:
+        text = "There are many rows, so they are resampled in random blocks."
+        yield Note("block_resampling", text)
     if result.resamples < RESAMPLES:
-        yield Note(
-            "fewer_resamples", f"There are many classes, so {result.resamples} resamples are used."
-        )
-    yield Note("approximate_interval", "The interval for calibration error (ece) is approximate.")
+        text = f"There are many classes, so {result.resamples} resamples are used."
+        yield Note("fewer_resamples", text)
+    text = "The interval for calibration error (ece) is approximate."
+    yield Note("approximate_interval", text, metrics=("ece",))
 
 
 def _undefined(result: Result) -> Iterator[Note]:
-    table = result.table()
-    groups: dict[tuple[str, tuple[str, ...]], list[str]] = defaultdict(list)
-    for name, outcomes in result.outcomes.items():
-        by_reason = defaultdict(list)
+    values = result.table()
+    names_by_gap = defaultdict(list)
+    for name in result.names:
+        metrics_by_reason = defaultdict(list)
         for metric in result.metrics:
-            if np.isnan(table.loc[name, metric.id]):
-                reason = result.reason(name, metric) or "a class that it needs has no rows"
-                by_reason[reason].append(metric.id)
-        for reason, metrics in by_reason.items():
-            groups[reason, tuple(metrics)].append(name)
-        if clipped := max(run.clipped_rows for run in outcomes):
-            yield Note(
-                "clipped_probabilities",
-                f"{name} gives the true class a probability of about 0 in {count(clipped, 'row')}. "
-                f"Log loss clips that at float64's epsilon.",
-            )
-        first = outcomes[0]
-        if (
-            result.task.positive is not None
-            and first.decided is not None
-            and not first.decided.any()
-        ):
-            yield Note("nothing_flagged", f"{name} flags no case, so its precision counts as 0.")
-    for (reason, ids), names in groups.items():
+            if np.isnan(values.loc[name, metric.id]):
+                metrics_by_reason[result.reason(name, metric) or NO_ROWS].append(metric.id)
+        for reason, metrics in metrics_by_reason.items():
+            names_by_gap[reason, tuple(metrics)].append(name)
+    for (reason, ids), names in names_by_gap.items():
         whose = "" if len(names) == len(result.names) else f" for {listing(names)}"
-        yield Note("undefined", f"No {listing(ids, 20, 'or')}{whose}: {reason}.")
+        yield Note("undefined", f"No {listing(ids, 20, 'or')}{whose}: {reason}.", metrics=ids)
+
+    clipped = [
+        f"{count(rows, 'row')} of {name}"
+        for name in result.names
+        if (rows := result.clipped_rows(name))
+    ]
+    if clipped:
+        yield Note(
+            "clipped_probabilities",
+            f"The true class has a probability of about 0 in {listing(clipped)}. Log loss clips "
+            "that at float64's epsilon.",
+            metrics=("log_loss",),
+        )
+    tallies = {name: result.tally(name) for name in result.names}
+    if idle := [name for name, t in tallies.items() if t and not t.caught + t.alarms]:
+        text = f"{names_that(idle, 'flags', 'flag')} no case, so precision counts as 0."
+        yield Note("nothing_flagged", text)

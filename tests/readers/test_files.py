@@ -163,7 +163,10 @@ def test_the_order_of_rows_and_columns_changes_no_metric(seed, classes):
 )
 def test_kind_and_positive_class(text, kind, positive):
     comparison = read(text)
-    assert (comparison.first.test.kind, comparison.positive) == (kind, positive)
+    assert (comparison.first.test.kind, comparison.positive) == (
+        kind,
+        (positive,) if positive else (),
+    )
     assert "read_as" in {note.code for note in comparison.notes}
 
 
@@ -204,7 +207,7 @@ def test_files_are_joined_on_ids_or_said_to_be_unpaired(tmp_path):
 
 def test_a_lone_score_may_be_for_the_negative_class():
     text = "y,score\nlegit,0.9\nfraud,0.2\nlegit,0.7"
-    assert "is for 'legit', say so with --score-class" in repr(longtail.compare(read(text)))
+    assert "is for 'legit', say so with `score_class`" in repr(longtail.compare(read(text)))
     report = longtail.compare(read(text, score_class="legit"))
     assert report.table.loc["f", "roc_auc"] == 1 and report.rule()["positive"] == ["fraud"]
 
@@ -245,9 +248,9 @@ BAD_FILES = {
     "missing score": ("y,p\n0,0.1\n1,\n0,0.2", "row 3, column 'p': an empty cell"),
     "infinite score": ("y,score\n0,0.1\n1,inf\n0,0.2", "row 3, column 'score'"),
     "short row": ("id,y,p\n1,0,0.1\n2,1\n3,0,0.2", "row 3: expected 3 cells"),
-    "no truth": ("predict,p0,p1\n0,0.9,0.1\n1,0.2,0.8", "--labels FILE"),
-    "Kaggle submission": ("id,target\n1,0.15\n2,0.83\n3,0.4", "--labels FILE"),
-    "two truths": ("sex,ill,p\nm,yes,0.1\nf,no,0.8\nm,no,0.3", "'sex' or 'ill'.*--truth"),
+    "no truth": ("predict,p0,p1\n0,0.9,0.1\n1,0.2,0.8", "`labels`"),
+    "Kaggle submission": ("id,target\n1,0.15\n2,0.83\n3,0.4", "`labels`"),
+    "two truths": ("sex,ill,p\nm,yes,0.1\nf,no,0.8\nm,no,0.3", "'sex' or 'ill'.*`truth`"),
     "class without a column": ("y,a,b\na,0.9,0.1\nb,0.2,0.8\nc,0.5,0.5", "true class 'c'"),
     "one class": ("y,p\ncat,0.1\ncat,0.8", "every row of 'y' is 'cat'"),
     "cut JSON": ('[{"y": 1, "p": 0.', "not valid JSON"),

@@ -11,12 +11,12 @@ from scipy.special import expit, softmax
 from support import simulated, tiny
 
 import longtail
-from longtail.analysis.decisions.decision import make_decision
+from longtail.analysis.decisions.request import Request
 from longtail.analysis.evaluation.result import evaluate
 from longtail.experiments.store import Store
 from longtail.reports import data
 from longtail.reports.rule import export_rule
-from longtail.wording import sentences
+from longtail.wording.accuracy import accuracy_sentence
 
 HOSTILE = [
     '=cmd|"/c calc"!A1',
@@ -35,9 +35,10 @@ def decisions_by(rule, scores):
 
 
 def decisions_of(result, name):
-    outcome = result.outcomes[name][0]
-    decided = outcome.rule.decide(outcome.run.test, result.task)
-    return np.array(result.classes)[np.argsort(result.task.shown)][decided].tolist()
+    decided = result.rule(name).decide(result.comparison.models[name][0].test)
+    sides = result.sides
+    names = (sides.negative_name, sides.positive_name) if sides else result.classes
+    return np.array(names)[decided].tolist()
 
 
 OPTIONS = [
@@ -58,7 +59,7 @@ OPTIONS = [
 def test_the_rule_reproduces_every_decision_from_the_networks_own_logits(
     shapes_comparison, prepared, name, options
 ):
-    result = evaluate(shapes_comparison.only(name, 0), make_decision(**options))
+    result = evaluate(shapes_comparison.only(name, 0), Request(**options))
     logits = Store(prepared).load(tiny().spec(name, 0).key).scores["test.logits"]
     assert decisions_by(export_rule(result, name), logits) == decisions_of(result, name)
 
@@ -146,4 +147,6 @@ def test_the_web_page_asks_for_nothing_from_outside():
 def test_the_accuracy_sentence_follows_the_data(counts, wrong, words):
     truth = np.repeat([0, 1], counts)
     said = np.where(np.arange(100) >= 100 - wrong, 0, truth)
-    assert words in sentences.accuracy_sentence(longtail.compare(truth, {"m": said})._result, "m")
+    assert words in accuracy_sentence(
+        longtail.compare(truth, {"m": said}, train_counts=counts)._result, "m"
+    )

@@ -21,7 +21,8 @@ from longtail.ui.state import server
 ROOT = Path(__file__).parents[2]
 SCRIPTS = [route.script for route in ROUTES]
 PAGE_CODE = "".join(path.read_text() for path in ROOT.glob("pages/*.py"))
-SECTIONS = ",".join(["code", *re.findall(r'detail\(\s*"(\w+)"', PAGE_CODE)])
+FOLDED = re.findall(r"(\w+)=", " ".join(re.findall(r"folds\(([^)]*)\)", PAGE_CODE)))
+SECTIONS = ",".join(["code", *re.findall(r'fold\("(\w+)"', PAGE_CODE), "images", *FOLDED])
 LINKS_TABLE = (ROOT / "docs/teaching.md").read_text().split("## Links")[1]
 PARAMETERS = re.findall(r"`(\w+)`", " ".join(re.findall(r"^\| (.*?) \|", LINKS_TABLE, re.M)))
 
@@ -61,7 +62,13 @@ def serve(prepared, tmp_path, monkeypatch):
 def words(app):
     parts = [html.unescape(e.proto.body) for e in app.get("html") if "<style>" not in e.proto.body]
     return " ".join(
-        [*parts, *(e.value.replace("\\", "") for e in [*app.info, *app.error, *app.warning])]
+        [
+            *parts,
+            *(
+                e.value.replace("\\", "").replace(":red[]", "")
+                for e in [*app.info, *app.error, *app.warning]
+            ),
+        ]
     )
 
 

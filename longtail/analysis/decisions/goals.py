@@ -4,77 +4,59 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
-from longtail.analysis.metrics.catalogue import METRICS
-from longtail.errors import InputError
+from longtail.analysis.metrics.catalogue import FLAGGED_SHARE, METRICS, Metric, f_beta
 from longtail.text import share_text
 
 GoalKind = Literal[
-    "maximize", "min-recall", "min-precision", "min-specificity", "flag-share", "cost"
+    "maximize", "min_recall", "min_precision", "min_specificity", "flag_share", "cost"
 ]
 MAXIMIZABLE = ("f1", "balanced_accuracy", "accuracy", "mcc", "macro_f1", "micro_f1",
                "macro_precision", "worst_class_recall")  # fmt: skip
+"""With the F-betas, the metrics whose best threshold is neither 'everything' nor 'nothing'."""
+REQUIREMENTS: dict[GoalKind, tuple[Metric, Metric]] = {
+    "min_recall": (METRICS["recall"], METRICS["precision"]),
+    "min_precision": (METRICS["precision"], METRICS["recall"]),
+    "min_specificity": (METRICS["specificity"], METRICS["recall"]),
+    "flag_share": (FLAGGED_SHARE, METRICS["recall"]),
+}
+"""What each requirement holds to a target, and what then separates the models that meet it."""
 CONFIDENCE = 0.95
+
+
+def can_maximize(metric_id: str) -> bool:
+    return metric_id in MAXIMIZABLE or f_beta(metric_id) is not None
 
 
 @dataclass(frozen=True)
 class Goal:
+    """Either the best value of a metric, or a requirement such as a recall of at least 90%.
+
+    Attributes:
+        judged_by: the metric that ranks the models which all pursue this goal.
+        requires: for a requirement, the metric that must reach `target`.
+        confident: meet a required recall with 95% confidence, not just on the rows at hand.
+    """
+
     kind: GoalKind
+    judged_by: Metric
+    requires: Metric | None = None
     target: float = 1.0
-    """The required share, or beta when maximizing F."""
-    metric: str = "f1"
-    """What `maximize` maximizes."""
     confident: bool = False
-    """Meet a required recall with 95% confidence, not just on the rows at hand."""
-
-    def __post_init__(self) -> None:
-        if self.kind == "maximize":
-            if self.metric not in MAXIMIZABLE or not 0 < self.target <= 1000:
-                raise InputError(
-                    f"--maximize takes {', '.join(MAXIMIZABLE)}, or an F-beta such as f2 or f0.5."
-                )
-        elif not 0 < self.target <= 1:
-            raise InputError(
-                f"--{self.kind} takes a share above 0 and up to 1, not {self.target:g}."
-            )
-        if self.confident and self.kind != "min-recall":
-            raise InputError("--confident goes with --min-recall.")
-
-    @classmethod
-    def maximize(cls, name: str) -> "Goal":
-        """From a metric's id, or `f2`, `f0.5` and the like."""
-        try:
-            beta = float(name[1:]) if name.startswith("f") else None
-        except ValueError:
-            beta = None
-        return cls("maximize", metric=name) if beta is None else cls("maximize", beta)
-
-    @property
-    def judged_by(self) -> str:
-        """The metric that separates models which all pursue this goal."""
-        by_kind = {"maximize": self.metric, "cost": "cost", "min-recall": "precision"}
-        return by_kind.get(self.kind, "recall")
-
-    @property
-    def requires(self) -> str:
-        """The id of the metric that must reach the target, or '' if this goal has none."""
-        return self.kind.removeprefix("min-") if self.kind.startswith("min-") else ""
 
     def missed_by(self, achieved: float) -> bool:
-        """Whether a requirement is missed by enough to show in a printed percentage."""
-        return achieved < self.target - 5e-4
+        """Whether a requirement is missed by more than rounding would hide."""
+        if self.requires is None:
+            return False
+        slack = min(5e-4, self.target / 100, (1 - self.target) / 100) + 1e-12
+        return self.requires.direction * (self.target - achieved) > slack
 
     def __str__(self) -> str:
-        match self.kind:
-            case "maximize" if self.metric == "f1":
-                return f"the best F{self.target:g}"
-            case "maximize":
-                return f"the best {METRICS[self.metric].phrase}"
-            case "cost":
-                return "the least cost"
-            case "flag-share":
-                return f"flagging at most {share_text(self.target)} of cases"
+        if self.requires is None:
+            return "the least cost" if self.kind == "cost" else f"the best {self.judged_by.phrase}"
+        if self.kind == "flag_share":
+            return f"flagging at most {share_text(self.target)} of cases"
         surely = " with 95% confidence" if self.confident else ""
-        return f"a {self.requires} of at least {share_text(self.target)}{surely}"
+        return f"a {self.requires.phrase} of at least {share_text(self.target)}{surely}"
 
 
 def positives_needed(recall: float) -> int | None:

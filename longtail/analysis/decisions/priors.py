@@ -1,26 +1,27 @@
 """Class priors: naming them, moving scores between them, and scoring under them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from longtail.errors import InputError
 from longtail.predictions import Array, frequency_order
-from longtail.text import class_name, quoted
+from longtail.text import class_name, described, quoted
 
 Prior = str | tuple[tuple[str, float], ...]
 """`training`, `uniform`, `reversed`, `test`, or (class, share) pairs."""
 NAMED = ("training", "uniform", "reversed", "test")
 ASK_FOR_COUNTS = (
-    "A prediction file does not hold its model's training prior. Give the training counts, "
-    "as in --train-counts a=900,b=100."
+    "A prediction file does not hold its model's training prior. Give the training counts "
+    "with `--train-counts`."
 )
 
 
 def parse_pairs(text: str, option: str) -> tuple[tuple[str, float], ...]:
     """Read `a=0.7,b=0.3`. A name may itself hold `=` or `,`.
 
-    >>> parse_pairs("<=50K=3,>50K=1", "--train-counts")
+    >>> parse_pairs("<=50K=3,>50K=1", "`--train-counts`")
     (('<=50K', 3.0), ('>50K', 1.0))
     """
     pairs, pending = [], ""
@@ -39,9 +40,18 @@ def parse_pairs(text: str, option: str) -> tuple[tuple[str, float], ...]:
     return tuple(pairs)
 
 
-def as_prior(value: str | Mapping[object, float], option: str, also: Sequence[str] = ()) -> Prior:
+def as_prior(value: Any, option: str, also: Sequence[str] = ()) -> Prior:
+    """From a name, from text such as `a=0.7,b=0.3`, or from a mapping or pairs."""
     if not isinstance(value, str):
-        return tuple((class_name(name), float(share)) for name, share in value.items())
+        try:
+            if hasattr(value, "items"):
+                return tuple((class_name(name), float(share)) for name, share in value.items())
+            return tuple((str(name), float(share)) for name, share in value)
+        except (TypeError, ValueError):
+            raise InputError(
+                f"{option} takes a prior's name, or a share for each class as in "
+                f"{{'a': 0.7, 'b': 0.3}}, not {described(value)}."
+            ) from None
     if value in (*NAMED, *also):
         return value
     if "=" not in value:
@@ -106,7 +116,7 @@ def resolve(
     elif prior == "reversed":
         mass = reverse(test_counts if train_counts is None else train_counts)
     elif train_counts is None:
-        raise InputError(f"{option} training needs the training prior. {ASK_FOR_COUNTS}")
+        raise InputError(f"{option} cannot be the training prior. {ASK_FOR_COUNTS}")
     else:
         mass = train_counts
     return np.asarray(mass / mass.sum())

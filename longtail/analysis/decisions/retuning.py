@@ -37,14 +37,14 @@ def retune(
     resampler: Resampler, rows: Predictions, weights: Array, rule: Rule, task: Task
 ) -> Retuned:
     """`rows` are those that `rule` was chosen on."""
-    assert task.decision.goal and rule.cut is not None
-    scores = Scores(rows, rule.transform, task.positive)
+    assert task.request.goal and rule.cut is not None
+    scores = rule.scores(rows)
     cuts = _candidates(scores.positive_score, rule.cut)
     width = len(cuts) + 1
-    totals = resampler.class_totals(_slots(cuts, scores), weights, slice(None), 2 * width)
+    totals = resampler.class_totals(_slots(cuts, scores), weights, 2 * width)
     alarms, caught = totals.reshape(-1, 2, width).cumsum(axis=2).swapaxes(0, 1)
     counts = Counts.binary(caught[:, :-1], alarms[:, :-1], caught[:, -1:], alarms[:, -1:])
-    picks, _ = best_steps(task.decision.goal, rule.required, counts, task.decision.prices)
+    picks, _ = best_steps(task.request.goal, rule.required, counts, task.roles)
     return Retuned(cuts, picks)
 
 

@@ -4,10 +4,10 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from longtail.analysis.decisions.decision import Decision
 from longtail.analysis.decisions.priors import shift_offsets
+from longtail.analysis.decisions.request import Request
 from longtail.analysis.decisions.task import Task
-from longtail.analysis.metrics.catalogue import METRICS, Metric
+from longtail.analysis.metrics.catalogue import Metric
 from longtail.analysis.metrics.counts import Counts
 from longtail.analysis.metrics.scores import Scores, Transform, to_scale
 from longtail.predictions import Array, Comparison, Predictions
@@ -21,9 +21,10 @@ def best_shift(
     task: Task, rows: Predictions, weights: Array, transform: Transform, built_in: float
 ) -> float:
     """The shift to add. The grid includes any `built_in` shift, so `post-hoc` ties with `plain`."""
-    metric, shifts = METRICS[task.decision.best_shift_for or ""], SHIFTS - built_in
+    metric = task.request.ranked_by
+    shifts = SHIFTS - built_in
     if metric.of_counts:
-        values = metric.of_counts(_counts(task, rows, weights, transform, shifts), task.roles)
+        values = metric.score(_counts(task, rows, weights, transform, shifts), task.roles)
     else:
         # Scores change smoothly with the shift and are dearer to judge, so fewer are tried.
         values = np.full(len(shifts), np.nan)
@@ -49,7 +50,7 @@ def _judge(
 def _counts(
     task: Task, rows: Predictions, weights: Array, transform: Transform, shifts: Array
 ) -> Counts:
-    threshold = 0.5 if task.decision.threshold is None else task.decision.threshold
+    threshold = 0.5 if task.request.threshold is None else task.request.threshold
     parts = (transform.offsets, task.positive, task.source_counts, shifts)
     key = (transform.temperature, threshold, *(a if a is None else a.tobytes() for a in parts))
     known = _decisions.get(rows)
@@ -65,7 +66,7 @@ def _counts(
         varies = (decided != decided[0]).any(axis=0)
         known = _decisions[rows] = key, (decided[0].copy(), varies, decided[:, varies])
     first, varies, varying = known[1]
-    truth, width = task.truth(rows.cases), len(task.classes)
+    truth, width = task.scored_as(rows.truth), len(task.classes)
     steady = Counts.of(truth[~varies], first[~varies], weights[~varies], width)
     slots = (varying + width * np.arange(len(shifts))[:, None]).ravel()
     mass = np.broadcast_to(weights[varies], varying.shape)
@@ -77,14 +78,15 @@ def _counts(
     return Counts(hits + steady.hits, predicted + steady.predicted, true)
 
 
-def shift_obstacle(comparison: Comparison, decision: Decision, metric: Metric) -> str | None:
+def shift_obstacle(comparison: Comparison, request: Request) -> str | None:
     """Why the best shift cannot be chosen here, if it cannot."""
-    if decision.goal:
+    metric = request.ranked_by
+    if request.goal:
         return "A threshold goal already gives every model its own boundary."
     if not all(run.test.probabilistic for run in comparison.runs):
         return "A boundary shift needs probabilities or logits from every model."
     if comparison.train_counts is None:
-        return "A boundary shift needs the training counts (--train-counts)."
+        return "A boundary shift needs the training counts (`--train-counts`)."
     if metric.of_scores and not all(run.validation for run in comparison.runs):
-        return f"Choosing a shift for {metric.phrase} needs validation rows (--validation)."
+        return f"Choosing a shift for {metric.phrase} needs validation rows (`--validation`)."
     return None

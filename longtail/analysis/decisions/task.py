@@ -1,70 +1,86 @@
-"""A decision's names and defaults, resolved against one comparison."""
+"""A request's names and defaults, resolved against one comparison."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from longtail.analysis.decisions import priors
-from longtail.analysis.decisions.decision import Decision
-from longtail.analysis.metrics.catalogue import Roles
-from longtail.errors import InputError
+from longtail.analysis.decisions.request import Request
+from longtail.analysis.metrics.counts import Roles
+from longtail.errors import InputError, blaming
 from longtail.predictions import Array, Cases, Comparison, head_and_tail
 from longtail.text import listing
 
 
+@dataclass(frozen=True)
+class Sides:
+    """A task of the positive classes against all the others."""
+
+    positive: tuple[str, ...]
+    positive_name: str
+    negative_name: str
+    merged: bool
+    """Whether more than two classes went into the two sides."""
+
+
 @dataclass(frozen=True, eq=False)
 class Task:
-    """What is being scored.
+    """What is being scored, and under which class mix.
 
-    With a positive side, rows are scored as 0 (negative) and 1 (positive), and `shown` maps those
-    back to the order in which the classes are listed.
+    Attributes:
+        source_counts: training rows of each of the comparison's own classes, if known.
+        classes, train_counts: as they are scored, which is as two sides if `sides.merged`.
+        positive: with two sides, a mask over the comparison's classes.
+        shown: two sides are scored as 0 (negative) and 1 (positive). This maps those back to the
+            order of `classes`.
+        deployment: shares of the comparison's classes. None means each model's own test mix.
     """
 
-    decision: Decision
-    source_classes: tuple[str, ...]
+    request: Request
     source_counts: Array | None
     classes: tuple[str, ...]
     train_counts: Array | None
-    shown: Array
+    sides: Sides | None
     positive: Array | None
-    """A mask over `source_classes`."""
+    shown: Array
     deployment: Array | None
-    """Shares of `source_classes`. None means each model's own test mix."""
     roles: Roles
 
     @property
     def merged(self) -> bool:
-        """Whether several classes were merged to make two sides."""
-        return len(self.classes) < len(self.source_classes)
+        return self.sides is not None and self.sides.merged
 
-    @property
-    def positive_name(self) -> str | None:
-        return None if self.positive is None else self.classes[int(np.argmax(self.shown))]
+    def scored_as(self, source_classes: Array) -> Array:
+        if self.positive is None:
+            return source_classes
+        return np.asarray(self.positive[source_classes].astype(np.int8))
 
-    def truth(self, rows: Cases) -> Array:
-        return rows.truth if self.positive is None else self.positive[rows.truth].astype(np.int8)
+    def class_weights(self, rows: Cases, test: Cases, uniform: bool = False) -> Array:
+        """The weight of one row of each class. `rows` may be validation rows.
 
-    def shares(self, test: Cases) -> Array:
-        return test.class_counts / len(test.truth) if self.deployment is None else self.deployment
+        That is under the deployment prior or, if `uniform`, with every scored class counting alike.
+        """
+        if uniform and not self.merged:
+            return priors.row_weights(np.ones(len(self.classes)), rows.class_counts)
+        deployment = self.deployment
+        if deployment is None and rows is not test:
+            deployment = test.class_counts / len(test)
+        weights = priors.row_weights(deployment, rows.class_counts)
+        if not uniform:
+            return weights
+        side = self.scored_as(np.arange(len(weights)))
+        side_totals = np.bincount(side, weights * rows.class_counts, 2)
+        return np.asarray(weights / np.maximum(2 * side_totals, 1e-300)[side])
 
-    def weights(self, rows: Cases, test: Cases) -> Array:
-        """Each row's weight under the deployment prior. `rows` may be validation rows."""
-        deployment = self.deployment if rows is test else self.shares(test)
-        return np.asarray(priors.row_weights(deployment, rows.class_counts)[rows.truth])
-
-    def even_weights(self, test: Cases) -> Array:
-        """Weights under which every scored class counts equally."""
-        if not self.merged:
-            even = priors.row_weights(np.ones(len(self.classes)), test.class_counts)
-            return np.asarray(even[test.truth])
-        weights, truth = self.weights(test, test), self.truth(test)
-        return np.asarray(weights / np.maximum(2 * np.bincount(truth, weights, 2), 1e-300)[truth])
+    def weights(self, rows: Cases, test: Cases, uniform: bool = False) -> Array:
+        """The same, for each row."""
+        return np.asarray(self.class_weights(rows, test, uniform)[rows.truth])
 
 
 def default_positive(comparison: Comparison) -> tuple[str, ...]:
-    """The source's own positive class, else the tail of the classes that can be scored."""
-    if comparison.positive is not None:
-        return (comparison.positive,)
+    """The source's own positive side, else the tail of the classes that can be scored."""
+    if comparison.positive:
+        return comparison.positive
     tail = head_and_tail(comparison.frequencies)[1]
     tested = np.flatnonzero(comparison.cases.class_counts)
     if not np.isin(tail, tested).any():
@@ -72,30 +88,60 @@ def default_positive(comparison: Comparison) -> tuple[str, ...]:
     return tuple(comparison.classes[index] for index in sorted(tail))
 
 
-def resolve_task(comparison: Comparison, decision: Decision) -> Task:
+def resolve_task(comparison: Comparison, request: Request) -> Task:
     classes, counts = comparison.classes, comparison.train_counts
-    deployment, named = None, decision.deployment or comparison.deployment
-    if named != "test":
-        test_counts = comparison.cases.class_counts
-        deployment = priors.resolve(named, classes, counts, test_counts, "--deployment")
+    positive = sides = None
+    shown = np.arange(len(classes))
+    if len(classes) == 2 or request.wants_two_sides or comparison.positive:
+        with blaming("positive"):
+            positive = _positive_mask(request.positive or default_positive(comparison), classes)
+        sides = _sides(positive, classes)
+        shown = np.arange(2) if sides.merged else positive.astype(int)
+        if sides.merged:
+            classes = (sides.negative_name, sides.positive_name)
+            counts = None if counts is None else np.bincount(positive, counts).astype(counts.dtype)
 
-    positive, shown, scored_classes, scored_counts = None, np.arange(len(classes)), classes, counts
-    if len(classes) == 2 or decision.wants_threshold:
-        positive = np.zeros(len(classes), dtype=bool)
-        for name in decision.positive or default_positive(comparison):
-            positive[priors.find_class(name, classes, "--positive")] = True
-        if positive.all():
-            raise InputError("--positive names every class, which leaves nothing to be negative.")
-        shown = positive.astype(int) if len(classes) == 2 else np.arange(2)
-        if len(classes) > 2:
-            name = listing(np.array(classes)[positive], 4, "or")
-            scored_classes = ("the rest" if name != "the rest" else "the others", name)
-            scored_counts = (
-                None if counts is None else np.bincount(positive, counts).astype(counts.dtype)
-            )
-
-    head, tail = head_and_tail(np.ones(len(shown)) if scored_counts is None else scored_counts)
-    roles = Roles(shown[head], shown[tail], 1, decision.prices or (1.0, 1.0))
+    head, tail = head_and_tail(np.ones(len(classes)) if counts is None else counts)
     return Task(
-        decision, classes, counts, scored_classes, scored_counts, shown, positive, deployment, roles
+        request=request,
+        source_counts=comparison.train_counts,
+        classes=classes,
+        train_counts=counts,
+        sides=sides,
+        positive=positive,
+        shown=shown,
+        deployment=_deployment(comparison, request, positive),
+        roles=Roles(shown[head], shown[tail], request.cost or (1.0, 1.0)),
     )
+
+
+def _positive_mask(names: tuple[str, ...], classes: tuple[str, ...]) -> Array:
+    positive = np.zeros(len(classes), dtype=bool)
+    for name in names:
+        positive[priors.find_class(name, classes, "`--positive`")] = True
+    if positive.all():
+        raise InputError("`--positive` names every class, which leaves nothing to be negative.")
+    return positive
+
+
+def _sides(positive: Array, classes: tuple[str, ...]) -> Sides:
+    chosen = tuple(name for name, is_positive in zip(classes, positive, strict=True) if is_positive)
+    name = listing(chosen, 4, "or")
+    if len(classes) == 2:
+        return Sides(chosen, name, classes[int(np.argmin(positive))], merged=False)
+    return Sides(chosen, name, "the others" if name == "the rest" else "the rest", merged=True)
+
+
+def _deployment(comparison: Comparison, request: Request, positive: Array | None) -> Array | None:
+    named = request.deployment or comparison.deployment
+    if named == "test" and request.prevalence is None:
+        return None
+    tested = comparison.cases.class_counts
+    with blaming("deployment"):
+        shares = priors.resolve(
+            named, comparison.classes, comparison.train_counts, tested, "`--deployment`"
+        )
+        priors.row_weights(shares, tested)  # refuses a mix of only the untested classes
+    if request.prevalence is None or positive is None:
+        return shares
+    return priors.with_prevalence(shares, positive, request.prevalence)

@@ -6,9 +6,7 @@ import numpy as np
 from scipy.special import bdtr
 
 from longtail.analysis.decisions.goals import CONFIDENCE, Goal, positives_needed
-from longtail.analysis.metrics import counts as label
-from longtail.analysis.metrics.catalogue import METRICS, Roles
-from longtail.analysis.metrics.counts import Counts
+from longtail.analysis.metrics.counts import Counts, Roles
 from longtail.predictions import Array, Cases
 from longtail.text import percent
 
@@ -17,12 +15,21 @@ TOLERANCE = 1e-12
 
 
 @dataclass(frozen=True)
+class Shortfall:
+    """Why a goal is not met on the rows that a threshold is chosen on."""
+
+    reason: str
+    too_few_rows: bool = False
+    """The rows are at fault, and not the model: with more of them it might meet the goal."""
+
+
+@dataclass(frozen=True)
 class Choice:
     cut: float
     required: float
     """The goal's target, or the higher one that meets it with confidence."""
-    shortfall: str | None = None
-    """Why the goal is not met, when `cut` is only the nearest that could be had."""
+    shortfall: Shortfall | None = None
+    """Present when `cut` is only the nearest that could be had."""
 
 
 class Sweep:
@@ -41,7 +48,7 @@ class Sweep:
         )
         return caught, alarms
 
-    def choose(self, goal: Goal, weights: Array, prices: tuple[float, float] | None) -> Choice:
+    def choose(self, goal: Goal, weights: Array, roles: Roles) -> Choice:
         """Rows of weight 0 take no part, not even in where the cut falls between two scores."""
         caught, alarms = self.totals(weights)
         used = np.flatnonzero(np.bincount(self.level, weights))
@@ -49,18 +56,18 @@ class Sweep:
         counts = Counts.binary(caught[steps], alarms[steps], caught[-1], alarms[-1])
         if caught[-1] == 0 or alarms[-1] == 0:
             lacking = "positive" if caught[-1] == 0 else "negative"
-            best, shortfall = (
-                len(used) * (caught[-1] > 0),
-                f"there are no {lacking} rows to choose on",
-            )
-            return Choice(_cut_below(self.values[used], int(best)), goal.target, shortfall)
-        required, reason = goal.target, None
+            flagged = len(used) if caught[-1] > 0 else 0
+            lack = Shortfall(f"there are no {lacking} rows to choose on", too_few_rows=True)
+            return Choice(_cut_below(self.values[used], flagged), goal.target, lack)
+        required, shortfall = goal.target, None
         if goal.confident:
-            required, reason = _confident_recall(goal.target, self._independent_positives(weights))
-        step, met = best_steps(goal, required, counts, prices)
+            required, shortfall = _confident_recall(
+                goal.target, self._independent_positives(weights)
+            )
+        step, met = best_steps(goal, required, counts, roles)
         if not met:
-            reason = _shortfall(goal, counts, int(step))
-        return Choice(_cut_below(self.values[used], int(step)), required, reason)
+            shortfall = _shortfall(goal, counts, int(step))
+        return Choice(_cut_below(self.values[used], int(step)), required, shortfall)
 
     def _independent_positives(self, weights: Array) -> int:
         """Kish's effective sample size, with a group counting as one."""
@@ -83,7 +90,7 @@ def _cut_below(descending: Array, flagged: int) -> float:
     return float(halfway if halfway > descending[flagged] else lowest_in)
 
 
-def _confident_recall(recall: float, positives: int) -> tuple[float, str | None]:
+def _confident_recall(recall: float, positives: int) -> tuple[float, Shortfall | None]:
     """The recall to demand of these rows so that the true one is very likely at least `recall`."""
     misses_allowed = (
         int((bdtr(np.arange(positives), positives, 1 - recall) <= 1 - CONFIDENCE).sum()) - 1
@@ -91,32 +98,25 @@ def _confident_recall(recall: float, positives: int) -> tuple[float, str | None]
     if misses_allowed >= 0:
         return 1 - misses_allowed / positives, None
     needed = positives_needed(recall)
-    if needed is None:
-        return 1.0, "no number of positives can show a recall of 100% with confidence"
-    return (
-        1.0,
-        f"that would take {needed:,} positives to choose on, and there are in effect {positives:,}",
-    )
+    reason = "no number of positives can show a recall of 100% with confidence"
+    if needed is not None:
+        reason = (
+            f"that would take {needed:,} positives to choose on, and there are in effect "
+            f"{positives:,}"
+        )
+    return 1.0, Shortfall(reason, too_few_rows=True)
 
 
-def best_steps(
-    goal: Goal, required: float, counts: Counts, prices: tuple[float, float] | None
-) -> tuple[Array, Array]:
+def best_steps(goal: Goal, required: float, counts: Counts, roles: Roles) -> tuple[Array, Array]:
     """The step to cut at, and whether it meets the goal. Counts are (..., steps, 2)."""
     met = np.ones(counts.hits.shape[:-2], dtype=bool)
-    if goal.kind == "cost":
-        return _first_best(-label.cost(counts, 1, prices or (1.0, 1.0))), met
-    if goal.kind == "maximize":
-        if goal.metric == "f1":
-            return _first_best(label.class_f(counts, goal.target)[..., 1]), met
-        of_counts = METRICS[goal.metric].of_counts
-        assert of_counts
-        return _first_best(of_counts(counts, Roles())), met
+    if goal.requires is None:
+        return _first_best(goal.judged_by.direction * goal.judged_by.score(counts, roles)), met
 
-    achieved = _achieved(goal, counts)
-    if goal.kind == "min-recall":
+    achieved = goal.requires.score(counts)
+    if goal.kind == "min_recall":
         return np.argmax(achieved >= required - TOLERANCE, axis=-1), met
-    if goal.kind == "flag-share":
+    if goal.kind == "flag_share":
         best = (achieved <= required + TOLERANCE).sum(axis=-1) - 1
         return best, best > 0
     # The most recall among the steps that meet the requirement, or else that come nearest to it.
@@ -127,20 +127,13 @@ def best_steps(
     return best, level[..., 0] >= required - TOLERANCE
 
 
-def _achieved(goal: Goal, counts: Counts) -> Array:
-    """The share that a requirement is about."""
-    if goal.kind == "flag-share":
-        return label.ratio(counts.predicted[..., 1], counts.true.sum(axis=-1))
-    of_counts = METRICS[goal.requires].of_counts
-    assert of_counts
-    return of_counts(counts, Roles())
-
-
-def _shortfall(goal: Goal, counts: Counts, nearest: int) -> str:
-    achieved = _achieved(goal, counts)
-    if goal.kind == "flag-share":
-        return f"the top score alone flags {percent(achieved[1])} of cases"
-    return f"the highest {goal.requires} that catches anything is {percent(achieved[nearest])}"
+def _shortfall(goal: Goal, counts: Counts, nearest: int) -> Shortfall:
+    assert goal.requires
+    achieved = goal.requires.score(counts)
+    if goal.kind == "flag_share":
+        return Shortfall(f"the top score alone flags {percent(achieved[1])} of cases")
+    highest = percent(achieved[nearest])
+    return Shortfall(f"the highest {goal.requires.phrase} that catches anything is {highest}")
 
 
 def _first_best(values: Array) -> Array:
@@ -160,9 +153,7 @@ def assign_folds(rows: Cases) -> Array:
     return folds[groups]
 
 
-def cross_fit(
-    sweep: Sweep, goal: Goal, weights: Array, prices: tuple[float, float] | None, folds: Array
-) -> Array:
+def cross_fit(sweep: Sweep, goal: Goal, weights: Array, roles: Roles, folds: Array) -> Array:
     """Each row's cut, chosen on the other folds, so that no row helps to decide itself."""
-    cuts = [sweep.choose(goal, weights * (folds != fold), prices).cut for fold in range(FOLDS)]
+    cuts = [sweep.choose(goal, weights * (folds != fold), roles).cut for fold in range(FOLDS)]
     return np.asarray(np.array(cuts)[folds])

@@ -1,21 +1,42 @@
-"""Runs made from other runs."""
+"""Results and comparisons made from other ones."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from longtail.analysis.decisions.decision import Decision
+from longtail.analysis.decisions.goals import can_maximize
+from longtail.analysis.decisions.request import Request
+from longtail.analysis.decisions.shifts import shift_obstacle
 from longtail.analysis.decisions.thresholds import assign_folds
-from longtail.analysis.evaluation.result import evaluate
+from longtail.analysis.evaluation.result import Result, evaluate
+from longtail.notes import Note
 from longtail.predictions import Comparison, Run
+
+
+def with_own_boundaries(result: Result) -> Result | None:
+    """The same models, each at the threshold or boundary shift that is best for the metric.
+
+    None if they have that already, or cannot have it.
+    """
+    request, metric = result.request, result.metric
+    if request.goal or request.best_shift or not (can_maximize(metric.id) or metric.id == "cost"):
+        return None
+    if result.sides:
+        maximize = None if metric.id == "cost" else metric.id  # prices alone find the cheapest
+        tuned = replace(request, threshold=None, maximize=maximize, metric=metric.id)
+    elif shift_obstacle(result.comparison, request) is None:
+        tuned = replace(request, best_shift=True)
+    else:
+        return None
+    return result.comparison.memo(tuned, lambda: evaluate(result.comparison, tuned))
 
 
 def best_shifted(comparison: Comparison, name: str, metric: str) -> tuple[Run, ...]:
     """A model with its best boundary shift applied, to be compared as a model of its own."""
-    outcomes = evaluate(comparison.only(name), Decision(best_shift_for=metric)).outcomes[name]
+    rules = evaluate(comparison, Request(model=name, best_shift=True, metric=metric)).rules(name)
     return tuple(
-        Run(replace(o.run.test, kind="logit", scores=o.scores().logits, prior=None), o.run.seed)
-        for o in outcomes
+        Run(replace(run.test, kind="logit", scores=rule.scores(run.test).logits), run.seed)
+        for run, rule in zip(comparison.models[name], rules, strict=True)
     )
 
 
@@ -23,13 +44,16 @@ def with_validation(comparison: Comparison) -> Comparison:
     """Runs without validation rows give up two fifths of their test rows to serve as such."""
 
     def split(run: Run) -> Run:
-        if run.validation or len(run.test.truth) < 5:
+        if run.validation or len(run.test.cases) < 5:
             return run
         held_out = assign_folds(run.test.cases) % 2 == 1
         test, validation = (run.test.take(np.flatnonzero(side)) for side in (~held_out, held_out))
         return replace(run, test=test, validation=validation)
 
+    if all(run.validation for run in comparison.runs):
+        return comparison
+    models = {name: tuple(map(split, runs)) for name, runs in comparison.models.items()}
+    text = "With no validation file, two fifths of the rows were set aside to calibrate on."
     return replace(
-        comparison,
-        models={name: tuple(map(split, runs)) for name, runs in comparison.models.items()},
+        comparison, models=models, notes=(*comparison.notes, Note("rows_set_aside", text))
     )

@@ -1,5 +1,6 @@
 """What happens to one run at every threshold."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -8,32 +9,25 @@ from scipy.special import logit
 
 from longtail.analysis.decisions.thresholds import Sweep
 from longtail.analysis.evaluation.outcome import Outcome
+from longtail.analysis.evaluation.tally import Tally, tally
 from longtail.analysis.metrics.catalogue import METRICS
 from longtail.analysis.metrics.counts import Counts
-from longtail.analysis.metrics.scores import Scale, Scores, finite, from_scale
+from longtail.analysis.metrics.scores import Scale, finite, from_scale
 from longtail.analysis.uncertainty.intervals import percentile_interval
 from longtail.predictions import Array
 
-_NEAR_ZERO = [10.0**-power for power in range(15, 4, -1)] + [
-    2e-5,
-    5e-5,
-    1e-4,
-    2e-4,
-    5e-4,
-    1e-3,
-    2e-3,
-    5e-3,
-]
+_NEAR_ZERO = [10.0**-power for power in range(15, 4, -1)]
+_NEAR_ZERO += [2e-5, 5e-5, 1e-4, 2e-4, 5e-4, 1e-3, 2e-3, 5e-3]
 
 
-def threshold_stops(scores: list[Scores]) -> Array:
+def threshold_stops(models: Sequence["OperatingPoints"]) -> Array:
     """A slider's stops: hundredths, then ever finer towards 0 and 1 for as long as scores go."""
-    if any(view.scale == "raw" for view in scores):
-        shown = np.concatenate([view.positive_score for view in scores])
+    if any(points.scale == "raw" for points in models):
+        shown = np.concatenate([points.sweep.values[points.sweep.level] for points in models])
         quantiles = np.quantile(shown, [*np.linspace(0, 1, 101), 0.995, 0.999], method="nearest")
         return np.unique(np.concatenate([quantiles, np.linspace(shown.min(), shown.max(), 41)]))
-    low = min(view.probabilities.min() for view in scores)
-    high = max(view.probabilities.max() for view in scores)
+    low = min(from_scale(points.sweep.values[-1], points.scale) for points in models)
+    high = max(from_scale(points.sweep.values[0], points.scale) for points in models)
     below = [stop for stop in _NEAR_ZERO if stop > low or stop >= 1e-3]
     above = [1 - stop for stop in _NEAR_ZERO if 1 - stop < high or stop >= 1e-3]
     return np.unique([0, *below, *np.arange(1, 100) / 100, *above, 1])
@@ -45,13 +39,18 @@ def spread_out(cuts: Array, scale: Scale) -> Array:
 
 
 class OperatingPoints:
+    """A threshold is in the units that users see. A cut is in those of the scores."""
+
     def __init__(self, outcome: Outcome) -> None:
         scores = outcome.scores()
         self.scale, self.roles = scores.scale, outcome.task.roles
-        self.stops = threshold_stops([scores])
-        self.weights = outcome.rows.weights()
         self.sweep = Sweep(scores.positive_score, scores.truth)
-        self._caught, self._alarms = self.sweep.totals(self.weights)
+        self._caught, self._alarms = self.sweep.totals(outcome.rows.weights())
+        self._whole_cases = outcome.rows.whole_cases
+
+    @cached_property
+    def stops(self) -> Array:
+        return threshold_stops([self])
 
     def cuts(self, thresholds: Array) -> Array:
         return finite(logit(np.clip(thresholds, 0, 1))) if self.scale == "log-odds" else thresholds
@@ -72,10 +71,15 @@ class OperatingPoints:
             "alarms": counts.true[:, 0] - counts.hits[:, 0],
             "cleared": counts.hits[:, 0],
         }
-        for name in ("precision", "recall", "specificity", "f1", "cost"):
-            if of_counts := METRICS[name].of_counts:
-                columns[name] = of_counts(counts, self.roles)
+        for name in ("precision", "recall", "specificity", "f1"):
+            columns[name] = METRICS[name].score(counts)
         return pd.DataFrame(columns)
+
+    def tallies(self, cuts: Array) -> list[Tally]:
+        shares = self.table(cuts)[["caught", "missed", "alarms"]].to_numpy().tolist()
+        return [
+            tally(caught, missed, alarms, self._whole_cases) for caught, missed, alarms in shares
+        ]
 
     @cached_property
     def curve(self) -> pd.DataFrame:
@@ -110,22 +114,7 @@ class OperatingPoints:
 
 
 def threshold_spread(outcome: Outcome) -> tuple[float, float] | None:
-    """Where 95% of chosen thresholds fall under resampling."""
     if outcome.retuned is None:
         return None
     low, high = percentile_interval(outcome.retuned.cuts[outcome.retuned.picks])
     return from_scale(low, outcome.rule.scale), from_scale(high, outcome.rule.scale)
-
-
-def in_cases(caught: float, missed: float, alarms: float) -> tuple[int, int, int, int, int]:
-    """Shares as whole cases: how many in all, then caught, missed, false alarms and cleared.
-
-    >>> in_cases(0.041, 0.009, 0.063)
-    (1000, 41, 9, 63, 887)
-    """
-    positives, cases = caught + missed, 1000
-    while 0 < min(positives, 1 - positives) * cases < 10 - 1e-9 and cases < 10**7:
-        cases *= 10
-    present = round(positives * cases)
-    found, false = min(round(caught * cases), present), min(round(alarms * cases), cases - present)
-    return cases, found, present - found, false, cases - present - false

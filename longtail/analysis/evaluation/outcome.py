@@ -1,64 +1,83 @@
-"""One run under one decision: its metrics, and the same metrics on each resample."""
+"""One run under one rule: its metrics, and the same metrics on each resample.
 
-from collections.abc import Iterable
-from functools import cached_property
+Only `Result` uses this.
+"""
+
+from collections.abc import Callable, Iterable
+from functools import cached_property, partial
 
 import numpy as np
 
 from longtail.analysis.decisions.retuning import Retuned, retune
-from longtail.analysis.decisions.rules import fit_rule
+from longtail.analysis.decisions.rules import Rule
 from longtail.analysis.decisions.task import Task
-from longtail.analysis.metrics import counts as label
 from longtail.analysis.metrics.catalogue import Metric
-from longtail.analysis.metrics.counts import Counts
+from longtail.analysis.metrics.counts import Counts, ratio
 from longtail.analysis.metrics.scores import Scores
-from longtail.analysis.uncertainty.resampling import Resampler
-from longtail.predictions import Array, Cases, Run
+from longtail.analysis.uncertainty.resampling import Mistakes, Resampler
+from longtail.predictions import Array, Run
 
 
 class SharedRows:
     """What all the runs that were scored on the same rows have in common."""
 
-    def __init__(self, test: Cases, task: Task, seed: int) -> None:
-        self.test, self.task = test, task
-        self.truth = task.truth(test)
-        self.resampler = Resampler(test, seed)
+    def __init__(self, resampler: Resampler, task: Task) -> None:
+        self.resampler, self.task = resampler, task
+        self.cases = resampler.rows
+        self.truth = task.scored_as(self.cases.truth)
         self._weights: dict[bool, Array] = {}
         self._resampled_true: dict[bool, Array] = {}
 
+    @property
+    def whole_cases(self) -> int | None:
+        """How many rows there are, unless they are reweighted and so stand for no whole number."""
+        return len(self.cases) if self.task.deployment is None else None
+
     def weights(self, uniform: bool = False) -> Array:
         if uniform not in self._weights:
-            task, test = self.task, self.test
-            self._weights[uniform] = (
-                task.even_weights(test) if uniform else task.weights(test, test)
-            )
+            self._weights[uniform] = self.task.weights(self.cases, self.cases, uniform)
         return self._weights[uniform]
 
-    def resampled_counts(self, decided: Array, uniform: bool) -> Counts:
-        weights = self.weights(uniform)
+    def resampled_counts(self, mistakes: Mistakes, uniform: bool) -> Counts:
+        """Most rows are right, so it is quicker to start from all of them and move the rest."""
+        width = len(self.task.classes)
         if uniform not in self._resampled_true:
-            self._resampled_true[uniform] = self.resampler.class_totals(
-                self.truth, weights, slice(None), len(self.task.classes)
-            )
-        return self.resampler.counts(self.truth, decided, weights, self._resampled_true[uniform])
+            totals = self.resampler.class_totals(self.truth, self.weights(uniform), width)
+            self._resampled_true[uniform] = totals
+        true = self._resampled_true[uniform]
+        weights = self.task.class_weights(self.cases, self.cases, uniform)[mistakes.truth]
+        hits = true - mistakes.totals(self.task.scored_as(mistakes.truth), weights, width)
+        hits[hits < 1e-12 * true] = 0.0  # rounding, when every row of a class is wrong
+        return Counts(hits, hits + mistakes.totals(mistakes.decided, weights, width), true)
 
     @cached_property
     def effective_rows(self) -> Array:
         """How many independent rows each class is worth (Kish). A group counts as one."""
-        weights, truth, width = self.weights(uniform=True), self.truth, len(self.task.classes)
-        if self.test.groups is not None:
-            cells, cell = np.unique(
-                self.test.groups.astype(np.int64) * width + truth, return_inverse=True
-            )
+        weights, truth = self.weights(uniform=True), self.truth
+        width = len(self.task.classes)
+        if self.cases.groups is not None:
+            cell_of_row = self.cases.groups.astype(np.int64) * width + truth
+            cells, cell = np.unique(cell_of_row, return_inverse=True)
             weights, truth = np.bincount(cell, weights), cells % width
-        mass, squares = (np.bincount(truth, weights**power, width) for power in (1, 2))
-        return label.ratio(mass**2, squares, 0.0).round(6)
+        mass = np.bincount(truth, weights, width)
+        squares = np.bincount(truth, weights**2, width)
+        return ratio(mass**2, squares, 0.0).round(6)
 
 
 class Outcome:
-    def __init__(self, name: str, run: Run, task: Task, rows: SharedRows) -> None:
-        self.run, self.task, self.rows = run, task, rows
-        self.rule, self.decided = fit_rule(name, run, task)
+    """`decided` is None for raw scores with no threshold. `mistakes` resamples the wrong ones."""
+
+    def __init__(
+        self,
+        run: Run,
+        rule: Rule,
+        decided: Array | None,
+        rows: SharedRows,
+        mistakes: Callable[[], Mistakes] | None = None,
+    ) -> None:
+        self.run, self.rule, self.decided = run, rule, decided
+        self.rows, self.task = rows, rows.task
+        self.mistakes = mistakes or partial(_resample_mistakes, rows, decided)
         self.clipped_rows = 0
         self._counts: dict[bool, Counts] = {}
         self._retuned_counts: dict[bool, Counts] = {}
@@ -66,7 +85,7 @@ class Outcome:
         self._influence: dict[str, Array] = {}
 
     def scores(self) -> Scores:
-        return Scores(self.run.test, self.rule.transform, self.task.positive)
+        return self.rule.scores(self.run.test)
 
     def counts(self, uniform: bool = False) -> Counts:
         assert self.decided is not None
@@ -77,80 +96,73 @@ class Outcome:
         return self._counts[uniform]
 
     @cached_property
-    def train_recall(self) -> Array:
+    def train_counts(self) -> Counts:
         train = self.run.train
         assert train is not None
-        decided = self.rule.decide(train, self.task)
+        decided = self.rule.decide(train)
         assert decided is not None
-        ones = np.ones(len(decided))
-        return label.class_recall(
-            Counts.of(self.task.truth(train.cases), decided, ones, len(self.task.classes))
-        )
+        truth = self.task.scored_as(train.truth)
+        return Counts.of(truth, decided, np.ones(len(decided)), len(self.task.classes))
 
     @cached_property
     def retuned(self) -> Retuned | None:
         """The threshold as each resample would have chosen it, if it was chosen for a goal."""
-        run, task = self.run, self.task
-        if task.decision.goal is None or self.rule.cut is None:
+        run = self.run
+        if self.task.request.goal is None or self.rule.cut is None:
             return None
-        resampler = Resampler(run.validation.cases) if run.validation else self.rows.resampler
-        rows = run.validation or run.test
-        return retune(resampler, rows, task.weights(rows.cases, run.test.cases), self.rule, task)
-
-    @cached_property
-    def flags_everything(self) -> bool:
-        rule = self.rule
-        return (
-            rule.cut is not None
-            and not rule.shortfall
-            and bool(self.scores().positive_score.min() >= rule.cut)
-        )
-
-    def _luck_of_tuning(self, metric: Metric) -> Array | float:
-        """How far each resample's own threshold moves a label metric."""
-        if self.retuned is None or metric.of_counts is None:
-            return 0.0
-        if metric.uniform not in self._retuned_counts:
-            weights = self.rows.weights(metric.uniform)
-            self._retuned_counts[metric.uniform] = self.retuned.counts(self.scores(), weights)
-        values = metric.of_counts(self._retuned_counts[metric.uniform], self.task.roles)
-        return np.resize(values - values.mean(), self.rows.resampler.count)
+        tuning = run.validation or run.test
+        resampler = Resampler(tuning.cases) if run.validation else self.rows.resampler
+        weights = self.task.weights(tuning.cases, run.test.cases)
+        return retune(resampler, tuning, weights, self.rule, self.task)
 
     def values(self, metrics: Iterable[Metric]) -> dict[str, float]:
         """Ask for several at once where possible: they share the work on the scores."""
         scores, found = None, {}
         for metric in metrics:
-            if metric.id in self._values:
-                pass
-            elif metric.of_counts:
-                value = metric.of_counts(self.counts(metric.uniform), self.task.roles)
-                self._values[metric.id] = float(value)
-            elif metric.of_scores:
+            if metric.id not in self._values and metric.of_scores:
                 scores = scores or self.scores()
-                for name, (estimate, rows) in metric.of_scores(scores, self.rows.weights()).items():
-                    self._influence[name] = self.rows.resampler.unit_totals(rows)
-                    self._values[name] = estimate
-                if metric.id == "log_loss":
-                    self.clipped_rows = scores.true_log_probability[1]
-            else:
-                recall = self.train_recall[self.task.roles.tail]
-                known = recall[~np.isnan(recall)]
-                self._values[metric.id] = float(known.mean()) if len(known) else np.nan
+                self._judge_scores(metric, scores)
+            elif metric.id not in self._values:
+                in_training = metric.needs == "train rows"
+                counts = self.train_counts if in_training else self.counts(metric.uniform)
+                self._values[metric.id] = float(metric.score(counts, self.task.roles))
             found[metric.id] = self._values[metric.id]
         return found
 
+    def _judge_scores(self, metric: Metric, scores: Scores) -> None:
+        assert metric.of_scores
+        for name, (value, influence) in metric.of_scores(scores, self.rows.weights()).items():
+            self._influence[name] = self.rows.resampler.unit_totals(influence)
+            self._values[name] = value
+        if metric.id == "log_loss":
+            self.clipped_rows = scores.true_log_probability[1]
+
     def resampled(self, metrics: list[Metric]) -> dict[str, Array]:
-        values, counts, found = self.values(metrics), {}, {}
+        values, found = self.values(metrics), {}
+        counts = {}
+        if weightings := {metric.uniform for metric in metrics if metric.of_counts}:
+            mistakes = self.mistakes()
+            counts = {each: self.rows.resampled_counts(mistakes, each) for each in weightings}
         for metric in metrics:
             if metric.of_counts:
-                assert self.decided is not None
-                if metric.uniform not in counts:
-                    counts[metric.uniform] = self.rows.resampled_counts(
-                        self.decided, metric.uniform
-                    )
-                by_rows = metric.of_counts(counts[metric.uniform], self.task.roles)
+                by_rows = metric.score(counts[metric.uniform], self.task.roles)
                 found[metric.id] = by_rows + self._luck_of_tuning(metric)
             else:
                 moves = self.rows.resampler.deviations(self._influence[metric.id])
                 found[metric.id] = values[metric.id] + moves
         return found
+
+    def _luck_of_tuning(self, metric: Metric) -> Array | float:
+        """How far each resample's own threshold moves a label metric."""
+        if self.retuned is None:
+            return 0.0
+        if metric.uniform not in self._retuned_counts:
+            weights = self.rows.weights(metric.uniform)
+            self._retuned_counts[metric.uniform] = self.retuned.counts(self.scores(), weights)
+        values = metric.score(self._retuned_counts[metric.uniform], self.task.roles)
+        return np.resize(values - values.mean(), self.rows.resampler.count)
+
+
+def _resample_mistakes(rows: SharedRows, decided: Array | None) -> Mistakes:
+    assert decided is not None
+    return rows.resampler.mistakes(np.flatnonzero(rows.truth != decided), decided)

@@ -1,66 +1,122 @@
-"""`evaluate`: the one route from a comparison and a decision to numbers.
+"""`evaluate`: the one route from a comparison and a request to numbers."""
 
-A `Result` works everything out on first use and remembers it, so a page pays for what it shows.
-"""
-
-from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
+import copy
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
-from longtail.analysis.decisions.decision import Decision
+from longtail.analysis.decisions.fitting import fit_rule
+from longtail.analysis.decisions.priors import Prior
+from longtail.analysis.decisions.request import Request
+from longtail.analysis.decisions.rules import Rule
 from longtail.analysis.decisions.shifts import shift_obstacle
-from longtail.analysis.decisions.task import resolve_task
+from longtail.analysis.decisions.task import Sides, resolve_task
+from longtail.analysis.evaluation import attainment, diagnostics
+from longtail.analysis.evaluation.attainment import Attainment
+from longtail.analysis.evaluation.operating import OperatingPoints, threshold_spread
 from longtail.analysis.evaluation.outcome import Outcome, SharedRows
-from longtail.analysis.metrics import counts as label
-from longtail.analysis.metrics.catalogue import METRICS, Metric
+from longtail.analysis.evaluation.ranking import Ranking
+from longtail.analysis.evaluation.tally import Tally, tally_counts
+from longtail.analysis.metrics.catalogue import METRICS, Metric, find_metric
+from longtail.analysis.metrics.counts import class_f, class_precision, class_recall
 from longtail.analysis.uncertainty.intervals import ALPHA, percentile_interval, recall_interval
-from longtail.analysis.uncertainty.resampling import seed_noise
-from longtail.errors import InputError
+from longtail.analysis.uncertainty.resampling import Resampler, seed_noise
+from longtail.errors import SettingError, blaming
 from longtail.predictions import Array, Comparison
 
-_PER_CLASS: dict[str, Callable[[label.Counts], Array]] = {
-    "recall": label.class_recall,
-    "precision": label.class_precision,
-    "f1": label.class_f,
-}
+Measure = Literal["recall", "precision", "f1", "train"]
 
 
-def evaluate(comparison: Comparison, decision: Decision | None = None) -> "Result":
-    return Result(comparison, decision or Decision())
+def evaluate(comparison: Comparison, request: Request | None = None) -> "Result":
+    """Score every model as the request says.
+
+    For each run, this fits a rule (a prior adjustment, a threshold), applies it to the test rows
+    and weights those to the deployment prior. Metrics and intervals wait until they are asked for.
+
+    Raises:
+        SettingError: if a setting does not fit these models.
+
+    >>> from longtail.predictions import Cases, Predictions, Run
+    >>> cases = Cases(("ok", "fraud"), np.array([0, 0, 0, 1]))
+    >>> chance = np.array([0.1, 0.2, 0.3, 0.4])
+    >>> model = Predictions(cases, "probability", np.column_stack([1 - chance, chance]))
+    >>> comparison = Comparison({"timid": (Run(model),)})
+    >>> evaluate(comparison).value("timid", "recall")
+    0.0
+    >>> evaluate(comparison, Request(threshold=0.35)).value("timid", "recall")
+    1.0
+    """
+    request = request or Request()
+    if request.model is not None:
+        with blaming("model"):
+            comparison = comparison.only(request.model)
+    if request.best_shift and (obstacle := shift_obstacle(comparison, request)):
+        raise SettingError(obstacle, "best_shift")
+    task = resolve_task(comparison, request)
+    _check_metric(request, task.sides)
+
+    outcomes, rows = {}, None
+    for index, (name, runs) in enumerate(comparison.models.items()):
+        if rows is None or not comparison.paired:
+            rows = SharedRows(Resampler(runs[0].test.cases, seed=index), task)
+        outcomes[name] = [Outcome(run, *fit_rule(name, run, task), rows) for run in runs]
+    return Result(comparison, request, outcomes)
+
+
+def _check_metric(request: Request, sides: Sides | None) -> None:
+    if request.ranked_by.needs == "positive" and sides is None:
+        raise SettingError(f"Cannot rank by {request.metric}: it needs `--positive`.", "metric")
 
 
 class Result:
-    """Values are means over seeds. What a source cannot support is NaN, and `reason` says why."""
+    """Every number that follows from a comparison and a request.
 
-    def __init__(self, comparison: Comparison, decision: Decision) -> None:
-        self.comparison, self.decision = comparison, decision
-        self.task = task = resolve_task(comparison, decision)
-        if decision.best_shift_for and (
-            obstacle := shift_obstacle(comparison, decision, METRICS[decision.best_shift_for])
-        ):
-            raise InputError(obstacle)
-        self.names = list(comparison.models)
-        self.outcomes: dict[str, list[Outcome]] = {}
-        rows = None
-        for index, (name, runs) in enumerate(comparison.models.items()):
-            if rows is None or not comparison.paired:
-                rows = SharedRows(runs[0].test.cases, task, seed=index)
-            self.outcomes[name] = [Outcome(name, run, task, rows) for run in runs]
+    It works each one out on first use and remembers it, so a page pays only for what it shows.
+    Metrics are means over seeds. A rule, its threshold and its tally are one run's: that of `seed`.
+    What a model cannot support is NaN, and `reason` says why.
+
+    Attributes:
+        classes: as they are scored, in the order of every per-class array.
+        sides: the positive and the negative side, if the task has two.
+        train_counts: training rows of each of `classes`, if known.
+        seed: of the run that ships. None for a prediction file.
+    """
+
+    def __init__(
+        self, comparison: Comparison, request: Request, outcomes: dict[str, list[Outcome]]
+    ) -> None:
+        self.comparison, self.request = comparison, request
+        self.names = list(outcomes)
+        self._outcomes = outcomes
+        self._task = outcomes[self.names[0]][0].task
+        self.classes = self._task.classes
+        self.sides = self._task.sides
+        self.train_counts = self._task.train_counts
+        self._shipped = comparison.run_index(request.seed)
+        self.seed = comparison.seeds[self._shipped]
         self._draws: dict[tuple[str, str], Array] = {}
+        self._rankings: dict[str, Ranking] = {}
+
+    # Metrics
 
     @property
-    def classes(self) -> tuple[str, ...]:
-        return self.task.classes
+    def metric(self) -> Metric:
+        """The one that the models are ranked by."""
+        return self.request.ranked_by
 
-    @cached_property
+    @property
     def metrics(self) -> list[Metric]:
         """Those that this kind of task has, whether or not each model supports them."""
-        absent = {"positive": self.task.positive is None, "prices": self.decision.prices is None}
-        return [metric for metric in METRICS.values() if not absent.get(metric.needs or "")]
+        goal = self.request.goal
+        asked = [self.metric, *([goal.judged_by] if goal else [])]  # either may be an F-beta
+        every = METRICS | {metric.id: metric for metric in asked}
+        return [metric for metric in every.values() if self._setting_needed(metric) is None]
 
-    @cached_property
+    @property
     def rankable(self) -> list[Metric]:
         return [
             metric
@@ -68,39 +124,42 @@ class Result:
             if metric.direction and any(self.reason(name, metric) is None for name in self.names)
         ]
 
+    def _setting_needed(self, metric: Metric) -> str | None:
+        if metric.needs == "positive" and self.sides is None:
+            return "it needs `--positive`"
+        if metric.needs == "prices" and self.request.cost is None:
+            return "it needs `--cost`"
+        return None
+
     def reason(self, name: str, metric: Metric) -> str | None:
-        """Why a model has no value for a metric, and what would give it one."""
-        outcome = self.outcomes[name][0]
+        """Why a model cannot have a value for a metric, and what would give it one."""
+        outcome = self._outcomes[name][0]
         test = outcome.run.test
         match metric.needs:
-            case "positive" | "prices" if metric not in self.metrics:
-                return f"it needs --{'positive' if metric.needs == 'positive' else 'cost'}"
             case "scores" if test.predicted is not None:
                 return "that takes a score for every class, not only the predicted one"
-            case "confidence" if test.kind == "confidence" and not self.task.merged:
+            case "confidence" if test.kind == "confidence" and not self._task.merged:
                 pass
             case "probabilities" | "confidence" if not test.probabilistic:
                 return f"that takes probabilities or logits, and these are of kind '{test.kind}'"
-            case "counts" if self.task.train_counts is None:
-                return "head and tail go by the training counts (--train-counts)"
+            case "counts" if self.train_counts is None:
+                return "head and tail go by the training counts (`--train-counts`)"
             case "train rows" if outcome.run.train is None:
                 return "that takes predictions on the training rows"
-        if metric.of_scores is None and outcome.decided is None:
-            return (
-                "raw scores have no natural threshold (give --threshold, or a goal such as "
-                "--maximize f1)"
-            )
-        return None
+        if metric.of_counts and outcome.decided is None:
+            return "raw scores have no natural threshold (give `--threshold` or a goal)"
+        return self._setting_needed(metric)
 
     def seed_values(self, name: str, metrics: Iterable[Metric]) -> dict[str, Array]:
         """One value a seed."""
         metrics = list(metrics)
         supported = [metric for metric in metrics if self.reason(name, metric) is None]
-        by_seed = [outcome.values(supported) for outcome in self.outcomes[name]]
+        by_seed = [outcome.values(supported) for outcome in self._outcomes[name]]
         return {m.id: np.array([values.get(m.id, np.nan) for values in by_seed]) for m in metrics}
 
-    def value(self, name: str, metric: str) -> float:
-        return float(self.seed_values(name, [METRICS[metric]])[metric].mean())
+    def value(self, name: str, metric: Metric | str) -> float:
+        metric = find_metric(metric) if isinstance(metric, str) else metric
+        return float(self.seed_values(name, [metric])[metric.id].mean())
 
     def table(self, metrics: Sequence[Metric] | None = None) -> pd.DataFrame:
         """A row for each model and a column for each metric."""
@@ -108,12 +167,24 @@ class Result:
         means = [{metric: values.mean() for metric, values in row.items()} for row in rows]
         return pd.DataFrame(means, index=pd.Index(self.names, name="model"))
 
+    def estimates(self, metrics: Sequence[Metric]) -> pd.DataFrame:
+        """A row for each model and metric: `value`, `low`, `high`, and any `reason` for none."""
+        rows = []
+        for name in self.names:
+            self.draws(name, metrics)  # all in one pass
+            for metric in metrics:
+                value, interval = self.value(name, metric), self.interval(name, metric)
+                rows.append((name, metric.id, value, *interval, self.reason(name, metric)))
+        return pd.DataFrame(rows, columns=["model", "metric", "value", "low", "high", "reason"])
+
+    # Uncertainty
+
     def draws(self, name: str, metrics: Sequence[Metric]) -> dict[str, Array]:
         """The seed mean on each resample of the test rows, plus a t draw for the seeds."""
         if missing := [metric for metric in metrics if (name, metric.id) not in self._draws]:
             values = self.seed_values(name, missing)
             defined = [metric for metric in missing if not np.isnan(values[metric.id]).any()]
-            resampled = [outcome.resampled(defined) for outcome in self.outcomes[name]]
+            resampled = [outcome.resampled(defined) for outcome in self._outcomes[name]]
             for metric in missing:
                 draws = np.full(self.resamples, np.nan)
                 if metric in defined:
@@ -123,65 +194,233 @@ class Result:
 
     @property
     def resamples(self) -> int:
-        return min(runs[0].rows.resampler.count for runs in self.outcomes.values())
+        return min(self._rows(name).resampler.count for name in self.names)
+
+    @property
+    def resampled_in_blocks(self) -> bool:
+        return any(self._rows(name).resampler.blocked for name in self.names)
 
     def interval(self, name: str, metric: Metric) -> tuple[float, float]:
         """95%. Recalls get Wilson bounds, and the worst class gets simultaneous ones."""
-        value = self.value(name, metric.id)
+        value = self.value(name, metric)
         if np.isnan(value):
             return np.nan, np.nan
-        rows, roles = self.outcomes[name][0].rows.effective_rows, self.task.roles
-        lone: dict[str, Array | list[int]] = {
+        rows, roles = self._rows(name).effective_rows, self._task.roles
+        averaged_classes: dict[str, Array | list[int]] = {
             "recall": [1],
             "specificity": [0],
             "head_accuracy": roles.head,
             "tail_accuracy": roles.tail,
         }
+        among = averaged_classes.get(metric.id, [])
         if metric.id == "worst_class_recall":
             bounds = recall_interval(self._recalls(name), rows, ALPHA / np.count_nonzero(rows))
             low, high = (float(np.nanmin(bound)) for bound in bounds)
-        elif len(among := lone.get(metric.id, [])) == 1:
-            low, high = (float(b[among[0]]) for b in recall_interval(self._recalls(name), rows))
+        elif len(among) == 1:
+            bounds = recall_interval(self._recalls(name), rows)
+            low, high = (float(bound[among[0]]) for bound in bounds)
         else:
             low, high = percentile_interval(self.draws(name, [metric])[metric.id])
         return max(min(low, value), metric.bounds[0]), min(max(high, value), metric.bounds[1])
 
-    def per_class(self, name: str, measure: str = "recall") -> Array:
-        """`recall`, `precision` or `f1`, in the order of `classes`."""
-        outcomes = self.outcomes[name]
-        if outcomes[0].decided is None:
-            return np.full(len(self.classes), np.nan)
-        values = [_PER_CLASS[measure](run.counts(uniform=measure == "recall")) for run in outcomes]
-        return np.asarray(np.mean(values, axis=0)[self.task.shown])
+    # Rankings
 
-    def per_class_interval(self, name: str) -> tuple[Array, Array]:
-        low, high = recall_interval(self._recalls(name), self.outcomes[name][0].rows.effective_rows)
-        return low[self.task.shown], high[self.task.shown]
+    def ranked_by(self, metric: str) -> "Result":
+        """The same rules and numbers under another metric. The two share what they work out."""
+        other = copy.copy(self)
+        other.request = replace(self.request, metric=metric)
+        _check_metric(other.request, self.sides)
+        return other
+
+    def ranking(self, metric: Metric | None = None) -> Ranking:
+        chosen = metric or self.metric
+        if chosen.id not in self._rankings:
+            attained = {name: self.attainment(name) for name in self.names}
+            self._rankings[chosen.id] = Ranking(
+                chosen,
+                values={name: self.value(name, chosen) for name in self.names},
+                draws=lambda name: self.draws(name, [chosen])[chosen.id],
+                short_of_goal={
+                    name: abs(each.achieved - each.goal.target)
+                    for name, each in attained.items()
+                    if each and each.out_of_reach
+                },
+            )
+        return self._rankings[chosen.id]
+
+    def standings(self, metric: Metric | None = None) -> pd.DataFrame:
+        """The ranking as a table, best first."""
+        ranking = self.ranking(metric)
+        rows = [
+            (
+                name,
+                ranking.ranks[name],
+                ranking.values[name],
+                *self.interval(name, ranking.metric),
+                ranking.p_best[name],
+                ranking.standing(name),
+            )
+            for name in ranking.order
+        ]
+        columns = ["model", "rank", "value", "low", "high", "p_best", "standing"]
+        return pd.DataFrame(rows, columns=columns)
+
+    def attainment(self, name: str) -> Attainment | None:
+        """How the model stands to the goal, if there is one."""
+        goal = self.request.goal
+        if goal is None:
+            return None
+        measure = goal.requires or goal.judged_by
+        by_run = self.seed_values(name, [measure])[measure.id]
+        if self.has_scores(name):
+            return attainment.of_thresholds(goal, by_run, self._shipped, self.rules(name))
+        return attainment.of_fixed_decisions(
+            goal, by_run, self._shipped, lambda: self.interval(name, measure)
+        )
+
+    def under(self, mixes: Iterable[Prior]) -> Iterator["Result"]:
+        """These same decisions, scored under other deployment priors."""
+        # Resampling the mistakes is the dear part, and no mix changes it.
+        mistakes = {run: cache(run.mistakes) for runs in self._outcomes.values() for run in runs}
+        for mix in mixes:
+            positive = self.sides.positive if self.sides else ()
+            request = replace(self.request, deployment=mix, prevalence=None, positive=positive)
+            task = resolve_task(self.comparison, request)
+            rows = {
+                old: SharedRows(old.resampler, task) for old in set(map(self._rows, self.names))
+            }
+            outcomes = {
+                name: [
+                    Outcome(old.run, old.rule, old.decided, rows[old.rows], mistakes[old])
+                    for old in runs
+                ]
+                for name, runs in self._outcomes.items()
+            }
+            yield Result(self.comparison, request, outcomes)
+
+    # Classes
+
+    @property
+    def frequencies(self) -> Array:
+        """How common each class is: in training where that is known, else in the test rows."""
+        return self.test_rows(self.names[0]) if self.train_counts is None else self.train_counts
 
     def test_rows(self, name: str) -> Array:
-        truth = self.outcomes[name][0].rows.truth
-        return np.bincount(truth, minlength=len(self.classes))[self.task.shown]
+        return np.bincount(self._rows(name).truth, minlength=len(self.classes))[self._task.shown]
+
+    def independent_rows(self, name: str) -> Array:
+        """What each class's test rows are worth, once groups and weights are allowed for."""
+        return np.asarray(self._rows(name).effective_rows[self._task.shown])
 
     def deployment_shares(self, name: str) -> Array:
-        rows = self.outcomes[name][0].rows
-        return np.bincount(rows.truth, rows.weights(), len(self.classes))[self.task.shown]
+        rows = self._rows(name)
+        return np.bincount(rows.truth, rows.weights(), len(self.classes))[self._task.shown]
+
+    def class_mix(self, name: str) -> Array:
+        """The same for the comparison's own classes, even where they are scored as two sides."""
+        rows = self._rows(name)
+        return np.bincount(rows.cases.truth, rows.weights(), len(rows.cases.classes))
+
+    def per_class(self, name: str, measure: Measure = "recall") -> Array:
+        """`train` is the recall on the training rows."""
+        outcomes = self._outcomes[name]
+        if not self.has_decisions(name):
+            return np.full(len(self.classes), np.nan)
+        if measure == "recall":
+            by_run = list(self._recalls(name))
+        elif measure == "train":
+            by_run = [class_recall(run.train_counts) for run in outcomes]
+        else:
+            of_counts = class_precision if measure == "precision" else class_f
+            by_run = [of_counts(run.counts()) for run in outcomes]
+        return np.asarray(np.mean(by_run, axis=0)[self._task.shown])
+
+    def per_class_interval(self, name: str) -> tuple[Array, Array]:
+        low, high = recall_interval(self._recalls(name), self._rows(name).effective_rows)
+        return low[self._task.shown], high[self._task.shown]
 
     def per_class_table(self) -> pd.DataFrame:
         """A row for each model and class."""
         frames = []
         for name in self.names:
             low, high = self.per_class_interval(name)
-            columns = {"model": name, "class": self.classes, "test_rows": self.test_rows(name)}
-            columns |= {"recall": self.per_class(name), "recall_low": low, "recall_high": high}
-            columns |= {
+            columns = {
+                "model": name,
+                "class": self.classes,
+                "test_rows": self.test_rows(name),
+                "recall": self.per_class(name),
+                "recall_low": low,
+                "recall_high": high,
                 "precision": self.per_class(name, "precision"),
                 "f1": self.per_class(name, "f1"),
             }
             frames.append(pd.DataFrame(columns))
         return pd.concat(frames, ignore_index=True)
 
+    def confusion(self, name: str, band_of_class: Array) -> Array:
+        """(bands, bands): where each true band's rows go, as shares of that band."""
+        return diagnostics.confusion(self._outcomes[name], band_of_class)
+
+    # The run that ships
+
+    def has_scores(self, name: str) -> bool:
+        """Whether it gives a score for every class, and not only its predicted class."""
+        return self._one(name).run.test.predicted is None
+
+    def has_decisions(self, name: str) -> bool:
+        """Raw scores have none until they are given a threshold."""
+        return self._one(name).decided is not None
+
+    def rules(self, name: str) -> list[Rule]:
+        """One a seed."""
+        return [outcome.rule for outcome in self._outcomes[name]]
+
+    def rule(self, name: str) -> Rule:
+        return self._one(name).rule
+
+    def tally(self, name: str) -> Tally | None:
+        """The rule's test decisions in whole cases. If cross-fitted, they are a forecast."""
+        outcome = self._one(name)
+        if self.sides is None or outcome.decided is None:
+            return None
+        return tally_counts(outcome.counts(), outcome.rows.whole_cases)
+
+    def flags_everything(self, name: str) -> bool:
+        outcome = self._one(name)
+        cut = outcome.rule.cut
+        return cut is not None and bool(outcome.scores().positive_score.min() >= cut)
+
+    def threshold_spread(self, name: str) -> tuple[float, float] | None:
+        """Where 95% of the thresholds fall when resamples choose their own, if a goal chose it."""
+        return threshold_spread(self._one(name))
+
+    def operating_points(self, name: str) -> OperatingPoints:
+        return OperatingPoints(self._one(name))
+
+    def operating_points_by_seed(self, name: str) -> list[OperatingPoints]:
+        return [OperatingPoints(outcome) for outcome in self._outcomes[name]]
+
+    def reliability(self, name: str) -> pd.DataFrame:
+        """A row for each bin with any rows: what was `claimed`, what `happened` and its `share`."""
+        return diagnostics.reliability(self._one(name))
+
+    def flip_from(self, before: "Result", name: str) -> diagnostics.Flip | None:
+        """A typical test row that this result's rule decides otherwise than `before`'s."""
+        return diagnostics.typical_flip(before._one(name), self._one(name))  # noqa: SLF001
+
+    def clipped_rows(self, name: str) -> int:
+        """How many rows' probabilities log loss had to clip."""
+        self.value(name, "log_loss")
+        return max(outcome.clipped_rows for outcome in self._outcomes[name])
+
+    def _one(self, name: str) -> Outcome:
+        return self._outcomes[name][self._shipped]
+
+    def _rows(self, name: str) -> SharedRows:
+        return self._outcomes[name][0].rows
+
     def _recalls(self, name: str) -> Array:
-        outcomes = self.outcomes[name]
-        if outcomes[0].decided is None:
+        """(seeds, classes)"""
+        if not self.has_decisions(name):
             return np.full((1, len(self.classes)), np.nan)
-        return np.array([label.class_recall(run.counts(uniform=True)) for run in outcomes])
+        return np.array([class_recall(run.counts(uniform=True)) for run in self._outcomes[name]])

@@ -1,5 +1,6 @@
 """Who wins as the deployment prior moves from the training mix, through uniform, to reversed."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import pairwise
 
@@ -7,9 +8,11 @@ import numpy as np
 import pandas as pd
 
 from longtail.analysis.decisions import priors
-from longtail.analysis.evaluation.ranking import TIE, Ranking
+from longtail.analysis.decisions.request import Request
+from longtail.analysis.evaluation.ranking import Ranking
 from longtail.analysis.evaluation.result import Result, evaluate
 from longtail.analysis.metrics.catalogue import Metric
+from longtail.analysis.uncertainty.contenders import TIE
 from longtail.predictions import Array, Comparison
 
 POSITIONS = (0.0, 1 / 3, 2 / 3, 1.0, 4 / 3, 5 / 3, 2.0)
@@ -25,36 +28,53 @@ def mix_at(comparison: Comparison, position: float) -> Array:
     return np.asarray(away * end + (1 - away) / len(start))
 
 
-def winner_map(result: Result, chosen: Metric) -> pd.DataFrame:
-    """A row for each metric and position: the leaders, their value and whether it is clear."""
-    comparison, decision = result.comparison, result.decision
-    metrics = [m for m in result.rankable if m.id in MAP_METRICS or m is chosen]
-    rankings: dict[tuple[str, float], Ranking] = {}
-    for position in POSITIONS:
-        mix = priors.as_pairs(mix_at(comparison, position), comparison.classes)
-        moved = replace(decision, deployment=mix)
-        shared = None if decision.best_shift_for else evaluate(comparison, moved)
-        tuned_to_mix = decision.goal or decision.calibrate or decision.assume == "estimate"
+def rules_follow_the_mix(request: Request) -> bool:
+    """Whether rules are fitted to the deployment prior, so that it changes the decisions."""
+    return bool(
+        request.goal or request.best_shift or request.calibrate or request.assume == "estimate"
+    )
+
+
+def winner_map(result: Result) -> pd.DataFrame:
+    """A row for each metric and position: its `leaders`, their `value` and the `contenders`."""
+    metrics = [m for m in result.rankable if m.id in MAP_METRICS or m is result.metric]
+    # Decisions and weights that ignore the mix need ranking only once.
+    refitted = rules_follow_the_mix(result.request.without("best_shift"))
+    mix_matters = refitted or bool(result.sides and result.sides.merged)
+    varying = [metric for metric in metrics if mix_matters or not metric.uniform]
+
+    cells: dict[tuple[str, float], Ranking] = {}
+    for position, moved in zip(POSITIONS, _at_each_position(result), strict=True):
+        here = varying if position else metrics
+        rankings = dict(zip(here, _rankings(moved, here), strict=True))
         for metric in metrics:
-            if position and metric.uniform and not (tuned_to_mix or result.task.merged):
-                rankings[metric.id, position] = rankings[metric.id, 0.0]
-            else:
-                scored = shared or evaluate(comparison, replace(moved, best_shift_for=metric.id))
-                rankings[metric.id, position] = Ranking(scored, metric.id)
-        if shared:  # one pass over the resamples for each model that needs any
-            here = [
-                rankings[m.id, position]
-                for m in metrics
-                if rankings[m.id, position].result is shared
-            ]
-            for name in shared.names:
-                shared.draws(name, [r.metric for r in here if name in r.order[:2]])
-    cells = [
-        (metric, position, ranking.leaders, ranking.values[ranking.leader], ranking.clear)
-        for (metric, position), ranking in rankings.items()
-        if ranking.leader is not None
+            cells[metric.id, position] = rankings.get(metric) or cells[metric.id, 0.0]
+    rows = [
+        (metric, position, r.leaders, r.values[r.leader], r.contenders, r.behind, r.ineligible)
+        for (metric, position), r in cells.items()
+        if r.leader is not None
     ]
-    return pd.DataFrame(cells, columns=["metric", "position", "leaders", "value", "clear"])
+    columns = ["metric", "position", "leaders", "value", "contenders", "behind", "ineligible"]
+    return pd.DataFrame(rows, columns=columns)
+
+
+def _at_each_position(result: Result) -> Iterable[Result]:
+    comparison = result.comparison
+    mixes = [priors.as_pairs(mix_at(comparison, at), comparison.classes) for at in POSITIONS]
+    if not rules_follow_the_mix(result.request):
+        return result.under(mixes)
+    positive = result.sides.positive if result.sides else ()
+    request = replace(result.request, prevalence=None, positive=positive)
+    return (evaluate(comparison, replace(request, deployment=mix)) for mix in mixes)
+
+
+def _rankings(result: Result, metrics: list[Metric]) -> list[Ranking]:
+    if result.request.best_shift:  # each metric has a best shift of its own
+        requests = (replace(result.request, metric=metric.id) for metric in metrics)
+        return [evaluate(result.comparison, request).ranking() for request in requests]
+    for name in result.names:
+        result.draws(name, metrics)  # all in one pass
+    return [result.ranking(metric) for metric in metrics]
 
 
 def break_evens(result: Result) -> tuple[str, list[tuple[float, str, str]]] | None:
@@ -62,8 +82,8 @@ def break_evens(result: Result) -> tuple[str, list[tuple[float, str, str]]] | No
 
     With decisions fixed, accuracy is linear in the prior, so each crossing has a closed form.
     """
-    names = [name for name in result.names if result.outcomes[name][0].decided is not None]
-    if not names or result.task.merged:
+    names = [name for name in result.names if result.has_decisions(name)]
+    if len(names) < 2 or (result.sides and result.sides.merged):
         return None
     recalls = np.array([result.per_class(name) for name in names])
     tested = ~np.isnan(recalls).any(axis=0)
@@ -75,37 +95,17 @@ def break_evens(result: Result) -> tuple[str, list[tuple[float, str, str]]] | No
     changes = []
     for leg, (start, end) in enumerate(pairwise(accuracies)):
         slopes = end - start
-        while len(
-            steeper := np.flatnonzero((slopes > slopes[leader] + TIE) & (end > end[leader] + TIE))
-        ):
+        while True:
+            overtaking = (slopes > slopes[leader] + TIE) & (end > end[leader] + TIE)
+            steeper = np.flatnonzero(overtaking)
+            if not len(steeper):
+                break
             crossings = (start[leader] - start[steeper]) / (slopes[steeper] - slopes[leader])
             soonest = np.lexsort((-slopes[steeper], crossings.round(10)))[0]
             # Classes without test rows leave the mix, so each leg's ends weigh differently.
-            share, before, after = crossings[soonest], anchors[leg].sum(), anchors[leg + 1].sum()
+            share = crossings[soonest]
+            before, after = anchors[leg].sum(), anchors[leg + 1].sum()
             along = share * before / (share * before + (1 - share) * after)
             changes.append((leg + float(along), names[leader], names[steeper[soonest]]))
             leader = int(steeper[soonest])
     return names[first], changes
-
-
-def break_even_sentence(result: Result) -> str:
-    decision = result.decision
-    if decision.best_shift_for or decision.goal:
-        return "Each cell tunes every model afresh, so there is no single break-even point."
-    found = break_evens(result)
-    if found is None or len(result.names) < 2:
-        return ""
-    first, changes = found
-    if not changes:
-        return f"On accuracy, no model overtakes {first} at any of these class mixes."
-    lasting: list[tuple[float, str, str]] = []
-    for position, old, new in changes:  # a lead that ends where it began is not worth a mention
-        if lasting and round(lasting[-1][0], 2) == round(position, 2):
-            old = lasting.pop()[1]
-        lasting.append((position, old, new))
-    steps = [
-        f"{new} overtakes {old} once the mix is {position % 1:.0%} of the way "
-        + ("to uniform" if position < 1 else "from uniform to reversed")
-        for position, old, new in lasting[:3]
-    ]
-    return f"On accuracy, {'; then '.join(steps)}."

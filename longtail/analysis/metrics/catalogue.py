@@ -1,35 +1,37 @@
 """Metrics as records."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import lru_cache, partial
 from typing import Literal
 
 import numpy as np
 
-from longtail.analysis.metrics import counts as label
-from longtail.analysis.metrics import score_metrics
-from longtail.analysis.metrics.counts import Counts
+from longtail.analysis.metrics import label_metrics, score_metrics
+from longtail.analysis.metrics.counts import Counts, Roles
 from longtail.analysis.metrics.scores import Scores
 from longtail.errors import InputError
 from longtail.predictions import Array
+from longtail.text import quoted
 
 Need = Literal[
     "scores", "probabilities", "confidence", "counts", "positive", "prices", "train rows"
 ]
 
 
-@dataclass(frozen=True, eq=False)
-class Roles:
-    """Which classes play which part, and what mistakes cost."""
-
-    head: Array = field(default_factory=lambda: np.array([0]))
-    tail: Array = field(default_factory=lambda: np.array([1]))
-    positive: int = 1
-    prices: tuple[float, float] = (1.0, 1.0)
-
-
 @dataclass(frozen=True)
 class Metric:
+    """A way to score a model. Its function's docstring says what it measures.
+
+    Attributes:
+        formula: in LaTeX.
+        suits: when to choose it, in a sentence.
+        of_counts, of_scores: its function. One of the two is given.
+        direction: 1 if higher is better, -1 if lower is, 0 if it is never ranked.
+        needs: what a model or a request must have for it to be defined.
+        uniform: scored with every class weighted equally, whatever the deployment prior.
+    """
+
     id: str
     label: str
     formula: str
@@ -37,10 +39,8 @@ class Metric:
     of_counts: Callable[[Counts, Roles], Array] | None = None
     of_scores: Callable[[Scores, Array], dict[str, score_metrics.Estimate]] | None = None
     direction: Literal[1, -1, 0] = 1
-    """1 if higher is better, -1 if lower is, 0 if it is never ranked."""
     needs: Need | None = None
     uniform: bool = False
-    """Scored with every class weighted equally, whatever the deployment prior."""
     percent: bool = True
     bounds: tuple[float, float] = (0.0, 1.0)
 
@@ -49,25 +49,30 @@ class Metric:
         """The label as it reads inside a sentence."""
         return self.label[0].lower() + self.label[1:] if self.label[1].islower() else self.label
 
+    def score(self, counts: Counts, roles: Roles = label_metrics.USUAL) -> Array:
+        """For a metric of the decisions alone."""
+        assert self.of_counts
+        return self.of_counts(counts, roles)
+
     def show(self, value: float) -> str:
         if np.isnan(value):
             return "–"
         return f"{value * 100:.1f}%" if self.percent else f"{value:,.3f}"
 
     def show_gap(self, gap: float) -> str:
+        """The size of a difference. One that is not 0 never reads as 0.
+
+        >>> [METRICS["accuracy"].show_gap(gap) for gap in (0.0234, -0.0003, 1e-7)]
+        ['2.3 points', '0.03 points', 'less than 0.01 points']
+        """
         size = abs(gap) * (100 if self.percent else 1)
         digits = 1 if self.percent else 3
-        digits += 0 < size < 0.5 * 10.0**-digits
-        return f"{size:,.{digits}f}" + (" points" if self.percent else "")
-
-
-def _tail_share(counts: Counts, roles: Roles) -> Array:
-    return label.ratio(counts.predicted[..., roles.tail].sum(-1), counts.true.sum(-1))
-
-
-def _tail_precision(counts: Counts, roles: Roles) -> Array:
-    hits, predicted = (a[..., roles.tail].sum(-1) for a in (counts.hits, counts.predicted))
-    return label.ratio(hits, predicted, 0.0)
+        unit = " points" if self.percent else ""
+        if size and not round(size, digits):
+            digits += 1
+        if size and not round(size, digits):
+            return f"less than {10.0**-digits:.{digits}f}{unit}"
+        return f"{size:,.{digits}f}{unit}"
 
 
 _RECORDS = (
@@ -76,14 +81,14 @@ _RECORDS = (
         "Accuracy",
         r"\frac{\text{right}}{\text{all}}",
         "Use it when every mistake costs the same and the class mix will not change.",
-        lambda c, _: label.accuracy(c),
+        label_metrics.accuracy,
     ),
     Metric(
         "balanced_accuracy",
         "Balanced accuracy",
         r"\tfrac1K\sum_c \text{recall}_c",
         "Use it when every class matters equally, however rare it is.",
-        lambda c, _: label.balanced_accuracy(c),
+        label_metrics.balanced_accuracy,
         uniform=True,
     ),
     Metric(
@@ -91,28 +96,28 @@ _RECORDS = (
         "Macro F1",
         r"\tfrac1K\sum_c \frac{2\,TP_c}{2\,TP_c + FP_c + FN_c}",
         "Use it when every class matters, and false alarms hurt as well as misses.",
-        lambda c, _: label.macro(label.class_f(c), c),
+        label_metrics.macro_f1,
     ),
     Metric(
         "micro_f1",
         "Micro F1",
         r"\frac{2\sum TP_c}{\sum (2\,TP_c + FP_c + FN_c)}",
         "With one label a row this equals accuracy, so it suits the same uses.",
-        lambda c, _: label.accuracy(c),
+        label_metrics.micro_f1,
     ),
     Metric(
         "macro_precision",
         "Macro precision",
         r"\tfrac1K\sum_c \frac{TP_c}{TP_c + FP_c}",
         "Use it when each answer must be trustworthy, even if some cases are missed.",
-        lambda c, _: label.macro(label.class_precision(c), c),
+        label_metrics.macro_precision,
     ),
     Metric(
         "worst_class_recall",
         "Worst class",
         r"\min_c \text{recall}_c",
         "Use it when no class may be left behind, such as a fairness guarantee.",
-        lambda c, _: label.worst_class_recall(c),
+        label_metrics.worst_class_recall,
         uniform=True,
     ),
     Metric(
@@ -120,7 +125,7 @@ _RECORDS = (
         "MCC",
         r"\mathrm{corr}(\text{truth}, \text{decision})",
         "Use it for one number that gives no credit for always saying the commonest class.",
-        lambda c, _: label.matthews(c),
+        label_metrics.matthews,
         percent=False,
         bounds=(-1.0, 1.0),
     ),
@@ -179,7 +184,7 @@ _RECORDS = (
         "Head accuracy",
         r"\text{mean}_{c \in \text{head}}\,\text{recall}_c",
         "Use it when only the common classes matter.",
-        lambda c, r: label.macro(label.class_recall(c), c, r.head),
+        label_metrics.head_accuracy,
         needs="counts",
         uniform=True,
     ),
@@ -188,7 +193,7 @@ _RECORDS = (
         "Tail accuracy",
         r"\text{mean}_{c \in \text{tail}}\,\text{recall}_c",
         "Use it when finding the rare classes is the whole point.",
-        lambda c, r: label.macro(label.class_recall(c), c, r.tail),
+        label_metrics.tail_accuracy,
         needs="counts",
         uniform=True,
     ),
@@ -197,6 +202,7 @@ _RECORDS = (
         "Tail training accuracy",
         r"\text{mean}_{c \in \text{tail}}\,\text{recall}_c \text{ on training rows}",
         "Shows whether the tail lacks training or lacks examples.",
+        label_metrics.tail_accuracy,
         direction=0,
         needs="train rows",
     ),
@@ -205,7 +211,7 @@ _RECORDS = (
         "Tail share",
         r"P(\text{decision} \in \text{tail})",
         "Shows how often a tail class is named. The tail's share of the classes is ideal.",
-        _tail_share,
+        label_metrics.tail_share,
         direction=0,
         needs="counts",
         uniform=True,
@@ -215,7 +221,7 @@ _RECORDS = (
         "Tail precision",
         r"P(\text{right} \mid \text{decision} \in \text{tail})",
         "Use it when naming a rare class starts something costly.",
-        _tail_precision,
+        label_metrics.tail_precision,
         needs="counts",
         uniform=True,
     ),
@@ -224,7 +230,7 @@ _RECORDS = (
         "Precision",
         r"\frac{TP}{TP + FP}",
         "Use it when a false alarm is the costly mistake.",
-        lambda c, r: label.class_precision(c)[..., r.positive],
+        label_metrics.precision,
         needs="positive",
     ),
     Metric(
@@ -232,7 +238,7 @@ _RECORDS = (
         "Recall",
         r"\frac{TP}{TP + FN}",
         "Use it when a miss is the costly mistake.",
-        lambda c, r: label.class_recall(c)[..., r.positive],
+        label_metrics.recall,
         needs="positive",
     ),
     Metric(
@@ -240,7 +246,7 @@ _RECORDS = (
         "Specificity",
         r"\frac{TN}{TN + FP}",
         "Use it when ordinary cases must be left alone.",
-        lambda c, r: label.class_recall(c)[..., 1 - r.positive],
+        label_metrics.specificity,
         needs="positive",
     ),
     Metric(
@@ -248,7 +254,7 @@ _RECORDS = (
         "NPV",
         r"\frac{TN}{TN + FN}",
         "Use it when an all-clear must be trustworthy.",
-        lambda c, r: label.class_precision(c)[..., 1 - r.positive],
+        label_metrics.negative_predictive_value,
         needs="positive",
     ),
     Metric(
@@ -256,7 +262,7 @@ _RECORDS = (
         "F1",
         r"\frac{2\,TP}{2\,TP + FP + FN}",
         "Use it to find rare positives when misses and false alarms both hurt.",
-        lambda c, r: label.class_f(c)[..., r.positive],
+        label_metrics.f_score,
         needs="positive",
     ),
     Metric(
@@ -264,7 +270,7 @@ _RECORDS = (
         "Cost",
         r"\frac{c_{\text{miss}}\,FN + c_{\text{alarm}}\,FP}{\text{all}}",
         "Use it when you can put a price on a miss and on a false alarm.",
-        lambda c, r: label.cost(c, r.positive, r.prices),
+        label_metrics.cost,
         direction=-1,
         needs="prices",
         percent=False,
@@ -274,7 +280,43 @@ _RECORDS = (
 METRICS = {metric.id: metric for metric in _RECORDS}
 
 
+FLAGGED_SHARE = Metric(
+    "flagged_share",
+    "Share flagged",
+    r"\frac{TP + FP}{\text{all}}",
+    "An alert budget holds it down. Models are not ranked by it.",
+    label_metrics.flagged_share,
+    direction=-1,
+    needs="positive",
+)
+
+
+@lru_cache(maxsize=64)
+def f_beta(name: str) -> Metric | None:
+    """The metric that `f2`, `f0.5` and the like name, or None for any other name."""
+    try:
+        beta = float(name[1:]) if name.startswith("f") else np.nan
+    except ValueError:
+        return None
+    if not 0 < beta <= 1000:
+        return None
+    if beta == 1:
+        return METRICS["f1"]
+    return Metric(
+        f"f{beta:.12g}",
+        f"F{beta:g}",
+        rf"\frac{{(1 + \beta^2)\,TP}}{{(1 + \beta^2)\,TP + FP + \beta^2 FN}},\ \beta = {beta:g}",
+        f"Use it to find rare positives when recall matters {beta:g} times as much as precision.",
+        partial(label_metrics.f_score, beta=beta),
+        needs="positive",
+    )
+
+
 def find_metric(name: str) -> Metric:
-    if name not in METRICS:
-        raise InputError(f"There is no metric '{name}'. Choose from {', '.join(METRICS)}.")
-    return METRICS[name]
+    metric = METRICS.get(name) or f_beta(name)
+    if metric is None:
+        raise InputError(
+            f"There is no metric {quoted([name])}. Choose from {', '.join(METRICS)}, or an F-beta "
+            "such as f2."
+        )
+    return metric

@@ -1,6 +1,6 @@
-"""Label metrics. They need three weighted counts a class, and take any batch dimensions."""
+"""The three counts a class that every label metric is made from, and the per-class measures."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -9,7 +9,16 @@ from longtail.predictions import Array
 
 @dataclass(frozen=True, eq=False)
 class Counts:
-    """Each is (..., classes)."""
+    """What is needed of a confusion matrix: its diagonal, its column sums and its row sums.
+
+    Each array is (..., classes). The leading dimensions let one call score a thousand resamples or
+    thresholds at once. Counts may be fractions, since rows carry weights.
+
+    Attributes:
+        hits: rows of the class that were decided as that class (TP).
+        predicted: rows that were decided as the class (TP + FP).
+        true: rows of the class (TP + FN).
+    """
 
     hits: Array
     predicted: Array
@@ -25,17 +34,28 @@ class Counts:
         )
 
     @classmethod
-    def of_confusion(cls, matrix: Array) -> "Counts":
+    def of_confusion(cls, matrix: Array | list[list[int]]) -> "Counts":
         """From (..., truth, decided)."""
-        return cls(np.diagonal(matrix, axis1=-2, axis2=-1), matrix.sum(-2), matrix.sum(-1))
+        cells = np.asarray(matrix)
+        return cls(np.diagonal(cells, axis1=-2, axis2=-1), cells.sum(-2), cells.sum(-1))
 
     @classmethod
     def binary(cls, caught: Array, alarms: Array, positives: Array, negatives: Array) -> "Counts":
         """Class 0 is negative and class 1 positive."""
-        cleared, missed = negatives - alarms, positives - caught
+        cleared = negatives - alarms
+        missed = positives - caught
         predicted = np.stack([cleared + missed, caught + alarms], axis=-1)
         true = np.broadcast_to(np.stack([negatives, positives], axis=-1), predicted.shape)
         return cls(np.stack([cleared, caught], axis=-1), predicted, true)
+
+
+@dataclass(frozen=True, eq=False)
+class Roles:
+    """Which classes are the head and the tail, and the prices of a miss and of a false alarm."""
+
+    head: Array = field(default_factory=lambda: np.array([0]))
+    tail: Array = field(default_factory=lambda: np.array([1]))
+    prices: tuple[float, float] = (1.0, 1.0)
 
 
 def ratio(top: Array, bottom: Array, otherwise: float = np.nan) -> Array:
@@ -62,46 +82,3 @@ def macro(values: Array, counts: Counts, among: Array | slice = slice(None)) -> 
     """The plain mean over the classes that have rows."""
     present = counts.true[..., among] > 0
     return ratio(np.where(present, values[..., among], 0).sum(-1), present.sum(-1))
-
-
-def accuracy(counts: Counts) -> Array:
-    """The share of rows that are right.
-
-    >>> float(accuracy(Counts.of_confusion(np.array([[90, 0], [10, 0]]))))
-    0.9
-    """
-    return ratio(counts.hits.sum(-1), counts.true.sum(-1))
-
-
-def balanced_accuracy(counts: Counts) -> Array:
-    """The mean recall.
-
-    >>> float(balanced_accuracy(Counts.of_confusion(np.array([[90, 0], [10, 0]]))))
-    0.5
-    """
-    return macro(class_recall(counts), counts)
-
-
-def worst_class_recall(counts: Counts) -> Array:
-    return np.asarray(np.fmin.reduce(class_recall(counts), axis=-1))
-
-
-def matthews(counts: Counts) -> Array:
-    """The correlation of truth and decisions (Gorodkin 2004), and 0 when either is constant.
-
-    >>> float(matthews(Counts.of_confusion(np.array([[99, 0], [1, 0]]))))
-    0.0
-    """
-    total = counts.true.sum(-1, keepdims=True)
-    true, predicted = ratio(counts.true, total), ratio(counts.predicted, total)
-    spreads = (1 - (true**2).sum(-1), 1 - (predicted**2).sum(-1))
-    varied = np.minimum(*spreads) > 1e-12  # rounding can leave a constant a hair from zero
-    covariance = accuracy(counts) - (true * predicted).sum(-1)
-    return ratio(covariance, np.sqrt(np.where(varied, spreads[0] * spreads[1], 0)), 0.0)
-
-
-def cost(counts: Counts, positive: int, prices: tuple[float, float]) -> Array:
-    """The mean price a case, for given prices of a miss and of a false alarm."""
-    misses = counts.true[..., positive] - counts.hits[..., positive]
-    alarms = counts.predicted[..., positive] - counts.hits[..., positive]
-    return ratio(prices[0] * misses + prices[1] * alarms, counts.true.sum(-1))

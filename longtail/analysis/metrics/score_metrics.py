@@ -23,11 +23,22 @@ def _mean(losses: Array, weights: Array) -> Estimate:
 
 
 def log_loss(scores: Scores, weights: Array) -> dict[str, Estimate]:
+    """The mean of -ln(the probability given to the true class), also called cross-entropy.
+
+    0 is perfect, and saying 'all equally likely' costs ln(classes). There is no upper limit, so one
+    confident mistake can outweigh many good answers. Giving the truth 0.55 costs 0.598, and giving
+    it 0.95 costs 0.051, though both count as right for accuracy.
+    """
     return {"log_loss": _mean(-scores.true_log_probability[0], weights)}
 
 
 def brier(scores: Scores, weights: Array) -> dict[str, Estimate]:
-    """As scikit-learn's: summed over classes, but the positive class alone when there are two."""
+    """The mean squared distance from the probabilities to the truth (Brier 1950). 0 is perfect.
+
+    As in scikit-learn, it sums over the classes and reaches 2, but with two classes it takes the
+    positive's alone and reaches 1. Giving a positive case 0.8 costs (1 - 0.8)² = 0.04. Unlike log
+    loss it is bounded, so no single row can dominate.
+    """
     chances, truth = scores.probabilities, scores.truth
     if chances.ndim == 1:
         return {"brier": _mean((chances - truth) ** 2, weights)}
@@ -58,6 +69,12 @@ class Reliability:
 
 
 def calibration_error(scores: Scores, weights: Array) -> dict[str, Estimate]:
+    """The mean gap between what was claimed and what happened (Naeini et al. 2015), from 0 to 1.
+
+    Rows are put in 15 bins by their claim. If the rows that were '90% sure' are right 70% of the
+    time, their bin's gap is 0.2. It says nothing about skill: a model that always gives the class
+    shares has no gap.
+    """
     rows = Reliability.of(scores)
     gaps = rows.happened - rows.claimed
     direction = np.sign(np.bincount(rows.bin, weights * gaps, BINS))
@@ -75,35 +92,68 @@ def ranking_quality(scores: Scores, weights: Array) -> dict[str, Estimate]:
         column = (
             scores.one_versus_rest[:, label] if scores.positive is None else scores.positive_score
         )
-        parts = _rank_one_class(column, scores.truth == label, weights)
-        for (name, (total, effects)), (value, effect) in zip(totals.items(), parts, strict=True):
-            totals[name] = total + value / len(labels), effects + effect / len(labels)
+        levels = Levels(column, scores.truth == label, weights)
+        for metric in (roc_auc, average_precision):
+            value, influence = metric(levels)
+            total, total_influence = totals[metric.__name__]
+            totals[metric.__name__] = (
+                total + value / len(labels),
+                total_influence + influence / len(labels),
+            )
     return totals
 
 
-def _rank_one_class(score: Array, is_positive: Array, weights: Array) -> tuple[Estimate, Estimate]:
-    # Tied rows share a level, from the highest score down.
-    level = np.unique(-score, return_inverse=True)[1]
-    positive = np.bincount(level, weights * is_positive)
-    negative = np.bincount(level, weights * ~is_positive)
-    caught, alarms = positive.cumsum(), negative.cumsum()
-    positives, negatives = caught[-1], alarms[-1]
+class Levels:
+    """Rows sorted once, from the highest score down. Tied rows share a level."""
 
-    def influence(if_positive: Array, if_negative: Array) -> Array:
-        return np.asarray(weights * np.where(is_positive, if_positive[level], if_negative[level]))
+    def __init__(self, score: Array, is_positive: Array, weights: Array) -> None:
+        self._is_positive, self._weights = is_positive, weights
+        self._level = np.unique(-score, return_inverse=True)[1]
+        self.positive = np.bincount(self._level, weights * is_positive)
+        self.negative = np.bincount(self._level, weights * ~is_positive)
+        self.caught = self.positive.cumsum()
+        self.alarms = self.negative.cumsum()
 
-    outranks = 1 - (alarms - negative / 2) / negatives
-    outranked = (caught - positive / 2) / positives
-    auc = float(positive @ outranks / positives)
+    def influence(self, if_positive: Array, if_negative: Array) -> Array:
+        """For each row, from what a positive or a negative at each level would have."""
+        per_weight = np.where(self._is_positive, if_positive[self._level], if_negative[self._level])
+        return np.asarray(self._weights * per_weight)
 
-    flagged = caught + alarms
-    precision = ratio(caught, flagged, 0.0)
-    average = float(positive @ precision / positives)
+
+def roc_auc(levels: Levels) -> Estimate:
+    """The chance that a random positive outscores a random negative, a tie counting as half.
+
+    That equals the area under the ROC curve (Hanley and McNeil 1982). 1 is perfect and 0.5 is
+    guessing. Neither a threshold nor the rarity of positives changes it. Here three of the four
+    pairs are in order:
+
+    >>> levels = Levels(np.array([1, 2, 3, 4]), np.array([0, 1, 0, 1]) == 1, np.full(4, 0.25))
+    >>> roc_auc(levels)[0]
+    0.75
+    """
+    positives, negatives = levels.caught[-1], levels.alarms[-1]
+    outranks = 1 - (levels.alarms - levels.negative / 2) / negatives
+    outranked = (levels.caught - levels.positive / 2) / positives
+    area = float(levels.positive @ outranks / positives)
+    return area, levels.influence((outranks - area) / positives, (outranked - area) / negatives)
+
+
+def average_precision(levels: Levels) -> Estimate:
+    """The mean, over the positives, of the precision at the threshold that just catches each.
+
+    1 is perfect, and guessing gets about the share of positives, so it falls as they become
+    rarer. Here the positives are caught at precisions of 1 and 2/3:
+
+    >>> levels = Levels(np.array([1, 2, 3, 4]), np.array([0, 1, 0, 1]) == 1, np.full(4, 0.25))
+    >>> round(average_precision(levels)[0], 3)
+    0.833
+    """
+    positives = levels.caught[-1]
+    flagged = levels.caught + levels.alarms
+    precision = ratio(levels.caught, flagged, 0.0)
+    average = float(levels.positive @ precision / positives)
     # A row also moves the precision at every level from its own down.
-    leverage = ratio(positive, flagged, 0.0)
+    leverage = ratio(levels.positive, flagged, 0.0)
     lifts = (leverage * (1 - precision))[::-1].cumsum()[::-1]
     drags = (leverage * precision)[::-1].cumsum()[::-1]
-    return (
-        (auc, influence((outranks - auc) / positives, (outranked - auc) / negatives)),
-        (average, influence((precision - average + lifts) / positives, -drags / positives)),
-    )
+    return average, levels.influence((precision - average + lifts) / positives, -drags / positives)

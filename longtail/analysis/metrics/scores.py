@@ -92,6 +92,14 @@ class Scores:
         return np.maximum(logits, IMPOSSIBLE) if logits.min() < IMPOSSIBLE else logits
 
     @cached_property
+    def side_logits(self) -> Array:
+        """Over the classes as they are scored: with two sides, the negative's comes first."""
+        if self.positive is None:
+            return self.logits
+        sides = (~self.positive, self.positive)
+        return np.array([log_sum_exp(self.logits[:, side]) for side in sides]).T
+
+    @cached_property
     def best_class(self) -> Array:
         return np.asarray((self.given if self.as_given else self.logits).argmax(axis=1))
 
@@ -100,8 +108,7 @@ class Scores:
         """What a threshold is compared with, in units of `scale`."""
         assert self.positive is not None
         if self.scale == "log-odds":
-            sides = [log_sum_exp(self.logits[:, side]) for side in (self.positive, ~self.positive)]
-            return finite(sides[0] - sides[1])
+            return finite(self.side_logits[:, 1] - self.side_logits[:, 0])
         chosen = self.given[:, self.positive]
         return np.asarray(chosen.max(axis=1) if self.scale == "raw" else chosen.sum(axis=1))
 

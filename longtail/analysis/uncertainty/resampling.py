@@ -1,15 +1,29 @@
 """Paired, seeded resampling of test rows, and the noise that training seeds add."""
 
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 import numpy as np
 from scipy import sparse
 
-from longtail.analysis.metrics.counts import Counts
 from longtail.predictions import Array, Cases
 
 RESAMPLES = 1000
 FEWER_RESAMPLES, MANY_UNITS = 400, 25_000
+
+
+@dataclass(frozen=True, eq=False)
+class Mistakes:
+    """How often each resample draws each kind of mistake. That holds under any class mix."""
+
+    truth: Array
+    decided: Array
+    drawn: Array
+    """(kinds, resamples)"""
+
+    def totals(self, labels: Array, weights: Array, classes: int) -> Array:
+        """(resamples, classes), given a label and a row's weight for each kind."""
+        return _totals(labels, weights, np.arange(len(labels)), classes, self.drawn).T
 
 
 class Resampler:
@@ -59,20 +73,24 @@ class Resampler:
         """How far each resample moves a statistic, given each unit's influence on it."""
         return np.asarray(unit_influence @ self.multiplicity - unit_influence.sum())
 
-    def class_totals(
-        self, labels: Array, weights: Array, rows: Array | slice, classes: int
-    ) -> Array:
-        """(resamples, classes): the weight of the chosen rows, by label."""
-        shape = (classes, len(self.multiplicity))
-        matrix = sparse.csr_array((weights[rows], (labels[rows], self.unit_of_row[rows])), shape)
-        return np.asarray(matrix @ self.multiplicity).T
+    def class_totals(self, labels: Array, weights: Array, classes: int) -> Array:
+        """(resamples, classes): the weight of the rows that are drawn, by label."""
+        return _totals(labels, weights, self.unit_of_row, classes, self.multiplicity).T
 
-    def counts(self, truth: Array, decided: Array, weights: Array, true: Array) -> Counts:
-        """`true` is `class_totals` of all rows, which models share. Errors give the rest."""
-        wrong = np.flatnonzero(truth != decided)
-        hits = true - self.class_totals(truth, weights, wrong, true.shape[1])
-        hits[hits < 1e-12 * true] = 0.0  # rounding, when every row of a class is wrong
-        return Counts(hits, hits + self.class_totals(decided, weights, wrong, true.shape[1]), true)
+    def mistakes(self, wrong: Array, decided: Array) -> Mistakes:
+        """`wrong` lists the rows at which `decided` errs."""
+        width = len(self.rows.classes)
+        pair_of_row = self.rows.truth[wrong].astype(np.int64) * width + decided[wrong]
+        pairs, pair = np.unique(pair_of_row, return_inverse=True)
+        ones = np.ones(len(wrong))
+        drawn = _totals(pair, ones, self.unit_of_row[wrong], len(pairs), self.multiplicity)
+        return Mistakes(pairs // width, pairs % width, drawn)
+
+
+def _totals(labels: Array, weights: Array, units: Array, classes: int, drawn: Array) -> Array:
+    """(classes, resamples), where `drawn` is (units, resamples)."""
+    matrix = sparse.coo_array((weights, (labels, units)), (classes, len(drawn)))
+    return np.asarray(matrix.tocsr() @ drawn)
 
 
 @lru_cache(maxsize=3)

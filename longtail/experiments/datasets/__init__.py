@@ -24,7 +24,7 @@ def load_dataset(name: str, label_column: str | None = None) -> Dataset:
     """A built-in dataset or, failing that, the user's own at the path `name`."""
     if name in BUILT_IN:
         if label_column:
-            raise InputError(f"--truth names a column of your own table; {name} has no columns.")
+            raise InputError(f"`--truth` names a column of your own table; {name} has no columns.")
         return _built_in(name)
     try:
         path = Path(name).expanduser().resolve(strict=True)

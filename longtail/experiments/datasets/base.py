@@ -8,7 +8,8 @@ import numpy as np
 
 from longtail.errors import InputError
 from longtail.experiments.streams import stream
-from longtail.predictions import Array, Note, frequency_order
+from longtail.notes import Note
+from longtail.predictions import Array, frequency_order
 
 RATIO_STOPS = (1, 2, 5, 10, 20, 50, 100, 200, 500)
 Move = Literal["shift", "mirror", "turn"]

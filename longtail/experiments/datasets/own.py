@@ -10,7 +10,8 @@ import pandas as pd
 from longtail.errors import InputError
 from longtail.experiments.datasets.base import Dataset, Rows, Split, pick_rows
 from longtail.experiments.streams import stream
-from longtail.predictions import Array, Note
+from longtail.notes import Note
+from longtail.predictions import Array
 from longtail.readers.formats.containers import RawFile
 from longtail.readers.labelled import Labelled, read_labelled
 from longtail.text import count, quoted

@@ -51,7 +51,7 @@ def guess_per_class(scores: Array, title: str, complain: Complain) -> tuple[Kind
                 row,
                 None,
                 f"its scores {fault}, while other rows are probabilities that sum to {whole}. "
-                f"Correct the row, or say what the scores are with --kind.",
+                f"Correct the row, or say what the scores are with `--kind`.",
             )
     if scores.max() <= 1e-6 and (np.abs(np.exp(scores).sum(axis=1) - 1) <= ROUNDING).all():
         return "log-probability", "each row's exponentials sum to about 1"
@@ -102,13 +102,15 @@ def validate(scores: Array, kind: Kind, complain: Complain) -> Array:
         )
         return scores
     if kind == "log-probability":
-        refuse(scores > 1e-6, "is above 0, so it is no log-probability. Choose another --kind.")
+        refuse(scores > 1e-6, "is above 0, so it is no log-probability. Choose another `--kind`.")
         return np.minimum(scores, 0)
     refuse(np.abs(scores) > 1e25, "is too large to be a score. Correct the cell or remove the row.")
     if kind not in ("probability", "confidence"):
         return scores
     outside = (scores < -1e-6) | (scores > 1 + (1e-4 if lone else ROUNDING))
-    refuse(outside, "is not a probability from 0 to 1. Correct the cell, or choose another --kind.")
+    refuse(
+        outside, "is not a probability from 0 to 1. Correct the cell, or choose another `--kind`."
+    )
     if lone:
         return np.asarray(np.clip(scores, 0, 1))
     scores = np.maximum(scores, 0)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from longtail.errors import InputError
-from longtail.predictions import Note
+from longtail.notes import Note
 from longtail.readers import headers
 from longtail.readers.columns.families import (
     ClassFinder,
@@ -74,7 +74,8 @@ class _Search:
             )
         raise InputError(
             f"{self.table.name} has true classes in '{self.truth.name}' but no scores or predicted "
-            f"classes. Name the score columns with --score COLUMN, or train on it with --dataset."
+            f"classes. Name the score columns with `--score COLUMN`. A table of features "
+            "is for training on, as a `--dataset`."
         )
 
     def _holds_predicted_labels(self, column: Column) -> bool:
@@ -226,7 +227,9 @@ class _Search:
             )
         order = listing(f"{index}: {name}" for index, name in enumerate(names))
         note = Note(
-            "matched_by_position", f"{file}: scores were matched to classes by position ({order})."
+            "matched_by_position",
+            f"scores were matched to classes by position ({order}).",
+            file=file,
         )
         return ModelColumns(title, columns, names, self.predicted, truth_names, note)
 
@@ -273,7 +276,7 @@ class _Search:
         ):
             raise InputError(
                 f"{self.table.name}: cannot tell scores from features among "
-                f"{quoted(c.name for c in varied)}. Name each model's column with --score COLUMN."
+                f"{quoted(c.name for c in varied)}. Name each model's column with `--score COLUMN`."
             )
         return varied
 

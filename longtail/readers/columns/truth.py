@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from longtail.errors import InputError
-from longtail.predictions import Note
+from longtail.notes import Note
 from longtail.readers import headers
 from longtail.readers.columns.families import named_families
 from longtail.readers.formats.table import Column, Labels, Table
@@ -26,7 +26,7 @@ def could_hold_classes(column: Column) -> bool:
 
 def find_truth(table: Table, named: str | None, reserved: Sequence[Column] = ()) -> Column:
     """`reserved` columns have been given another job by the user."""
-    column = table.find(named, "--truth") if named else _guess(table, reserved)
+    column = table.find(named, "`--truth`") if named else _guess(table, reserved)
     return as_classes(table, column)
 
 
@@ -57,7 +57,7 @@ def usual_spellings(
         for name in sorted(names, key=lambda name: (-rows[name], name))
     }
     merged = sorted(name for name in names if spelling[name] != name)
-    note = Note("merged_spellings", f"{file}: letter case was ignored in {quoted(merged)}.")
+    note = Note("merged_spellings", f"letter case was ignored in {quoted(merged)}.", file=file)
     return spelling, [note] if merged else []
 
 
@@ -139,8 +139,8 @@ def _guess(table: Table, reserved: Sequence[Column]) -> Column:
     if not candidates:
         raise InputError(
             f"{table.name} has no column of true classes among "
-            f"{quoted((column.name for column in table.columns), 8)}. Name it with --truth COLUMN, "
-            f"or give the true classes in a second file with --labels FILE."
+            f"{quoted((column.name for column in table.columns), 8)}. Name it with "
+            f"`--truth COLUMN`, or give the true classes in a second file with `--labels FILE`."
         )
     return candidates[0]
 
@@ -167,5 +167,5 @@ def _ambiguous(table: Table, columns: Sequence[Column]) -> InputError:
     return InputError(
         f"{table.name}: the true classes could be in "
         f"{quoted((c.name for c in columns), last='or')}. "
-        f"Choose with --truth COLUMN."
+        f"Choose with `--truth COLUMN`."
     )

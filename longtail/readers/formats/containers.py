@@ -15,7 +15,8 @@ import numpy as np
 import pyarrow as pa
 
 from longtail.errors import InputError
-from longtail.predictions import Array, Note
+from longtail.notes import Note
+from longtail.predictions import Array
 from longtail.readers import limits
 from longtail.readers.formats.decoding import to_utf8
 from longtail.readers.formats.delimited import first_table_row, read_delimited, table_from_cells
@@ -98,7 +99,7 @@ def _dispatch(name: str, data: bytes) -> Table:
     is_json = is_json or re.match(rb'(\s*(//|#|```).*\n){1,20}[\s\[]*\{\s*"', text[:10_000])
     table = _read_json(name, text) if is_json else read_delimited(text, name)
     if not encoding.startswith("utf"):
-        table.notes.append(Note("encoding", f"{name} was read as {encoding} text."))
+        table.notes.append(Note("encoding", f"read as {encoding} text.", file=name))
     return table
 
 
@@ -230,8 +231,8 @@ def _read_workbook(name: str, data: bytes) -> Table:
     )
     if len(sheets) > 1:
         others = quoted(other.name for other in sheets if other is not sheet)
-        message = f"{name}: read only the sheet '{sheet.name}', and not {others}."
-        table.notes.append(Note("sheet", message))
+        message = f"read only the sheet '{sheet.name}', and not {others}."
+        table.notes.append(Note("sheet", message, file=name))
     return table
 
 

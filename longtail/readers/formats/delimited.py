@@ -13,7 +13,8 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from longtail.errors import InputError
-from longtail.predictions import Array, Note
+from longtail.notes import Note
+from longtail.predictions import Array
 from longtail.readers import headers
 from longtail.readers.formats.table import Column, Table
 from longtail.readers.limits import check_size
@@ -245,7 +246,7 @@ def table_from_cells(
             ]
             names = [f"column {number}" for number in range(1, len(first) + 1)]
             columns = _columns(names, cells, decimal_comma, named=False)
-            note = Note("no_header", f"{name} has no header row, so its columns go by number.")
+            note = Note("no_header", "no header row, so columns go by number.", file=name)
             lines = np.concatenate([[first_line], lines])
             return Table(
                 name, columns, lines if any(first) else lines[:0], has_header=False, notes=[note]

@@ -10,7 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from longtail.errors import InputError
-from longtail.predictions import Array, Note
+from longtail.notes import Note
+from longtail.predictions import Array
 from longtail.text import class_name, quoted
 
 MISSING = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "none", "null", "?", "-", "."})

@@ -4,10 +4,13 @@ function add(parent, tag, className = "", text = "") {
   return parent.appendChild(Object.assign(document.createElement(tag), { className, textContent: text }));
 }
 
-export default function ({ data, parentElement, setTriggerValue }) {
+export default function ({ data, parentElement, setStateValue }) {
   const find = (selector) => parentElement.querySelector(selector);
   const input = find("input");
   const percent = (share) => `${100 * (share ?? 0)}%`;
+
+  // A late answer to an earlier move must not pull the handle out of the user's hand.
+  if (input.held !== undefined || data.answers < input.movedAt) return;
 
   find(".name").textContent = data.label;
   find(".sentence").hidden = !data.sentences;
@@ -52,17 +55,17 @@ export default function ({ data, parentElement, setTriggerValue }) {
     });
   }
 
-  // An answer to an earlier release must not pull the handle out of the user's hand.
-  const held = input.held === undefined ? -1 : data.values.indexOf(input.held);
   input.max = data.values.length - 1;
-  input.value = held >= 0 ? held : data.index;
+  input.value = data.index;
   input.setAttribute("aria-label", data.label);
   draw();
 
   function release() {
     const value = input.held;
     input.held = undefined;
-    if (value !== undefined) setTriggerValue("released", value);
+    if (value === undefined) return;
+    input.movedAt = Math.max(Date.now(), (input.movedAt ?? 0) + 1);
+    setStateValue("move", { value, time: input.movedAt });
   }
   input.oninput = () => {
     input.held = data.values[input.value];

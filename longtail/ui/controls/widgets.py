@@ -1,67 +1,131 @@
-"""Streamlit widgets that keep their value in the URL, as stable ids and not as labels."""
+"""Streamlit's widgets, each showing a value from the address and reporting the visitor's edits."""
 
 import html
-import re
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, Literal
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from longtail.predictions import Array
 from longtail.ui.state import url
 
-
-def markdown_safe(text: str) -> str:
-    """Users' text for Markdown. The word joiner stops emoji codes and autolinks."""
-    joined = re.sub(r"(:(?=\S)|www(?=\.)|@|-(?=[->]))", "\\1\u2060", " ".join(text.split()))
-    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", joined)
+Changed = Callable[[Any], object]
 
 
-def start_run() -> None:
-    _, last = st.session_state.get("widgets.drawn", (None, set()))
-    st.session_state["widgets.drawn"] = last, set()
+@dataclass
+class _Mount:
+    """One life of a widget in the browser."""
+
+    number: int
+    first_value: Any
+    last_value: Any
 
 
-def synced(key: str, value: object, changed: Callable[[Any], object]) -> dict[str, Any]:
-    """Keyword arguments that make a widget show `value`, and call `changed` with the user's."""
-    key = f"widget.{key}"
-    # A widget that the last run left out is mounted afresh, and must be told its value again.
-    before, now = st.session_state["widgets.drawn"]
-    now.add(key)
-    if key not in before or key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
-    return {"key": key, "on_change": lambda: changed(st.session_state[key])}
+def _mounts() -> dict[str, _Mount]:
+    mounts: dict[str, _Mount] = st.session_state.setdefault("widgets.mounts", {})
+    return mounts
 
 
-def choose(
+def _key(name: str) -> str:
+    return f"widget.{name}.{_mounts()[name].number}"
+
+
+def held(name: str, otherwise: Any = None) -> Any:
+    """What the visitor has in a widget just now."""
+    return st.session_state.get(_key(name), otherwise) if name in _mounts() else otherwise
+
+
+def _linked(name: str, value: Any, changed: Changed, unfinished: bool = False) -> dict[str, Any]:
+    """The `key` and `on_change` of a widget whose default is `value`.
+
+    A widget is never told a new value, because the answer to an earlier action would overwrite
+    what is being typed, and the browser's stale copy would come back looking like an edit. If the
+    address has moved on without it, a new widget replaces it. An `unfinished` entry, which the
+    address cannot hold, is left alone.
+    """
+    mount = _mounts().setdefault(name, _Mount(0, value, value))
+    if _key(name) not in st.session_state:
+        mount.first_value = value
+    elif held(name) != value and not (unfinished and value == mount.last_value):
+        mount.number, mount.first_value = mount.number + 1, value
+    mount.last_value = value
+    key = _key(name)
+
+    def on_change() -> None:
+        changed(st.session_state[key])
+        url.put()
+
+    return {"key": key, "on_change": on_change}
+
+
+def setter(parameter: str) -> Changed:
+    return lambda new: url.put(**{parameter: new})
+
+
+def menu(
     name: str,
     label: str,
     options: Mapping[str, str],
-    default: str,
-    style: Literal["pills", "segments", "menu"] = "menu",
-    **settings: Any,
-) -> str:
-    """One of `options`, which maps ids to labels."""
-    value = url.choice(name, options, default)
-    link = synced(f"{name}.{style}", value, lambda new: url.put(**{name: new}))
-    if style == "menu":
-        st.selectbox(label, options, format_func=options.__getitem__, **link, **settings)
-    else:
-        widget = st.pills if style == "pills" else st.segmented_control
-        widget(
-            label,
-            options,
-            format_func=options.__getitem__,
-            required=True,
-            **{"wrap": True, **link, **settings},
-        )
-    return value
+    value: str | None,
+    changed: Changed,
+    **look: Any,
+) -> None:
+    """`options` maps ids to labels. Addresses hold ids, so that links outlive a reworded label."""
+    index = list(options).index(value) if value is not None and value in options else None
+    link = _linked(name, None if index is None else value, changed)
+    st.selectbox(label, options, index, format_func=options.__getitem__, **link, **look)
 
 
-def toggle(name: str, label: str, **settings: Any) -> bool:
-    value = url.flag(name) and not settings.get("disabled")
-    st.toggle(label, **synced(name, value, lambda on: url.put(**{name: on})), **settings)
-    return value
+def pills(
+    name: str,
+    label: str,
+    options: Mapping[str, str],
+    value: str | list[str] | None,
+    changed: Changed,
+    joined: bool = False,
+    **look: Any,
+) -> None:
+    """With a list as `value`, several can be chosen."""
+    if isinstance(value, list):
+        value, look = _in_held_order(name, value), look | {"selection_mode": "multi"}
+    widget: Any = st.segmented_control if joined else st.pills
+    link = _linked(name, value, changed)
+    widget(
+        label, options, default=value, format_func=options.__getitem__, wrap=True, **link, **look
+    )
+
+
+def switch(
+    parameter: str, label: str, options: Mapping[str, str], value: str, joined: bool = True
+) -> None:
+    """One of a few views, which need no label."""
+    look = {"required": True, "label_visibility": "collapsed"}
+    pills(parameter, label, options, value, setter(parameter), joined, **look)
+
+
+def several(
+    name: str,
+    label: str,
+    options: Mapping[str, str],
+    value: list[str],
+    changed: Changed,
+    unfinished: bool = False,
+    **look: Any,
+) -> None:
+    value = value if unfinished else _in_held_order(name, value)
+    link = _linked(name, value, changed, unfinished)
+    st.multiselect(label, options, value, format_func=options.__getitem__, **link, **look)
+
+
+def _in_held_order(name: str, value: list[str]) -> list[str]:
+    clicked = held(name) or []
+    return list(clicked) if set(clicked) == set(value) else value
+
+
+def toggle(parameter: str, label: str, on: bool, **look: Any) -> None:
+    st.toggle(label, on, **_linked(parameter, on, setter(parameter)), **look)
 
 
 def stop_slider(
@@ -70,67 +134,111 @@ def stop_slider(
     stops: Sequence[float],
     value: float,
     text: Callable[[float], str],
-    **settings: Any,
+    changed: Changed | None = None,
+    **look: Any,
 ) -> None:
     """A value from a link that is not a stop becomes one."""
     options = sorted({*stops, value})
     if len(options) > 1:
-        link = synced(name, value, lambda new: url.put(**{name: new}))
-        st.select_slider(label, options, format_func=text, **link, **settings)
+        link = _linked(name, value, changed or setter(name))
+        st.select_slider(label, options, value, format_func=text, **link, **look)
 
 
 def number(
-    name: str,
+    parameter: str,
     label: str,
-    default: float,
-    low: float,
-    high: float,
+    value: float,
+    limits: tuple[float, float],
     step: float,
     scale: float = 1,
-    **settings: Any,
-) -> float:
+    **look: Any,
+) -> None:
     """`scale` is 100 for a share that is shown as a percentage."""
-    value = url.number(name, low, high)
-    value = default if value is None else value
+    low, shown, high = (
+        float(f"{each * scale:.12g}")
+        for each in (min(limits[0], value), value, max(limits[1], value))
+    )
+    link = _linked(parameter, shown, lambda new: url.put(**{parameter: f"{new / scale:.12g}"}))
+    st.number_input(label, low, high, shown, float(step * scale), "%g", **link, **look)
 
-    def changed(new: float | None) -> None:
-        url.put(**{name: None if new is None else round(new / scale, 12)})
 
-    link = synced(name, float(round(value * scale, 10)), changed)
-    bounds: dict[str, Any] = {
-        "min_value": float(round(low * scale, 10)),
-        "max_value": float(high * scale),
-    }
-    st.number_input(label, step=float(step * scale), format="%g", **(bounds | link | settings))
-    return value
+def text(parameter: str, label: str, **look: Any) -> None:
+    value = url.get(parameter)
+    link = _linked(f"{parameter}.text", value, lambda new: url.put(**{parameter: new or None}))
+    st.text_area(label, value, **link, **look)
+
+
+class NumberBoxes:
+    """Boxes that share one parameter. Any edit reports all of them, so quick edits lose none."""
+
+    def __init__(
+        self,
+        name: str,
+        values: Sequence[float | None],
+        changed: Callable[[list[float]], object],
+        acceptable: Callable[[list[float]], bool] = lambda _: True,
+    ) -> None:
+        self._names = [f"{name}.{index}" for index in range(len(values))]
+        self._values, self._changed, self._acceptable = values, changed, acceptable
+        self._unfinished = self.unfinished
+
+    @property
+    def entries(self) -> list[Any]:
+        return [held(name, value) for name, value in zip(self._names, self._values, strict=True)]
+
+    @property
+    def unfinished(self) -> bool:
+        return None in self.entries or not self._acceptable(self.entries)
+
+    def box(self, index: int, label: str, **look: Any) -> None:
+        def edited(_: object) -> None:
+            if not self.unfinished:
+                self._changed(self.entries)
+
+        value = self._values[index]
+        link = _linked(self._names[index], value, edited, self._unfinished)
+        st.number_input(label, value=value, format="%.10g", **link, **look)
 
 
 def number_grid(
-    name: str, numbers: Array, rows: Sequence[str], columns: Sequence[str], step: float
+    parameter: str, numbers: Array, rows: Sequence[str], columns: Sequence[str], step: float
 ) -> None:
-    """An editable table, kept in the URL row by row. The page says if a number is wrong."""
+    """An editable table, kept in the address row by row. The page says if a number is wrong."""
 
-    def edit(place: tuple[int, int]) -> Callable[[float], None]:
-        def changed(new: float) -> None:
-            edited = numbers.copy()
-            edited[place] = new
-            url.put(**{name: ",".join(f"{value:.12g}" for value in edited.flat)})
+    def changed(entries: list[float]) -> None:
+        url.put(**{parameter: ",".join(f"{value:.12g}" for value in entries)})
 
-        return changed
-
+    boxes = NumberBoxes(parameter, numbers.ravel().tolist(), changed)
     for row, title in enumerate(rows):
         with st.container(horizontal=True, vertical_alignment="bottom", wrap=False, gap="xsmall"):
             st.html(f'<p class="row-title">{html.escape(title)}</p>', width=72)
             for column, heading in enumerate(columns):
-                value = float(numbers[row, column])
-                link = synced(f"{name}.{row}.{column}", value, edit((row, column)))
                 shown: Literal["visible", "collapsed"] = "collapsed" if row else "visible"
                 label = f"{title}: {heading}" if row else heading
-                st.number_input(label, step=step, format="%g", label_visibility=shown, **link)
-    if url.get(name):
-        st.button(
-            "Reset",
-            on_click=lambda: url.put(**{name: None}),
-            type="tertiary",
-            icon=":material/undo:",
-        )
+                boxes.box(row * len(columns) + column, label, step=step, label_visibility=shown)
+    if url.get(parameter):
+        reset("Reset", parameter)
+
+
+def reset(label: str, *parameters: str) -> None:
+    key = f"reset.{parameters[0]}"
+    st.button(
+        label, key, on_click=url.clear, args=parameters, type="tertiary", icon=":material/undo:"
+    )
+
+
+def fold(name: str, title: str) -> DeltaGenerator | None:
+    """A folded section, or None while it is closed, so that it costs nothing until asked for."""
+
+    def opened() -> list[str]:
+        return [section for section in url.get("open").split(",") if section]
+
+    def changed(now_open: bool) -> None:
+        others = [section for section in opened() if section != name]
+        url.put(open=",".join([*others, name] if now_open else others) or None)
+
+    is_open, widget = name in opened(), f"open.{name}"
+    link = _linked(widget, is_open, changed)
+    # Unlike other widgets, an expander would start a new life if its default changed.
+    box = st.expander(title, _mounts()[widget].first_value, **link)
+    return box if is_open else None

@@ -3,19 +3,17 @@
 import uuid
 from collections.abc import Mapping, Sequence
 
-import numpy as np
 import streamlit as st
 
-from longtail.charts.bands import Bands
-from longtail.charts.classes import per_class_with_counts
 from longtail.experiments.links import OWN, dataset_id
 from longtail.experiments.queue import JobQueue
 from longtail.experiments.spec import SEEDS, STEPS, Experiment, RunSpec
-from longtail.text import count, listing, percent
-from longtail.ui.controls.widgets import markdown_safe
-from longtail.ui.sections import page
+from longtail.memo import Memo
+from longtail.panels import learning
+from longtail.text import count, listing
+from longtail.ui.markup import markdown_safe
+from longtail.ui.sections import parts
 from longtail.ui.state import server, url
-from longtail.ui.state.views import Memo
 
 _trained_on = Memo(256)
 
@@ -39,7 +37,7 @@ def wait_for(spec: RunSpec) -> None:
     """Fill the page while its first run is missing: live per-class accuracy, or the reason."""
     queue = server.current().queue
     if queue is None:
-        page.answer(
+        parts.answer(
             f"{spec.remedy} has not been trained for this setting, and this server does not train."
         )
         st.caption("Whoever runs it can train it with:")
@@ -47,38 +45,29 @@ def wait_for(spec: RunSpec) -> None:
     elif failure := queue.failures.get(spec.key):
         st.error(markdown_safe(failure))
     elif url.flag("paused"):
-        page.answer(
+        parts.answer(
             "Training is paused, and this page has no results yet. Resume it in the sidebar."
         )
     else:
         _learning(queue, spec)
 
 
+def _redraw() -> None:
+    url.put()  # a timer may have set out with the address as it was before the last edit
+    st.rerun()
+
+
 @st.fragment(run_every=0.5)
 def _learning(queue: JobQueue, spec: RunSpec) -> None:
     if queue.store.has(spec.key) or spec.key in queue.failures:
-        st.rerun()
-    job, counts = queue.progress, np.array(spec.counts)
-    recall = np.zeros(len(counts))
-    if job and job.recall and [run.key for run in job.training[:1]] == [spec.key]:
-        recall = np.array(job.recall)
-        accuracy = percent(float(np.nansum(recall * counts) / counts[~np.isnan(recall)].sum()), 0)
-        page.text(
-            f"{spec.remedy} is learning: step {job.step:,} of {spec.own_steps:,}, and {accuracy} "
-            "accurate so far.",
-            "answer",
-        )
+        _redraw()
+    job = queue.progress
+    if job and [run.key for run in job.training[:1]] == [spec.key]:
+        panel = learning.so_far(spec, job.step, job.recall)
     else:
-        page.text(
-            f"Training is about to start on {count(int(counts.sum()), 'row')}. Watch each "
-            "class learn.",
-            "answer",
-        )
-    bands = Bands(spec.dataset.classes, counts)
-    page.chart(
-        per_class_with_counts(bands, recall, "Test accuracy", counts, "Training<br>rows"),
-        "learning",
-    )
+        panel = learning.so_far(spec, 0, None)
+    parts.answer(panel.answer)
+    parts.chart(panel.figures[0], "learning")
 
 
 def _command(missing: Sequence[RunSpec]) -> str:
@@ -109,7 +98,7 @@ def manage_training(
                 "This server does not train. Missing here: "
                 f"{count(len(missing), 'run')} of {names}."
             )
-            page.command(_command(missing))
+            parts.command(_command(missing))
     else:
         if not url.flag("paused"):
             if not queue.request(_visitor(), missing):
@@ -165,8 +154,8 @@ def _status(
     arrived = any(not had and key not in left for key, had in on_screen.items() if key in pending)
     settled = not left and (bool(pending) or not queue.prefetching)
     failed = any(key in queue.failures for key in left)
-    if not paused and (arrived or settled or failed or url.moved_on()):
-        st.rerun()
+    if not paused and (arrived or settled or failed):
+        _redraw()
     job = queue.progress
     if paused:
         st.caption("Training is paused.")

@@ -2,74 +2,49 @@
 
 import io
 import zipfile
-from collections.abc import Callable, Sequence
-from dataclasses import replace
-from typing import Any
+from collections.abc import Sequence
+from functools import partial
 
 import streamlit as st
 
-from longtail.analysis.evaluation.result import Result
+from longtail.panels.panel import Tile
 from longtail.predictions import KINDS, Comparison
-from longtail.readers.models import Options, Reading
+from longtail.readers.models import Reading
 from longtail.teaching.examples import EXAMPLE_SETS, ExampleSet
-from longtail.text import count, listing
-from longtail.ui.controls import prior_controls
-from longtail.ui.controls.widgets import markdown_safe, synced
-from longtail.ui.sections import page
-from longtail.ui.state import uploads, url
-from longtail.ui.state.uploads import Upload
-from longtail.wording.notes import doubts
+from longtail.text import count, listing, short_names
+from longtail.ui.controls import priors, widgets
+from longtail.ui.markup import markdown_safe
+from longtail.ui.sections import parts
+from longtail.ui.state import datasets, uploads, url
+from longtail.ui.state.library import Upload
+from longtail.wording.settings import READING_LABELS, for_page
 
 ALREADY_SHOWN = ("read_as", "pooled_rows", "positive_class", "unlabelled_rows")
-_OPTION_NAMES = {
-    "--truth COLUMN": "'Truth column'",
-    "--truth": "'Truth column'",
-    "--score-class": "'Score is for'",
-    "--score COLUMN": "'Score columns'",
-    "--score": "'Score columns'",
-    "--labels FILE": "'True classes from'",
-    "--kind": "'Kind'",
-    "--group": "'Group column'",
-}
 
 
-def in_page_words(message: str) -> str:
-    """A reader's message names command-line options. Here they are the controls just below it."""
-    for option, control in _OPTION_NAMES.items():
-        message = message.replace(f" {option}", f" {control}")
-    return message
+def _options(names: Sequence[str]) -> dict[str, str]:
+    return dict(zip(names, short_names(names, 24), strict=True))
 
 
-def show_doubts(result: Result) -> None:
-    for note in doubts(result):
-        where = " See Your models, Correct the reading." if " --" in note.message else ""
-        st.warning(markdown_safe(in_page_words(note.message) + where))
-
-
-def summary(reading: Reading) -> None:
-    first = reading.models[0]
-    classes = first.predictions.classes
+def summary(reading: Reading, positive: str | None) -> None:
+    """`positive` is the class that every page takes as positive."""
+    first = reading.models[0].predictions
+    score_columns = (name for model in reading.models for name in model.columns)
     facts = {
         "truth column": reading.truth_column,
-        "score columns": listing((name for model in reading.models for name in model.columns), 4),
+        "score columns": listing(score_columns, 4),
         "kind": listing(dict.fromkeys(model.predictions.kind for model in reading.models)),
-        count(len(classes), "class", "classes"): listing(classes, 4),
-        **({"positive class": first.positive} if first.positive else {}),
-        "rows": f"{len(first.predictions.truth):,}, with {reading.rows_left_out:,} left out",
+        count(len(first.classes), "class", "classes"): listing(first.classes, 4),
+        "positive class": positive,
+        "rows": f"{len(first.cases):,}, with {reading.rows_left_out:,} left out",
     }
-    page.tiles(facts, small=True)
+    parts.tiles([Tile(label, text) for label, text in facts.items() if text], small=True)
     for note in reading.notes:
         if note.code not in ALREADY_SHOWN:
-            page.text(note.message)
+            parts.text(for_page(note.message))
 
 
-def upload_card(upload: Upload) -> None:
-    mine = uploads.library()
-
-    def remove() -> None:
-        del mine.files[upload.name]
-        _refresh()
-
+def upload_card(upload: Upload, positive: str | None) -> None:
     with st.container(border=True):
         with st.container(
             horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"
@@ -78,109 +53,110 @@ def upload_card(upload: Upload) -> None:
             st.button(
                 "Remove",
                 key=f"remove.{upload.name}",
-                on_click=remove,
+                on_click=uploads.forget,
+                args=([upload.name],),
                 type="tertiary",
                 icon=":material/close:",
             )
-        if served := mine.serving(upload.name):
-            page.text(f"Gives true classes or validation rows to {listing(served)}.")
+        served = uploads.library().serving(upload.name)
+        if served and upload.table is not None:
+            parts.text(f"Gives true classes or validation rows to {listing(served)}.")
             return
-        problem = upload.error or mine.clashes.get(upload.name)
-        if problem:
-            st.error(markdown_safe(in_page_words(problem)))
-        if upload.read:
-            summary(upload.read.test)
+        with st.container():
+            if upload.problem:
+                st.error(markdown_safe(for_page(upload.problem)))
+            if upload.read:
+                summary(upload.read.test, None if upload.clash else positive)
         if upload.table is not None:
-            with st.expander("Correct the reading", expanded=bool(problem), type="compact"):
-                _corrections(upload)
+            corrected = any(name.endswith(f".{upload.name}") for name in datasets.corrections())
+            with st.expander(
+                "Correct the reading", bool(upload.problem or corrected), type="compact"
+            ):
+                _corrections(upload, positive)
 
 
-def _refresh() -> None:
-    uploads.library().refresh()
-    uploads.show_uploads()
-
-
-def _corrections(upload: Upload) -> None:
+def _corrections(upload: Upload, positive: str | None) -> None:
     assert upload.table is not None
-    mine, options = uploads.library(), upload.options
+    files = uploads.library().files
     columns = list(dict.fromkeys(column.name for column in upload.table.columns if column.name))
-    labels = mine.files.get(upload.labels_from or "")
-    truth_columns = (
-        [column.name for column in labels.table.columns] if labels and labels.table else columns
-    )
-    others = [
+    labels = files.get(uploads.corrections_of(upload.name).labels or "")
+    truth_columns = [c.name for c in labels.table.columns] if labels and labels.table else columns
+    helped = {name for other in files for name in uploads.library().serving(other)}
+    helpers = [
         name
-        for name, other in mine.files.items()
-        if other is not upload
-        and other.table is not None
-        and not (other.labels_from or other.validation_from)
+        for name, other in files.items()
+        if other is not upload and other.table is not None and name not in helped
     ]
     classes = upload.read.test.models[0].predictions.classes if upload.read else ()
 
-    def option(name: str) -> Callable[[Any], None]:
-        def changed(value: Any) -> None:
-            if name in Options.__dataclass_fields__:
-                value = tuple(value) if name == "scores" else value
-                upload.options = replace(upload.options, **{name: value})
-            else:
-                setattr(upload, name, value)
-            _refresh()
-
-        return changed
-
-    def menu(
-        label: str, name: str, choices: Sequence[str], value: str | None, blank: str = "As guessed"
-    ) -> None:
-        link = synced(f"{upload.name}.{name}", value if value in choices else None, option(name))
-        st.selectbox(label, choices, index=None, placeholder=blank, width=240, **link)
+    def menu(option: str, choices: Sequence[str], blank: str = "As guessed") -> None:
+        parameter = f"{option}.{upload.name}"
+        value = url.get(parameter)
+        # A value that does not fit is listed too, so that it can be seen and taken back.
+        options = {"": blank} | _options(
+            [name for name in dict.fromkeys([*choices, value]) if name]
+        )
+        changed = partial(uploads.correct, parameter)
+        widgets.menu(parameter, READING_LABELS[option], options, value, changed, width=240)
 
     with st.container(horizontal=True):
-        menu("Truth column", "truth", truth_columns, options.truth)
-        link = synced(f"{upload.name}.scores", list(options.scores), option("scores"))
-        st.multiselect("Score columns", columns, placeholder="As guessed", width=240, **link)
-        menu("Kind", "kind", KINDS, options.kind)
-        if len(classes) == 2:
-            menu("Positive class", "positive", classes, options.positive)
-            menu("Score is for", "score_class", classes, options.score_class)
-        menu("Group column", "group", columns, options.group, "Rows are independent")
-        menu("True classes from", "labels_from", others, upload.labels_from, "This file")
-        menu(
-            "Validation rows from",
-            "validation_from",
-            others,
-            upload.validation_from,
-            "None: cross-fit",
+        menu("truth", truth_columns)
+        parameter = f"score.{upload.name}"
+        chosen = list(dict.fromkeys(url.get_all(parameter)))
+        widgets.several(
+            parameter,
+            READING_LABELS["score"],
+            _options(list(dict.fromkeys([*columns, *chosen]))),
+            chosen,
+            partial(uploads.correct, parameter),
+            placeholder="As guessed",
+            width=240,
         )
+        menu("kind", KINDS)
+        if len(classes) == 2:
+            widgets.menu(
+                f"positive.{upload.name}",
+                "Positive class",
+                _options(classes),
+                positive,
+                uploads.choose_positive,
+                help="One class is positive for all the files.",
+                width=240,
+            )
+        if len(classes) == 2 or url.get(f"score_class.{upload.name}"):
+            menu("score_class", classes)
+        menu("group", columns, "Rows are independent")
+        menu("labels", helpers, "This file")
+        menu("validation", helpers, "None: cross-fit")
 
 
 def training_facts(comparison: Comparison) -> None:
     st.subheader("How were they trained?", anchor=False)
-    page.text(
+    parts.text(
         "Optional. The training counts unlock head and tail, prior adjustment and boundary shifts."
     )
-    prior_controls.class_numbers(
-        "counts", "Training rows of each class", comparison.classes, comparison.train_counts
-    )
+    priors.training_counts(comparison)
     names = list(comparison.models)
-    chosen = [name for name in url.get_all("rebalanced") if name in names]
-    st.multiselect(
+    widgets.several(
+        "rebalanced",
         "Models that were already rebalanced",
-        names,
+        _options(names),
+        [name for name in names if name in url.get_all("rebalanced")],
+        widgets.setter("rebalanced"),
         placeholder="None",
         help="Trained with class weights or resampling, so that their scores reflect a "
         "uniform prior.",
-        **synced("rebalanced", list(dict.fromkeys(chosen)), lambda new: url.put(rebalanced=new)),
     )
 
 
 def examples() -> None:
-    page.text("Or try simulated examples:")
+    parts.text("Or try simulated examples:")
     for example in EXAMPLE_SETS:
         with st.container(horizontal=True):
             st.button(example.title, on_click=_load, args=(example,), icon=":material/play_arrow:")
             st.download_button(
                 "Download",
-                _archive(example),
+                partial(_archive, example),
                 "longtail-examples.zip",
                 "application/zip",
                 key=f"download.{example.title}",
@@ -191,24 +167,17 @@ def examples() -> None:
 
 
 def _load(example: ExampleSet) -> None:
-    mine = uploads.library()
-    for name, data in example.files().items():
-        mine.add(name, data)
-    mine.refresh()
-    url.switch_dataset(
-        uploads.UPLOADS,
-        files=mine.usable,
-        counts=example.train_counts,
-        rebalanced=example.rebalanced,
-    )
+    files = example.files()
+    # A link to this same example keeps its settings. One to other files gives way.
+    uploads.forget([name for name in uploads.still_needed() if name not in files])
+    uploads.add(files.items())
+    if not url.get("counts"):
+        url.put(counts=example.train_counts, rebalanced=example.rebalanced)
 
 
-def _archive(example: ExampleSet) -> Callable[[], bytes]:
-    def make() -> bytes:
-        buffer = io.BytesIO()
-        with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-            for name, data in example.files().items():
-                archive.writestr(name, data)
-        return buffer.getvalue()
-
-    return make
+def _archive(example: ExampleSet) -> bytes:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in example.files().items():
+            archive.writestr(name, data)
+    return buffer.getvalue()

@@ -2,25 +2,38 @@
 
 import streamlit as st
 
-from longtail.analysis.evaluation.ranking import Ranking
-from longtail.analysis.evaluation.result import Result
 from longtail.errors import InputError
+from longtail.panels.panel import Panel
 from longtail.reports.data import to_json
 from longtail.reports.rule import export_rule
 from longtail.reports.webpage import html_report
-from longtail.text import shorten
-from longtail.ui.controls.widgets import markdown_safe
-from longtail.ui.sections import page
+from longtail.text import short_names
+from longtail.ui.controls import widgets
+from longtail.ui.markup import markdown_safe
+from longtail.ui.sections import parts
+from longtail.wording.settings import for_page
+
+USAGE = """
+
+# with open("rule.json", encoding="utf-8") as file:
+#     decisions = decide(scores, json.load(file))"""
 
 
-def rule(result: Result, name: str, ranking: Ranking | None = None) -> None:
-    """Buttons for the model's rule and, given a ranking, for the whole comparison."""
+def downloads(panel: Panel, with_comparison: bool = False) -> None:
+    result, name = panel.result, panel.ships
+    if result is None or name is None:
+        return
     document = None
     with st.container(horizontal=True, vertical_alignment="center"):
         try:
             document = export_rule(result, name)
+        except InputError as error:
+            parts.text(for_page(error.message))
+        else:
+            label = short_names(result.names, 30)[result.names.index(name)]
+            whose = "" if result.seed is None else f", seed {result.seed}"
             st.download_button(
-                f"Download the rule for {markdown_safe(shorten(name, 30))}",
+                f"Download the rule for {markdown_safe(label)}{whose}",
                 to_json(document),
                 "rule.json",
                 "application/json",
@@ -28,24 +41,15 @@ def rule(result: Result, name: str, ranking: Ranking | None = None) -> None:
                 on_click="ignore",
                 icon=":material/download:",
             )
-        except InputError as error:
-            page.text(str(error))
-        if ranking:
+        if with_comparison:
             st.download_button(
                 "Download the comparison (HTML)",
-                lambda: html_report(ranking),
+                lambda: html_report(result, for_page),
                 "longtail.html",
                 "text/html",
                 key="download.html",
                 on_click="ignore",
                 icon=":material/download:",
             )
-    if document and (box := page.detail("code", "How do I apply the rule?")):
-        with box:
-            if result.comparison.seed_count > 1:
-                page.text(f"The rule is for the network of seed {document['seed']}.")
-            usage = (
-                '\n\n# with open("rule.json", encoding="utf-8") as file:\n#     decisions = '
-                "decide(scores, json.load(file))"
-            )
-            st.code(document["numpy"] + usage, "python")
+    if document and (box := widgets.fold("code", "How do I apply the rule?")):
+        box.code(document["numpy"] + USAGE, "python")

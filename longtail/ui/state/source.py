@@ -2,20 +2,37 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from typing import cast
 
 import streamlit as st
 
-from longtail.charts.theme import model_colours
+from longtail.analysis.decisions.request import Request
 from longtail.experiments.loading import assemble, finished, load_run
 from longtail.experiments.spec import Experiment, RunSpec
+from longtail.memo import Memo
 from longtail.predictions import Comparison, Run
-from longtail.text import count
-from longtail.ui.sections import page, progress
-from longtail.ui.state import server, url
-from longtail.ui.state.views import Memo, View
+from longtail.ui.state import server
 
-_runs, _views = Memo(400), Memo(64)
+Runs = Mapping[str, tuple[RunSpec, ...]]
+# Shared between visitors, since runs are the same for all of them.
+_runs, _comparisons = Memo(400), Memo(64)
+
+
+class NothingToShowError(Exception):
+    """Ends a page early. The message says what the visitor can do."""
+
+
+class FilesNeededError(Exception):
+    """The address is about prediction files that are not here."""
+
+
+class NotTrainedError(Exception):
+    """The page's first run is missing."""
+
+    def __init__(self, spec: RunSpec) -> None:
+        self.spec = spec
 
 
 class Source(ABC):
@@ -24,35 +41,24 @@ class Source(ABC):
     experiment: Experiment | None = None
 
     @abstractmethod
-    def view(self, names: Sequence[str], seed: int | None = None) -> View:
-        """Those of the models that are ready. If none is, this shows why and ends the page."""
+    def chosen(self) -> Comparison:
+        """Those of the chosen models that are ready."""
 
-    @property
-    def model(self) -> str:
-        """The one that single-model pages are about."""
-        return url.choice("model", self.names, self.names[0] if self.names else "plain")
+    def with_baseline(self) -> Comparison:
+        """The same, and the model that they are set against."""
+        return self.chosen()
 
-    @property
-    def colours(self) -> dict[str, str]:
-        return model_colours(self.names)
+    def for_one_model(self, request: Request, one_run: bool = False) -> Comparison:
+        """Enough for a page about the request's model, or only about its seed's run."""
+        return self.chosen()
 
-    @property
-    def start_mix(self) -> str:
-        """What to call the class mix that the models are used to."""
-        return "training"
 
-    def chosen(self) -> View:
-        if not self.names:
-            page.finish("Choose at least one remedy in the sidebar.")
-        return self.view(self.names)
+class FileSource(Source):
+    def __init__(self, comparison: Comparison) -> None:
+        self.comparison, self.names = comparison, list(comparison.models)
 
-    def so_far(self) -> str:
-        """Words to add while more results are on their way."""
-        return ""
-
-    def footing(self, view: View) -> str:
-        """What the results on screen rest on."""
-        return count(len(view.comparison.first.test.truth), "test row")
+    def chosen(self) -> Comparison:
+        return self.comparison
 
 
 class TrainedSource(Source):
@@ -65,85 +71,69 @@ class TrainedSource(Source):
         self.on_screen: dict[str, bool] = {}
         """The runs that this page drew on, and whether each was there. A change redraws it."""
 
-    @property
-    def colours(self) -> dict[str, str]:
-        return model_colours(self.experiment.remedies)
+    def chosen(self) -> Comparison:
+        if not self.names:
+            raise NothingToShowError("Choose at least one remedy in the sidebar.")
+        return self.ready({name: self.experiment.runs[name] for name in self.names})
 
-    def view(self, names: Sequence[str], seed: int | None = None) -> View:
-        runs = self.experiment.runs
-        return self.view_of(
-            {name: tuple(s for s in runs[name] if seed in (None, s.seed)) for name in names}
-        )
+    def with_baseline(self) -> Comparison:
+        return self.ready(self.experiment.runs)
 
-    def view_of(self, runs: Mapping[str, tuple[RunSpec, ...]]) -> View:
+    def for_one_model(self, request: Request, one_run: bool = False) -> Comparison:
+        name = request.model if request.model in self.names else next(iter(self.names), "plain")
+        specs = self.experiment.runs[name]
+        if one_run:
+            specs = (next((spec for spec in specs if spec.seed == request.seed), specs[0]),)
+        return self.ready({name: specs})
+
+    def ready(self, runs: Runs) -> Comparison:
+        """As many of these runs as are trained."""
         store = server.current().store
-        self.on_screen |= {
-            spec.key: store.has(spec.key) for specs in runs.values() for spec in specs
+        keys = (spec.key for specs in runs.values() for spec in specs)
+        self.on_screen |= {key: store.has(key) for key in keys}
+        comparison = _stored(self.experiment, runs, finished(runs, self.on_screen.__getitem__))
+        if comparison is None:
+            raise NotTrainedError(next(iter(runs.values()))[0])
+        return comparison
+
+    def at_trained_ratios(self) -> dict[float, Comparison]:
+        store = server.current().store
+        found = {
+            stop.ratio: _stored(stop, stop.runs, finished(stop.runs, store.has))
+            for stop in self.experiment.at_every_stop()
         }
-        view = stored_view(self.experiment, finished(runs, self.on_screen.__getitem__))
-        if view is None:
-            progress.wait_for(next(iter(runs.values()))[0])
-            page.finish()
-        return view
-
-    def so_far(self) -> str:
-        return "" if all(self.on_screen.values()) else ", with some runs still missing"
-
-    def footing(self, view: View) -> str:
-        seeds, planned = view.comparison.seed_count, len(self.experiment.seeds)
-        waiting = not all(self.on_screen.values())
-        rests_on = (
-            f"{seeds} of {planned} seeds so far"
-            if waiting and seeds < planned
-            else count(seeds, "seed")
-        )
-        return f"{rests_on}, {super().footing(view)}"
+        return {ratio: comparison for ratio, comparison in found.items() if comparison}
 
 
 class _VanishedError(Exception):
     """An entry went between being listed and being read."""
 
 
-def stored_view(experiment: Experiment, runs: Mapping[str, tuple[RunSpec, ...]]) -> View | None:
-    """Shared between visitors, since runs are the same for all of them."""
-    store = server.current().store
+def _load(name: str, spec: RunSpec) -> Run:
+    if run := load_run(server.current().store, spec, name):
+        return run
+    raise _VanishedError
 
-    def load(name: str, spec: RunSpec) -> Run:
-        if run := load_run(store, spec, name):
-            return run
-        raise _VanishedError
 
-    def make() -> View:
+def _stored(experiment: Experiment, wanted: Runs, trained: Runs) -> Comparison | None:
+    untrained = tuple(name for name in wanted if name not in trained)
+    planned_seeds = len(next(iter(wanted.values())))
+
+    def make() -> Comparison:
         models = {
-            name: tuple(_runs((spec.key, name), lambda: load(name, spec)) for spec in specs)  # noqa: B023
-            for name, specs in runs.items()
+            name: tuple(_runs((spec.key, name), partial(_load, name, spec)) for spec in specs)
+            for name, specs in trained.items()
         }
-        return View(assemble(experiment, models))
+        return replace(
+            assemble(experiment, models), untrained=untrained, planned_seeds=planned_seeds
+        )
 
-    keys = tuple((name, *(spec.key for spec in specs)) for name, specs in runs.items())
+    keys = tuple((name, *(spec.key for spec in specs)) for name, specs in trained.items())
+    key = (keys, untrained, planned_seeds, *experiment.settings().values())
     try:
-        return _views((keys, *experiment.settings().values()), make) if runs else None
+        return _comparisons(key, make) if trained else None
     except _VanishedError:
         return None
-
-
-class FileSource(Source):
-    def __init__(self, everything: View) -> None:
-        self.everything, self.names = everything, everything.names
-
-    @property
-    def comparison(self) -> Comparison:
-        return self.everything.comparison
-
-    @property
-    def start_mix(self) -> str:
-        return "test" if self.comparison.train_counts is None else "training"
-
-    def view(self, names: Sequence[str], seed: int | None = None) -> View:
-        if list(names) == self.names:
-            return self.everything
-        (name,) = names
-        return self.everything.remember(("only", name), lambda: View(self.comparison.only(name)))
 
 
 def current() -> Source:

@@ -1,6 +1,7 @@
 """The URL is the state. Controls read it and write it, so a link always reopens the same view.
 
-Names and values here are a contract with every link in somebody's slides.
+The browser sends its address with every action, but that lags behind while an answer is on its
+way. So an edit starts from the session's own copy, which the browser's replaces only on arrival.
 """
 
 import math
@@ -9,39 +10,84 @@ from collections.abc import Collection, Sequence
 import numpy as np
 import streamlit as st
 
-from longtail.experiments.links import Query
+from longtail.analysis.decisions.address import Query, last, read_address
+from longtail.analysis.decisions.request import Request
 from longtail.predictions import Array
 
-TIED_TO_DATASET = (
-    "ratio",
-    "model",
-    "seed",
-    "positive",
-    "threshold",
-    "prevalence",
-    "assume",
-    "deployment",
-    "files",
-    "counts",
-    "rebalanced",
-    "shuffle",
-)
+Value = str | float | Sequence[str] | None
+ONLY_ON_THEIR_PAGE = ("step", "reveal", "open")
 
 
-def query() -> dict[str, list[str]]:
+def query() -> Query:
+    remembered: Query = st.session_state.get("url.query", {})
+    return remembered
+
+
+def _in_browser() -> Query:
     return {name: st.query_params.get_all(name) for name in st.query_params}
 
 
-def get(name: str, default: str = "") -> str:
-    return st.query_params.get(name, default)
+def arrive(page: str) -> None:
+    """Call this first in each run. Streamlit's navigation empties the query, so it is put back."""
+    state, new = st.session_state, _in_browser()
+    if state.get("url.page") != "boundary":
+        state["url.models_tau"] = get_all("tau")
+    if state.get("url.page", page) != page and not new:
+        # The τ of the two Gaussians is for that page's toy, and must not adjust real models.
+        carried = {**query(), "tau": state["url.models_tau"]}
+        new = {name: values for name, values in carried.items() if name not in ONLY_ON_THEIR_PAGE}
+    state.update({"url.page": page, "url.query": _in_browser(), "url.ignored": {}})
+    _write(new)
+
+
+def put(**changes: Value) -> None:
+    """None and False remove a parameter. All changes make one entry in the browser's history.
+
+    With no changes, this only undoes the lag of the browser's copy.
+    """
+    new = dict(query())
+    for name, value in changes.items():
+        if isinstance(value, bool | float | int):
+            value = None if value is False else repr(float(value)).removesuffix(".0")
+        new[name] = [value] if isinstance(value, str) else list(value or ())
+    _write(new)
+
+
+def clear(*names: str) -> None:
+    put(**dict.fromkeys(names))
+
+
+def _write(new: Query) -> None:
+    filled = {name: list(values) for name, values in new.items() if values}
+    if not filled == query() == _in_browser():
+        st.session_state["url.query"] = filled
+        st.query_params.from_dict(filled)
+
+
+def request() -> Request:
+    """All that the address asks of the models."""
+    return read_address(query()).request
+
+
+def ignore(name: str, reason: str) -> None:
+    """Have the page say that a parameter was of no use."""
+    st.session_state["url.ignored"][name] = reason
+
+
+def ignored() -> dict[str, str]:
+    return {**read_address(query()).faults, **st.session_state["url.ignored"]}
+
+
+def get(name: str) -> str:
+    return last(query(), name)
 
 
 def get_all(name: str) -> list[str]:
-    return st.query_params.get_all(name)
+    return list(query().get(name, ()))
 
 
 def choice(name: str, options: Collection[str], default: str) -> str:
-    return value if (value := get(name)) in options else default
+    return get(name) if get(name) in options else default
 
 
 def flag(name: str) -> bool:
@@ -62,52 +108,3 @@ def numbers(name: str, size: int) -> Array | None:
     except ValueError:
         return None
     return values if len(values) == size and (np.abs(values) < 1e15).all() else None
-
-
-def put(**changes: str | float | Sequence[str] | None) -> None:
-    """None and False remove a parameter. All changes make one entry in the browser's history."""
-    before = query()
-    after = dict(before)
-    for name, value in changes.items():
-        if isinstance(value, bool | float | int):
-            value = None if value is False else repr(float(value)).removesuffix(".0")
-        if value is None or (not isinstance(value, str) and not value):
-            after.pop(name, None)
-        else:
-            after[name] = [value] if isinstance(value, str) else list(value)
-    if after != before:
-        replace(after)
-
-
-def replace(new: Query) -> None:
-    st.query_params.from_dict({name: list(values) for name, values in new.items()})
-
-
-def switch_dataset(name: str, **also: str | Sequence[str] | None) -> None:
-    put(**{**dict.fromkeys(TIED_TO_DATASET), "dataset": name, **also})
-
-
-def carry_over(page: str) -> None:
-    """Streamlit's navigation empties the query. Put it back, less the place in the lesson."""
-    last_page, last_query = st.session_state.get("url.last", (page, {}))
-    if page != last_page and not st.query_params:
-        replace(
-            {
-                name: values
-                for name, values in last_query.items()
-                if name not in ("step", "reveal", "open")
-            }
-        )
-
-
-def moved_on() -> bool:
-    """Whether the address has changed since the page was drawn.
-
-    A timer's rerun can set out just before a control's new value reaches the address bar. It then
-    draws the old view, and the next tick must put that right.
-    """
-    return bool(query() != st.session_state["url.last"][1])
-
-
-def remember(page: str) -> None:
-    st.session_state["url.last"] = page, query()

@@ -11,12 +11,10 @@ from scipy.special import ndtr
 from support import comparison_of, simulated
 
 import longtail
-from longtail.analysis.decisions.decision import Decision, make_decision
-from longtail.analysis.decisions.goals import Goal
+from longtail.analysis.decisions.request import Request
 from longtail.analysis.decisions.thresholds import Sweep, assign_folds
-from longtail.analysis.evaluation.operating import OperatingPoints, threshold_spread
-from longtail.analysis.evaluation.ranking import Ranking
 from longtail.analysis.evaluation.result import evaluate
+from longtail.analysis.metrics.counts import Roles
 from longtail.predictions import Cases, Predictions, Run
 from longtail.wording.notes import warnings
 
@@ -36,13 +34,13 @@ def measures(flagged, truth, weights):
 
 
 GOALS = [
-    (Goal.maximize("f2"), "f2", None, 0),
-    (Goal.maximize("balanced_accuracy"), "balanced", None, 0),
-    (Goal("cost"), "saving", None, 0),
-    (Goal("min-recall", 0.8), "specificity", "recall", 0.8),
-    (Goal("min-precision", 0.7), "recall", "precision", 0.7),
-    (Goal("min-specificity", 0.9), "recall", "specificity", 0.9),
-    (Goal("flag-share", 0.2), "recall", "spared", 0.8),
+    ({"maximize": "f2"}, "f2", None, 0),
+    ({"maximize": "balanced_accuracy"}, "balanced", None, 0),
+    ({"cost": (9, 1)}, "saving", None, 0),
+    ({"min_recall": 0.8}, "specificity", "recall", 0.8),
+    ({"min_precision": 0.7}, "recall", "precision", 0.7),
+    ({"min_specificity": 0.9}, "recall", "specificity", 0.9),
+    ({"flag_share": 0.2}, "recall", "spared", 0.8),
 ]
 
 
@@ -52,7 +50,7 @@ def test_each_goal_matches_brute_force(goal, objective, required, level, seed, r
     truth = np.arange(50) < 12
     score = (truth + np.random.default_rng(seed).normal(size=50)).round(1)
     weights = np.where(truth, rare_weight, 1.0)
-    choice = Sweep(score, truth).choose(goal, weights, (9, 1))
+    choice = Sweep(score, truth).choose(Request(**goal).goal, weights, Roles(prices=(9, 1)))
     options = [measures(score >= cut, truth, weights) for cut in (*score, np.inf)]
     feasible = [each for each in options if not required or each[required] >= level - 1e-9]
     chosen = measures(score >= choice.cut, truth, weights)
@@ -65,25 +63,25 @@ def test_each_goal_matches_brute_force(goal, objective, required, level, seed, r
 
 def test_balanced_validation_rows_are_weighted_to_the_deployment_prior():
     run = Run(simulated(0, [40_000, 2000]), validation=simulated(1, [20_000, 20_000]))
-    result = evaluate(comparison_of(m=run), make_decision(min_precision=0.8))
+    result = evaluate(comparison_of(m=run), Request(min_precision=0.8))
     assert result.value("m", "precision") == approx(0.8, abs=0.04)
-    low, high = threshold_spread(result.outcomes["m"][0])
-    assert low < result.outcomes["m"][0].rule.threshold < high
+    low, high = result.threshold_spread("m")
+    assert low < result.rule("m").threshold < high
 
 
 def test_test_labels_do_not_move_a_threshold_chosen_on_validation_rows():
-    run, decision = (
+    run, request = (
         Run(simulated(0, [90, 30]), validation=simulated(1, [50, 50])),
-        make_decision(maximize="f1"),
+        Request(maximize="f1"),
     )
     other = replace(run, test=replace(run.test, cases=run.test.cases.take(np.arange(120)[::-1])))
-    first, second = (evaluate(comparison_of(m=r), decision).outcomes["m"][0] for r in (run, other))
-    assert first.rule.cut == second.rule.cut
+    first, second = (evaluate(comparison_of(m=r), request).rule("m") for r in (run, other))
+    assert first.cut == second.cut
 
 
 def test_cross_fitting_finds_no_skill_in_noise():
-    decision, truth, found = (
-        make_decision(maximize="balanced_accuracy"),
+    request, truth, found = (
+        Request(maximize="balanced_accuracy"),
         np.repeat([0, 1], [80, 20]),
         [],
     )
@@ -91,7 +89,7 @@ def test_cross_fitting_finds_no_skill_in_noise():
         rows = Predictions(
             Cases(("a", "b"), truth), "logit", np.random.default_rng(seed).normal(size=(100, 2))
         )
-        found.append(evaluate(comparison_of(m=rows), decision).value("m", "balanced_accuracy"))
+        found.append(evaluate(comparison_of(m=rows), request).value("m", "balanced_accuracy"))
     assert np.mean(found) == approx(0.5, abs=0.02)
 
 
@@ -105,15 +103,15 @@ def test_folds_keep_groups_whole():
 @pytest.mark.parametrize(("confident", "low", "high"), [(False, 0.5, 0.7), (True, 0, 0.05)])
 def test_how_often_a_required_recall_is_missed_on_new_data(confident, low, high):
     random, truth = np.random.default_rng(0), np.arange(100) < 50
-    goal = Goal("min-recall", 0.9, confident=confident)
+    goal = Request(min_recall=0.9, confident=confident).goal
     sweeps = (Sweep(random.normal(size=100) - 1.0 * ~truth, truth) for _ in range(1500))
-    cuts = np.array([sweep.choose(goal, np.ones(100), None).cut for sweep in sweeps])
+    cuts = np.array([sweep.choose(goal, np.ones(100), Roles()).cut for sweep in sweeps])
     assert low <= np.mean(ndtr(-cuts) < 0.9) <= high
 
 
 def test_goals_that_cannot_be_met_say_so():
-    decision = make_decision(min_recall=0.9, confident=True)
-    notes = warnings(evaluate(comparison_of(m=simulated(0, [100, 12])), decision))
+    request = Request(min_recall=0.9, confident=True)
+    notes = warnings(evaluate(comparison_of(m=simulated(0, [100, 12])), request))
     assert any("would take 29 positives" in note.message for note in notes)
     report = longtail.compare(
         [0, 1, 0, 1, 0] * 4, {"m": [0.9, 0.8, 0.3, 0.2, 0.1] * 4}, min_precision=0.9
@@ -125,7 +123,7 @@ def test_goals_that_cannot_be_met_say_so():
 def test_prevalence_moves_precision_and_leaves_recall_alone():
     comparison = comparison_of(m=simulated(0, [500, 500], 1.0))
     common, rare = (
-        evaluate(comparison, Decision(deployment=(("c0", 1 - share), ("c1", share))))
+        evaluate(comparison, Request(deployment=(("c0", 1 - share), ("c1", share))))
         for share in (0.5, 0.01)
     )
     assert rare.value("m", "recall") == approx(common.value("m", "recall"))
@@ -136,18 +134,19 @@ def test_the_ranking_says_when_tuning_would_change_the_winner():
     weaker = simulated(1, [5700, 300], 1.5)
     calibrated = replace(weaker, scores=weaker.scores + np.log([0.95, 0.05]))
     comparison = comparison_of(calibrated=calibrated, rebalanced=simulated(0, [5700, 300], 1.8))
-    ranking = Ranking(evaluate(comparison), "f1")
-    assert ranking.leader == "calibrated"
-    assert "rebalanced wins" in ranking.tuning_warning()
+    result = evaluate(comparison, Request(metric="f1"))
+    assert result.ranking().leader == "calibrated"
+    (note,) = (note for note in warnings(result) if note.code == "tuning_changes_winner")
+    assert "rebalanced wins" in note.message
 
 
 def test_the_slider_agrees_with_the_report_and_reaches_the_extremes():
     comparison = comparison_of(m=simulated(0, [300, 100], 3.0))
-    points = OperatingPoints(evaluate(comparison).outcomes["m"][0])
+    points = evaluate(comparison).operating_points("m")
     table = points.table(points.cuts(points.stops))
     assert points.stops[1] < 1e-6 and points.stops[-2] > 1 - 1e-6
     for stop, row in zip(points.stops, table.itertuples(), strict=True):
-        result = evaluate(comparison, Decision(threshold=float(stop)))
+        result = evaluate(comparison, Request(threshold=float(stop)))
         assert (row.f1, row.recall) == approx(
             (result.value("m", "f1"), result.value("m", "recall"))
         )

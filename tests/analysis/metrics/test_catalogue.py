@@ -11,7 +11,7 @@ from scipy.special import softmax
 from sklearn import metrics as sk
 from support import comparison_of, simulated
 
-from longtail.analysis.decisions.decision import Decision
+from longtail.analysis.decisions.request import Request
 from longtail.analysis.evaluation.result import evaluate
 from longtail.analysis.metrics.catalogue import METRICS
 from longtail.predictions import Cases, Predictions, Run
@@ -21,8 +21,8 @@ seeds = st.integers(0, 10_000)
 class_sizes = st.lists(st.integers(1, 40), min_size=2, max_size=7)
 
 
-def values(predictions, decision=None, train_counts=None):
-    return evaluate(comparison_of(train_counts, m=predictions), decision).table().loc["m"]
+def values(predictions, request=None, train_counts=None):
+    return evaluate(comparison_of(train_counts, m=predictions), request).table().loc["m"]
 
 
 def binned_error(claimed, happened, weights):
@@ -81,11 +81,11 @@ def test_every_metric_matches_its_oracle(seed, sizes, form, reweighted):
         rows = simulated(seed, sizes, 1.0)
     chances = rows.scores if form == "tied" else softmax(rows.scores, axis=1)
     shares = np.random.default_rng(seed).uniform(0.1, 1, len(sizes)) if reweighted else sizes
-    decision = Decision(
+    request = Request(
         deployment=tuple(zip(rows.classes, map(float, shares), strict=True)),
-        prices=(7.0, 2.0) if len(sizes) == 2 else None,
+        **({"cost": (7, 2), "threshold": 0.5} if len(sizes) == 2 else {}),
     )
-    found = values(Run(rows, train=rows), decision, range(100, 100 - len(sizes), -1))
+    found = values(Run(rows, train=rows), request, range(100, 100 - len(sizes), -1))
     weights = (np.array(shares) / sizes)[rows.truth]
     assert found.to_dict() == approx(oracle(rows.truth, chances, weights, (7, 2)), abs=1e-9)
     assert len(sizes) > 2 or set(found.index) == set(METRICS)
@@ -120,7 +120,7 @@ def test_a_score_equal_to_the_threshold_is_positive():
     rows = Predictions(
         Cases(("a", "b"), np.array([0, 0, 1, 1])), "probability", np.c_[1 - chance, chance]
     )
-    found = values(rows, Decision(threshold=0.3))
+    found = values(rows, Request(threshold=0.3))
     assert (found["recall"], found["precision"]) == approx((1, 2 / 3))
 
 
@@ -153,7 +153,7 @@ def test_what_labels_cannot_support_is_undefined_with_a_reason():
 
 def test_several_positive_classes_are_scored_as_one_side():
     rows = simulated(1, [50, 40, 10, 5], 1.0, "probability")
-    found = values(rows, Decision(positive=("c2", "c3"), threshold=0.4))
+    found = values(rows, Request(positive=("c2", "c3"), threshold=0.4))
     chance, truth = rows.scores[:, 2:].sum(axis=1), rows.truth >= 2
     assert found["f1"] == approx(sk.f1_score(truth, chance >= 0.4))
     assert found["roc_auc"] == approx(sk.roc_auc_score(truth, chance))

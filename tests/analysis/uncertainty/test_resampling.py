@@ -7,14 +7,14 @@ from scipy.stats import binom
 from sklearn import metrics as sk
 from support import comparison_of, simulated
 
-from longtail.analysis.decisions.decision import make_decision
-from longtail.analysis.evaluation.ranking import Ranking, basis, lead
+from longtail.analysis.decisions.request import Request
 from longtail.analysis.evaluation.result import evaluate
 from longtail.analysis.metrics.catalogue import METRICS
 from longtail.analysis.uncertainty.intervals import wilson
 from longtail.analysis.uncertainty.resampling import Resampler
 from longtail.predictions import Cases, Predictions, Run
 from longtail.wording.notes import all_notes
+from longtail.wording.verdict import basis, verdict
 
 CLASSES = tuple(f"c{index:02}" for index in range(12))
 TRUTH = np.repeat(np.arange(12), 250)
@@ -45,7 +45,7 @@ def test_the_interval_for_a_difference_covers_the_truth(seeds):
     random, scale = np.random.default_rng(seeds), np.hypot(1, SEED_SPREAD)
     truth = np.mean(ndtr((SKILL + 0.06) / scale) - ndtr(SKILL / scale))
     results = (simulated_experiment(random, seeds, 0.06) for _ in range(TRIALS))
-    leads = [lead(result, METRICS["balanced_accuracy"], "a", "b") for result in results]
+    leads = [result.ranking().lead_of("a", "b") for result in results]
     assert np.mean([gain.low <= truth <= gain.high for gain in leads]) >= 0.9
     assert np.mean([gain.clear for gain in leads]) >= 0.1, "the intervals say nothing"
 
@@ -54,7 +54,7 @@ def test_the_interval_for_a_difference_covers_the_truth(seeds):
 def test_equal_models_are_rarely_called_different(seeds):
     random = np.random.default_rng(10 + seeds)
     results = (simulated_experiment(random, seeds, 0) for _ in range(TRIALS))
-    assert np.mean([Ranking(result, "balanced_accuracy").clear for result in results]) <= 0.08
+    assert np.mean([result.ranking().clear for result in results]) <= 0.08
 
 
 def test_recall_intervals_cover_with_few_positives():
@@ -109,10 +109,11 @@ def test_copies_of_a_row_add_no_confidence_when_grouped():
 
 def test_twins_tie_and_a_far_better_model_wins_clearly():
     weak, strong = simulated(0, [300, 100], 1.0), simulated(1, [300, 100], 3.0)
-    twins = Ranking(evaluate(comparison_of(a=weak, b=weak)), "log_loss")
-    assert twins.p_best == {"a": 0.5, "b": 0.5} and "tie" in twins.verdict() and not twins.clear
-    apart = Ranking(evaluate(comparison_of(a=weak, b=strong)), "log_loss")
-    assert apart.p_best == {"a": 0, "b": 1} and apart.verdict().startswith("b wins")
+    twins = evaluate(comparison_of(a=weak, b=weak), Request(metric="log_loss"))
+    assert twins.ranking().p_best == {"a": 0.5, "b": 0.5} and not twins.ranking().clear
+    assert verdict(twins).startswith("a and b tie")
+    apart = evaluate(comparison_of(a=weak, b=strong), Request(metric="log_loss"))
+    assert apart.ranking().p_best == {"a": 0, "b": 1} and verdict(apart).startswith("b wins")
 
 
 @pytest.mark.parametrize("validated", [False, True])
@@ -128,7 +129,7 @@ def test_twins_tie_and_a_far_better_model_wins_clearly():
     ids=str,
 )
 def test_the_luck_of_tuning_is_not_taken_for_a_lead(goal, validated):
-    decision, sizes, clear = make_decision(**goal), [1870, 130], []
+    request, sizes, clear = Request(**goal), [1870, 130], []
     for trial in range(0, 4 * 150, 4):
         a, b = (
             Run(
@@ -137,7 +138,5 @@ def test_the_luck_of_tuning_is_not_taken_for_a_lead(goal, validated):
             )
             for seed in (trial, trial + 2)
         )
-        clear.append(
-            Ranking(evaluate(comparison_of(a=a, b=b), decision), decision.default_metric).clear
-        )
+        clear.append(evaluate(comparison_of(a=a, b=b), request).ranking().clear)
     assert np.mean(clear) <= 0.08

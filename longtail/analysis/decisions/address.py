@@ -1,0 +1,108 @@
+"""The request that a page's address stands for.
+
+Names and values here are a contract with every link in somebody's slides. A link never fails: what
+makes no sense takes its default, and is reported.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from longtail.analysis.decisions.goals import MAXIMIZABLE
+from longtail.analysis.decisions.request import SETTINGS, Request
+from longtail.errors import InputError, SettingError
+from longtail.spelling import mention
+from longtail.text import quoted
+
+Query = Mapping[str, Sequence[str]]
+
+
+@dataclass(frozen=True)
+class NamedGoal:
+    """A value of `goal`: the setting that it stands for, and that setting's value as text.
+
+    `numbers` are the parameters, with their defaults, that fill the blanks in `value`.
+    """
+
+    setting: str
+    value: str
+    numbers: tuple[tuple[str, float], ...] = ()
+
+
+GOALS = {
+    **{metric: NamedGoal("maximize", metric) for metric in MAXIMIZABLE},
+    "balanced": NamedGoal("maximize", "balanced_accuracy"),
+    "f-beta": NamedGoal("maximize", "f{beta}", (("beta", 2),)),
+    "recall": NamedGoal("min_recall", "{target}", (("target", 0.9),)),
+    "precision": NamedGoal("min_precision", "{target}", (("target", 0.9),)),
+    "specificity": NamedGoal("min_specificity", "{target}", (("target", 0.99),)),
+    "budget": NamedGoal("flag_share", "{target}", (("target", 0.05),)),
+    "cost": NamedGoal("cost", "{miss}:{alarm}", (("miss", 10), ("alarm", 1))),
+    "forum": NamedGoal("min_precision", "0.95"),
+    "service": NamedGoal("min_recall", "0.95"),
+}
+GOAL_PARAMETERS = ("goal", "target", "beta", "miss", "alarm", "confident")
+
+
+@dataclass(frozen=True)
+class Address:
+    request: Request
+    faults: Mapping[str, str]
+    """Each parameter that was ignored, and why."""
+
+
+def last(query: Query, name: str, default: str = "") -> str:
+    return query[name][-1] if query.get(name) else default
+
+
+def read_address(query: Query) -> Address:
+    """
+    >>> address = read_address({"goal": ["recall"], "target": ["0.8"], "tau": ["much"]})
+    >>> print(address.request.goal, "|", *address.faults.values())
+    a recall of at least 80% | `--tau` takes a number, not 'much'.
+    """
+    values: dict[str, Any] = {}
+    for name, setting in SETTINGS.items():
+        text = last(query, setting.parameter)
+        if setting.parameter == "goal" or not text:
+            continue
+        if setting.default is False:
+            values[name] = text == "1"
+        else:
+            values[name] = query[setting.parameter] if setting.default == () else text
+
+    faults: dict[str, str] = {}
+    goal_name = last(query, "goal")
+    if goal_name in GOALS:
+        goal = GOALS[goal_name]
+        values[goal.setting] = _goal_value(goal, query, faults)
+        if values.pop("threshold", None):
+            faults["threshold"] = "The goal chooses the threshold."
+    elif goal_name:
+        faults["goal"] = f"There is no goal {quoted([goal_name])}."
+    if goal_name != "recall":  # the switch belongs to that goal's own controls
+        values.pop("confident", None)
+
+    while True:
+        try:
+            return Address(Request(**values), faults)
+        except SettingError as error:
+            faults[SETTINGS[error.settings[0]].parameter] = error.message
+            del values[error.settings[0]]
+
+
+def _goal_value(goal: NamedGoal, query: Query, faults: dict[str, str]) -> Any:
+    check, option = SETTINGS[goal.setting].check, mention(goal.setting)
+    defaults = dict(goal.numbers)
+    linked = {name: last(query, name) for name in defaults if last(query, name)}
+    try:
+        return check(goal.value.format_map(defaults | linked), option)
+    except InputError as error:
+        faults.update(dict.fromkeys(linked, error.message))
+        return goal.value.format_map(defaults)
+
+
+def parameters_of(setting: str, query: Query) -> tuple[str, ...]:
+    """What to take out of the address to clear a setting."""
+    goal = GOALS.get(last(query, "goal"))
+    return GOAL_PARAMETERS if goal and goal.setting == setting else (SETTINGS[setting].parameter,)

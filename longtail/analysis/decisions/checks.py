@@ -1,0 +1,111 @@
+"""Checks of single settings.
+
+Each takes a value as any front end gives it, text included, and the setting's name for messages.
+It returns the value in the one form that `Request` holds, or raises `InputError`.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from longtail.analysis.decisions import priors
+from longtail.analysis.decisions.goals import MAXIMIZABLE, can_maximize
+from longtail.analysis.metrics.catalogue import find_metric
+from longtail.errors import InputError
+from longtail.text import described
+
+MAX_TAU = 10.0
+
+
+def number(value: Any, option: str) -> float:
+    try:
+        found = float(value)
+    except (TypeError, ValueError, OverflowError):
+        raise InputError(f"{option} takes a number, not {described(value)}.") from None
+    if not math.isfinite(found):
+        raise InputError(f"{option} must be a finite number, not {found}.")
+    return found + 0.0  # which turns -0 into 0
+
+
+def whole_number(value: Any, option: str) -> int:
+    found = number(value, option)
+    if found != int(found):
+        raise InputError(f"{option} takes a whole number, not {found:g}.")
+    return int(found)
+
+
+def share(value: Any, option: str) -> float:
+    found = number(value, option)
+    if not 0 < found <= 1:
+        raise InputError(f"{option} takes a share above 0 and up to 1, not {found:g}.")
+    return found
+
+
+def prevalence(value: Any, option: str) -> float:
+    found = number(value, option)
+    if not 0 < found < 1:
+        raise InputError(f"{option} takes a share above 0 and below 1, not {found:g}.")
+    return found
+
+
+def tau(value: Any, option: str) -> float:
+    found = number(value, option)
+    if abs(found) > MAX_TAU:
+        raise InputError(f"{option} must be from {-MAX_TAU:g} to {MAX_TAU:g}, not {found:g}.")
+    return found
+
+
+def switch(value: Any, option: str) -> bool:
+    if np.ndim(value) or value not in (True, False):
+        raise InputError(f"{option} takes True or False, not {described(value)}.")
+    return bool(value)
+
+
+def name(value: Any, option: str) -> str:
+    if np.ndim(value):
+        raise InputError(f"{option} takes one name, not {described(value)}.")
+    return str(value)
+
+
+def names(value: Any, option: str) -> tuple[str, ...]:
+    several = isinstance(value, set | list | tuple) or np.ndim(value)
+    return tuple(dict.fromkeys(name(each, option) for each in (value if several else [value])))
+
+
+def assumed_prior(value: Any, option: str) -> priors.Prior:
+    return priors.as_prior(value, option, also=["estimate"])
+
+
+def ranking_metric(value: Any, option: str) -> str:
+    metric = find_metric(name(value, option))
+    if not metric.direction:
+        raise InputError(
+            f"{metric.id} describes a model but does not rank models. Choose another metric."
+        )
+    return metric.id
+
+
+def maximized_metric(value: Any, option: str) -> str:
+    if not can_maximize(name(value, option)):
+        raise InputError(
+            f"{option} takes {', '.join(MAXIMIZABLE)}, or an F-beta such as f2 or f0.5."
+        )
+    return find_metric(value).id
+
+
+def prices(value: Any, option: str) -> tuple[float, float]:
+    """A pair, or the text `MISS:ALARM`. A Series is refused, since its index may say otherwise."""
+    pair = value.split(":") if isinstance(value, str) else value
+    try:
+        if not isinstance(pair, list | tuple | np.ndarray) or np.ndim(pair) != 1:
+            raise ValueError
+        miss, alarm = map(float, pair)
+    except (TypeError, ValueError):
+        form = (
+            "MISS:ALARM, as in 10:1" if isinstance(value, str) else "(miss, alarm), as in (10, 1)"
+        )
+        raise InputError(f"{option} takes two prices, {form}, not {described(value)}.") from None
+    if not (0 <= miss < 1e15 and 0 <= alarm < 1e15 and miss + alarm > 0):
+        raise InputError(f"{option} needs two finite prices from 0 up, and not both 0.")
+    return miss, alarm

@@ -1,0 +1,191 @@
+"""All that can be asked of a comparison. Each setting is declared here, and nowhere else."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
+from typing import Any
+
+from longtail.analysis.decisions import checks
+from longtail.analysis.decisions.goals import REQUIREMENTS, Goal
+from longtail.analysis.decisions.priors import Prior, as_prior
+from longtail.analysis.metrics.catalogue import METRICS, Metric, find_metric
+from longtail.errors import SettingError, blaming
+from longtail.spelling import mention
+
+
+@dataclass(frozen=True)
+class Setting:
+    """One setting, as the three front ends know it.
+
+    Its field's name in `Request` is its Python keyword and, with dashes, its command-line option.
+
+    Attributes:
+        label: its name on a page.
+        parameter: its name in the URL. The threshold goals share `goal`: see `address`.
+        check: from `checks`.
+        help: for `longtail report --help`. Without it there is no option.
+        placeholder: what stands for its value there.
+    """
+
+    label: str
+    parameter: str
+    check: Callable[[Any, str], Any]
+    help: str = ""
+    placeholder: str = ""
+    default: Any = None
+
+
+def _setting(*declaration: Any, default: Any = None) -> Any:
+    setting = replace(Setting(*declaration), default=default)
+    return field(default=default, metadata={"setting": setting})
+
+
+@dataclass(frozen=True)
+class Request:
+    """What was asked: priors, sides, a threshold or a goal, prices, a metric and a model.
+
+    The command line, `compare` and a page's address each make one of these, so the same question
+    gets the same answer by any route. Values may be given as text. A request is hashable, so what
+    is worked out from it can be remembered.
+
+    >>> request = Request(min_recall="0.9", deployment={"ok": 99, "fraud": 1})
+    >>> print(request.goal, "|", request.ranked_by.id)
+    a recall of at least 90% | precision
+    >>> Request(threshold=0.3, maximize="f1")
+    Traceback (most recent call last):
+    longtail.errors.SettingError: `threshold` and `maximize` each set the threshold. Give only one.
+    """
+
+    # fmt: off
+    assume: Prior | None = _setting(
+        "Assumed prior", "assume", checks.assumed_prior,
+        "Adjust to this prior: training, uniform, reversed, estimate or a=0.7,b=0.3.", "PRIOR")
+    tau: float | None = _setting(
+        "τ", "tau", checks.tau,
+        "How much of the adjustment to apply. Alone, it implies --assume uniform.", "T")
+    calibrate: bool = _setting(
+        "Calibrated", "calibrate", checks.switch,
+        "Fit a temperature and biases on validation rows.", default=False)
+    best_shift: bool = _setting(
+        "Best boundary", "shift", checks.switch,
+        "Give each model its best boundary shift for --metric.", default=False)
+    deployment: Prior | None = _setting(
+        "Deployment prior", "deployment", as_prior,
+        "The class mix to score under.", "PRIOR")
+    positive: tuple[str, ...] = _setting(
+        "Positive class", "positive", checks.names,
+        "A positive class. Repeatable.", "CLASS", default=())
+    prevalence: float | None = _setting(
+        "Share of positives", "prevalence", checks.prevalence,
+        "The positives' share in deployment. The mix within each side stays.", "P")
+    threshold: float | None = _setting(
+        "Threshold", "threshold", checks.number,
+        "A score >= T is positive. Default: 0.5.", "T")
+    maximize: str | None = _setting(
+        "Threshold for the best", "goal", checks.maximized_metric,
+        "Choose thresholds for the best f1, f2, balanced_accuracy, mcc...", "ID")
+    min_recall: float | None = _setting(
+        "Required recall", "goal", checks.share,
+        "Choose thresholds for this recall.", "R")
+    confident: bool = _setting(
+        "With 95% confidence", "confident", checks.switch,
+        "Meet --min-recall with 95% confidence.", default=False)
+    min_precision: float | None = _setting(
+        "Required precision", "goal", checks.share,
+        "Choose thresholds for this precision.", "P")
+    min_specificity: float | None = _setting(
+        "Required specificity", "goal", checks.share,
+        "Choose thresholds for this specificity.", "S")
+    flag_share: float | None = _setting(
+        "Alert budget", "goal", checks.share,
+        "Choose thresholds that flag this share of cases.", "F")
+    cost: tuple[float, float] | None = _setting(
+        "Prices", "cost", checks.prices,
+        "Prices. Alone, it chooses the cheapest thresholds.", "MISS:ALARM")
+    metric: str | None = _setting(
+        "Metric", "metric", checks.ranking_metric,
+        "What to rank by. Default: balanced_accuracy, or what suits the goal.", "ID")
+    model: str | None = _setting(
+        "Model", "model", checks.name,
+        "Report on this model alone, or export its rule.", "NAME")
+    # The run whose rule ships. On the command line, that is the first --seed.
+    seed: int | None = _setting("Seed", "seed", checks.whole_number)
+    # fmt: on
+
+    def __post_init__(self) -> None:
+        for name, setting in SETTINGS.items():
+            value = getattr(self, name)
+            if value is None:
+                value = setting.default
+            elif value is not setting.default:
+                with blaming(name):
+                    value = setting.check(value, mention(name))
+            object.__setattr__(self, name, value)
+        self._check_together()
+
+    def _check_together(self) -> None:
+        rivals = [name for name in THRESHOLD_SETTINGS if name in self.given]
+        if len(rivals) > 1:
+            named = " and ".join(map(mention, rivals))
+            raise SettingError(f"{named} each set the threshold. Give only one.", rivals[0])
+        if self.confident and self.min_recall is None:
+            raise SettingError("`--confident` goes with `--min-recall`.", "confident")
+        if self.best_shift and self.goal:
+            message = "A threshold goal already moves the boundary, so drop `--best-shift`."
+            raise SettingError(message, "best_shift")
+        if self.metric == "cost" and self.cost is None:
+            raise SettingError("Cannot rank by cost: it needs `--cost`.", "metric")
+
+    @cached_property
+    def given(self) -> tuple[str, ...]:
+        """The names of the settings that are not at their defaults."""
+        return tuple(name for name in SETTINGS if getattr(self, name) != SETTINGS[name].default)
+
+    def without(self, *names: str) -> "Request":
+        """With these settings back at their defaults, as are those that make no sense alone."""
+        if not set(names).intersection(self.given):
+            return self
+        cleared = {name: SETTINGS[name].default for name in names}
+        if "min_recall" in names:
+            cleared["confident"] = False
+        if "cost" in names and self.metric == "cost":
+            cleared["metric"] = None
+        return replace(self, **cleared)
+
+    @property
+    def assumed_prior(self) -> Prior | None:
+        """What the rule believes. None leaves each model's scores as they are."""
+        return self.assume or (None if self.tau is None else "uniform")
+
+    @property
+    def strength(self) -> float:
+        """How much of the prior adjustment applies."""
+        return 1.0 if self.tau is None else self.tau
+
+    @cached_property
+    def goal(self) -> Goal | None:
+        if self.maximize:
+            return Goal("maximize", find_metric(self.maximize))
+        for kind, (requires, judged_by) in REQUIREMENTS.items():
+            if kind in self.given:
+                return Goal(kind, judged_by, requires, getattr(self, kind), self.confident)
+        return Goal("cost", METRICS["cost"]) if self.cost and self.threshold is None else None
+
+    @property
+    def wants_two_sides(self) -> bool:
+        return not set(TWO_SIDED_SETTINGS).isdisjoint(self.given)
+
+    @property
+    def ranked_by(self) -> Metric:
+        if self.metric:
+            return find_metric(self.metric)
+        if self.goal:
+            return self.goal.judged_by
+        return METRICS["cost" if self.cost else "balanced_accuracy"]
+
+
+SETTINGS: dict[str, Setting] = {each.name: each.metadata["setting"] for each in fields(Request)}
+THRESHOLD_SETTINGS = ("threshold", "maximize", *REQUIREMENTS)
+"""Each of these places the threshold."""
+TWO_SIDED_SETTINGS = ("positive", "prevalence", *THRESHOLD_SETTINGS, "confident", "cost")
+"""Each of these speaks of positives, and so turns many classes into two sides."""

@@ -1,0 +1,79 @@
+"""Closer looks at one model: its calibration, its confusions and the rows that a prior flips."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from longtail.analysis.evaluation.outcome import Outcome
+from longtail.analysis.metrics.counts import ratio
+from longtail.analysis.metrics.score_metrics import BINS, Reliability
+from longtail.predictions import Array
+
+
+def reliability(outcome: Outcome) -> pd.DataFrame:
+    rows, weights = Reliability.of(outcome.scores()), outcome.rows.weights()
+    share = np.bincount(rows.bin, weights, BINS)
+    claimed = ratio(np.bincount(rows.bin, weights * rows.claimed, BINS), share)
+    happened = ratio(np.bincount(rows.bin, weights * rows.happened, BINS), share)
+    return pd.DataFrame({"claimed": claimed, "happened": happened, "share": share})[share > 0]
+
+
+def confusion(outcomes: Sequence[Outcome], band_of_class: Array) -> Array:
+    bands = band_of_class.max() + 1
+    band = band_of_class[np.argsort(outcomes[0].task.shown)]
+    cells = np.zeros(bands * bands)
+    for outcome in outcomes:
+        cell_of_row = band[outcome.rows.truth] * bands + band[outcome.decided]
+        # Weighted as the recalls are, so that the diagonal agrees with them.
+        cells += np.bincount(cell_of_row, outcome.rows.weights(uniform=True), len(cells))
+    matrix = cells.reshape(bands, bands)
+    return ratio(matrix, matrix.sum(axis=1, keepdims=True))
+
+
+@dataclass(frozen=True)
+class Flip:
+    """One test row whose decision an adjustment changes. Pairs are (before, after) decisions.
+
+    Attributes:
+        logits, offsets: the two decisions' logits before the adjustment, and what it adds to each.
+        fixed, broken: how many of this run's test rows the adjustment puts right, and wrong.
+    """
+
+    row: int
+    truth: str
+    decisions: tuple[str, str]
+    logits: tuple[float, float]
+    offsets: tuple[float, float]
+    fixed: int
+    broken: int
+
+
+def typical_flip(before: Outcome, after: Outcome) -> Flip | None:
+    """The middle one by margin, among those put right if there are any."""
+    old, new = (outcome.rule.decide(outcome.run.test) for outcome in (before, after))
+    assert old is not None and new is not None
+    truth = after.rows.truth
+    changed = old != new
+    if not changed.any():
+        return None
+    fixed = changed & (new == truth)
+    broken = changed & (old == truth)
+    old_logits, new_logits = (outcome.scores().side_logits for outcome in (before, after))
+    rows = np.flatnonzero(fixed if fixed.any() else changed)
+    margins = old_logits[rows, old[rows]] - old_logits[rows, new[rows]]
+    row = int(rows[np.argsort(margins)[len(rows) // 2]])
+
+    names = np.array(after.task.classes)[np.argsort(after.task.shown)].tolist()
+    was, now = old[row], new[row]
+    added = new_logits[row] - old_logits[row]
+    return Flip(
+        row,
+        names[truth[row]],
+        (names[was], names[now]),
+        (float(old_logits[row, was]), float(old_logits[row, now])),
+        (float(added[was]), float(added[now])),
+        int(fixed.sum()),
+        int(broken.sum()),
+    )

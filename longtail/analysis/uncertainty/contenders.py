@@ -1,0 +1,55 @@
+"""Which models could be the best: multiple comparisons with the best (Hsu 1984).
+
+Testing every pair would not do. Among seven equal models, some pair looks different almost half
+the time. So each model gets one test, against all its rivals at once.
+"""
+
+import numpy as np
+
+from longtail.analysis.uncertainty.intervals import ALPHA
+from longtail.predictions import Array
+
+TIE = 1e-10
+"""Values this close differ only by rounding."""
+
+
+def could_be_best(values: Array, draws: Array) -> Array:
+    """For each model, False if some rival is further ahead than chance would put any of them.
+
+    Args:
+        values: (models,), higher being better.
+        draws: (models, resamples): the same values on resamples that all models share.
+
+    >>> values = np.array([0.70, 0.69, 0.50])
+    >>> draws = values[:, None] + np.random.default_rng(0).normal(0, 0.02, (3, 1000))
+    >>> could_be_best(values, draws).tolist()
+    [True, True, False]
+    """
+    return np.array([not _ruled_out(model, values, draws) for model in range(len(values))])
+
+
+def _ruled_out(model: int, values: Array, draws: Array) -> bool:
+    gaps = values - values[model]  # how far each rival is ahead
+    if gaps.max() <= TIE:
+        return False
+    gap_draws = draws - draws[model]
+    gap_draws = np.where(np.isnan(gap_draws), gaps[:, None], gap_draws)
+    lowest, low, middle, high = _quantiles(gap_draws, [ALPHA / 2, 0.16, 0.5, 0.84])
+    # A rival counts only if it is ahead when the two are compared alone.
+    ahead = (gaps > TIE) & (lowest > TIE)
+    if not ahead.any():
+        return False
+
+    # Half this range is the standard deviation of a normal variable. Unlike that, it stays
+    # sensible under the heavy tails that two or three seeds give.
+    spreads = (high - low) / 2
+    spreads = np.where(spreads > TIE, spreads, np.maximum(gap_draws.std(axis=1), TIE))
+    largest_by_chance = ((gap_draws - middle[:, None]) / spreads[:, None]).max(axis=0)
+    (critical,) = _quantiles(largest_by_chance, [1 - ALPHA / 2])
+    return bool((gaps / spreads)[ahead].max() > critical)
+
+
+def _quantiles(draws: Array, levels: list[float]) -> Array:
+    """Along the last axis. The winner map needs hundreds, and `np.quantile` is far slower."""
+    places = (np.array(levels) * (draws.shape[-1] - 1)).astype(int)
+    return np.sort(draws)[..., places].T

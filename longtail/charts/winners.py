@@ -1,0 +1,102 @@
+"""The winner map: a cell for each metric and class mix."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from longtail.analysis.metrics.catalogue import find_metric
+from longtail.charts import theme
+
+CELL_WIDTH = 13
+"""In characters."""
+
+
+def winner_map(cells: pd.DataFrame, start: str, colours: Mapping[str, str]) -> go.Figure:
+    """From `winner_map`. A cell is pale unless its leader is the only contender."""
+    metrics, positions = (list(dict.fromkeys(cells[column])) for column in ("metric", "position"))
+    cells = cells.assign(
+        x=cells["position"].map(positions.index), y=cells["metric"].map(metrics.index)
+    )
+    short, full = theme.labels(colours, CELL_WIDTH), theme.labels(colours, 40)
+    rows = list(cells.itertuples())
+    names = {
+        "type": "scatter",
+        "mode": "text",
+        "x": cells["x"],
+        "y": cells["y"] - 0.12,
+        "text": [_name(cell, short) for cell in rows],
+        "hovertext": [_hover(cell, full) for cell in rows],
+        "hoverinfo": "text",
+        "textfont": {"size": 14},
+        "showlegend": False,
+    }
+    anchors = {0.0: start, 1.0: "uniform", 2.0: "reversed"}
+    return theme.figure(
+        [names, *_dots(rows, colours)],
+        height=150 + 50 * len(metrics),
+        legend=True,
+        legend_below=True,
+        shapes=[_tile(cell, colours) for cell in rows],
+        xaxis=theme.named_axis(
+            (anchors.get(position, "→") for position in positions), "Deployment prior", side="top"
+        ),
+        yaxis=theme.named_axis((find_metric(metric).label for metric in metrics), downwards=True),
+    )
+
+
+def _name(cell: Any, labels: Mapping[str, str]) -> str:
+    if not cell.contenders:
+        return "none"
+    leader = labels[cell.contenders[0]]
+    return f"<b>{leader}</b>" if len(cell.contenders) == 1 else leader
+
+
+def _hover(cell: Any, labels: Mapping[str, str]) -> str:
+    groups = {
+        "Could be best": cell.contenders,
+        "Clearly behind": cell.behind,
+        "Cannot meet the goal": cell.ineligible,
+    }
+    lines = [f"{labels[cell.leaders[0]]}: {find_metric(cell.metric).show(cell.value)}"]
+    for title, names in groups.items():
+        if names:
+            lines.append(f"<b>{title}:</b> {', '.join(labels[name] for name in names)}")
+    return "<br>".join(lines)
+
+
+def _tile(cell: Any, colours: Mapping[str, str]) -> theme.Spec:
+    return {
+        "type": "rect",
+        "x0": cell.x - 0.48,
+        "x1": cell.x + 0.48,
+        "y0": cell.y - 0.46,
+        "y1": cell.y + 0.46,
+        "layer": "below",
+        "line": {"width": 0},
+        "fillcolor": colours[cell.contenders[0]] if cell.contenders else theme.NEUTRAL,
+        "opacity": 0.5 if len(cell.contenders) == 1 else 0.16,
+    }
+
+
+def _dots(rows: list[Any], colours: Mapping[str, str]) -> list[theme.Spec]:
+    """Each model keeps one place in every cell, so that it is known by more than its colour."""
+    contending = [name for name in colours if any(name in cell.contenders for cell in rows)]
+    labels, step = theme.labels(colours), min(0.16, 0.84 / max(1, len(contending)))
+    traces = []
+    for place, name in enumerate(contending):
+        own = [cell for cell in rows if name in cell.contenders]
+        across = step * (place - (len(contending) - 1) / 2)
+        traces.append(
+            {
+                "type": "scatter",
+                "mode": "markers",
+                "x": [cell.x + across for cell in own],
+                "y": [cell.y + 0.25 for cell in own],
+                "name": labels[name],
+                "marker": {"color": colours[name], "size": 11 if len(contending) <= 8 else 6},
+                "hoverinfo": "name",
+            }
+        )
+    return traces

@@ -1,0 +1,51 @@
+"""What the reader of a result should know beside its numbers."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from longtail.text import listing
+
+Level = Literal["warning", "info"]
+
+
+@dataclass(frozen=True)
+class Note:
+    """
+    Attributes:
+        code: a stable name for this kind of note. The wording is not stable.
+        level: a `warning` could change what the reader decides, so every view shows it.
+        file: the file that it is about, if any.
+        metrics: the only metrics that it bears on. Empty if it bears on them all.
+    """
+
+    code: str
+    text: str
+    level: Level = "info"
+    file: str = ""
+    metrics: tuple[str, ...] = ()
+
+    @property
+    def message(self) -> str:
+        return f"{self.file}: {self.text}" if self.file else self.text
+
+
+def merge_files(notes: Iterable[Note]) -> list[Note]:
+    """One note of each code, however many files it is about.
+
+    >>> notes = [Note("encoding", "read as CP949 text.", file=name) for name in ("a", "b")]
+    >>> [note.message for note in merge_files(notes)]
+    ['a and b: read as CP949 text.']
+    """
+    alike: dict[object, list[Note]] = {}
+    for note in dict.fromkeys(notes):
+        alike.setdefault(note.code if note.file else note, []).append(note)
+    return [group[0] if len(group) == 1 else _merged(group) for group in alike.values()]
+
+
+def _merged(notes: list[Note]) -> Note:
+    files_by_text: dict[str, list[str]] = {}
+    for note in notes:
+        files_by_text.setdefault(note.text, []).append(note.file)
+    parts = [f"{listing(files, len(files))}: {text}" for text, files in files_by_text.items()]
+    return replace(notes[0], text=" ".join(parts), file="")

@@ -1,0 +1,103 @@
+"""What does accuracy hide?"""
+
+import numpy as np
+
+from longtail.analysis.evaluation.result import Measure, Result
+from longtail.charts import classes as charts
+from longtail.charts import theme
+from longtail.panels import figures
+from longtail.panels.panel import Panel, Sheet, Tile
+from longtail.panels.question import NO_RANKING, NO_SEED, Scope, UnanswerableError
+from longtail.predictions import Comparison
+from longtail.text import percent
+from longtail.wording.accuracy import accuracy_sentence, deployment_mix, memorising_sentence
+from longtail.wording.verdict import footing
+
+SCOPE = Scope(NO_RANKING | NO_SEED, one_model=True)
+
+
+def measures(comparison: Comparison) -> dict[str, str]:
+    """What the main chart can show of each class, by id."""
+    offered = {"recall": "Accuracy", "precision": "Precision", "f1": "F1"}
+    return offered | {"train": "Training against test"} if comparison.first.train else offered
+
+
+@SCOPE.question("What does accuracy hide?")
+def hidden(result: Result, measure: Measure = "recall") -> Panel:
+    (name,) = result.names
+    if not result.has_decisions(name):
+        raise UnanswerableError(
+            f"{name} has raw scores, which have no accuracy until you set a threshold on the "
+            "Threshold page."
+        )
+    bands, values = figures.bands(result), result.per_class(name, measure)
+    captions = [footing(result)]
+    if measure == "train":
+        answer = memorising_sentence(result, name)
+        figure = charts.train_against_test(bands, values, result.per_class(name))
+    else:
+        answer = accuracy_sentence(result, name)
+        figure = charts.per_class_with_counts(
+            bands,
+            values,
+            measures(result.comparison)[measure],
+            result.frequencies,
+            "Test<br>rows" if result.train_counts is None else "Training<br>rows",
+            result.per_class_interval(name) if measure == "recall" else None,
+        )
+    if measure == "recall" and not bands.averaged:
+        captions.append("Whiskers are 95% intervals.")
+    if result.train_counts is None:
+        captions.append("Head and tail go by the training counts. Enter them under Your models.")
+    return Panel(answer, _tiles(result, name), figures=[figure], captions=captions)
+
+
+def _tiles(result: Result, name: str) -> list[Tile]:
+    def tile(label: str, metric: str, colour: str = "inherit") -> Tile:
+        return Tile(label, percent(result.value(name, metric)), colour)
+
+    if result.train_counts is None:
+        ends = [tile("weakest class", "worst_class_recall")]
+    else:
+        ends = [
+            tile("head classes", "head_accuracy", theme.HEAD),
+            tile("tail classes", "tail_accuracy", theme.TAIL),
+        ]
+    return [
+        tile(f"accuracy, {deployment_mix(result)}", "accuracy"),
+        tile("balanced accuracy", "balanced_accuracy"),
+        *ends,
+        Tile("always the commonest", percent(result.deployment_shares(name).max())),
+    ]
+
+
+@SCOPE.question("How do the classes drift apart in training?")
+def drift(result: Result) -> Panel:
+    (name,) = result.names
+    histories = [run.history for run in result.comparison.runs if run.history]
+    if result.seed is None:
+        return Panel(captions=["A prediction file holds no training history."])
+    if not histories:
+        return Panel(captions=[f"{name} has no training of its own."])
+    comparison = result.comparison
+    recall = np.mean([history.recall for history in histories], axis=0)
+    figure = charts.drift(figures.own_bands(comparison), histories[0].steps, recall)
+    as_trained = "This is the network as it trained: no setting changes its history."
+    return Panel(figures=[figure], captions=[as_trained] if result.request.given else [])
+
+
+@SCOPE.question("Where do the mistakes go?")
+def mistakes(result: Result) -> Panel:
+    bands = figures.bands(result)
+    shares = result.confusion(result.names[0], bands.of_class)
+    return Panel(figures=[charts.confusion_matrix(bands, shares)])
+
+
+@SCOPE.question("Every class as a table")
+def class_table(result: Result) -> Panel:
+    table = result.per_class_table()
+    shown = table.set_index("class")[["recall", "precision", "f1"]].head(100).map(percent)
+    return Panel(
+        sheet=Sheet(shown.set_axis(["Accuracy", "Precision", "F1"], axis=1), table, "classes.csv"),
+        captions=[f"Precision and F1 are under the {deployment_mix(result)}."],
+    )

@@ -1,0 +1,94 @@
+"""Can the scores be trusted?"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from longtail.analysis.decisions import priors
+from longtail.analysis.decisions.request import Request
+from longtail.analysis.evaluation import sweeps
+from longtail.analysis.evaluation.derived import with_validation
+from longtail.analysis.evaluation.result import Result
+from longtail.charts import classes as class_charts
+from longtail.charts import curves
+from longtail.panels import figures
+from longtail.panels.panel import Panel
+from longtail.panels.question import NO_RANKING, Scope, UnanswerableError, result_for
+from longtail.predictions import Comparison
+from longtail.wording.priors import calibration_sentence, estimate_sentence, wrong_prior_sentence
+from longtail.wording.verdict import footing
+
+
+def _calibrating(comparison: Comparison, request: Request) -> tuple[Comparison, Request]:
+    (name,) = comparison.models
+    test = comparison.first.test
+    if not test.probabilistic:
+        raise UnanswerableError(
+            f"{name} has predictions of kind '{test.kind}'. Calibration takes a probability or a "
+            "logit for every class."
+        )
+    held_out = comparison.memo("with validation", lambda: with_validation(comparison))
+    if held_out.first.validation is None:
+        raise UnanswerableError(f"{name} has too few rows to set any aside to calibrate on.")
+    return held_out, replace(request, calibrate=True)
+
+
+SCOPE = Scope(
+    NO_RANKING | {"best_shift": "A shifted boundary would undo the calibration."},
+    one_model=True,
+    one_run=True,
+    prepare=_calibrating,
+)
+
+
+@SCOPE.question("Can the scores be trusted?")
+def trust(after: Result) -> Panel:
+    (name,) = after.names
+    # Estimating a prior calibrates too.
+    calibrating = (
+        ("calibrate", "assume", "tau") if after.request.assume == "estimate" else ("calibrate",)
+    )
+    before = result_for(after.comparison, after.request.without(*calibrating))
+    bins = {"before": before.reliability(name), "after calibration": after.reliability(name)}
+    happened = "How often it was positive" if after.sides else "How often it was right"
+    whose = name if after.seed is None else f"{name}, seed {after.seed}"
+    captions = [f"{whose}: {footing(after, with_seeds=False)}", "Larger dots hold more cases."]
+    captions += [note.message for note in after.comparison.notes if note.code == "rows_set_aside"]
+    if after.request.assumed_prior:
+        captions.append("Both lines include the prior adjustment.")
+    return Panel(
+        calibration_sentence(name, before, after),
+        figures=[curves.reliability(bins, happened)],
+        captions=captions,
+        ships=name,
+    )
+
+
+def _estimating(result: Result) -> Result:
+    return result_for(result.comparison, replace(result.request, assume="estimate", tau=None))
+
+
+@SCOPE.question("Estimate the prior from unlabelled rows")
+def estimate(result: Result) -> Panel:
+    estimated = _estimating(result).rule(result.names[0]).estimated_prior
+    assert estimated is not None
+    true_mix, unlabelled = result.class_mix(result.names[0]), result.comparison.first.unlabelled
+    misplaced = float(np.abs(estimated - true_mix).sum() / 2)
+    figure = class_charts.estimated_prior(figures.own_bands(result.comparison), true_mix, estimated)
+    rows = 0 if unlabelled is None else len(unlabelled)
+    return Panel(figures=[figure], captions=[estimate_sentence(misplaced, rows)])
+
+
+@SCOPE.question("What does a wrong assumed prior cost?")
+def wrong_prior(result: Result) -> Panel:
+    (name,), comparison = result.names, result.comparison
+    assumed = sweeps.assumed_prior_sweep(comparison, result.request)
+    true_mix = priors.as_pairs(result.class_mix(name), comparison.classes)
+    telling = result_for(comparison, replace(result.request, assume=true_mix, tau=None))
+    told = telling.value(name, "accuracy")
+    estimated = _estimating(result).value(name, "accuracy")
+    start = "test" if comparison.train_counts is None else "training"
+    return Panel(
+        figures=[curves.wrong_prior(assumed, start, told, estimated)],
+        captions=[wrong_prior_sentence(told, assumed["accuracy"].min())],
+    )

@@ -1,0 +1,100 @@
+"""Figures and tables of a result that several views, and the Python API, share."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from longtail.analysis.evaluation.ranking import Lead
+from longtail.analysis.evaluation.result import Result
+from longtail.analysis.metrics.catalogue import METRICS, Metric
+from longtail.charts import classes as class_charts
+from longtail.charts import curves
+from longtail.charts import models as model_charts
+from longtail.charts.bands import Bands
+from longtail.charts.theme import model_colours
+from longtail.panels.panel import Panel, Sheet
+from longtail.predictions import Comparison
+from longtail.text import percent
+from longtail.wording.thresholds import outcome_phrase, threshold_text, whose_run
+
+
+def bands(result: Result) -> Bands:
+    return Bands(result.classes, result.frequencies, trained=result.train_counts is not None)
+
+
+def own_bands(comparison: Comparison) -> Bands:
+    """Of the comparison's own classes, even where they are scored as two sides."""
+    trained = comparison.train_counts is not None
+    return Bands(comparison.classes, comparison.frequencies, trained)
+
+
+def ranking(result: Result, metric: Metric | None = None) -> go.Figure:
+    metric = metric or result.metric
+    return model_charts.ranking(result.standings(metric), metric, model_colours(result.names))
+
+
+def models_by_class(result: Result, names: Sequence[str]) -> go.Figure:
+    """Where only some of the models are shown, they take colours of their own."""
+    colours = model_colours(result.names if len(names) == len(result.names) else names)
+    recalls = {name: result.per_class(name) for name in names}
+    return class_charts.models_by_class(bands(result), recalls, colours)
+
+
+def against_threshold(result: Result, name: str) -> go.Figure:
+    points, cut = result.operating_points(name), result.rule(name).cut
+    here = None if cut is None else points.table(np.array([cut])).iloc[0]
+    return curves.against_threshold(points, here)
+
+
+def scatter(result: Result, x: Metric, y: Metric) -> Panel:
+    values = result.table([x, y]).dropna()
+    if values.empty:
+        reason = result.reason(result.names[0], x) or result.reason(result.names[0], y)
+        because = f": {reason}" if reason else ""
+        return Panel(captions=[f"No model has both {x.phrase} and {y.phrase}{because}."])
+    return Panel(figures=[model_charts.scatter(values, x, y, model_colours(result.names))])
+
+
+def leads_over(result: Result, baseline: str) -> dict[str, Lead]:
+    """Of each other model that may win, best first."""
+    ranked = result.ranking()
+    return {name: ranked.lead_of(name, baseline) for name in ranked.eligible if name != baseline}
+
+
+def changes(result: Result, leads: Mapping[str, Lead], baseline: str) -> go.Figure:
+    """`leads` count better as positive. The chart shows the plain change in the metric."""
+    metric = result.metric
+    sign = metric.direction
+    rows = [
+        (name, sign * lead.gap, *sorted((sign * lead.low, sign * lead.high)))
+        for name, lead in leads.items()
+    ]
+    seeds = {name: result.seed_values(name, [metric])[metric.id] for name in (baseline, *leads)}
+    by_seed = {name: (seeds[name] - seeds[baseline]).tolist() for name in leads}
+    table = pd.DataFrame(rows, columns=["model", "value", "low", "high"])
+    return model_charts.changes(table, metric, baseline, model_colours(result.names), by_seed)
+
+
+def metrics_sheet(result: Result, ids: Sequence[str]) -> Sheet:
+    values = result.table([METRICS[name] for name in ids]).dropna(axis=1, how="all")
+    shown = {METRICS[name].label: values[name].map(METRICS[name].show) for name in values}
+    return Sheet(pd.DataFrame(shown), values.reset_index(), "comparison.csv")
+
+
+def ranking_sheet(result: Result) -> Sheet:
+    table, show = result.standings(), result.metric.show
+    shown = {
+        result.metric.label: table["value"].map(show),
+        "95% interval": table["low"].map(show) + " to " + table["high"].map(show),
+        "Chance of first": table["p_best"].map(lambda chance: percent(chance, 0)),
+        "Standing": table["standing"],
+    }
+    if result.sides:
+        thresholds = [result.rule(name).threshold for name in table["model"]]
+        table["threshold"] = thresholds
+        whose = whose_run(result)
+        shown[f"Threshold{whose}"] = ["–" if t is None else threshold_text(t) for t in thresholds]
+        shown[f"Outcome{whose}"] = [outcome_phrase(result, name) for name in table["model"]]
+    return Sheet(pd.DataFrame(shown).set_axis(table["model"]), table, "ranking.csv")

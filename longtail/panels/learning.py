@@ -1,0 +1,30 @@
+"""A network's first training, as it happens."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from longtail.charts.bands import Bands
+from longtail.charts.classes import per_class_with_counts
+from longtail.experiments.spec import RunSpec
+from longtail.panels.panel import Panel
+from longtail.text import count, percent
+
+
+def so_far(spec: RunSpec, step: int, recalls: Sequence[float] | None) -> Panel:
+    """`recalls` is each class's test accuracy at `step`, or None before training has started."""
+    counts = np.array(spec.counts)
+    if recalls is None:
+        recall = np.zeros(len(counts))
+        rows = count(int(counts.sum()), "row")
+        answer = f"Training is about to start on {rows}. Watch each class learn."
+    else:
+        recall = np.array(recalls)
+        accuracy = float(np.nansum(recall * counts) / counts[~np.isnan(recall)].sum())
+        answer = (
+            f"{spec.remedy} is learning: step {step:,} of {spec.own_steps:,}, and "
+            f"{percent(accuracy, 0)} accurate so far."
+        )
+    bands = Bands(spec.dataset.classes, counts)
+    figure = per_class_with_counts(bands, recall, "Test accuracy", counts, "Training<br>rows")
+    return Panel(answer, figures=[figure])

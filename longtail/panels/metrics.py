@@ -1,0 +1,20 @@
+"""What do the metrics measure?"""
+
+from longtail.analysis.decisions.request import Request
+from longtail.charts import teaching
+from longtail.errors import InputError
+from longtail.panels.panel import Panel
+from longtail.panels.question import without_models
+from longtail.predictions import Array
+from longtail.teaching.worked import Example
+
+
+def worked(example: Example, numbers: Array, request: Request) -> Panel:
+    try:
+        working = example.solve(numbers)
+    except InputError as error:
+        panel = Panel(error.message)
+    else:
+        figure = teaching.worked_bars(working.values)
+        panel = Panel(working.sentence, figures=[figure], formulas=working.formulas)
+    return without_models("What do the metrics measure?", panel, request)

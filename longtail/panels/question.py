@@ -1,0 +1,138 @@
+"""The one path from a comparison and a request to a panel.
+
+A question's own function sees only a `Result`. Choosing the models, setting aside what does not
+apply, and attaching the settings and the warnings all happen here, the same for every view.
+"""
+
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass, field, replace
+
+from longtail.analysis.decisions.request import Request
+from longtail.analysis.evaluation.result import Result, evaluate
+from longtail.errors import SettingError
+from longtail.panels.panel import Panel
+from longtail.predictions import Comparison
+from longtail.wording.notes import warnings
+
+NO_RANKING = {"metric": "This page ranks nothing."}
+NO_MODEL = {"model": "This page shows every model."}
+NO_SEED = {"seed": "This page averages over the seeds."}
+
+
+class UnanswerableError(Exception):
+    """These models cannot answer the question. The message says what would let them."""
+
+
+def result_for(comparison: Comparison, request: Request) -> Result:
+    """`evaluate`, remembered. Only a best shift makes the rules depend on the metric."""
+    if request.metric and not request.best_shift:
+        return result_for(comparison, request.without("metric")).ranked_by(request.metric)
+    return comparison.memo(request, lambda: evaluate(comparison, request))
+
+
+@dataclass(frozen=True, eq=False)
+class Scope:
+    """What a page looks at.
+
+    Attributes:
+        unused: the settings that it has no use for, and why.
+        one_model, one_run: it is about the request's model, and only its seed's run.
+        prepare: brings in the page's own starting point, such as two sides for a threshold. It is
+            given the comparison, the request and the question's options.
+    """
+
+    unused: Mapping[str, str] = field(default_factory=dict)
+    one_model: bool = False
+    one_run: bool = False
+    prepare: Callable[..., tuple[Comparison, Request]] | None = None
+
+    def question(self, text: str) -> Callable[[Callable[..., Panel]], "Question"]:
+        """Decorates a function that makes a panel from a `Result`."""
+        return lambda answer: Question(text, self, answer)
+
+    def result(
+        self, comparison: Comparison, request: Request, unused: dict[str, str], *options: Hashable
+    ) -> Result:
+        """Where the command line would refuse a setting, this adds it to `unused` and goes on."""
+        for name in set(request.given).intersection(self.unused):
+            unused[name] = self.unused[name]
+        if request.best_shift and "best_shift" not in unused:
+            unused.pop("metric", None)  # the shift is chosen for it
+        while True:
+            used = request.without(*unused)
+            try:
+                return self._evaluate(comparison, used, options)
+            except SettingError as error:
+                at_fault = set(error.settings).intersection(used.given)
+                if not at_fault:
+                    raise
+                unused.update(dict.fromkeys(at_fault, error.message))
+
+    def _evaluate(
+        self, comparison: Comparison, request: Request, options: tuple[Hashable, ...]
+    ) -> Result:
+        asked_metric = request.metric
+        if self.one_model:
+            comparison, request = self._narrowed(comparison, request), request.without("model")
+        if self.prepare:
+            comparison, request = self.prepare(comparison, request, *options)
+        result = result_for(comparison, request)
+        if result.metric in result.rankable or not result.rankable:
+            return result
+        if asked_metric:
+            reason = result.reason(result.names[0], result.metric)
+            raise SettingError(f"No model here has {result.metric.phrase}: {reason}.", "metric")
+        return result.ranked_by(result.rankable[0].id)
+
+    def _narrowed(self, comparison: Comparison, request: Request) -> Comparison:
+        name = request.model or next(iter(comparison.models))
+        if name not in comparison.models:
+            raise SettingError("It is not among the models on show.", "model")
+        run = comparison.run_index(request.seed) if self.one_run else None
+        if len(comparison.models) == 1 and (run is None or len(comparison.seeds) == 1):
+            return comparison
+        return comparison.memo(("only", name, run), lambda: comparison.only(name, run))
+
+
+@dataclass(frozen=True, eq=False)
+class Question:
+    """Called with a comparison and a request, it gives the panel that answers `text`."""
+
+    text: str
+    scope: Scope
+    answer: Callable[..., Panel]
+
+    def __call__(self, comparison: Comparison, request: Request, *options: Hashable) -> Panel:
+        key = (self, request, options)
+        return comparison.memo(key, lambda: self._panel(comparison, request, options))
+
+    def _panel(
+        self, comparison: Comparison, request: Request, options: tuple[Hashable, ...]
+    ) -> Panel:
+        unused: dict[str, str] = {}
+        try:
+            result = self.scope.result(comparison, request, unused, *options)
+            panel = self.answer(result, *options)
+        except UnanswerableError as error:
+            panel = Panel(answer=str(error))
+        else:
+            usual = result.comparison.memo(("warnings", result.request), lambda: warnings(result))
+            # A question's own warning says the same thing more exactly, so it takes that place.
+            own = {note.code for note in panel.warnings}
+            notes = [*panel.warnings, *(note for note in usual if note.code not in own)]
+            panel = replace(panel, result=result, warnings=notes)
+        used = request.without(*unused)
+        if request.model == panel.ships:  # then it is on show, and there is nothing to explain
+            unused.pop("model", None)
+        return replace(
+            panel,
+            question=panel.question or self.text,
+            request=used,
+            unused={name: unused[name] for name in request.given if name in unused},
+        )
+
+
+def without_models(question: str, panel: Panel, request: Request) -> Panel:
+    """For a page that makes up its own data, and so can use none of the request."""
+    unused = dict.fromkeys(request.given, "This page makes up its own data.")
+    return replace(panel, question=question, unused=unused)

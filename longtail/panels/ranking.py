@@ -1,0 +1,97 @@
+"""Who wins?"""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from longtail.analysis.evaluation.result import Result
+from longtail.analysis.evaluation.winners import MAP_METRICS, winner_map
+from longtail.analysis.metrics.catalogue import METRICS
+from longtail.charts import models as charts
+from longtail.charts import winners as map_chart
+from longtail.charts.theme import model_colours
+from longtail.panels import figures
+from longtail.panels.panel import Panel
+from longtail.panels.question import NO_MODEL, Scope
+from longtail.wording.thresholds import shipping_sentence
+from longtail.wording.verdict import basis, break_even_sentence, footing, not_ranked, verdict
+
+SCOPE = Scope(NO_MODEL)
+
+
+def _answer(result: Result) -> str:
+    leader = result.ranking().leader
+    shipping = shipping_sentence(result, leader) if leader else ""
+    return f"{verdict(result)} {shipping}".strip()
+
+
+def _why_this_metric(result: Result) -> str:
+    usual = result.request.without("metric").ranked_by
+    if usual in result.rankable:
+        return ""
+    return f"No model has {usual.phrase}: {result.reason(result.names[0], usual)}."
+
+
+@SCOPE.question("Who wins?")
+def who_wins(result: Result) -> Panel:
+    leader = result.ranking().leader
+    if leader is None:
+        return Panel(_answer(result))
+    first = "'First' is the chance of ranking first." if len(result.names) > 1 else ""
+    captions = [result.metric.suits, f"Bars are {basis(result)}.", first, footing(result)]
+    return Panel(
+        _answer(result),
+        figures=[figures.ranking(result)],
+        captions=[*captions, not_ranked(result), _why_this_metric(result)],
+        ships=leader,
+    )
+
+
+@SCOPE.question("Which of your models should ship?")
+def which_ships(result: Result) -> Panel:
+    captions = [footing(result), not_ranked(result), _why_this_metric(result)]
+    return Panel(_answer(result), captions=captions, ships=result.ranking().leader)
+
+
+@SCOPE.question("Who wins if the class mix changes?")
+def by_class_mix(result: Result) -> Panel:
+    # The map has its own deployment priors, and a row for most metrics whichever is chosen.
+    shared = replace(
+        result.request.without("deployment", "prevalence", "seed"),
+        positive=result.sides.positive if result.sides else (),
+        metric=None if result.metric.id in MAP_METRICS else result.metric.id,
+    )
+    return result.comparison.memo(("winner map", shared), lambda: _map(result))
+
+
+def _map(result: Result) -> Panel:
+    cells = winner_map(result)
+    if cells.empty:
+        return Panel()
+    start = "test" if result.train_counts is None else "training"
+    caption = (
+        "Each cell names its leader, and has a dot for each model that could be best there. "
+        "A model with no dot is clearly behind."
+    )
+    if any(cells["ineligible"]):
+        caption = caption.replace("behind.", "behind, or cannot meet the goal.")
+    figure = map_chart.winner_map(cells, start, model_colours(result.names))
+    return Panel(break_even_sentence(result), figures=[figure], captions=[caption])
+
+
+@SCOPE.question("How do the ranks move across all the metrics?")
+def rank_moves(result: Result) -> Panel:
+    ranks = {metric.label: result.ranking(metric).ranks for metric in result.rankable}
+    table = pd.DataFrame(ranks, index=result.names, dtype=float)
+    return Panel(figures=[charts.rank_moves(table, model_colours(result.names))])
+
+
+@SCOPE.question("Accuracy against balanced accuracy")
+def two_accuracies(result: Result) -> Panel:
+    return figures.scatter(result, METRICS["accuracy"], METRICS["balanced_accuracy"])
+
+
+@SCOPE.question("The ranking as a table")
+def table(result: Result) -> Panel:
+    formula = rf"\text{{{result.metric.label}}} = {result.metric.formula}"
+    return Panel(formulas=[formula], sheet=figures.ranking_sheet(result))

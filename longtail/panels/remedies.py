@@ -1,0 +1,120 @@
+"""Which remedy works?"""
+
+from collections.abc import Mapping
+
+import pandas as pd
+
+from longtail.analysis.decisions.request import Request
+from longtail.analysis.evaluation.derived import with_own_boundaries
+from longtail.analysis.evaluation.result import Result
+from longtail.analysis.metrics.catalogue import METRICS
+from longtail.charts import models as charts
+from longtail.charts.theme import model_colours
+from longtail.experiments.remedies import REMEDIES
+from longtail.experiments.spec import Experiment
+from longtail.notes import Note
+from longtail.panels import figures
+from longtail.panels.panel import Panel
+from longtail.panels.question import NO_MODEL, NO_SEED, Scope
+from longtail.predictions import Comparison
+from longtail.text import count
+from longtail.wording.changes import change_sentence, clear_gains
+from longtail.wording.notes import lead_is_boundary
+from longtail.wording.verdict import basis, footing, not_ranked
+
+SCOPE = Scope(NO_MODEL | NO_SEED)
+TABLE = ("accuracy", "balanced_accuracy", "macro_f1", "head_accuracy", "tail_accuracy",
+         "tail_share", "tail_precision", "roc_auc")  # fmt: skip
+
+
+def _baseline(result: Result) -> str:
+    """The first model that has the metric and can meet the goal."""
+    eligible = result.ranking().eligible
+    return next((name for name in result.names if name in eligible), result.names[0])
+
+
+@SCOPE.question("Which remedy works?")
+def which_works(result: Result) -> Panel:
+    trained, baseline = result.seed is not None, _baseline(result)
+    leads = figures.leads_over(result, baseline)
+    answer = change_sentence(result, leads, baseline)
+    if trained and len(result.names) == 1 and not result.comparison.untrained:
+        answer += " Choose remedies in the sidebar."
+
+    most = len(REMEDIES) if trained else 10  # as many as have a colour of their own
+    shown = list(dict.fromkeys([baseline, *leads, *result.names]))[:most]
+    captions = [footing(result), f"The baseline is {baseline}.", not_ranked(result)]
+    if len(result.names) > most:
+        captions.append(f"The chart shows the baseline and the best {most - 1}.")
+    return Panel(
+        answer,
+        figures=[figures.models_by_class(result, shown)],
+        captions=captions,
+        question="" if trained else "How do the models differ?",
+        warnings=_gains_that_tuning_removes(result, clear_gains(leads), baseline),
+    )
+
+
+def _gains_that_tuning_removes(result: Result, gainers: list[str], baseline: str) -> list[Note]:
+    tuned = with_own_boundaries(result) if gainers else None
+    if tuned is None:
+        return []
+    ranking = tuned.ranking()
+    lasting = clear_gains({name: ranking.lead_of(name, baseline) for name in gainers})
+    return lead_is_boundary(
+        result, ranking, [name for name in gainers if name not in lasting], baseline
+    )
+
+
+@SCOPE.question("How big is each change, and is it real?")
+def changes(result: Result) -> Panel:
+    baseline = _baseline(result)
+    leads = figures.leads_over(result, baseline)
+    if not leads:
+        return Panel(captions=[f"There is nothing to set against {baseline}."])
+    ticks = "Each tick is one seed." if len(result.comparison.seeds) > 1 else ""
+    return Panel(
+        figures=[figures.changes(result, leads, baseline)],
+        captions=[f"Bars are {basis(result)}.", ticks],
+    )
+
+
+@SCOPE.question("What does the head pay for the tail?")
+def trade(result: Result) -> Panel:
+    return figures.scatter(result, METRICS["head_accuracy"], METRICS["tail_accuracy"])
+
+
+@SCOPE.question("The comparison as a table")
+def table(result: Result) -> Panel:
+    tail = (
+        "Tail share is how often a tail class is named, and tail precision how often that is "
+        "right, both under a uniform mix."
+    )
+    captions = [] if result.train_counts is None else [tail]
+    return Panel(sheet=figures.metrics_sheet(result, TABLE), captions=captions)
+
+
+def by_ratio(
+    comparisons: Mapping[float, Comparison], request: Request, experiment: Experiment
+) -> Panel:
+    """`comparisons` has the ratios that are trained."""
+    results = {
+        ratio: SCOPE.result(each, request, {}) for ratio, each in sorted(comparisons.items())
+    }
+    metric = results[experiment.ratio].metric
+    values = pd.DataFrame(
+        {ratio: each.table([metric])[metric.id] for ratio, each in results.items()}
+    )
+    seeds = [len(each.seeds) for each in comparisons.values()]
+    each = (
+        count(seeds[0], "seed") if len(set(seeds)) == 1 else f"{min(seeds)} to {max(seeds)} seeds"
+    )
+    captions = [
+        f"{len(seeds)} of {len(experiment.dataset.stops)} ratios are trained, with {each} each."
+    ]
+    if not experiment.fixed_total:
+        captions.append("A higher ratio also means fewer rows: Advanced can hold the total fixed.")
+    colours = model_colours(experiment.remedies)
+    return Panel(
+        figures=[charts.against_ratio(values, metric, experiment.ratio, colours)], captions=captions
+    )

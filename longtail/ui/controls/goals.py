@@ -1,0 +1,117 @@
+"""Controls for a threshold: which side is positive, and what it is chosen for."""
+
+import numpy as np
+import streamlit as st
+
+from longtail.analysis.decisions.address import GOALS
+from longtail.analysis.decisions.task import default_positive, resolve_task
+from longtail.analysis.evaluation.result import Result
+from longtail.analysis.metrics.catalogue import METRICS
+from longtail.text import short_names
+from longtail.ui.controls import widgets
+from longtail.ui.state import datasets, url
+
+OFFERED = {
+    "f1": "Best F1",
+    "f-beta": "F-beta",
+    "balanced": "Best balanced accuracy",
+    "recall": "Recall ≥",
+    "precision": "Precision ≥",
+    "specificity": "Specificity ≥",
+    "budget": "Alert budget",
+    "cost": "Least cost",
+    "forum": "Permissive forum",
+    "service": "Strict public service",
+}
+STORIES = {
+    "forum": "A forum removes a post only when it is nearly sure: precision of 95%.",
+    "service": "A public service must let almost nothing through: recall of 95%.",
+}
+PREVALENCES = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.9)
+
+
+def goal(label: str, result: Result) -> None:
+    request = result.request
+    name = url.choice("goal", GOALS, "")
+    linked_only = (
+        {name: f"Best {METRICS[name].phrase}"} if name in METRICS and name not in OFFERED else {}
+    )
+    widgets.pills(
+        "goal",
+        label,
+        OFFERED | linked_only,
+        name or None,
+        lambda new: url.put(goal=new, threshold=None, target=None, metric=None, shift=None),
+        help="The last two are a profanity filter's clients. " + " ".join(STORIES.values()),
+    )
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        if name in STORIES:
+            st.caption(STORIES[name])
+        elif name == "cost" and request.cost:
+            miss, alarm = request.cost
+            widgets.number("miss", "Miss cost", miss, (1e-6, 1e12), 1, width=118)
+            widgets.number("alarm", "Alarm cost", alarm, (1e-6, 1e12), 1, width=118)
+        elif name == "f-beta" and request.maximize:
+            beta = float(request.maximize[1:])
+            title = "β: recall counts this many times more"
+            widgets.number("beta", title, beta, (0.01, 100), 0.5, width=260)
+        elif request.goal and request.goal.requires:
+            title = "Flag at most (%)" if name == "budget" else f"Required {name} (%)"
+            widgets.number("target", title, request.goal.target, (1e-6, 1), 0.01, 100, width=190)
+            if name == "recall":
+                widgets.toggle("confident", "With 95% confidence", request.confident)
+
+
+def positive_side(result: Result) -> None:
+    assert result.sides
+    classes, positive = result.comparison.classes, list(result.sides.positive)
+    options = dict(zip(classes, short_names(classes, 22), strict=True))
+    name = f"positive.{datasets.current()}"
+
+    def changed(new: list[str]) -> None:
+        if new:
+            usual = set(new) == set(default_positive(result.comparison))
+            url.put(positive=None if usual else new, prevalence=None, threshold=None)
+
+    if len(classes) == 2:
+        widgets.menu(
+            f"{name}.one", "Positive class", options, positive[0], lambda new: changed([new])
+        )
+        return
+    emptied = widgets.held(name) == []
+    widgets.several(
+        name,
+        "Positive classes",
+        options,
+        positive,
+        changed,
+        unfinished=emptied,
+        max_selections=len(classes) - 1,
+        placeholder="Choose a class",
+        wrap=True,
+    )
+    with st.container():
+        if widgets.held(name) == []:
+            st.caption("The page keeps its last positive class until you choose another.")
+
+
+def prevalence(result: Result) -> None:
+    assert result.sides
+    comparison, asked = result.comparison, result.request.prevalence
+    shares = resolve_task(comparison, result.request.without("prevalence")).deployment
+    if shares is None:
+        shares = comparison.cases.class_counts / len(comparison.cases)
+    natural = float(shares[np.isin(comparison.classes, result.sides.positive)].sum())
+    shown = asked or natural
+    # The slider tells its stops apart by their text, so none may be too near another.
+    stops = [stop for stop in PREVALENCES if abs(stop - natural) > 0.06 * stop]
+    stops = [stop for stop in (*stops, natural) if abs(stop - shown) > 0.01 * stop]
+    widgets.stop_slider(
+        "prevalence",
+        "How common are positives?",
+        stops,
+        shown,
+        lambda share: f"{100 * share:.3g}%",
+        lambda new: url.put(prevalence=None if new == natural else new),
+        help="In deployment. This moves precision and leaves recall alone.",
+    )

@@ -1,0 +1,69 @@
+"""What a page shows in place of its panel when its data is not here."""
+
+import streamlit as st
+
+from longtail.experiments.datasets import idx
+from longtail.text import quoted
+from longtail.ui.markup import markdown_safe
+from longtail.ui.sections import parts
+from longtail.ui.state import datasets, server, uploads
+
+
+def uploader() -> None:
+    key = f"uploader.{st.session_state.setdefault('uploads.round', 0)}"
+
+    def received() -> None:
+        uploads.add((file.name, file.getvalue()) for file in st.session_state[key] or ())
+        st.session_state["uploads.round"] += 1  # a new, empty box: the files are listed below it
+
+    st.file_uploader(
+        "Prediction files: CSV, TSV, xlsx, Parquet, JSON, NPZ or NPY",
+        accept_multiple_files=True,
+        key=key,
+        on_change=received,
+    )
+
+
+def ask_for_linked_files() -> None:
+    mine, needed = uploads.library(), uploads.still_needed()
+    absent = [name for name in needed if name not in mine.files]
+    if absent or not needed:
+        kept = " The link keeps your corrections." if datasets.corrections() else ""
+        parts.answer(
+            f"Upload {quoted(absent, 12) or 'your prediction files'} to see this. Uploads stay in "
+            f"one browser tab's session, so a link or a reload does not carry them.{kept}"
+        )
+    else:
+        parts.answer(
+            f"Correct the reading of {quoted(needed, 12)} under Your models, or upload it again."
+        )
+    if needed:
+        label = "Use the files I have uploaded" if mine.comparison else "Start again without them"
+        st.button(label, on_click=uploads.forget, args=(needed,))
+
+
+def files() -> None:
+    parts.title("This view needs your files")
+    if datasets.current() == datasets.SERVED:
+        parts.answer("This link is for shared models, and this server has none. Share some with:")
+        st.code("longtail app FILE...", "sh")
+        return
+    with st.container():
+        ask_for_linked_files()
+    uploader()
+    for upload in uploads.library().files.values():
+        if upload.problem and not uploads.library().serving(upload.name):
+            parts.error(upload.problem)
+
+
+def download(message: str) -> None:
+    name = datasets.current()
+    label = idx.DOWNLOADS[name].label
+    parts.title(f"{label} needs downloading")
+    st.info(markdown_safe(message))
+    if server.current().settings.train and st.button(f"Download {label}", type="primary"):
+        bar = st.progress(0.0)
+        idx.download(
+            name, lambda file, done, total: bar.progress(done / total if total else 0.0, file)
+        )
+        st.rerun()

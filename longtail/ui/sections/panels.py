@@ -1,0 +1,134 @@
+"""Drawing a `Panel`, as the page's main view or as a folded one.
+
+Each part has a container even when it is empty. Otherwise a warning that comes or goes would move
+the controls below it, and the browser would mount them afresh in the middle of typing.
+"""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from longtail.analysis.decisions.request import Request
+from longtail.panels.panel import Panel
+from longtail.panels.question import Question
+from longtail.predictions import Comparison
+from longtail.ui.controls import live, widgets
+from longtail.ui.markup import markdown_safe
+from longtail.ui.sections import images, parts, settings
+from longtail.ui.state import url
+from longtail.wording.settings import for_another_page, for_page
+
+
+@dataclass(frozen=True)
+class Places:
+    """Where a page can put its controls: above the answer, beside the chart, and below it."""
+
+    above: DeltaGenerator
+    beside: DeltaGenerator
+    below: DeltaGenerator
+
+
+def show(
+    panel: Panel,
+    own_controls: Collection[str] = (),
+    side_width: float = 0,
+    controls_first: bool = False,
+) -> Places:
+    """
+    Args:
+        own_controls: the settings that this page shows in a control, in full view.
+        side_width: the share of the page to keep for controls, to the right of everything.
+        controls_first: keep the left half for controls, beside the chart alone.
+    """
+    heading = _row(horizontal_alignment="distribute")
+    above = st.container(gap="xsmall")
+    if side_width and panel.result:
+        main, beside = st.columns([1 - side_width, side_width], gap="medium")
+    else:
+        main, beside = st.container(gap="xsmall"), st.container()
+    with heading:
+        parts.title(panel.question)
+    with main:
+        _answer(panel)
+        if controls_first:
+            beside, for_figures = st.columns([1.15, 1], gap="large")
+        else:
+            for_figures = st.container()
+        with for_figures:
+            _figures(panel, "main")
+        with st.container(gap="xsmall"):
+            _workings(panel)
+        below = _row()
+        # A lesson's question leaves no room at the top.
+        with _row() if parts.in_lesson() else heading, _row(width="content"):
+            settings.in_force(panel.request, own_controls)
+        with st.container(gap="xsmall"):
+            _small_print(panel, "main", url.ignored())
+    st.session_state["panel.main"] = panel
+    return Places(above, beside, below)
+
+
+def _row(**look: Any) -> DeltaGenerator:
+    return st.container(horizontal=True, vertical_alignment="center", gap="xsmall", **look)
+
+
+def _answer(panel: Panel) -> None:
+    speaks = not parts.answered_by_lesson()
+    if panel.frames:
+        live.slider(panel.frames, speaks)
+        return
+    with st.container(gap="xsmall"):
+        if speaks:
+            parts.answer(for_page(panel.answer))
+        if panel.tiles:
+            parts.tiles(panel.tiles)
+
+
+def _figures(panel: Panel, key: str) -> None:
+    if len(panel.figures) > 1:
+        columns = st.columns(len(panel.figures))
+        for place, (column, figure) in enumerate(zip(columns, panel.figures, strict=True)):
+            with column:
+                parts.chart(figure, f"{key}.{place}")
+    elif panel.figures:
+        parts.chart(panel.figures[0], key)
+
+
+def _workings(panel: Panel) -> None:
+    images.of_test_rows(panel.pictures)
+    for formula in panel.formulas:
+        st.latex(formula)
+    if panel.sheet:
+        parts.sheet(panel.sheet)
+
+
+def _small_print(
+    panel: Panel, key: str, ignored: dict[str, str], said: Panel | None = None
+) -> None:
+    """Leaves out what `said`, the page's main panel, has said already."""
+    if any(panel.captions):
+        parts.text(for_page(" ".join(filter(None, panel.captions))))
+    for note in panel.warnings:
+        if said is None or note not in said.warnings:
+            st.warning(markdown_safe(for_another_page(note.message)))
+    unused = {n: why for n, why in panel.unused.items() if said is None or n not in said.unused}
+    settings.not_used(unused, key, ignored)
+
+
+def detail(name: str, panel: Panel) -> None:
+    with st.container(gap="xsmall"):
+        if panel.answer:
+            parts.text(for_page(panel.answer), "takeaway")
+        _figures(panel, name)
+        _workings(panel)
+        _small_print(panel, name, {}, st.session_state["panel.main"])
+
+
+def folds(comparison: Comparison, request: Request, **questions: Question) -> None:
+    for name, question in questions.items():
+        if box := widgets.fold(name, question.text):
+            with box:
+                detail(name, question(comparison, request))

@@ -1,0 +1,71 @@
+"""The small things that a page is made of. Users' text stays text in each of them."""
+
+import html
+from collections.abc import Sequence
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from longtail.panels.panel import Sheet, Tile
+from longtail.reports.data import to_csv
+from longtail.ui.markup import markdown_safe
+from longtail.wording.settings import for_another_page
+
+
+def in_lesson() -> bool:
+    return bool(st.session_state.get("lesson.showing"))
+
+
+def answered_by_lesson() -> bool:
+    return bool(st.session_state.get("lesson.answered"))
+
+
+def title(question: str) -> None:
+    """In a lesson, the step's question has taken its place."""
+    if not in_lesson():
+        st.title(markdown_safe(question), anchor=False, width="content")
+
+
+def text(words: str, style: str = "aside") -> None:
+    st.html(f'<p class="{style}">{html.escape(words)}</p>')
+
+
+def answer(sentence: str) -> None:
+    text(sentence, "answer")
+
+
+def error(message: str) -> None:
+    st.error(markdown_safe(for_another_page(message)))
+
+
+def command(line: str) -> None:
+    """For a narrow column, where a code block would break options at their hyphens."""
+    words = " ".join(f"<span>{html.escape(word)}</span>" for word in line.split())
+    st.html(f'<p class="command">{words}</p>')
+
+
+def tiles(numbers: Sequence[Tile], small: bool = False) -> None:
+    cells = "".join(
+        f'<div><b style="color:{tile.colour}">{html.escape(tile.text)}</b>'
+        f"<span>{html.escape(tile.label)}</span></div>"
+        for tile in numbers
+    )
+    st.html(f'<div class="tiles{" small" * small}">{cells}</div>')
+
+
+def chart(figure: go.Figure, key: str) -> None:
+    st.plotly_chart(figure, key=f"chart.{key}", config={"displayModeBar": False})
+
+
+def sheet(table: Sheet) -> None:
+    cells = table.shown.to_html(border=0, index_names=False, escape=True)
+    st.html(f'<div class="sheet">{cells}</div>')
+    if (raw := table.raw) is not None:
+        st.download_button(
+            "Download as CSV",
+            lambda: to_csv(raw).encode("utf-8-sig"),
+            table.file_name,
+            "text/csv",
+            f"csv.{table.file_name}",
+            on_click="ignore",
+        )

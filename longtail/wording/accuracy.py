@@ -1,0 +1,56 @@
+"""What one model's accuracy hides."""
+
+import numpy as np
+
+from longtail.analysis.evaluation.result import Result
+from longtail.predictions import head_and_tail
+from longtail.text import percent
+
+NOTICEABLE = 0.02
+
+
+def accuracy_sentence(result: Result, name: str) -> str:
+    accuracy = result.value(name, "accuracy")
+    balanced = result.value(name, "balanced_accuracy")
+    tail = result.value(name, "tail_accuracy")
+    recall, frequencies = result.per_class(name), result.frequencies
+    weakest, lowest = result.classes[np.nanargmin(recall)], float(np.nanmin(recall))
+
+    accurate = f"The {name} model is {percent(accuracy)} accurate"
+    if result.sides and result.sides.merged:
+        accurate += f" at telling {result.sides.positive_name} from {result.sides.negative_name}"
+    uniform = f"With every class equally common, the same model scores {percent(balanced)}"
+    if frequencies.min() == frequencies.max():
+        rows = "these test rows" if result.train_counts is None else "training"
+        return (
+            f"No class is rare in {rows}. {accurate}, and its weakest class, {weakest}, gets "
+            f"{percent(lowest, 0)}."
+        )
+    if accuracy - balanced > NOTICEABLE and accuracy - tail > NOTICEABLE:
+        size = len(head_and_tail(frequencies)[1])
+        rarest = "rarest class" if size == 1 else f"{size} rarest classes"
+        return f"{accurate}, yet gets only {percent(tail)} of its {rarest} right. {uniform}."
+    if accuracy - balanced > NOTICEABLE:
+        return (
+            f"{accurate}, yet gets only {percent(lowest)} of the class {weakest} right. {uniform}."
+        )
+    return f"{accurate}. {uniform}, and its weakest class, {weakest}, gets {percent(lowest, 0)}."
+
+
+def memorising_sentence(result: Result, name: str) -> str:
+    train = result.value(name, "tail_train_accuracy")
+    test = result.value(name, "tail_accuracy")
+    facts = (
+        f"The tail scores {percent(train)} on its own training rows and {percent(test)} on new ones"
+    )
+    if train >= 0.99 and train - test > NOTICEABLE:
+        return f"{facts}. It has learnt the examples it has: it lacks examples, not training."
+    return f"{facts}."
+
+
+def deployment_mix(result: Result) -> str:
+    """The mix that accuracy is scored under, in two words."""
+    mix = result.request.deployment or result.comparison.deployment
+    if result.request.prevalence is not None or not isinstance(mix, str):
+        return "chosen mix"
+    return "file's mix" if mix == "test" and result.seed is None else f"{mix} mix"

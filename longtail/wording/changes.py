@@ -1,0 +1,81 @@
+"""How models differ from a baseline. `leads` holds each one's lead over it, best first."""
+
+from collections.abc import Mapping
+
+from longtail.analysis.evaluation.ranking import Lead
+from longtail.analysis.evaluation.result import Result
+from longtail.analysis.metrics.catalogue import Metric
+from longtail.analysis.uncertainty.contenders import TIE
+from longtail.text import listing, quoted
+from longtail.wording.verdict import measured, names_that, still_to_come, verdict
+
+
+def clear_gains(leads: Mapping[str, Lead]) -> list[str]:
+    return [name for name, lead in leads.items() if lead.clear and lead.gap > 0]
+
+
+def change_sentence(result: Result, leads: Mapping[str, Lead], baseline: str) -> str:
+    metric, ranking = result.metric, result.ranking()
+    on = measured(result, metric)
+    if not ranking.eligible:
+        return verdict(result)
+    if not leads:
+        value = metric.show(ranking.values[baseline])
+        sentences = [f"{baseline} scores {value} on {on}, with nothing to set against it."]
+    else:
+        sentences = _gains_and_losses(leads, metric, on, baseline)
+    if ranking.ineligible:
+        out = listing(ranking.ineligible, 4)
+        sentences.append(f"{out} cannot reach the goal of {result.request.goal}.")
+    return " ".join(sentences) + still_to_come(result)
+
+
+def _gains_and_losses(
+    leads: Mapping[str, Lead], metric: Metric, on: str, baseline: str
+) -> list[str]:
+    better = clear_gains(leads)
+    worse = [name for name, lead in leads.items() if lead.clear and lead.gap < 0]
+    best = next(iter(leads))
+    if better:
+        gap = metric.show_gap(leads[better[0]].gap)
+        by = f"by {gap}" if len(better) == 1 else f"by up to {gap}"
+        sentences = [f"On {on}, {names_that(better, 'beats', 'beat')} {baseline}, {by}."]
+        smallest = leads[better[-1]].gap
+        if unsure := [name for name in leads if name not in better and leads[name].gap > smallest]:
+            sentences.append(f"The gain of {listing(unsure, 4)} could be chance.")
+    else:
+        sentences = [f"On {on}, nothing here clearly beats {baseline}."]
+    if worse:
+        sentences.append(f"{names_that(worse, 'does', 'do')} clearly worse.")
+    elif not better and leads[best].gap > TIE:
+        gap = metric.show_gap(leads[best].gap)
+        sentences.append(f"{best} is {gap} better, which could be chance.")
+    return sentences
+
+
+def what_if_sentence(result: Result, leads: Mapping[str, Lead], baseline: str) -> str:
+    """It draws no conclusion about the options as a whole until all of them are trained."""
+    metric = result.metric
+    start = f"{metric.label} starts at {metric.show(result.value(baseline, metric))}."
+    helpful = clear_gains(leads)
+    idle = [name for name in leads if name not in helpful]
+    complete = not result.comparison.untrained
+    if complete and not helpful:
+        return f"{start} None of these options clearly raises it."
+    sentences = [start]
+    if helpful:
+        gap = metric.show_gap(leads[helpful[0]].gap)
+        highest = complete and len(leads) > 1 and helpful[0] == next(iter(leads))
+        sentences.append(f"'{helpful[0]}' raises it{' most,' if highest else ''} by {gap}.")
+    if idle:
+        sentences.append(f"No clear gain from {quoted(idle, last='or')}.")
+    return " ".join(sentences) + still_to_come(result)
+
+
+def comparison_phrase(lead: Lead, metric: Metric, other: str) -> str:
+    """For a lesson's blank."""
+    if abs(lead.gap) < TIE:
+        return f"level with {other}"
+    side = "better" if lead.gap > 0 else "worse"
+    doubt = "" if lead.clear else " (which could be chance)"
+    return f"{metric.show_gap(lead.gap)} {side} than {other}{doubt}"

@@ -1,0 +1,89 @@
+"""What adjusting a prior, or calibrating, does."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from longtail.analysis.evaluation.diagnostics import Flip
+from longtail.analysis.evaluation.result import Result
+from longtail.analysis.metrics.catalogue import METRICS
+from longtail.text import count, percent
+from longtail.wording.verdict import measured
+
+ALREADY_ASSUMED = (
+    "These scores already reflect the assumed prior, so there is nothing to correct, whatever τ is."
+)
+
+
+def tau_sentence(
+    result: Result, tau: float, before: Mapping[str, Any], after: Mapping[str, Any]
+) -> str:
+    """`before` and `after` hold the headline metrics at 0 and at `tau`."""
+    balanced = measured(result, METRICS["balanced_accuracy"])
+    if tau == 0:
+        return (
+            f"At τ = 0 nothing is adjusted: accuracy is {percent(after['accuracy'])} and "
+            f"{balanced} {percent(after['balanced_accuracy'])}."
+        )
+    first, second = (_move(before[each], after[each]) for each in ("balanced_accuracy", "accuracy"))
+    return f"At τ = {tau:g}, {balanced} {first}, and accuracy {second}. Nothing was retrained."
+
+
+def _move(old: float, new: float) -> str:
+    if percent(old) == percent(new):
+        return f"stays at {percent(old)}"
+    return f"{'rises' if new > old else 'falls'} from {percent(old)} to {percent(new)}"
+
+
+def flip_sentence(flip: Flip, seed: int | None) -> str:
+    whose = "In all" if seed is None else f"For the network of seed {seed}"
+    return (
+        f"Test row {flip.row + 1:,} is {flip.truth}. The model said {flip.decisions[0]}, and now "
+        f"says {flip.decisions[1]}. {whose}, {count(flip.fixed, 'test row')} turned right and "
+        f"{flip.broken:,} turned wrong."
+    )
+
+
+def calibration_sentence(name: str, before: Result, after: Result) -> str:
+    old, new = (100 * result.value(name, "ece") for result in (before, after))
+    sides = after.sides
+    of = f" of {sides.positive_name}" if sides and sides.merged else ""
+    return (
+        f"{name}'s probabilities{of} are off by {old:.1f} points on average. After fitting a "
+        f"temperature ({after.rule(name).transform.temperature:.2f}) and a bias for each class, "
+        f"they are off by {new:.1f}."
+    )
+
+
+def estimate_sentence(misplaced: float, unlabelled_rows: int) -> str:
+    if unlabelled_rows:
+        return (
+            f"Estimated from the file's {count(unlabelled_rows, 'unlabelled row')}. Their true mix "
+            "is unknown: the grey bars are the deployment prior."
+        )
+    return (
+        f"The test rows' labels were hidden. The estimate misplaces {percent(misplaced)} of the "
+        "cases. Try another deployment prior."
+    )
+
+
+def wrong_prior_sentence(told: float, worst: float) -> str:
+    return (
+        f"Told the true mix, the calibrated model is {percent(told)} accurate. Under the worst "
+        f"assumption here, it is {percent(worst)}."
+    )
+
+
+def boundary_sentence(
+    prevalence: float, tau: float, missed: float, false_alarms: float, adjusted_missed: float
+) -> str:
+    """Of the two Gaussians: what the fitted boundary gets wrong, and the adjusted one misses."""
+    if prevalence == 0.5:
+        return (
+            "With equal classes nothing pushes the boundary: the fitted boundary misses "
+            f"{percent(missed, 0)} of one and {percent(false_alarms, 0)} of the other."
+        )
+    return (
+        "Giving up rare cases is the cheap way to be right, so the fitted boundary misses "
+        f"{percent(missed, 0)} of them. At τ\u00a0=\u00a0{tau:g}, the adjusted one misses "
+        f"{percent(adjusted_missed, 0)}."
+    )

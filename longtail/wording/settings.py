@@ -1,0 +1,100 @@
+"""A request in words, and settings as a page names them."""
+
+from longtail.analysis.decisions.goals import REQUIREMENTS
+from longtail.analysis.decisions.request import SETTINGS, Request
+from longtail.analysis.evaluation.result import Result
+from longtail.analysis.metrics.catalogue import find_metric
+from longtail.spelling import mention, respell
+from longtail.text import count, listing, share_text, shorten
+from longtail.wording.thresholds import threshold_text
+
+READING_LABELS = {
+    "truth": "Truth column",
+    "score": "Score columns",
+    "kind": "Kind",
+    "score_class": "Score is for",
+    "group": "Group column",
+    "labels": "True classes from",
+    "validation": "Validation rows from",
+    "train_counts": "Training rows of each class",
+}
+"""The controls under Your models, by the option that each stands for."""
+_LABELS = READING_LABELS | {name: setting.label for name, setting in SETTINGS.items()}
+
+
+def for_page(message: str) -> str:
+    """
+    >>> for_page("Name it with `--truth COLUMN`, or use `--kind label`.")
+    "Name it with 'Truth column', or use 'Kind: label'."
+    """
+
+    def control(name: str, value: str) -> str:
+        label = _LABELS.get(name, name.capitalize())
+        return f"'{label}: {value}'" if value else f"'{label}'"
+
+    return respell(message, control)
+
+
+def for_another_page(message: str) -> str:
+    """The same, and where to find the control if it is one of those for reading files."""
+    elsewhere = any(mention(name)[:-1] in message for name in READING_LABELS)
+    return for_page(message) + (" See Your models." if elsewhere else "")
+
+
+def setting_text(request: Request, name: str) -> str:
+    """
+    >>> setting_text(Request(min_recall=0.9), "min_recall")
+    'Required recall: 90%'
+    """
+    label, value = SETTINGS[name].label, getattr(request, name)
+    if value is True:
+        return label
+    if name in ("assume", "deployment"):
+        shown = value if isinstance(value, str) else "custom"
+    elif name in ("prevalence", *REQUIREMENTS):
+        shown = share_text(value)
+    elif name in ("metric", "maximize"):
+        shown = find_metric(value).phrase
+    elif name == "positive":
+        shown = listing((shorten(each, 20) for each in value), 3, "or")
+    elif name == "cost":
+        shown = f"{value[0]:g} a miss, {value[1]:g} an alarm"
+    elif name == "threshold":
+        shown = threshold_text(value)
+    else:
+        shown = shorten(value, 30) if isinstance(value, str) else f"{value:g}"
+    return f"{label}: {shown}"
+
+
+def describe(result: Result) -> str:
+    """What was scored, and how, in a line."""
+    comparison, request = result.comparison, result.request
+    source, parts = comparison.settings, []
+    if "dataset" in source and comparison.train_counts is not None:
+        parts += [
+            f"{source['dataset']} at ratio {source['ratio']:.4g}",
+            count(int(comparison.train_counts.sum()), "training row"),
+            count(len(comparison.seeds), "seed"),
+        ]
+    rows = dict.fromkeys(f"{len(run.test.cases):,}" for run in comparison.runs)
+    mix = request.deployment or comparison.deployment
+    scored = f"scored under the {mix} mix" if isinstance(mix, str) else "scored under a custom mix"
+    if request.prevalence is not None:
+        scored += f" with {share_text(request.prevalence)} positives"
+    parts += [f"{listing(rows, 4, 'or')} test rows", scored]
+    if result.sides:
+        parts.append(f"positive: {result.sides.positive_name}")
+    if request.calibrate:
+        parts.append("calibrated")
+    if assumed := request.assumed_prior:
+        named = assumed if isinstance(assumed, str) else "custom"
+        parts.append(f"assumed prior: {named}, tau {request.strength:g}")
+    if request.cost:
+        parts.append(setting_text(request, "cost").lower())
+    if request.threshold is not None:
+        parts.append(f"threshold {threshold_text(request.threshold)}")
+    if request.goal:
+        parts.append(f"each threshold chosen for {request.goal}")
+    if request.best_shift:
+        parts.append("each model at its best boundary shift")
+    return ", ".join(parts)

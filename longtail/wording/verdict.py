@@ -1,0 +1,174 @@
+"""Who wins, who else could, and who is out."""
+
+from longtail.analysis.evaluation.ranking import Ranking
+from longtail.analysis.evaluation.result import Result
+from longtail.analysis.evaluation.winners import break_evens, rules_follow_the_mix
+from longtail.analysis.metrics.catalogue import Metric
+from longtail.text import count, listing, percent_beside
+
+MOST_NAMES = 7
+NO_ROWS = "a class that it needs has no test rows"
+
+
+def names_that(names: list[str], singular: str, plural: str) -> str:
+    """
+    >>> names_that(["a"], "is", "are"), names_that(["a", "b"], "is", "are")
+    ('a is', 'a and b are')
+    """
+    return f"{listing(names, MOST_NAMES)} {singular if len(names) == 1 else plural}"
+
+
+def measured(result: Result, metric: Metric) -> str:
+    """The metric's name. Of two merged sides it means something else, so it names them."""
+    sides = result.sides
+    if sides and sides.merged:
+        return f"{metric.phrase} ({sides.positive_name} against {sides.negative_name})"
+    return metric.phrase
+
+
+def still_to_come(result: Result) -> str:
+    """To follow any conclusion that more models could overturn."""
+    untrained = result.comparison.untrained
+    return f" Not trained yet, so not counted: {listing(untrained, 4)}." if untrained else ""
+
+
+def verdict(result: Result, metric: Metric | None = None) -> str:
+    ranking = result.ranking(metric)
+    on = measured(result, ranking.metric)
+    if ranking.leader is None:
+        reason = result.reason(result.names[0], ranking.metric) or NO_ROWS
+        return f"No model can be ranked by {on}: {reason}."
+    if not ranking.eligible:
+        return _nobody_reaches(result, ranking, on) + still_to_come(result)
+
+    sentences = [_outcome(ranking, on), _leaders_miss(result, ranking.leader)]
+    if ranking.behind and not ranking.clear:
+        sentences.append(f"{names_that(ranking.behind, 'is', 'are')} clearly behind.")
+    if ranking.ineligible:
+        out = names_that(ranking.ineligible, "ranks last: it", "rank last: they")
+        sentences.append(f"{out} cannot reach {_the_goal(result)}.")
+    return " ".join(filter(None, sentences)) + still_to_come(result)
+
+
+def _outcome(ranking: Ranking, on: str) -> str:
+    metric, leader = ranking.metric, ranking.eligible[0]
+    value = metric.show(ranking.values[leader])
+    if ranking.lead is None and ranking.ineligible:
+        return f"{leader} scores {value} on {on}, and is the only model in the running."
+    if ranking.lead is None:
+        return f"{leader} scores {value} on {on}, with no other model to rank it against."
+
+    rivals = [name for name in ranking.contenders if name not in ranking.leaders]
+    could_too = f"{listing(rivals, MOST_NAMES)} could be best too"
+    if len(ranking.leaders) > 1:
+        tie = f"{listing(ranking.leaders, MOST_NAMES)} tie on {on} at {value}"
+        return f"{tie}, and {could_too}." if rivals else f"{tie}."
+    side = "ahead of" if metric.direction > 0 else "below"
+    margin = f"{metric.show_gap(ranking.lead.gap)} {side} {ranking.eligible[1]}"
+    if ranking.clear:
+        return f"{leader} wins on {on} with {value}: a clear lead, {margin}."
+    if ranking.behind:
+        return f"{leader} leads on {on} with {value}, and {could_too}."
+    if len(rivals) == 1:
+        return f"{leader} leads on {on} with {value}, {margin}: too close to call."
+    return f"{leader} leads on {on} with {value}, but it is too close to call: {could_too}."
+
+
+def _the_goal(result: Result) -> str:
+    return f"the goal of {result.request.goal}"
+
+
+def _nobody_reaches(result: Result, ranking: Ranking, on: str) -> str:
+    nearest = ranking.order[0]
+    value = ranking.metric.show(ranking.values[nearest])
+    if len(ranking.order) == 1:
+        return f"{nearest} does not reach {_the_goal(result)}. It scores {value} on {on}."
+    return (
+        f"No model reaches {_the_goal(result)}, so none wins. {nearest} comes nearest, and scores "
+        f"{value} on {on}."
+    )
+
+
+def _leaders_miss(result: Result, leader: str) -> str:
+    attained = result.attainment(leader)
+    if attained is None:
+        return ""
+    if attained.obstacle:
+        seeds = len(result.comparison.seeds)
+        some = (
+            f" with {attained.runs_short} of {seeds} seeds" if attained.runs_short < seeds else ""
+        )
+        return f"But {leader} does not reach {_the_goal(result)}{some}."
+    if attained.missed == "on average" and attained.goal.requires:
+        achieved = percent_beside(attained.achieved, attained.goal.target)
+        return f"But on new rows its {attained.goal.requires.phrase} is {achieved}, off the goal."
+    return ""
+
+
+def winners(ranking: Ranking) -> str:
+    """The winner as a phrase, for a lesson's blank."""
+    contenders = ranking.contenders
+    if len(contenders) < 2:
+        return ranking.leader or "no model"
+    if ranking.behind:
+        return f"{listing(contenders, MOST_NAMES, 'or')}, with the rest clearly behind"
+    if ranking.leaders == contenders:
+        return f"{listing(contenders, MOST_NAMES)} tie"
+    rivals = contenders[1] if len(contenders) == 2 else f"any of the {len(contenders)}"
+    return f"{contenders[0]} leads, but {rivals} could be best"
+
+
+def not_ranked(result: Result) -> str:
+    ranking = result.ranking()
+    left_out = [name for name in result.names if name not in ranking.order]
+    if not left_out or not ranking.order:
+        return ""
+    reason = result.reason(left_out[0], ranking.metric) or NO_ROWS
+    return f"Not ranked: {listing(left_out, MOST_NAMES)}, since {reason}."
+
+
+def basis(result: Result) -> str:
+    """What the intervals take into account."""
+    seeds = result.comparison.seeds
+    if len(seeds) > 1:
+        over = f"test rows and {len(seeds)} seeds"
+    else:
+        over = "test rows only" if seeds == [None] else "test rows only (1 seed)"
+    return f"95% intervals over {over}" + ("" if result.comparison.paired else ", unpaired")
+
+
+def footing(result: Result, with_seeds: bool = True) -> str:
+    """What the numbers rest on."""
+    comparison = result.comparison
+    parts = [count(len(comparison.cases), "test row")]
+    if with_seeds and result.seed is not None:
+        seeds, planned = len(comparison.seeds), comparison.planned_seeds
+        waiting = planned is not None and seeds < planned
+        parts.insert(0, f"{seeds} of {planned} seeds so far" if waiting else count(seeds, "seed"))
+    positive = f" Positive: {result.sides.positive_name}." if result.sides else ""
+    return f"{', '.join(parts)}.{positive}"
+
+
+def break_even_sentence(result: Result) -> str:
+    if rules_follow_the_mix(result.request):
+        return "Each cell fits every model's rule afresh, so there is no single break-even point."
+    found = break_evens(result)
+    if found is None:
+        return ""
+    first, changes = found
+    if not changes:
+        return f"On accuracy, no model overtakes {first} at any of these class mixes."
+    lasting: list[tuple[float, str, str]] = []
+    for position, old, new in changes:  # a lead that ends where it began is not worth a mention
+        if lasting and round(lasting[-1][0], 2) == round(position, 2):
+            old = lasting.pop()[1]
+        lasting.append((position, old, new))
+    steps = [
+        f"{new} overtakes {old} once the mix is {position % 1:.0%} of the way "
+        + ("to uniform" if position < 1 else "from uniform to reversed")
+        for position, old, new in lasting[:3]
+    ]
+    return (
+        f"On accuracy, {'; then '.join(steps)}. That is exact for these test rows, and other rows "
+        "would move it."
+    )
