@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import numpy as np
 from scipy.special import softmax
@@ -12,6 +13,7 @@ from longtail.experiments.remedies import CORE
 from longtail.experiments.spec import Experiment
 from longtail.predictions import Cases, Comparison, Predictions, Run
 
+ROOT = Path(__file__).parents[1]
 TINY_STEPS, TINY_SEEDS = 30, (0, 1)
 TINY_OPTIONS = ("--steps", str(TINY_STEPS), "--seed", "0", "--seed", "1")
 

@@ -63,9 +63,13 @@ def _tiles(result: Result, name: str) -> list[Tile]:
             tile("head classes", "head_accuracy", theme.HEAD),
             tile("tail classes", "tail_accuracy", theme.TAIL),
         ]
+    mix = deployment_mix(result)
     return [
-        tile(f"accuracy, {deployment_mix(result)}", "accuracy"),
-        tile("balanced accuracy", "balanced_accuracy"),
+        tile(f"accuracy, {mix}", "accuracy"),
+        tile(
+            "balanced accuracy" if mix == "uniform mix" else "accuracy, uniform mix",
+            "balanced_accuracy",
+        ),
         *ends,
         Tile("always the commonest", percent(result.deployment_shares(name).max())),
     ]

@@ -128,8 +128,9 @@ def tuning_warnings(result: Result) -> Iterator[Note]:
         yield Note("tuning_changes_winner", text, "warning")
     caught_up = [name for name in ranking.behind if name in tuned.ranking().contenders]
     if caught_up:
-        best = min(caught_up, key=tuned.ranking().order.index)
-        yield from lead_is_boundary(result, tuned.ranking(), [ranking.leader], best)
+        # The verdict of a clear lead quotes the narrowest gap. Otherwise the widest says most.
+        behind = caught_up[0] if ranking.clear else caught_up[-1]
+        yield from lead_is_boundary(result, tuned.ranking(), [ranking.leader], behind)
 
 
 def lead_is_boundary(result: Result, tuned: Ranking, ahead: list[str], behind: str) -> list[Note]:

@@ -2,7 +2,7 @@
 
 from longtail.analysis.evaluation.result import Result
 from longtail.analysis.evaluation.tally import Tally
-from longtail.text import count, percent_beside
+from longtail.text import count, percent, percent_beside
 
 
 def threshold_text(threshold: float) -> str:
@@ -26,7 +26,14 @@ def outcome_phrase(result: Result, name: str) -> str:
     if tally is None:
         return "–"
     forecast = result.rule(name).origin == "cross-fitted"
-    return f"expect, {cases_phrase(tally)}" if forecast else cases_phrase(tally)
+    phrase = f"expect, {cases_phrase(tally)}" if forecast else cases_phrase(tally)
+    if len(result.comparison.seeds) == 1:
+        return phrase
+    # The rates nearby are means over seeds, so these counts bring their own.
+    recall, precision = (
+        percent(result.shipped_value(name, each)) for each in ("recall", "precision")
+    )
+    return f"{phrase} (recall {recall}, precision {precision})"
 
 
 def whose_run(result: Result) -> str:

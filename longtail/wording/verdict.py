@@ -101,7 +101,9 @@ def _leaders_miss(result: Result, leader: str) -> str:
         return f"But {leader} does not reach {_the_goal(result)}{some}."
     if attained.missed == "on average" and attained.goal.requires:
         achieved = percent_beside(attained.achieved, attained.goal.target)
-        return f"But on new rows its {attained.goal.requires.phrase} is {achieved}, off the goal."
+        return (
+            f"But {leader} misses the goal on new rows: {attained.goal.requires.phrase} {achieved}."
+        )
     return ""
 
 

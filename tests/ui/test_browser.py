@@ -1,105 +1,24 @@
 """The dashboard in a real browser, served from an installed wheel."""
 
 import json
-import os
 import re
-import subprocess
 import sys
-from pathlib import Path
-from urllib.parse import parse_qs, urlsplit
 
 import psutil
 import pytest
+from browsing import answer, click, query, upload
 from playwright.sync_api import expect
-from support import TINY_OPTIONS, run_cli, wait_until
+from support import ROOT, run_cli, wait_until
 
-from benchmarks.harness import IDLE, chromium, dashboard, find_chromium, serving, visit
+from benchmarks.harness import IDLE, serving, visit
 from longtail.teaching.examples import EXAMPLE_SETS
-from longtail.teaching.lessons import load_lesson
 
-ROOT = Path(__file__).parents[2]
 HOSTILE = [
     "__background__",
     "![x](http://127.0.0.1:9/x.png)",
     "<img src=x onerror=alert(1)>",
-    "고양이",
+    "고양이 :smile: a -> b -- c",
 ]
-expect.set_options(timeout=40_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not find_chromium():
-        assert not os.environ.get("CI"), "CI must have Chromium"
-        pytest.skip("Chromium is not on PATH, and LONGTAIL_CHROMIUM is not set")
-    with chromium() as launched:
-        yield launched
-
-
-@pytest.fixture(scope="module")
-def installed(tmp_path_factory):
-    """The command of a freshly built wheel, which borrows this environment's dependencies."""
-    target = tmp_path_factory.mktemp("site")
-    pip = [
-        sys.executable,
-        "-m",
-        "pip",
-        "install",
-        "-q",
-        "--no-deps",
-        "--no-index",
-        "--no-build-isolation",
-    ]
-    subprocess.run([*pip, "--target", target, ROOT], check=True, capture_output=True)
-    assert (target / "longtail/_app/.streamlit/config.toml").is_file()
-    return ("env", f"PYTHONPATH={target}", str(target / "bin/longtail"))
-
-
-@pytest.fixture(scope="module")
-def server(browser, installed, prepared, tmp_path_factory):
-    command = dashboard("--no-train", *TINY_OPTIONS, program=installed)
-    with serving(command, prepared, tmp_path_factory.mktemp("elsewhere")) as running:
-        yield running
-        assert "Traceback" not in running.log
-
-
-@pytest.fixture
-def page(browser):
-    context = browser.new_context(viewport={"width": 1280, "height": 720})
-    page, faults, hosts = context.new_page(), [], set()
-    page.on("pageerror", lambda error: faults.append(error))
-    page.on("dialog", lambda dialog: faults.append(dialog.message))
-    page.on("request", lambda request: hosts.add(urlsplit(request.url).netloc))
-    yield page
-    expect(page.get_by_test_id("stException")).to_have_count(0)
-    context.close()
-    assert not faults
-    assert {host for host in hosts if not re.fullmatch(r"(127\.0\.0\.1:\d{4,5})?", host)} == set()
-
-
-def answer(page):
-    return page.locator("p.answer, p.sentence:visible").first
-
-
-def query(page):
-    return parse_qs(urlsplit(page.evaluate("location.href")).query, keep_blank_values=True)
-
-
-def click(page, name):
-    page.wait_for_selector(IDLE)
-    page.locator("button, a").filter(has_text=re.compile(f"^{re.escape(name)}$")).first.click()
-
-
-def press(page, key):
-    page.wait_for_selector(IDLE)
-    page.wait_for_function("Boolean(window.longtailKeys)")
-    page.keyboard.press(key)
-
-
-def upload(page, files):
-    page.locator("input[type=file]").set_input_files(
-        [{"name": name, "mimeType": "text/csv", "buffer": data} for name, data in files.items()]
-    )
 
 
 def test_a_deep_link_opens_on_a_new_server_and_its_controls_follow_to_other_pages(server, page):
@@ -159,63 +78,6 @@ def test_numbers_follow_the_hand_and_the_link_catches_up_on_release(server, page
     wait_until(lambda: float(query(page)[name][0]) > float(released))
     visit(page, f"{server.url}/{path}?{name}={released}")
     expect(answer(page)).to_have_text(dragged)
-
-
-def test_a_clicker_walks_the_whole_lesson_with_nothing_left_to_train(server, page):
-    visit(page, f"{server.url}/lesson")
-    press(page, "PageDown")
-    for number, step in enumerate(load_lesson(), 1):
-        expect(page.locator("p.question")).to_have_text(step.question)
-        page.wait_for_selector(IDLE)
-        expect(page.locator('p.answer, .live, [data-testid="stPlotlyChart"]')).to_have_count(0)
-        press(page, "PageDown")
-        expect(page.locator("p.takeaway").first).to_have_text(step.takeaway)
-        expect(answer(page)).to_be_visible()
-        page.wait_for_selector(IDLE)
-        assert "{" not in answer(page).inner_text()
-        expect(page.get_by_text("does not train")).to_have_count(0)
-        assert query(page)["step"] == [str(number)]
-        if number == 2:
-            press(page, "PageUp")
-            expect(page.locator("p.question")).to_have_text(step.question)
-            press(page, "ArrowRight")
-            expect(page.locator("p.takeaway").first).to_have_text(step.takeaway)
-        press(page, "PageDown")
-    expect(page.get_by_text("Start the lesson")).to_be_visible()
-
-
-def test_upload_two_files_switch_the_metric_and_download_the_rule(server, page, browser, prepared):
-    files = {name: data for name, data in EXAMPLE_SETS[0].files().items() if name != "linear.csv"}
-    cached = set(prepared.iterdir())
-    visit(page, f"{server.url}/models")
-    upload(page, {**files, "broken.csv": b"actual,p_fraud\nok,0.1\nfraud,oops\nok,0.3\n"})
-    expect(page.get_by_test_id("stAlert")).to_contain_text(re.compile("broken.csv, row 3.*oops"))
-    click(page, "See who wins, metric by metric")
-    expect(answer(page)).to_contain_text(re.compile("^rebalanced-net wins on balanced accuracy"))
-    click(page, "Accuracy")
-    expect(page.locator("h1")).to_have_text("What does accuracy hide?")
-    click(page, "Who wins")
-    click(page, "F1")
-    expect(answer(page)).to_contain_text(re.compile("^forest .* on F1"))
-    expect(page.get_by_text("Tuning changes the winner")).to_be_visible()
-    click(page, "Best F1")
-    expect(answer(page)).to_contain_text(re.compile("^rebalanced-net .* on F1"))
-    page.wait_for_selector(IDLE)
-    with page.expect_download() as download:
-        page.get_by_text("Download the rule").click()
-    rule = json.loads(download.value.path().read_text())
-    assert (rule["model"], rule["positive"]) == ("rebalanced-net", ["fraud"])
-    assert f"{rule['threshold']:.4g}" in answer(page).inner_text()
-    assert set(prepared.iterdir()) == cached
-
-    # The same link, opened by somebody else, asks for the files and then shows the same view.
-    shown, link = answer(page).inner_text(), page.evaluate("location.href")
-    other = browser.new_page()
-    visit(other, link)
-    expect(answer(other)).to_contain_text("Upload 'forest.csv' and 'rebalanced-net.csv'")
-    upload(other, files)
-    expect(answer(other)).to_have_text(shown)
-    other.close()
 
 
 def test_names_stay_text_on_every_page(server, page):

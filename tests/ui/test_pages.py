@@ -2,14 +2,13 @@
 
 import html
 import re
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 from streamlit import config
 from streamlit.testing.v1 import AppTest
-from support import simulated, tiny
+from support import ROOT, simulated, tiny
 
 from longtail.cli.options import ReadingOptions
 from longtail.teaching.lessons import load_lesson
@@ -18,7 +17,6 @@ from longtail.training.jobs import train_runs
 from longtail.ui.shell import ROUTES
 from longtail.ui.state import server
 
-ROOT = Path(__file__).parents[2]
 SCRIPTS = [route.script for route in ROUTES]
 PAGE_CODE = "".join(path.read_text() for path in ROOT.glob("pages/*.py"))
 FOLDED = re.findall(r"(\w+)=", " ".join(re.findall(r"folds\(([^)]*)\)", PAGE_CODE)))

@@ -378,6 +378,9 @@ class Result:
     def rule(self, name: str) -> Rule:
         return self._one(name).rule
 
+    def shipped_value(self, name: str, metric: str) -> float:
+        return float(self.seed_values(name, [find_metric(metric)])[metric][self._shipped])
+
     def tally(self, name: str) -> Tally | None:
         """The rule's test decisions in whole cases. If cross-fitted, they are a forecast."""
         outcome = self._one(name)

@@ -18,8 +18,10 @@ def slider(frames: Frames, with_sentence: bool) -> None:
         return dict(st.session_state.get(key, {}).get("move") or {})
 
     def moved() -> None:
-        value = last_move().get("value")
-        if isinstance(value, int | float):
+        value, time = last_move().get("value"), last_move().get("time")
+        # After a change of page, a lagging browser may report its last move once more.
+        if isinstance(value, int | float) and time != st.session_state.get(f"{key}.applied"):
+            st.session_state[f"{key}.applied"] = time
             replaced = dict.fromkeys(REPLACES.get(frames.parameter, ()))
             url.put(**replaced, **{frames.parameter: value})
 

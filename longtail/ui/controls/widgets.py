@@ -16,11 +16,12 @@ Changed = Callable[[Any], object]
 
 @dataclass
 class _Mount:
-    """One life of a widget in the browser."""
+    """One life of a widget in the browser: its first default, its last, and what it last held."""
 
     number: int
     first_value: Any
     last_value: Any
+    holding: Any
 
 
 def _mounts() -> dict[str, _Mount]:
@@ -45,17 +46,20 @@ def _linked(name: str, value: Any, changed: Changed, unfinished: bool = False) -
     address has moved on without it, a new widget replaces it. An `unfinished` entry, which the
     address cannot hold, is left alone.
     """
-    mount = _mounts().setdefault(name, _Mount(0, value, value))
+    mount = _mounts().setdefault(name, _Mount(0, value, value, value))
     if _key(name) not in st.session_state:
         mount.first_value = value
     elif held(name) != value and not (unfinished and value == mount.last_value):
         mount.number, mount.first_value = mount.number + 1, value
-    mount.last_value = value
+    mount.last_value, mount.holding = value, held(name, value)
     key = _key(name)
 
     def on_change() -> None:
-        changed(st.session_state[key])
-        url.put()
+        # Streamlit also calls this for a widget that has gone, if the browser has yet to hear so.
+        if key == _key(name) and held(name) != mount.holding:
+            mount.holding = held(name)
+            changed(mount.holding)
+            url.put()
 
     return {"key": key, "on_change": on_change}
 

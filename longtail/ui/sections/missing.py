@@ -10,11 +10,13 @@ from longtail.ui.state import datasets, server, uploads
 
 
 def uploader() -> None:
-    key = f"uploader.{st.session_state.setdefault('uploads.round', 0)}"
+    round_ = st.session_state.setdefault("uploads.round", 0)
+    key = f"uploader.{round_}"
 
     def received() -> None:
-        uploads.add((file.name, file.getvalue()) for file in st.session_state[key] or ())
-        st.session_state["uploads.round"] += 1  # a new, empty box: the files are listed below it
+        if st.session_state["uploads.round"] == round_:  # else these files were taken already
+            uploads.add((file.name, file.getvalue()) for file in st.session_state[key] or ())
+            st.session_state["uploads.round"] += 1  # a new, empty box: the files are listed below
 
     st.file_uploader(
         "Prediction files: CSV, TSV, xlsx, Parquet, JSON, NPZ or NPY",

@@ -1,0 +1,65 @@
+"""A real browser, and a dashboard served from an installed wheel."""
+
+import os
+import re
+import subprocess
+import sys
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect
+from support import ROOT, TINY_OPTIONS
+
+from benchmarks.harness import chromium, dashboard, find_chromium, serving
+
+expect.set_options(timeout=40_000)
+
+
+@pytest.fixture(scope="session")
+def browser():
+    if not find_chromium():
+        assert not os.environ.get("CI"), "CI must have Chromium"
+        pytest.skip("Chromium is not on PATH, and LONGTAIL_CHROMIUM is not set")
+    with chromium() as launched:
+        yield launched
+
+
+@pytest.fixture(scope="session")
+def installed(tmp_path_factory):
+    """The command of a freshly built wheel, which borrows this environment's dependencies."""
+    target = tmp_path_factory.mktemp("site")
+    pip = [
+        sys.executable,
+        "-m",
+        "pip",
+        "install",
+        "-q",
+        "--no-deps",
+        "--no-index",
+        "--no-build-isolation",
+    ]
+    subprocess.run([*pip, "--target", target, ROOT], check=True, capture_output=True)
+    assert (target / "longtail/_app/.streamlit/config.toml").is_file()
+    return ("env", f"PYTHONPATH={target}", str(target / "bin/longtail"))
+
+
+@pytest.fixture(scope="session")
+def server(browser, installed, prepared, tmp_path_factory):
+    command = dashboard("--no-train", *TINY_OPTIONS, program=installed)
+    with serving(command, prepared, tmp_path_factory.mktemp("elsewhere")) as running:
+        yield running
+        assert "Traceback" not in running.log
+
+
+@pytest.fixture
+def page(browser):
+    context = browser.new_context(viewport={"width": 1280, "height": 720})
+    page, faults, hosts = context.new_page(), [], set()
+    page.on("pageerror", lambda error: faults.append(error))
+    page.on("dialog", lambda dialog: faults.append(dialog.message))
+    page.on("request", lambda request: hosts.add(urlsplit(request.url).netloc))
+    yield page
+    expect(page.get_by_test_id("stException")).to_have_count(0)
+    context.close()
+    assert not faults
+    assert {host for host in hosts if not re.fullmatch(r"(127\.0\.0\.1:\d{4,5})?", host)} == set()

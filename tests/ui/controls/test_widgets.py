@@ -1,0 +1,118 @@
+"""Controls in a browser, with the server's answers arriving late."""
+
+import pytest
+from browsing import answer, choose, click, delay_the_server, downloaded_rule, query, settle
+from playwright.sync_api import expect
+
+from benchmarks.harness import visit
+
+
+def numbers(page, parameter):
+    return [float(pair.rpartition("=")[2]) for pair in query(page)[parameter][0].split(",")]
+
+
+def type_into(page, boxes, entries, by, pause):
+    for place, entry in enumerate(entries):
+        if by == "mouse" or place == 0:
+            boxes.nth(place).click()
+        page.keyboard.press("Control+A")
+        page.keyboard.type(str(entry), delay=60)
+        if by == "tab":
+            page.keyboard.press("Tab")
+        page.wait_for_timeout(pause)
+    if by == "mouse":
+        page.keyboard.press("Enter")
+    settle(page)
+
+
+@pytest.mark.parametrize(("by", "pause"), [("tab", 0), ("tab", 350), ("mouse", 350)])
+def test_typing_into_several_boxes_of_a_prior_in_a_row(server, page, by, pause):
+    delay_the_server(page, 300)
+    visit(page, f"{server.url}/prior?remedies=plain")
+    page.get_by_text("Custom").last.click()
+    page.get_by_text("Edit the mix").click()
+    boxes = page.get_by_role("spinbutton")
+    expect(boxes).to_have_count(12)
+    type_into(page, boxes, [40, 30, 20, 10], by, pause)
+    assert numbers(page, "deployment") == [40, 30, 20, 10, *[1] * 8]
+    assert [boxes.nth(place).input_value() for place in range(4)] == ["40", "30", "20", "10"]
+
+
+def test_typing_the_training_counts_and_then_only_zeros(server, page):
+    delay_the_server(page, 300)
+    visit(page, f"{server.url}/models")
+    page.get_by_text("Birds: two models").click()
+    page.get_by_text("Clear the counts").click()
+    boxes = page.get_by_role("spinbutton")
+    expect(boxes.first).to_have_value("")
+    for entries in ([40, 30, 20, 10, 5, 2], [41, 31, 21, 11, 6, 3]):
+        type_into(page, boxes, entries, "tab", 200)
+        assert numbers(page, "counts") == entries
+    type_into(page, boxes, [0] * 6, "tab", 0)
+    expect(page.get_by_text("All the numbers are 0")).to_be_visible()
+
+
+def test_typing_into_a_worked_example(server, page):
+    delay_the_server(page, 300)
+    visit(page, f"{server.url}/metrics")
+    type_into(page, page.get_by_role("spinbutton"), [40, 30, 20, 10], "tab", 0)
+    assert query(page)["cells_digits"] == ["40,30,20,10,8,2,10,80"]
+
+
+@pytest.mark.parametrize(
+    ("path", "parameter", "end"), [("prior", "tau", 1.8), ("threshold", "threshold", 0.58)]
+)
+def test_late_answers_undo_no_key_press(server, page, path, parameter, end):
+    delay_the_server(page, 700)
+    visit(page, f"{server.url}/{path}?remedies=plain")
+    expect(answer(page)).not_to_be_empty()
+    page.locator(".live input").focus()
+    for _ in range(8):
+        page.keyboard.press("ArrowRight")
+        page.wait_for_timeout(500)
+    settle(page)
+    assert float(query(page)[parameter][0]) == pytest.approx(end)
+    expect(page.locator(".live .value")).to_have_text(str(end))
+
+
+def test_two_controls_in_quick_succession_both_count(server, page):
+    delay_the_server(page, 700)
+    visit(page, f"{server.url}/ranking?remedies=plain,post-hoc")
+    settle(page)
+    page.get_by_text("Macro F1", exact=True).first.click()
+    page.get_by_text("Reversed", exact=True).first.click()
+    settle(page)
+    assert (query(page)["metric"], query(page)["deployment"]) == (["macro_f1"], ["reversed"])
+
+
+def test_the_last_positive_class_can_make_way_for_another(server, page):
+    visit(page, f"{server.url}/threshold?remedies=plain&positive=6-star")
+    box = page.get_by_test_id("stMultiSelect")
+    box.get_by_role("combobox").press("Backspace")
+    expect(page.get_by_text("until you choose another")).to_be_visible()
+    expect(box).not_to_contain_text("star")
+    page.keyboard.press("Escape")
+    choose(page, "Positive classes", "square")
+    expect(page.get_by_text("Positive: square.")).to_be_visible()
+
+
+def test_a_setting_follows_to_the_next_page_is_shown_there_and_can_be_cleared(server, page):
+    visit(page, f"{server.url}/ranking?dataset=odd-even&remedies=plain&goal=f1")
+    as_trained = downloaded_rule(page)
+    click(page, "Uniform")
+    from_ranking = downloaded_rule(page)
+    click(page, "Threshold")
+    expect(page.locator("h1")).to_have_text("Where should the threshold go?")
+    assert downloaded_rule(page) == from_ranking != as_trained
+    page.get_by_role("button", name="Deployment prior: uniform").click()
+    assert downloaded_rule(page) == as_trained
+    page.go_back()
+    expect(page.get_by_role("button", name="Deployment prior: uniform")).to_be_visible()
+
+
+def test_the_toy_boundarys_tau_stays_on_its_page(server, page):
+    visit(page, f"{server.url}/boundary?tau=1.5&ratio=20")
+    click(page, "Accuracy")
+    expect(page.locator("h1")).to_have_text("What does accuracy hide?")
+    settle(page)
+    assert query(page) == {"ratio": ["20"]}

@@ -1,0 +1,76 @@
+"""Presenting the lesson, in a browser."""
+
+import pytest
+from browsing import answer, choose, click, delay_the_server, press, query, settle
+from playwright.sync_api import expect
+
+from benchmarks.harness import IDLE, visit
+from longtail.teaching.lessons import load_lesson
+
+LESSON = load_lesson()
+
+
+def revealed(server, number):
+    return f"{server.url}{LESSON[number - 1].link}&step={number}&reveal=1"
+
+
+def shown(page):
+    settle(page)
+    return page.locator("p.asked").inner_text(), answer(page).inner_text(), query(page)
+
+
+def test_a_clicker_walks_the_whole_lesson_with_nothing_left_to_train(server, page):
+    visit(page, f"{server.url}/lesson")
+    press(page, "PageDown")
+    for number, step in enumerate(load_lesson(), 1):
+        expect(page.locator("p.question")).to_have_text(step.question)
+        page.wait_for_selector(IDLE)
+        expect(page.locator('p.answer, .live, [data-testid="stPlotlyChart"]')).to_have_count(0)
+        press(page, "PageDown")
+        expect(page.locator("p.takeaway").first).to_have_text(step.takeaway)
+        expect(answer(page)).to_be_visible()
+        page.wait_for_selector(IDLE)
+        assert "{" not in answer(page).inner_text()
+        expect(page.get_by_text("does not train")).to_have_count(0)
+        assert query(page)["step"] == [str(number)]
+        if number == 2:
+            press(page, "PageUp")
+            expect(page.locator("p.question")).to_have_text(step.question)
+            press(page, "ArrowRight")
+            expect(page.locator("p.takeaway").first).to_have_text(step.takeaway)
+        press(page, "PageDown")
+    expect(page.get_by_text("Start the lesson")).to_be_visible()
+
+
+@pytest.mark.parametrize(("start", "presses"), [(5, 2), (6, 4)])
+def test_quick_presses_all_count_and_end_on_that_steps_own_numbers(server, page, start, presses):
+    delay_the_server(page, 400)
+    visit(page, revealed(server, start + presses // 2))
+    expected = shown(page)
+    visit(page, revealed(server, start))
+    settle(page)
+    for _ in range(presses):
+        page.keyboard.press("PageDown")
+        page.wait_for_timeout(120)
+    assert shown(page) == expected
+
+
+def test_the_back_button_retraces_the_steps(server, page):
+    visit(page, revealed(server, 6))
+    expected = shown(page)
+    click(page, "Next")
+    expect(page.locator("p.question")).to_have_text(LESSON[6].question)
+    page.go_back()
+    expect(page.locator("p.takeaway").first).to_have_text(LESSON[5].takeaway)
+    assert shown(page) == expected
+
+
+def test_a_steps_words_give_way_to_other_data(server, page):
+    visit(page, revealed(server, 6))
+    expect(answer(page)).to_contain_text("On upright shapes")
+    choose(page, "Dataset", "Shapes")
+    expect(page.locator("p.asked")).to_have_text("Question 6 of 12 is about other data.")
+    expect(answer(page)).to_contain_text("On balanced accuracy")
+    expect(page.locator("p.takeaway")).to_have_count(0)
+    click(page, "Return to it")
+    expect(answer(page)).to_contain_text("On upright shapes")

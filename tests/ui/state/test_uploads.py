@@ -1,0 +1,125 @@
+"""Uploading files and correcting their reading, in a browser."""
+
+import re
+
+from browsing import answer, choose, click, downloaded_rule, query, settle, upload
+from playwright.sync_api import expect
+
+from benchmarks.harness import dashboard, serving, visit
+from longtail.teaching.examples import EXAMPLE_SETS
+
+FRAUD = EXAMPLE_SETS[0].files()
+BROKEN = {"broken.csv": b"actual,p_fraud\nok,0.1\nfraud,oops\nok,0.3\n"}
+
+
+def only(*names):
+    return {f"{name}.csv": FRAUD[f"{name}.csv"] for name in names}
+
+
+def test_upload_two_files_switch_the_metric_and_download_the_rule(server, page, browser, prepared):
+    files = only("forest", "rebalanced-net")
+    cached = set(prepared.iterdir())
+    visit(page, f"{server.url}/models")
+    upload(page, files | BROKEN)
+    expect(page.get_by_test_id("stAlert").last).to_contain_text(
+        re.compile("broken.csv, row 3.*oops")
+    )
+    click(page, "See who wins, metric by metric")
+    expect(answer(page)).to_contain_text(re.compile("^rebalanced-net wins on balanced accuracy"))
+    click(page, "Accuracy")
+    expect(page.locator("h1")).to_have_text("What does accuracy hide?")
+    click(page, "Who wins")
+    click(page, "F1")
+    expect(answer(page)).to_contain_text(re.compile("^forest .* on F1"))
+    expect(page.get_by_text("Tuning changes the winner")).to_be_visible()
+    click(page, "Best F1")
+    expect(answer(page)).to_contain_text(re.compile("^rebalanced-net .* on F1"))
+    rule = downloaded_rule(page)
+    assert (rule["model"], rule["positive"]) == ("rebalanced-net", ["fraud"])
+    assert f"{rule['threshold']:.4g}" in answer(page).inner_text()
+    assert set(prepared.iterdir()) == cached
+
+    # The same link, opened by somebody else, asks for the files and then shows the same view.
+    shown, link = answer(page).inner_text(), page.evaluate("location.href")
+    other = browser.new_page()
+    visit(other, link)
+    expect(answer(other)).to_contain_text("Upload 'forest.csv' and 'rebalanced-net.csv'")
+    upload(other, files)
+    expect(answer(other)).to_have_text(shown)
+    other.close()
+
+
+def test_corrections_reach_every_page_and_outlive_a_reload(server, page):
+    visit(page, f"{server.url}/models")
+    upload(page, only("linear", "forest"))
+    page.get_by_text("Correct the reading").last.click()
+    choose(page, "Positive class", "ok", -1)
+    expect(page.get_by_text("Positive: ok.")).to_be_visible()
+    choose(page, "Kind", "logit", -1)
+    settle(page)
+    verdict = answer(page).inner_text()
+
+    page.reload()
+    expect(answer(page)).to_contain_text("Upload 'linear.csv' and 'forest.csv'")
+    upload(page, only("forest"))
+    expect(answer(page)).to_contain_text("Upload 'linear.csv' to see")
+    assert query(page)["files"] == ["linear.csv", "forest.csv"]
+    upload(page, only("linear"))
+    expect(answer(page)).to_have_text(verdict)
+
+    click(page, "More")
+    click(page, "Can the scores be trusted?")
+    choose(page, "Model on this page", "forest")
+    expect(answer(page)).to_contain_text("forest's probabilities")
+    rule = downloaded_rule(page)
+    assert (rule["positive"], rule["kind"]) == (["ok"], "logit")
+
+
+def test_choosing_a_threshold_opens_the_model_that_leads_now(server, page):
+    visit(page, f"{server.url}/models")
+    upload(page, only("linear", "forest"))
+    click(page, "Choose a threshold")
+    assert downloaded_rule(page)["model"] == "forest"
+    click(page, "Your models")
+    expect(page.locator("h1")).to_have_text("Which of your models should ship?")
+    upload(page, only("rebalanced-net"))
+    expect(answer(page)).to_contain_text("rebalanced-net wins")
+    click(page, "Choose a threshold")
+    assert downloaded_rule(page)["model"] == "rebalanced-net"
+
+
+def test_a_bad_upload_leaves_the_shared_models_and_counts_go_with_their_files(page, tmp_path):
+    (tmp_path / "linear.csv").write_bytes(FRAUD["linear.csv"])
+    with serving(dashboard("--no-train", tmp_path / "linear.csv"), tmp_path) as running:
+        visit(page, f"{running.url}/models?counts=fraud=1,ok=9&deployment=uniform")
+        settle(page)
+        verdict, link = answer(page).inner_text(), query(page)
+        upload(page, BROKEN)
+        expect(page.get_by_test_id("stAlert")).to_contain_text("oops")
+        assert (answer(page).inner_text(), query(page)) == (verdict, link)
+
+        upload(page, only("forest"))
+        expect(answer(page)).to_contain_text("forest scores")
+        assert "counts" not in query(page)
+        for place in range(2):
+            page.get_by_role("spinbutton").nth(place).fill("5")
+            page.keyboard.press("Enter")
+        expect(page.get_by_text("Clear the counts")).to_be_visible()
+        page.get_by_role("button", name="Remove").last.click()
+        expect(answer(page)).to_have_text(verdict)
+        assert query(page) == link | {"dataset": ["files"]}
+        upload(page, only("rebalanced-net"))
+        expect(answer(page)).to_contain_text("rebalanced-net scores")
+        assert "counts" not in query(page)
+
+
+def test_a_page_names_its_own_controls_and_its_commands_can_be_pasted(server, page):
+    visit(page, f"{server.url}/models")
+    upload(page, {"two.csv": b"sex,ill,p\nm,yes,0.1\nf,no,0.8\nm,no,0.3\n"})
+    expect(page.get_by_test_id("stAlert")).to_contain_text("Choose with 'Truth column'.")
+    choose(page, "Truth column", "ill")
+    expect(answer(page)).to_contain_text("two scores")
+    click(page, "More")
+    click(page, "What would help the tail?")
+    expect(page.get_by_test_id("stAlert")).to_contain_text("This page trains")
+    assert page.get_by_test_id("stAlert").inner_text().endswith("longtail app --dataset PATH")
