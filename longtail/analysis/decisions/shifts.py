@@ -1,5 +1,6 @@
 """Each run's best boundary shift, chosen on held-out rows."""
 
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -13,8 +14,20 @@ from longtail.analysis.metrics.scores import Scores, Transform, to_scale
 from longtail.predictions import Array, Comparison, Predictions
 
 SHIFTS = np.linspace(-2, 3, 51)
+
+
+class _Changes(NamedTuple):
+    """Each row's decision at the first shift, then the steps at which a row's decision changes."""
+
+    first: Array
+    row: Array
+    step: Array
+    old: Array
+    new: Array
+
+
 # The winner map asks about the same rows for every metric and class mix.
-_decisions: "WeakKeyDictionary[Predictions, tuple[object, tuple[Array, ...]]]" = WeakKeyDictionary()
+_changes: "WeakKeyDictionary[Predictions, tuple[object, _Changes]]" = WeakKeyDictionary()
 
 
 def best_shift(
@@ -50,32 +63,79 @@ def _judge(
 def _counts(
     task: Task, rows: Predictions, weights: Array, transform: Transform, shifts: Array
 ) -> Counts:
+    """(shifts, classes): the counts at the first shift, plus each change from its step on."""
+    changes = _remembered_changes(task, rows, transform, shifts)
+    truth, width = task.scored_as(rows.truth), len(task.classes)
+
+    def totals(row_weights: Array, only_hits: bool) -> Array:
+        def added(row: Array | slice, step: Array | int, decided: Array) -> Array:
+            mass = row_weights[row] * (decided == truth[row]) if only_hits else row_weights[row]
+            return np.bincount(step * width + decided.astype(int), mass, len(shifts) * width)
+
+        moves = added(slice(None), 0, changes.first)
+        moves += added(changes.row, changes.step, changes.new)
+        moves -= added(changes.row, changes.step, changes.old)
+        return moves.reshape(-1, width).cumsum(axis=0)
+
+    # Rounding would leave a trace in a class that all its rows have left.
+    named = totals((weights > 0).astype(float), only_hits=False) > 0
+    hits, predicted = (totals(weights, only_hits) * named for only_hits in (True, False))
+    return Counts(hits, predicted, np.broadcast_to(np.bincount(truth, weights, width), hits.shape))
+
+
+def _remembered_changes(
+    task: Task, rows: Predictions, transform: Transform, shifts: Array
+) -> _Changes:
     threshold = 0.5 if task.request.threshold is None else task.request.threshold
     parts = (transform.offsets, task.positive, task.source_counts, shifts)
     key = (transform.temperature, threshold, *(a if a is None else a.tobytes() for a in parts))
-    known = _decisions.get(rows)
+    known = _changes.get(rows)
     if known is None or known[0] != key:
-        decided = np.empty((len(shifts), len(rows.truth)), dtype=np.int16)
-        for row, shift in zip(decided, shifts, strict=True):
-            scores = Scores(rows, shifted(task, transform, shift), task.positive)
-            if task.positive is None:
-                row[:] = scores.best_class
-            else:
-                row[:] = scores.positive_score >= to_scale(threshold, scores.scale)
-        # Most rows are decided alike at every shift, and need counting only once.
-        varies = (decided != decided[0]).any(axis=0)
-        known = _decisions[rows] = key, (decided[0].copy(), varies, decided[:, varies])
-    first, varies, varying = known[1]
-    truth, width = task.scored_as(rows.truth), len(task.classes)
-    steady = Counts.of(truth[~varies], first[~varies], weights[~varies], width)
-    slots = (varying + width * np.arange(len(shifts))[:, None]).ravel()
-    mass = np.broadcast_to(weights[varies], varying.shape)
-    hits, predicted = (
-        np.bincount(slots, chosen.ravel(), width * len(shifts)).reshape(-1, width)
-        for chosen in (mass * (varying == truth[varies]), mass)
+        if task.positive is None:
+            found = _changes_of_class(task, rows, transform, shifts)
+        else:
+            found = _changes_of_side(task, rows, transform, shifts, threshold)
+        known = _changes[rows] = key, found
+    return known[1]
+
+
+def _changes_of_side(
+    task: Task, rows: Predictions, transform: Transform, shifts: Array, threshold: float
+) -> _Changes:
+    flagged = np.empty((len(shifts), len(rows.cases)), dtype=np.int8)
+    for step, shift in enumerate(shifts):
+        scores = Scores(rows, shifted(task, transform, shift), task.positive)
+        flagged[step] = scores.positive_score >= to_scale(threshold, scores.scale)
+    before, row = np.nonzero(flagged[1:] != flagged[:-1])
+    return _Changes(
+        flagged[0].copy(), row, before + 1, flagged[before, row], flagged[before + 1, row]
     )
-    true = np.broadcast_to(np.bincount(truth, weights, width), hits.shape)
-    return Counts(hits + steady.hits, predicted + steady.predicted, true)
+
+
+def _changes_of_class(
+    task: Task, rows: Predictions, transform: Transform, shifts: Array
+) -> _Changes:
+    """By bisection: logits are linear in the shift, so a class that wins at two wins between."""
+    assert task.source_counts is not None
+    logits = Scores(rows, transform).logits
+    one_step = shift_offsets(task.source_counts, 1.0)
+    masked = np.isinf(one_step)
+    offsets = np.where(masked, -np.inf, shifts[:, None] * np.where(masked, 0, one_step))
+
+    first, last = ((logits + offsets[step]).argmax(axis=1) for step in (0, -1))
+    row = np.arange(len(first))
+    # Each column is a stretch of steps: its row, its two ends, and the winner at each end.
+    stretches = np.array([row, 0 * row, 0 * row + len(shifts) - 1, first, last])
+    found = []
+    while stretches.size:
+        row, low, high, old, new = stretches
+        found.append(stretches[:, (old != new) & (high - low == 1)])
+        row, low, high, old, new = stretches[:, (old != new) & (high - low > 1)]
+        middle = (low + high) // 2
+        winner = (logits[row] + offsets[middle]).argmax(axis=1)
+        stretches = np.hstack([[row, low, middle, old, winner], [row, middle, high, winner, new]])
+    row, _, step, old, new = np.hstack(found).astype(np.int32)
+    return _Changes(first.astype(np.int16), row, step, old, new)
 
 
 def shift_obstacle(comparison: Comparison, request: Request) -> str | None:

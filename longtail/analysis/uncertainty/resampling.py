@@ -23,7 +23,8 @@ class Mistakes:
 
     def totals(self, labels: Array, weights: Array, classes: int) -> Array:
         """(resamples, classes), given a label and a row's weight for each kind."""
-        return _totals(labels, weights, np.arange(len(labels)), classes, self.drawn).T
+        one_a_column = weights, labels, np.arange(len(labels) + 1)
+        return np.asarray(sparse.csc_array(one_a_column, (classes, len(labels))) @ self.drawn).T
 
 
 class Resampler:
@@ -61,9 +62,13 @@ class Resampler:
         unit[order] = np.where(block < self._units[stratum], first_unit + block, self._units.sum())
         return unit if groups is None else unit[groups]
 
-    @cached_property
+    @property
     def multiplicity(self) -> Array:
         """(units, resamples): how often each unit is drawn."""
+        return self._drawn[0]
+
+    @cached_property
+    def _drawn(self) -> tuple[Array, Array]:
         return _multiplicities(tuple(self._units.tolist()), self.count, self.seed)
 
     def unit_totals(self, row_values: Array) -> Array:
@@ -82,9 +87,10 @@ class Resampler:
         width = len(self.rows.classes)
         pair_of_row = self.rows.truth[wrong].astype(np.int64) * width + decided[wrong]
         pairs, pair = np.unique(pair_of_row, return_inverse=True)
-        ones = np.ones(len(wrong))
-        drawn = _totals(pair, ones, self.unit_of_row[wrong], len(pairs), self.multiplicity)
-        return Mistakes(pairs // width, pairs % width, drawn)
+        # Whole numbers of this size are exact in float32, which is twice as quick.
+        ones = np.ones(len(wrong), dtype=np.float32)
+        drawn = _totals(pair, ones, self.unit_of_row[wrong], len(pairs), self._drawn[1])
+        return Mistakes(pairs // width, pairs % width, drawn.astype(np.float64))
 
 
 def _totals(labels: Array, weights: Array, units: Array, classes: int, drawn: Array) -> Array:
@@ -94,13 +100,15 @@ def _totals(labels: Array, weights: Array, units: Array, classes: int, drawn: Ar
 
 
 @lru_cache(maxsize=3)
-def _multiplicities(units: tuple[int, ...], resamples: int, seed: int) -> Array:
+def _multiplicities(units: tuple[int, ...], resamples: int, seed: int) -> tuple[Array, Array]:
+    """In float64 and in float32."""
     random = np.random.default_rng([seed, 1])
     parts = []
     for size in filter(None, units):
         drawn = random.integers(size, size=(size, resamples)) * resamples + np.arange(resamples)
         parts.append(np.bincount(drawn.ravel(), minlength=size * resamples).reshape(size, -1))
-    return np.concatenate([*parts, np.ones((1, resamples))], dtype=np.float64)
+    times = np.concatenate([*parts, np.ones((1, resamples))], dtype=np.float64)
+    return times, times.astype(np.float32)
 
 
 def seed_noise(values: Array, resamples: int) -> Array:
