@@ -60,6 +60,7 @@ class Panel:
 
     Attributes:
         answer: the sentence that the figure shows.
+        then: what follows from it, in lighter type.
         frames: a live slider, which takes the place of the answer and the tiles.
         pictures: test rows to show, by caption, where the data has images.
         formulas: in LaTeX.
@@ -72,6 +73,7 @@ class Panel:
 
     answer: str = ""
     tiles: Sequence[Tile] = ()
+    then: str = ""
     frames: Frames | None = None
     figures: Sequence[go.Figure] = ()
     pictures: Mapping[str, list[int]] = field(default_factory=dict)

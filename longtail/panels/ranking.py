@@ -19,12 +19,6 @@ from longtail.wording.verdict import basis, break_even_sentence, footing, not_ra
 SCOPE = Scope(NO_MODEL)
 
 
-def _answer(result: Result) -> str:
-    leader = result.ranking().leader
-    shipping = shipping_sentence(result, leader) if leader else ""
-    return f"{verdict(result)} {shipping}".strip()
-
-
 def _why_this_metric(result: Result) -> str:
     usual = result.request.without("metric").ranked_by
     if usual in result.rankable:
@@ -36,11 +30,12 @@ def _why_this_metric(result: Result) -> str:
 def who_wins(result: Result) -> Panel:
     leader = result.ranking().leader
     if leader is None:
-        return Panel(_answer(result))
+        return Panel(verdict(result))
     first = "'First' is the chance of ranking first." if len(result.names) > 1 else ""
     captions = [result.metric.suits, f"Bars are {basis(result)}.", first, footing(result)]
     return Panel(
-        _answer(result),
+        verdict(result),
+        then=shipping_sentence(result, leader),
         figures=[figures.ranking(result)],
         captions=[*captions, not_ranked(result), _why_this_metric(result)],
         ships=leader,
@@ -50,7 +45,9 @@ def who_wins(result: Result) -> Panel:
 @SCOPE.question("Which of your models should ship?")
 def which_ships(result: Result) -> Panel:
     captions = [footing(result), not_ranked(result), _why_this_metric(result)]
-    return Panel(_answer(result), captions=captions, ships=result.ranking().leader)
+    leader = result.ranking().leader
+    then = shipping_sentence(result, leader) if leader else ""
+    return Panel(verdict(result), then=then, captions=captions, ships=leader)
 
 
 @SCOPE.question("Who wins if the class mix changes?")

@@ -112,12 +112,12 @@ def winners(ranking: Ranking) -> str:
     contenders = ranking.contenders
     if len(contenders) < 2:
         return ranking.leader or "no model"
+    if len(contenders) > 3:
+        return f"{contenders[0]} (though {len(contenders) - 1} others could be best)"
+    either = listing(contenders, last="or")
     if ranking.behind:
-        return f"{listing(contenders, MOST_NAMES, 'or')}, with the rest clearly behind"
-    if ranking.leaders == contenders:
-        return f"{listing(contenders, MOST_NAMES)} tie"
-    rivals = contenders[1] if len(contenders) == 2 else f"any of the {len(contenders)}"
-    return f"{contenders[0]} leads, but {rivals} could be best"
+        return f"{either} (the rest are clearly behind)"
+    return f"{either} ({'they tie' if ranking.leaders == contenders else 'too close to call'})"
 
 
 def not_ranked(result: Result) -> str:

@@ -82,7 +82,7 @@ def _answer(panel: Panel) -> None:
         return
     with st.container(gap="xsmall"):
         if speaks:
-            parts.answer(for_page(panel.answer))
+            parts.answer(for_page(panel.answer), panel.then)
         if panel.tiles:
             parts.tiles(panel.tiles)
 

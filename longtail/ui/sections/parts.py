@@ -30,8 +30,9 @@ def text(words: str, style: str = "aside") -> None:
     st.html(f'<p class="{style}">{html.escape(words)}</p>')
 
 
-def answer(sentence: str) -> None:
-    text(sentence, "answer")
+def answer(sentence: str, then: str = "") -> None:
+    lighter = f" <span>{html.escape(then)}</span>" if then else ""
+    st.html(f'<p class="answer">{html.escape(sentence)}{lighter}</p>')
 
 
 def error(message: str) -> None:

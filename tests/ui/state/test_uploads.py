@@ -45,7 +45,7 @@ def test_upload_two_files_switch_the_metric_and_download_the_rule(server, page, 
     visit(other, link)
     expect(answer(other)).to_contain_text("Upload 'forest.csv' and 'rebalanced-net.csv'")
     upload(other, files)
-    expect(answer(other)).to_have_text(shown)
+    expect(answer(other)).to_have_text(shown, use_inner_text=True)
     other.close()
 
 
@@ -65,7 +65,7 @@ def test_corrections_reach_every_page_and_outlive_a_reload(server, page):
     expect(answer(page)).to_contain_text("Upload 'linear.csv' to see")
     assert query(page)["files"] == ["linear.csv", "forest.csv"]
     upload(page, only("linear"))
-    expect(answer(page)).to_have_text(verdict)
+    expect(answer(page)).to_have_text(verdict, use_inner_text=True)
 
     click(page, "More")
     click(page, "Can the scores be trusted?")
@@ -106,7 +106,7 @@ def test_a_bad_upload_leaves_the_shared_models_and_counts_go_with_their_files(pa
             page.keyboard.press("Enter")
         expect(page.get_by_text("Clear the counts")).to_be_visible()
         page.get_by_role("button", name="Remove").last.click()
-        expect(answer(page)).to_have_text(verdict)
+        expect(answer(page)).to_have_text(verdict, use_inner_text=True)
         assert query(page) == link | {"dataset": ["files"]}
         upload(page, only("rebalanced-net"))
         expect(answer(page)).to_contain_text("rebalanced-net scores")
