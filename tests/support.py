@@ -1,13 +1,18 @@
 """What several test files share."""
 
+import json
+import re
 import subprocess
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pytest
 from scipy.special import softmax
 
+from longtail.cli import main
 from longtail.experiments.datasets import load_dataset
 from longtail.experiments.remedies import CORE
 from longtail.experiments.spec import Experiment
@@ -49,6 +54,43 @@ def simulated(seed, counts, strength=2.0, kind="logit", decimals=None, groups=No
         scores = softmax(scores, axis=1)
     cases = Cases(tuple(f"c{i}" for i in range(len(counts))), truth, groups)
     return Predictions(cases, kind, scores, **fields)
+
+
+COUNTS = np.array([800, 150, 50])
+PRIOR = COUNTS / COUNTS.sum()
+
+
+def biased(seed, sizes=(2000, 2000, 2000), sharpness=1.0):
+    """A model whose logits reflect `PRIOR`."""
+    rows = simulated(seed, sizes, 1.5, prior=PRIOR)
+    return replace(rows, scores=sharpness * (rows.scores + np.log(PRIOR)))
+
+
+def labels_only(rows, margin=0.0):
+    """A two-class model's decisions, without its scores."""
+    flagged = rows.scores[:, 1] - rows.scores[:, 0] >= margin
+    return Predictions(rows.cases, "label", predicted=flagged.astype(int))
+
+
+def counts_in(sentence):
+    """The cases, caught, missed and false alarms that a sentence gives."""
+    found = re.search(r"of (\S+) cases: (\S+) caught, (\S+) missed, (\S+) false alarm", sentence)
+    return [int(number.replace(",", "")) for number in found.groups()]
+
+
+def decisions_by(rule, scores):
+    """As a user would: from the file's text, with nothing of Longtail's."""
+    rule, space = json.loads(json.dumps(rule, allow_nan=False)), {}
+    exec(rule["numpy"], space)
+    return space["decide"](scores, rule).tolist()
+
+
+def run_main(monkeypatch, capsys, *arguments):
+    """The command in this process: its exit status, output and errors."""
+    monkeypatch.setattr(sys, "argv", ["longtail", *map(str, arguments)])
+    with pytest.raises(SystemExit) as stopped:
+        main()
+    return stopped.value.code, *capsys.readouterr()
 
 
 def comparison_of(train_counts=None, **models):

@@ -1,5 +1,6 @@
 """The public Python API."""
 
+import inspect
 import subprocess
 import sys
 
@@ -11,6 +12,7 @@ from sklearn.metrics import balanced_accuracy_score
 from support import simulated
 
 import longtail
+from longtail.analysis.decisions.request import SETTINGS
 
 ROWS = simulated(0, [60, 30, 10], 1.0, "probability")
 EXPECTED = balanced_accuracy_score(ROWS.truth, ROWS.scores.argmax(axis=1))
@@ -19,6 +21,11 @@ NAMES = np.array(["zebra", "ant", "moth"])
 
 def test_the_public_names():
     assert longtail.__all__ == ["InputError", "Report", "adjust_prior", "compare", "read"]
+
+
+def test_compare_takes_every_setting_that_the_command_line_does():
+    keywords = inspect.signature(longtail.compare).parameters
+    assert {name for name, setting in SETTINGS.items() if setting.help} <= keywords.keys()
 
 
 def test_it_imports_neither_torch_nor_streamlit():
@@ -63,6 +70,9 @@ def test_every_kind_of_array(form):
         ([0.1, 0.2, 0.3], {"threshold": 2}, "from 0 to 1"),
         ([0.1, 0.2, 0.3], {"threshold": 0.2, "maximize": "f1"}, "only one"),
         ([0.1, 0.2, 0.3], {"positive": "cat"}, "no class 'cat'"),
+        ([0.1, 0.2, 0.3], {"metric": "cost"}, "it needs `cost`"),
+        (np.eye(3), {"metric": "f1", "classes": [0, 1, 2]}, "it needs `positive`"),
+        ([0.1, 0.2, 0.3], {"model": "other"}, "no model 'other'"),
         ([0.1, 0.2, 0.3], {"deployment": {0: 1}}, "a number for '1' too"),
     ],
 )

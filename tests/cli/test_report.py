@@ -2,13 +2,11 @@
 
 import io
 import json
-import sys
 
 import pandas as pd
 import pytest
-from support import TINY_OPTIONS
+from support import TINY_OPTIONS, run_main
 
-from longtail.cli import main
 from longtail.experiments.remedies import CORE
 from longtail.teaching.examples import EXAMPLE_SETS
 
@@ -20,13 +18,7 @@ def command(prepared, tmp_path, monkeypatch, capsys):
     for name, data in EXAMPLE_SETS[0].files().items():
         (tmp_path / name).write_bytes(data)
 
-    def run(line, *more):
-        monkeypatch.setattr(sys, "argv", ["longtail", *line.split(), *more])
-        with pytest.raises(SystemExit) as stopped:
-            main()
-        return stopped.value.code, *capsys.readouterr()
-
-    return run
+    return lambda line, *more: run_main(monkeypatch, capsys, *line.split(), *more)
 
 
 def test_the_json_report(command):
@@ -96,6 +88,9 @@ def test_the_winners_rule_goes_to_a_file(command, tmp_path):
         ("report --positive cat", "no class 'cat'"),
         ("report --metric tail_share", "does not rank"),
         ("train --device cuda:99", "not available"),
+        ("report --metric cost", "it needs --cost"),
+        ("report --remedy plain --model focal", "not among the remedies"),
+        ("report linear.csv --threshold high", "--threshold takes a number, not 'high'"),
         ("report missing.csv", "Cannot read missing.csv"),
         ("report linear.csv --ratio 5", "--ratio is for training"),
         ("report linear.csv --tau 1", "--train-counts"),

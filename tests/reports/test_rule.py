@@ -1,37 +1,16 @@
-"""What users take home: the JSON, CSV and text reports, and rules."""
-
-import csv
-import io
-import json
-import re
+"""Exported rules."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.special import expit, softmax
-from support import simulated, tiny
+from support import decisions_by, simulated, tiny
 
 import longtail
 from longtail.analysis.decisions.request import Request
 from longtail.analysis.evaluation.result import evaluate
 from longtail.experiments.store import Store
-from longtail.reports import data
 from longtail.reports.rule import export_rule
-from longtail.wording.accuracy import accuracy_sentence
-
-HOSTILE = [
-    '=cmd|"/c calc"!A1',
-    "\x1b[31mred [bold]",
-    "</script><img src=x>",
-    "'); import os #",
-    "고양이",
-]
-
-
-def decisions_by(rule, scores):
-    """As a user would: from the file's text, with nothing of Longtail's."""
-    rule, space = json.loads(json.dumps(rule, allow_nan=False)), {}
-    exec(rule["numpy"], space)
-    return space["decide"](scores, rule).tolist()
 
 
 def decisions_of(result, name):
@@ -108,45 +87,25 @@ def test_the_rule_refuses_scores_that_it_cannot_decide(scores):
         decisions_by(rule, scores)
 
 
-def test_a_goal_met_in_name_only_gets_a_warning():
-    truth, chances = [0, 1, 0, 1] * 9, {"m": [0.0, 0.0, 0.3, 0.9] * 9}
-    assert "only by flagging every case" in repr(longtail.compare(truth, chances, min_recall=0.9))
-    easier = (truth, {"m": [0.0, 0.8, 0.3, 0.9] * 9})
-    report = longtail.compare(truth, chances, validation=easier, min_recall=0.9)
-    assert "recall is under the goal for m (50.0%)" in repr(report)
+@pytest.mark.parametrize("header", ["{}", "proba_{}", ".pred_{}", "P (animal={})"])
+def test_a_frames_columns_are_matched_by_name(header):
+    rows, names = simulated(0, [20, 20, 20], 1.0, "probability"), ["big cat", "cat", "dog"]
+    rule = longtail.compare(np.array(names)[rows.truth], {"m": rows.scores}).rule()
+    frame = pd.DataFrame(rows.scores, columns=map(header.format, names)).assign(id=range(60))
+    expected = decisions_by(rule, rows.scores)
+    assert decisions_by(rule, frame.iloc[:, [3, 2, 0, 1]]) == expected
+    assert decisions_by(rule, pd.DataFrame(rows.scores)) == expected
+    with pytest.raises(ValueError, match="one column for each"):
+        decisions_by(rule, frame.iloc[:, 1:])
 
 
-def test_names_stay_text_in_every_format():
-    rows = simulated(0, [20] * 5)
-    models = {name: rows.scores + index for index, name in enumerate(HOSTILE)}
-    report = longtail.compare(np.array(HOSTILE)[rows.truth], models, classes=HOSTILE)
-    assert "\x1b" not in repr(report) and "[bold]" in repr(report) and "고양이" in repr(report)
-    for page in (report.to_html(), report._repr_html_()):
-        assert "<img" not in page
-    assert not any(name in report.rule()["numpy"] for name in HOSTILE)
-    assert set(decisions_by(report.rule(), rows.scores)) == set(HOSTILE)
-    for figure in (report.plot_ranking(), report.plot_per_class()):
-        assert "<img" not in json.dumps(json.loads(figure.to_json()))
-    cells = [cell for row in csv.reader(io.StringIO(data.to_csv(report.per_class))) for cell in row]
-    assert f"'{HOSTILE[0]}" in cells and not any(cell.startswith("=") for cell in cells)
-
-
-def test_the_web_page_asks_for_nothing_from_outside():
-    page = longtail.compare([0, 1, 1], {"m": [0.1, 0.8, 0.4]}).to_html()
-    assert not re.search(r"(src|href)=|url\(|@import", page)
-
-
-@pytest.mark.parametrize(
-    ("counts", "wrong", "words"),
-    [
-        ([50, 50], 20, "No class is rare"),
-        ([90, 10], 8, "yet gets only 20.0% of its rarest class"),
-        ([90, 10], 0, "same model scores 100.0%, and its weakest"),
-    ],
-)
-def test_the_accuracy_sentence_follows_the_data(counts, wrong, words):
-    truth = np.repeat([0, 1], counts)
-    said = np.where(np.arange(100) >= 100 - wrong, 0, truth)
-    assert words in accuracy_sentence(
-        longtail.compare(truth, {"m": said}, train_counts=counts)._result, "m"
-    )
+def test_a_lone_score_is_found_in_a_frame_and_never_taken_for_the_other_class():
+    rule = longtail.compare([0, 0, 1], {"m": [0.1, 0.2, 0.9]}).rule()
+    for columns in (
+        {"score": [0.2, 0.7]},
+        {"id": [8, 9], "p1": [0.2, 0.7]},
+        {1: [0.2, 0.7], 0: [0.8, 0.3]},
+    ):
+        assert decisions_by(rule, pd.DataFrame(columns)) == ["0", "1"]
+    with pytest.raises(ValueError, match="one column for each"):
+        decisions_by(rule, pd.DataFrame({"p_0": [0.8, 0.3]}))

@@ -5,6 +5,7 @@ It returns the value in the one form that `Request` holds, or raises `InputError
 """
 
 import math
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
@@ -56,21 +57,29 @@ def tau(value: Any, option: str) -> float:
     return found
 
 
+def _is_several(value: Any) -> bool:
+    return (
+        isinstance(value, Collection)
+        and not isinstance(value, str)
+        and getattr(value, "ndim", 1) > 0
+    )
+
+
 def switch(value: Any, option: str) -> bool:
-    if np.ndim(value) or value not in (True, False):
+    if _is_several(value):
         raise InputError(f"{option} takes True or False, not {described(value)}.")
     return bool(value)
 
 
 def name(value: Any, option: str) -> str:
-    if np.ndim(value):
-        raise InputError(f"{option} takes one name, not {described(value)}.")
+    if _is_several(value):
+        raise InputError(f"{option} takes a name, not {described(value)}.")
     return str(value)
 
 
 def names(value: Any, option: str) -> tuple[str, ...]:
-    several = isinstance(value, set | list | tuple) or np.ndim(value)
-    return tuple(dict.fromkeys(name(each, option) for each in (value if several else [value])))
+    is_list = _is_several(value) and getattr(value, "ndim", 1) == 1
+    return tuple(dict.fromkeys(name(each, option) for each in (value if is_list else [value])))
 
 
 def assumed_prior(value: Any, option: str) -> priors.Prior:

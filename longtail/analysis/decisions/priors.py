@@ -44,10 +44,10 @@ def as_prior(value: Any, option: str, also: Sequence[str] = ()) -> Prior:
     """From a name, from text such as `a=0.7,b=0.3`, or from a mapping or pairs."""
     if not isinstance(value, str):
         try:
-            if hasattr(value, "items"):
-                return tuple((class_name(name), float(share)) for name, share in value.items())
-            return tuple((str(name), float(share)) for name, share in value)
-        except (TypeError, ValueError):
+            if isinstance(value, tuple):
+                return tuple((str(name), float(share)) for name, share in value)
+            return tuple((class_name(name), float(share)) for name, share in value.items())
+        except (AttributeError, TypeError, ValueError):
             raise InputError(
                 f"{option} takes a prior's name, or a share for each class as in "
                 f"{{'a': 0.7, 'b': 0.3}}, not {described(value)}."

@@ -10,13 +10,11 @@ from pytest import approx
 from scipy.special import ndtr
 from support import comparison_of, simulated
 
-import longtail
 from longtail.analysis.decisions.request import Request
 from longtail.analysis.decisions.thresholds import Sweep, assign_folds
 from longtail.analysis.evaluation.result import evaluate
 from longtail.analysis.metrics.counts import Roles
 from longtail.predictions import Cases, Predictions, Run
-from longtail.wording.notes import warnings
 
 
 def measures(flagged, truth, weights):
@@ -109,17 +107,6 @@ def test_how_often_a_required_recall_is_missed_on_new_data(confident, low, high)
     assert low <= np.mean(ndtr(-cuts) < 0.9) <= high
 
 
-def test_goals_that_cannot_be_met_say_so():
-    request = Request(min_recall=0.9, confident=True)
-    notes = warnings(evaluate(comparison_of(m=simulated(0, [100, 12])), request))
-    assert any("would take 29 positives" in note.message for note in notes)
-    report = longtail.compare(
-        [0, 1, 0, 1, 0] * 4, {"m": [0.9, 0.8, 0.3, 0.2, 0.1] * 4}, min_precision=0.9
-    )
-    assert any("highest precision that catches anything is 50.0%" in n for n in report.notes)
-    assert report.to_dict()["models"][0]["goal_met"] is False
-
-
 def test_prevalence_moves_precision_and_leaves_recall_alone():
     comparison = comparison_of(m=simulated(0, [500, 500], 1.0))
     common, rare = (
@@ -128,25 +115,3 @@ def test_prevalence_moves_precision_and_leaves_recall_alone():
     )
     assert rare.value("m", "recall") == approx(common.value("m", "recall"))
     assert rare.value("m", "precision") < 0.1 < 0.7 < common.value("m", "precision")
-
-
-def test_the_ranking_says_when_tuning_would_change_the_winner():
-    weaker = simulated(1, [5700, 300], 1.5)
-    calibrated = replace(weaker, scores=weaker.scores + np.log([0.95, 0.05]))
-    comparison = comparison_of(calibrated=calibrated, rebalanced=simulated(0, [5700, 300], 1.8))
-    result = evaluate(comparison, Request(metric="f1"))
-    assert result.ranking().leader == "calibrated"
-    (note,) = (note for note in warnings(result) if note.code == "tuning_changes_winner")
-    assert "rebalanced wins" in note.message
-
-
-def test_the_slider_agrees_with_the_report_and_reaches_the_extremes():
-    comparison = comparison_of(m=simulated(0, [300, 100], 3.0))
-    points = evaluate(comparison).operating_points("m")
-    table = points.table(points.cuts(points.stops))
-    assert points.stops[1] < 1e-6 and points.stops[-2] > 1 - 1e-6
-    for stop, row in zip(points.stops, table.itertuples(), strict=True):
-        result = evaluate(comparison, Request(threshold=float(stop)))
-        assert (row.f1, row.recall) == approx(
-            (result.value("m", "f1"), result.value("m", "recall"))
-        )

@@ -3,18 +3,15 @@
 import numpy as np
 import pytest
 from scipy.special import ndtr, ndtri
-from scipy.stats import binom
 from sklearn import metrics as sk
 from support import comparison_of, simulated
 
 from longtail.analysis.decisions.request import Request
 from longtail.analysis.evaluation.result import evaluate
 from longtail.analysis.metrics.catalogue import METRICS
-from longtail.analysis.uncertainty.intervals import wilson
 from longtail.analysis.uncertainty.resampling import Resampler
 from longtail.predictions import Cases, Predictions, Run
-from longtail.wording.notes import all_notes
-from longtail.wording.verdict import basis, verdict
+from longtail.wording.verdict import verdict
 
 CLASSES = tuple(f"c{index:02}" for index in range(12))
 TRUTH = np.repeat(np.arange(12), 250)
@@ -55,26 +52,6 @@ def test_equal_models_are_rarely_called_different(seeds):
     random = np.random.default_rng(10 + seeds)
     results = (simulated_experiment(random, seeds, 0) for _ in range(TRIALS))
     assert np.mean([result.ranking().clear for result in results]) <= 0.08
-
-
-def test_recall_intervals_cover_with_few_positives():
-    recalls = np.linspace(0.01, 0.99, 99)[:, None]
-    for positives in range(10, 51):
-        caught = np.arange(positives + 1)
-        low, high = wilson(caught / positives, np.array(positives))
-        covered = (low <= recalls) & (recalls <= high)
-        assert (binom.pmf(caught, positives, recalls) * covered).sum(axis=1).min() >= 0.9
-
-
-def test_three_out_of_three_is_not_certain():
-    truth = np.repeat([0, 1], [100, 3])
-    result = evaluate(
-        comparison_of(m=Predictions(Cases(("a", "b"), truth), "label", predicted=truth))
-    )
-    assert result.interval("m", METRICS["recall"]) == pytest.approx((0.4385, 1), abs=1e-3)
-    assert result.interval("m", METRICS["worst_class_recall"])[0] < 0.4385
-    assert "few_test_rows" in {note.code for note in all_notes(result)}
-    assert "test rows only" in basis(result)
 
 
 def test_resampled_metrics_match_scikit_learn_on_the_same_resamples():

@@ -1,0 +1,76 @@
+"""Ranking under a goal."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from sklearn.metrics import fbeta_score
+from support import comparison_of, labels_only, simulated
+
+from longtail.analysis.decisions.request import Request
+from longtail.analysis.evaluation.result import evaluate
+from longtail.predictions import Run
+from longtail.wording.notes import warnings
+from longtail.wording.verdict import verdict
+
+ROWS = simulated(0, [2700, 300], 1.5)
+MARGINS = np.sort(np.diff(ROWS.scores[ROWS.truth == 1]).ravel())
+
+
+def with_recall(recall):
+    return labels_only(ROWS, MARGINS[round(300 * (1 - recall))])
+
+
+def test_a_model_that_cannot_meet_the_goal_comes_last_and_is_marked():
+    result = evaluate(comparison_of(fixed=with_recall(0.44), scored=ROWS), Request(min_recall=0.9))
+    assert result.value("fixed", "precision") > result.value("scored", "precision")
+    table = result.standings()
+    assert table["model"].tolist() == ["scored", "fixed"]
+    assert table["standing"].tolist() == ["could be best", "cannot meet the goal"]
+    assert table["p_best"].tolist() == [1, 0]
+    assert "fixed ranks last: it cannot reach the goal of a recall of at least 90%" in verdict(
+        result
+    )
+
+
+def test_a_model_that_misses_only_by_luck_stays_ranked_with_its_warning():
+    weak = simulated(1, [2700, 300], 0.8)
+    result = evaluate(comparison_of(fixed=with_recall(0.89), weak=weak), Request(min_recall=0.9))
+    assert result.ranking().order == result.ranking().eligible == ["fixed", "weak"]
+    assert any("89.0%, which may be short only by chance" in n.message for n in warnings(result))
+
+
+def test_scores_that_no_threshold_can_bring_to_the_goal_cannot_win_it():
+    # It catches everything at its highest precision, which is far too low.
+    coarse = replace(ROWS, scores=np.c_[np.zeros(3000), np.arange(3000) >= 2000])
+    result = evaluate(comparison_of(coarse=coarse, fine=ROWS), Request(min_precision=0.8))
+    assert result.value("coarse", "recall") == 1
+    assert (result.ranking().leader, result.ranking().ineligible) == ("fine", ["coarse"])
+
+
+def test_when_no_model_meets_the_goal_none_wins():
+    comparison = comparison_of(far=with_recall(0.4), near=with_recall(0.7))
+    result = evaluate(comparison, Request(min_recall=0.9))
+    assert result.ranking().contenders == [] and not result.ranking().clear
+    assert "so none wins. near comes nearest" in verdict(result)
+
+
+def test_too_few_rows_for_confidence_are_no_fault_of_the_model():
+    rows = simulated(0, [100, 12])
+    result = evaluate(comparison_of(m=rows), Request(min_recall=0.9, confident=True))
+    assert result.attainment("m").obstacle and result.ranking().eligible == ["m"]
+
+
+@pytest.mark.parametrize(("beta", "leader"), [(0.25, "picky"), (4, "eager")])
+def test_an_f_beta_goal_ranks_by_that_f_beta(beta, leader):
+    models = {"picky": with_recall(0.4), "eager": with_recall(0.92), "even": with_recall(0.7)}
+    result = evaluate(comparison_of(**models), Request(maximize=f"f{beta}"))
+    expected = {n: fbeta_score(ROWS.truth, m.predicted, beta=beta) for n, m in models.items()}
+    assert result.ranking().values == pytest.approx(expected)
+    assert result.metric.id == f"f{beta}" and result.ranking().leader == leader
+
+
+def test_one_rule_scores_any_rows():
+    rule = evaluate(comparison_of(m=Run(ROWS, validation=ROWS)), Request(min_recall=0.8)).rule("m")
+    fresh = simulated(5, [100, 20_000], 1.5)
+    assert rule.decide(fresh)[fresh.truth == 1].mean() == pytest.approx(0.8, abs=0.05)

@@ -1,0 +1,33 @@
+"""Intervals for recalls."""
+
+import numpy as np
+import pytest
+from scipy.stats import binom
+from support import comparison_of
+
+from longtail.analysis.evaluation.result import evaluate
+from longtail.analysis.metrics.catalogue import METRICS
+from longtail.analysis.uncertainty.intervals import wilson
+from longtail.predictions import Cases, Predictions
+from longtail.wording.notes import all_notes
+from longtail.wording.verdict import basis
+
+
+def test_recall_intervals_cover_with_few_positives():
+    recalls = np.linspace(0.01, 0.99, 99)[:, None]
+    for positives in range(10, 51):
+        caught = np.arange(positives + 1)
+        low, high = wilson(caught / positives, np.array(positives))
+        covered = (low <= recalls) & (recalls <= high)
+        assert (binom.pmf(caught, positives, recalls) * covered).sum(axis=1).min() >= 0.9
+
+
+def test_three_out_of_three_is_not_certain():
+    truth = np.repeat([0, 1], [100, 3])
+    result = evaluate(
+        comparison_of(m=Predictions(Cases(("a", "b"), truth), "label", predicted=truth))
+    )
+    assert result.interval("m", METRICS["recall"]) == pytest.approx((0.4385, 1), abs=1e-3)
+    assert result.interval("m", METRICS["worst_class_recall"])[0] < 0.4385
+    assert "few_test_rows" in {note.code for note in all_notes(result)}
+    assert "test rows only" in basis(result)

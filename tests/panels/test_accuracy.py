@@ -1,0 +1,42 @@
+"""The accuracy page's values and sentences."""
+
+import numpy as np
+from pytest import approx
+from sklearn import metrics as sk
+from support import COUNTS, biased, comparison_of, simulated
+
+from longtail.analysis.decisions.request import Request
+from longtail.panels import accuracy
+
+
+def tiles(panel):
+    return {tile.label: tile.text for tile in panel.tiles}
+
+
+def test_the_bars_and_the_sentence_are_the_recalls():
+    rows = biased(0, (1600, 300, 100))
+    decided = rows.scores.argmax(axis=1)
+    recalls = sk.recall_score(rows.truth, decided, average=None)
+    panel = accuracy.hidden(comparison_of(COUNTS, m=rows), Request())
+    assert panel.figures[0].data[0].y == approx(recalls)
+    assert (
+        f"{np.mean(decided == rows.truth):.1%} accurate, yet gets only {recalls[2]:.1%}"
+        in panel.answer
+    )
+    assert tiles(panel)["tail classes"] == f"{recalls[2]:.1%}"
+
+
+def test_the_tail_goes_by_the_training_counts_and_without_them_there_is_none():
+    rows = biased(0, (100, 300, 1600))
+    told = accuracy.hidden(comparison_of(COUNTS, m=rows), Request())
+    assert tiles(told)["tail classes"] == f"{told.result.value('m', 'tail_accuracy'):.1%}"
+    untold = accuracy.hidden(comparison_of(m=rows), Request())
+    assert np.isnan(untold.result.value("m", "tail_accuracy"))
+    assert "tail classes" not in tiles(untold) and not untold.figures[0].layout.annotations
+
+
+def test_it_follows_the_threshold():
+    rows = simulated(0, [900, 100], 1.0, "probability")
+    panel = accuracy.hidden(comparison_of(m=rows), Request(threshold=0.2))
+    expected = sk.recall_score(rows.truth, rows.scores[:, 1] >= 0.2, average=None)
+    assert panel.figures[0].data[0].y == approx(expected)

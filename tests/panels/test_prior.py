@@ -1,0 +1,40 @@
+"""The prior page's values and sentences."""
+
+import numpy as np
+from pytest import approx
+from sklearn.metrics import recall_score
+from support import COUNTS, PRIOR, biased, comparison_of, simulated
+
+from longtail.analysis.decisions.request import Request
+from longtail.panels import prior
+from longtail.reports.rule import export_rule
+
+
+def test_the_bars_at_each_tau_are_the_adjusted_recalls():
+    rows = biased(0)
+    frames = prior.adjusting(comparison_of(COUNTS, m=rows), Request()).frames
+    assert frames.values[frames.index] == 1
+    for tau, heights in zip(frames.values[::8], frames.bars["heights"][::8], strict=True):
+        decided = (rows.scores - tau * np.log(PRIOR)).argmax(axis=1)
+        assert heights == approx(recall_score(rows.truth, decided, average=None), abs=6e-4)
+
+
+def test_the_rows_that_flip_are_counted_for_the_run_that_is_named(shapes_comparison):
+    test = shapes_comparison.models["plain"][1].test
+    adjusted = test.scores - np.log(shapes_comparison.train_counts)
+    before, after = (scores.argmax(axis=1) == test.truth for scores in (test.scores, adjusted))
+    assert prior.flip(shapes_comparison, Request(seed=1)).answer.endswith(
+        f"For the network of seed 1, {sum(after & ~before)} test rows turned right and "
+        f"{sum(before & ~after)} turned wrong."
+    )
+
+
+def test_its_rule_follows_the_positive_class():
+    comparison = comparison_of([9, 1], m=simulated(0, [90, 40], prior=np.array([0.9, 0.1])))
+    panel = prior.adjusting(comparison, Request(positive="c0"))
+    assert export_rule(panel.result, panel.ships)["positive"] == ["c0"]
+
+
+def test_scores_that_reflect_the_assumed_prior_have_nothing_to_correct():
+    panel = prior.adjusting(comparison_of(COUNTS, m=biased(0)), Request(assume="training"))
+    assert "nothing to correct" in panel.answer

@@ -1,0 +1,58 @@
+"""The ranking page's values and sentences."""
+
+import numpy as np
+import pytest
+from pytest import approx
+from support import comparison_of, counts_in, decisions_by, labels_only, simulated
+
+from longtail.analysis.decisions.request import Request
+from longtail.panels import ranking, threshold
+from longtail.reports.rule import export_rule
+
+SIZES = [900, 100]
+
+
+def test_the_chart_marks_who_could_be_best_who_is_behind_and_who_is_out():
+    strong = simulated(0, SIZES, 2.0)
+    models = {"fixed": labels_only(strong, 5), "weak": simulated(1, SIZES, 0.7), "strong": strong}
+    panel = ranking.who_wins(comparison_of(**models), Request(min_recall=0.9))
+    figure = panel.figures[0]
+    assert figure.layout.yaxis.ticktext == ("strong", "weak", "fixed")
+    marks = [text.split(" · ")[1] for text in figure.layout.yaxis2.ticktext]
+    assert marks == ["could be best", "clearly behind", "cannot meet the goal"]
+    dots = [trace.x[0] for trace in figure.data if trace.mode == "markers"]
+    assert dots == approx(
+        [panel.result.value(name, "precision") for name in ("strong", "weak", "fixed")]
+    )
+
+
+@pytest.mark.parametrize("seed", [None, 1])
+def test_the_threshold_its_counts_and_its_rule_are_one_runs(shapes_comparison, seed):
+    request = Request(min_recall=0.8, deployment="test", seed=seed)
+    panel = ranking.who_wins(shapes_comparison.only("plain"), request)
+    rule = export_rule(panel.result, panel.ships)
+    test = shapes_comparison.models["plain"][seed or 0].test
+    flagged = np.array(decisions_by(rule, test.scores)) == rule["decisions"][1]
+    positive = np.isin(np.array(test.classes)[test.truth], rule["positive"])
+    expected = [3000, sum(flagged & positive), sum(~flagged & positive), sum(flagged & ~positive)]
+    assert counts_in(panel.then) == expected
+    assert f"{rule['threshold']:.4g} (seed {seed or 0})" in panel.then
+    assert (
+        counts_in(ranking.table(shapes_comparison.only("plain"), request).sheet.shown.iloc[0, -1])
+        == expected
+    )
+    assert counts_in(threshold.placing(shapes_comparison, request).answer) == expected
+
+
+def test_the_map_has_a_dot_for_each_contender_and_tells_long_names_apart():
+    twin = simulated(0, SIZES, 2.0)
+    names = [f"predictions_of_the_long_experiment_{kind}_on_the_held_out_rows" for kind in "abc"]
+    comparison = comparison_of(
+        **dict(zip(names, (twin, twin, simulated(1, SIZES, 0.3)), strict=True))
+    )
+    cells, *dots = ranking.by_class_mix(comparison, Request()).figures[0].data
+    assert len({trace.name for trace in dots}) == len(dots) == 2
+    assert all(len(trace.x) == len(cells.x) for trace in dots)
+    assert all(len(text) <= 13 and "…a…" in text for text in cells.text)
+    assert all("Clearly behind:</b> pred" in text for text in cells.hovertext)
+    assert len(set(ranking.who_wins(comparison, Request()).figures[0].layout.yaxis.ticktext)) == 3

@@ -1,0 +1,70 @@
+"""The text, JSON, CSV and HTML reports."""
+
+import csv
+import io
+import json
+import re
+
+import numpy as np
+from support import decisions_by, simulated
+
+import longtail
+from longtail.reports import data
+from longtail.teaching.examples import EXAMPLE_SETS
+
+HOSTILE = [
+    '=cmd|"/c calc"!A1',
+    "\x1b[31mred [bold]",
+    "</script><img src=x>",
+    "'); import os #",
+    "고양이",
+]
+
+
+def test_a_goal_met_in_name_only_gets_a_warning():
+    truth, chances = [0, 1, 0, 1] * 9, {"m": [0.0, 0.0, 0.3, 0.9] * 9}
+    assert "only by flagging every case" in repr(longtail.compare(truth, chances, min_recall=0.9))
+    easier = (truth, {"m": [0.0, 0.8, 0.3, 0.9] * 9})
+    report = longtail.compare(truth, chances, validation=easier, min_recall=0.9)
+    assert "recall is under the goal for m (50.0%)" in repr(report)
+
+
+def test_names_stay_text_in_every_format():
+    rows = simulated(0, [20] * 5)
+    models = {name: rows.scores + index for index, name in enumerate(HOSTILE)}
+    report = longtail.compare(np.array(HOSTILE)[rows.truth], models, classes=HOSTILE)
+    assert "\x1b" not in repr(report) and "[bold]" in repr(report) and "고양이" in repr(report)
+    for page in (report.to_html(), report._repr_html_()):
+        assert "<img" not in page
+    assert not any(name in report.rule()["numpy"] for name in HOSTILE)
+    assert set(decisions_by(report.rule(), rows.scores)) == set(HOSTILE)
+    for figure in (report.plot_ranking(), report.plot_per_class()):
+        assert "<img" not in json.dumps(json.loads(figure.to_json()))
+    cells = [cell for row in csv.reader(io.StringIO(data.to_csv(report.per_class))) for cell in row]
+    assert f"'{HOSTILE[0]}" in cells and not any(cell.startswith("=") for cell in cells)
+
+
+def test_the_web_page_asks_for_nothing_from_outside():
+    page = longtail.compare([0, 1, 1], {"m": [0.1, 0.8, 0.4]}).to_html()
+    assert not re.search(r"(src|href)=|url\(|@import", page)
+
+
+def test_six_files_give_one_note_of_each_kind_and_none_on_other_metrics(tmp_path):
+    paths = [tmp_path / f"{name}.csv" for name in "abcdef"]
+    for path in paths:
+        path.write_bytes(EXAMPLE_SETS[0].files()["forest.csv"])
+    report = longtail.compare(longtail.read(*paths))
+    notes = report.to_dict()["notes"]
+    codes = [note["code"] for note in notes if note["code"] != "undefined"]
+    assert len(codes) == len(set(codes)) and {note["level"] for note in notes} == {"info"}
+    assert all(str(path) in notes[0]["message"] for path in paths)
+    assert repr(report).count("Note:") == 4 and "head_accuracy" not in repr(report)
+    assert "head_accuracy" in repr(longtail.compare(longtail.read(*paths), metric="head_accuracy"))
+
+
+def test_every_format_reports_a_missed_goal():
+    truth, chances = [0, 1, 0, 1] * 9, {"m": [0.0, 0.0, 0.3, 0.9] * 9}
+    easier = (truth, {"m": [0.0, 0.8, 0.3, 0.9] * 9})
+    report = longtail.compare(truth, chances, validation=easier, min_recall=0.9)
+    for view in (repr(report), report._repr_html_(), report.to_html(), str(report.to_dict())):
+        assert "recall is under the goal for m (50.0%)" in view

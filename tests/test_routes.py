@@ -1,0 +1,185 @@
+"""One question, one answer: random requests through the command line, Python and the URL."""
+
+import json
+import random
+from urllib.parse import parse_qs, urlencode
+
+import numpy as np
+import pandas as pd
+import pytest
+from pytest import approx
+from support import TINY_OPTIONS, run_main, simulated, tiny
+
+import longtail
+from longtail.analysis.decisions.address import read_address
+from longtail.cli.options import ReadingOptions
+from longtail.experiments.loading import load_comparison
+from longtail.experiments.store import Store
+from longtail.panels import accuracy, prior, ranking, threshold
+from longtail.reports.rule import export_rule
+from longtail.spelling import for_command_line
+
+TRIALS = 30
+GOAL_IDS = {
+    "min_recall": "recall",
+    "min_precision": "precision",
+    "min_specificity": "specificity",
+    "flag_share": "budget",
+}
+
+
+def draw_options(chance, classes):
+    mix = ",".join(f"{name}={chance.randint(1, 9)}" for name in classes)
+    sometimes = {
+        "assume": chance.choice(["training", "uniform", "reversed", mix]),
+        "tau": chance.choice([0, 0.5, 1.3]),
+        "calibrate": True,
+        "deployment": chance.choice(["training", "uniform", "reversed", "test", mix]),
+        "positive": chance.sample(classes, chance.randint(1, min(3, len(classes) - 1))),
+        "prevalence": chance.choice([0.01, 0.3]),
+        "cost": (chance.randint(1, 30), chance.randint(1, 3)),
+        "metric": chance.choice(["accuracy", "macro_f1", "mcc", "roc_auc", "f1", "f2", "cost"]),
+    }
+    options = {name: value for name, value in sometimes.items() if chance.random() < 0.25}
+    boundaries = [
+        {},
+        {"best_shift": True},
+        {"threshold": chance.choice([0.1, 0.7])},
+        {"maximize": chance.choice(["f1", "f3", "balanced_accuracy", "mcc", "worst_class_recall"])},
+        {chance.choice(list(GOAL_IDS)): chance.choice([0.05, 0.6, 0.9])},
+        {chance.choice(list(GOAL_IDS)): chance.choice([0.8, 0.97])},
+        {"min_recall": 0.9, "confident": True},
+    ]
+    return options | chance.choice(boundaries)
+
+
+def as_arguments(options):
+    for name, value in options.items():
+        flag = f"--{name.replace('_', '-')}"
+        if value is True:
+            yield flag
+        elif name == "cost":
+            yield f"{flag}={value[0]}:{value[1]}"
+        else:
+            yield from (f"{flag}={each}" for each in (value if name == "positive" else [value]))
+
+
+def as_link(options):
+    """As the manual describes it."""
+    query = {}
+    for name, value in options.items():
+        if name in GOAL_IDS:
+            query |= {"goal": GOAL_IDS[name], "target": value}
+        elif name == "maximize":
+            query |= {"goal": "f-beta", "beta": 3} if value == "f3" else {"goal": value}
+        elif name == "cost" and options.keys().isdisjoint({"threshold", "maximize", *GOAL_IDS}):
+            query |= {"goal": "cost", "miss": value[0], "alarm": value[1]}
+        elif name == "cost":
+            query["cost"] = f"{value[0]}:{value[1]}"
+        else:
+            query["shift" if name == "best_shift" else name] = 1 if value is True else value
+    return parse_qs(urlencode(query, doseq=True))
+
+
+def write(path, seed, sizes, strength, only_labels=False):
+    rows = simulated(seed, sizes, strength, "probability")
+    names = np.array(rows.classes)
+    columns = dict(zip(names, rows.scores.T, strict=True))
+    if only_labels:
+        columns = {"predicted": names[rows.scores.argmax(axis=1)]}
+    pd.DataFrame({"truth": names[rows.truth], **columns}).to_csv(path, index=False)
+    return str(path)
+
+
+@pytest.fixture(params=["two classes", "with labels only", "four classes", "trained"])
+def source(request, tmp_path, prepared, monkeypatch):
+    """The command line's arguments, Python's, and what the dashboard would show."""
+    if request.param == "trained":
+        monkeypatch.setenv("LONGTAIL_CACHE", str(prepared))
+        comparison = load_comparison(Store(prepared), tiny(remedies=("plain", "logit-loss")))
+        return ["--remedy=plain", "--remedy=logit-loss", *TINY_OPTIONS], comparison, {}, comparison
+    sizes = [300, 120, 60, 40] if request.param == "four classes" else [500, 80]
+    paths = [
+        write(tmp_path / f"{n}.csv", ord(n), sizes, s)
+        for n, s in zip("abc", (1.2, 1.3, 2), strict=True)
+    ]
+    validation = []
+    if request.param == "two classes":
+        validation = [
+            write(tmp_path / f"{n}_val.csv", 1, sizes, s)
+            for n, s in zip("abc", (1.2, 1.3, 2), strict=True)
+        ]
+    if request.param == "with labels only":
+        write(paths[1], 7, sizes, 1.4, only_labels=True)
+    counts = ",".join(f"c{index}={10 * size}" for index, size in enumerate(sizes))
+    arguments = [
+        *paths,
+        f"--train-counts={counts}",
+        *(f"--validation={path}" for path in validation),
+    ]
+    served, _ = ReadingOptions(validation=validation, train_counts=counts).read(paths)
+    return arguments, longtail.read(*paths, validation=validation), {"train_counts": counts}, served
+
+
+def warnings_of(report):
+    return [(n["code"], n["message"]) for n in report["notes"] if n["level"] == "warning"]
+
+
+def shown_warnings(panel):
+    return [(note.code, for_command_line(note.message)) for note in panel.warnings]
+
+
+def test_every_route_gives_the_same_numbers_leader_rule_and_warnings(source, monkeypatch, capsys):
+    arguments, read, keywords, served = source
+    answered = 0
+    for trial in range(TRIALS):
+        options = draw_options(
+            random.Random(f"{len(arguments)} {served.classes} {trial}"), served.classes
+        )
+        command = ["report", *arguments, *as_arguments(options), "--format"]
+        status, printed, _ = run_main(monkeypatch, capsys, *command, "json")
+        address = read_address(as_link(options))
+        panel = ranking.who_wins(served, address.request)
+        if status:
+            with pytest.raises(longtail.InputError):
+                longtail.compare(read, **keywords, **options)
+            assert address.faults or panel.unused, options
+            continue
+
+        answered += 1
+        report, in_python = json.loads(printed), longtail.compare(read, **keywords, **options)
+        # Only the notes on how the files were read differ, since `read` was not told the options.
+        assert in_python.to_dict() | {"notes": None} == report | {"notes": None}, options
+        assert warnings_of(in_python.to_dict()) == warnings_of(report), options
+        assert not address.faults and not panel.unused, options
+        assert for_command_line(panel.answer) == report["ranking"]["verdict"], options
+        assert shown_warnings(panel) == warnings_of(report), options
+        values = {m["name"]: m["metrics"][report["ranking"]["metric"]] for m in report["models"]}
+        figure = panel.figures[0]
+        assert list(figure.layout.yaxis.ticktext) == report["ranking"]["order"]
+        plotted = [trace.x[0] for trace in figure.data if trace.mode == "markers"]
+        assert plotted == approx([values[name] for name in report["ranking"]["order"]]), options
+
+        leader = report["ranking"]["leader"]
+        assert panel.ships == leader == in_python.winner()
+        if panel.result.has_scores(leader):
+            rule = json.loads(run_main(monkeypatch, capsys, *command, "rule")[1])
+            assert rule == in_python.rule() == export_rule(panel.result, leader), options
+            alone = longtail.compare(read, **keywords, **options, model=leader).to_dict()
+            assert_the_one_model_pages_agree(served, options | {"model": leader}, alone, rule)
+    assert answered >= TRIALS / 3
+
+
+def assert_the_one_model_pages_agree(served, options, report, rule):
+    request = read_address(as_link(options)).request
+    page = accuracy.hidden(served, request)
+    assert page.tiles[0].text == f"{report['models'][0]['metrics']['accuracy']:.1%}", options
+    assert shown_warnings(page) == warnings_of(report), options
+    # Each of these pages has a starting point of its own, unless the request gives one.
+    for question, given in (
+        (threshold.placing, rule["positive"]),
+        (prior.adjusting, rule["chosen"]["assume"]),
+    ):
+        page = question(served, request)
+        if given and "best_shift" not in page.unused:
+            assert export_rule(page.result, page.ships) == rule, (question.text, options)

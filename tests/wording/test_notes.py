@@ -1,0 +1,78 @@
+"""Warnings and notes."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from support import COUNTS, biased, comparison_of, simulated
+
+import longtail
+from longtail.analysis.decisions.request import Request
+from longtail.analysis.evaluation.result import evaluate
+from longtail.predictions import Run
+from longtail.wording.notes import warnings
+
+
+def test_goals_that_cannot_be_met_say_so():
+    request = Request(min_recall=0.9, confident=True)
+    notes = warnings(evaluate(comparison_of(m=simulated(0, [100, 12])), request))
+    assert any("would take 29 positives" in note.message for note in notes)
+    report = longtail.compare(
+        [0, 1, 0, 1, 0] * 4, {"m": [0.9, 0.8, 0.3, 0.2, 0.1] * 4}, min_precision=0.9
+    )
+    assert any("highest precision that catches anything is 50.0%" in n for n in report.notes)
+    assert report.to_dict()["models"][0]["goal_met"] is False
+
+
+def test_the_ranking_says_when_tuning_would_change_the_winner():
+    weaker = simulated(1, [5700, 300], 1.5)
+    calibrated = replace(weaker, scores=weaker.scores + np.log([0.95, 0.05]))
+    comparison = comparison_of(calibrated=calibrated, rebalanced=simulated(0, [5700, 300], 1.8))
+    result = evaluate(comparison, Request(metric="f1"))
+    assert result.ranking().leader == "calibrated"
+    (note,) = (note for note in warnings(result) if note.code == "tuning_changes_winner")
+    assert "rebalanced wins" in note.message
+
+
+def by_code(comparison, **options):
+    return {note.code: note.message for note in warnings(evaluate(comparison, Request(**options)))}
+
+
+def timid(rows):
+    return replace(rows, scores=rows.scores + np.log([0.95, 0.05]))
+
+
+def test_a_lead_that_is_only_a_threshold_is_called_that():
+    rows = simulated(0, [5700, 300], 1.2)
+    comparison = comparison_of(plain=timid(rows), smote=rows)
+    assert evaluate(comparison).ranking().clear
+    message = by_code(comparison)["lead_is_boundary"]
+    assert "smote beats plain by" in message and message.endswith("the two are level.")
+
+
+def test_so_is_one_that_twins_share_or_that_a_shift_removes():
+    rows = simulated(0, [5700, 300], 1.2)
+    assert "lead_is_boundary" in by_code(comparison_of(plain=timid(rows), a=rows, b=rows))
+    many = comparison_of(COUNTS, plain=biased(0), adjusted=simulated(0, [2000] * 3, 1.5))
+    assert "its own best boundary" in by_code(many)["lead_is_boundary"]
+
+
+def test_a_real_lead_gets_no_such_warning():
+    weak, strong = simulated(0, [5700, 300], 1.0), simulated(1, [5700, 300], 2.0)
+    assert by_code(comparison_of(weak=timid(weak), strong=strong)) == {}
+
+
+@pytest.mark.parametrize(
+    ("goal", "change", "words"),
+    [
+        ({"min_recall": 0.9}, -1, "recall is under"),
+        ({"min_precision": 0.8}, 1, "precision is under"),
+        ({"min_specificity": 0.95}, 1, "specificity is under"),
+        ({"flag_share": 0.05}, 1, "the share flagged is over"),
+    ],
+)
+def test_every_kind_of_goal_says_when_it_is_missed(goal, change, words):
+    tuning = simulated(0, [1800, 200], 1.5)
+    drifted = replace(tuning, scores=tuning.scores + np.array([0, change]))
+    assert words in by_code(comparison_of(m=Run(drifted, validation=tuning)), **goal)["goal_missed"]
+    assert "goal_missed" not in by_code(comparison_of(m=Run(tuning, validation=tuning)), **goal)
