@@ -25,7 +25,7 @@ from longtail.readers.models import Options
 from longtail.reports import data, rule, terminal, webpage
 from longtail.sources import read_paths, with_positive, with_training
 from longtail.spelling import for_python
-from longtail.text import class_name
+from longtail.text import class_name, count
 from longtail.wording.notes import all_notes
 from longtail.wording.verdict import verdict
 
@@ -68,7 +68,11 @@ class Report:
         return for_python(verdict(self._result, self._metric(metric)))
 
     def rule(self, model: str | None = None) -> dict[str, Any]:
-        """A model's decision rule (the winner's by default), ready for `json.dump`."""
+        """A model's decision rule (the winner's by default), ready for `json.dump`.
+
+        Its `decide` takes an array's columns in the order of its `classes`, which is sorted. Pass
+        a data frame to have them matched by name.
+        """
         return rule.export_rule(self._result, self._model(model))
 
     def to_dict(self) -> dict[str, Any]:
@@ -242,6 +246,8 @@ def compare(
         comparison = y_true
     elif isinstance(y_true, str | Path):
         raise InputError("To compare files, read them first: compare(read('a.csv', 'b.csv')).")
+    elif isinstance(classes, str):
+        raise InputError("`classes` takes a list, with the class of each score column.")
     elif models is None:
         raise InputError("Give the models too, as in compare(y_true, {'name': scores}).")
     else:
@@ -253,8 +259,11 @@ def compare(
         if classes is None
         else [class_name(name) for name in to_numpy(classes).tolist()]
     )
+    if score_prior is not None and not hasattr(score_prior, "items"):
+        raise InputError("`--score-prior` takes a prior for each model, as in {'net': 'uniform'}.")
     reflected = {
-        name: priors.as_prior(prior, "score_prior") for name, prior in (score_prior or {}).items()
+        name: priors.as_prior(prior, "`--score-prior`")
+        for name, prior in (score_prior or {}).items()
     }
     comparison = with_training(comparison, _count_pairs(train_counts, order), reflected)
     return Report(evaluate(comparison, request))
@@ -268,9 +277,10 @@ def _from_arrays(
     groups: Any,
     validation: tuple[Any, Any] | None,
 ) -> Comparison:
-    held_out = as_models(validation[1]) if validation else {}
-    if validation and held_out.keys() != models.keys():
-        raise InputError("validation must be (y_true, models), with the same model names.")
+    is_pair = isinstance(validation, tuple | list) and len(validation) == 2
+    held_out = as_models(validation[1]) if is_pair and validation else {}
+    if validation is not None and held_out.keys() != models.keys():
+        raise InputError("`--validation` must be (y_true, models), with the same model names.")
     files = []
     for name, scores in models.items():
         test, tuning = read_arrays(y_true, name, scores, classes, options, groups), None
@@ -285,13 +295,19 @@ def _from_arrays(
 def _count_pairs(counts: Any, classes: Sequence[str]) -> list[tuple[str, float]] | None:
     if counts is None:
         return None
+    option = "`--train-counts`"
     if isinstance(counts, str):
-        return list(priors.parse_pairs(counts, "train_counts"))
+        return list(priors.parse_pairs(counts, option))
     if hasattr(counts, "items"):
-        return [(class_name(name), float(rows)) for name, rows in counts.items()]
-    if len(counts) != len(classes):
-        raise InputError(f"train_counts has {len(counts)} numbers for {len(classes)} classes.")
-    return list(zip(classes, map(float, counts), strict=True))
+        return [(class_name(name), checks.number(rows, option)) for name, rows in counts.items()]
+    numbers = [
+        checks.number(rows, option) for rows in (counts if np.iterable(counts) else [counts])
+    ]
+    if len(numbers) != len(classes):
+        raise InputError(
+            f"{option} has {count(len(numbers), 'number')} for {len(classes)} classes."
+        )
+    return list(zip(classes, numbers, strict=True))
 
 
 def adjust_prior(

@@ -25,9 +25,9 @@ with st.container(gap="xsmall"):
         with places.below:
             # One-model pages open on whichever model leads now.
             link = {**url.query(), "dataset": datasets.current(), "model": panel.ships or []}
-            if st.button("See who wins, metric by metric", type="primary"):
+            if st.button("See who wins, metric by metric", type="primary", on_click=url.put):
                 st.switch_page(lesson.page_for("ranking"), query_params=link)
-            if st.button("Choose a threshold"):
+            if st.button("Choose a threshold", on_click=url.put):
                 st.switch_page(lesson.page_for("threshold"), query_params=link)
     else:
         parts.title(ranking.which_ships.text)

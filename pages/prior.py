@@ -1,5 +1,7 @@
 """What prior should the model assume?"""
 
+import streamlit as st
+
 from longtail.panels import prior
 from longtail.ui.controls import priors
 from longtail.ui.sections import panels, parts, take_home
@@ -16,7 +18,11 @@ if panel.result:
         priors.deployment(panel.result)
         parts.text("τ = 0 leaves the model alone. τ = 1 is Bayes' rule for the assumed prior.")
         if panel.request.assumed_prior is None:
-            parts.text("The other pages follow once you move τ or choose an assumed prior.")
+            st.button(
+                "Apply on every page",
+                help="So far this is a preview. Moving τ applies it too.",
+                on_click=lambda: url.put(assume="uniform"),
+            )
     panels.folds(comparison, request, flip=prior.flip, trade=prior.trade)
     take_home.downloads(panel)
 elif comparison.train_counts is None:

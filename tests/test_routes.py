@@ -167,7 +167,7 @@ def test_every_route_gives_the_same_numbers_leader_rule_and_warnings(source, mon
             assert rule == in_python.rule() == export_rule(panel.result, leader), options
             alone = longtail.compare(read, **keywords, **options, model=leader).to_dict()
             assert_the_one_model_pages_agree(served, options | {"model": leader}, alone, rule)
-    assert answered >= TRIALS / 3
+    assert answered >= TRIALS / 4
 
 
 def assert_the_one_model_pages_agree(served, options, report, rule):

@@ -67,7 +67,7 @@ def ranking(table: pd.DataFrame, metric: Metric, colours: Colours) -> go.Figure:
         if len(table) > 1 or row.standing != CONTENDER:
             parts.append(row.standing)
         if len(table) > 1 and row.standing == CONTENDER:
-            parts.append(f"{percent(row.p_best, 0)} first")
+            parts.append(f"{percent(row.p_best, 0) if row.p_best > 0.005 else '&lt;1%'} first")
         texts.append(" · ".join(parts))
     span = table[["low", "high"]].to_numpy()
     width = float(np.nanmax(span) - np.nanmin(span))

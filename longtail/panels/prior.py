@@ -64,8 +64,9 @@ def adjusting(result: Result) -> Panel:
     (name,) = result.names
     sweep, bands = _tau_sweep(result), figures.bands(result)
     rows = sweep.to_dict("index")
-    before = rows[0.0]
-    if _nothing_to_correct(result, name):
+    # Not the row for τ = 0, where a class with no training rows is masked already.
+    before = sweeps.headline(result_for(result.comparison, result.request.without("assume", "tau")))
+    if _nothing_to_correct(result, name) and rows[0.0]["accuracy"] == before["accuracy"]:
         sentences = [ALREADY_ASSUMED] * len(rows)
     else:
         sentences = [tau_sentence(result, tau, before, row) for tau, row in rows.items()]

@@ -51,16 +51,17 @@ def which_works(result: Result) -> Panel:
         figures=[figures.models_by_class(result, shown)],
         captions=captions,
         question="" if trained else "How do the models differ?",
-        warnings=_gains_that_tuning_removes(result, clear_gains(leads), baseline),
+        warnings=_gains_that_tuning_removes(result, baseline),
     )
 
 
-def _gains_that_tuning_removes(result: Result, gainers: list[str], baseline: str) -> list[Note]:
+def _gains_that_tuning_removes(result: Result, baseline: str) -> list[Note]:
+    gainers = clear_gains(result.ranking(), result.ranking().eligible, baseline)
     tuned = with_own_boundaries(result) if gainers else None
     if tuned is None:
         return []
     ranking = tuned.ranking()
-    lasting = clear_gains({name: ranking.lead_of(name, baseline) for name in gainers})
+    lasting = clear_gains(ranking, gainers, baseline)
     return lead_is_boundary(
         result, ranking, [name for name in gainers if name not in lasting], baseline
     )
@@ -75,7 +76,7 @@ def changes(result: Result) -> Panel:
     ticks = "Each tick is one seed." if len(result.comparison.seeds) > 1 else ""
     return Panel(
         figures=[figures.changes(result, leads, baseline)],
-        captions=[f"Bars are {basis(result)}.", ticks],
+        captions=[f"Bars are {basis(result)}, for each pair alone.", ticks],
     )
 
 

@@ -21,6 +21,7 @@ from longtail.wording.thresholds import (
     goal_sentence,
     stop_sentence,
     threshold_text,
+    threshold_units,
 )
 from longtail.wording.verdict import basis, footing, verdict
 
@@ -77,7 +78,11 @@ def placing(result: Result) -> Panel:
         frames.sentences[frames.index],
         frames=frames,
         figures=[curves.score_distributions(points, here)],
-        captions=[f"{whose}: {footing(result, with_seeds=False)}", choice_sentence(result, name)],
+        captions=[
+            f"{whose}: {footing(result, with_seeds=False)}",
+            choice_sentence(result, name),
+            threshold_units(result),
+        ],
         ships=name,
     )
 

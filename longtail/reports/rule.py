@@ -41,8 +41,9 @@ def score_columns(frame, rule):
         return frame  # its columns have no names
     if lone is not None and len(lone) == 1:
         return frame[lone[0]]
-    if lone is not None and len(headers) == 1 and (headers == [0] or not any(found.values())):
-        return frame[headers[0]]
+    numbers = [h for h in headers if len(headers) == 1 or np.asarray(frame[h]).dtype.kind == "f"]
+    if lone is not None and len(numbers) == 1 and (headers == [0] or not any(found.values())):
+        return frame[numbers[0]]
     raise ValueError(f"Give one column for each of {rule['classes']}, named after it: {headers}")
 
 

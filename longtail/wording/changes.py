@@ -1,8 +1,8 @@
 """How models differ from a baseline. `leads` holds each one's lead over it, best first."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
-from longtail.analysis.evaluation.ranking import Lead
+from longtail.analysis.evaluation.ranking import Lead, Ranking
 from longtail.analysis.evaluation.result import Result
 from longtail.analysis.metrics.catalogue import Metric
 from longtail.analysis.uncertainty.contenders import TIE
@@ -10,8 +10,8 @@ from longtail.text import listing, quoted
 from longtail.wording.verdict import measured, names_that, still_to_come, verdict
 
 
-def clear_gains(leads: Mapping[str, Lead]) -> list[str]:
-    return [name for name, lead in leads.items() if lead.clear and lead.gap > 0]
+def clear_gains(ranking: Ranking, names: Iterable[str], baseline: str) -> list[str]:
+    return [name for name in names if ranking.clearly_beats(name, baseline)]
 
 
 def change_sentence(result: Result, leads: Mapping[str, Lead], baseline: str) -> str:
@@ -23,7 +23,7 @@ def change_sentence(result: Result, leads: Mapping[str, Lead], baseline: str) ->
         value = metric.show(ranking.values[baseline])
         sentences = [f"{baseline} scores {value} on {on}, with nothing to set against it."]
     else:
-        sentences = _gains_and_losses(leads, metric, on, baseline)
+        sentences = _gains_and_losses(ranking, leads, on, baseline)
     if ranking.ineligible:
         out = listing(ranking.ineligible, 4)
         sentences.append(f"{out} cannot reach the goal of {result.request.goal}.")
@@ -31,10 +31,11 @@ def change_sentence(result: Result, leads: Mapping[str, Lead], baseline: str) ->
 
 
 def _gains_and_losses(
-    leads: Mapping[str, Lead], metric: Metric, on: str, baseline: str
+    ranking: Ranking, leads: Mapping[str, Lead], on: str, baseline: str
 ) -> list[str]:
-    better = clear_gains(leads)
-    worse = [name for name, lead in leads.items() if lead.clear and lead.gap < 0]
+    metric = ranking.metric
+    better = clear_gains(ranking, leads, baseline)
+    worse = [name for name in leads if ranking.clearly_beats(baseline, name)]
     best = next(iter(leads))
     if better:
         gap = metric.show_gap(leads[better[0]].gap)
@@ -57,7 +58,7 @@ def what_if_sentence(result: Result, leads: Mapping[str, Lead], baseline: str) -
     """It draws no conclusion about the options as a whole until all of them are trained."""
     metric = result.metric
     start = f"{metric.label} starts at {metric.show(result.value(baseline, metric))}."
-    helpful = clear_gains(leads)
+    helpful = clear_gains(result.ranking(), leads, baseline)
     idle = [name for name in leads if name not in helpful]
     complete = not result.comparison.untrained
     if complete and not helpful:

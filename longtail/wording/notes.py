@@ -8,10 +8,12 @@ import numpy as np
 from longtail.analysis.evaluation.derived import with_own_boundaries
 from longtail.analysis.evaluation.ranking import Ranking
 from longtail.analysis.evaluation.result import Result
+from longtail.analysis.evaluation.tally import Tally
 from longtail.analysis.uncertainty.contenders import TIE
 from longtail.analysis.uncertainty.resampling import RESAMPLES
 from longtail.notes import Note
 from longtail.text import count, listing, percent_beside, quoted
+from longtail.wording.thresholds import threshold_units
 from longtail.wording.verdict import NO_ROWS, names_that, verdict
 
 FEW_ROWS = 30
@@ -33,6 +35,7 @@ def warnings(result: Result) -> list[Note]:
         *_unmet_goals(result),
         *_missed_goals(result),
         *tuning_warnings(result),
+        *_masked_classes(result),
         *_thresholds(result),
         *_small_classes(result),
     ]
@@ -105,10 +108,11 @@ def _missed_goals(result: Result) -> Iterator[Note]:
         miss, advice = "recall is under", "Use `--confident`"
     else:
         miss, advice = f"{goal.requires.phrase} is under", "Ask for more"
+    margin = f" {advice} to leave a margin." if goal.target < 1 else ""
     yield Note(
         "goal_missed",
         f"On rows that the threshold was not chosen on, {miss} the goal for "
-        f"{listing(short, EVERY_NAME)}. {advice} to leave a margin.",
+        f"{listing(short, EVERY_NAME)}.{margin}",
         "warning",
     )
 
@@ -157,6 +161,17 @@ def lead_is_boundary(result: Result, tuned: Ranking, ahead: list[str], behind: s
     return [Note("lead_is_boundary", text, "warning")]
 
 
+def _masked_classes(result: Result) -> Iterator[Note]:
+    comparison, request = result.comparison, result.request
+    if comparison.train_counts is None or not (request.assumed_prior or request.best_shift):
+        return
+    masked = (comparison.train_counts == 0) & (comparison.cases.class_counts > 0)
+    if masked.any():
+        names = quoted(np.array(comparison.classes)[masked])
+        text = f"With no training rows, {names} can never be predicted once scores are adjusted."
+        yield Note("class_masked", text, "warning")
+
+
 def _thresholds(result: Result) -> Iterator[Note]:
     request = result.request
     fixed = [name for name in result.names if not result.has_scores(name)]
@@ -165,19 +180,32 @@ def _thresholds(result: Result) -> Iterator[Note]:
         text = f"{give} only predicted labels, which no threshold can change."
         yield Note("no_threshold", text, "warning")
 
-    names_by_cut, flagging_all = defaultdict(list), []
+    names_by_cut, flagging_all, off_scale = defaultdict(list), [], []
     for name in result.names:
         rule = result.rule(name)
         if rule.scale == "raw" and rule.origin == "default" and rule.cut is not None:
             names_by_cut[rule.cut].append(name)
+        shared_with_others = rule.origin == "given" and len(result.names) > 1
+        if rule.scale == "raw" and shared_with_others and _one_sided(result.tally(name)):
+            off_scale.append(name)
         if request.goal and not rule.shortfall and result.flags_everything(name):
             flagging_all.append(name)
     for cut, names in names_by_cut.items():
         text = f"{names_that(names, 'has', 'have')} raw scores, which are cut at {cut:g}."
         yield Note("default_threshold", text, "warning")
+    if off_scale:
+        text = (
+            f"{names_that(off_scale, 'has', 'have')} raw scores that all lie on one side of the "
+            "threshold. Use a goal to give each model a threshold in its own units."
+        )
+        yield Note("threshold_off_scale", text, "warning")
     if flagging_all:
         text = f"{names_that(flagging_all, 'meets', 'meet')} the goal only by flagging every case."
         yield Note("everything_flagged", text, "warning")
+
+
+def _one_sided(tally: Tally | None) -> bool:
+    return tally is not None and tally.caught + tally.alarms in (0, tally.cases)
 
 
 def _small_classes(result: Result) -> Iterator[Note]:
@@ -216,6 +244,8 @@ def _method(result: Result) -> Iterator[Note]:
             f"With no validation rows, the figures for {listing(crossed)} are cross-fitted over "
             "five folds. The rule to ship is chosen on all the rows.",
         )
+    if units := threshold_units(result):
+        yield Note("threshold_units", units)
     if any(result.rule(name).calibrated_on_test for name in result.names):
         text = "Calibration used the rows that are scored, which flatters the figures a little."
         yield Note("calibrated_on_test", text)

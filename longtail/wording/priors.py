@@ -17,9 +17,9 @@ ALREADY_ASSUMED = (
 def tau_sentence(
     result: Result, tau: float, before: Mapping[str, Any], after: Mapping[str, Any]
 ) -> str:
-    """`before` and `after` hold the headline metrics at 0 and at `tau`."""
+    """`before` and `after` hold the headline metrics without the adjustment, and at `tau`."""
     balanced = measured(result, METRICS["balanced_accuracy"])
-    if tau == 0:
+    if tau == 0 and after["balanced_accuracy"] == before["balanced_accuracy"]:
         return (
             f"At τ = 0 nothing is adjusted: accuracy is {percent(after['accuracy'])} and "
             f"{balanced} {percent(after['balanced_accuracy'])}."

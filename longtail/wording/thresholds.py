@@ -2,7 +2,7 @@
 
 from longtail.analysis.evaluation.result import Result
 from longtail.analysis.evaluation.tally import Tally
-from longtail.text import count, percent, percent_beside
+from longtail.text import count, listing, percent, percent_beside
 
 
 def threshold_text(threshold: float) -> str:
@@ -11,6 +11,17 @@ def threshold_text(threshold: float) -> str:
         gap = 1 - threshold
         return f"1 − {gap:.2g}" if gap < 0.99e-6 else f"{threshold:.7f}".rstrip("0")
     return f"{threshold:.4g}" if abs(threshold) < 1e4 else f"{threshold:,.0f}"
+
+
+def threshold_units(result: Result) -> str:
+    """Where a threshold cannot be compared with a model's scores as they stand."""
+    converted = [name for name in result.names if result.rule(name).scale == "log-odds"]
+    if not converted:
+        return ""
+    adjusted = any(not result.rule(name).transform.identity for name in converted)
+    step = "after the scores are adjusted" if adjusted else "and not a logit"
+    whose = "" if converted == result.names else f" of {listing(converted)}"
+    return f"The threshold{whose} is a probability, {step}. The exported rule does the conversion."
 
 
 def cases_phrase(tally: Tally) -> str:

@@ -38,3 +38,12 @@ def test_its_rule_follows_the_positive_class():
 def test_scores_that_reflect_the_assumed_prior_have_nothing_to_correct():
     panel = prior.adjusting(comparison_of(COUNTS, m=biased(0)), Request(assume="training"))
     assert "nothing to correct" in panel.answer
+
+
+def test_before_is_the_untouched_model_even_if_a_class_has_no_training_rows():
+    rows = simulated(0, [300] * 3, prior=np.array([0.7, 0.3, 0]))
+    untouched = recall_score(rows.truth, rows.scores.argmax(axis=1), average="macro")
+    panel = prior.adjusting(comparison_of([7, 3, 0], m=rows), Request())
+    assert f"balanced accuracy falls from {untouched:.1%}" in panel.answer
+    assert not any("nothing is adjusted" in sentence for sentence in panel.frames.sentences)
+    assert [note.code for note in panel.warnings] == ["class_masked"]

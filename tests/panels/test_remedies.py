@@ -29,3 +29,14 @@ def test_a_gain_that_is_only_a_boundary_is_flagged_even_when_another_model_leads
     comparison = comparison_of(plain=PLAIN, smote=ROWS, better=simulated(1, [5700, 300], 2.5))
     (note,) = remedies.which_works(comparison, Request()).warnings
     assert note.code == "lead_is_boundary" and "smote beats plain" in note.message
+
+
+def test_nothing_is_said_to_beat_a_baseline_that_could_be_best():
+    ahead_alone = 0
+    for trial in range(60):
+        models = {f"m{n}": simulated(7 * trial + n, [300, 100], 1.2) for n in range(7)}
+        panel = remedies.which_works(comparison_of(**models), Request())
+        ranking = panel.result.ranking()
+        assert ("nothing here clearly beats" in panel.answer) == ("m0" in ranking.contenders)
+        ahead_alone += "m0" in ranking.contenders and ranking.lead_of(ranking.leader, "m0").clear
+    assert ahead_alone, "no trial had a pair that looks different by itself"

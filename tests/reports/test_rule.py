@@ -103,6 +103,7 @@ def test_a_lone_score_is_found_in_a_frame_and_never_taken_for_the_other_class():
     rule = longtail.compare([0, 0, 1], {"m": [0.1, 0.2, 0.9]}).rule()
     for columns in (
         {"score": [0.2, 0.7]},
+        {"label": [0, 1], "score": [0.2, 0.7]},
         {"id": [8, 9], "p1": [0.2, 0.7]},
         {1: [0.2, 0.7], 0: [0.8, 0.3]},
     ):

@@ -76,3 +76,11 @@ def test_every_kind_of_goal_says_when_it_is_missed(goal, change, words):
     drifted = replace(tuning, scores=tuning.scores + np.array([0, change]))
     assert words in by_code(comparison_of(m=Run(drifted, validation=tuning)), **goal)["goal_missed"]
     assert "goal_missed" not in by_code(comparison_of(m=Run(tuning, validation=tuning)), **goal)
+
+
+def test_a_threshold_in_other_units_than_a_models_scores():
+    rows = simulated(0, [300, 100], 1.0, "probability")
+    comparison = comparison_of(
+        gbm=rows, svm=replace(rows, kind="score", scores=200 + 400 * rows.scores)
+    )
+    assert by_code(comparison, threshold=0.15)["threshold_off_scale"].startswith("svm has raw")

@@ -101,6 +101,11 @@ class Ranking:
         """Whether the leader has rivals, and all of them are clearly behind."""
         return len(self.contenders) == 1 and bool(self.behind)
 
+    def clearly_beats(self, name: str, other: str) -> bool:
+        """No model is said to beat one that could be best, since many pairs give many chances."""
+        lead = self.lead_of(name, other)
+        return lead.clear and lead.gap > 0 and other in self.behind
+
     def standing(self, name: str) -> Standing:
         if name in self.ineligible:
             return "cannot meet the goal"

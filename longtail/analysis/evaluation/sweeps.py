@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,7 @@ import pandas as pd
 from longtail.analysis.decisions import priors
 from longtail.analysis.decisions.request import Request
 from longtail.analysis.decisions.shifts import SHIFTS
-from longtail.analysis.evaluation.result import evaluate
+from longtail.analysis.evaluation.result import Result, evaluate
 from longtail.analysis.evaluation.winners import mix_at
 from longtail.analysis.metrics.catalogue import METRICS
 from longtail.predictions import Comparison
@@ -23,13 +24,17 @@ def _is_wide(comparison: Comparison) -> bool:
     return len(comparison.cases) * len(comparison.classes) > 2_000_000
 
 
+def headline(result: Result) -> dict[str, Any]:
+    """The first model's headline metrics, and its `recall` in each class."""
+    name = result.names[0]
+    return {metric.id: result.value(name, metric) for metric in HEADLINE} | {
+        "recall": result.per_class(name)
+    }
+
+
 def sweep(comparison: Comparison, requests: Iterable[tuple[float, Request]]) -> pd.DataFrame:
-    """The first model's headline metrics and per-class accuracy, by each request's number."""
-    name, rows = next(iter(comparison.models)), {}
-    for number, request in requests:
-        result = evaluate(comparison, request)
-        means = {metric: v.mean() for metric, v in result.seed_values(name, HEADLINE).items()}
-        rows[number] = {**means, "recall": result.per_class(name)}
+    """A row of `headline` for each request, by its number."""
+    rows = {number: headline(evaluate(comparison, request)) for number, request in requests}
     return pd.DataFrame.from_dict(rows, orient="index")
 
 

@@ -120,7 +120,8 @@ def _corrections(upload: Upload, positive: str | None) -> None:
                 _options(classes),
                 positive,
                 uploads.choose_positive,
-                help="One class is positive for all the files.",
+                help="For all the files. A lone score is taken to be for this class, unless its "
+                "header or 'Score is for' names the other.",
                 width=240,
             )
         if len(classes) == 2 or url.get(f"score_class.{upload.name}"):

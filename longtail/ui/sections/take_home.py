@@ -11,6 +11,7 @@ from longtail.text import short_names
 from longtail.ui.controls import widgets
 from longtail.ui.markup import markdown_safe
 from longtail.ui.sections import parts
+from longtail.ui.state import url
 from longtail.wording.settings import for_page
 
 USAGE = """
@@ -23,6 +24,16 @@ def downloads(panel: Panel, with_comparison: bool = False) -> None:
     result, name = panel.result, panel.ships
     if result is None or name is None:
         return
+    # Clicking a download also enters a number that was being typed, but too late for that file.
+    address = hash(repr({name: url.get_all(name) for name in url.query() if name != "open"}))
+
+    def clicked() -> None:
+        st.session_state["download.address"] = address
+        url.put()
+
+    with st.container():
+        if st.session_state.pop("download.address", address) != address:
+            st.warning("That download came from before your last change. Download it again.")
     document = None
     with st.container(horizontal=True, vertical_alignment="center"):
         try:
@@ -37,8 +48,8 @@ def downloads(panel: Panel, with_comparison: bool = False) -> None:
                 to_json(document),
                 "rule.json",
                 "application/json",
-                key="download.rule",
-                on_click="ignore",
+                key=f"download.rule.{address}",
+                on_click=clicked,
                 icon=":material/download:",
             )
         if with_comparison:
@@ -47,8 +58,8 @@ def downloads(panel: Panel, with_comparison: bool = False) -> None:
                 lambda: html_report(result, for_page),
                 "longtail.html",
                 "text/html",
-                key="download.html",
-                on_click="ignore",
+                key=f"download.html.{address}",
+                on_click=clicked,
                 icon=":material/download:",
             )
     if document and (box := widgets.fold("code", "How do I apply the rule?")):

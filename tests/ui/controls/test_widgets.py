@@ -110,6 +110,16 @@ def test_a_setting_follows_to_the_next_page_is_shown_there_and_can_be_cleared(se
     expect(page.get_by_role("button", name="Deployment prior: uniform")).to_be_visible()
 
 
+def test_a_download_that_overtakes_a_typed_number_says_so(server, page):
+    delay_the_server(page, 300)
+    visit(page, f"{server.url}/threshold?dataset=odd-even&remedies=plain&goal=recall")
+    page.get_by_role("spinbutton").fill("60")
+    page.get_by_text("Download the rule").click(delay=80)
+    expect(page.get_by_text("before your last change")).to_be_visible()
+    assert downloaded_rule(page)["chosen"]["goal"] == "a recall of at least 60%"
+    expect(page.get_by_text("before your last change")).to_have_count(0)
+
+
 def test_the_toy_boundarys_tau_stays_on_its_page(server, page):
     visit(page, f"{server.url}/boundary?tau=1.5&ratio=20")
     click(page, "Accuracy")
