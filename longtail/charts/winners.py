@@ -34,11 +34,12 @@ def winner_map(cells: pd.DataFrame, start: str, colours: Mapping[str, str]) -> g
     }
     anchors = {0.0: start, 1.0: "uniform", 2.0: "reversed"}
     return theme.figure(
-        [names, *_dots(rows, colours)],
+        [_tiles(rows, colours), names, *_dots(rows, colours)],
         height=150 + 50 * len(metrics),
         legend=True,
         legend_below=True,
-        shapes=[_tile(cell, colours) for cell in rows],
+        margin={"l": 10, "r": 10, "t": 12, "b": 50},
+        barmode="overlay",
         xaxis=theme.named_axis(
             (anchors.get(position, "→") for position in positions), "Deployment prior", side="top"
         ),
@@ -66,17 +67,21 @@ def _hover(cell: Any, labels: Mapping[str, str]) -> str:
     return "<br>".join(lines)
 
 
-def _tile(cell: Any, colours: Mapping[str, str]) -> theme.Spec:
+def _tiles(rows: list[Any], colours: Mapping[str, str]) -> theme.Spec:
+    """As floating bars, which Plotly draws much sooner than shapes."""
     return {
-        "type": "rect",
-        "x0": cell.x - 0.48,
-        "x1": cell.x + 0.48,
-        "y0": cell.y - 0.46,
-        "y1": cell.y + 0.46,
-        "layer": "below",
-        "line": {"width": 0},
-        "fillcolor": colours[cell.contenders[0]] if cell.contenders else theme.NEUTRAL,
-        "opacity": 0.5 if len(cell.contenders) == 1 else 0.16,
+        "type": "bar",
+        "x": [cell.x for cell in rows],
+        "base": [cell.y - 0.46 for cell in rows],
+        "y": [0.92] * len(rows),
+        "width": 0.96,
+        "marker": {
+            "color": [colours[c.contenders[0]] if c.contenders else theme.NEUTRAL for c in rows],
+            "opacity": [0.5 if len(cell.contenders) == 1 else 0.16 for cell in rows],
+            "line": {"width": 0},
+        },
+        "hoverinfo": "skip",
+        "showlegend": False,
     }
 
 

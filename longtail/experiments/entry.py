@@ -69,10 +69,11 @@ def read_record(folder: Path) -> dict[str, Any]:
     return dict(record)
 
 
-def read_entry(folder: Path) -> Entry:
+def read_entry(folder: Path, with_weights: bool = True) -> Entry:
+    """The weights are most of an entry's size, and only training needs them."""
     record = read_record(folder)
-    arrays = []
-    for name in (WEIGHTS, SCORES):
+    arrays: list[dict[str, Array]] = [] if with_weights else [{}]
+    for name in (WEIGHTS, SCORES) if with_weights else (SCORES,):
         try:
             data = (folder / name).read_bytes()
             intact = hashlib.sha256(data).hexdigest() == record["sha256"][name]

@@ -53,7 +53,7 @@ def finished(
 
 def load_run(store: Store, spec: RunSpec, name: str) -> Run | None:
     """`name` is a remedy's id, or any other label for the spec's own remedy."""
-    entry = store.load(spec.key)
+    entry = store.load(spec.key, with_weights=False)
     return run_from_entry(entry, REMEDIES.get(name, REMEDIES[spec.remedy])) if entry else None
 
 

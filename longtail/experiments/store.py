@@ -65,8 +65,8 @@ class Store:
         """Whether a sound entry exists. Files are checksummed again only when they change."""
         return any(self._sound(folder / key) for folder in self.folders)
 
-    def load(self, key: str) -> Entry | None:
-        entries = (self._read(folder / key) for folder in self.folders)
+    def load(self, key: str, with_weights: bool = True) -> Entry | None:
+        entries = (self._read(folder / key, with_weights) for folder in self.folders)
         return next((entry for entry in entries if entry), None)
 
     def save(self, key: str, entry: Entry) -> None:
@@ -122,11 +122,11 @@ class Store:
             known = self._verified[path] = (stamp, self._read(path) is not None)
         return known[1]
 
-    def _read(self, path: Path) -> Entry | None:
+    def _read(self, path: Path, with_weights: bool = True) -> Entry | None:
         if not _stamp(path):
             return None
         try:
-            return read_entry(path)
+            return read_entry(path, with_weights)
         except DamagedEntryError as error:
             self._warn_once(
                 f"Cache entry {path.name} is damaged ({error}) and needs training again."

@@ -50,7 +50,7 @@ def test_the_map_has_a_dot_for_each_contender_and_tells_long_names_apart():
     comparison = comparison_of(
         **dict(zip(names, (twin, twin, simulated(1, SIZES, 0.3)), strict=True))
     )
-    cells, *dots = ranking.by_class_mix(comparison, Request()).figures[0].data
+    _, cells, *dots = ranking.by_class_mix(comparison, Request()).figures[0].data
     assert len({trace.name for trace in dots}) == len(dots) == 2
     assert all(len(trace.x) == len(cells.x) for trace in dots)
     assert all(len(text) <= 13 and "…a…" in text for text in cells.text)

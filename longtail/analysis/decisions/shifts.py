@@ -9,7 +9,7 @@ from longtail.analysis.decisions.priors import shift_offsets
 from longtail.analysis.decisions.request import Request
 from longtail.analysis.decisions.task import Task
 from longtail.analysis.metrics.catalogue import Metric
-from longtail.analysis.metrics.counts import Counts
+from longtail.analysis.metrics.counts import Counts, ratio
 from longtail.analysis.metrics.scores import Scores, Transform, to_scale
 from longtail.predictions import Array, Comparison, Predictions
 
@@ -115,27 +115,35 @@ def _changes_of_side(
 def _changes_of_class(
     task: Task, rows: Predictions, transform: Transform, shifts: Array
 ) -> _Changes:
-    """By bisection: logits are linear in the shift, so a class that wins at two wins between."""
+    """Logits are lines in the shift, so a class that wins at two steps wins all the way between.
+
+    Where the winners at the ends of a stretch differ, this looks at where their lines cross.
+    """
     assert task.source_counts is not None
     logits = Scores(rows, transform).logits
-    one_step = shift_offsets(task.source_counts, 1.0)
-    masked = np.isinf(one_step)
-    offsets = np.where(masked, -np.inf, shifts[:, None] * np.where(masked, 0, one_step))
+    slopes = shift_offsets(task.source_counts, 1.0)
+    masked = np.isinf(slopes)
+    slopes[masked] = 0
+    offsets = np.where(masked, -np.inf, shifts[:, None] * slopes)
 
     first, last = ((logits + offsets[step]).argmax(axis=1) for step in (0, -1))
-    row = np.arange(len(first))
-    # Each column is a stretch of steps: its row, its two ends, and the winner at each end.
-    stretches = np.array([row, 0 * row, 0 * row + len(shifts) - 1, first, last])
-    found = []
-    while stretches.size:
-        row, low, high, old, new = stretches
-        found.append(stretches[:, (old != new) & (high - low == 1)])
-        row, low, high, old, new = stretches[:, (old != new) & (high - low > 1)]
-        middle = (low + high) // 2
-        winner = (logits[row] + offsets[middle]).argmax(axis=1)
-        stretches = np.hstack([[row, low, middle, old, winner], [row, middle, high, winner, new]])
-    row, _, step, old, new = np.hstack(found).astype(np.int32)
-    return _Changes(first.astype(np.int16), row, step, old, new)
+    row = np.flatnonzero(first != last)
+    low, high = np.zeros_like(row), np.full_like(row, len(shifts) - 1)
+    old, new = first[row], last[row]
+    found = [np.empty((4, 0), dtype=int)]
+    while len(row):
+        crossing = ratio(logits[row, old] - logits[row, new], slopes[new] - slopes[old], 0.0)
+        steps_along = (crossing - shifts[0]) / (shifts[1] - shifts[0])
+        middle = np.clip(steps_along, low + 1, high - 1).astype(int)
+        winner = (logits.take(row, axis=0) + offsets.take(middle, axis=0)).argmax(axis=1)
+        # That splits each stretch in two. A half is done once its ends agree, or are neighbours.
+        halves = zip((row, low, middle, old, winner), (row, middle, high, winner, new), strict=True)
+        row, low, high, old, new = map(np.concatenate, halves)
+        neighbours = np.flatnonzero((old != new) & (high - low == 1))
+        found.append(np.array([each[neighbours] for each in (row, high, old, new)]))
+        unsettled = np.flatnonzero((old != new) & (high - low > 1))
+        row, low, high, old, new = (each[unsettled] for each in (row, low, high, old, new))
+    return _Changes(first.astype(np.int16), *np.hstack(found).astype(np.int32))
 
 
 def shift_obstacle(comparison: Comparison, request: Request) -> str | None:

@@ -5,6 +5,7 @@ the controls below it, and the browser would mount them afresh in the middle of 
 """
 
 from collections.abc import Collection
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
@@ -45,25 +46,24 @@ def show(
     """
     heading = _row(horizontal_alignment="distribute")
     above = st.container(gap="xsmall")
+    beside = above
+    main: AbstractContextManager[object] = nullcontext()
     if side_width and panel.result:
         main, beside = st.columns([1 - side_width, side_width], gap="medium")
-    else:
-        main, beside = st.container(gap="xsmall"), st.container()
     with heading:
         parts.title(panel.question)
     with main:
-        _answer(panel)
-        if controls_first:
-            beside, for_figures = st.columns([1.15, 1], gap="large")
-        else:
-            for_figures = st.container()
-        with for_figures:
-            _figures(panel, "main")
         with st.container(gap="xsmall"):
+            _answer(panel)
+            for_figures: AbstractContextManager[object] = nullcontext()
+            if controls_first:
+                beside, for_figures = st.columns([1.15, 1], gap="large")
+            with for_figures:
+                _figures(panel, "main")
             _workings(panel)
         below = _row()
         # A lesson's question leaves no room at the top.
-        with _row() if parts.in_lesson() else heading, _row(width="content"):
+        with nullcontext() if parts.in_lesson() else heading, _row(width="content"):
             settings.in_force(panel.request, own_controls)
         with st.container(gap="xsmall"):
             _small_print(panel, "main", url.ignored())
@@ -79,12 +79,10 @@ def _answer(panel: Panel) -> None:
     speaks = not parts.answered_by_lesson()
     if panel.frames:
         live.slider(panel.frames, speaks)
-        return
-    with st.container(gap="xsmall"):
-        if speaks:
-            parts.answer(for_page(panel.answer), panel.then)
-        if panel.tiles:
-            parts.tiles(panel.tiles)
+    elif speaks:
+        parts.answer(for_page(panel.answer), panel.then)
+    if panel.tiles:
+        parts.tiles(panel.tiles)
 
 
 def _figures(panel: Panel, key: str) -> None:

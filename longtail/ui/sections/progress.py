@@ -120,7 +120,7 @@ def manage_training(
 
 
 def _provenance(spec: RunSpec) -> str:
-    entry = server.current().store.load(spec.key)
+    entry = server.current().store.load(spec.key, with_weights=False)
     return (
         f"Trained on {entry.record.get('device')}, {entry.record.get('precision')}."
         if entry
