@@ -157,7 +157,7 @@ def test_every_route_gives_the_same_numbers_leader_rule_and_warnings(source, mon
         values = {m["name"]: m["metrics"][report["ranking"]["metric"]] for m in report["models"]}
         figure = panel.figures[0]
         assert list(figure.layout.yaxis.ticktext) == report["ranking"]["order"]
-        plotted = [trace.x[0] for trace in figure.data if trace.mode == "markers"]
+        plotted = figure.data[1].x
         assert plotted == approx([values[name] for name in report["ranking"]["order"]]), options
 
         leader = report["ranking"]["leader"]

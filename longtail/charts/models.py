@@ -17,24 +17,35 @@ CONTENDER = "could be best"
 
 def _interval_rows(table: pd.DataFrame, colours: Colours, texts: Sequence[str]) -> list[theme.Spec]:
     """A dot on a bar for each row of (model, value, low, high), with its text to the right."""
-    traces = []
-    for y, (row, text) in enumerate(zip(table.itertuples(), texts, strict=True)):
-        colour = colours[row.model]
-        bar = theme.line(
-            [row.low, row.high],
-            [y, y],
-            "",
-            colour,
-            line={"width": 7},
-            opacity=0.5,
-            hoverinfo="skip",
-        )
-        dot = theme.dot(row.value, y, "", colour, hovertext=text, hoverinfo="text")
-        if getattr(row, "standing", CONTENDER) != CONTENDER:
-            bar["opacity"] = 0.25
-            dot["marker"] |= {"symbol": "circle-open", "size": 15, "line": {"width": 3}}
-        traces += [bar, dot]
-    return traces
+    rows, colour = list(range(len(table))), table["model"].map(colours).tolist()
+    solid = [standing == CONTENDER for standing in table.get("standing", [CONTENDER] * len(table))]
+    intervals = {
+        "type": "bar",
+        "orientation": "h",
+        "y": rows,
+        "base": table["low"].tolist(),
+        "x": (table["high"] - table["low"]).tolist(),
+        "width": 0.2 if len(table) > 3 else 0.12,
+        "marker": {"color": colour, "opacity": [0.5 if each else 0.25 for each in solid]},
+        "hoverinfo": "skip",
+    }
+    dots = {
+        "type": "scatter",
+        "mode": "markers",
+        "y": rows,
+        "x": table["value"].tolist(),
+        "marker": {
+            "color": colour,
+            "size": 16,
+            "opacity": 1,
+            "symbol": ["circle" if each else "circle-open" for each in solid],
+            "line": {"width": 3, "color": colour},
+        },
+        "hovertext": list(texts),
+        "hoverinfo": "text",
+        "cliponaxis": False,
+    }
+    return [intervals, dots]
 
 
 def _row_chart(
@@ -91,6 +102,12 @@ def changes(
     unit = ", in points" if metric.percent else ""
     x_axis = theme.axis(
         f"Change in {metric.phrase} from {theme.labels(colours)[baseline]}{unit}", showgrid=True
+    )
+    every = np.concatenate(
+        [[0], table["low"], table["high"], *(np.array(each) * scale for each in by_seed.values())]
+    )
+    x_axis["range"] = theme.padded_range(
+        every, max(float(np.nanmax(every) - np.nanmin(every)) / 20, 1e-6)
     )
     chart = _row_chart(table, colours, texts, x_axis, shapes=[theme.rule_at(0)])
     for y, name in enumerate(table["model"]):

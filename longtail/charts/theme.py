@@ -147,7 +147,6 @@ def figure(
     traces: Sequence[Spec],
     height: int = 400,
     legend: bool = False,
-    legend_below: bool = False,
     **layout: Any,
 ) -> go.Figure:
     base = {
@@ -157,8 +156,8 @@ def figure(
         "showlegend": legend,
         "legend": {
             "orientation": "h",
-            "y": -0.02 if legend_below else 1.01,
-            "yanchor": "top" if legend_below else "bottom",
+            "y": 1.01,
+            "yanchor": "bottom",
             "x": 0,
             "font": {"size": FONT - 1},
             "traceorder": "normal",

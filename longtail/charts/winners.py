@@ -10,7 +10,8 @@ from longtail.analysis.metrics.catalogue import find_metric
 from longtail.charts import theme
 
 CELL_WIDTH = 13
-"""In characters."""
+KEY_WIDTH = 95
+"""Both in characters."""
 
 
 def winner_map(cells: pd.DataFrame, start: str, colours: Mapping[str, str]) -> go.Figure:
@@ -30,16 +31,17 @@ def winner_map(cells: pd.DataFrame, start: str, colours: Mapping[str, str]) -> g
         "hovertext": [_hover(cell, full) for cell in rows],
         "hoverinfo": "text",
         "textfont": {"size": 14},
-        "showlegend": False,
     }
     anchors = {0.0: start, 1.0: "uniform", 2.0: "reversed"}
+    contending = [name for name in colours if any(name in cell.contenders for cell in rows)]
+    key = _key(contending, colours)
+    key_height = 14 + 22 * len(key)
+    place = {"xref": "paper", "yref": "paper", "yanchor": "top", "yshift": -6}
     return theme.figure(
-        [_tiles(rows, colours), names, *_dots(rows, colours)],
-        height=150 + 50 * len(metrics),
-        legend=True,
-        legend_below=True,
-        margin={"l": 10, "r": 10, "t": 12, "b": 50},
-        barmode="overlay",
+        [_tiles(rows, colours), names, _dots(rows, contending, colours)],
+        height=80 + 50 * len(metrics) + key_height,
+        margin={"l": 10, "r": 10, "t": 12, "b": key_height},
+        annotations=[theme.label(0.5, 0, "<br>".join(key), None, **place)],
         xaxis=theme.named_axis(
             (anchors.get(position, "→") for position in positions), "Deployment prior", side="top"
         ),
@@ -81,27 +83,36 @@ def _tiles(rows: list[Any], colours: Mapping[str, str]) -> theme.Spec:
             "line": {"width": 0},
         },
         "hoverinfo": "skip",
-        "showlegend": False,
     }
 
 
-def _dots(rows: list[Any], colours: Mapping[str, str]) -> list[theme.Spec]:
+def _dots(rows: list[Any], contending: list[str], colours: Mapping[str, str]) -> theme.Spec:
     """Each model keeps one place in every cell, so that it is known by more than its colour."""
-    contending = [name for name in colours if any(name in cell.contenders for cell in rows)]
-    labels, step = theme.labels(colours), min(0.16, 0.84 / max(1, len(contending)))
-    traces = []
-    for place, name in enumerate(contending):
-        own = [cell for cell in rows if name in cell.contenders]
-        across = step * (place - (len(contending) - 1) / 2)
-        traces.append(
-            {
-                "type": "scatter",
-                "mode": "markers",
-                "x": [cell.x + across for cell in own],
-                "y": [cell.y + 0.25 for cell in own],
-                "name": labels[name],
-                "marker": {"color": colours[name], "size": 11 if len(contending) <= 8 else 6},
-                "hoverinfo": "name",
-            }
+    step = min(0.16, 0.84 / max(1, len(contending)))
+    across = {name: step * (i - (len(contending) - 1) / 2) for i, name in enumerate(contending)}
+    dots = [(cell, name) for cell in rows for name in cell.contenders]
+    return {
+        "type": "scatter",
+        "mode": "markers",
+        "x": [cell.x + across[name] for cell, name in dots],
+        "y": [cell.y + 0.25 for cell, _ in dots],
+        "marker": {
+            "color": [colours[name] for _, name in dots],
+            "size": 11 if len(contending) <= 8 else 6,
+        },
+        "hoverinfo": "skip",
+    }
+
+
+def _key(contending: list[str], colours: Mapping[str, str]) -> list[str]:
+    """Lines of text that name the dots. Plotly's own legend would lay the chart out twice."""
+    labels, lines, room = theme.labels(colours), [], 0
+    for name in contending:
+        if room < len(labels[name]):
+            lines.append("")
+            room = KEY_WIDTH
+        lines[-1] += (
+            f'<span style="color:{colours[name]};font-size:22px">●</span> {labels[name]}   '
         )
-    return traces
+        room -= len(labels[name]) + 5
+    return lines

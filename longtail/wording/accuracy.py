@@ -29,6 +29,8 @@ def accuracy_sentence(result: Result, name: str) -> str:
     if accuracy - balanced > NOTICEABLE and accuracy - tail > NOTICEABLE:
         size = len(head_and_tail(frequencies)[1])
         rarest = "rarest class" if size == 1 else f"{size} rarest classes"
+        if result.sides and result.sides.merged:
+            rarest = "rarer side"
         return f"{accurate}, yet gets only {percent(tail)} of its {rarest} right. {uniform}."
     if accuracy - balanced > NOTICEABLE:
         return (

@@ -16,9 +16,9 @@ def threshold_text(threshold: float) -> str:
 def threshold_units(result: Result) -> str:
     """Where a threshold cannot be compared with a model's scores as they stand."""
     converted = [name for name in result.names if result.rule(name).scale == "log-odds"]
-    if not converted:
-        return ""
     adjusted = any(not result.rule(name).transform.identity for name in converted)
+    if not converted or (result.seed is not None and not adjusted):  # nobody sees a run's logits
+        return ""
     step = "after the scores are adjusted" if adjusted else "and not a logit"
     whose = "" if converted == result.names else f" of {listing(converted)}"
     return f"The threshold{whose} is a probability, {step}. The exported rule does the conversion."

@@ -20,7 +20,7 @@ def test_the_chart_marks_who_could_be_best_who_is_behind_and_who_is_out():
     assert figure.layout.yaxis.ticktext == ("strong", "weak", "fixed")
     marks = [text.split(" · ")[1] for text in figure.layout.yaxis2.ticktext]
     assert marks == ["could be best", "clearly behind", "cannot meet the goal"]
-    dots = [trace.x[0] for trace in figure.data if trace.mode == "markers"]
+    dots = figure.data[1].x
     assert dots == approx(
         [panel.result.value(name, "precision") for name in ("strong", "weak", "fixed")]
     )
@@ -50,9 +50,10 @@ def test_the_map_has_a_dot_for_each_contender_and_tells_long_names_apart():
     comparison = comparison_of(
         **dict(zip(names, (twin, twin, simulated(1, SIZES, 0.3)), strict=True))
     )
-    _, cells, *dots = ranking.by_class_mix(comparison, Request()).figures[0].data
-    assert len({trace.name for trace in dots}) == len(dots) == 2
-    assert all(len(trace.x) == len(cells.x) for trace in dots)
+    figure = ranking.by_class_mix(comparison, Request()).figures[0]
+    _, cells, dots = figure.data
+    assert len(dots.x) == 2 * len(cells.x) and len(set(dots.marker.color)) == 2
+    assert figure.layout.annotations[0].text.count("●") == 2
     assert all(len(text) <= 13 and "…a…" in text for text in cells.text)
     assert all("Clearly behind:</b> pred" in text for text in cells.hovertext)
     assert len(set(ranking.who_wins(comparison, Request()).figures[0].layout.yaxis.ticktext)) == 3
