@@ -72,11 +72,13 @@ def _row_chart(
 
 def ranking(table: pd.DataFrame, metric: Metric, colours: Colours) -> go.Figure:
     """From `Result.standings`. Models that cannot be best are drawn hollow."""
+    standings = table["standing"].tolist()
+    clear = standings.count(CONTENDER) == 1 and "clearly behind" in standings
     texts = []
     for row in table.itertuples():
         parts = [f"<b>{metric.show(row.value)}</b>"]
         if len(table) > 1 or row.standing != CONTENDER:
-            parts.append(row.standing)
+            parts.append("clearly best" if clear and row.standing == CONTENDER else row.standing)
         if len(table) > 1 and row.standing == CONTENDER:
             parts.append(f"{percent(row.p_best, 0) if row.p_best > 0.005 else '&lt;1%'} first")
         texts.append(" · ".join(parts))

@@ -153,11 +153,16 @@ def as_written(step: Step, query: Query, start: Experiment) -> bool:
     if step.page not in TRAINED_PAGES or last(step.query, "dataset") == "files":
         return all(last(query, name) == last(step.query, name) for name in query.keys() - _PLACE)
 
+    # Blanks name their own metrics and models, so a choice among those changes nothing.
+    named = {parts[1] for parts in _PARTS.findall(" ".join(_BLANK.findall(step.answer)))}
+
     def shown(link: Query) -> tuple[object, ...]:
         request = read_address(link).request
-        # Blanks name their own metric and models.
-        used = request.without("metric", "model", "seed") if "{" in step.answer else request
-        return links.experiment_from(link, start).settings(), used
+        if named:
+            request = request.without("model", "seed")
+        if request.metric in named:
+            request = request.without("metric")
+        return links.experiment_from(link, start).settings(), request
 
     return shown(query) == shown(step.query)
 

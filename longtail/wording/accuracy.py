@@ -36,6 +36,8 @@ def accuracy_sentence(result: Result, name: str) -> str:
         return (
             f"{accurate}, yet gets only {percent(lowest)} of the class {weakest} right. {uniform}."
         )
+    if deployment_mix(result) == "uniform mix":
+        return f"{accurate} under a uniform mix. Its weakest class, {weakest}, gets {percent(lowest, 0)}."
     return f"{accurate}. {uniform}, and its weakest class, {weakest}, gets {percent(lowest, 0)}."
 
 
@@ -46,7 +48,7 @@ def memorising_sentence(result: Result, name: str) -> str:
         f"The tail scores {percent(train)} on its own training rows and {percent(test)} on new ones"
     )
     if train >= 0.99 and train - test > NOTICEABLE:
-        return f"{facts}. It has learnt the examples it has: it lacks examples, not training."
+        return f"{facts}. It knows its own rows by heart: it lacks examples, not training."
     return f"{facts}."
 
 

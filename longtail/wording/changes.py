@@ -62,7 +62,7 @@ def what_if_sentence(result: Result, leads: Mapping[str, Lead], baseline: str) -
     idle = [name for name in leads if name not in helpful]
     complete = not result.comparison.untrained
     if complete and not helpful:
-        return f"{start} None of these options clearly raises it."
+        return f"{start} None of these options clearly raises it.{still_to_come(result)}"
     sentences = [start]
     if helpful:
         gap = metric.show_gap(leads[helpful[0]].gap)

@@ -27,9 +27,13 @@ def measured(result: Result, metric: Metric) -> str:
 
 
 def still_to_come(result: Result) -> str:
-    """To follow any conclusion that more models could overturn."""
-    untrained = result.comparison.untrained
-    return f" Not trained yet, so not counted: {listing(untrained, 4)}." if untrained else ""
+    """To follow any conclusion that the training under way could overturn."""
+    comparison, words = result.comparison, ""
+    if len(comparison.seeds) == 1 and (comparison.planned_seeds or 1) > 1:
+        words += " That is from one seed so far, so it may be the luck of training."
+    if comparison.untrained:
+        words += f" Not trained yet, so not counted: {listing(comparison.untrained, 4)}."
+    return words
 
 
 def verdict(result: Result, metric: Metric | None = None) -> str:

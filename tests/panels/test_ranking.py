@@ -19,7 +19,7 @@ def test_the_chart_marks_who_could_be_best_who_is_behind_and_who_is_out():
     figure = panel.figures[0]
     assert figure.layout.yaxis.ticktext == ("strong", "weak", "fixed")
     marks = [text.split(" · ")[1] for text in figure.layout.yaxis2.ticktext]
-    assert marks == ["could be best", "clearly behind", "cannot meet the goal"]
+    assert marks == ["clearly best", "clearly behind", "cannot meet the goal"]
     dots = figure.data[1].x
     assert dots == approx(
         [panel.result.value(name, "precision") for name in ("strong", "weak", "fixed")]

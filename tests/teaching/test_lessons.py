@@ -54,7 +54,12 @@ def test_the_winner_is_named_plainly_when_alone_and_not_at_all_before_its_rivals
 
 @pytest.mark.parametrize(
     ("change", "holds"),
-    [({"metric": ["mcc"]}, True), ({"ratio": ["5"]}, False), ({"calibrate": ["1"]}, False)],
+    [
+        ({"metric": ["balanced_accuracy"]}, True),
+        ({"metric": ["mcc"]}, False),
+        ({"ratio": ["5"]}, False),
+        ({"calibrate": ["1"]}, False),
+    ],
 )
 def test_an_answer_holds_only_for_the_numbers_it_was_written_for(change, holds):
     step = load_lesson()[5]

@@ -4,6 +4,8 @@ function add(parent, tag, className = "", text = "") {
   return parent.appendChild(Object.assign(document.createElement(tag), { className, textContent: text }));
 }
 
+const place = () => `${location.pathname} ${new URLSearchParams(location.search).get("step")}`;
+
 export default function ({ data, parentElement, setStateValue }) {
   const find = (selector) => parentElement.querySelector(selector);
   const input = find("input");
@@ -63,12 +65,14 @@ export default function ({ data, parentElement, setStateValue }) {
   function release() {
     const value = input.held;
     input.held = undefined;
-    if (value === undefined) return;
+    // A key's pause can outlast the lesson's step, and the next step must start clean.
+    if (value === undefined || input.heldAt !== place()) return;
     input.movedAt = Math.max(Date.now(), (input.movedAt ?? 0) + 1);
     setStateValue("move", { value, time: input.movedAt });
   }
   input.oninput = () => {
     input.held = data.values[input.value];
+    input.heldAt = place();
     draw();
   };
   // A held arrow key fires a change at every stop, so keys wait for a pause.

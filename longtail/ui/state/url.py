@@ -36,7 +36,8 @@ def arrive(page: str) -> None:
         # The τ of the two Gaussians is for that page's toy, and must not adjust real models.
         carried = {**query(), "tau": state["url.models_tau"]}
         new = {name: values for name, values in carried.items() if name not in ONLY_ON_THEIR_PAGE}
-    state.update({"url.page": page, "url.query": _in_browser(), "url.ignored": {}})
+    # A new address is sent back, in case the answer to an earlier edit has overwritten it since.
+    state.update({"url.page": page, "url.query": state.get("url.query", new), "url.ignored": {}})
     _write(new)
 
 
@@ -45,6 +46,8 @@ def put(**changes: Value) -> None:
 
     With no changes, this only undoes the lag of the browser's copy.
     """
+    if _in_browser().get("step") != query().get("step"):
+        return  # the lesson has moved on, and this edit was meant for the step before
     new = dict(query())
     for name, value in changes.items():
         if isinstance(value, bool | float | int):

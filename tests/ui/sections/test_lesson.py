@@ -55,6 +55,18 @@ def test_quick_presses_all_count_and_end_on_that_steps_own_numbers(server, page,
     assert shown(page) == expected
 
 
+@pytest.mark.parametrize("pause", [0, 280])
+def test_a_slider_moved_just_before_the_next_step_leaves_that_step_clean(server, page, pause):
+    delay_the_server(page, 400)
+    visit(page, revealed(server, 7))
+    page.locator(".live input").press("ArrowLeft")
+    page.wait_for_timeout(pause)
+    page.keyboard.press("PageDown")
+    expect(page.locator("p.question")).to_have_text(LESSON[7].question)
+    settle(page)
+    assert query(page) == LESSON[7].query | {"step": ["8"]}
+
+
 def test_the_back_button_retraces_the_steps(server, page):
     visit(page, revealed(server, 6))
     expected = shown(page)
