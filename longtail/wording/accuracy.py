@@ -36,9 +36,10 @@ def accuracy_sentence(result: Result, name: str) -> str:
         return (
             f"{accurate}, yet gets only {percent(lowest)} of the class {weakest} right. {uniform}."
         )
+    weakest_gets = f"its weakest class, {weakest}, gets {percent(lowest, 0)}"
     if deployment_mix(result) == "uniform mix":
-        return f"{accurate} under a uniform mix. Its weakest class, {weakest}, gets {percent(lowest, 0)}."
-    return f"{accurate}. {uniform}, and its weakest class, {weakest}, gets {percent(lowest, 0)}."
+        return f"{accurate} under a uniform mix, and {weakest_gets}."
+    return f"{accurate}. {uniform}, and {weakest_gets}."
 
 
 def memorising_sentence(result: Result, name: str) -> str:
