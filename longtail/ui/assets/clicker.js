@@ -2,6 +2,7 @@
 // The place in the lesson is read from the address at each press, so it never waits for the server.
 
 const MOVES = { PageDown: 1, ArrowRight: 1, PageUp: -1, ArrowLeft: -1 };
+const LATEST_ANSWER = 2000; // milliseconds
 const TYPING = "textarea, input:not([type=range], [type=checkbox], [type=radio]), [role=combobox], canvas";
 const SLIDING = "input[type=range], [role=slider], [role=radiogroup] *";
 
@@ -11,13 +12,24 @@ function go(link, revealed, search) {
   if (revealed) address.searchParams.set("reveal", "1");
   else address.searchParams.delete("reveal");
   history.pushState({}, "", address);
+  window.longtailMove = { search: address.search, time: performance.now() };
   // Streamlit follows the address as it does after the browser's Back button.
   dispatchEvent(new PopStateEvent("popstate"));
 }
 
+// The answer to one press can put its address back just as the next is made, so the last press
+// counts for more, until the browser's own Back or Forward is used.
+function query() {
+  const shown = new URLSearchParams(location.search);
+  const last = window.longtailMove;
+  if (!last || performance.now() - last.time > LATEST_ANSWER) return shown;
+  const pressed = new URLSearchParams(last.search);
+  return ["step", "reveal"].every((name) => shown.get(name) === pressed.get(name)) ? shown : pressed;
+}
+addEventListener("popstate", (event) => event.isTrusted && (window.longtailMove = null));
+
 export default function ({ data, parentElement }) {
   const find = (selector) => parentElement.querySelector(selector);
-  const query = () => new URLSearchParams(location.search);
   const stepLink = (number) => data.steps[number - 1];
   const currentStep = () => Math.floor(Number(query().get("step")));
 
@@ -25,8 +37,8 @@ export default function ({ data, parentElement }) {
     const step = currentStep();
     const revealed = query().get("reveal") === "1";
     if (!stepLink(step)) go(data.steps.at(by > 0 ? 0 : -1), by < 0);
-    else if (by > 0 && !revealed) go(stepLink(step), true, location.search);
-    else if (by < 0 && revealed) go(stepLink(step), false, location.search);
+    else if (by > 0 && !revealed) go(stepLink(step), true, `${query()}`);
+    else if (by < 0 && revealed) go(stepLink(step), false, `${query()}`);
     else if (stepLink(step + by)) go(stepLink(step + by), by < 0);
     else go(data.contents, false);
   }
