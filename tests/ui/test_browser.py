@@ -12,6 +12,7 @@ from support import ROOT, run_cli, wait_until
 
 from benchmarks.harness import IDLE, serving, visit
 from longtail.teaching.examples import EXAMPLE_SETS
+from longtail.teaching.lessons import PAGES
 
 HOSTILE = [
     "__background__",
@@ -32,15 +33,12 @@ def test_a_deep_link_opens_on_a_new_server_and_its_controls_follow_to_other_page
     assert query(page) == {"ratio": ["20"], "remedies": ["plain,post-hoc"], "metric": ["macro_f1"]}
 
 
-@pytest.mark.parametrize(
-    "path",
-    ["", "remedies", "ranking", "prior", "threshold", "tail", "calibration", "boundary", "metrics"],
-)
-def test_question_answer_and_chart_fit_a_projector(server, page, path):
-    visit(page, f"{server.url}/{path}")
-    expect(answer(page)).to_contain_text(re.compile(r"\d|nothing|None"))
-    picture = page.locator('.bars:visible, [data-testid="stPlotlyChart"]').first
-    expect(picture).to_be_in_viewport(ratio=0.99)
+def test_question_answer_and_chart_fit_a_projector(server, page):
+    for path in PAGES:
+        visit(page, f"{server.url}/{path}")
+        expect(answer(page), path).to_contain_text(re.compile(r"\d|nothing|None"))
+        picture = page.locator('.bars:visible, [data-testid="stPlotlyChart"]').first
+        expect(picture, path).to_be_in_viewport(ratio=0.99)
 
 
 @pytest.mark.parametrize(("width", "height"), [(1920, 1080), (390, 844)])
