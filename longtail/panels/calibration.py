@@ -16,7 +16,7 @@ from longtail.panels.panel import Panel
 from longtail.panels.question import NO_RANKING, Scope, UnanswerableError, result_for
 from longtail.predictions import Comparison
 from longtail.wording.priors import calibration_sentence, estimate_sentence, wrong_prior_sentence
-from longtail.wording.verdict import footing
+from longtail.wording.verdict import run_footing
 
 
 def _calibrating(comparison: Comparison, request: Request) -> tuple[Comparison, Request]:
@@ -51,8 +51,7 @@ def trust(after: Result) -> Panel:
     before = result_for(after.comparison, after.request.without(*calibrating))
     bins = {"before": before.reliability(name), "after calibration": after.reliability(name)}
     happened = "How often it was positive" if after.sides else "How often it was right"
-    whose = name if after.seed is None else f"{name}, seed {after.seed}"
-    captions = [f"{whose}: {footing(after, with_seeds=False)}", "Larger dots hold more cases."]
+    captions = [run_footing(after, name), "Larger dots hold more cases."]
     captions += [note.message for note in after.comparison.notes if note.code == "rows_set_aside"]
     if after.request.assumed_prior:
         captions.append("Both lines include the prior adjustment.")

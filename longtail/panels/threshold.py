@@ -23,7 +23,7 @@ from longtail.wording.thresholds import (
     threshold_text,
     threshold_units,
 )
-from longtail.wording.verdict import basis, footing, verdict
+from longtail.wording.verdict import basis, run_footing, verdict
 
 UNUSED = NO_RANKING | {"best_shift": "Here you place the boundary yourself."}
 
@@ -73,13 +73,12 @@ def placing(result: Result) -> Panel:
     (name,) = result.names
     points, here = _here(result)
     frames = _frames(result, name, points)
-    whose = name if result.seed is None else f"{name}, seed {result.seed}"
     return Panel(
         frames.sentences[frames.index],
         frames=frames,
         figures=[curves.score_distributions(points, here)],
         captions=[
-            f"{whose}: {footing(result, with_seeds=False)}",
+            run_footing(result, name),
             choice_sentence(result, name),
             threshold_units(result),
         ],

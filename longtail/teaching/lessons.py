@@ -40,6 +40,11 @@ class Step:
     takeaway: str = ""
 
     @property
+    def blanks(self) -> list[tuple[str, str, str]]:
+        """Each one's model, its metric, and the model that it is set against, if any."""
+        return _PARTS.findall(" ".join(_BLANK.findall(self.answer)))
+
+    @property
     def page(self) -> str:
         return urlsplit(self.link).path.strip("/")
 
@@ -126,11 +131,7 @@ def fill_answer(step: Step, result: Result) -> str | None:
             return metric.show(result.value(name, metric))
         return comparison_phrase(result.ranking(metric).lead_of(name, other), metric, other)
 
-    needed = {
-        name
-        for blank in _PARTS.findall(" ".join(_BLANK.findall(step.answer)))
-        for name in blank[::2]
-    }
+    needed = {name for model, _, other in step.blanks for name in (model, other)}
     if not needed <= {"", "winner", *result.names} or (
         "winner" in needed and result.comparison.untrained
     ):
@@ -154,7 +155,7 @@ def as_written(step: Step, query: Query, start: Experiment) -> bool:
         return all(last(query, name) == last(step.query, name) for name in query.keys() - _PLACE)
 
     # Blanks name their own metrics and models, so a choice among those changes nothing.
-    named = {parts[1] for parts in _PARTS.findall(" ".join(_BLANK.findall(step.answer)))}
+    named = {metric for _, metric, _ in step.blanks}
 
     def shown(link: Query) -> tuple[object, ...]:
         request = read_address(link).request

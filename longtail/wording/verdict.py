@@ -143,16 +143,25 @@ def basis(result: Result) -> str:
     return f"95% intervals over {over}" + ("" if result.comparison.paired else ", unpaired")
 
 
-def footing(result: Result, with_seeds: bool = True) -> str:
+def footing(result: Result) -> str:
     """What the numbers rest on."""
-    comparison = result.comparison
-    parts = [count(len(comparison.cases), "test row")]
-    if with_seeds and result.seed is not None:
-        seeds, planned = len(comparison.seeds), comparison.planned_seeds
-        waiting = planned is not None and seeds < planned
-        parts.insert(0, f"{seeds} of {planned} seeds so far" if waiting else count(seeds, "seed"))
+    if result.seed is None:
+        return _test_rows(result)
+    seeds, planned = len(result.comparison.seeds), result.comparison.planned_seeds
+    waiting = planned is not None and seeds < planned
+    so_far = f"{seeds} of {planned} seeds so far" if waiting else count(seeds, "seed")
+    return f"{so_far}, {_test_rows(result)}"
+
+
+def run_footing(result: Result, name: str) -> str:
+    """The same, for a page about one run."""
+    whose = name if result.seed is None else f"{name}, seed {result.seed}"
+    return f"{whose}: {_test_rows(result)}"
+
+
+def _test_rows(result: Result) -> str:
     positive = f" Positive: {result.sides.positive_name}." if result.sides else ""
-    return f"{', '.join(parts)}.{positive}"
+    return f"{count(len(result.comparison.cases), 'test row')}.{positive}"
 
 
 def break_even_sentence(result: Result) -> str:
