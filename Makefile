@@ -10,8 +10,9 @@ run: .venv/installed
 prepare: .venv/installed
 	$(BIN)/longtail prepare $(ARGS)
 
+# Two processes of one thread each: one drives the browser while the other does the sums.
 test: .venv/installed-dev
-	$(BIN)/python -m pytest $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist loadgroup $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -6,13 +6,41 @@ from urllib.parse import parse_qs, urlsplit
 
 from benchmarks.harness import IDLE
 
-LAG = """
-const listen = WebSocket.prototype.addEventListener;
+# Notes what is on its way between the page and the server, and holds each answer for `lag` ms.
+WATCH_THE_SOCKET = """
+window.traffic = { lag: 0, unanswered: false, held: 0, last: 0 };
+const { addEventListener: listen, send } = WebSocket.prototype;
+WebSocket.prototype.send = function (message) {
+    traffic.unanswered = true;
+    return send.call(this, message);
+};
 WebSocket.prototype.addEventListener = function (type, listener, ...rest) {
-    const late = (event) => setTimeout(() => listener(event), window.lag ?? 0);
+    const late = (event) => {
+        traffic.unanswered = false;
+        traffic.held += 1;
+        setTimeout(() => {
+            traffic.held -= 1;
+            traffic.last = performance.now();
+            listener(event);
+        }, traffic.lag);
+    };
     return listen.call(this, type, type === "message" ? late : listener, ...rest);
 };
 """
+
+# Half a second outlasts the pause that a slider makes before it sends a key press.
+SETTLED = """([idle, since]) =>
+    !traffic.unanswered && !traffic.held
+    && performance.now() - Math.max(since, traffic.last) > 500
+    && document.querySelector(idle)
+    && !document.getAnimations().some((animation) => animation.effect.target.matches("details"))
+"""
+
+
+def new_page(browser):
+    page = browser.new_page(viewport={"width": 1280, "height": 720})
+    page.add_init_script(WATCH_THE_SOCKET)
+    return page
 
 
 def answer(page):
@@ -41,20 +69,28 @@ def upload(page, files):
 
 
 def delay_the_server(page, milliseconds):
-    """Call before the first visit. Every answer from the server then arrives this much later."""
-    page.add_init_script(f"{LAG} window.lag = {milliseconds};")
+    """Let the page finish. Until the next visit, every answer then arrives this much later."""
+    settle(page)
+    page.evaluate("lag => { traffic.lag = lag }", milliseconds)
 
 
 def settle(page):
-    """Until the server has had nothing to say for a while."""
-    quiet = 0
-    while quiet < page.evaluate("window.lag ?? 0") + 500:
-        page.wait_for_timeout(100)
-        quiet = quiet + 100 if page.locator(IDLE).count() else 0
+    """Until the server has answered all that it was sent, and every fold has unrolled."""
+    page.wait_for_function(SETTLED, arg=[IDLE, page.evaluate("performance.now()")], polling=50)
 
 
-def choose(page, label, option, place=0):
-    page.get_by_role("combobox", name=label).nth(place).click()
+def card(page, file):
+    """By name, since the cards appear one by one and the last so far may not be the last."""
+    blocks = page.get_by_test_id("stVerticalBlock").filter(has=page.get_by_text(file, exact=True))
+    return blocks.filter(has=page.get_by_role("button", name="Remove")).last
+
+
+def choose(page, label, option, within=None):
+    """A menu shuts if anything around it scrolls, so the page must be still before it is opened."""
+    menu = (within or page).get_by_role("combobox", name=label)
+    menu.scroll_into_view_if_needed()
+    settle(page)
+    menu.click()
     page.get_by_role("option", name=option, exact=True).click()
 
 

@@ -1,6 +1,7 @@
 import os
 
 import pytest
+from filelock import FileLock
 from hypothesis import HealthCheck, settings
 from support import TINY_OPTIONS, run_cli, tiny
 
@@ -33,10 +34,12 @@ def store(tmp_path):
 
 
 @pytest.fixture(scope="session")
-def prepared(tmp_path_factory):
-    """A cache as `longtail prepare` leaves it, with tiny runs."""
-    root = tmp_path_factory.mktemp("prepared")
-    done = run_cli("prepare", *TINY_OPTIONS, env={**os.environ, "LONGTAIL_CACHE": str(root)})
+def prepared(tmp_path_factory, worker_id):
+    """A cache as `longtail prepare` leaves it, with tiny runs. The test processes share it."""
+    own_folder = tmp_path_factory.getbasetemp()
+    root = (own_folder if worker_id == "master" else own_folder.parent) / "prepared"
+    with FileLock(f"{root}.lock"):
+        done = run_cli("prepare", *TINY_OPTIONS, env={**os.environ, "LONGTAIL_CACHE": str(root)})
     assert done.returncode == 0, done.stderr
     assert done.stdout.startswith("Ready")
     return root

@@ -7,12 +7,21 @@ import sys
 from urllib.parse import urlsplit
 
 import pytest
+from browsing import new_page
 from playwright.sync_api import expect
 from support import ROOT, TINY_OPTIONS
 
 from benchmarks.harness import chromium, dashboard, find_chromium, serving
 
 expect.set_options(timeout=40_000)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """One process runs all the browser tests, so that they share one browser and one server."""
+    for item in items:
+        if "browser" in item.fixturenames:
+            item.add_marker(pytest.mark.xdist_group("browser"))
 
 
 @pytest.fixture(scope="session")
@@ -53,13 +62,13 @@ def server(browser, installed, prepared, tmp_path_factory):
 
 @pytest.fixture
 def page(browser):
-    context = browser.new_context(viewport={"width": 1280, "height": 720})
-    page, faults, hosts = context.new_page(), [], set()
+    page = new_page(browser)
+    faults, hosts = [], set()
     page.on("pageerror", lambda error: faults.append(error))
     page.on("dialog", lambda dialog: faults.append(dialog.message))
     page.on("request", lambda request: hosts.add(urlsplit(request.url).netloc))
     yield page
     expect(page.get_by_test_id("stException")).to_have_count(0)
-    context.close()
+    page.close()
     assert not faults
     assert {host for host in hosts if not re.fullmatch(r"(127\.0\.0\.1:\d{4,5})?", host)} == set()

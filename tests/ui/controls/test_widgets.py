@@ -27,24 +27,25 @@ def type_into(page, boxes, entries, by, pause):
 
 @pytest.mark.parametrize(("by", "pause"), [("tab", 350), ("mouse", 350)])
 def test_typing_into_several_boxes_of_a_prior_in_a_row(server, page, by, pause):
-    delay_the_server(page, 300)
     visit(page, f"{server.url}/prior?remedies=plain")
+    settle(page)
     page.get_by_text("Custom").last.click()
     page.get_by_text("Edit the mix").click()
     boxes = page.get_by_role("spinbutton")
     expect(boxes).to_have_count(12)
+    delay_the_server(page, 300)
     type_into(page, boxes, [40, 30, 20, 10], by, pause)
     assert numbers(page, "deployment") == [40, 30, 20, 10, *[1] * 8]
     assert [boxes.nth(place).input_value() for place in range(4)] == ["40", "30", "20", "10"]
 
 
 def test_typing_the_training_counts_and_then_only_zeros(server, page):
-    delay_the_server(page, 300)
     visit(page, f"{server.url}/models")
     page.get_by_text("Birds: two models").click()
     page.get_by_text("Clear the counts").click()
     boxes = page.get_by_role("spinbutton")
     expect(boxes.first).to_have_value("")
+    delay_the_server(page, 300)
     for entries in ([40, 30, 20, 10, 5, 2], [41, 31, 21, 11, 6, 3]):
         type_into(page, boxes, entries, "tab", 200)
         assert numbers(page, "counts") == entries
@@ -53,8 +54,8 @@ def test_typing_the_training_counts_and_then_only_zeros(server, page):
 
 
 def test_typing_into_a_worked_example(server, page):
-    delay_the_server(page, 300)
     visit(page, f"{server.url}/metrics")
+    delay_the_server(page, 300)
     type_into(page, page.get_by_role("spinbutton"), [40, 30, 20, 10], "tab", 0)
     assert query(page)["cells_digits"] == ["40,30,20,10,8,2,10,80"]
 
@@ -63,9 +64,8 @@ def test_typing_into_a_worked_example(server, page):
     ("path", "parameter", "end"), [("prior", "tau", 1.8), ("threshold", "threshold", 0.58)]
 )
 def test_late_answers_undo_no_key_press(server, page, path, parameter, end):
-    delay_the_server(page, 700)
     visit(page, f"{server.url}/{path}?remedies=plain")
-    expect(answer(page)).not_to_be_empty()
+    delay_the_server(page, 700)
     page.locator(".live input").focus()
     for _ in range(8):
         page.keyboard.press("ArrowRight")
@@ -76,9 +76,8 @@ def test_late_answers_undo_no_key_press(server, page, path, parameter, end):
 
 
 def test_two_controls_in_quick_succession_both_count(server, page):
-    delay_the_server(page, 700)
     visit(page, f"{server.url}/ranking?remedies=plain,post-hoc")
-    settle(page)
+    delay_the_server(page, 700)
     page.get_by_text("Macro F1", exact=True).first.click()
     page.get_by_text("Reversed", exact=True).first.click()
     settle(page)
@@ -111,8 +110,8 @@ def test_a_setting_follows_to_the_next_page_is_shown_there_and_can_be_cleared(se
 
 
 def test_a_download_that_overtakes_a_typed_number_says_so(server, page):
-    delay_the_server(page, 300)
     visit(page, f"{server.url}/threshold?dataset=odd-even&remedies=plain&goal=recall")
+    delay_the_server(page, 300)
     page.get_by_role("spinbutton").fill("60")
     page.get_by_text("Download the rule").click(delay=80)
     expect(page.get_by_text("before your last change")).to_be_visible()

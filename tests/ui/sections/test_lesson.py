@@ -44,11 +44,10 @@ def test_a_clicker_walks_the_whole_lesson_with_nothing_left_to_train(server, pag
 
 @pytest.mark.parametrize(("start", "presses"), [(5, 2), (6, 4)])
 def test_quick_presses_all_count_and_end_on_that_steps_own_numbers(server, page, start, presses):
-    delay_the_server(page, 400)
     visit(page, revealed(server, start + presses // 2))
     expected = shown(page)
     visit(page, revealed(server, start))
-    settle(page)
+    delay_the_server(page, 400)
     for _ in range(presses):
         page.keyboard.press("PageDown")
         page.wait_for_timeout(120)
@@ -57,8 +56,8 @@ def test_quick_presses_all_count_and_end_on_that_steps_own_numbers(server, page,
 
 @pytest.mark.parametrize("pause", [0, 280])
 def test_a_slider_moved_just_before_the_next_step_leaves_that_step_clean(server, page, pause):
-    delay_the_server(page, 400)
     visit(page, revealed(server, 7))
+    delay_the_server(page, 400)
     page.locator(".live input").press("ArrowLeft")
     page.wait_for_timeout(pause)
     page.keyboard.press("PageDown")

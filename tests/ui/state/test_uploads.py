@@ -2,7 +2,7 @@
 
 import re
 
-from browsing import answer, choose, click, downloaded_rule, query, settle, upload
+from browsing import answer, card, choose, click, downloaded_rule, new_page, query, settle, upload
 from playwright.sync_api import expect
 
 from benchmarks.harness import dashboard, serving, visit
@@ -41,7 +41,7 @@ def test_upload_two_files_switch_the_metric_and_download_the_rule(server, page, 
 
     # The same link, opened by somebody else, asks for the files and then shows the same view.
     shown, link = answer(page).inner_text(), page.evaluate("location.href")
-    other = browser.new_page()
+    other = new_page(browser)
     visit(other, link)
     expect(answer(other)).to_contain_text("Upload 'forest.csv' and 'rebalanced-net.csv'")
     upload(other, files)
@@ -52,11 +52,13 @@ def test_upload_two_files_switch_the_metric_and_download_the_rule(server, page, 
 def test_corrections_reach_every_page_and_outlive_a_reload(server, page):
     visit(page, f"{server.url}/models")
     upload(page, only("linear", "forest"))
-    page.get_by_text("Correct the reading").last.click()
-    choose(page, "Positive class", "ok", -1)
+    forest = card(page, "forest.csv")
+    forest.get_by_text("Correct the reading").click()
+    choose(page, "Positive class", "ok", within=forest)
     expect(page.get_by_text("Positive: ok.")).to_be_visible()
-    choose(page, "Kind", "logit", -1)
+    choose(page, "Kind", "logit", within=forest)
     settle(page)
+    assert query(page)["kind.forest.csv"] == ["logit"]
     verdict = answer(page).inner_text()
 
     page.reload()
@@ -105,7 +107,7 @@ def test_a_bad_upload_leaves_the_shared_models_and_counts_go_with_their_files(pa
             page.get_by_role("spinbutton").nth(place).fill("5")
             page.keyboard.press("Enter")
         expect(page.get_by_text("Clear the counts")).to_be_visible()
-        page.get_by_role("button", name="Remove").last.click()
+        card(page, "forest.csv").get_by_role("button", name="Remove").click()
         expect(answer(page)).to_have_text(verdict, use_inner_text=True)
         assert query(page) == link | {"dataset": ["files"]}
         upload(page, only("rebalanced-net"))
