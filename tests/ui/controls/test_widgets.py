@@ -1,7 +1,7 @@
 """Controls in a browser, with the server's answers arriving late."""
 
 import pytest
-from browsing import answer, choose, click, delay_the_server, downloaded_rule, query, settle
+from browsing import choose, click, delay_the_server, downloaded_rule, query, settle
 from playwright.sync_api import expect
 
 from benchmarks.harness import visit
