@@ -21,6 +21,10 @@ EVERY_NAME = 50
 """A warning that leaves a model out would seem to clear it."""
 
 
+def _all_that(names: list[str], singular: str, plural: str) -> str:
+    return names_that(names, singular, plural, EVERY_NAME)
+
+
 def all_notes(result: Result) -> list[Note]:
     """Warnings first."""
     information = [*_reading(result), *_method(result), *_undefined(result)]
@@ -63,7 +67,7 @@ def _backwards(result: Result) -> Iterator[Note]:
             )
             names_by_fix[fix].append(name)
     for fix, names in names_by_fix.items():
-        text = f"{names_that(names, 'ranks', 'rank')} worse than chance. {fix}"
+        text = f"{_all_that(names, 'ranks', 'rank')} worse than chance. {fix}"
         yield Note("scores_run_backwards", text, "warning")
 
 
@@ -176,7 +180,7 @@ def _thresholds(result: Result) -> Iterator[Note]:
     request = result.request
     fixed = [name for name in result.names if not result.has_scores(name)]
     if fixed and (request.goal or request.threshold is not None):
-        give = names_that(fixed, "gives", "give")
+        give = _all_that(fixed, "gives", "give")
         text = f"{give} only predicted labels, which no threshold can change."
         yield Note("no_threshold", text, "warning")
 
@@ -191,16 +195,16 @@ def _thresholds(result: Result) -> Iterator[Note]:
         if request.goal and not rule.shortfall and result.flags_everything(name):
             flagging_all.append(name)
     for cut, names in names_by_cut.items():
-        text = f"{names_that(names, 'has', 'have')} raw scores, which are cut at {cut:g}."
+        text = f"{_all_that(names, 'has', 'have')} raw scores, which are cut at {cut:g}."
         yield Note("default_threshold", text, "warning")
     if off_scale:
         text = (
-            f"{names_that(off_scale, 'has', 'have')} raw scores that all lie on one side of the "
+            f"{_all_that(off_scale, 'has', 'have')} raw scores that all lie on one side of the "
             "threshold. Use a goal to give each model a threshold in its own units."
         )
         yield Note("threshold_off_scale", text, "warning")
     if flagging_all:
-        text = f"{names_that(flagging_all, 'meets', 'meet')} the goal only by flagging every case."
+        text = f"{_all_that(flagging_all, 'meets', 'meet')} the goal only by flagging every case."
         yield Note("everything_flagged", text, "warning")
 
 
@@ -287,5 +291,5 @@ def _undefined(result: Result) -> Iterator[Note]:
         )
     tallies = {name: result.tally(name) for name in result.names}
     if idle := [name for name, t in tallies.items() if t and not t.caught + t.alarms]:
-        text = f"{names_that(idle, 'flags', 'flag')} no case, so precision counts as 0."
+        text = f"{_all_that(idle, 'flags', 'flag')} no case, so precision counts as 0."
         yield Note("nothing_flagged", text)

@@ -10,12 +10,12 @@ MOST_NAMES = 7
 NO_ROWS = "a class that it needs has no test rows"
 
 
-def names_that(names: list[str], singular: str, plural: str) -> str:
+def names_that(names: list[str], singular: str, plural: str, limit: int = MOST_NAMES) -> str:
     """
     >>> names_that(["a"], "is", "are"), names_that(["a", "b"], "is", "are")
     ('a is', 'a and b are')
     """
-    return f"{listing(names, MOST_NAMES)} {singular if len(names) == 1 else plural}"
+    return f"{listing(names, limit)} {singular if len(names) == 1 else plural}"
 
 
 def measured(result: Result, metric: Metric) -> str:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from support import COUNTS, biased, comparison_of, simulated
+from support import COUNTS, biased, comparison_of, labels_only, simulated
 
 import longtail
 from longtail.analysis.decisions.request import Request
@@ -84,3 +84,10 @@ def test_a_threshold_in_other_units_than_a_models_scores():
         gbm=rows, svm=replace(rows, kind="score", scores=200 + 400 * rows.scores)
     )
     assert by_code(comparison, threshold=0.15)["threshold_off_scale"].startswith("svm has raw")
+
+
+def test_a_warning_names_every_model_that_it_is_about():
+    models = {f"m{index}": labels_only(simulated(index, [90, 40])) for index in range(12)}
+    notes = warnings(evaluate(comparison_of(**models), Request(threshold=0.3)))
+    (message,) = [note.message for note in notes if note.code == "no_threshold"]
+    assert message.startswith("m0, m1, m2, m3, m4, m5, m6, m7, m8, m9, m10 and m11 give only")
