@@ -86,8 +86,7 @@ def wrong_prior(result: Result) -> Panel:
     telling = result_for(comparison, replace(result.request, assume=true_mix, tau=None))
     told = telling.value(name, "accuracy")
     estimated = _estimating(result).value(name, "accuracy")
-    start = "test" if comparison.train_counts is None else "training"
     return Panel(
-        figures=[curves.wrong_prior(assumed, start, told, estimated)],
+        figures=[curves.wrong_prior(assumed, figures.own_mix(comparison), told, estimated)],
         captions=[wrong_prior_sentence(told, assumed["accuracy"].min())],
     )

@@ -30,6 +30,11 @@ def own_bands(comparison: Comparison) -> Bands:
     return Bands(comparison.classes, comparison.frequencies, trained)
 
 
+def own_mix(comparison: Comparison) -> str:
+    """The name of the mix that the comparison's frequencies come from."""
+    return "test" if comparison.train_counts is None else "training"
+
+
 def ranking(result: Result, metric: Metric | None = None) -> go.Figure:
     metric = metric or result.metric
     return model_charts.ranking(result.standings(metric), metric, model_colours(result.names))

@@ -65,7 +65,7 @@ def _map(result: Result) -> Panel:
     cells = winner_map(result)
     if cells.empty:
         return Panel()
-    start = "test" if result.train_counts is None else "training"
+    start = figures.own_mix(result.comparison)
     caption = (
         "Each cell names its leader, and has a dot for each model that could be best there. "
         "A model with no dot is clearly behind."
