@@ -63,6 +63,7 @@ def press(page, key):
 
 
 def upload(page, files):
+    settle(page)  # until then, the box that took the last files may stand beside the new one
     page.locator("input[type=file]").set_input_files(
         [{"name": name, "mimeType": "text/csv", "buffer": data} for name, data in files.items()]
     )
