@@ -7,7 +7,7 @@ from longtail.analysis.evaluation.result import Result
 from longtail.analysis.metrics.catalogue import Metric
 from longtail.analysis.uncertainty.contenders import TIE
 from longtail.text import listing, quoted
-from longtail.wording.verdict import measured, names_that, still_to_come, verdict
+from longtail.wording.verdict import measured, names_that, still_to_come, unlike_mixes, verdict
 
 
 def clear_gains(ranking: Ranking, names: Iterable[str], baseline: str) -> list[str]:
@@ -27,7 +27,7 @@ def change_sentence(result: Result, leads: Mapping[str, Lead], baseline: str) ->
     if ranking.ineligible:
         out = listing(ranking.ineligible, 4)
         sentences.append(f"{out} cannot reach the goal of {result.request.goal}.")
-    return " ".join(sentences) + still_to_come(result)
+    return " ".join(sentences) + unlike_mixes(result, metric) + still_to_come(result)
 
 
 def _gains_and_losses(

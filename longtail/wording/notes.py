@@ -12,7 +12,7 @@ from longtail.analysis.evaluation.tally import Tally
 from longtail.analysis.uncertainty.contenders import TIE
 from longtail.analysis.uncertainty.resampling import RESAMPLES
 from longtail.notes import Note
-from longtail.text import count, listing, percent_beside, quoted
+from longtail.text import count, listing, percent, percent_beside, quoted
 from longtail.wording.thresholds import threshold_units
 from longtail.wording.verdict import NO_ROWS, names_that, verdict
 
@@ -36,6 +36,7 @@ def warnings(result: Result) -> list[Note]:
     return [
         *(note for note in result.comparison.notes if note.level == "warning"),
         *_backwards(result),
+        *_unlike_mixes(result),
         *_unmet_goals(result),
         *_missed_goals(result),
         *tuning_warnings(result),
@@ -69,6 +70,21 @@ def _backwards(result: Result) -> Iterator[Note]:
     for fix, names in names_by_fix.items():
         text = f"{_all_that(names, 'ranks', 'rank')} worse than chance. {fix}"
         yield Note("scores_run_backwards", text, "warning")
+
+
+def _unlike_mixes(result: Result) -> Iterator[Note]:
+    uneven = result.uneven_class(result.metric)
+    if uneven is None:
+        return
+    shares = {name: result.deployment_shares(name)[uneven] for name in result.names}
+    rarest, *_, commonest = sorted(shares, key=shares.__getitem__)
+    yield Note(
+        "mixes_differ",
+        f"{quoted([result.classes[uneven]])} is {percent(shares[commonest])} of the rows of "
+        f"{commonest}, and {percent(shares[rarest])} of those of {rarest}. To compare the models "
+        "fairly, score them under one mix with `--deployment`.",
+        "warning",
+    )
 
 
 def _unmet_goals(result: Result) -> Iterator[Note]:

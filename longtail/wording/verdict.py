@@ -36,6 +36,13 @@ def still_to_come(result: Result) -> str:
     return words
 
 
+def unlike_mixes(result: Result, metric: Metric) -> str:
+    """To follow any ranking that the files' own class mixes could have decided."""
+    if result.uneven_class(metric) is None:
+        return ""
+    return f" But the files' class mixes differ, and that alone moves {metric.phrase}."
+
+
 def verdict(result: Result, metric: Metric | None = None) -> str:
     ranking = result.ranking(metric)
     on = measured(result, ranking.metric)
@@ -51,7 +58,8 @@ def verdict(result: Result, metric: Metric | None = None) -> str:
     if ranking.ineligible:
         out = names_that(ranking.ineligible, "ranks last: it", "rank last: they")
         sentences.append(f"{out} cannot reach {_the_goal(result)}.")
-    return " ".join(filter(None, sentences)) + still_to_come(result)
+    doubts = unlike_mixes(result, ranking.metric) + still_to_come(result)
+    return " ".join(filter(None, sentences)) + doubts
 
 
 def _outcome(ranking: Ranking, on: str) -> str:
@@ -161,7 +169,9 @@ def run_footing(result: Result, name: str) -> str:
 
 def _test_rows(result: Result) -> str:
     positive = f" Positive: {result.sides.positive_name}." if result.sides else ""
-    return f"{count(len(result.comparison.cases), 'test row')}.{positive}"
+    sizes = [len(run.test.cases) for run in result.comparison.runs]
+    fewest = "" if min(sizes) == max(sizes) else f"{min(sizes):,} to "
+    return f"{fewest}{count(max(sizes), 'test row')}.{positive}"
 
 
 def break_even_sentence(result: Result) -> str:

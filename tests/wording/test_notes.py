@@ -11,6 +11,7 @@ from longtail.analysis.decisions.request import Request
 from longtail.analysis.evaluation.result import evaluate
 from longtail.predictions import Run
 from longtail.wording.notes import warnings
+from longtail.wording.verdict import footing, verdict
 
 
 def test_goals_that_cannot_be_met_say_so():
@@ -91,3 +92,20 @@ def test_a_warning_names_every_model_that_it_is_about():
     notes = warnings(evaluate(comparison_of(**models), Request(threshold=0.3)))
     (message,) = [note.message for note in notes if note.code == "no_threshold"]
     assert message.startswith("m0, m1, m2, m3, m4, m5, m6, m7, m8, m9, m10 and m11 give only")
+
+
+def test_a_lead_that_a_files_class_mix_could_give_is_doubted():
+    better, worse = simulated(0, [3800, 200], 1.4), simulated(1, [400, 200], 1.2)
+    comparison = comparison_of(better=better, worse=worse)
+    result = evaluate(comparison, Request(maximize="f1"))
+    assert result.ranking().leader == "worse"
+    assert verdict(result).endswith("class mixes differ, and that alone moves F1.")
+    assert footing(result).startswith("600 to 4,000 test rows")
+    assert by_code(comparison, maximize="f1")["mixes_differ"].startswith(
+        "'c1' is 33.3% of the rows of worse, and 5.0% of those of better."
+    )
+    alike = comparison_of(better=better, worse=simulated(1, [1900, 100], 1.2))
+    assert "mixes_differ" not in by_code(alike, maximize="f1")
+    for fair in ({"maximize": "f1", "deployment": "uniform"}, {}, {"metric": "roc_auc"}):
+        assert "mixes_differ" not in by_code(comparison, **fair)
+        assert evaluate(comparison, Request(**fair)).ranking().leader == "better"

@@ -29,6 +29,8 @@ from longtail.errors import SettingError, blaming
 from longtail.predictions import Array, Comparison
 
 Measure = Literal["recall", "precision", "f1", "train"]
+LIKE_SHARES = 1.1
+"""A class is about as common in two files if neither has more than this many times its share."""
 
 
 def evaluate(comparison: Comparison, request: Request | None = None) -> "Result":
@@ -264,6 +266,18 @@ class Result:
         ]
         columns = ["model", "rank", "value", "low", "high", "p_best", "standing"]
         return pd.DataFrame(rows, columns=columns)
+
+    def uneven_class(self, metric: Metric) -> int | None:
+        """The class whose share differs most between the models' rows, if that tilts a ranking.
+
+        Precision, for one, is higher wherever positives are commoner, whatever the model.
+        """
+        within_classes = metric.uniform or metric.id in ("recall", "specificity", "roc_auc")
+        if self.comparison.paired or self._task.deployment is not None or within_classes:
+            return None
+        shares = np.array([self.deployment_shares(name) for name in self.names])
+        spread = shares.max(axis=0) / np.maximum(shares.min(axis=0), 1e-12)
+        return int(spread.argmax()) if spread.max() > LIKE_SHARES else None
 
     def attainment(self, name: str) -> Attainment | None:
         """How the model stands to the goal, if there is one."""
