@@ -9,7 +9,7 @@ from support import COUNTS, biased, comparison_of, labels_only, simulated
 import longtail
 from longtail.analysis.decisions.request import Request
 from longtail.analysis.evaluation.result import evaluate
-from longtail.predictions import Run
+from longtail.predictions import Predictions, Run
 from longtail.wording.notes import warnings
 from longtail.wording.verdict import footing, verdict
 
@@ -109,3 +109,13 @@ def test_a_lead_that_a_files_class_mix_could_give_is_doubted():
     for fair in ({"maximize": "f1", "deployment": "uniform"}, {}, {"metric": "roc_auc"}):
         assert "mixes_differ" not in by_code(comparison, **fair)
         assert evaluate(comparison, Request(**fair)).ranking().leader == "better"
+
+
+@pytest.mark.parametrize("kind", ["label", "score"])
+def test_a_model_that_cannot_shift_does_not_hide_that_a_lead_is_a_boundary(kind):
+    weak = simulated(1, [2000] * 3, 0.5, "score")
+    if kind == "label":
+        weak = Predictions(weak.cases, "label", predicted=weak.scores.argmax(axis=1))
+    models = {"plain": biased(0), "adjusted": simulated(0, [2000] * 3, 1.5)}
+    alone = by_code(comparison_of(COUNTS, **models))["lead_is_boundary"]
+    assert by_code(comparison_of(COUNTS, weak=weak, **models))["lead_is_boundary"] == alone

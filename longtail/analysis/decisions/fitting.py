@@ -26,7 +26,7 @@ def fit_rule(name: str, run: Run, task: Task) -> tuple[Rule, Array | None]:
     rule = _adjust(name, run, task)
     if test.predicted is not None:
         return rule, rule.decide(test)
-    if request.best_shift:
+    if request.best_shift and test.probabilistic:
         return _tune_shift(name, run, task, rule)
     if request.goal:
         return _tune_threshold(run, task, rule, request.goal)

@@ -8,7 +8,7 @@ from longtail.analysis.decisions.goals import can_maximize
 from longtail.analysis.decisions.request import Request
 from longtail.analysis.decisions.shifts import shift_obstacle
 from longtail.analysis.decisions.thresholds import assign_folds
-from longtail.analysis.evaluation.result import Result, evaluate
+from longtail.analysis.evaluation.result import Result, evaluate, fit_rules
 from longtail.notes import Note
 from longtail.predictions import Comparison, Run
 
@@ -16,7 +16,7 @@ from longtail.predictions import Comparison, Run
 def with_own_boundaries(result: Result) -> Result | None:
     """The same models, each at the threshold or boundary shift that is best for the metric.
 
-    None if they have that already, or cannot have it.
+    None if they have that already, or if none can have it.
     """
     request, metric = result.request, result.metric
     if request.goal or request.best_shift or not (can_maximize(metric.id) or metric.id == "cost"):
@@ -24,11 +24,17 @@ def with_own_boundaries(result: Result) -> Result | None:
     if result.sides:
         maximize = None if metric.id == "cost" else metric.id  # prices alone find the cheapest
         tuned = replace(request, threshold=None, maximize=maximize, metric=metric.id)
-    elif shift_obstacle(result.comparison, request) is None:
+    elif _some_can_shift(result.comparison, request):
         tuned = replace(request, best_shift=True)
     else:
         return None
-    return result.comparison.memo(tuned, lambda: evaluate(result.comparison, tuned))
+    key = ("own boundaries", tuned)
+    return result.comparison.memo(key, lambda: fit_rules(result.comparison, tuned))
+
+
+def _some_can_shift(comparison: Comparison, request: Request) -> bool:
+    able = {name: runs for name, runs in comparison.models.items() if runs[0].test.probabilistic}
+    return bool(able) and shift_obstacle(replace(comparison, models=able), request) is None
 
 
 def best_shifted(comparison: Comparison, name: str, metric: str) -> tuple[Run, ...]:

@@ -58,6 +58,11 @@ def evaluate(comparison: Comparison, request: Request | None = None) -> "Result"
             comparison = comparison.only(request.model)
     if request.best_shift and (obstacle := shift_obstacle(comparison, request)):
         raise SettingError(obstacle, "best_shift")
+    return fit_rules(comparison, request)
+
+
+def fit_rules(comparison: Comparison, request: Request) -> "Result":
+    """The work of `evaluate`. A model whose boundary cannot be shifted keeps its decisions."""
     task = resolve_task(comparison, request)
     _check_metric(request, task.sides)
 
