@@ -38,3 +38,11 @@ def test_the_deployment_prior_and_the_prevalence_are_two_ways_to_ask_the_same():
         threshold.placing(comparison, Request(maximize="f1", **mix)).answer for mix in mixes
     )
     assert first == second != usual
+
+
+def test_with_two_classes_a_prevalence_leaves_the_deployment_prior_unused():
+    request = Request(prevalence=0.01, deployment="uniform")
+    panel = threshold.placing(comparison_of(m=ROWS), request)
+    assert "each set the whole mix" in panel.unused["deployment"]
+    assert panel.request == Request(prevalence=0.01)
+    assert not threshold.placing(comparison_of(m=simulated(0, [90, 60, 30])), request).unused

@@ -7,7 +7,7 @@ import numpy as np
 from longtail.analysis.decisions import priors
 from longtail.analysis.decisions.request import Request
 from longtail.analysis.metrics.counts import Roles
-from longtail.errors import InputError, blaming
+from longtail.errors import InputError, SettingError, blaming
 from longtail.predictions import Array, Cases, Comparison, head_and_tail
 from longtail.text import listing
 
@@ -133,6 +133,12 @@ def _sides(positive: Array, classes: tuple[str, ...]) -> Sides:
 
 
 def _deployment(comparison: Comparison, request: Request, positive: Array | None) -> Array | None:
+    if request.deployment and request.prevalence is not None and len(comparison.classes) == 2:
+        raise SettingError(
+            "With two classes, `--deployment` and `--prevalence` each set the whole mix. Give "
+            "only one.",
+            "deployment",
+        )
     named = request.deployment or comparison.deployment
     if named == "test" and request.prevalence is None:
         return None

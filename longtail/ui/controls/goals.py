@@ -106,12 +106,13 @@ def prevalence(result: Result) -> None:
     # The slider tells its stops apart by their text, so none may be too near another.
     stops = [stop for stop in PREVALENCES if abs(stop - natural) > 0.06 * stop]
     stops = [stop for stop in (*stops, natural) if abs(stop - shown) > 0.01 * stop]
+    replaced = {"deployment": None} if len(comparison.classes) == 2 else {}
     widgets.stop_slider(
         "prevalence",
         "How common are positives?",
         stops,
         shown,
         lambda share: f"{100 * share:.3g}%",
-        lambda new: url.put(prevalence=None if new == natural else new),
+        lambda new: url.put(prevalence=None if new == natural else new, **replaced),
         help="In deployment. This moves precision and leaves recall alone.",
     )

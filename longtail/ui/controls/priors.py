@@ -72,8 +72,12 @@ def _prior(
     prior: Prior,
     usual: str | None,
     explanation: str,
+    overruled_by: Sequence[str] = (),
 ) -> None:
-    """Choosing the `usual` prior takes the parameter out of the address."""
+    """Choosing the `usual` prior takes the parameter out of the address.
+
+    While other parameters overrule the prior, none shows as chosen, and a choice clears them.
+    """
     classes = comparison.classes
     chosen = prior if isinstance(prior, str) else "custom"
     hidden = {
@@ -87,9 +91,11 @@ def _prior(
 
     def changed(name: str) -> None:
         equal_shares = _as_text(classes, [1.0] * len(classes))
-        url.put(**{parameter: {"custom": equal_shares, usual: None}.get(name, name)})
+        value = {"custom": equal_shares, usual: None}.get(name, name)
+        url.put(**{parameter: value}, **dict.fromkeys(overruled_by))
 
-    widgets.pills(parameter, label, offered, chosen, changed, required=True, help=explanation)
+    shown = None if overruled_by else chosen
+    widgets.pills(parameter, label, offered, shown, changed, required=True, help=explanation)
     with st.container():
         if not isinstance(prior, str):
             with st.popover("Edit the mix", key=f"{parameter}.editor"):
@@ -107,4 +113,7 @@ def deployment(result: Result) -> None:
     usual = result.comparison.deployment
     prior = result.request.deployment or usual
     explanation = "The class mix that the model will meet. Test rows are reweighted to match it."
-    _prior("deployment", "Deployment prior", result.comparison, prior, usual, explanation)
+    # With two classes, the share of positives is the whole mix.
+    overruled = result.request.prevalence is not None and len(result.comparison.classes) == 2
+    others = ["prevalence"] if overruled else []
+    _prior("deployment", "Deployment prior", result.comparison, prior, usual, explanation, others)
