@@ -64,12 +64,13 @@ def _tiles(result: Result, name: str) -> list[Tile]:
             tile("tail classes", "tail_accuracy", theme.TAIL),
         ]
     mix = deployment_mix(result)
+    if result.sides and result.sides.merged:
+        balanced = "accuracy, equal sides"
+    else:
+        balanced = "balanced accuracy" if mix == "uniform mix" else "accuracy, uniform mix"
     return [
         tile(f"accuracy, {mix}", "accuracy"),
-        tile(
-            "balanced accuracy" if mix == "uniform mix" else "accuracy, uniform mix",
-            "balanced_accuracy",
-        ),
+        tile(balanced, "balanced_accuracy"),
         *ends,
         Tile("always the commonest", percent(result.deployment_shares(name).max())),
     ]

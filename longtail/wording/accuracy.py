@@ -17,26 +17,26 @@ def accuracy_sentence(result: Result, name: str) -> str:
     weakest, lowest = result.classes[np.nanargmin(recall)], float(np.nanmin(recall))
 
     accurate = f"The {name} model is {percent(accuracy)} accurate"
-    if result.sides and result.sides.merged:
-        accurate += f" at telling {result.sides.positive_name} from {result.sides.negative_name}"
-    uniform = f"With every class equally common, the same model scores {percent(balanced)}"
+    merged = result.sides if result.sides and result.sides.merged else None
+    if merged:
+        accurate += f" at telling {merged.positive_name} from {merged.negative_name}"
+    # Equal sides are not equal classes, since the mix within each side stays as it is.
+    alike, part = ("both sides", "side") if merged else ("every class", "class")
+    uniform = f"With {alike} equally common, the same model scores {percent(balanced)}"
+    weakest_gets = f"its weakest {part}, {weakest}, gets {percent(lowest, 0)}"
     if frequencies.min() == frequencies.max():
         rows = "these test rows" if result.train_counts is None else "training"
-        return (
-            f"No class is rare in {rows}. {accurate}, and its weakest class, {weakest}, gets "
-            f"{percent(lowest, 0)}."
-        )
+        return f"No {part} is rare in {rows}. {accurate}, and {weakest_gets}."
     if accuracy - balanced > NOTICEABLE and accuracy - tail > NOTICEABLE:
         size = len(head_and_tail(frequencies)[1])
         rarest = "rarest class" if size == 1 else f"{size} rarest classes"
-        if result.sides and result.sides.merged:
+        if merged:
             rarest = "rarer side"
         return f"{accurate}, yet gets only {percent(tail)} of its {rarest} right. {uniform}."
     if accuracy - balanced > NOTICEABLE:
         return (
-            f"{accurate}, yet gets only {percent(lowest)} of the class {weakest} right. {uniform}."
+            f"{accurate}, yet gets only {percent(lowest)} of the {part} {weakest} right. {uniform}."
         )
-    weakest_gets = f"its weakest class, {weakest}, gets {percent(lowest, 0)}"
     if deployment_mix(result) == "uniform mix":
         return f"{accurate} under a uniform mix, and {weakest_gets}."
     return f"{accurate}. {uniform}, and {weakest_gets}."

@@ -40,3 +40,15 @@ def test_it_follows_the_threshold():
     panel = accuracy.hidden(comparison_of(m=rows), Request(threshold=0.2))
     expected = sk.recall_score(rows.truth, rows.scores[:, 1] >= 0.2, average=None)
     assert panel.figures[0].data[0].y == approx(expected)
+
+
+def test_two_equal_sides_are_not_called_a_uniform_mix():
+    comparison = comparison_of(COUNTS, m=biased(0, (1600, 300, 100)))
+    panel = accuracy.hidden(comparison, Request(positive="c2"))
+    even = accuracy.hidden(comparison, Request(positive="c2", prevalence=0.5))
+    expected = tiles(even)["accuracy, chosen mix"]
+    assert panel.answer.endswith(
+        f"With both sides equally common, the same model scores {expected}."
+    )
+    assert tiles(panel)["accuracy, equal sides"] == expected
+    assert "accuracy, uniform mix" not in tiles(panel)
