@@ -16,6 +16,7 @@ from longtail.panels.panel import Panel
 from longtail.panels.question import NO_RANKING, Scope, UnanswerableError, result_for
 from longtail.predictions import Comparison
 from longtail.wording.priors import calibration_sentence, estimate_sentence, wrong_prior_sentence
+from longtail.wording.thresholds import adjusted_cut_sentence
 from longtail.wording.verdict import run_footing
 
 
@@ -55,6 +56,7 @@ def trust(after: Result) -> Panel:
     captions += [note.message for note in after.comparison.notes if note.code == "rows_set_aside"]
     if after.request.assumed_prior:
         captions.append("Both lines include the prior adjustment.")
+    captions.append(adjusted_cut_sentence(after, name, "calibrated"))
     return Panel(
         calibration_sentence(name, before, after),
         figures=[curves.reliability(bins, happened)],

@@ -15,6 +15,7 @@ from longtail.panels.question import NO_RANKING, Scope, UnanswerableError, resul
 from longtail.predictions import Comparison
 from longtail.text import percent, short_names
 from longtail.wording.priors import ALREADY_ASSUMED, flip_sentence, tau_sentence
+from longtail.wording.thresholds import adjusted_cut_sentence
 from longtail.wording.verdict import footing
 
 
@@ -86,7 +87,7 @@ def adjusting(result: Result) -> Panel:
             "caption": "Accuracy in each class. Dashes mark it before adjustment.",
         },
     )
-    captions = [f"{name}: {footing(result)}"]
+    captions = [f"{name}: {footing(result)}", adjusted_cut_sentence(result, name, "adjusted")]
     if result.request.goal:
         captions.append(
             "The goal chooses its threshold afresh at every τ, which undoes much of it."

@@ -41,10 +41,13 @@ def outcome_phrase(result: Result, name: str) -> str:
     if len(result.comparison.seeds) == 1:
         return phrase
     # The rates nearby are means over seeds, so these counts bring their own.
-    recall, precision = (
-        percent(result.shipped_value(name, each)) for each in ("recall", "precision")
-    )
-    return f"{phrase} (recall {recall}, precision {precision})"
+    return f"{phrase} ({_shipped_rates(result, name)})"
+
+
+def _shipped_rates(result: Result, name: str) -> str:
+    recall = percent(result.shipped_value(name, "recall"))
+    precision = percent(result.shipped_value(name, "precision"))
+    return f"recall {recall}, precision {precision}"
 
 
 def whose_run(result: Result) -> str:
@@ -60,6 +63,12 @@ def shipping_sentence(result: Result, name: str, named: bool = True) -> str:
     if named and len(result.names) > 1 and not result.ranking().clear:
         return f"With {name} at {at}, {outcome_phrase(result, name)}."
     return f"At {at}, {outcome_phrase(result, name)}."
+
+
+def adjusted_cut_sentence(result: Result, name: str, adjusted: str) -> str:
+    """The same threshold flags other cases once the scores are `adjusted`, so this counts them."""
+    shipping = shipping_sentence(result, name)
+    return f"The rule cuts the {adjusted} scores. {shipping}" if shipping else ""
 
 
 def stop_sentence(threshold: float, tally: Tally) -> str:
@@ -91,7 +100,8 @@ def choice_sentence(result: Result, name: str) -> str:
         return (
             f"Chosen on validation rows and scored on test rows, so it can miss its goal. {moves}"
         )
+    # These counts may be out of another round number than those above, so they bring their rates.
     return (
         "Chosen on these same rows. On new ones, expect (by cross-fitting) "
-        f"{cases_phrase(tally)}. {moves}"
+        f"{cases_phrase(tally)} ({_shipped_rates(result, name)}). {moves}"
     )
