@@ -13,7 +13,7 @@ from longtail.analysis.metrics.catalogue import METRICS
 from longtail.charts import curves
 from longtail.panels import figures
 from longtail.panels.panel import Frames, Panel
-from longtail.panels.question import NO_MODEL, NO_RANKING, Scope, UnanswerableError, result_for
+from longtail.panels.question import NO_RANKING, Scope, UnanswerableError, result_for
 from longtail.predictions import Comparison
 from longtail.text import percent
 from longtail.wording.thresholds import (
@@ -60,7 +60,7 @@ def _by_the_goal(comparison: Comparison, request: Request) -> tuple[Comparison, 
 
 # What ships is one network, so this page is about one seed's.
 SCOPE = Scope(UNUSED, one_model=True, one_run=True, prepare=_with_a_threshold)
-EVERY_MODEL = Scope(UNUSED | NO_MODEL, prepare=_by_the_goal)
+EVERY_MODEL = Scope(UNUSED | {"model": "This chart shows every model."}, prepare=_by_the_goal)
 
 
 def _here(result: Result) -> tuple[OperatingPoints, pd.Series]:

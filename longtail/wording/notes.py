@@ -125,7 +125,7 @@ def _missed_goals(result: Result) -> Iterator[Note]:
     if goal.kind == "flag_share":
         miss, advice = "the share flagged is over", "Ask for less"
     elif goal.kind == "min_recall" and not goal.confident:
-        miss, advice = "recall is under", "Use `--confident`"
+        miss, advice = "recall is under", "Use `--min-recall` with `--confident`"
     else:
         miss, advice = f"{goal.requires.phrase} is under", "Ask for more"
     margin = f" {advice} to leave a margin." if goal.target < 1 else ""

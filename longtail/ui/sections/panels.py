@@ -66,7 +66,7 @@ def show(
         with nullcontext() if parts.in_lesson() else heading, _row(width="content"):
             settings.in_force(panel.request, own_controls)
         with st.container(gap="xsmall"):
-            _small_print(panel, "main", url.ignored())
+            _small_print(panel, url.ignored())
     st.session_state["panel.main"] = panel
     return Places(above, beside, below)
 
@@ -103,9 +103,7 @@ def _workings(panel: Panel) -> None:
         parts.sheet(panel.sheet)
 
 
-def _small_print(
-    panel: Panel, key: str, ignored: dict[str, str], said: Panel | None = None
-) -> None:
+def _small_print(panel: Panel, ignored: dict[str, str], said: Panel | None = None) -> None:
     """Leaves out what `said`, the page's main panel, has said already."""
     if any(panel.captions):
         parts.text(for_page(" ".join(filter(None, panel.captions))))
@@ -113,7 +111,8 @@ def _small_print(
         if said is None or note not in said.warnings:
             st.warning(markdown_safe(for_another_page(note.message)))
     unused = {n: why for n, why in panel.unused.items() if said is None or n not in said.unused}
-    settings.not_used(unused, key, ignored)
+    # What only a folded view leaves unused is in use on the page, and is cleared from there.
+    settings.not_used(unused, ignored, clearable=said is None)
 
 
 def detail(name: str, panel: Panel) -> None:
@@ -122,7 +121,7 @@ def detail(name: str, panel: Panel) -> None:
             parts.text(for_page(panel.answer), "takeaway")
         _figures(panel, name)
         _workings(panel)
-        _small_print(panel, name, {}, st.session_state["panel.main"])
+        _small_print(panel, {}, st.session_state["panel.main"])
 
 
 def folds(comparison: Comparison, request: Request, **questions: Question) -> None:

@@ -34,7 +34,7 @@ def in_force(request: Request, shown_elsewhere: Collection[str] = ()) -> None:
             )
 
 
-def not_used(unused: Mapping[str, str], key: str, ignored: Mapping[str, str]) -> None:
+def not_used(unused: Mapping[str, str], ignored: Mapping[str, str], clearable: bool) -> None:
     """`unused` is by setting, and `ignored` by parameter. Each gives the reason."""
     request = url.request()
     by_reason: dict[str, list[str]] = {}
@@ -51,5 +51,6 @@ def not_used(unused: Mapping[str, str], key: str, ignored: Mapping[str, str]) ->
     )
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         parts.text(" ".join(sentences), "aside unused")
-        cleared = [*_parameters(unused), *ignored]
-        st.button("Clear", f"unused-{key}", on_click=url.clear, args=cleared, type="tertiary")
+        if clearable:
+            cleared = [*_parameters(unused), *ignored]
+            st.button("Clear", "unused-main", on_click=url.clear, args=cleared, type="tertiary")

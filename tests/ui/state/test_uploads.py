@@ -53,6 +53,7 @@ def test_corrections_reach_every_page_and_outlive_a_reload(server, page):
     visit(page, f"{server.url}/models")
     upload(page, only("linear", "forest"))
     forest = card(page, "forest.csv")
+    expect(forest).to_contain_text(re.compile(r"fraud\s*score is for"))
     forest.get_by_text("Correct the reading").click()
     choose(page, "Positive class", "ok", within=forest)
     expect(page.get_by_text("Positive: ok.")).to_be_visible()
@@ -82,6 +83,10 @@ def test_choosing_a_threshold_opens_the_model_that_leads_now(server, page):
     upload(page, only("linear", "forest"))
     click(page, "Choose a threshold")
     assert downloaded_rule(page)["model"] == "forest"
+    page.get_by_text("Which model is best for this goal?").click()
+    expect(page.get_by_text("This chart shows every model.")).to_be_visible()
+    settle(page)
+    expect(page.get_by_role("button", name="Clear", exact=True)).to_have_count(0)
     click(page, "Your models")
     expect(page.locator("h1")).to_have_text("Which of your models should ship?")
     upload(page, only("rebalanced-net"))
