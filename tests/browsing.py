@@ -33,6 +33,7 @@ SETTLED = """([idle, since]) =>
     !traffic.unanswered && !traffic.held
     && performance.now() - Math.max(since, traffic.last) > 500
     && document.querySelector(idle)
+    && !document.querySelector("[data-testid=stSkeleton]")
     && !document.getAnimations().some((animation) => animation.effect.target.matches("details"))
 """
 
@@ -76,14 +77,14 @@ def delay_the_server(page, milliseconds):
 
 
 def settle(page):
-    """Until the server has answered all that it was sent, and every fold has unrolled."""
+    """Until the server has answered everything, every widget has loaded and no fold is moving."""
     page.wait_for_function(SETTLED, arg=[IDLE, page.evaluate("performance.now()")], polling=50)
 
 
 def card(page, file):
     """By name, since the cards appear one by one and the last so far may not be the last."""
-    blocks = page.get_by_test_id("stVerticalBlock").filter(has=page.get_by_text(file, exact=True))
-    return blocks.filter(has=page.get_by_role("button", name="Remove")).last
+    title = page.locator("strong").get_by_text(file, exact=True)
+    return title.locator("xpath=ancestor::*[@data-testid='stVerticalBlock'][1]")
 
 
 def choose(page, label, option, within=None):
