@@ -133,12 +133,6 @@ def _sides(positive: Array, classes: tuple[str, ...]) -> Sides:
 
 
 def _deployment(comparison: Comparison, request: Request, positive: Array | None) -> Array | None:
-    if request.deployment and request.prevalence is not None and len(comparison.classes) == 2:
-        raise SettingError(
-            "With two classes, `--deployment` and `--prevalence` each set the whole mix. Give "
-            "only one.",
-            "deployment",
-        )
     named = request.deployment or comparison.deployment
     if named == "test" and request.prevalence is None:
         return None
@@ -150,4 +144,10 @@ def _deployment(comparison: Comparison, request: Request, positive: Array | None
         priors.row_weights(shares, tested)  # refuses a mix of only the untested classes
     if request.prevalence is None or positive is None:
         return shares
+    if request.deployment and len(comparison.classes) == 2:
+        raise SettingError(
+            "With two classes, `--deployment` and `--prevalence` each set the whole mix. Give "
+            "only one.",
+            "deployment",
+        )
     return priors.with_prevalence(shares, positive, request.prevalence)
