@@ -47,10 +47,12 @@ def _linked(name: str, value: Any, changed: Changed, unfinished: bool = False) -
     address cannot hold, is left alone.
     """
     mount = _mounts().setdefault(name, _Mount(0, value, value, value))
+    # Streamlit forgets a widget at a change of page, though the browser may be about to draw it.
+    in_browser = held(name, mount.holding)
+    if in_browser != value and not (unfinished and value == mount.last_value):
+        mount.number += 1
     if _key(name) not in st.session_state:
         mount.first_value = value
-    elif held(name) != value and not (unfinished and value == mount.last_value):
-        mount.number, mount.first_value = mount.number + 1, value
     mount.last_value, mount.holding = value, held(name, value)
     key = _key(name)
 

@@ -46,9 +46,10 @@ def put(**changes: Value) -> None:
 
     With no changes, this only undoes the lag of the browser's copy.
     """
-    if _in_browser().get("step") != query().get("step"):
+    browser = _in_browser()
+    if browser.get("step") != query().get("step"):
         return  # the lesson has moved on, and this edit was meant for the step before
-    new = dict(query())
+    new = {**query(), "reveal": browser.get("reveal", [])}  # only the browser reveals an answer
     for name, value in changes.items():
         if isinstance(value, bool | float | int):
             value = None if value is False else repr(float(value)).removesuffix(".0")

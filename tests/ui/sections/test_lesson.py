@@ -54,6 +54,19 @@ def test_quick_presses_all_count_and_end_on_that_steps_own_numbers(server, page,
     assert shown(page) == expected
 
 
+def test_a_control_drawn_late_for_one_step_is_not_taken_for_an_edit_of_the_next(server, page):
+    visit(page, revealed(server, 6))
+    delay_the_server(page, 1500)
+    page.keyboard.press("PageDown")
+    page.wait_for_timeout(900)
+    page.keyboard.press("PageDown")
+    page.keyboard.press("PageDown")
+    page.wait_for_timeout(1300)  # the server is at step 8, and the browser has just drawn step 7
+    page.keyboard.press("PageDown")
+    settle(page)
+    assert query(page) == LESSON[7].query | {"step": ["8"], "reveal": ["1"]}
+
+
 @pytest.mark.parametrize("pause", [0, 280])
 def test_a_slider_moved_just_before_the_next_step_leaves_that_step_clean(server, page, pause):
     visit(page, revealed(server, 7))
