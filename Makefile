@@ -10,9 +10,9 @@ run: .venv/installed
 prepare: .venv/installed
 	$(BIN)/longtail prepare $(ARGS)
 
-# Two processes of one thread each: one drives the browser while the other does the sums.
+# One thread a process, since threads that compete for a core slow each other down.
 test: .venv/installed-dev
-	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist loadgroup $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist worksteal $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

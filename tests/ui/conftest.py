@@ -16,14 +16,6 @@ from benchmarks.harness import chromium, dashboard, find_chromium, serving
 expect.set_options(timeout=40_000)
 
 
-@pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
-    """One process runs all the browser tests, so that they share one browser and one server."""
-    for item in items:
-        if "browser" in item.fixturenames:
-            item.add_marker(pytest.mark.xdist_group("browser"))
-
-
 @pytest.fixture(scope="session")
 def browser():
     if not find_chromium():
