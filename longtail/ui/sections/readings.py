@@ -30,11 +30,12 @@ def summary(reading: Reading, positive: str | None) -> None:
     """`positive` is the class that every page takes as positive."""
     first = reading.models[0].predictions
     score_columns = (name for model in reading.models for name in model.columns)
-    scored = None if first.scored_class is None else first.classes[first.scored_class]
+    scored = {model.predictions.scored_class for model in reading.models}
+    scored_names = [name for index, name in enumerate(first.classes) if index in scored]
     facts = {
         "truth column": reading.truth_column,
         "score columns": listing(score_columns, 4),
-        "score is for": scored,
+        "score is for": listing(scored_names),
         "kind": listing(dict.fromkeys(model.predictions.kind for model in reading.models)),
         count(len(first.classes), "class", "classes"): listing(first.classes, 4),
         "positive class": positive,
