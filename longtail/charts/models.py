@@ -70,10 +70,8 @@ def _row_chart(
     ).add_scatter(x=[None], y=[None], yaxis="y2")  # an axis is drawn only if some trace uses it
 
 
-def ranking(table: pd.DataFrame, metric: Metric, colours: Colours) -> go.Figure:
-    """From `Result.standings`. Models that cannot be best are drawn hollow."""
-    standings = table["standing"].tolist()
-    clear = standings.count(CONTENDER) == 1 and "clearly behind" in standings
+def ranking(table: pd.DataFrame, clear: bool, metric: Metric, colours: Colours) -> go.Figure:
+    """From `Result.standings` and `Ranking.clear`. Models that cannot be best are drawn hollow."""
     texts = []
     for row in table.itertuples():
         parts = [f"<b>{metric.show(row.value)}</b>"]

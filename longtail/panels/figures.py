@@ -37,7 +37,10 @@ def own_mix(comparison: Comparison) -> str:
 
 def ranking(result: Result, metric: Metric | None = None) -> go.Figure:
     metric = metric or result.metric
-    return model_charts.ranking(result.standings(metric), metric, model_colours(result.names))
+    clear = result.ranking(metric).clear
+    return model_charts.ranking(
+        result.standings(metric), clear, metric, model_colours(result.names)
+    )
 
 
 def models_by_class(result: Result, names: Sequence[str]) -> go.Figure:
