@@ -72,14 +72,16 @@ def read_record(folder: Path) -> dict[str, Any]:
 def read_entry(folder: Path, with_weights: bool = True) -> Entry:
     """The weights are most of an entry's size, and only training needs them."""
     record = read_record(folder)
-    arrays: list[dict[str, Array]] = [] if with_weights else [{}]
-    for name in (WEIGHTS, SCORES) if with_weights else (SCORES,):
-        try:
-            data = (folder / name).read_bytes()
-            intact = hashlib.sha256(data).hexdigest() == record["sha256"][name]
-        except (OSError, KeyError, TypeError) as error:
-            raise DamagedEntryError(f"{name} is missing or unreadable") from error
-        if not intact:
-            raise DamagedEntryError(f"{name} does not match its checksum")
-        arrays.append(safetensors.numpy.load(data))
-    return Entry(record, *arrays)
+    weights = _read_arrays(folder, WEIGHTS, record) if with_weights else {}
+    return Entry(record, weights, _read_arrays(folder, SCORES, record))
+
+
+def _read_arrays(folder: Path, name: str, record: dict[str, Any]) -> dict[str, Array]:
+    try:
+        data = (folder / name).read_bytes()
+        intact = hashlib.sha256(data).hexdigest() == record["sha256"][name]
+    except (OSError, KeyError, TypeError) as error:
+        raise DamagedEntryError(f"{name} is missing or unreadable") from error
+    if not intact:
+        raise DamagedEntryError(f"{name} does not match its checksum")
+    return safetensors.numpy.load(data)
