@@ -28,7 +28,9 @@ def with_own_boundaries(result: Result) -> Result | None:
         tuned = replace(request, best_shift=True)
     else:
         return None
-    key = ("own boundaries", tuned)
+    # A page that asks for the best boundary shares this result, unless it must be refused.
+    refused = tuned.best_shift and shift_obstacle(result.comparison, tuned)
+    key = ("some boundaries", tuned) if refused else tuned
     return result.comparison.memo(key, lambda: fit_rules(result.comparison, tuned))
 
 
