@@ -19,7 +19,7 @@ from longtail.panels import accuracy, prior, ranking, threshold
 from longtail.reports.rule import export_rule
 from longtail.spelling import for_command_line
 
-TRIALS = 20
+TRIALS = 30
 GOAL_IDS = {
     "min_recall": "recall",
     "min_precision": "precision",

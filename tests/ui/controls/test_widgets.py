@@ -25,7 +25,7 @@ def type_into(page, boxes, entries, by, pause):
     settle(page)
 
 
-@pytest.mark.parametrize(("by", "pause"), [("tab", 350), ("mouse", 350)])
+@pytest.mark.parametrize(("by", "pause"), [("tab", 0), ("tab", 350), ("mouse", 350)])
 def test_typing_into_several_boxes_of_a_prior_in_a_row(server, page, by, pause):
     visit(page, f"{server.url}/prior?remedies=plain")
     settle(page)
