@@ -4,7 +4,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from longtail.ui import shell
+from longtail.ui import script, shell
 from longtail.ui.state import server
 
 
@@ -13,4 +13,4 @@ def main() -> None:
 
 
 # A callable, because a plain script is skipped when a new server's first request is a deep link.
-app = st.App(main, lifespan=server.lifespan)
+app = st.App(main, lifespan=server.lifespan, routes=script.routes(), middleware=script.middleware())

@@ -18,6 +18,8 @@ from playwright.sync_api import Browser, Page, sync_playwright
 
 LONGTAIL = (sys.executable, "-m", "longtail")
 IDLE = '[data-testid="stApp"][data-test-script-state="notRunning"]'
+UNDRAWN = ".live:empty"
+"""A view whose renderer is still loading."""
 
 
 def find_chromium() -> str | None:
@@ -87,6 +89,7 @@ def _wait_until_up(running: Running) -> None:
 
 
 def visit(page: Page, address: str) -> None:
-    """Open an address and wait for its script to finish."""
+    """Open an address and wait for its script to finish, and its charts to be drawn."""
     page.goto(address)
     page.wait_for_selector(f"{IDLE} :is(h1, p.asked)", timeout=60_000)
+    page.wait_for_selector(UNDRAWN, state="detached", timeout=60_000)

@@ -86,17 +86,17 @@ class Report:
     def plot_ranking(self, metric: str | None = None) -> go.Figure:
         if self.winner(metric) is None:
             raise InputError(self.verdict(metric))
-        return figures.ranking(self._result, self._metric(metric))
+        return go.Figure(figures.ranking(self._result, self._metric(metric)))
 
     def plot_per_class(self) -> go.Figure:
-        return figures.models_by_class(self._result, self._result.names)
+        return go.Figure(figures.models_by_class(self._result, self._result.names))
 
     def plot_threshold(self, model: str | None = None) -> go.Figure:
         """Precision, recall and F1 against the threshold."""
         name = self._model(model)
         if self._result.sides is None or not self._result.has_scores(name):
             raise InputError("A threshold needs scores, and two classes or `--positive`.")
-        return figures.against_threshold(self._result, name)
+        return go.Figure(figures.against_threshold(self._result, name))
 
     def __repr__(self) -> str:
         return terminal.text_report(self._result, for_python)

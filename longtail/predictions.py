@@ -1,9 +1,9 @@
 """The immutable types that training and reading both end in."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal, get_args
+from typing import Any, Literal, Protocol, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -173,6 +173,15 @@ class Run:
     """The boundary shift that these scores already include (1 for `post-hoc`)."""
 
 
+class Images(Protocol):
+    """Pictures of test rows, as data URLs. `experiments/images.py` makes them."""
+
+    @property
+    def of_classes(self) -> Mapping[str, str]: ...
+
+    def strip(self, rows: Sequence[int]) -> str: ...
+
+
 @dataclass(frozen=True, eq=False)
 class Comparison:
     """Named models over the same classes, each with one `Run` a seed.
@@ -187,6 +196,7 @@ class Comparison:
         notes: how the files or the dataset were read.
         untrained, planned_seeds: while training goes on, the models that are not here yet, and
             how many seeds each will have.
+        images: for pages to show, if the test rows are images.
     """
 
     models: Mapping[str, tuple[Run, ...]]
@@ -197,6 +207,7 @@ class Comparison:
     notes: tuple[Note, ...] = ()
     untrained: tuple[str, ...] = ()
     planned_seeds: int | None = None
+    images: Images | None = None
 
     def __post_init__(self) -> None:
         if not self.models or not all(self.models.values()):

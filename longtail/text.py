@@ -89,9 +89,29 @@ def count(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
+def ordinal(number: int) -> str:
+    """
+    >>> [ordinal(number) for number in (1, 2, 3, 4, 11, 12, 21)]
+    ['1st', '2nd', '3rd', '4th', '11th', '12th', '21st']
+    """
+    ending = {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
+    return f"{number}{'th' if 11 <= number % 100 <= 13 else ending}"
+
+
 def percent(share: float, digits: int = 1) -> str:
     """A share as a percentage, or a dash when it is undefined."""
     return "–" if share != share else f"{share * 100:.{digits}f}%"
+
+
+def signed(number: float, digits: int) -> str:
+    """
+    >>> signed(2.34, 1), signed(-2.34, 1), signed(-0.01, 1), signed(float("nan"), 1)
+    ('+2.3', '−2.3', '0.0', '–')
+    """
+    if number != number:
+        return "–"
+    size = f"{abs(number):,.{digits}f}"
+    return size if not round(number, digits) else f"{'+' if number > 0 else '−'}{size}"
 
 
 def percent_beside(share: float, target: float) -> str:

@@ -2,19 +2,18 @@
 
 from longtail.panels import accuracy
 from longtail.ui.controls import widgets
-from longtail.ui.sections import images, panels
-from longtail.ui.state import source, url
+from longtail.ui.sections import panels, ratio
+from longtail.ui.state import source
 
-request = url.request()
-comparison = source.current().for_one_model(request)
-measures = accuracy.measures(comparison)
-measure = url.choice("measure", measures, "recall")
-panel = accuracy.hidden(comparison, request, measure)
+view = source.view()
+panel = ratio.with_slider(view)
 places = panels.show(panel, own_controls=["model"])
 
 if panel.result:
+    comparison, request = view.comparison, view.request
     with places.below:
-        widgets.switch("measure", "Show", measures, measure)
+        widgets.switch("measure", "Show", accuracy.measures(comparison), view.measure)
     panels.folds(comparison, request, training=accuracy.drift, confusion=accuracy.mistakes)
-    images.samples()
+    if comparison.images:
+        panels.folds(comparison, request, images=accuracy.samples)
     panels.folds(comparison, request, classes=accuracy.class_table)

@@ -3,11 +3,10 @@
 from longtail.panels import calibration
 from longtail.ui.controls import priors
 from longtail.ui.sections import panels, take_home
-from longtail.ui.state import source, url
+from longtail.ui.state import source
 
-request = url.request()
-comparison = source.current().for_one_model(request, one_run=True)
-panel = calibration.trust(comparison, request)
+view = source.view()
+comparison, request, panel = view.comparison, view.request, view.panel
 panels.show(panel, own_controls=["model"])
 
 if panel.result:

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from longtail.reports import cards
 from longtail.text import count
 from longtail.ui.markup import markdown_safe
 from longtail.ui.sections import lesson, parts
@@ -11,7 +12,7 @@ steps = server.current().settings.lesson
 parts.title("What should you ask the room?")
 questions = count(len(steps), "question")
 parts.answer(f"{questions} for one lecture. Each answer stays hidden until you reveal it.")
-lesson.clicker("Start the lesson")
+lesson.clicker(cards.START)
 parts.text("A clicker works: Page Down starts, reveals and moves on, and Page Up goes back.")
 with st.container(gap="xxsmall"):
     for number, step in enumerate(steps, 1):

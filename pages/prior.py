@@ -7,9 +7,8 @@ from longtail.ui.controls import priors
 from longtail.ui.sections import panels, parts, take_home
 from longtail.ui.state import source, url
 
-request = url.request()
-comparison = source.current().for_one_model(request)
-panel = prior.adjusting(comparison, request)
+view = source.view()
+comparison, request, panel = view.comparison, view.request, view.panel
 places = panels.show(panel, own_controls=["model", "deployment"], side_width=0.23)
 
 if panel.result:

@@ -6,11 +6,11 @@ from longtail.panels import ranking
 from longtail.ui.controls import goals, priors
 from longtail.ui.controls import ranking as ranking_controls
 from longtail.ui.sections import panels, take_home
-from longtail.ui.state import source, url
+from longtail.ui.state import source
 
-request = url.request()
-comparison = source.current().chosen()
-panel = ranking.who_wins(comparison, request)
+view = source.view()
+comparison, request = view.comparison, view.request
+panel = ranking_controls.with_change_of_metric(view.panel, comparison)
 places = panels.show(panel, own_controls=["metric"])
 result = panel.result
 assert result

@@ -3,24 +3,23 @@
 import streamlit as st
 
 from longtail.experiments.remedies import REMEDIES
+from longtail.experiments.source import TrainedSource
 from longtail.panels import remedies
 from longtail.ui.controls import ranking, widgets
-from longtail.ui.sections import panels, parts
-from longtail.ui.state import source, url
+from longtail.ui.sections import panels, parts, ratio
+from longtail.ui.state import source
 
-request, data = url.request(), source.current()
-comparison = data.with_baseline()
-panel = remedies.which_works(comparison, request)
+view, data = source.view(), source.current()
+request, panel = view.request, ratio.with_slider(view)
 places = panels.show(panel, own_controls=["metric"])
 
 if panel.result:
     with places.below:
         ranking.metric_menu(panel.result)
-panels.folds(
-    comparison, request, change=remedies.changes, trade=remedies.trade, table=remedies.table
-)
+    panels.folds(view.comparison, request, classes=remedies.by_class, change=remedies.changes)
+    panels.folds(view.comparison, request, trade=remedies.trade, table=remedies.table)
 
-if isinstance(data, source.TrainedSource):
+if panel.result and isinstance(data, TrainedSource):
     if box := widgets.fold("ratio", "How does it change with the ratio?"):
         with box:
             panels.detail(

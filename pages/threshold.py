@@ -3,19 +3,19 @@
 from longtail.panels import threshold
 from longtail.ui.controls import goals, widgets
 from longtail.ui.sections import panels, take_home
-from longtail.ui.state import source, url
+from longtail.ui.state import source
 
-request, data = url.request(), source.current()
-comparison = data.for_one_model(request, one_run=True)
-panel = threshold.placing(comparison, request)
-places = panels.show(panel, own_controls=["model"], side_width=0.28)
+view = source.view()
+comparison, request, panel = view.comparison, view.request, view.panel
+places = panels.show(panel, own_controls=["model"], side_width=0.26)
 
 if panel.result:
     with places.beside:
         goals.positive_side(panel.result)
         goals.prevalence(panel.result)
         goals.goal("Choose the threshold for", panel.result)
-    panels.folds(comparison, request, curves=threshold.along_threshold, roc=threshold.roc_curves)
+    panels.folds(comparison, request, roc=threshold.roc_curves)
+    data = source.current()
     if len(data.names) > 1 and (box := widgets.fold("models", threshold.best_model.text)):
         with box:
             panels.detail("models", threshold.best_model(data.chosen(), request))

@@ -33,13 +33,13 @@ SETTLED = """([idle, since]) =>
     !traffic.unanswered && !traffic.held
     && performance.now() - Math.max(since, traffic.last) > 500
     && document.querySelector(idle)
-    && !document.querySelector("[data-testid=stSkeleton]")
+    && !document.querySelector("[data-testid=stSkeleton], .live:empty")
     && !document.getAnimations().some((animation) => animation.effect.target.matches("details"))
 """
 
 
-def new_page(browser):
-    page = browser.new_page(viewport={"width": 1280, "height": 720})
+def new_page(browser, **options):
+    page = browser.new_page(**{"viewport": {"width": 1280, "height": 720}, **options})
     page.add_init_script(WATCH_THE_SOCKET)
     return page
 
@@ -101,3 +101,25 @@ def downloaded_rule(page):
     with page.expect_download() as download:
         page.get_by_text("Download the rule").click()
     return json.loads(download.value.path().read_text())
+
+
+def plotted(page):
+    """What the first chart has drawn, as the outlines of its bars, lines and dots."""
+    marks = page.locator(".plot").first.locator(".cartesianlayer path, .shapelayer path")
+    return marks.evaluate_all("paths => paths.map(path => path.getAttribute('d')).join()")
+
+
+def drag_to(page, name, place):
+    """Move the mouse to this share of a slider's width."""
+    box = page.get_by_role("slider", name=name).bounding_box()
+    page.mouse.move(box["x"] + box["width"] * place, box["y"] + box["height"] / 2, steps=3)
+
+
+def smallest_chart_text(page):
+    """In pixels on the screen, whatever scales it."""
+    return page.locator(".main-svg text").evaluate_all(
+        """texts => Math.min(...texts.filter(text => text.getBoundingClientRect().width).map(text => {
+            const { a, b } = text.getScreenCTM();
+            return parseFloat(getComputedStyle(text).fontSize) * Math.hypot(a, b);
+        }))"""
+    )

@@ -50,3 +50,15 @@ def shapes_comparison(prepared):
     from longtail.experiments.loading import load_comparison
 
     return load_comparison(Store(prepared), tiny())
+
+
+@pytest.fixture(scope="session")
+def exported(prepared):
+    """The built-in lesson's index.html, from tiny runs. The test processes share it."""
+    folder = prepared.with_name("exported")
+    with FileLock(f"{folder}.lock"):
+        if not folder.exists():
+            environment = {**os.environ, "LONGTAIL_CACHE": str(prepared)}
+            done = run_cli("export", folder, *TINY_OPTIONS, env=environment)
+            assert done.returncode == 0 and "Training" not in done.stderr, done.stderr
+    return folder / "index.html"

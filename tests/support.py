@@ -105,3 +105,23 @@ def comparison_of(train_counts=None, **models):
     classes = next(iter(named.values()))[0].test.classes
     counts = None if train_counts is None else np.array(train_counts)
     return Comparison(named, counts, positive=classes[1:] if len(classes) == 2 else ())
+
+
+def patched(base, patch):
+    """As the renderer applies a frame's changes, or a figure's for a phone."""
+    if not isinstance(base, dict | list) or not isinstance(patch, dict):
+        return patch
+    if isinstance(base, list):
+        by_index = {int(index): change for index, change in patch.items()}
+        return [patched(item, by_index.get(index, item)) for index, item in enumerate(base)]
+    return base | {key: patched(base.get(key), change) for key, change in patch.items()}
+
+
+def frames_in(view):
+    """Each frame of the JSON that the renderer is given."""
+    return [patched(view["base"], change) for change in view["changes"]]
+
+
+def data_in(page):
+    """What an HTML report or an exported lesson gives the renderer."""
+    return json.loads(re.search(r"^const data = (.*);$", page, re.MULTILINE)[1])

@@ -6,6 +6,7 @@ from urllib.parse import parse_qs, urlencode
 
 import numpy as np
 import pandas as pd
+import plotly.graph_objects as go
 import pytest
 from pytest import approx
 from support import TINY_OPTIONS, run_main, simulated, tiny
@@ -155,7 +156,7 @@ def test_every_route_gives_the_same_numbers_leader_rule_and_warnings(source, mon
         assert for_command_line(panel.answer) == report["ranking"]["verdict"], options
         assert shown_warnings(panel) == warnings_of(report), options
         values = {m["name"]: m["metrics"][report["ranking"]["metric"]] for m in report["models"]}
-        figure = panel.figures[0]
+        figure = go.Figure(panel.figures[0])
         assert list(figure.layout.yaxis.ticktext) == report["ranking"]["order"]
         plotted = figure.data[1].x
         assert plotted == approx([values[name] for name in report["ranking"]["order"]]), options

@@ -1,6 +1,7 @@
 """Classes along an axis, from common to rare, in bands when there are too many to read."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -9,12 +10,23 @@ from longtail.charts import theme
 from longtail.predictions import Array, frequency_order, head_and_tail
 
 MOST_CLASSES, BANDS = 24, 12
+PICTURE = 44
+"""Its height in pixels."""
 
 
 class Bands:
-    """Only `trained` frequencies, those of the training set, make a head and a tail."""
+    """Only `trained` frequencies, those of the training set, make a head and a tail.
 
-    def __init__(self, classes: Sequence[str], frequencies: Array, trained: bool = True) -> None:
+    `pictures` holds each class's picture as a data URL, if the data has images.
+    """
+
+    def __init__(
+        self,
+        classes: Sequence[str],
+        frequencies: Array,
+        trained: bool = True,
+        pictures: Mapping[str, str] | None = None,
+    ) -> None:
         order = frequency_order(frequencies)
         self.averaged = len(classes) > MOST_CLASSES
         self.members = np.array_split(order, BANDS if self.averaged else len(classes))
@@ -37,6 +49,7 @@ class Bands:
         }
         self.colours = [palette[role] for role in self.roles]
         self.positions = list(range(len(self.members)))
+        self.pictures = pictures if pictures and not self.averaged else {}
 
     def mean(self, values: Array) -> Array:
         """Per-class values as one a band. Undefined classes are left out."""
@@ -52,3 +65,31 @@ class Bands:
     def axis(self, title: str = "", **settings: object) -> theme.Spec:
         ticks: theme.Spec = {"tickfont": {"size": 15}, "autotickangles": [0, -40, -90], **settings}
         return theme.named_axis(self.labels(), self.title or title, **ticks)
+
+    def figure(
+        self, traces: Sequence[theme.Spec], height: int, tilted: bool = False, **layout: Any
+    ) -> theme.Spec:
+        """A chart with these classes along the bottom, and a picture of each above its name."""
+        floor = PICTURE / (height - 75) if self.pictures else 0.0
+        for name in layout.keys() & {"yaxis", "yaxis2"}:
+            ends = layout[name].get("domain", [0, 1])
+            layout[name] |= {"domain": [floor + (1 - floor) * end for end in ends]}
+        place = {"xref": "x", "yref": "paper", "xanchor": "center", "yanchor": "middle"}
+        images = [
+            {"source": self.pictures[name], "x": x, "y": 0.45 * floor, **place}
+            | {"sizex": 0.9, "sizey": 0.9 * floor}
+            for x, name in enumerate(self.names)
+            if name in self.pictures
+        ]
+        narrow = layout.pop("narrow", {})
+        crowded = len(self.names) > 4
+        one_line = {"ticktext": list(theme.labels(self.names, 16).values())}
+        narrow_layout = {"xaxis": one_line | {"tickangle": -90}} if crowded else {}
+        meta = {
+            "narrow": narrow | {"layout": narrow_layout | narrow.get("layout", {})},
+            "least_width": 40 + 24 * len(self.names),
+        }
+        x_axis = self.axis(layout.pop("x_title", ""), anchor="free", position=0)
+        if tilted:
+            x_axis |= one_line | {"tickangle": -35}
+        return theme.figure(traces, height, xaxis=x_axis, images=images, meta=meta, **layout)

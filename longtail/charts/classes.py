@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 
 import numpy as np
-import plotly.graph_objects as go
 
 from longtail.charts import theme
 from longtail.charts.bands import Bands
@@ -37,6 +36,26 @@ def _role_labels(bands: Bands, y: float) -> list[theme.Spec]:
     ]
 
 
+def _numbers(bands: Bands, heights: Array, tops: Array) -> theme.Spec:
+    return {
+        "type": "scatter",
+        "mode": "text",
+        "x": bands.positions,
+        "y": np.nan_to_num(tops).round(4),
+        "text": [percent(height, 0) for height in heights],
+        "textposition": "top center",
+        "hoverinfo": "skip",
+        "cliponaxis": False,
+        "textfont": {"size": theme.FONT + 1 if len(heights) <= 12 else 13},
+    }
+
+
+def _short_numbers(numbers: theme.Spec) -> theme.Spec:
+    """On a phone, there is no room for a dozen percent signs."""
+    texts = numbers["text"]
+    return {"text": [text.removesuffix("%") for text in texts] if len(texts) > 6 else texts}
+
+
 def per_class_with_counts(
     bands: Bands,
     values: Array,
@@ -44,50 +63,76 @@ def per_class_with_counts(
     counts: Array,
     counted: str,
     interval: tuple[Array, Array] | None = None,
-    most: float | None = None,
-) -> go.Figure:
-    """Each class's score above its number of rows. `most` fixes the top of the count axis."""
+) -> theme.Spec:
+    """Each class's score above its number of rows."""
     heights, rows = bands.mean(values), bands.mean(counts.astype(float))
     bars, tops = _bars(bands, heights), heights
     if interval is not None and not bands.averaged:
         tops = bands.mean(interval[1])
         bars["error_y"] = theme.whiskers(heights, bands.mean(interval[0]), tops, "#6B7280")
-    numbers = {
-        "type": "scatter",
-        "mode": "text",
-        "x": bands.positions,
-        "y": np.nan_to_num(tops) + 0.07,
-        "text": [percent(height, 0) for height in heights],
-        "hoverinfo": "skip",
-        "textfont": {"size": theme.FONT + 1 if len(heights) <= 12 else 12},
-    }
+    numbers = _numbers(bands, heights, tops + 0.01)
     sizes = _bars(bands, rows) | {
         "yaxis": "y2",
         "marker": {"color": bands.colours, "opacity": 0.55},
         "texttemplate": "%{y:,.0f}" if rows.max() > 1 else "%{y:.2f}",
         "textposition": "outside",
         "textfont": {"size": 15},
+        "constraintext": "none",
         "cliponaxis": False,
         "hovertemplate": "%{hovertext}: %{y:,.0f}<extra></extra>",
     }
-    return theme.figure(
+    short_counts = {"text": list(map(_short_count, rows)), "texttemplate": "%{text}"}
+    return bands.figure(
         [bars, numbers, sizes],
-        height=400,
+        height=385,
         margin={"l": 10, "r": 10, "t": 26, "b": 10},
-        xaxis=bands.axis(anchor="y2"),
-        yaxis=theme.share_axis(measure, domain=[0.3, 1], range=[0, 1.14], tickvals=[0, 0.5, 1]),
+        yaxis=theme.share_axis(measure, domain=[0.28, 1], range=[0, 1.14], tickvals=[0, 0.5, 1]),
         yaxis2=theme.axis(
-            counted,
-            domain=[0, 0.19],
-            range=[0, max(most or 0, rows.max())],
-            showticklabels=False,
-            showgrid=False,
+            counted, domain=[0, 0.16], range=[0, rows.max()], showticklabels=False, showgrid=False
         ),
         annotations=_role_labels(bands, 1),
+        narrow={
+            "data": {1: _short_numbers(numbers), 2: short_counts if len(rows) > 6 else {}},
+            "layout": {"yaxis": {"showticklabels": False, "title": {"text": f"{measure} (%)"}}},
+        },
     )
 
 
-def train_against_test(bands: Bands, train: Array, test: Array) -> go.Figure:
+def _short_count(rows: float) -> str:
+    """
+    >>> [_short_count(rows) for rows in (658, 1000, 1250, 48_000, 0.25)]
+    ['658', '1k', '1.2k', '48k', '0.25']
+    """
+    if rows < 1000:
+        return f"{rows:.0f}" if rows >= 1 else f"{rows:.2g}"
+    return f"{rows / 1000:.2g}k" if rows < 10_000 else f"{rows / 1000:.0f}k"
+
+
+def adjusted(bands: Bands, before: Array, after: Array) -> theme.Spec:
+    """Each class's accuracy, with a dash where it stood before an adjustment."""
+    heights, marks = bands.mean(after).round(4), bands.mean(before).round(4)
+    dashes = theme.line(
+        [end for x in bands.positions for end in (x - 0.45, x + 0.45, None)],
+        [end for mark in marks for end in (mark, mark, None)],
+        "before adjustment",
+        "#6B7280",
+        line={"dash": "dot"},
+        hoverinfo="skip",
+    )
+    numbers = _numbers(bands, heights, np.fmax(heights, marks) + 0.01)
+    return bands.figure(
+        [_bars(bands, heights), dashes, numbers],
+        height=370,
+        tilted=len(bands.names) > 8,  # this chart shares the page's width with its controls
+        yaxis=theme.share_axis("Accuracy", range=[0, 1.14], tickvals=[0, 0.5, 1]),
+        narrow={
+            "data": {2: _short_numbers(numbers)},
+            "layout": {"yaxis": {"showticklabels": False, "title": {"text": "Accuracy (%)"}}},
+        },
+    )
+
+
+def train_against_test(bands: Bands, train: Array, test: Array) -> theme.Spec:
     traces = [
         theme.line(
             bands.positions,
@@ -98,10 +143,10 @@ def train_against_test(bands: Bands, train: Array, test: Array) -> go.Figure:
         ),
         _bars(bands, bands.mean(test)) | {"name": "on new test rows"},
     ]
-    return theme.figure(traces, legend=True, xaxis=bands.axis(), yaxis=theme.share_axis("Accuracy"))
+    return bands.figure(traces, 385, legend=True, yaxis=theme.share_axis("Accuracy"))
 
 
-def drift(bands: Bands, steps: Array, recall: Array) -> go.Figure:
+def drift(bands: Bands, steps: Array, recall: Array) -> theme.Spec:
     """Per-class test accuracy at each checkpoint, with a play button."""
 
     def jump(frames: list[str] | None, pause: int) -> list[object]:
@@ -115,10 +160,10 @@ def drift(bands: Bands, steps: Array, recall: Array) -> go.Figure:
     stops = [
         {"label": f"{step:,}", "method": "animate", "args": jump([str(step)], 0)} for step in steps
     ]
-    chart = theme.figure(
+    chart = bands.figure(
         [_bars(bands, bands.mean(recall[0]))],
         height=470,
-        xaxis=bands.axis(),
+        narrow={"layout": {"sliders": {0: {"x": 0.3, "len": 0.7}}}},
         yaxis=theme.share_axis("Test accuracy"),
         updatemenus=[
             {
@@ -146,14 +191,14 @@ def drift(bands: Bands, steps: Array, recall: Array) -> go.Figure:
             }
         ],
     )
-    chart.frames = [
+    chart["frames"] = [
         {"name": str(step), "data": [{"type": "bar", "y": bands.mean(row).tolist()}]}
         for step, row in zip(steps, recall, strict=True)
     ]
     return chart
 
 
-def confusion_matrix(bands: Bands, shares: Array) -> go.Figure:
+def confusion_matrix(bands: Bands, shares: Array) -> theme.Spec:
     names = list(theme.labels(bands.names, 20).values())
     heat = {
         "type": "heatmap",
@@ -166,7 +211,7 @@ def confusion_matrix(bands: Bands, shares: Array) -> go.Figure:
             [f"{100 * share:.0f}" if share >= 0.005 else "" for share in row] for row in shares
         ],
         "texttemplate": "%{text}",
-        "textfont": {"size": 16 if len(names) <= 12 else 11, "color": "#101820"},
+        "textfont": {"size": 16 if len(names) <= 12 else 12, "color": "#101820"},
         "xgap": 2,
         "ygap": 2,
         "hoverinfo": "skip",
@@ -178,12 +223,13 @@ def confusion_matrix(bands: Bands, shares: Array) -> go.Figure:
             names, "What the model said (% of each row)", autotickangles=[0, -40, -90]
         ),
         yaxis=theme.named_axis(names, "Truth", downwards=True),
+        meta={"least_width": 140 + 24 * len(names)},
     )
 
 
 def models_by_class(
     bands: Bands, recalls: Mapping[str, Array], colours: Mapping[str, str]
-) -> go.Figure:
+) -> theme.Spec:
     """Lines when there are enough classes to follow one, and bars when there are few."""
     traces, labels = [], theme.labels(colours)
     for name, recall in recalls.items():
@@ -204,19 +250,20 @@ def models_by_class(
                 "marker": {"color": colours[name]},
                 "texttemplate": "%{y:.0%}",
                 "textposition": "outside",
+                "constraintext": "none",
                 "cliponaxis": False,
             }
         traces.append(trace)
-    return theme.figure(
+    return bands.figure(
         traces,
         height=440,
         legend=True,
-        xaxis=bands.axis("Classes, from common to rare"),
+        x_title="Classes, from common to rare",
         yaxis=theme.share_axis("Accuracy in each class", range=[0, 1.08], hoverformat=".1%"),
     )
 
 
-def estimated_prior(bands: Bands, true: Array, estimate: Array) -> go.Figure:
+def estimated_prior(bands: Bands, true: Array, estimate: Array) -> theme.Spec:
     traces = [
         {
             "type": "bar",
@@ -230,9 +277,9 @@ def estimated_prior(bands: Bands, true: Array, estimate: Array) -> go.Figure:
             (estimate, "estimated without labels", theme.HEAD),
         )
     ]
-    return theme.figure(
+    return bands.figure(
         traces,
+        height=400,
         legend=True,
-        xaxis=bands.axis(),
         yaxis=theme.axis("Share of cases", tickformat=".0%", hoverformat=".1%"),
     )

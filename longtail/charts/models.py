@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 
 from longtail.analysis.metrics.catalogue import Metric
 from longtail.charts import theme
-from longtail.text import percent, shorten
+from longtail.text import percent, shorten, signed
 
 Colours = Mapping[str, str]
+Ideas = Mapping[str, str]
+"""What each remedy does, by its name."""
 CONTENDER = "could be best"
 
 
@@ -53,24 +54,34 @@ def _row_chart(
     colours: Colours,
     texts: Sequence[str],
     x_axis: theme.Spec,
+    ideas: Ideas,
     **layout: Any,
-) -> go.Figure:
-    rows, labels = len(table), theme.labels(colours)
+) -> theme.Spec:
+    rows, names = len(table), table["model"].map(theme.labels(colours)).tolist()
+    large = {"size": theme.FONT + 1}
+    # An axis is drawn only if some trace uses it.
+    for_texts = {"type": "scatter", "x": [None], "y": [None], "yaxis": "y2"}
+    narrow = {
+        "yaxis": {"ticktext": table["model"].map(theme.labels(colours, 19)).tolist()},
+        "yaxis2": {"ticktext": ["<br>".join(text.split(" · ")[:2]) for text in texts]},
+        "xaxis": {"nticks": 4, "tickangle": 0},
+    }
     return theme.figure(
-        _interval_rows(table, colours, texts),
-        height=max(70 + 34 * rows, min(310, 90 + 56 * rows)),
+        [*_interval_rows(table, colours, texts), for_texts],
+        height=max(70 + 36 * rows, min(310, 90 + 56 * rows)),
         xaxis=x_axis,
-        yaxis=theme.named_axis(
-            table["model"].map(labels), downwards=True, tickfont={"size": theme.FONT + 1}
-        ),
+        yaxis=theme.named_axis(names, downwards=True, tickfont=large),
         yaxis2=theme.named_axis(
-            texts, downwards=True, overlaying="y", side="right", tickfont={"size": theme.FONT + 1}
+            texts, downwards=True, overlaying="y", side="right", tickfont=large
         ),
+        meta={"narrow": {"layout": narrow}, "rows": names, "ideas": dict(ideas)},
         **layout,
-    ).add_scatter(x=[None], y=[None], yaxis="y2")  # an axis is drawn only if some trace uses it
+    )
 
 
-def ranking(table: pd.DataFrame, clear: bool, metric: Metric, colours: Colours) -> go.Figure:
+def ranking(
+    table: pd.DataFrame, clear: bool, metric: Metric, colours: Colours, ideas: Ideas
+) -> theme.Spec:
     """From `Result.standings` and `Ranking.clear`. Models that cannot be best are drawn hollow."""
     texts = []
     for row in table.itertuples():
@@ -84,7 +95,7 @@ def ranking(table: pd.DataFrame, clear: bool, metric: Metric, colours: Colours) 
     width = float(np.nanmax(span) - np.nanmin(span))
     step = 0.05 if 0.03 < width < 1 else max(width / 4, 1e-3)
     x_axis = theme.metric_axis(metric, range=theme.padded_range(span, step), showgrid=True)
-    return _row_chart(table, colours, texts, x_axis)
+    return _row_chart(table, colours, texts, x_axis, ideas)
 
 
 def changes(
@@ -93,12 +104,13 @@ def changes(
     baseline: str,
     colours: Colours,
     by_seed: Mapping[str, Sequence[float]],
-) -> go.Figure:
+    ideas: Ideas,
+) -> theme.Spec:
     """Rows of (model, value, low, high): each model's change from the baseline, and each seed's."""
     scale = 100 if metric.percent else 1
     table = table.assign(**{name: table[name] * scale for name in ("value", "low", "high")})
     digits = 1 if metric.percent else 3
-    texts = [f"<b>{value:+.{digits}f}</b>".replace("-", "−") for value in table["value"]]
+    texts = [f"<b>{signed(value, digits)}</b>" for value in table["value"]]
     unit = ", in points" if metric.percent else ""
     x_axis = theme.axis(
         f"Change in {metric.phrase} from {theme.labels(colours)[baseline]}{unit}", showgrid=True
@@ -109,17 +121,19 @@ def changes(
     x_axis["range"] = theme.padded_range(
         every, max(float(np.nanmax(every) - np.nanmin(every)) / 20, 1e-6)
     )
-    chart = _row_chart(table, colours, texts, x_axis, shapes=[theme.rule_at(0)])
+    chart = _row_chart(table, colours, texts, x_axis, ideas, shapes=[theme.rule_at(0)])
     for y, name in enumerate(table["model"]):
         if len(seeds := np.array(by_seed[name]) * scale) > 1:
             marker = {"symbol": "line-ns", "size": 20, "line": {"width": 2, "color": colours[name]}}
-            chart.add_scatter(
-                x=seeds, y=[y] * len(seeds), mode="markers", marker=marker, hoverinfo="x"
-            )
+            ticks = {"type": "scatter", "mode": "markers", "marker": marker, "hoverinfo": "x"}
+            chart["data"].append(ticks | {"x": seeds, "y": [y] * len(seeds)})
+    # On a phone, the title is wider than the space between the names and the numbers.
+    short_title = {"text": f"Change{unit}"}
+    chart["layout"]["meta"]["narrow"]["layout"]["xaxis"]["title"] = short_title
     return chart
 
 
-def scatter(values: pd.DataFrame, x: Metric, y: Metric, colours: Colours) -> go.Figure:
+def scatter(values: pd.DataFrame, x: Metric, y: Metric, colours: Colours) -> theme.Spec:
     """One dot a model. Names stand in a column at the side, since the dots often crowd together."""
     values = values[[x.id, y.id]].dropna()
     x_range, y_range = (theme.padded_range(values[metric.id].to_numpy(), 0.01) for metric in (x, y))
@@ -185,7 +199,7 @@ def _labelled_lines(
     ]
 
 
-def rank_moves(ranks: pd.DataFrame, colours: Colours) -> go.Figure:
+def rank_moves(ranks: pd.DataFrame, colours: Colours) -> theme.Spec:
     """`ranks` has a row for each model and a column for each metric's label."""
     lines, names = _labelled_lines(ranks, range(ranks.shape[1]), 0.7, colours)
     return theme.figure(
@@ -199,12 +213,13 @@ def rank_moves(ranks: pd.DataFrame, colours: Colours) -> go.Figure:
             tickvals=list(range(1, len(ranks) + 1)),
         ),
         annotations=names,
+        meta={"least_width": 220 + 28 * ranks.shape[1]},
     )
 
 
 def against_ratio(
     values: pd.DataFrame, metric: Metric, current: float, colours: Colours
-) -> go.Figure:
+) -> theme.Spec:
     """`values` has a row for each model and a column for each ratio."""
     span = theme.padded_range(values.to_numpy(), 0.05)
     x = np.log10(values.columns.to_numpy(dtype=float))
@@ -222,5 +237,6 @@ def against_ratio(
             metric, range=[min(span[0], min(levels) - gap), max(span[1], max(levels) + gap)]
         ),
         shapes=[theme.rule_at(float(np.log10(current)))],
+        meta={"least_width": 480},
         annotations=names,
     )

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
-import plotly.graph_objects as go
 
 from longtail.analysis.metrics.catalogue import Metric
 from longtail.predictions import Array
@@ -14,6 +13,7 @@ from longtail.text import short_names, shorten
 Spec = dict[str, Any]
 HEAD, MIDDLE, TAIL, NEUTRAL = "#4A7FBF", "#A3A9B3", "#E8586C", "#868C96"
 FONT = 17
+F1, ADJUSTED, HANDLE = "#009E73", "#009E73", "#7B5BD0"
 
 # Okabe and Ito's colours, then Paul Tol's, without those that vanish on white or on black.
 _REMEDY_COLOURS = {
@@ -49,11 +49,12 @@ def labels(names: Iterable[str], width: int = 28) -> dict[str, str]:
 
 def axis(title: str = "", **settings: Any) -> Spec:
     return {
-        "title": {"text": title, "font": {"size": FONT}, "standoff": 14},
+        "title": {"text": title, "font": {"size": FONT}, "standoff": 10 if title else 0},
         "tickfont": {"size": FONT - 1},
         "automargin": True,
         "fixedrange": True,
         "zeroline": False,
+        "ticklabelstandoff": 4,
         **settings,
     }
 
@@ -148,7 +149,16 @@ def figure(
     height: int = 400,
     legend: bool = False,
     **layout: Any,
-) -> go.Figure:
+) -> Spec:
+    """A figure as Plotly's JSON. Its own classes would take longer to check it than to compute it.
+
+    `meta` holds what the renderer (`reports/assets/chart.js`) needs beyond Plotly's settings:
+
+    - `narrow`: changes to the figure for a phone. A list is changed item by item, by index.
+    - `least_width`: in pixels on a phone. Below it, the chart scrolls sideways.
+    - `rows`: a name for each row, so that a row slides to its new place.
+    - `ideas`: what a row's label means, to show on a hover or a tap.
+    """
     base = {
         "height": height,
         "font": {"size": FONT},
@@ -165,6 +175,29 @@ def figure(
         "hoverlabel": {"font": {"size": FONT - 1}, "namelength": -1},
         "dragmode": False,
     }
-    merged: Spec = {**base, **layout}
-    # Streamlit's theme pads the ticks, which pushes them into the axis titles.
-    return go.Figure(list(traces), merged | {"margin": {**merged["margin"], "pad": 2}})
+    return {"data": list(traces), "layout": base | layout}
+
+
+def with_layout(chart: Spec, **changes: Any) -> Spec:
+    """A copy that shares all the rest, so that frames are quick to make and to compare."""
+    return {**chart, "layout": chart["layout"] | changes}
+
+
+def on_common_axes(charts: Sequence[Spec]) -> list[Spec]:
+    """One slider's frames, with each x axis wide enough for all of them, so that it is still."""
+    spans: dict[str, list[float]] = {}
+    for chart in charts:
+        for name, settings in chart["layout"].items():
+            if name.startswith("xaxis") and "tickvals" not in settings:
+                spans.setdefault(name, []).extend(settings["range"])
+
+    def widened(chart: Spec) -> Spec:
+        layout = chart["layout"]
+        axes = {
+            name: layout[name] | {"range": [min(ends), max(ends)]}
+            for name, ends in spans.items()
+            if name in layout and "tickvals" not in layout[name]
+        }
+        return with_layout(chart, **axes)
+
+    return list(map(widened, charts))

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
-import plotly.graph_objects as go
 
 from longtail.analysis.metrics.catalogue import find_metric
 from longtail.charts import theme
@@ -14,7 +13,7 @@ KEY_WIDTH = 95
 """Both in characters."""
 
 
-def winner_map(cells: pd.DataFrame, start: str, colours: Mapping[str, str]) -> go.Figure:
+def winner_map(cells: pd.DataFrame, start: str, colours: Mapping[str, str]) -> theme.Spec:
     """From `winner_map`. A cell is pale unless its leader is the only contender."""
     metrics, positions = (list(dict.fromkeys(cells[column])) for column in ("metric", "position"))
     cells = cells.assign(
@@ -41,6 +40,7 @@ def winner_map(cells: pd.DataFrame, start: str, colours: Mapping[str, str]) -> g
         [_tiles(rows, colours), names, _dots(rows, contending, colours)],
         height=80 + 50 * len(metrics) + key_height,
         margin={"l": 10, "r": 10, "t": 12, "b": key_height},
+        meta={"least_width": 130 + 84 * len(positions)},
         annotations=[theme.label(0.5, 0, "<br>".join(key), None, **place)],
         xaxis=theme.named_axis(
             (anchors.get(position, "→") for position in positions), "Deployment prior", side="top"

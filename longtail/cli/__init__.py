@@ -7,7 +7,7 @@ import sys
 import typer
 
 from longtail import __version__
-from longtail.cli import cache, dashboard, report, train
+from longtail.cli import cache, dashboard, export, report, train
 from longtail.cli.console import say
 from longtail.errors import InputError, TrainingError
 from longtail.spelling import for_command_line
@@ -23,6 +23,7 @@ app = typer.Typer(
 app.command("app")(dashboard.serve)
 app.command()(train.train)
 app.command()(train.prepare)
+app.command()(export.export)
 app.command()(report.report)
 app.command()(train.download)
 app.add_typer(cache.app, name="cache")

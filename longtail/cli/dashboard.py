@@ -19,9 +19,7 @@ def serve(
     ] = None,
     headless: Annotated[bool, Option("--headless", help="Do not open a browser.")] = False,
     no_train: Annotated[bool, Option("--no-train", help="Show only what is in the cache.")] = False,
-    lesson: Annotated[
-        str | None, Option(metavar="FILE", help="Your own lesson, in place of the built-in one.")
-    ] = None,
+    lesson: o.LessonFile = None,
     seed: o.Seeds = None,
     steps: o.Steps = None,
     device: o.DeviceName = "auto",
@@ -48,4 +46,5 @@ def serve(
         reading.refuse(positive=positive)
     served = Served(*reading.read(files, truth, positive or ())) if files else None
     start = o.make_experiment(dataset, None if files else truth, seeds=seed, steps=steps)
-    launch(Settings(start, served, load_lesson(lesson), not no_train, device), host, port, headless)
+    loaded = load_lesson(lesson, start.dataset)
+    launch(Settings(start, served, loaded, not no_train, device), host, port, headless)

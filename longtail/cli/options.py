@@ -40,6 +40,9 @@ Shuffle = Annotated[int, Option(metavar="N", help="Another order of classes from
 FixedTotal = Annotated[
     bool, Option("--fixed-total", help="Keep the number of training rows the same at every ratio.")
 ]
+LessonFile = Annotated[
+    str | None, Option(metavar="FILE", help="Your own lesson, in place of the built-in one.")
+]
 DeviceName = Annotated[
     str, Option("--device", metavar="DEVICE", help="auto, cpu, cuda, cuda:N or mps.")
 ]

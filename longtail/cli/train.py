@@ -54,9 +54,7 @@ def train(
 
 def prepare(
     dataset: o.DatasetName = None,
-    lesson: Annotated[
-        str | None, Option(metavar="FILE", help="Your own lesson, in place of the built-in one.")
-    ] = None,
+    lesson: o.LessonFile = None,
     remedy: o.Remedies = None,
     seed: o.Seeds = None,
     steps: o.Steps = None,
@@ -65,10 +63,11 @@ def prepare(
 ) -> None:
     """Train all that a lecture needs: the lesson, every slider stop and the what-ifs."""
     from longtail.experiments.whatif import what_if_specs
-    from longtail.teaching.lessons import lesson_specs, load_lesson
+    from longtail.teaching.lessons import load_lesson
+    from longtail.teaching.steps import lesson_specs
 
     experiment = o.make_experiment(dataset, truth, None, remedy, seed, steps)
-    specs = [*experiment.specs, *lesson_specs(load_lesson(lesson), experiment)]
+    specs = [*experiment.specs, *lesson_specs(load_lesson(lesson, experiment.dataset), experiment)]
     specs += [spec for stop in experiment.at_every_stop() for spec in stop.specs]
     specs += what_if_specs(experiment)
     store = open_store()

@@ -6,7 +6,7 @@ from dataclasses import replace
 from longtail.analysis.decisions.address import Query, last
 from longtail.experiments.datasets import BUILT_IN, Dataset, load_dataset
 from longtail.experiments.remedies import CORE, REMEDIES
-from longtail.experiments.spec import Experiment
+from longtail.experiments.spec import Experiment, shared
 
 OWN = "own"
 """Stands for the dataset that the server was started with. A link never holds a path."""
@@ -41,7 +41,7 @@ def experiment_from(query: Query, start: Experiment) -> Experiment:
     """`start` gives the seeds and steps. `plain` is always there, as the baseline."""
     name = last(query, "dataset")
     dataset = load_dataset(name) if name in BUILT_IN else start.dataset
-    return replace(
+    experiment = replace(
         start,
         dataset=dataset,
         ratio=nearest_stop(last(query, "ratio"), dataset),
@@ -49,3 +49,4 @@ def experiment_from(query: Query, start: Experiment) -> Experiment:
         shuffle=int(last(query, "shuffle") == "1" and dataset.min_ratio == 1),
         fixed_total=last(query, "fixed_total") == "1",
     )
+    return shared(experiment)

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from longtail.errors import InputError
@@ -134,8 +134,12 @@ class Experiment:
 
     def at_every_stop(self) -> list["Experiment"]:
         """This experiment at each slider stop, the nearest first."""
+        return list(self._stops)
+
+    @cached_property
+    def _stops(self) -> list["Experiment"]:
         stops = sorted(self.dataset.stops, key=lambda r: max(r / self.ratio, self.ratio / r))
-        return [replace(self, ratio=stop) for stop in stops]
+        return [shared(replace(self, ratio=stop)) for stop in stops]
 
     def settings(self) -> dict[str, object]:
         return {
@@ -145,3 +149,9 @@ class Experiment:
             "shuffle": self.shuffle,
             "fixed_total": self.fixed_total,
         }
+
+
+@lru_cache(maxsize=1024)
+def shared(experiment: Experiment) -> Experiment:
+    """The first equal experiment that was seen, since it has hashed its runs' keys already."""
+    return experiment

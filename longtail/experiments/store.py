@@ -49,6 +49,7 @@ class Store:
         self.spare = spare or platformdirs.user_cache_path("longtail") / f"spare-{tag}"
         self._warn = warn
         self._warned: set[str] = set()
+        self._found: dict[str, bool] = {}
         self._verified: dict[Path, tuple[Stamp, bool]] = {}
 
     @property
@@ -63,7 +64,12 @@ class Store:
 
     def has(self, key: str) -> bool:
         """Whether a sound entry exists. Files are checksummed again only when they change."""
-        return any(self._sound(folder / key) for folder in self.folders)
+        self._found[key] = any(self._sound(folder / key) for folder in self.folders)
+        return self._found[key]
+
+    def had(self, key: str) -> bool:
+        """The same, taking an entry that was there when last checked to be there still."""
+        return self._found.get(key) or self.has(key)
 
     def load(self, key: str, with_weights: bool = True) -> Entry | None:
         entries = (self._read(folder / key, with_weights) for folder in self.folders)

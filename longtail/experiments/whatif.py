@@ -1,6 +1,7 @@
 """The runs behind 'What would actually help the tail?'."""
 
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -12,6 +13,7 @@ BASELINE, LONGER, AUGMENTED = "plain", "train 3× longer", "augmentation"
 EXTRA_EXAMPLES = (20, 100)
 
 
+@lru_cache(maxsize=64)  # so that each run's key is hashed once
 def what_if_runs(experiment: Experiment) -> tuple[dict[str, tuple[RunSpec, ...]], list[str]]:
     """Each option's runs, and the reasons why any other is impossible on this dataset."""
     dataset = experiment.dataset

@@ -5,10 +5,11 @@ import numpy as np
 from longtail.analysis.evaluation.result import Measure, Result
 from longtail.charts import classes as charts
 from longtail.charts import theme
+from longtail.charts.bands import MOST_CLASSES
 from longtail.panels import figures
 from longtail.panels.panel import Panel, Sheet, Tile
 from longtail.panels.question import NO_RANKING, NO_SEED, Scope, UnanswerableError
-from longtail.predictions import Comparison
+from longtail.predictions import Comparison, frequency_order
 from longtail.text import percent
 from longtail.wording.accuracy import accuracy_sentence, deployment_mix, memorising_sentence
 from longtail.wording.verdict import footing
@@ -106,3 +107,14 @@ def class_table(result: Result) -> Panel:
         sheet=Sheet(shown.set_axis(["Accuracy", "Precision", "F1"], axis=1), table, "classes.csv"),
         captions=[f"Precision and F1 are under the {deployment_mix(result)}."],
     )
+
+
+@SCOPE.question("What do the images look like?")
+def samples(result: Result) -> Panel:
+    """Three test images of each class, from common to rare."""
+    comparison, pictures = result.comparison, {}
+    for index in frequency_order(comparison.frequencies)[:MOST_CLASSES]:
+        rows = np.flatnonzero(comparison.cases.truth == index)[:3].tolist()
+        if rows and comparison.images:
+            pictures[comparison.classes[index]] = comparison.images.strip(rows)
+    return Panel(pictures=pictures, captions=[] if pictures else ["These rows are not images."])

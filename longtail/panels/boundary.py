@@ -1,16 +1,25 @@
 """Why does the boundary move?"""
 
-from longtail.analysis.decisions.request import Request
-from longtail.charts import teaching
-from longtail.panels.panel import Frames, Panel
-from longtail.panels.question import without_models
-from longtail.teaching.gaussians import TwoGaussians
-from longtail.text import percent
-from longtail.wording.priors import boundary_sentence
+from collections.abc import Iterable
+from functools import lru_cache
 
+from longtail.analysis.decisions.request import Request
+from longtail.charts import plane, theme
+from longtail.panels.panel import Frame, Frames, Panel, Tile, live
+from longtail.panels.question import without_models
+from longtail.teaching.gaussians import Errors, TwoGaussians
+from longtail.text import count, percent
+from longtail.wording.priors import boundary_sentence, refitted_sentence
+
+REMEDY_LABELS = {
+    "plain": "No remedy",
+    "reweight": "Reweight",
+    "undersample": "Undersample",
+    "smote": "SMOTE",
+}
 MEASURES = {
-    "missed": "rare class missed",
-    "false_alarms": "common class flagged",
+    "missed": "rare missed",
+    "false_alarms": "common flagged",
     "overall": "error",
     "balanced": "balanced error",
 }
@@ -20,44 +29,68 @@ def tau_of(request: Request) -> float:
     return request.tau if request.tau is not None and 0 <= request.tau <= 2 else 0.5
 
 
-def moving(world: TwoGaussians, request: Request) -> Panel:
+def moving(world: TwoGaussians, remedy: str, request: Request) -> Panel:
     tau = tau_of(request)
-    frames = _frames(world, tau)
-    most_accurate, best_balanced = world.optimum(world.prevalence), world.optimum(0.5)
-    figure = teaching.plane(
-        *world.sample, world.fitted(), world.fitted(tau), most_accurate, best_balanced
-    )
-    accurate, balanced = world.errors(most_accurate), world.errors(best_balanced)
-    caption = (
+    frames = _frames(world, remedy, tuple(sorted({*(step / 10 for step in range(21)), tau})))
+    accurate = world.errors(world.optimum(world.prevalence))
+    balanced = world.errors(world.optimum(0.5))
+    exactly = (
         f"Exactly: the most accurate rule has error {percent(accurate.overall, 2)} and balanced "
         f"error {percent(accurate.balanced, 2)}. The best balanced error is "
         f"{percent(balanced.balanced, 2)}, and τ = 1 aims for it."
     )
-    panel = Panel(
-        frames.sentences[frames.index], frames=frames, figures=[figure], captions=[caption]
-    )
+    panel = live(frames, frames.index(tau), captions=[_what_is_drawn(world, remedy), exactly])
     return without_models("Why does the boundary move?", panel, request.without("tau"))
 
 
-def _frames(world: TwoGaussians, tau: float) -> Frames:
-    taus = sorted({*(step / 10 for step in range(21)), tau})
-    start = world.errors(world.fitted())
-    errors = [world.errors(world.fitted(stop)) for stop in taus]
-    return Frames(
-        "tau",
-        "τ",
-        values=taus,
-        stops=[f"{stop:g}" for stop in taus],
-        index=taus.index(tau),
-        sentences=[
-            boundary_sentence(world.prevalence, stop, start.missed, start.false_alarms, now.missed)
-            for stop, now in zip(taus, errors, strict=True)
-        ],
-        tiles={
-            label: [percent(getattr(each, name)) for each in errors]
-            for name, label in MEASURES.items()
-        },
+def _what_is_drawn(world: TwoGaussians, remedy: str) -> str:
+    cloud = world.treated(remedy)
+    if dropped := int((cloud.weights == 0).sum()):
+        return f"The faded dots are the {count(dropped, 'common point')} thrown away."
+    if invented := len(cloud.invented):
+        drawn = f", of which {plane.MOST_INVENTED} are drawn" * (invented > plane.MOST_INVENTED)
+        return f"SMOTE adds {count(invented, 'point')}{drawn}. Each lies between two rare ones."
+    if (weight := cloud.weights.max()) > 1:
+        return f"A dot's area is its weight: each rare point counts {weight:.3g} times."
+    return ""
+
+
+@lru_cache(maxsize=32)
+def _frames(world: TwoGaussians, remedy: str, taus: tuple[float, ...]) -> Frames:
+    cloud = world.treated(remedy)
+    refitted = None if remedy == "plain" else cloud.fit()
+    adjusted = [world.fitted(tau) for tau in taus]
+    charts = plane.boundaries(
+        cloud,
+        world.distance + 3,
+        world.optimum(world.prevalence),
+        world.optimum(0.5),
+        world.fitted(),
+        (remedy, refitted) if refitted else None,
+        adjusted,
     )
+    start, stops = world.errors(world.fitted()), []
+    for tau, line, chart in zip(taus, adjusted, charts, strict=True):
+        now = world.errors(line)
+        answer = boundary_sentence(
+            world.prevalence, tau, start.missed, start.false_alarms, now.missed
+        )
+        tiles = _tiles(now, "adjusted", theme.ADJUSTED, MEASURES)
+        if refitted and world.prevalence < 0.5:
+            treated = world.errors(refitted)
+            answer = refitted_sentence(remedy, tau, start.missed, treated.missed, now.missed)
+            both = ("missed", "balanced")
+            tiles = _tiles(treated, "refitted", theme.model_colours([remedy])[remedy], both)
+            tiles += _tiles(now, "adjusted", theme.ADJUSTED, both)
+        stops.append(Frame(tau, f"{tau:g}", answer, tiles=tiles, figure=chart))
+    return Frames("tau", "τ", stops)
+
+
+def _tiles(errors: Errors, line: str, colour: str, measures: Iterable[str]) -> list[Tile]:
+    return [
+        Tile(f"{line}: {MEASURES[name]}", percent(getattr(errors, name)), colour)
+        for name in measures
+    ]
 
 
 def arithmetic(world: TwoGaussians, request: Request) -> Panel:

@@ -4,16 +4,16 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 
 from longtail.analysis.evaluation.ranking import Lead
 from longtail.analysis.evaluation.result import Result
 from longtail.analysis.metrics.catalogue import METRICS, Metric
 from longtail.charts import classes as class_charts
-from longtail.charts import curves
 from longtail.charts import models as model_charts
+from longtail.charts import thresholds
 from longtail.charts.bands import Bands
-from longtail.charts.theme import model_colours
+from longtail.charts.theme import Spec, model_colours
+from longtail.experiments.remedies import REMEDIES
 from longtail.panels.panel import Panel, Sheet
 from longtail.predictions import Comparison
 from longtail.text import percent
@@ -21,13 +21,26 @@ from longtail.wording.thresholds import outcome_phrase, threshold_text, whose_ru
 
 
 def bands(result: Result) -> Bands:
-    return Bands(result.classes, result.frequencies, trained=result.train_counts is not None)
+    trained = result.train_counts is not None
+    merged = result.sides and result.sides.merged
+    pictures = None if merged else _pictures(result.comparison)
+    return Bands(result.classes, result.frequencies, trained, pictures)
 
 
 def own_bands(comparison: Comparison) -> Bands:
     """Of the comparison's own classes, even where they are scored as two sides."""
     trained = comparison.train_counts is not None
-    return Bands(comparison.classes, comparison.frequencies, trained)
+    return Bands(comparison.classes, comparison.frequencies, trained, _pictures(comparison))
+
+
+def _pictures(comparison: Comparison) -> Mapping[str, str] | None:
+    return comparison.images.of_classes if comparison.images else None
+
+
+def ideas(result: Result) -> dict[str, str]:
+    """What each remedy does. A file that is named like one may hold anything."""
+    names = [] if result.seed is None else result.names
+    return {name: REMEDIES[name].idea for name in names if name in REMEDIES}
 
 
 def own_mix(comparison: Comparison) -> str:
@@ -35,25 +48,25 @@ def own_mix(comparison: Comparison) -> str:
     return "test" if comparison.train_counts is None else "training"
 
 
-def ranking(result: Result, metric: Metric | None = None) -> go.Figure:
+def ranking(result: Result, metric: Metric | None = None) -> Spec:
     metric = metric or result.metric
     clear = result.ranking(metric).clear
     return model_charts.ranking(
-        result.standings(metric), clear, metric, model_colours(result.names)
+        result.standings(metric), clear, metric, model_colours(result.names), ideas(result)
     )
 
 
-def models_by_class(result: Result, names: Sequence[str]) -> go.Figure:
+def models_by_class(result: Result, names: Sequence[str]) -> Spec:
     """Where only some of the models are shown, they take colours of their own."""
     colours = model_colours(result.names if len(names) == len(result.names) else names)
     recalls = {name: result.per_class(name) for name in names}
     return class_charts.models_by_class(bands(result), recalls, colours)
 
 
-def against_threshold(result: Result, name: str) -> go.Figure:
+def against_threshold(result: Result, name: str) -> Spec:
     points, cut = result.operating_points(name), result.rule(name).cut
     here = None if cut is None else points.table(np.array([cut])).iloc[0]
-    return curves.against_threshold(points, here)
+    return thresholds.against_threshold(points, here)
 
 
 def scatter(result: Result, x: Metric, y: Metric) -> Panel:
@@ -71,18 +84,22 @@ def leads_over(result: Result, baseline: str) -> dict[str, Lead]:
     return {name: ranked.lead_of(name, baseline) for name in ranked.eligible if name != baseline}
 
 
-def changes(result: Result, leads: Mapping[str, Lead], baseline: str) -> go.Figure:
-    """`leads` count better as positive. The chart shows the plain change in the metric."""
-    metric = result.metric
+def change_table(leads: Mapping[str, Lead], metric: Metric) -> pd.DataFrame:
+    """`leads` count better as positive. The table holds the plain change in the metric."""
     sign = metric.direction
     rows = [
         (name, sign * lead.gap, *sorted((sign * lead.low, sign * lead.high)))
         for name, lead in leads.items()
     ]
+    return pd.DataFrame(rows, columns=["model", "value", "low", "high"])
+
+
+def changes(result: Result, leads: Mapping[str, Lead], baseline: str) -> Spec:
+    metric = result.metric
     seeds = {name: result.seed_values(name, [metric])[metric.id] for name in (baseline, *leads)}
     by_seed = {name: (seeds[name] - seeds[baseline]).tolist() for name in leads}
-    table = pd.DataFrame(rows, columns=["model", "value", "low", "high"])
-    return model_charts.changes(table, metric, baseline, model_colours(result.names), by_seed)
+    table, colours = change_table(leads, metric), model_colours(result.names)
+    return model_charts.changes(table, metric, baseline, colours, by_seed, ideas(result))
 
 
 def metrics_sheet(result: Result, ids: Sequence[str]) -> Sheet:

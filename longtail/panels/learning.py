@@ -6,6 +6,7 @@ import numpy as np
 
 from longtail.charts.bands import Bands
 from longtail.charts.classes import per_class_with_counts
+from longtail.experiments.images import images_of
 from longtail.experiments.spec import RunSpec
 from longtail.panels.panel import Panel
 from longtail.text import count, percent
@@ -25,6 +26,7 @@ def so_far(spec: RunSpec, step: int, recalls: Sequence[float] | None) -> Panel:
             f"{spec.remedy} is learning: step {step:,} of {spec.own_steps:,}, and "
             f"{percent(accuracy, 0)} accurate so far."
         )
-    bands = Bands(spec.dataset.classes, counts)
+    images = images_of(spec.dataset)
+    bands = Bands(spec.dataset.classes, counts, pictures=images.of_classes if images else None)
     figure = per_class_with_counts(bands, recall, "Test accuracy", counts, "Training<br>rows")
     return Panel(answer, figures=[figure])

@@ -1,7 +1,7 @@
 """What do the metrics measure?"""
 
 from longtail.analysis.decisions.request import Request
-from longtail.charts import teaching
+from longtail.charts import worked as charts
 from longtail.errors import InputError
 from longtail.panels.panel import Panel
 from longtail.panels.question import without_models
@@ -15,6 +15,6 @@ def worked(example: Example, numbers: Array, request: Request) -> Panel:
     except InputError as error:
         panel = Panel(error.message)
     else:
-        figure = teaching.worked_bars(working.values)
+        figure = charts.bars(working.values)
         panel = Panel(working.sentence, figures=[figure], formulas=working.formulas)
     return without_models("What do the metrics measure?", panel, request)

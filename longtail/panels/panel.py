@@ -1,13 +1,14 @@
 """The type that every view ends in."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
 
 import pandas as pd
-import plotly.graph_objects as go
 
 from longtail.analysis.decisions.request import Request
 from longtail.analysis.evaluation.result import Result
+from longtail.charts.theme import Spec
 from longtail.notes import Note
 
 
@@ -26,29 +27,72 @@ class Sheet:
     raw: pd.DataFrame | None = None
     file_name: str = ""
 
+    @property
+    def cells(self) -> list[list[str]]:
+        return [["", *self.shown.columns], *map(list, self.shown.itertuples())]
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """What is on screen at one stop of a live control.
+
+    Attributes:
+        value, label: the stop's value in the address, and its text.
+        note: small print beside the control.
+        ready: false while some of the stop's models are not trained.
+        since: for each other stop's value, what has changed on coming here from it.
+        confusion: the numbers caught, missed, falsely flagged and cleared.
+        place: where on the chart's x axis the line stands.
+        below: how many of the control's `cases` are below that line.
+        table: rows of cells, with headings in the first row and column.
+        warnings, caption: for a page with no server behind it to bring them up to date.
+    """
+
+    value: float | str = ""
+    label: str = ""
+    answer: str = ""
+    then: str = ""
+    tiles: Sequence[Tile] = ()
+    figure: Spec | None = None
+    note: str = ""
+    ready: bool = True
+    since: Mapping[str, str] = field(default_factory=dict)
+    confusion: Sequence[str] = ()
+    place: float | None = None
+    below: int = 0
+    table: Sequence[Sequence[str]] = ()
+    warnings: Sequence[str] = ()
+    caption: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Gallery:
+    """Test images in order of their scores: one picture of them all, and what each truly is."""
+
+    picture: str
+    names: Sequence[str]
+    positive: Sequence[bool]
+
 
 @dataclass(frozen=True, eq=False)
 class Frames:
-    """All that a live slider shows at each of its stops, so that the browser only looks it up.
+    """All that a live control shows at each of its stops, so that the browser only looks it up.
 
     Attributes:
-        parameter: what the slider sets in the address.
-        values, stops: each stop's value, and its text.
-        index: the current stop.
-        tiles: for each label, its text at each stop.
-        confusion: caught, missed, false alarms and cleared at each stop.
-        bars: `names`, `colours`, `before` and `caption`, and the `heights` at each stop.
+        parameter, label: what the control sets in the address, and its name.
+        control: a `line` is dragged on the chart itself. A `slider` with few stops names each.
+        in_view: how many of a `choice`'s stops are buttons. The rest are in a menu.
     """
 
     parameter: str
     label: str
-    values: Sequence[float]
-    stops: Sequence[str]
-    index: int
-    sentences: Sequence[str]
-    tiles: Mapping[str, Sequence[str]]
-    confusion: Sequence[Sequence[str]] | None = None
-    bars: Mapping[str, object] | None = None
+    stops: Sequence[Frame]
+    control: Literal["slider", "line", "choice"] = "slider"
+    in_view: int | None = None
+    cases: Gallery | None = None
+
+    def index(self, value: float | str) -> int:
+        return [frame.value for frame in self.stops].index(value)
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,8 +105,8 @@ class Panel:
     Attributes:
         answer: the sentence that the figure shows.
         then: what follows from it, in lighter type.
-        frames: a live slider, which takes the place of the answer and the tiles.
-        pictures: test rows to show, by caption, where the data has images.
+        frames, stop: a live control, and the place of the frame that is this panel.
+        pictures: data URLs, by caption.
         formulas: in LaTeX.
         captions: the small print.
         ships: the model whose rule this view offers.
@@ -75,8 +119,9 @@ class Panel:
     tiles: Sequence[Tile] = ()
     then: str = ""
     frames: Frames | None = None
-    figures: Sequence[go.Figure] = ()
-    pictures: Mapping[str, list[int]] = field(default_factory=dict)
+    stop: int = 0
+    figures: Sequence[Spec] = ()
+    pictures: Mapping[str, str] = field(default_factory=dict)
     formulas: Sequence[str] = ()
     sheet: Sheet | None = None
     captions: Sequence[str] = ()
@@ -87,3 +132,21 @@ class Panel:
     unused: Mapping[str, str] = field(default_factory=dict)
     warnings: Sequence[Note] = ()
     result: Result | None = None
+
+    def as_frame(self, value: float | str, label: str) -> Frame:
+        """This panel as one stop of a control whose other stops are other panels."""
+        figure = self.figures[0] if self.figures else None
+        return self.with_small_print(
+            Frame(value, label, self.answer, self.then, self.tiles, figure)
+        )
+
+    def with_small_print(self, frame: Frame) -> Frame:
+        warnings = [note.message for note in self.warnings]
+        return replace(frame, warnings=warnings, caption=" ".join(filter(None, self.captions)))
+
+
+def live(frames: Frames, stop: int, **rest: Any) -> Panel:
+    """The panel that is one of these frames."""
+    frame = frames.stops[stop]
+    figures = [frame.figure] if frame.figure else []
+    return Panel(frame.answer, frame.tiles, frame.then, frames, stop, figures, **rest)

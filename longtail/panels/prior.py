@@ -8,12 +8,12 @@ import pandas as pd
 from longtail.analysis.decisions.request import Request
 from longtail.analysis.evaluation import sweeps
 from longtail.analysis.evaluation.result import Result
-from longtail.charts import curves
+from longtail.charts import classes, curves
 from longtail.panels import figures
-from longtail.panels.panel import Frames, Panel, Sheet
+from longtail.panels.panel import Frame, Frames, Panel, Sheet, Tile, live
 from longtail.panels.question import NO_RANKING, Scope, UnanswerableError, result_for
 from longtail.predictions import Comparison
-from longtail.text import percent, short_names
+from longtail.text import percent
 from longtail.wording.priors import ALREADY_ASSUMED, flip_sentence, tau_sentence
 from longtail.wording.thresholds import adjusted_cut_sentence
 from longtail.wording.verdict import footing
@@ -46,9 +46,12 @@ def _at(result: Result, tau: float) -> Result:
     return result_for(result.comparison, replace(result.request, tau=tau))
 
 
+def _taus(result: Result) -> tuple[float, ...]:
+    return tuple(sorted({*sweeps.tau_stops(result.comparison), result.request.strength}))
+
+
 def _tau_sweep(result: Result) -> pd.DataFrame:
-    comparison, request = result.comparison, result.request.without("tau")
-    taus = tuple(sorted({*sweeps.tau_stops(comparison), result.request.strength}))
+    comparison, request, taus = result.comparison, result.request.without("tau"), _taus(result)
     return comparison.memo((request, taus), lambda: sweeps.tau_sweep(comparison, request, taus))
 
 
@@ -60,39 +63,41 @@ def _nothing_to_correct(result: Result, name: str) -> bool:
     return bool(np.ptp(after[possible] - before[possible]) < 1e-9)
 
 
-@SCOPE.question("What prior should the model assume?")
-def adjusting(result: Result) -> Panel:
+def _frames(result: Result) -> Frames:
     (name,) = result.names
     sweep, bands = _tau_sweep(result), figures.bands(result)
     rows = sweep.to_dict("index")
     # Not the row for τ = 0, where a class with no training rows is masked already.
     before = sweeps.headline(result_for(result.comparison, result.request.without("assume", "tau")))
-    if _nothing_to_correct(result, name) and rows[0.0]["accuracy"] == before["accuracy"]:
-        sentences = [ALREADY_ASSUMED] * len(rows)
-    else:
-        sentences = [tau_sentence(result, tau, before, row) for tau, row in rows.items()]
-    frames = Frames(
-        "tau",
-        "τ",
-        values=list(rows),
-        stops=[f"{tau:g}" for tau in rows],
-        index=list(rows).index(result.request.strength),
-        sentences=sentences,
-        tiles={m.phrase: [percent(value) for value in sweep[m.id]] for m in sweeps.HEADLINE},
-        bars={
-            "names": short_names(bands.names, 18),
-            "colours": bands.colours,
-            "before": bands.mean(before["recall"]).round(3),
-            "heights": [bands.mean(recall).round(3) for recall in sweep["recall"]],
-            "caption": "Accuracy in each class. Dashes mark it before adjustment.",
-        },
-    )
-    captions = [f"{name}: {footing(result)}", adjusted_cut_sentence(result, name, "adjusted")]
+    idle = _nothing_to_correct(result, name) and rows[0.0]["accuracy"] == before["accuracy"]
+    stops = [
+        Frame(
+            tau,
+            f"{tau:g}",
+            ALREADY_ASSUMED if idle else tau_sentence(result, tau, before, row),
+            tiles=[Tile(metric.phrase, percent(row[metric.id])) for metric in sweeps.HEADLINE],
+            figure=classes.adjusted(bands, before["recall"], row["recall"]),
+        )
+        for tau, row in rows.items()
+    ]
+    return Frames("tau", "τ", stops)
+
+
+@SCOPE.question("What prior should the model assume?")
+def adjusting(result: Result) -> Panel:
+    (name,) = result.names
+    key = ("frames", result.request.without("tau"), _taus(result))
+    frames = result.comparison.memo(key, lambda: _frames(result))
+    captions = [
+        "Dots mark each class's accuracy before the adjustment.",
+        f"{name}: {footing(result)}",
+        adjusted_cut_sentence(result, name, "adjusted"),
+    ]
     if result.request.goal:
         captions.append(
             "The goal chooses its threshold afresh at every τ, which undoes much of it."
         )
-    return Panel(sentences[frames.index], frames=frames, captions=captions, ships=name)
+    return live(frames, frames.index(result.request.strength), captions=captions, ships=name)
 
 
 @SCOPE.question("One prediction that flips, with the arithmetic")
@@ -109,9 +114,10 @@ def flip(result: Result) -> Panel:
     decider = "The larger total wins."
     if result.rule(name).threshold not in (None, 0.5):
         decider = "The gap between the totals is the log-odds that the threshold is applied to."
+    images = result.comparison.images
     return Panel(
         flip_sentence(found, result.seed),
-        pictures={found.truth: [found.row]},
+        pictures={found.truth: images.strip([found.row])} if images else {},
         sheet=Sheet(arithmetic),
         captions=[
             "p is the prior that the scores already reflect, and q is the assumed prior.",

@@ -1,22 +1,36 @@
 """Who wins?"""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import pandas as pd
 
 from longtail.analysis.evaluation.result import Result
 from longtail.analysis.evaluation.winners import MAP_METRICS, winner_map
-from longtail.analysis.metrics.catalogue import METRICS
+from longtail.analysis.metrics.catalogue import METRICS, Metric
 from longtail.charts import models as charts
 from longtail.charts import winners as map_chart
 from longtail.charts.theme import model_colours
 from longtail.panels import figures
-from longtail.panels.panel import Panel
+from longtail.panels.panel import Frames, Panel
 from longtail.panels.question import NO_MODEL, Scope
+from longtail.predictions import Comparison
 from longtail.wording.thresholds import shipping_sentence
-from longtail.wording.verdict import basis, break_even_sentence, footing, not_ranked, verdict
+from longtail.wording.verdict import (
+    basis,
+    break_even_sentence,
+    footing,
+    not_ranked,
+    since_sentence,
+    verdict,
+)
 
 SCOPE = Scope(NO_MODEL)
+METRICS_IN_VIEW = 5
+_USUAL = ("accuracy", "balanced_accuracy", "macro_f1", "worst_class_recall", "tail_accuracy",
+          "log_loss", "roc_auc")  # fmt: skip
+_USUAL_FOR_TWO_SIDES = ("cost", "accuracy", "balanced_accuracy", "f1", "precision", "recall",
+                        "average_precision", "roc_auc")  # fmt: skip
 
 
 def _why_this_metric(result: Result) -> str:
@@ -24,6 +38,35 @@ def _why_this_metric(result: Result) -> str:
     if usual in result.rankable:
         return ""
     return f"No model has {usual.phrase}: {result.reason(result.names[0], usual)}."
+
+
+def metrics_on_offer(result: Result) -> list[Metric]:
+    """The first `METRICS_IN_VIEW` are those that most people want, and the rest fold away."""
+    usual = _USUAL_FOR_TWO_SIDES if result.sides else _USUAL
+    first = [metric for metric in result.rankable if metric.id in usual]
+    first.sort(key=lambda metric: usual.index(metric.id))
+    return list(dict.fromkeys([*first, *result.rankable]))
+
+
+def by_metric(panels: Mapping[Metric, Panel]) -> Frames:
+    """For a page with no server: each metric's panel, and what changes between any two."""
+    rankings = {m: panel.result.ranking() for m, panel in panels.items() if panel.result}
+    stops = [
+        replace(
+            panel.as_frame(metric.id, metric.label),
+            since={old.id: since_sentence(rankings[old], rankings[metric]) for old in rankings},
+        )
+        for metric, panel in panels.items()
+    ]
+    return Frames("metric", "Metric", stops, "choice", METRICS_IN_VIEW)
+
+
+def coming_from(metric: str, panel: Panel, comparison: Comparison) -> Panel:
+    """`panel` is from `who_wins`. It gains what has changed since `metric` was chosen."""
+    before = who_wins(comparison, replace(panel.request, metric=metric)).result
+    assert before and panel.result
+    change = since_sentence(before.ranking(), panel.result.ranking())
+    return replace(panel, then=f"{change} {panel.then}".strip())
 
 
 @SCOPE.question("Who wins?")

@@ -7,9 +7,10 @@ import pandas as pd
 from longtail.analysis.decisions.request import Request
 from longtail.analysis.evaluation.derived import with_own_boundaries
 from longtail.analysis.evaluation.result import Result
-from longtail.analysis.metrics.catalogue import METRICS
+from longtail.analysis.metrics.catalogue import METRICS, Metric
 from longtail.charts import models as charts
-from longtail.charts.theme import model_colours
+from longtail.charts.changes import Column, side_by_side
+from longtail.charts.theme import Spec, model_colours
 from longtail.experiments.remedies import REMEDIES
 from longtail.experiments.spec import Experiment
 from longtail.notes import Note
@@ -23,6 +24,7 @@ from longtail.wording.notes import lead_is_boundary
 from longtail.wording.verdict import basis, footing, not_ranked
 
 SCOPE = Scope(NO_MODEL | NO_SEED)
+MOST_ROWS = len(REMEDIES) - 1
 TABLE = ("accuracy", "balanced_accuracy", "macro_f1", "head_accuracy", "tail_accuracy",
          "tail_share", "tail_precision", "roc_auc")  # fmt: skip
 
@@ -36,23 +38,57 @@ def _baseline(result: Result) -> str:
 @SCOPE.question("Which remedy works?")
 def which_works(result: Result) -> Panel:
     trained, baseline = result.seed is not None, _baseline(result)
+    for name in result.names:
+        result.draws(name, _measures(result))  # all in one pass
     leads = figures.leads_over(result, baseline)
     answer = change_sentence(result, leads, baseline)
     if trained and len(result.names) == 1 and not result.comparison.untrained:
         answer += " Choose remedies in the sidebar."
 
-    most = len(REMEDIES) if trained else 10  # as many as have a colour of their own
-    shown = list(dict.fromkeys([baseline, *leads, *result.names]))[:most]
     captions = [footing(result), f"The baseline is {baseline}.", not_ranked(result)]
-    if len(result.names) > most:
-        captions.append(f"The chart shows the baseline and the best {most - 1}.")
+    if leads:
+        figure = _side_by_side(result, list(leads)[:MOST_ROWS], baseline)
+        captions.append(f"Whiskers are {basis(result)}, for each pair alone.")
+    else:
+        figure = figures.models_by_class(result, [baseline])
+    if len(leads) > MOST_ROWS:
+        captions.append(f"The chart shows the best {MOST_ROWS}.")
+    if trained and leads:
+        captions.append("Point at a remedy's name, or tap it, for its idea.")
     return Panel(
         answer,
-        figures=[figures.models_by_class(result, shown)],
+        figures=[figure],
         captions=captions,
         question="" if trained else "How do the models differ?",
         warnings=_gains_that_tuning_removes(result, baseline),
     )
+
+
+def _measures(result: Result) -> list[Metric]:
+    """Head, tail and overall, where there is a head and a tail. The sentence's metric is one."""
+    ends = [METRICS[name] for name in ("head_accuracy", "tail_accuracy")]
+    if any(result.reason(name, end) for name in result.ranking().eligible for end in ends):
+        return [result.metric]
+    return [*ends, METRICS["balanced_accuracy"] if result.metric in ends else result.metric]
+
+
+def _side_by_side(result: Result, names: list[str], baseline: str) -> Spec:
+    if result.seed is not None:  # so that a remedy keeps its row while the ratio moves
+        names = [name for name in result.names if name in names]
+    columns = []
+    for metric in _measures(result):
+        leads = {name: result.ranking(metric).lead_of(name, baseline) for name in names}
+        columns.append(Column(metric, figures.change_table(leads, metric)))
+    return side_by_side(columns, baseline, model_colours(result.names), figures.ideas(result))
+
+
+@SCOPE.question("How does each class fare?")
+def by_class(result: Result) -> Panel:
+    baseline = _baseline(result)
+    most = 10 if result.seed is None else len(REMEDIES)  # as many as have a colour of their own
+    shown = list(dict.fromkeys([baseline, *result.ranking().order, *result.names]))[:most]
+    some = f"The chart shows the baseline and the best {most - 1}." * (len(result.names) > most)
+    return Panel(figures=[figures.models_by_class(result, shown)], captions=[some])
 
 
 def _gains_that_tuning_removes(result: Result, baseline: str) -> list[Note]:

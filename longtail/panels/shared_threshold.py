@@ -1,42 +1,85 @@
-"""Every model at each stop of one threshold that they all share, for the HTML report's slider."""
-
-from typing import Any
+"""Who would win if every model had the same threshold? For the HTML report."""
 
 import numpy as np
 
-from longtail.analysis.evaluation.operating import threshold_stops
+from longtail.analysis.evaluation.operating import ScoreAxis, spread_out, threshold_stops
+from longtail.analysis.evaluation.ranking import ranks
 from longtail.analysis.evaluation.result import Result
-from longtail.wording.thresholds import cases_phrase, threshold_text, whose_run
+from longtail.analysis.metrics.catalogue import Metric
+from longtail.charts import theme, thresholds
+from longtail.panels.panel import Frame, Frames, Tile
+from longtail.text import shorten
+from longtail.wording.thresholds import cases_phrase, shared_sentence, threshold_text, whose_run
+
+MOST_TILES = 5
 
 
-def frames(result: Result) -> dict[str, Any] | None:
+class SharedThreshold:
     """Values are means over seeds, as in the ranking. Counts are those of the run that ships."""
-    scored = [name for name in result.names if result.has_scores(name)]
-    if result.sides is None or not scored:
-        return None
-    runs = {name: result.operating_points_by_seed(name) for name in scored}
-    shipped = {name: runs[name][result.comparison.run_index(result.seed)] for name in scored}
-    stops = threshold_stops(list(shipped.values()))
-    # These are not reweighted for a metric that wants every class equally common, which matters
-    # only to the tail's precision.
-    metrics = [m for m in result.rankable if m.of_counts and m.id != "tail_precision"]
-    models = []
-    for name in scored:
-        counts = [(points.counts(points.cuts(stops)), points.roles) for points in runs[name]]
-        tallies = shipped[name].tallies(shipped[name].cuts(stops))
-        models.append(
-            {
-                "model": result.names.index(name),
-                "values": {
-                    metric.id: np.mean([metric.score(*run) for run in counts], axis=0).round(6)
-                    for metric in metrics
-                },
-                "outcomes": [cases_phrase(tally) + whose_run(result) for tally in tallies],
-            }
-        )
-    start = result.rule(scored[0]).threshold
-    return {
-        "labels": list(map(threshold_text, stops)),
-        "start": len(stops) // 2 if start is None else int(np.abs(stops - start).argmin()),
-        "models": models,
-    }
+
+    def __init__(self, result: Result) -> None:
+        self._result = result
+        names = [name for name in result.names if result.has_scores(name)]
+        runs = {name: result.operating_points_by_seed(name) for name in names}
+        shipped = [runs[name][result.comparison.run_index(result.seed)] for name in names]
+        self._stops = threshold_stops(shipped)
+        if any(points.scale == "raw" for points in shipped):
+            low, high = self._stops[[0, -1]].tolist()
+            self._axis = ScoreAxis(True, low, max(high, low + 1e-9))
+            self._places = self._stops
+        else:
+            places = spread_out(self._stops, "probability")
+            self._axis = ScoreAxis(False, float(places[1]), float(places[-2]))
+            self._places = self._axis.place(places)
+        self._counts = {
+            name: [(points.counts(points.cuts(self._stops)), points.roles) for points in seeds]
+            for name, seeds in runs.items()
+        }
+        self._outcomes = {
+            name: [cases_phrase(tally) for tally in points.tallies(points.cuts(self._stops))]
+            for name, points in zip(names, shipped, strict=True)
+        }
+        own = result.rule(names[0]).threshold
+        nearest = None if own is None else int(np.abs(self._stops - own).argmin())
+        self.start = len(self._stops) // 2 if nearest is None else nearest
+
+    @staticmethod
+    def suits(result: Result) -> bool:
+        return result.sides is not None and any(map(result.has_scores, result.names))
+
+    def frames(self, metric: Metric) -> Frames | None:
+        """None for a metric that no threshold moves."""
+        # Counts are not reweighted to equal classes here, which only the tail's precision needs.
+        if not metric.of_counts or metric.id == "tail_precision":
+            return None
+        values = {
+            name: np.mean([metric.score(*run) for run in runs], axis=0)
+            for name, runs in self._counts.items()
+        }
+        colours = theme.model_colours(self._result.names)
+        still = thresholds.models_along(self._axis, self._places, values, metric, colours)
+        stops = []
+        for stop, threshold in enumerate(self._stops.tolist()):
+            here = {name: row[stop] for name, row in values.items() if not np.isnan(row[stop])}
+            place_of = dict(zip(here, ranks(np.array(list(here.values())), metric), strict=True))
+            order = sorted(here, key=place_of.__getitem__)
+            first = [name for name in order if place_of[name] == 1]
+            tiles = [
+                Tile(self._outcome(name, stop), metric.show(here[name]), colours[name])
+                for name in order[:MOST_TILES]
+            ]
+            text, place = threshold_text(threshold), float(self._places[stop])
+            stops.append(
+                Frame(
+                    threshold,
+                    text,
+                    shared_sentence(text, metric, first, here),
+                    tiles=tiles,
+                    figure=thresholds.with_line(still, self._axis, place, text),
+                    place=place,
+                )
+            )
+        return Frames("threshold", "Threshold", stops, "line")
+
+    def _outcome(self, name: str, stop: int) -> str:
+        return f"{shorten(name, 40)}{whose_run(self._result)}, {self._outcomes[name][stop]}"

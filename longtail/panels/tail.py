@@ -10,10 +10,11 @@ from longtail.panels import figures
 from longtail.panels.panel import Panel
 from longtail.panels.question import Scope
 from longtail.predictions import Comparison
+from longtail.teaching.options import CHOICES
 from longtail.wording.changes import what_if_sentence
 from longtail.wording.verdict import footing
 
-MEASURES = ("tail_accuracy", "balanced_accuracy", "head_accuracy", "accuracy")
+MEASURES = tuple(CHOICES["gain"])
 
 
 def _with_best_shift(

@@ -1,20 +1,21 @@
 """Where should the threshold go?"""
 
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 import pandas as pd
 
 from longtail.analysis.decisions.request import THRESHOLD_SETTINGS, Request
 from longtail.analysis.decisions.task import default_positive
-from longtail.analysis.evaluation.operating import OperatingPoints
+from longtail.analysis.evaluation.operating import OperatingPoints, ScoreAxis, cases_beside
 from longtail.analysis.evaluation.result import Result
 from longtail.analysis.metrics.catalogue import METRICS
-from longtail.charts import curves
+from longtail.charts import thresholds
 from longtail.panels import figures
-from longtail.panels.panel import Frames, Panel
+from longtail.panels.panel import Frame, Frames, Gallery, Panel, Tile, live
 from longtail.panels.question import NO_RANKING, Scope, UnanswerableError, result_for
-from longtail.predictions import Comparison
+from longtail.predictions import Array, Comparison
 from longtail.text import percent
 from longtail.wording.thresholds import (
     choice_sentence,
@@ -32,9 +33,13 @@ def _two_sided(comparison: Comparison, request: Request) -> Request:
     return replace(request, positive=request.positive or default_positive(comparison))
 
 
+def _uncut(request: Request) -> Request:
+    return request.without(*THRESHOLD_SETTINGS, "cost")
+
+
 def _points(comparison: Comparison, request: Request) -> OperatingPoints:
     """They are the same wherever the threshold is."""
-    uncut, name = request.without(*THRESHOLD_SETTINGS, "cost"), next(iter(comparison.models))
+    uncut, name = _uncut(request), next(iter(comparison.models))
     return comparison.memo(
         ("points", uncut), lambda: result_for(comparison, uncut).operating_points(name)
     )
@@ -71,51 +76,65 @@ def _here(result: Result) -> tuple[OperatingPoints, pd.Series]:
 @SCOPE.question("Where should the threshold go?")
 def placing(result: Result) -> Panel:
     (name,) = result.names
-    points, here = _here(result)
-    frames = _frames(result, name, points)
-    return Panel(
-        frames.sentences[frames.index],
-        frames=frames,
-        figures=[curves.score_distributions(points, here)],
-        captions=[
-            run_footing(result, name),
-            choice_sentence(result, name),
-            threshold_units(result),
-        ],
-        ships=name,
-    )
-
-
-def _frames(result: Result, name: str, points: OperatingPoints) -> Frames:
-    """The current threshold becomes a stop of its own, in the scores' exact units."""
-    rule = result.rule(name)
+    points, rule = _points(result.comparison, result.request), result.rule(name)
     assert rule.threshold is not None and rule.cut is not None
-    stops = points.stops[points.stops != rule.threshold]
-    index = int(np.searchsorted(stops, rule.threshold))
-    thresholds = np.insert(stops, index, rule.threshold).tolist()
-    cuts = np.insert(points.cuts(stops), index, rule.cut)
+    stops, cuts = points.stops, points.cuts(points.stops)
+    stop = int(np.searchsorted(cuts, rule.cut))
+    if rule.cut in cuts and not result.request.goal:  # then every stop has these same frames
+        key = ("frames", _uncut(result.request))
+        frames = result.comparison.memo(key, lambda: _frames(result, points, stops, cuts))
+    else:  # the threshold becomes a stop of its own, in the scores' exact units
+        others = cuts != rule.cut
+        stops = np.insert(stops[others], stop, rule.threshold)
+        cuts = np.insert(cuts[others], stop, rule.cut)
+        frames = _frames(result, points, stops, cuts, stop if result.request.goal else None)
+    captions = [run_footing(result, name), choice_sentence(result, name), threshold_units(result)]
+    captions.append("Bars show where each side's scores fall, as shares of that side.")
+    if frames.cases:
+        captions.append(
+            "The two images at the bar are the nearest to the line, and the rest are a sample of "
+            "those beyond. A + marks one that is truly positive."
+        )
+    return live(frames, stop, captions=captions, ships=name)
+
+
+def _frames(
+    result: Result, points: OperatingPoints, stops: Array, cuts: Array, chosen: int | None = None
+) -> Frames:
+    """`chosen` is the stop that a goal chose."""
     table, tallies = points.table(cuts), points.tallies(cuts)
-    sentences = list(map(stop_sentence, thresholds, tallies))
-    if result.request.goal:
-        sentences[index] = goal_sentence(result, name, tallies[index])
-    return Frames(
-        "threshold",
-        "Threshold",
-        values=thresholds,
-        stops=list(map(threshold_text, thresholds)),
-        index=index,
-        sentences=sentences,
-        tiles={
-            METRICS[metric].phrase: [percent(value) for value in table[metric]]
-            for metric in ("precision", "recall", "f1")
-        },
-        confusion=[[f"{n:,}" for n in (t.caught, t.missed, t.alarms, t.cleared)] for t in tallies],
-    )
+    axis = reduce(ScoreAxis.reaching, table["axis"], points.axis)
+    texts = list(map(threshold_text, stops))
+    charts = thresholds.placing(points, axis, table, texts)
+    rows, below = cases_beside(points, cuts)
+    frames = [
+        Frame(
+            float(stops[stop]),
+            texts[stop],
+            goal_sentence(result, result.names[0], tally)
+            if stop == chosen
+            else stop_sentence(stops[stop], tally),
+            tiles=[
+                Tile(METRICS[rate].phrase, percent(getattr(row, rate)), colour)
+                for rate, colour in thresholds.RATE_COLOURS.items()
+            ],
+            figure=charts[stop],
+            confusion=[f"{n:,}" for n in (tally.caught, tally.missed, tally.alarms, tally.cleared)],
+            place=float(axis.place(row.axis)),
+            below=int(below[stop]),
+        )
+        for stop, (row, tally) in enumerate(zip(table.itertuples(), tallies, strict=True))
+    ]
+    return Frames("threshold", "Threshold", frames, "line", cases=_gallery(result, rows))
 
 
-@SCOPE.question("Precision, recall and F1 at every threshold")
-def along_threshold(result: Result) -> Panel:
-    return Panel(figures=[curves.against_threshold(*_here(result))])
+def _gallery(result: Result, rows: Array) -> Gallery | None:
+    comparison = result.comparison
+    if comparison.images is None or result.sides is None:
+        return None
+    names = [comparison.classes[truth] for truth in comparison.cases.truth[rows]]
+    positive = [name in result.sides.positive for name in names]
+    return Gallery(comparison.images.strip(rows.tolist()), names, positive)
 
 
 @SCOPE.question("The precision-recall and ROC curves")
@@ -130,7 +149,7 @@ def roc_curves(result: Result) -> Panel:
         f"{area}, and does not."
     )
     return Panel(
-        figures=[curves.precision_recall(points, here), curves.roc(points, here)],
+        figures=[thresholds.precision_recall(points, here), thresholds.roc(points, here)],
         captions=[caption],
     )
 

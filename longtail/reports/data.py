@@ -23,7 +23,7 @@ def to_json(value: Any, indent: int | None = 1) -> str:
 
 def jsonable(value: Any) -> Any:
     """Plain Python values, with null for whatever is undefined."""
-    if isinstance(value, np.ndarray | np.generic):
+    if isinstance(value, np.ndarray | np.generic | pd.Series | pd.Index):
         value = value.tolist()
     if isinstance(value, dict):
         return {key: jsonable(item) for key, item in value.items()}

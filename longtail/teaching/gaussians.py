@@ -5,11 +5,14 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from scipy.spatial import KDTree
 from scipy.special import expit, logit, ndtr
 
 from longtail.predictions import Array
 
-POINTS = 2000
+POINTS, NEIGHBOURS = 2000, 5
+ON_POINTS = ("plain", "reweight", "undersample", "smote")
+"""The remedies that can be seen acting on the points."""
 
 
 class Line(NamedTuple):
@@ -28,6 +31,37 @@ class Errors:
     """The share of the common class that is flagged."""
     overall: float
     balanced: float
+
+
+@dataclass(eq=False)
+class Treated:
+    """Training points after a remedy.
+
+    Attributes:
+        weights: how much each point counts. One that was thrown away has 0.
+        invented: SMOTE's new rare points.
+        parents: for each of those, the two points that it lies between.
+    """
+
+    points: Array
+    rare: Array
+    weights: Array
+    invented: Array
+    parents: Array
+
+    def fit(self) -> Line:
+        """Logistic regression by Newton's method, with scikit-learn's default penalty."""
+        ones = np.ones(len(self.invented))
+        points = np.concatenate([self.points, self.invented])
+        rare, weights = np.concatenate([self.rare, ones]), np.concatenate([self.weights, ones])
+        design = np.column_stack([points, np.ones(len(points))])
+        penalty, coefficients = np.diag([1.0, 1.0, 0.0]), np.zeros(3)
+        for _ in range(25):
+            chance = expit(design @ coefficients)
+            slope = design.T @ (weights * (chance - rare)) + penalty @ coefficients
+            curvature = (design.T * weights * chance * (1 - chance)) @ design + penalty
+            coefficients -= np.linalg.solve(curvature, slope)
+        return Line(*coefficients.tolist())
 
 
 @dataclass(frozen=True)
@@ -49,23 +83,33 @@ class TwoGaussians:
         noise = np.random.default_rng(0).standard_normal((POINTS, 2))
         return noise + np.where(rare, self.distance, -self.distance)[:, None], rare
 
-    @cached_property
-    def _coefficients(self) -> Array:
-        """Logistic regression by Newton's method, with scikit-learn's default penalty."""
+    def treated(self, remedy: str) -> Treated:
+        """The sample as a remedy leaves it. Each gives the two classes the same total weight."""
         points, rare = self.sample
-        design, penalty = np.column_stack([points, np.ones(POINTS)]), np.diag([1.0, 1.0, 0.0])
-        coefficients = np.zeros(3)
-        for _ in range(25):
-            chance = expit(design @ coefficients)
-            curvature = (design.T * chance * (1 - chance)) @ design + penalty
-            coefficients -= np.linalg.solve(
-                curvature, design.T @ (chance - rare) + penalty @ coefficients
-            )
-        return coefficients
+        rare_rows, common_rows = np.flatnonzero(rare), np.flatnonzero(~rare)
+        random, shortfall = np.random.default_rng(1), len(common_rows) - len(rare_rows)
+        weights, parents = np.ones(POINTS), np.empty((0, 2), dtype=int)
+        if remedy == "reweight":
+            weights[rare] = len(common_rows) / len(rare_rows)
+        elif remedy == "undersample":
+            weights[random.permutation(common_rows)[:shortfall]] = 0
+        elif remedy == "smote":
+            # The nearest point to each is itself, so its neighbours start at the second.
+            _, nearest = KDTree(points[rare]).query(points[rare], NEIGHBOURS + 1)
+            first = random.integers(len(rare_rows), size=shortfall)
+            second = nearest[first, random.integers(1, NEIGHBOURS + 1, size=shortfall)]
+            parents = rare_rows[np.column_stack([first, second])]
+        start, end = points[parents[:, 0]], points[parents[:, 1]]
+        invented = start + random.random((len(parents), 1)) * (end - start)
+        return Treated(points, rare, weights, invented, parents)
+
+    @cached_property
+    def _plain(self) -> Line:
+        return self.treated("plain").fit()
 
     def fitted(self, tau: float = 0.0) -> Line:
         """The fitted boundary, after subtracting tau times the log training prior."""
-        a, b, c = self._coefficients.tolist()
+        a, b, c = self._plain
         return Line(a, b, c - tau * float(logit(self.prevalence)))
 
     def optimum(self, prior: float) -> Line:

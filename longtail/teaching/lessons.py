@@ -1,180 +1,104 @@
-"""Guided lessons. A lesson is one TOML file; `lesson.toml` beside this is the built-in one."""
+"""Reading a lesson file. `lesson.toml` beside this is the built-in one."""
 
 import re
 import tomllib
-from dataclasses import dataclass
+from dataclasses import fields, replace
 from importlib.resources import files
 from pathlib import Path
-from urllib.parse import parse_qs, urlsplit
+from typing import Any
 
-from longtail.analysis.decisions.address import Query, last, read_address
-from longtail.analysis.evaluation.result import Result
-from longtail.analysis.metrics.catalogue import METRICS
 from longtail.errors import InputError
-from longtail.experiments import links
-from longtail.experiments.datasets import BUILT_IN
-from longtail.experiments.remedies import CORE, REMEDIES
-from longtail.experiments.spec import Experiment, RunSpec
-from longtail.experiments.whatif import what_if_specs
-from longtail.text import listing
-from longtail.wording.changes import comparison_phrase
-from longtail.wording.verdict import winners
+from longtail.experiments.datasets import Dataset
+from longtail.teaching.mistakes import check_step, did_you_mean
+from longtail.teaching.steps import Step
+from longtail.text import listing, quoted
 
-TRAINED_PAGES = ("", "remedies", "ranking", "prior", "threshold", "calibration", "tail")
-PAGES = (*TRAINED_PAGES, "boundary", "metrics")
-ADJUSTMENTS = frozenset(
-    {"assume", "tau", "deployment", "shift", "goal", "threshold", "prevalence", "positive"}
-)
-"""Blanks hold the models' unadjusted numbers, which a link with these would contradict."""
-_PLACE = {"step", "reveal", "open", "paused", "dataset"}
-_BLANK = re.compile(r"\{([^{}]*)\}")
-_PARTS = re.compile(r"([a-z-]+)\.([a-z_0-9]+)(?: vs ([a-z-]+))?")
+KEYS = [field.name for field in fields(Step)]
+MOST_CHOICES = 8
 
 
-@dataclass(frozen=True)
-class Step:
-    question: str
-    link: str
-    answer: str = ""
-    """With blanks for live numbers. If it is empty, the page's own sentence is the answer."""
-    takeaway: str = ""
-
-    @property
-    def blanks(self) -> list[tuple[str, str, str]]:
-        """Each one's model, its metric, and the model that it is set against, if any."""
-        return _PARTS.findall(" ".join(_BLANK.findall(self.answer)))
-
-    @property
-    def page(self) -> str:
-        return urlsplit(self.link).path.strip("/")
-
-    @property
-    def query(self) -> dict[str, list[str]]:
-        query = parse_qs(urlsplit(self.link).query, keep_blank_values=True)
-        return {name: values for name, values in query.items() if name not in ("step", "reveal")}
-
-
-def load_lesson(path: str | None = None) -> tuple[Step, ...]:
+def load_lesson(path: str | None = None, dataset: Dataset | None = None) -> tuple[Step, ...]:
+    """`dataset` is what a link means if it names none, or names `own`."""
     name = path or "The built-in lesson"
     try:
         source = Path(path) if path else files(__package__).joinpath("lesson.toml")
-        entries = tomllib.loads(source.read_text(encoding="utf-8-sig")).get("step")
+        text = source.read_text(encoding="utf-8-sig")
     except OSError as error:
         raise InputError(f"Cannot read {name}: {error.strerror}.") from error
-    except (tomllib.TOMLDecodeError, UnicodeError) as error:
-        raise InputError(f"{name} is not valid TOML in UTF-8: {error}.") from error
+    except UnicodeError as error:
+        raise InputError(f"{name} is not in UTF-8. Save it with that encoding.") from error
+    try:
+        document = tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(_syntax_message(name, text, str(error))) from error
+
+    _check_headers(document, name, text)
+    entries = document.get("step")
     if not isinstance(entries, list) or not entries:
         raise InputError(f"{name} has no steps. Start each one with [[step]].")
-    return tuple(
-        _checked(entry, f"{name}, step {number}") for number, entry in enumerate(entries, 1)
-    )
+    steps = []
+    for number, entry in enumerate(entries, 1):
+        try:
+            steps.append(_step(entry))
+            check_step(steps[-1], dataset)
+        except InputError as error:
+            raise InputError(f"{name}, step {number}: {error.message}") from None
+    return tuple(steps)
 
 
-def _checked(entry: dict[str, str], place: str) -> Step:
-    try:
-        step = Step(**entry)
-        if not all(isinstance(value, str) for value in entry.values()) or not step.question:
-            raise TypeError
-        page, query = step.page, step.query
-    except (TypeError, ValueError):
+def _headers_in(text: str) -> int:
+    return len(re.findall(r"^\s*\[\[", text, re.MULTILINE))
+
+
+def _syntax_message(name: str, text: str, cause: str) -> str:
+    """tomllib gives the line only as part of its message."""
+    line = re.search(r"at line (\d+)", cause)
+    above = "\n".join(text.split("\n")[: int(line[1])]) if line else text
+    number = _headers_in(above)
+    if cause.startswith("Cannot overwrite a value"):
+        where = f"line {line[1]}" if line else "the last line"
+        return (
+            f"{name}, step {max(1, number)}: {where} repeats a key. If a new step starts there, "
+            "put [[step]] above it."
+        )
+    return f"{name}{f', step {number},' if number else ''} is not valid TOML: {cause}."
+
+
+def _check_headers(document: dict[str, Any], name: str, text: str) -> None:
+    """A step that is not under [[step]] would be left out in silence. A title, say, may stay."""
+    for key, value in document.items():
+        if key in KEYS:
+            raise InputError(f"{name}, step 1: it has no header. Put [[step]] above its {key}.")
+        tables = value if isinstance(value, list) else [value]
+        holds_steps = any(isinstance(each, dict) and each.keys() & set(KEYS) for each in tables)
+        if holds_steps and not (key == "step" and isinstance(value, list)):
+            header = re.search(rf"^\s*(\[+\W*{re.escape(key)}\W*?\]+)", text, re.MULTILINE)
+            number = _headers_in(text[: header.start()]) + 1 if header else 1
+            written = header[1] if header else quoted([key])
+            raise InputError(f"{name}, step {number}: its header is {written}. Write [[step]].")
+
+
+def _step(entry: Any) -> Step:
+    if not isinstance(entry, dict):
+        raise InputError("give a question and a link, under [[step]].")
+    for key, value in entry.items():
+        if key not in KEYS:
+            hint = did_you_mean(key, KEYS) or f"A step has {listing(KEYS, 9)}."
+            raise InputError(f"there is no key {quoted([key])}. {hint}")
+        if key == "choices":
+            _check_choices(value)
+        elif key == "pictures" and not isinstance(value, bool):
+            raise InputError("write pictures = true, with no quotes.")
+        elif key != "pictures" and not isinstance(value, str):
+            raise InputError(f"its {key} must be text, in quotes.")
+    if not entry.get("question", "").strip() or "link" not in entry:
+        raise InputError("give a question and a link.")
+    return replace(Step(**entry), choices=tuple(entry.get("choices", ())))
+
+
+def _check_choices(choices: Any) -> None:
+    texts = isinstance(choices, list) and all(isinstance(c, str) and c.strip() for c in choices)
+    if not texts or not 2 <= len(set(choices)) == len(choices) <= MOST_CHOICES:
         raise InputError(
-            f"{place}: give a question and a link, and maybe an answer and a takeaway, all as text."
-        ) from None
-    if page not in PAGES:
-        raise InputError(
-            f"{place}: there is no page '{page}'. Use "
-            f"{listing((f'/{p}' for p in PAGES), 12, 'or')}."
+            f'its choices must be 2 to {MOST_CHOICES} different texts, as in ["Yes", "No"].'
         )
-    if (dataset := last(query, "dataset", "shapes")) not in (*BUILT_IN, links.OWN, "files"):
-        raise InputError(
-            f"{place}: there is no dataset '{dataset}'. Use "
-            f"{listing((*BUILT_IN, links.OWN), 9, 'or')}."
-        )
-    named = [name for value in query.get("remedies", ()) for name in value.split(",") if name]
-    if unknown := [name for name in named if name not in REMEDIES]:
-        raise InputError(f"{place}: there is no remedy '{unknown[0]}'.")
-    if _BLANK.search(step.answer) and (adjusted := ADJUSTMENTS.intersection(query)):
-        raise InputError(
-            f"{place}: blanks hold unadjusted numbers, but the link sets "
-            f"{listing(sorted(adjusted))}. Remove the answer, and the page will give its own."
-        )
-    shown = {"plain", "winner", *(named if "remedies" in query else CORE)}
-    for blank in _BLANK.findall(step.answer):
-        parts = _PARTS.fullmatch(blank)
-        metric = METRICS.get(parts[2]) if parts else None
-        usable = (
-            parts and metric and {parts[1], parts[3] or "plain"} <= shown and parts[3] != "winner"
-        )
-        if (
-            not usable
-            or page not in TRAINED_PAGES
-            or (parts and metric and not metric.direction and (parts[3] or parts[1] == "winner"))
-        ):
-            raise InputError(
-                f"{place}: cannot fill {{{blank}}}. Write {{plain.accuracy}}, "
-                f"{{reweight.accuracy vs plain}} "
-                f"or {{winner.accuracy}}, with remedies that the link shows."
-            )
-    return step
-
-
-def fill_answer(step: Step, result: Result) -> str | None:
-    """None while a model that the answer needs is not there."""
-
-    def fill(blank: re.Match[str]) -> str:
-        parts = _PARTS.fullmatch(blank[1])
-        assert parts
-        name, metric, other = parts[1], METRICS[parts[2]], parts[3]
-        if name == "winner":
-            return winners(result.ranking(metric))
-        if not other:
-            return metric.show(result.value(name, metric))
-        return comparison_phrase(result.ranking(metric).lead_of(name, other), metric, other)
-
-    needed = {name for model, _, other in step.blanks for name in (model, other)}
-    if not needed <= {"", "winner", *result.names} or (
-        "winner" in needed and result.comparison.untrained
-    ):
-        return None
-    return _BLANK.sub(fill, step.answer)
-
-
-def on_its_data(step: Step, page: str, query: Query, usual_dataset: str) -> bool:
-    """Whether an address shows the page and the dataset that the step asks about."""
-    if step.page not in TRAINED_PAGES:
-        return page == step.page and last(query, "example", "digits") == last(
-            step.query, "example", "digits"
-        )
-    dataset = last(query, "dataset") or usual_dataset
-    return page == step.page and dataset == (last(step.query, "dataset") or usual_dataset)
-
-
-def as_written(step: Step, query: Query, start: Experiment) -> bool:
-    """Whether an address shows the very numbers that the step's own answer was written for."""
-    if step.page not in TRAINED_PAGES or last(step.query, "dataset") == "files":
-        return all(last(query, name) == last(step.query, name) for name in query.keys() - _PLACE)
-
-    # Blanks name their own metrics and models, so a choice among those changes nothing.
-    named = {metric for _, metric, _ in step.blanks}
-
-    def shown(link: Query) -> tuple[object, ...]:
-        request = read_address(link).request
-        if named:
-            request = request.without("model", "seed")
-        if request.metric in named:
-            request = request.without("metric")
-        return links.experiment_from(link, start).settings(), request
-
-    return shown(query) == shown(step.query)
-
-
-def lesson_specs(lesson: tuple[Step, ...], start: Experiment) -> list[RunSpec]:
-    """Every run that the lesson's links need."""
-    specs: list[RunSpec] = []
-    for step in lesson:
-        if step.page in TRAINED_PAGES and last(step.query, "dataset") != "files":
-            experiment = links.experiment_from(step.query, start)
-            specs += experiment.specs
-            if step.page == "tail":
-                specs += what_if_specs(experiment)
-    return specs

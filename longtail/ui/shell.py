@@ -8,16 +8,15 @@ import streamlit as st
 
 from longtail.errors import InputError
 from longtail.experiments.datasets import idx
+from longtail.experiments.source import NothingToShowError, NotTrainedError, TrainedSource
+from longtail.panels.views import View
+from longtail.reports import live
+from longtail.teaching.options import RATIO_PAGES
 from longtail.ui.controls import sidebar
 from longtail.ui.markup import asset, markdown_safe
-from longtail.ui.sections import lesson, missing, parts, progress, settings
-from longtail.ui.state import url
-from longtail.ui.state.source import (
-    FilesNeededError,
-    NothingToShowError,
-    NotTrainedError,
-    TrainedSource,
-)
+from longtail.ui.sections import lesson, missing, parts, progress, ratio, settings
+from longtail.ui.state import server, url
+from longtail.ui.state.source import FilesNeededError
 
 
 @dataclass(frozen=True)
@@ -47,11 +46,12 @@ ROUTES = (
 
 def run(folder: Path) -> None:
     st.set_page_config(page_icon="📉", layout="wide", initial_sidebar_state=280)
-    st.html(f"<style>{asset('style.css')}</style>")
+    st.html(f"<style>{live.asset('live.css')}{asset('style.css')}</style>")
     route, page = _navigation(folder)
     st.set_page_config(page_title=f"{route.title} · Longtail")
     url.arrive(route.path)
-    st.session_state.update({"source": None, "lesson.showing": False, "lesson.answered": False})
+    of_one_run = ("source", "lesson.showing", "lesson.answer", "ratio.slider")
+    st.session_state.update(dict.fromkeys(of_one_run))
     try:
         _draw(route, page)
     except NotTrainedError as error:
@@ -69,6 +69,7 @@ def run(folder: Path) -> None:
         with st.container(horizontal=True):  # one of them may be the cause
             settings.in_force(url.request())
     _training()
+    ratio.complete()
 
 
 def _navigation(folder: Path) -> tuple[Route, Any]:
@@ -90,22 +91,25 @@ def _draw(route: Route, page: Any) -> None:
     number, step = lesson.current_step() or (0, None)
     if step and route.path == "lesson":
         st.switch_page(lesson.page_for(step.page), query_params=lesson.step_query(number))
-    above_the_page = st.container(gap="xsmall")
-    with above_the_page:
+    with st.container(gap="xsmall"):
         on_step = step is not None and lesson.present(number, step, route.path)
     st.session_state["lesson.showing"] = on_step
     if route.shows != "no models":
         st.session_state["source"] = sidebar.choose_source(
+            with_ratio=route.path not in RATIO_PAGES,
             with_remedies=route.shows != "its own runs",
             with_model=route.shows in ("one model", "one run"),
             with_seed=route.shows == "one run",
         )
     if step and not url.flag("reveal"):
         return
+    view = st.session_state["view"] = View(route.path, url.query(), st.session_state["source"])
     if step and on_step:
-        with above_the_page:
-            lesson.reveal(step, st.session_state["source"])
+        st.session_state["lesson.answer"] = view.answer_of(step, server.current().settings.start)
     page.run()
+    slider = ratio.on_page()
+    if slider and slider.waits_for:
+        progress.wait_for(slider.waits_for)
 
 
 def _training() -> None:

@@ -87,3 +87,21 @@ def boundary_sentence(
         f"{percent(missed, 0)} of them. At τ\u00a0=\u00a0{tau:g}, the adjusted one misses "
         f"{percent(adjusted_missed, 0)}."
     )
+
+
+_AFTER = {
+    "reweight": "With the rare points weighted up",
+    "undersample": "With common points thrown away",
+    "smote": "With SMOTE's new points",
+}
+
+
+def refitted_sentence(
+    remedy: str, tau: float, missed: float, refitted_missed: float, adjusted_missed: float
+) -> str:
+    """Of the two Gaussians: a remedy that refits, beside an adjustment that does not."""
+    return (
+        f"{_AFTER[remedy]}, the refitted boundary misses {percent(refitted_missed, 0)} of the rare "
+        f"class, where the first fit missed {percent(missed, 0)}. At τ\u00a0=\u00a0{tau:g}, the "
+        f"adjusted one misses {percent(adjusted_missed, 0)} with no refitting."
+    )

@@ -1,7 +1,10 @@
 """A threshold and what it does. The two always come from the one run whose rule ships."""
 
+from collections.abc import Mapping, Sequence
+
 from longtail.analysis.evaluation.result import Result
 from longtail.analysis.evaluation.tally import Tally
+from longtail.analysis.metrics.catalogue import Metric
 from longtail.text import count, listing, percent, percent_beside
 
 
@@ -73,6 +76,19 @@ def adjusted_cut_sentence(result: Result, name: str, adjusted: str) -> str:
 
 def stop_sentence(threshold: float, tally: Tally) -> str:
     return f"At {threshold_text(threshold)}, {cases_phrase(tally)}."
+
+
+def shared_sentence(
+    threshold: str, metric: Metric, first: Sequence[str], values: Mapping[str, float]
+) -> str:
+    """`first` names the models that are best when all have this threshold."""
+    if not first:
+        return f"At a shared threshold of {threshold}, no model has a {metric.phrase}."
+    value = metric.show(values[first[0]])
+    if len(values) == 1:
+        return f"At a threshold of {threshold}, {first[0]} scores {value} on {metric.phrase}."
+    who = f"{listing(first)} tie" if len(first) > 1 else f"{first[0]} is first"
+    return f"At a shared threshold of {threshold}, {who} on {metric.phrase} with {value}."
 
 
 def goal_sentence(result: Result, name: str, tally: Tally) -> str:

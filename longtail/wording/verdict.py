@@ -4,7 +4,7 @@ from longtail.analysis.evaluation.ranking import Ranking
 from longtail.analysis.evaluation.result import Result
 from longtail.analysis.evaluation.winners import break_evens, rules_follow_the_mix
 from longtail.analysis.metrics.catalogue import Metric
-from longtail.text import count, listing, percent_beside
+from longtail.text import count, listing, ordinal, percent_beside
 
 MOST_NAMES = 7
 NO_ROWS = "a class that it needs has no test rows"
@@ -130,6 +130,31 @@ def winners(ranking: Ranking) -> str:
     if ranking.behind:
         return f"{either} (the rest are clearly behind)"
     return f"{either} ({'they tie' if ranking.leaders == contenders else 'too close to call'})"
+
+
+def since_sentence(before: Ranking, after: Ranking) -> str:
+    """Who led under the metric before, and where they are now."""
+    leaders = [name for name in before.leaders if name in before.eligible]
+    if not leaders or len(before.order) < 2 or not after.eligible or before.metric == after.metric:
+        return ""
+    who, on = listing(leaders, 4), before.metric.phrase
+    if set(leaders) == set(after.leaders):
+        return f"{who} {'led' if len(leaders) == 1 else 'tied for first'} on {on} too."
+    if len(leaders) > 4:
+        return f"On {on}, {len(leaders)} models tied for first."
+    places = [_place(after, name) for name in leaders]
+    where = places[0] if len(set(places)) == 1 else listing(places)
+    led = "led, and is" if len(leaders) == 1 else "tied for first, and are"
+    of = f" of {len(after.order)}" if set(leaders) <= set(after.order) else ""
+    return f"On {on}, {who} {led} now {where}{of}."
+
+
+def _place(ranking: Ranking, name: str) -> str:
+    if name not in ranking.ranks:
+        return "unranked"
+    rank = ranking.ranks[name]
+    shared = list(ranking.ranks.values()).count(rank) > 1
+    return f"joint {ordinal(rank)}" if shared else ordinal(rank)
 
 
 def not_ranked(result: Result) -> str:

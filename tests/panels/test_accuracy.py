@@ -1,6 +1,7 @@
 """The accuracy page's values and sentences."""
 
 import numpy as np
+import plotly.graph_objects as go
 from pytest import approx
 from sklearn import metrics as sk
 from support import COUNTS, biased, comparison_of, simulated
@@ -18,7 +19,7 @@ def test_the_bars_and_the_sentence_are_the_recalls():
     decided = rows.scores.argmax(axis=1)
     recalls = sk.recall_score(rows.truth, decided, average=None)
     panel = accuracy.hidden(comparison_of(COUNTS, m=rows), Request())
-    assert panel.figures[0].data[0].y == approx(recalls)
+    assert go.Figure(panel.figures[0]).data[0].y == approx(recalls)
     assert (
         f"{np.mean(decided == rows.truth):.1%} accurate, yet gets only {recalls[2]:.1%}"
         in panel.answer
@@ -32,14 +33,16 @@ def test_the_tail_goes_by_the_training_counts_and_without_them_there_is_none():
     assert tiles(told)["tail classes"] == f"{told.result.value('m', 'tail_accuracy'):.1%}"
     untold = accuracy.hidden(comparison_of(m=rows), Request())
     assert np.isnan(untold.result.value("m", "tail_accuracy"))
-    assert "tail classes" not in tiles(untold) and not untold.figures[0].layout.annotations
+    assert (
+        "tail classes" not in tiles(untold) and not go.Figure(untold.figures[0]).layout.annotations
+    )
 
 
 def test_it_follows_the_threshold():
     rows = simulated(0, [900, 100], 1.0, "probability")
     panel = accuracy.hidden(comparison_of(m=rows), Request(threshold=0.2))
     expected = sk.recall_score(rows.truth, rows.scores[:, 1] >= 0.2, average=None)
-    assert panel.figures[0].data[0].y == approx(expected)
+    assert go.Figure(panel.figures[0]).data[0].y == approx(expected)
 
 
 def test_two_equal_sides_are_not_called_a_uniform_mix():

@@ -1,6 +1,7 @@
 """The calibration page's values and sentences."""
 
 import numpy as np
+import plotly.graph_objects as go
 import pytest
 from pytest import approx
 from sklearn.calibration import calibration_curve
@@ -21,7 +22,7 @@ def test_the_curve_is_that_of_the_positive_class_asked_for():
         happened, claimed = calibration_curve(
             test.truth == positive, test.scores[:, positive], n_bins=15
         )
-        before, after = panel.figures[0].data[1:]
+        before, after = go.Figure(panel.figures[0]).data[1:]
         assert (before.x, before.y) == (approx(claimed), approx(happened))
         assert np.abs(after.y - after.x).mean() < np.abs(happened - claimed).mean() / 2
 

@@ -12,10 +12,11 @@ from longtail.reports.rule import export_rule
 
 def test_the_bars_at_each_tau_are_the_adjusted_recalls():
     rows = biased(0)
-    frames = prior.adjusting(comparison_of(COUNTS, m=rows), Request()).frames
-    assert frames.values[frames.index] == 1
-    for tau, heights in zip(frames.values[::8], frames.bars["heights"][::8], strict=True):
-        decided = (rows.scores - tau * np.log(PRIOR)).argmax(axis=1)
+    panel = prior.adjusting(comparison_of(COUNTS, m=rows), Request())
+    assert panel.frames.stops[panel.stop].value == 1
+    for frame in panel.frames.stops[::8]:
+        decided = (rows.scores - frame.value * np.log(PRIOR)).argmax(axis=1)
+        heights = frame.figure["data"][0]["y"]
         assert heights == approx(recall_score(rows.truth, decided, average=None), abs=6e-4)
 
 
@@ -45,5 +46,5 @@ def test_before_is_the_untouched_model_even_if_a_class_has_no_training_rows():
     untouched = recall_score(rows.truth, rows.scores.argmax(axis=1), average="macro")
     panel = prior.adjusting(comparison_of([7, 3, 0], m=rows), Request())
     assert f"balanced accuracy falls from {untouched:.1%}" in panel.answer
-    assert not any("nothing is adjusted" in sentence for sentence in panel.frames.sentences)
+    assert not any("nothing is adjusted" in frame.answer for frame in panel.frames.stops)
     assert [note.code for note in panel.warnings] == ["class_masked"]

@@ -3,13 +3,15 @@
 import importlib
 import pkgutil
 
+import plotly.graph_objects as go
 import pytest
-from support import COUNTS, biased, comparison_of, simulated
+from support import COUNTS, biased, comparison_of, patched, simulated
 
 import longtail.panels
 from longtail.analysis.decisions.request import SETTINGS, Request
 from longtail.panels import accuracy, ranking
 from longtail.panels.question import Question
+from longtail.panels.views import View
 
 QUESTIONS = [
     value
@@ -84,3 +86,14 @@ def test_a_setting_that_does_not_fit_is_set_aside_with_its_reason(options, reaso
 def test_a_one_model_page_shows_the_model_asked_for():
     comparison = comparison_of(COUNTS, a=biased(0), b=biased(1))
     assert accuracy.hidden(comparison, Request(model="b")).answer.startswith("The b model")
+
+
+def test_plotly_knows_every_setting_of_every_figure(two_remedies):
+    """Figures are plain dictionaries, in which the browser would ignore a misspelt key."""
+    panels = [question(two_remedies, Request()) for question in QUESTIONS]
+    panels += [View("boundary", {"remedy": ["smote"]}).panel, View("metrics", {}).panel]
+    figures = [figure for panel in panels for figure in panel.figures]
+    assert len(figures) > 20
+    for figure in figures:
+        on_a_phone = patched(figure, figure["layout"].get("meta", {}).get("narrow", {}))
+        assert go.Figure(figure).data and go.Figure(on_a_phone).data

@@ -1,6 +1,7 @@
 """The ranking page's values and sentences."""
 
 import numpy as np
+import plotly.graph_objects as go
 import pytest
 from pytest import approx
 from support import comparison_of, counts_in, decisions_by, labels_only, simulated
@@ -16,7 +17,7 @@ def test_the_chart_marks_who_could_be_best_who_is_behind_and_who_is_out():
     strong = simulated(0, SIZES, 2.0)
     models = {"fixed": labels_only(strong, 5), "weak": simulated(1, SIZES, 0.7), "strong": strong}
     panel = ranking.who_wins(comparison_of(**models), Request(min_recall=0.9))
-    figure = panel.figures[0]
+    figure = go.Figure(panel.figures[0])
     assert figure.layout.yaxis.ticktext == ("strong", "weak", "fixed")
     marks = [text.split(" · ")[1] for text in figure.layout.yaxis2.ticktext]
     assert marks == ["clearly best", "clearly behind", "cannot meet the goal"]
@@ -50,10 +51,53 @@ def test_the_map_has_a_dot_for_each_contender_and_tells_long_names_apart():
     comparison = comparison_of(
         **dict(zip(names, (twin, twin, simulated(1, SIZES, 0.3)), strict=True))
     )
-    figure = ranking.by_class_mix(comparison, Request()).figures[0]
+    figure = go.Figure(ranking.by_class_mix(comparison, Request()).figures[0])
     _, cells, dots = figure.data
     assert len(dots.x) == 2 * len(cells.x) and len(set(dots.marker.color)) == 2
     assert figure.layout.annotations[0].text.count("●") == 2
     assert all(len(text) <= 13 and "…a…" in text for text in cells.text)
     assert all("Clearly behind:</b> pred" in text for text in cells.hovertext)
-    assert len(set(ranking.who_wins(comparison, Request()).figures[0].layout.yaxis.ticktext)) == 3
+    assert (
+        len(
+            set(go.Figure(ranking.who_wins(comparison, Request()).figures[0]).layout.yaxis.ticktext)
+        )
+        == 3
+    )
+
+
+def test_the_answer_says_where_the_last_metrics_leader_is_now():
+    rows = simulated(0, [950, 50], 1.0)
+    models = {
+        name: labels_only(rows, margin) for name, margin in (("shy", 3), ("mid", 1.5), ("keen", 0))
+    }
+    comparison = comparison_of(**models)
+
+    def change(before, after, comparison=comparison):
+        panel = ranking.who_wins(comparison, Request(metric=after))
+        return ranking.coming_from(before, panel, comparison).then
+
+    assert change("accuracy", "recall") == "On accuracy, shy led, and is now 3rd of 3."
+    assert change("accuracy", "specificity") == "shy led on accuracy too."
+    twins = comparison_of(**models, twin=models["shy"])
+    assert change("accuracy", "recall", twins) == (
+        "On accuracy, shy and twin tied for first, and are now joint 3rd of 4."
+    )
+    assert change("accuracy", "recall", comparison_of(shy=models["shy"])) == ""
+
+
+@pytest.mark.parametrize(
+    ("sizes", "kind", "first"),
+    [
+        ([90, 30], "logit", ["accuracy", "balanced_accuracy", "f1", "precision", "recall"]),
+        ([90, 30], "score", ["average_precision", "roc_auc"]),
+        (
+            [90, 30, 9],
+            "logit",
+            ["accuracy", "balanced_accuracy", "macro_f1", "worst_class_recall", "log_loss"],
+        ),
+    ],
+)
+def test_five_metrics_come_first_and_none_is_lost(sizes, kind, first):
+    result = ranking.who_wins(comparison_of(m=simulated(0, sizes, kind=kind)), Request()).result
+    offered = [metric.id for metric in ranking.metrics_on_offer(result)]
+    assert offered[:5] == first and sorted(offered) == sorted(m.id for m in result.rankable)

@@ -3,11 +3,13 @@
 from dataclasses import replace
 
 import numpy as np
+import plotly.graph_objects as go
 from pytest import approx
-from sklearn.metrics import balanced_accuracy_score
+from sklearn.metrics import balanced_accuracy_score, recall_score
 from support import comparison_of, simulated
 
 from longtail.analysis.decisions.request import Request
+from longtail.experiments.remedies import CORE, REMEDIES
 from longtail.panels import remedies
 
 ROWS = simulated(0, [5700, 300], 1.2)
@@ -22,7 +24,9 @@ def test_the_sentence_and_the_chart_give_the_change_from_the_baseline():
     points = 100 * (after - before)
     answer = remedies.which_works(comparison, Request()).answer
     assert answer == f"On balanced accuracy, smote beats plain, by {points:.1f} points."
-    assert remedies.changes(comparison, Request()).figures[0].data[1].x == approx([points])
+    assert go.Figure(remedies.changes(comparison, Request()).figures[0]).data[1].x == approx(
+        [points]
+    )
 
 
 def test_a_gain_that_is_only_a_boundary_is_flagged_even_when_another_model_leads():
@@ -40,3 +44,24 @@ def test_nothing_is_said_to_beat_a_baseline_that_could_be_best():
         assert ("nothing here clearly beats" in panel.answer) == ("m0" in ranking.contenders)
         ahead_alone += "m0" in ranking.contenders and ranking.lead_of(ranking.leader, "m0").clear
     assert ahead_alone, "no trial had a pair that looks different by itself"
+
+
+def test_the_main_chart_shows_head_tail_and_the_sentences_metric():
+    comparison = comparison_of([950, 50], plain=PLAIN, smote=ROWS)
+    before, after = (
+        recall_score(ROWS.truth, m.scores.argmax(axis=1), average=None) for m in (PLAIN, ROWS)
+    )
+    head, tail = 100 * (after - before)
+    figure = remedies.which_works(comparison, Request()).figures[0]
+    bars = [trace["x"][0] for trace in figure["data"] if trace["type"] == "bar"]
+    assert bars == approx([head, tail, (head + tail) / 2], abs=1e-4)
+    assert figure["layout"]["meta"]["ideas"] == {}  # a file called smote may hold anything
+    by_loss = remedies.which_works(comparison, Request(metric="log_loss")).figures[0]
+    assert by_loss["layout"]["annotations"][2]["text"] == "<b>Log loss</b>"
+    assert by_loss["data"][4]["x"][0] > 0  # a worse loss is a higher one
+
+
+def test_each_trained_remedy_brings_its_idea(shapes_comparison):
+    layout = remedies.which_works(shapes_comparison, Request()).figures[0]["layout"]
+    assert layout["yaxis"]["ticktext"] == list(CORE[1:])
+    assert layout["meta"]["ideas"] == {name: REMEDIES[name].idea for name in CORE}

@@ -6,10 +6,12 @@ import json
 import re
 
 import numpy as np
-from support import decisions_by, simulated
+import pytest
+from support import data_in, decisions_by, frames_in, simulated
 
 import longtail
 from longtail.reports import data
+from longtail.reports.live import renderer
 from longtail.teaching.examples import EXAMPLE_SETS
 
 HOSTILE = [
@@ -46,7 +48,23 @@ def test_names_stay_text_in_every_format():
 
 def test_the_web_page_asks_for_nothing_from_outside():
     page = longtail.compare([0, 1, 1], {"m": [0.1, 0.8, 0.4]}).to_html()
-    assert not re.search(r"(src|href)=|url\(|@import", page)
+    assert "default-src 'none'" in page
+    assert not re.search(r'(src|href)=(?!"data:)|url\(|@import', page.replace(renderer(), ""))
+
+
+@pytest.mark.parametrize("kind", ["probability", "logit"])
+def test_the_web_pages_shared_threshold_gives_the_report_at_that_threshold(kind):
+    rows = {name: simulated(seed, [300, 60], 1.2, kind) for seed, name in enumerate("ab")}
+    given = rows["a"].truth, {name: model.scores for name, model in rows.items()}
+    page = data_in(longtail.compare(*given, kind=kind).to_html())
+    view = page["shared"][page["ranking"]["control"]["values"].index("f1")]
+    frames = dict(zip(view["control"]["values"], frames_in(view), strict=True))
+    for threshold in (0.05, 0.5, 0.9):
+        f1 = longtail.compare(*given, kind=kind, threshold=threshold).table["f1"]
+        assert frames[threshold]["answer"] == (
+            f"At a shared threshold of {threshold}, {f1.idxmax()} is first on F1 with {f1.max():.1%}."
+        )
+    assert page["shared"][page["ranking"]["control"]["values"].index("roc_auc")] is None
 
 
 def test_six_files_give_one_note_of_each_kind_and_none_on_other_metrics(tmp_path):

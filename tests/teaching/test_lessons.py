@@ -2,13 +2,16 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pytest
-from support import tiny
+from support import comparison_of, simulated, tiny
 
 from longtail import InputError
 from longtail.analysis.evaluation.result import evaluate
 from longtail.experiments.store import Store
-from longtail.teaching.lessons import Step, as_written, fill_answer, lesson_specs, load_lesson
+from longtail.teaching.blanks import fill
+from longtail.teaching.lessons import load_lesson
+from longtail.teaching.steps import as_written, lesson_specs
 
 
 def test_prepare_trains_all_that_the_lesson_links_to(prepared):
@@ -19,10 +22,26 @@ def test_prepare_trains_all_that_the_lesson_links_to(prepared):
 
 def test_answers_are_filled_from_the_numbers(shapes_comparison):
     result = evaluate(shapes_comparison)
-    step = Step("?", "/", "{plain.accuracy}; {plain.accuracy vs plain}")
     expected = f"{result.value('plain', 'accuracy'):.1%}; level with plain"
-    assert fill_answer(step, result) == expected
-    assert fill_answer(Step("?", "/", "{focal.accuracy}"), result) is None
+    assert fill("{plain.accuracy}; {plain.accuracy vs plain}", result, result) == expected
+    assert fill("{focal.accuracy}", result, result) is None
+
+
+def test_a_signed_difference_has_no_words_and_follows_the_value_not_the_merit():
+    right = simulated(0, [100, 100], 9, "probability")
+    half_right = replace(right, scores=np.tile([0.5 + 1e-9, 0.5 - 1e-9], (200, 1)))
+    result = evaluate(comparison_of(**{"plain": half_right, "post-hoc": right}))
+    answer = "{post-hoc.accuracy - plain}포인트 {plain.accuracy − post-hoc} {plain.mcc - plain}"
+    assert fill(answer, result, result) == "+50.0포인트 −50.0 0.000"
+    assert fill("{post-hoc.log_loss - plain}", result, result) == "−0.693"
+
+
+def loaded(tmp_path, text, dataset=None):
+    (tmp_path / "lesson.toml").write_text(text, encoding="utf-8")
+    return load_lesson(str(tmp_path / "lesson.toml"), dataset)
+
+
+GOOD = "[[step]]\nquestion = 'q'\nlink = '/'\n"
 
 
 @pytest.mark.parametrize(
@@ -30,26 +49,95 @@ def test_answers_are_filled_from_the_numbers(shapes_comparison):
     [
         ("", "has no steps"),
         ("[[step", "not valid TOML"),
-        ("[[step]]\nquestion = 'q'\nlink = '/?tau=2'\nanswer = '{plain.mcc}'", "link sets tau"),
         ("step = [1]", "step 1: give a question and a link"),
-        ("[[step]]\nquestion = 'q'", "step 1: give a question and a link"),
-        ("[[step]]\nquestion = 'q'\nlink = '/nowhere'", "no page 'nowhere'"),
-        ("[[step]]\nquestion = 'q'\nlink = '/?dataset=cats'", "no dataset 'cats'"),
-        ("[[step]]\nquestion = 'q'\nlink = '/?remedies=magic'", "no remedy 'magic'"),
-        ("[[step]]\nquestion = 'q'\nlink = '/'\nanswer = '{plain.__class__}'", "cannot fill"),
-        ("[[step]]\nquestion = 'q'\nlink = '/'\nanswer = '{focal.accuracy}'", "cannot fill"),
+        (GOOD + "[[step]]\nquestion = 'q'", "step 2: give a question and a link"),
+        (GOOD + "[[step]]\nquestion = 'q\n", "step 2, is not valid TOML"),
+        (GOOD + GOOD.replace("step", "steps") + GOOD, r"step 2: its header is \[\[steps\]\]"),
+        (GOOD.replace("step", "Step"), r"step 1: its header is \[\[Step\]\]"),
+        (GOOD.replace("[[step]]", "[step]"), r"step 1: its header is \[step\]"),
+        (GOOD.removeprefix("[[step]]") + GOOD, "step 1: it has no header"),
+        (GOOD * 2 + "question = 'r'\nlink = '/'\n", "step 2: line 7 repeats a key. If a new step"),
+        (GOOD + "anser = 'a'", "step 1: there is no key 'anser'. Did you mean 'answer'"),
+        (GOOD + "answer = 3", "its answer must be text"),
+        (GOOD + "choices = 'Yes, No'", "choices must be 2 to 8 different texts"),
+        (GOOD + "choices = ['Yes', 'Yes']", "choices must be 2 to 8 different texts"),
+        (GOOD + "pictures = 'yes'", "pictures = true"),
+        (GOOD + "takeaway = '{plain.accuracy}'", "only in the answer"),
     ],
 )
-def test_a_bad_lesson_names_the_cause(tmp_path, text, message):
-    (tmp_path / "lesson.toml").write_text(text)
+def test_a_badly_written_lesson_names_the_step_and_the_cause(tmp_path, text, message):
     with pytest.raises(InputError, match=message):
-        load_lesson(str(tmp_path / "lesson.toml"))
+        loaded(tmp_path, text)
+
+
+@pytest.mark.parametrize(
+    ("link", "answer", "cause"),
+    [
+        ("/nowhere", "", "no page 'nowhere'"),
+        ("/?dataset=cats", "", "no dataset 'cats'"),
+        ("/?remedies=magic", "", "no remedy 'magic'"),
+        ("/?ration=20", "", "parameter 'ration'. Did you mean 'ratio'"),
+        ("/?ratio=lots", "", "ratio must be a number from 1 up"),
+        ("/?measure=trian", "", "no measure 'trian'. Did you mean 'train'"),
+        ("/?shift=true", "", "shift is a switch"),
+        ("/?remedies=plain&model=focal", "", "model 'focal' is not among its remedies"),
+        ("/ranking?metric=acuracy", "", "no metric 'acuracy'"),
+        ("/threshold?goal=best", "", "no goal 'best'"),
+        ("/threshold?positive=7-star", "", "no class '7-star'"),
+        ("/metrics?cells_digits=1,2", "", "one number for each cell"),
+        ("/?tau=2", "{plain.mcc}", "link sets tau"),
+        ("/ranking", "{winner.f1}", "F1 is for two classes.*macro_f1"),
+        ("/?dataset=mnist", "{reweight.recall vs plain}", "Recall is for two classes"),
+        ("/?dataset=odd-even", "{plain.cost}", "no prices"),
+        ("/", "{plain.accuracy and more", "never closed"),
+        ("/", "{plain.accuracy, {plain.mcc}", "never closed"),
+        ("/", "plain.accuracy}", "not opened"),
+        ("/", "{plain.__class__}", "no metric '__class__'"),
+        ("/", "{accuracy}", "Write {plain.accuracy}"),
+        ("/", "{winner.accuracy vs plain}", "has no difference"),
+        ("/", "{winner.tail_share}", "no better or worse"),
+        ("/", "{focal.accuracy}", "does not load 'focal'"),
+        ("/tail", "{reweight.accuracy}", "/tail loads only plain"),
+        ("/boundary", "{plain.accuracy}", "trains no models"),
+        ("/?dataset=files", "{plain.accuracy}", "trains no models"),
+    ],
+)
+def test_a_mistake_in_a_link_or_a_blank_is_refused(tmp_path, link, answer, cause):
+    with pytest.raises(InputError, match=f"step 2: .*{cause}"):
+        loaded(tmp_path, f"{GOOD}[[step]]\nquestion = 'q'\nlink = '{link}'\nanswer = '{answer}'")
+
+
+@pytest.mark.parametrize(
+    ("link", "answer"),
+    [
+        ("http://localhost:8501/ranking?dataset=odd-even&open=table&step=3", "{winner.f1}"),
+        ("/?remedies=plain,reweight&paused=1&embed=true", "{reweight.accuracy vs plain}"),
+        ("/ranking?remedies=reweight,resample", "{plain.accuracy}"),
+        ("/threshold?dataset=files&counts=a=9,b=1&truth.x.csv=y&goal=recall&target=0.8", "Yes."),
+        ("/?dataset=own", "{plain.f1}"),
+    ],
+)
+def test_what_worked_in_a_released_lesson_still_loads(tmp_path, link, answer):
+    text = f"title = 'Mine'\n[[step]]\nquestion = 'Is {{a, b}} a set?'\nlink = '{link}'\n"
+    (step,) = loaded(tmp_path, f"{text}answer = '{answer}'")
+    assert (step.link, step.answer, step.choices) == (link, answer, ())
+
+
+def test_a_blank_is_checked_against_the_dataset_that_the_lesson_is_run_with(tmp_path):
+    text = f"{GOOD}answer = '{{winner.f1}}'"
+    assert loaded(tmp_path, text, tiny("odd-even").dataset)
+    with pytest.raises(InputError, match="for two classes"):
+        loaded(tmp_path, text, tiny("digits").dataset)
+
+
+def test_the_built_in_lesson_can_be_studied_alone():
+    assert all(step.choices and step.explanation for step in load_lesson())
 
 
 def test_the_winner_is_named_plainly_when_alone_and_not_at_all_before_its_rivals(shapes_comparison):
-    step, alone = Step("?", "/", "{winner.accuracy}"), shapes_comparison.only("plain")
-    assert fill_answer(step, evaluate(alone)) == "plain"
-    assert fill_answer(step, evaluate(replace(alone, untrained=("focal",)))) is None
+    every, alone = evaluate(shapes_comparison), shapes_comparison.only("reweight")
+    assert fill("{winner.accuracy}", every, evaluate(alone)) == "reweight"
+    assert fill("{winner.mcc}", every, evaluate(replace(alone, untrained=("focal",)))) is None
 
 
 @pytest.mark.parametrize(

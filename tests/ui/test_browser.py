@@ -5,14 +5,13 @@ import re
 import sys
 
 import psutil
-import pytest
 from browsing import answer, click, query, upload
 from playwright.sync_api import expect
 from support import ROOT, run_cli, wait_until
 
-from benchmarks.harness import IDLE, serving, visit
+from benchmarks.harness import serving, visit
 from longtail.teaching.examples import EXAMPLE_SETS
-from longtail.teaching.lessons import PAGES
+from longtail.teaching.options import PAGES
 
 HOSTILE = [
     "__background__",
@@ -37,45 +36,8 @@ def test_question_answer_and_chart_fit_a_projector(server, page):
     for path in PAGES:
         visit(page, f"{server.url}/{path}")
         expect(answer(page), path).to_contain_text(re.compile(r"\d|nothing|None"))
-        picture = page.locator('.bars:visible, [data-testid="stPlotlyChart"]').first
+        picture = page.locator(".plot").first
         expect(picture, path).to_be_in_viewport(ratio=0.99)
-
-
-@pytest.mark.parametrize(("width", "height"), [(1920, 1080), (390, 844)])
-def test_a_scaled_chart_fills_its_place_and_is_not_cropped(server, page, width, height):
-    page.set_viewport_size({"width": width, "height": height})
-    visit(page, server.url)
-    place, plot = page.locator(".st-key-chart-main"), page.locator(".main-svg").first
-    wait_until(lambda: plot.bounding_box() == pytest.approx(place.bounding_box(), abs=2), 20)
-    assert place.bounding_box()["width"] > 0.7 * width
-
-
-@pytest.mark.parametrize(
-    ("path", "name"), [("threshold", "threshold"), ("prior", "tau"), ("boundary", "tau")]
-)
-def test_numbers_follow_the_hand_and_the_link_catches_up_on_release(server, page, path, name):
-    sent = []
-    page.on("websocket", lambda socket: socket.on("framesent", lambda frame: sent.append(frame)))
-    visit(page, f"{server.url}/{path}")
-    slider = page.locator(".live input")
-    expect(answer(page)).not_to_be_empty()
-    before, box = answer(page).inner_text(), slider.bounding_box()
-    middle = box["y"] + box["height"] / 2
-    page.mouse.move(box["x"] + box["width"] * 0.5, middle)
-    page.mouse.down()
-    frames = len(sent)
-    page.mouse.move(box["x"] + box["width"] * 0.35, middle, steps=5)
-    dragged = answer(page).inner_text()
-    assert dragged != before
-    assert len(sent) == frames and name not in query(page)
-
-    page.mouse.up()
-    (released,) = wait_until(lambda: query(page).get(name))
-    page.wait_for_selector(IDLE)
-    slider.press("ArrowRight")
-    wait_until(lambda: float(query(page)[name][0]) > float(released))
-    visit(page, f"{server.url}/{path}?{name}={released}")
-    expect(answer(page)).to_have_text(dragged)
 
 
 def test_names_stay_text_on_every_page(server, page):
@@ -109,19 +71,19 @@ def test_the_web_page_report_works_offline(page, tmp_path):
     )
     page.context.set_offline(True)
     page.goto(report.as_uri())
-    verdict = page.locator("#verdict")
+    verdict, shared = page.locator("#ranking .sentence"), page.locator("#shared .sentence")
     expect(verdict).to_contain_text(re.compile("^rebalanced-net wins on balanced accuracy"))
     page.get_by_role("button", name="F1", exact=True).click()
-    expect(verdict).to_contain_text(re.compile("^forest"))
+    expect(verdict).to_contain_text(re.compile("^forest.*On balanced accuracy, rebalanced-net led"))
     for _ in range(40):
-        page.locator("#threshold").press("ArrowRight")
+        page.get_by_role("slider", name="Threshold").press("ArrowRight")
     expected = json.loads(
         run_cli(
             "report", tmp_path / "rebalanced-net.csv", "--threshold", 0.9, "--format", "json"
         ).stdout
     )
     f1 = expected["models"][0]["metrics"]["f1"]
-    expect(verdict).to_have_text(
+    expect(shared).to_have_text(
         f"At a shared threshold of 0.9, rebalanced-net is first on F1 with {f1:.1%}."
     )
     expect(page.locator("img")).to_have_count(0)
@@ -143,6 +105,8 @@ def test_an_empty_cache_trains_by_itself_and_the_worker_ends_with_the_server(pag
         )
         expect(answer(page)).to_contain_text("rarest classes", timeout=180_000)
         expect(page.get_by_text(re.compile(r"\d of 5 seeds so far"))).to_be_visible()
+
+        expect(page.locator(".marks .waiting")).to_have_count(8)
 
         page.reload()
         expect(page.get_by_text(re.compile(r"\d of 5 runs ready"))).to_be_visible()

@@ -1,6 +1,7 @@
 """Every page's script, on every kind of source and with nonsense in its link."""
 
 import html
+import json
 import re
 
 import numpy as np
@@ -8,7 +9,7 @@ import pandas as pd
 import pytest
 from streamlit import config
 from streamlit.testing.v1 import AppTest
-from support import ROOT, simulated, tiny
+from support import ROOT, data_in, frames_in, simulated, tiny
 
 from longtail.cli.options import ReadingOptions
 from longtail.teaching.lessons import load_lesson
@@ -20,7 +21,7 @@ from longtail.ui.state import server
 SCRIPTS = [route.script for route in ROUTES]
 PAGE_CODE = "".join(path.read_text() for path in ROOT.glob("pages/*.py"))
 FOLDED = re.findall(r"(\w+)=", " ".join(re.findall(r"folds\(([^)]*)\)", PAGE_CODE)))
-SECTIONS = ",".join(["code", *re.findall(r'fold\("(\w+)"', PAGE_CODE), "images", *FOLDED])
+SECTIONS = ",".join(["code", *re.findall(r'fold\("(\w+)"', PAGE_CODE), *FOLDED])
 LINKS_TABLE = (ROOT / "docs/teaching.md").read_text().split("## Links")[1]
 PARAMETERS = re.findall(r"`(\w+)`", " ".join(re.findall(r"^\| (.*?) \|", LINKS_TABLE, re.M)))
 
@@ -59,6 +60,12 @@ def serve(prepared, tmp_path, monkeypatch):
 
 def words(app):
     parts = [html.unescape(e.proto.body) for e in app.get("html") if "<style>" not in e.proto.body]
+    for component in app.get("bidi_component"):
+        data = json.loads(component.proto.json)
+        if "stop" in data:
+            parts.append(
+                data["said"] or frames_in(json.loads(data["view"]))[data["stop"]]["answer"]
+            )
     return " ".join(
         [
             *parts,
@@ -150,7 +157,7 @@ def test_a_link_to_uploads_never_falls_back_or_reads_a_path(serve, tmp_path):
     visit = serve()
     for script in ("accuracy", "ranking", "threshold"):
         app = visit(script, dataset="uploads", files=str(tmp_path / "secret.csv"))
-        assert "Upload '" in words(app) and not app.get("plotly_chart")
+        assert "Upload '" in words(app) and not app.get("bidi_component")
         assert "no dataset" in words(visit(script, dataset=str(tmp_path / "secret.csv")))
 
 
@@ -197,3 +204,49 @@ def test_every_page_on_a_users_table_with_a_class_too_small_to_score(serve, tmp_
     experiment = tiny(tmp_path / "own.csv", steps=5)
     train_runs(experiment.specs, store, choose_device("cpu"))
     assert_every_page_answers(serve(experiment, cache=store.root))
+
+
+def drawn(app):
+    """The main view's sentence and figure, as the browser is given them."""
+    sent = (json.loads(component.proto.json) for component in app.get("bidi_component"))
+    data = next(each for each in sent if "view" in each)
+    return words(app), frames_in(json.loads(data["view"]))[data.get("stop", 0)]
+
+
+def test_the_exported_lessons_numbers_are_the_dashboards(serve, exported):
+    visit, compared = serve(), 0
+    scripts = {route.path: route.script for route in ROUTES}
+    steps = data_in(exported.read_text(encoding="utf-8"))["steps"]
+    for number, (step, site) in enumerate(zip(load_lesson(), steps, strict=True), 1):
+        link = {**step.query, "step": str(number), "reveal": "1"}
+        start = site["switch"]["stop"] if site["switch"] else 0
+        for index in {start, 0}:
+            shown, switched = site["views"][index], {}
+            if index != start:
+                switch = site["switch"]["view"]["control"]
+                switched = {switch["parameter"]: str(switch["values"][index])}
+            control, frames = shown["view"]["control"], frames_in(shown["view"])
+            for stop in {shown["stop"], 2} if index == start else {shown["stop"]}:
+                moved = {control["parameter"]: str(control["values"][stop]), "goal": ""}
+                if stop == shown["stop"]:
+                    moved = {}
+                if "example" in moved:  # the dashboard sets the step's words aside
+                    moved["step"] = ""
+                text, frame = drawn(visit(scripts[step.page], **link | switched | moved))
+                assert frames[stop]["answer"] in text, (number, switched, moved)
+                assert frames[stop]["tiles"] == frame["tiles"]
+                assert frames[stop]["figure"]["data"] == frame["figure"]["data"]
+                compared += 1
+    assert compared > 2 * len(steps)
+
+
+def test_the_stories_are_offered_only_on_built_in_data(serve, tmp_path):
+    def goals(app):
+        return next(menu.options for menu in app.selectbox if menu.label == "More goals")
+
+    assert "Permissive forum" in goals(serve()("threshold"))
+    frame("binary", 0).to_csv(tmp_path / "mine.csv", index=False)
+    visit = serve(served=server.Served(*ReadingOptions().read([str(tmp_path / "mine.csv")])))
+    assert "Alert budget" in goals(visit("threshold"))
+    assert "Permissive forum" not in goals(visit("threshold"))
+    assert "precision of at least 95%" in words(visit("threshold", goal="forum"))

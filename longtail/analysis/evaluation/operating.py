@@ -1,6 +1,8 @@
 """What happens to one run at every threshold."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
 from functools import cached_property
 
 import numpy as np
@@ -16,8 +18,46 @@ from longtail.analysis.metrics.scores import Scale, finite, from_scale
 from longtail.analysis.uncertainty.intervals import percentile_interval
 from longtail.predictions import Array
 
-_NEAR_ZERO = [10.0**-power for power in range(15, 4, -1)]
-_NEAR_ZERO += [2e-5, 5e-5, 1e-4, 2e-4, 5e-4, 1e-3, 2e-3, 5e-3]
+_NEAR_ZERO = [
+    Decimal(digits).scaleb(-power)
+    for power in range(15, 2, -1)
+    for digits in (("1", "1.5", "2", "3", "5", "7") if power < 6 else ("1", "3"))
+]
+# Next to 1, floats are too coarse for the very smallest of those to be told apart.
+_CHANCES = np.array(
+    [
+        *map(float, _NEAR_ZERO),
+        *np.arange(1, 100) / 100,
+        *(float(1 - gap) for gap in reversed(_NEAR_ZERO) if gap >= Decimal("1e-13")),
+    ]
+)
+_INFINITE = 1e20
+
+
+@dataclass(frozen=True)
+class ScoreAxis:
+    """Where scores and thresholds are drawn: as they are if raw, else by `spread_out`.
+
+    The thresholds 0 and 1 are infinitely far out, so they take the two `ends`.
+    """
+
+    raw: bool
+    low: float
+    high: float
+
+    @property
+    def ends(self) -> tuple[float, float]:
+        margin = (self.high - self.low) / 40
+        return self.low - margin, self.high + margin
+
+    def place(self, values: Array | float) -> Array:
+        return np.asarray(np.clip(values, *self.ends))
+
+    def reaching(self, value: float) -> "ScoreAxis":
+        """Stretched, if need be, so that a threshold here is drawn where it is."""
+        if abs(value) >= _INFINITE:
+            return self
+        return ScoreAxis(self.raw, min(self.low, value), max(self.high, value))
 
 
 def threshold_stops(models: Sequence["OperatingPoints"]) -> Array:
@@ -25,17 +65,23 @@ def threshold_stops(models: Sequence["OperatingPoints"]) -> Array:
     if any(points.scale == "raw" for points in models):
         shown = np.concatenate([points.sweep.values[points.sweep.level] for points in models])
         quantiles = np.quantile(shown, [*np.linspace(0, 1, 101), 0.995, 0.999], method="nearest")
-        return np.unique(np.concatenate([quantiles, np.linspace(shown.min(), shown.max(), 41)]))
-    low = min(from_scale(points.sweep.values[-1], points.scale) for points in models)
-    high = max(from_scale(points.sweep.values[0], points.scale) for points in models)
-    below = [stop for stop in _NEAR_ZERO if stop > low or stop >= 1e-3]
-    above = [1 - stop for stop in _NEAR_ZERO if 1 - stop < high or stop >= 1e-3]
-    return np.unique([0, *below, *np.arange(1, 100) / 100, *above, 1])
+        return np.unique(np.concatenate([quantiles, np.linspace(shown.min(), shown.max(), 81)]))
+    low = min(points.axis.low for points in models)
+    high = max(points.axis.high for points in models)
+    places = spread_out(_CHANCES, "probability")
+    return np.array([0, *_CHANCES[(low <= places) & (places <= high)], 1])
 
 
 def spread_out(cuts: Array, scale: Scale) -> Array:
-    """Onto an axis that shows thresholds near 0 and 1: log-odds, unless the scores are raw."""
-    return finite(logit(np.clip(cuts, 0, 1))) if scale == "probability" else cuts
+    """Onto a `ScoreAxis`: log-odds, which show thresholds near 0 and 1.
+
+    Far out they are drawn closer together, or an overconfident network's scores would leave no room
+    for the thresholds from 0.01 to 0.99.
+    """
+    if scale == "raw":
+        return cuts
+    log_odds = logit(np.clip(cuts, 0, 1)) if scale == "probability" else cuts
+    return np.where(np.abs(log_odds) < _INFINITE, np.arcsinh(log_odds / 4), finite(log_odds))
 
 
 class OperatingPoints:
@@ -93,24 +139,40 @@ class OperatingPoints:
         return self.table(self.sweep.values[levels])
 
     @cached_property
-    def axis_range(self) -> tuple[float, float]:
-        axis = self.curve["axis"].to_numpy()
-        axis = axis[np.abs(axis) < 1e20]
+    def axis(self) -> ScoreAxis:
+        """It has room for every hundredth, and leaves out only a few far-flung low scores."""
+        places = self.curve["axis"].to_numpy()
+        places = places[np.abs(places) < _INFINITE]
         if self.scale == "raw":
-            return float(axis.min()), float(max(axis.max(), axis.min() + 1e-9))
-        low, high = np.quantile(axis, [0.05, 0.99]) if len(axis) else (0, 0)
-        return float(np.clip(low, -35, -3)), float(np.clip(high, 3, 35))
+            low, high = float(places.min()), float(places.max())
+            return ScoreAxis(True, low, high if high > low else low + max(1.0, abs(low)))
+        low, high = np.quantile(places, [0.02, 1]) if len(places) else (0, 0)
+        lowest, under, over, highest = spread_out(np.array([-34.6, -5, 5, 30]), "log-odds")
+        return ScoreAxis(
+            False, float(np.clip(low, lowest, under)), float(np.clip(high, over, highest))
+        )
 
-    @cached_property
-    def distributions(self) -> pd.DataFrame:
+    def distributions(self, axis: ScoreAxis) -> pd.DataFrame:
         """Each side's scores in bins along the axis, as shares of that side. End bins are open."""
-        edges = np.linspace(*self.axis_range, 41)
+        edges = np.linspace(axis.low, axis.high, 41)
         place = np.clip(spread_out(self.sweep.values, self.scale), edges[0], edges[-1])
         sides = {
             name: np.histogram(place, edges, weights=np.diff(total))[0] / (total[-1] or 1)
             for name, total in (("positive", self._caught), ("negative", self._alarms))
         }
         return pd.DataFrame({"axis": (edges[:-1] + edges[1:]) / 2, **sides})
+
+
+def cases_beside(points: OperatingPoints, cuts: Array) -> tuple[Array, Array]:
+    """The test rows nearest to each cut on either side, from the lowest score up.
+
+    Also gives, for each cut, how many of those rows are below it.
+    """
+    scores = points.sweep.values[points.sweep.level]
+    order = np.argsort(scores, kind="stable")
+    first_flagged = np.searchsorted(scores[order], cuts)
+    places = np.unique(np.clip([first_flagged - 1, first_flagged], 0, len(order) - 1))
+    return order[places], np.searchsorted(places, first_flagged)
 
 
 def threshold_spread(outcome: Outcome) -> tuple[float, float] | None:

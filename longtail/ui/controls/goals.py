@@ -7,6 +7,8 @@ from longtail.analysis.decisions.address import GOALS
 from longtail.analysis.decisions.task import default_positive, resolve_task
 from longtail.analysis.evaluation.result import Result
 from longtail.analysis.metrics.catalogue import METRICS
+from longtail.experiments.datasets import BUILT_IN
+from longtail.teaching.options import PREVALENCES, STORIES
 from longtail.text import short_names
 from longtail.ui.controls import widgets
 from longtail.ui.state import datasets, url
@@ -20,33 +22,35 @@ OFFERED = {
     "specificity": "Specificity ≥",
     "budget": "Alert budget",
     "cost": "Least cost",
-    "forum": "Permissive forum",
-    "service": "Strict public service",
 }
-STORIES = {
+STORY_TEXTS = {
     "forum": "A forum removes a post only when it is nearly sure: precision of 95%.",
     "service": "A public service must let almost nothing through: recall of 95%.",
 }
-PREVALENCES = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.9)
+FEW = ("f1", "recall", "precision", "cost")
 
 
 def goal(label: str, result: Result) -> None:
     request = result.request
     name = url.choice("goal", GOALS, "")
-    linked_only = (
-        {name: f"Best {METRICS[name].phrase}"} if name in METRICS and name not in OFFERED else {}
-    )
-    widgets.pills(
+    offered, few = dict(OFFERED), list(FEW)
+    if datasets.current() in BUILT_IN or name in STORIES:  # a link may bring one to other data
+        offered |= STORIES
+    if name in STORIES:
+        few += STORIES
+    elif name and name not in offered:
+        offered[name] = f"Best {METRICS[name].phrase}"
+    widgets.few_and_more(
         "goal",
         label,
-        OFFERED | linked_only,
+        offered,
+        few,
         name or None,
         lambda new: url.put(goal=new, threshold=None, target=None, metric=None, shift=None),
-        help="The last two are a profanity filter's clients. " + " ".join(STORIES.values()),
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if name in STORIES:
-            st.caption(STORIES[name])
+            st.caption(STORY_TEXTS[name])
         elif name == "cost" and request.cost:
             miss, alarm = request.cost
             widgets.number("miss", "Miss cost", miss, (1e-6, 1e12), 1, width=118)

@@ -1,18 +1,35 @@
-"""A slider whose numbers and picture follow the hand, with no trip to the server."""
+"""The live renderer on a page: a chart that stays mounted, or a control that follows the hand."""
+
+from collections.abc import Callable
+from typing import Any
+from weakref import WeakKeyDictionary
 
 import streamlit as st
 
-from longtail.panels.panel import Frames
-from longtail.reports.data import jsonable
+from longtail.panels.panel import Frame, Frames, Panel
+from longtail.reports.live import compact, live_view, still_view
+from longtail.ui import script
 from longtail.ui.markup import asset
 from longtail.ui.state import url
+from longtail.wording.settings import for_page
 
 REPLACES = {"threshold": ("goal", "target")}
-"""What else a slider's parameter takes the place of."""
+"""What else a control's parameter takes the place of."""
+
+# Visitors share panels and frames, so each is turned into text once.
+_views: WeakKeyDictionary[Frames, str] = WeakKeyDictionary()
+_charts: WeakKeyDictionary[Panel, list[str]] = WeakKeyDictionary()
 
 
-def slider(frames: Frames, with_sentence: bool) -> None:
-    key = f"live.{frames.parameter}"
+def chart(panel: Panel, index: int, key: str) -> None:
+    if panel not in _charts:
+        _charts[panel] = [compact(still_view(Frame(figure=figure))) for figure in panel.figures]
+    _mount(f"chart.{key}", {"view": _charts[panel][index]})
+
+
+def control(frames: Frames, stop: int, said: str | None) -> None:
+    """`said` takes the place of the sentence at `stop`."""
+    key = f"live.{url.page()}.{frames.parameter}"
 
     def last_move() -> dict[str, float]:
         return dict(st.session_state.get(key, {}).get("move") or {})
@@ -25,14 +42,16 @@ def slider(frames: Frames, with_sentence: bool) -> None:
             replaced = dict.fromkeys(REPLACES.get(frames.parameter, ()))
             url.put(**replaced, **{frames.parameter: value})
 
-    data = {
-        **vars(frames),
-        "sentences": frames.sentences if with_sentence else None,
-        "tiles": [{"label": label, "texts": texts} for label, texts in frames.tiles.items()],
-        # The browser sets aside any answer that is older than its own last move.
-        "answers": last_move().get("time", 0),
-    }
-    mount = st.components.v2.component(
-        "live_slider", html=asset("live.html"), css=asset("live.css"), js=asset("live.js")
+    if frames not in _views:
+        _views[frames] = compact(live_view(frames, for_page))
+    # The browser sets aside any answer that is older than its own last move.
+    answers = last_move().get("time", 0)
+    data = {"view": _views[frames], "stop": stop, "said": said, "answers": answers}
+    _mount(key, data, on_move_change=moved)
+
+
+def _mount(key: str, data: dict[str, Any], **callbacks: Callable[[], None]) -> None:
+    component: Any = st.components.v2.component(
+        "live", html='<div class="live"></div>', js=asset("mount.js"), isolate_styles=False
     )
-    mount(key=key, data=jsonable(data), on_move_change=moved)
+    component(key=key, data=data | {"script": script.address()}, **callbacks)

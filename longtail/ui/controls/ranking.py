@@ -1,15 +1,35 @@
 """Controls for how models are ranked."""
 
+import streamlit as st
+
 from longtail.analysis.decisions.shifts import shift_obstacle
 from longtail.analysis.evaluation.result import Result
+from longtail.panels import ranking
+from longtail.panels.panel import Panel
+from longtail.predictions import Comparison
 from longtail.ui.controls import widgets
 from longtail.ui.markup import markdown_safe
 from longtail.wording.settings import for_another_page
 
 
 def metric_pills(result: Result) -> None:
-    offered = {metric.id: metric.label for metric in result.rankable}
-    widgets.switch("metric", "Metric", offered, result.metric.id, joined=False)
+    offered = {metric.id: metric.label for metric in ranking.metrics_on_offer(result)}
+    few, changed = list(offered)[: ranking.METRICS_IN_VIEW], widgets.setter("metric")
+    look = {"required": True, "label_visibility": "collapsed"}
+    widgets.few_and_more("metric", "Metric", offered, few, result.metric.id, changed, **look)
+
+
+def with_change_of_metric(panel: Panel, comparison: Comparison) -> Panel:
+    """If the visitor's last change was of the metric alone, the answer says what that did."""
+    assert panel.result
+    metric, rest = panel.result.metric.id, (id(comparison), panel.request.without("metric"))
+    last_rest, last_metric, before = st.session_state.get("ranking.last", (None, None, None))
+    if rest != last_rest:
+        before = None
+    elif metric != last_metric:
+        before = last_metric
+    st.session_state["ranking.last"] = rest, metric, before
+    return ranking.coming_from(before, panel, comparison) if before else panel
 
 
 def metric_menu(result: Result) -> None:

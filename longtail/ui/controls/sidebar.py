@@ -5,28 +5,33 @@ import streamlit as st
 from longtail.experiments import links
 from longtail.experiments.datasets import BUILT_IN, Dataset
 from longtail.experiments.remedies import CORE, REMEDIES
+from longtail.experiments.source import FileSource, NothingToShowError, Source, TrainedSource
+from longtail.experiments.spec import Experiment
+from longtail.panels import ratios
 from longtail.text import count, quoted, short_names, shorten
 from longtail.ui.controls import widgets
 from longtail.ui.markup import markdown_safe
 from longtail.ui.state import datasets, server, uploads, url
 from longtail.ui.state.datasets import SERVED, UPLOADS
-from longtail.ui.state.source import (
-    FilesNeededError,
-    FileSource,
-    NothingToShowError,
-    Source,
-    TrainedSource,
-)
+from longtail.ui.state.source import FilesNeededError
 
 
-def choose_source(with_remedies: bool, with_model: bool, with_seed: bool) -> Source:
+def choose_source(
+    with_ratio: bool, with_remedies: bool, with_model: bool, with_seed: bool
+) -> Source:
     """Draw the sidebar. A link to data that is not here never falls back to other data."""
     name = datasets.current()
     if name != "shapes":
         url.put(dataset=name)  # so that the link says what it shows on any server
     with st.sidebar:
         _dataset_menu(name)
-        source = _files() if name in (SERVED, UPLOADS) else _experiment(name, with_remedies)
+        source = _files() if name in (SERVED, UPLOADS) else _experiment(name)
+        with st.container():
+            if source.experiment and with_ratio:
+                _ratio(source.experiment)
+        with st.container():
+            if source.experiment and with_remedies:
+                _remedy_pills("Remedies", CORE, source.names)
         with st.container():
             if with_model and len(source.names) > 1:
                 names = dict(zip(source.names, short_names(source.names, 22), strict=True))
@@ -62,17 +67,21 @@ def _files() -> Source:
     return FileSource(comparison)
 
 
-def _experiment(name: str, with_remedies: bool) -> Source:
+def _experiment(name: str) -> Source:
     start = server.current().settings.start
     if name not in (*BUILT_IN, links.dataset_id(start.dataset)):
         raise NothingToShowError(
             f"This server has no dataset {quoted([name])}. Choose one in the sidebar."
         )
     experiment = links.experiment_from(url.query(), start)
-    source = TrainedSource(experiment, links.chosen_remedies(url.query(), experiment.dataset))
+    names = links.chosen_remedies(url.query(), experiment.dataset)
+    return TrainedSource(experiment, names, server.current().store)
+
+
+def _ratio(experiment: Experiment) -> None:
     widgets.stop_slider(
         "ratio",
-        "Imbalance ratio",
+        ratios.LABEL,
         experiment.dataset.stops,
         experiment.ratio,
         "{:.3g}".format,
@@ -81,10 +90,6 @@ def _experiment(name: str, with_remedies: bool) -> Source:
     counts = experiment.counts
     total = count(sum(counts), "training row")
     st.caption(f"{total}: {max(counts):,} down to {min(counts):,} a class")
-    with st.container():
-        if with_remedies:
-            _remedy_pills("Remedies", CORE, source.names)
-    return source
 
 
 def _remedy_pills(label: str, offered: tuple[str, ...], chosen: list[str]) -> None:
@@ -93,7 +98,8 @@ def _remedy_pills(label: str, offered: tuple[str, ...], chosen: list[str]) -> No
         url.put(remedies=None if tuple(kept) == CORE else ",".join(kept))
 
     shown = [name for name in chosen if name in offered]
-    widgets.pills(label, label, {name: name for name in offered}, shown, changed)
+    ideas = "  \n".join(f"**{name}**: {REMEDIES[name].idea}" for name in offered)
+    widgets.pills(label, label, {name: name for name in offered}, shown, changed, help=ideas)
 
 
 def _advanced(dataset: Dataset, chosen: list[str], with_remedies: bool) -> None:

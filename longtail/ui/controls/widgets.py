@@ -1,7 +1,7 @@
 """Streamlit's widgets, each showing a value from the address and reporting the visitor's edits."""
 
 import html
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -109,6 +109,26 @@ def switch(
     """One of a few views, which need no label."""
     look = {"required": True, "label_visibility": "collapsed"}
     pills(parameter, label, options, value, setter(parameter), joined, **look)
+
+
+def few_and_more(
+    name: str,
+    label: str,
+    options: Mapping[str, str],
+    few: Collection[str],
+    value: str | None,
+    changed: Changed,
+    **look: Any,
+) -> None:
+    """Pills for the `few` and for what is chosen, and a menu of the other options."""
+    in_view = {each: text for each, text in options.items() if each in few or each == value}
+    folded = {each: text for each, text in options.items() if each not in few}
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
+        pills(name, label, in_view, value, changed, **look)
+        if folded:
+            more = f"More {name}s"
+            hidden = {"placeholder": more, "label_visibility": "collapsed", "width": 175}
+            menu(f"{name}.more", more, folded, None, changed, **hidden)
 
 
 def several(

@@ -18,7 +18,7 @@ from longtail.panels.question import Question
 from longtail.predictions import Comparison
 from longtail.ui.controls import live, widgets
 from longtail.ui.markup import markdown_safe
-from longtail.ui.sections import images, parts, settings
+from longtail.ui.sections import parts, settings
 from longtail.ui.state import url
 from longtail.wording.settings import for_another_page, for_page
 
@@ -54,18 +54,21 @@ def show(
         parts.title(panel.question)
     with main:
         with st.container(gap="xsmall"):
-            _answer(panel)
-            for_figures: AbstractContextManager[object] = nullcontext()
-            if controls_first:
-                beside, for_figures = st.columns([1.15, 1], gap="large")
-            with for_figures:
-                _figures(panel, "main")
+            if panel.frames:
+                live.control(panel.frames, panel.stop, parts.lessons_answer())
+            else:
+                _answer(panel)
+                for_figures: AbstractContextManager[object] = nullcontext()
+                if controls_first:
+                    beside, for_figures = st.columns([1.15, 1], gap="large")
+                with for_figures:
+                    _figures(panel, f"main.{url.page()}")
             _workings(panel)
         below = _row()
         # A lesson's question leaves no room at the top.
         with nullcontext() if parts.in_lesson() else heading, _row(width="content"):
             settings.in_force(panel.request, own_controls)
-        with st.container(gap="xsmall"):
+        with st.container(gap="xsmall", key="small-print"):
             _small_print(panel, url.ignored())
     st.session_state["panel.main"] = panel
     return Places(above, beside, below)
@@ -76,27 +79,23 @@ def _row(**look: Any) -> DeltaGenerator:
 
 
 def _answer(panel: Panel) -> None:
-    speaks = not parts.answered_by_lesson()
-    if panel.frames:
-        live.slider(panel.frames, speaks)
-    elif speaks:
-        parts.answer(for_page(panel.answer), panel.then)
+    parts.answer(parts.lessons_answer() or for_page(panel.answer), panel.then)
     if panel.tiles:
         parts.tiles(panel.tiles)
 
 
 def _figures(panel: Panel, key: str) -> None:
     if len(panel.figures) > 1:
-        columns = st.columns(len(panel.figures))
-        for place, (column, figure) in enumerate(zip(columns, panel.figures, strict=True)):
+        for index, column in enumerate(st.columns(len(panel.figures))):
             with column:
-                parts.chart(figure, f"{key}.{place}")
+                live.chart(panel, index, f"{key}.{index}")
     elif panel.figures:
-        parts.chart(panel.figures[0], key)
+        live.chart(panel, 0, key)
 
 
 def _workings(panel: Panel) -> None:
-    images.of_test_rows(panel.pictures)
+    if panel.pictures:
+        parts.gallery(panel.pictures, large=len(panel.pictures) == 1)
     for formula in panel.formulas:
         st.latex(formula)
     if panel.sheet:

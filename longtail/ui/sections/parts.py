@@ -1,13 +1,13 @@
 """The small things that a page is made of. Users' text stays text in each of them."""
 
 import html
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-import plotly.graph_objects as go
 import streamlit as st
 
 from longtail.panels.panel import Sheet, Tile
 from longtail.reports.data import to_csv
+from longtail.text import shorten
 from longtail.ui.markup import markdown_safe
 from longtail.wording.settings import for_another_page
 
@@ -16,8 +16,10 @@ def in_lesson() -> bool:
     return bool(st.session_state.get("lesson.showing"))
 
 
-def answered_by_lesson() -> bool:
-    return bool(st.session_state.get("lesson.answered"))
+def lessons_answer() -> str | None:
+    """The step's own answer, which takes the place of the page's."""
+    sentence: str | None = st.session_state.get("lesson.answer")
+    return sentence
 
 
 def title(question: str) -> None:
@@ -54,8 +56,15 @@ def tiles(numbers: Sequence[Tile], small: bool = False) -> None:
     st.html(f'<div class="tiles{" small" * small}">{cells}</div>')
 
 
-def chart(figure: go.Figure, key: str) -> None:
-    st.plotly_chart(figure, key=f"chart.{key}", config={"displayModeBar": False})
+def gallery(pictures: Mapping[str, str], large: bool = False) -> None:
+    """`pictures` holds data URLs, by caption."""
+    figures = ""
+    for caption, source in pictures.items():
+        name = html.escape(shorten(caption, 30))
+        figures += (
+            f'<figure><img alt="{name}" src="{source}"><figcaption>{name}</figcaption></figure>'
+        )
+    st.html(f'<div class="gallery{" large" * large}">{figures}</div>')
 
 
 def sheet(table: Sheet) -> None:

@@ -11,8 +11,9 @@ from longtail.experiments.spec import SEEDS, STEPS, Experiment, RunSpec
 from longtail.memo import Memo
 from longtail.panels import learning
 from longtail.text import count, listing
+from longtail.ui.controls import live
 from longtail.ui.markup import markdown_safe
-from longtail.ui.sections import parts
+from longtail.ui.sections import parts, ratio
 from longtail.ui.state import server, url
 
 _trained_on = Memo(256)
@@ -67,7 +68,7 @@ def _learning(queue: JobQueue, spec: RunSpec) -> None:
     else:
         panel = learning.so_far(spec, 0, None)
     parts.answer(panel.answer)
-    parts.chart(panel.figures[0], "learning")
+    live.chart(panel, 0, "learning")
 
 
 def _command(missing: Sequence[RunSpec]) -> str:
@@ -154,7 +155,8 @@ def _status(
     arrived = any(not had and key not in left for key, had in on_screen.items() if key in pending)
     settled = not left and (bool(pending) or not queue.prefetching)
     failed = any(key in queue.failures for key in left)
-    if not paused and (arrived or settled or failed):
+    slider = ratio.on_page()
+    if not paused and (arrived or settled or failed or (slider and slider.outdated())):
         _redraw()
     job = queue.progress
     if paused:

@@ -1,5 +1,6 @@
 """What one server shares between its visitors: settings, the store and the training queue."""
 
+import asyncio
 import gc
 import threading
 import webbrowser
@@ -17,7 +18,11 @@ from longtail.experiments.spec import Experiment
 from longtail.experiments.store import Store, default_root
 from longtail.predictions import Comparison
 from longtail.readers.files import ReadFile
-from longtail.teaching.lessons import Step, load_lesson
+from longtail.teaching.lessons import load_lesson
+from longtail.teaching.steps import Step
+
+COLLECT_EVERY = 15
+"""Seconds."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +81,13 @@ def current() -> Server:
         )
 
 
+async def _collect_garbage() -> None:
+    """Python counts objects to decide when to collect, and so overlooks a few large arrays."""
+    while True:
+        await asyncio.sleep(COLLECT_EVERY)
+        gc.collect()
+
+
 @asynccontextmanager
 async def lifespan(_: object) -> AsyncIterator[None]:
     server = current()
@@ -84,9 +96,9 @@ async def lifespan(_: object) -> AsyncIterator[None]:
         if server.queue and not settings.served:
             # Training starts while the browser is still opening.
             server.queue.prefetch(settings.start.specs[:1])
-    # Streamlit collects garbage after every rerun. This spares it everything imported so far.
     gc.collect()
-    gc.freeze()
+    gc.freeze()  # spares later collections everything imported so far
+    collector = asyncio.create_task(_collect_garbage())
     if not st.get_option("server.headless"):
         host = st.get_option("server.address") or "localhost"
         host = "localhost" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
@@ -95,4 +107,5 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     try:
         yield
     finally:
+        collector.cancel()
         stop()

@@ -1,140 +1,20 @@
-"""Where a page's models come from: an experiment, or prediction files. Pages need not care."""
+"""The models that the page being drawn is about."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from functools import partial
 from typing import cast
 
 import streamlit as st
 
-from longtail.analysis.decisions.request import Request
-from longtail.experiments.loading import assemble, finished, load_run
-from longtail.experiments.spec import Experiment, RunSpec
-from longtail.memo import Memo
-from longtail.predictions import Comparison, Run
-from longtail.ui.state import server
-
-Runs = Mapping[str, tuple[RunSpec, ...]]
-# Shared between visitors, since runs are the same for all of them.
-_runs, _comparisons = Memo(400), Memo(64)
-
-
-class NothingToShowError(Exception):
-    """Ends a page early. The message says what the visitor can do."""
+from longtail.experiments.source import Source
+from longtail.panels.views import View
 
 
 class FilesNeededError(Exception):
     """The address is about prediction files that are not here."""
 
 
-class NotTrainedError(Exception):
-    """The page's first run is missing."""
-
-    def __init__(self, spec: RunSpec) -> None:
-        self.spec = spec
-
-
-class Source(ABC):
-    names: list[str]
-    """The models that the visitor has chosen."""
-    experiment: Experiment | None = None
-
-    @abstractmethod
-    def chosen(self) -> Comparison:
-        """Those of the chosen models that are ready."""
-
-    def with_baseline(self) -> Comparison:
-        """The same, and the model that they are set against."""
-        return self.chosen()
-
-    def for_one_model(self, request: Request, one_run: bool = False) -> Comparison:
-        """Enough for a page about the request's model, or only about its seed's run."""
-        return self.chosen()
-
-
-class FileSource(Source):
-    def __init__(self, comparison: Comparison) -> None:
-        self.comparison, self.names = comparison, list(comparison.models)
-
-    def chosen(self) -> Comparison:
-        return self.comparison
-
-
-class TrainedSource(Source):
-    experiment: Experiment
-
-    def __init__(self, experiment: Experiment, names: Sequence[str]) -> None:
-        self.experiment, self.names = experiment, list(names)
-        self.wanted: Sequence[RunSpec] = experiment.specs
-        """What to train, most urgent first."""
-        self.on_screen: dict[str, bool] = {}
-        """The runs that this page drew on, and whether each was there. A change redraws it."""
-
-    def chosen(self) -> Comparison:
-        if not self.names:
-            raise NothingToShowError("Choose at least one remedy in the sidebar.")
-        return self.ready({name: self.experiment.runs[name] for name in self.names})
-
-    def with_baseline(self) -> Comparison:
-        return self.ready(self.experiment.runs)
-
-    def for_one_model(self, request: Request, one_run: bool = False) -> Comparison:
-        name = request.model if request.model in self.names else next(iter(self.names), "plain")
-        specs = self.experiment.runs[name]
-        if one_run:
-            specs = (next((spec for spec in specs if spec.seed == request.seed), specs[0]),)
-        return self.ready({name: specs})
-
-    def ready(self, runs: Runs) -> Comparison:
-        """As many of these runs as are trained."""
-        store = server.current().store
-        keys = (spec.key for specs in runs.values() for spec in specs)
-        self.on_screen |= {key: store.has(key) for key in keys}
-        comparison = _stored(self.experiment, runs, finished(runs, self.on_screen.__getitem__))
-        if comparison is None:
-            raise NotTrainedError(next(iter(runs.values()))[0])
-        return comparison
-
-    def at_trained_ratios(self) -> dict[float, Comparison]:
-        store = server.current().store
-        found = {
-            stop.ratio: _stored(stop, stop.runs, finished(stop.runs, store.has))
-            for stop in self.experiment.at_every_stop()
-        }
-        return {ratio: comparison for ratio, comparison in found.items() if comparison}
-
-
-class _VanishedError(Exception):
-    """An entry went between being listed and being read."""
-
-
-def _load(name: str, spec: RunSpec) -> Run:
-    if run := load_run(server.current().store, spec, name):
-        return run
-    raise _VanishedError
-
-
-def _stored(experiment: Experiment, wanted: Runs, trained: Runs) -> Comparison | None:
-    untrained = tuple(name for name in wanted if name not in trained)
-    planned_seeds = len(next(iter(wanted.values())))
-
-    def make() -> Comparison:
-        models = {
-            name: tuple(_runs((spec.key, name), partial(_load, name, spec)) for spec in specs)
-            for name, specs in trained.items()
-        }
-        return replace(
-            assemble(experiment, models), untrained=untrained, planned_seeds=planned_seeds
-        )
-
-    keys = tuple((name, *(spec.key for spec in specs)) for name, specs in trained.items())
-    key = (keys, untrained, planned_seeds, *experiment.settings().values())
-    try:
-        return _comparisons(key, make) if trained else None
-    except _VanishedError:
-        return None
-
-
 def current() -> Source:
     return cast(Source, st.session_state["source"])
+
+
+def view() -> View:
+    return cast(View, st.session_state["view"])

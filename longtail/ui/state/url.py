@@ -4,15 +4,12 @@ The browser sends its address with every action, but that lags behind while an a
 way. So an edit starts from the session's own copy, which the browser's replaces only on arrival.
 """
 
-import math
 from collections.abc import Collection, Sequence
 
-import numpy as np
 import streamlit as st
 
 from longtail.analysis.decisions.address import Query, last, read_address
 from longtail.analysis.decisions.request import Request
-from longtail.predictions import Array
 
 Value = str | float | Sequence[str] | None
 ONLY_ON_THEIR_PAGE = ("step", "reveal", "open")
@@ -68,6 +65,10 @@ def _write(new: Query) -> None:
         st.query_params.from_dict(filled)
 
 
+def page() -> str:
+    return str(st.session_state["url.page"])
+
+
 def request() -> Request:
     """All that the address asks of the models."""
     return read_address(query()).request
@@ -96,19 +97,3 @@ def choice(name: str, options: Collection[str], default: str) -> str:
 
 def flag(name: str) -> bool:
     return get(name) == "1"
-
-
-def number(name: str, low: float = -math.inf, high: float = math.inf) -> float | None:
-    try:
-        value = float(get(name))
-    except ValueError:
-        return None
-    return value if math.isfinite(value) and low <= value <= high else None
-
-
-def numbers(name: str, size: int) -> Array | None:
-    try:
-        values = np.array([float(piece) for piece in get(name).split(",")])
-    except ValueError:
-        return None
-    return values if len(values) == size and (np.abs(values) < 1e15).all() else None

@@ -72,7 +72,7 @@ def test_late_answers_undo_no_key_press(server, page, path, parameter, end):
         page.wait_for_timeout(500)
     settle(page)
     assert float(query(page)[parameter][0]) == pytest.approx(end)
-    expect(page.locator(".live .value")).to_have_text(str(end))
+    expect(page.locator(".live input")).to_have_attribute("aria-valuetext", str(end))
 
 
 def test_two_controls_in_quick_succession_both_count(server, page):

@@ -1,7 +1,7 @@
 """Presenting the lesson, in a browser."""
 
 import pytest
-from browsing import answer, choose, click, delay_the_server, press, query, settle
+from browsing import answer, choose, click, delay_the_server, drag_to, press, query, settle
 from playwright.sync_api import expect
 
 from benchmarks.harness import IDLE, visit
@@ -25,12 +25,14 @@ def test_a_clicker_walks_the_whole_lesson_with_nothing_left_to_train(server, pag
     for number, step in enumerate(load_lesson(), 1):
         expect(page.locator("p.question")).to_have_text(step.question)
         page.wait_for_selector(IDLE)
-        expect(page.locator('p.answer, .live, [data-testid="stPlotlyChart"]')).to_have_count(0)
+        expect(page.locator("p.answer, .live")).to_have_count(0)
         press(page, "PageDown")
         expect(page.locator("p.takeaway").first).to_have_text(step.takeaway)
         expect(answer(page)).to_be_visible()
         page.wait_for_selector(IDLE)
         assert "{" not in answer(page).inner_text()
+        expect(page.locator(".plot").first, number).to_be_in_viewport(ratio=0.95)
+        expect(page.locator(".marks .waiting")).to_have_count(0)
         expect(page.get_by_text("does not train")).to_have_count(0)
         assert query(page)["step"] == [str(number)]
         if number == 2:
@@ -93,8 +95,34 @@ def test_a_steps_words_give_way_to_other_data(server, page):
     visit(page, revealed(server, 6))
     expect(answer(page)).to_contain_text("On upright shapes")
     choose(page, "Dataset", "Shapes")
-    expect(page.locator("p.asked")).to_have_text("Question 6 of 12 is about other data.")
+    expect(page.locator("p.asked")).to_have_text("Question 6 of 13 is about other data.")
     expect(answer(page)).to_contain_text("On balanced accuracy")
     expect(page.locator("p.takeaway")).to_have_count(0)
     click(page, "Return to it")
+    expect(answer(page)).to_contain_text("On upright shapes")
+
+
+def test_a_student_sees_the_shapes_picks_an_answer_and_asks_why(server, page):
+    step = LESSON[0]
+    visit(page, f"{server.url}{step.link}&step=1")
+    expect(page.locator(".gallery img")).to_have_count(12)
+    click(page, step.choices[1])
+    press(page, "ArrowRight")
+    expect(page.locator(".chosen")).to_contain_text(step.choices[1])
+    expect(page.locator("p.explanation")).to_be_hidden()
+    click(page, "Why?")
+    page.get_by_role("slider", name="Imbalance ratio").press("ArrowLeft")
+    settle(page)
+    expect(page.get_by_text(step.explanation)).to_be_visible()
+    assert (query(page)["ratio"], query(page)["step"]) == (["50"], ["1"])
+
+
+def test_a_steps_own_answer_gives_way_while_the_ratio_is_dragged(server, page):
+    visit(page, revealed(server, 6))
+    settle(page)
+    expect(answer(page)).to_contain_text("On upright shapes")
+    drag_to(page, "Imbalance ratio", 0.3)
+    page.mouse.down()
+    expect(answer(page)).to_contain_text("On balanced accuracy")
+    drag_to(page, "Imbalance ratio", 0.74)
     expect(answer(page)).to_contain_text("On upright shapes")

@@ -1,0 +1,33 @@
+"""The chart of a worked example."""
+
+import pandas as pd
+
+from longtail.charts import theme
+
+
+def bars(values: pd.DataFrame) -> theme.Spec:
+    """From `Working.values`: a group of bars for each measure."""
+    lone = values.shape[1] == 1
+    table = values.T if lone else values
+    colours = theme.model_colours(list(table.index))
+    traces = [
+        {
+            "type": "bar",
+            "y": row.to_numpy(),
+            "name": name,
+            "marker": {"color": colours[name]},
+            "textposition": "outside",
+            "cliponaxis": False,
+            "texttemplate": "%{y:.2f}" if lone else f"{name}<br>%{{y:.2f}}",
+            "hoverinfo": "skip",
+            "constraintext": "none",
+            "textfont": {"size": theme.FONT if table.size <= 8 else 12},
+        }
+        for name, row in table.iterrows()
+    ]
+    y_axis = theme.axis(
+        str(values.columns[0]) if lone else "", range=[0, 1.25 * max(1, values.max().max())]
+    )
+    x_axis = theme.named_axis(table.columns)
+    meta = {"least_width": 40 + 34 * table.size}
+    return theme.figure(traces, height=270, xaxis=x_axis, yaxis=y_axis, meta=meta)

@@ -1,0 +1,39 @@
+"""`longtail export`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
+
+from longtail.cli import options as o
+from longtail.cli.console import open_store, say
+from longtail.cli.train import ensure_trained
+from longtail.text import count, printable
+
+
+def export(
+    folder: Annotated[
+        str, Argument(metavar="FOLDER", help="A new or empty folder, or an earlier export.")
+    ],
+    lesson: o.LessonFile = None,
+    dataset: o.DatasetName = None,
+    seed: o.Seeds = None,
+    steps: o.Steps = None,
+    truth: o.Truth = None,
+    device: o.DeviceName = "auto",
+) -> None:
+    """Write the lesson as a site that needs no server. It trains what is missing."""
+    from longtail.reports import site
+    from longtail.teaching.lessons import load_lesson
+    from longtail.teaching.steps import lesson_specs
+
+    start = o.make_experiment(dataset, truth, seeds=seed, steps=steps)
+    loaded, place = load_lesson(lesson, start.dataset), Path(folder).expanduser()
+    site.check_exportable(loaded, start)
+    site.check_folder(place)
+    store = open_store()
+    ensure_trained(lesson_specs(loaded, start), store, device)
+    say(f"Working out every stop of {count(len(loaded), 'step')}.")
+    index = site.write_site(place, site.site_page(loaded, start, store))
+    megabytes = index.stat().st_size / 1e6
+    print(printable(f"Wrote {index} ({megabytes:.1f} MB). Open it, or put it on any static host."))

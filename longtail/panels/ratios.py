@@ -1,0 +1,78 @@
+"""A page at every stop of the imbalance ratio."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from longtail.charts.theme import on_common_axes
+from longtail.experiments.loading import finished
+from longtail.experiments.source import NotTrainedError, Runs, TrainedSource
+from longtail.panels.panel import Frame, Frames
+from longtail.panels.views import View
+from longtail.teaching import options
+from longtail.text import count
+
+LABEL = "Imbalance ratio"
+
+
+class Ratios:
+    """Which stops are trained is known at once. Their frames can take seconds."""
+
+    def __init__(self, view: View, source: TrainedSource) -> None:
+        self._view = view
+        self._stops = source.at_every_stop()
+        self.stop = [stop.experiment.ratio for stop in self._stops].index(source.experiment.ratio)
+        self._trained = [finished(self._runs(stop), source.store.had) for stop in self._stops]
+
+    def _runs(self, source: TrainedSource) -> Runs:
+        if self._view.page == "remedies":
+            return source.experiment.runs
+        return source.runs_of_one_model(self._view.request)
+
+    @property
+    def key(self) -> tuple[object, ...]:
+        """All that the frames depend on, which leaves out the current stop."""
+        view, first = self._view, self._stops[0]
+        trained = [
+            (name, *(spec.key for spec in specs))
+            for runs in self._trained
+            for name, specs in runs.items()
+        ]
+        measure = options.choice(view.query, "measure")
+        return view.page, view.request, measure, first.experiment, *trained
+
+    def frames(self, between_stops: Callable[[], object] = lambda: None) -> Frames:
+        stops = []
+        for index in range(len(self._stops)):
+            between_stops()
+            stops.append(self._frame(index))
+        charts = iter(on_common_axes([frame.figure for frame in stops if frame.figure]))
+        fixed = [replace(frame, figure=next(charts)) if frame.figure else frame for frame in stops]
+        return Frames("ratio", LABEL, fixed)
+
+    def current_only(self) -> Frames:
+        """To show while the others are worked out."""
+        stops = [self._empty(index) for index in range(len(self._stops))]
+        stops[self.stop] = self._frame(self.stop)
+        return Frames("ratio", LABEL, stops)
+
+    def _empty(self, index: int) -> Frame:
+        source, trained = self._stops[index], self._trained[index]
+        ratio, rows = source.experiment.ratio, sum(source.experiment.counts)
+        label = f"{ratio:.3g}"
+        return Frame(
+            ratio,
+            label,
+            f"Working out ratio {label}…" if trained else f"Ratio {label} is not trained yet.",
+            note=count(rows, "training row"),
+            ready=trained.keys() == self._runs(source).keys(),
+        )
+
+    def _frame(self, index: int) -> Frame:
+        empty = self._empty(index)
+        if not self._trained[index]:
+            return empty
+        try:
+            panel = replace(self._view, source=self._stops[index]).panel
+        except NotTrainedError:  # its runs were deleted just now
+            return empty
+        return replace(panel.as_frame(empty.value, empty.label), note=empty.note, ready=empty.ready)

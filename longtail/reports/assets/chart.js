@@ -1,0 +1,129 @@
+// Draws a figure that Python made. `theme.figure` describes what `layout.meta` may hold.
+
+const USUAL_FONT = 17; // the page's type size that figures are made for, in pixels
+const SMALLEST_FONT = 12;
+const SLIDE = 600; // milliseconds
+
+const isObject = (value) => typeof value === "object" && value !== null;
+
+// A copy of `base` with the changes in `patch`. An object patches a list by index.
+function patched(base, patch) {
+  if (!isObject(base) || !isObject(patch) || Array.isArray(patch)) return patch;
+  const copy = Array.isArray(base) ? [...base] : { ...base };
+  for (const [key, change] of Object.entries(patch)) copy[key] = patched(base[key], change);
+  return copy;
+}
+
+// Plotly writes into what it is given, so this copy also keeps the frames clean.
+function withFontsScaled(value, scale, key = "") {
+  if (!isObject(value) || key === "meta") return value;
+  if (Array.isArray(value)) {
+    return isObject(value[0]) ? value.map((item) => withFontsScaled(item, scale)) : value;
+  }
+  const copy = {};
+  for (const [name, item] of Object.entries(value)) copy[name] = withFontsScaled(item, scale, name);
+  if (key.endsWith("font") && copy.size) {
+    copy.size = Math.max(SMALLEST_FONT, Math.round(copy.size * scale));
+  }
+  return copy;
+}
+
+// Each row part of the way from its place in `from` to its own.
+function withRowsBetween(figure, from, progress) {
+  const place = (row) => (row === null ? null : from[row] + (row - from[row]) * progress);
+  const layout = { ...figure.layout };
+  for (const axis of ["yaxis", "yaxis2"]) {
+    layout[axis] = { ...layout[axis], tickvals: layout[axis].tickvals.map(place) };
+  }
+  return { data: figure.data.map((trace) => ({ ...trace, y: trace.y.map(place) })), layout };
+}
+
+// Greys that read on both light and dark. Text follows the page's colour: see live.css.
+const GRID = "#868c9640";
+const TEMPLATE = {
+  layout: {
+    paper_bgcolor: "transparent",
+    plot_bgcolor: "transparent",
+    xaxis: { showgrid: false, gridcolor: GRID },
+    yaxis: { gridcolor: GRID },
+  },
+};
+
+class Chart {
+  constructor(box) {
+    this.box = box;
+    this.plot = add(box, "div", "plot");
+    this.idea = add(box.parentElement, "p", "idea");
+    this.idea.hidden = true;
+    for (const type of ["pointerover", "click"]) box.addEventListener(type, (e) => this.explain(e.target));
+    box.addEventListener("pointerleave", (e) => e.pointerType === "mouse" && this.explain(box));
+    const observer = new ResizeObserver(() => {
+      if (box.isConnected) return this.figure && this.sizeNow() !== this.size && this.paint(this.figure);
+      observer.disconnect();
+      cancelAnimationFrame(this.animation);
+      Plotly.purge(this.plot);
+    });
+    observer.observe(box);
+  }
+
+  // In a slide, the chart takes whatever height is left. Elsewhere it has a height of its own.
+  get fills() {
+    return Boolean(this.box.closest(".fill"));
+  }
+
+  sizeNow() {
+    return `${this.box.clientWidth} ${this.fills && this.box.clientHeight}`;
+  }
+
+  draw(figure) {
+    if (figure === this.figure) return;
+    const before = this.figure?.layout.meta?.rows ?? [];
+    const from = (figure.layout.meta?.rows ?? []).map((name, row) =>
+      before.includes(name) ? before.indexOf(name) : row,
+    );
+    this.figure = figure;
+    cancelAnimationFrame(this.animation);
+    const still = matchMedia("(prefers-reduced-motion: reduce)").matches;
+    if (still || from.every((place, row) => place === row)) return this.paint(figure);
+
+    const start = performance.now();
+    const step = () => {
+      const time = Math.min(1, (performance.now() - start) / SLIDE);
+      const eased = (1 - Math.cos(Math.PI * time)) / 2;
+      this.paint(figure, (fitted) => withRowsBetween(fitted, from, eased));
+      if (time < 1) this.animation = requestAnimationFrame(step);
+    };
+    step();
+  }
+
+  paint(original, adjust = (figure) => figure) {
+    const room = this.box.clientWidth;
+    if (!room) return; // hidden for now: the observer will call again
+    const meta = original.layout.meta ?? {};
+    const narrow = room < 560 && innerWidth < 1100;
+    const zoom = parseFloat(getComputedStyle(document.documentElement).fontSize) / USUAL_FONT;
+    const fitted = narrow ? patched(original, meta.narrow ?? {}) : original;
+    const { data, layout } = withFontsScaled(adjust(fitted), narrow ? 0.72 : zoom);
+    for (const side of "lrtb") layout.margin[side] *= zoom;
+    layout.width = Math.max(room, meta.least_width ?? 0);
+    layout.height = this.fills ? this.box.clientHeight : layout.height * zoom;
+    layout.font.family = getComputedStyle(this.box).fontFamily;
+    layout.template = TEMPLATE;
+    this.layout = layout;
+    this.size = this.sizeNow();
+    Plotly.react(this.plot, { data, layout, frames: original.frames, config: { displayModeBar: false } });
+    for (const label of this.plot.querySelectorAll(".ytick text, .y2tick text, .y3tick text")) {
+      label.classList.toggle("term", Object.hasOwn(meta.ideas ?? {}, label.textContent));
+    }
+    this.onPaint?.();
+  }
+
+  explain(target) {
+    const term = target.closest?.(".term");
+    this.idea.hidden = !term;
+    if (!term) return;
+    this.idea.textContent = `${term.textContent}: ${this.figure.layout.meta.ideas[term.textContent]}`;
+    const top = term.getBoundingClientRect().bottom - this.box.getBoundingClientRect().top;
+    this.idea.style.top = `${top + 4}px`;
+  }
+}

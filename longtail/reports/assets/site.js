@@ -1,0 +1,86 @@
+// The exported lesson. Its place is in the address after the #, which works from disk too.
+
+const byId = (id) => document.getElementById(id);
+
+function place() {
+  const address = new URLSearchParams(location.hash.slice(1));
+  const number = Number(address.get("step"));
+  const step = data.steps[number - 1];
+  const chartOnly = Boolean(step) && address.get("chart") === "1";
+  return { address, number, step, chartOnly, revealed: chartOnly || address.get("reveal") === "1" };
+}
+
+function move(by) {
+  const { number, revealed } = place();
+  const [step, reveal] = placeAfter(number, revealed, by, data.steps.length);
+  location.hash = step ? `step=${step}${reveal ? "&reveal=1" : ""}` : "";
+}
+
+// A control's stop goes into the address, so that a reload or a link shows the same.
+function remember(view, value) {
+  const { address } = place();
+  if (value === undefined) address.delete(view.control.parameter);
+  else address.set(view.control.parameter, value);
+  location.replace(`#${address}`);
+  drawn = location.hash;
+}
+
+function stopIn({ view, stop }) {
+  const linked = view.control?.values.map(String).indexOf(place().address.get(view.control.parameter));
+  return linked >= 0 ? linked : stop;
+}
+
+function fresh(id) {
+  const root = Object.assign(document.createElement("div"), { id });
+  byId(id).replaceWith(root);
+  return root;
+}
+
+function showViews(step, switchRoot, viewRoot) {
+  const show = (shown, stop) =>
+    Longtail.show(viewRoot, shown.view, { stop, smallPrint: true, onRelease: (value) => remember(shown.view, value) });
+  const first = step.views[step.switch ? stopIn(step.switch) : 0];
+  show(first, stopIn(first));
+  if (!step.switch) return;
+  const inner = first.view.control?.parameter;
+  Longtail.show(switchRoot, step.switch.view, {
+    stop: stopIn(step.switch),
+    onMove(index) {
+      const shown = step.views[index];
+      show(shown, step.switch.resets === inner ? shown.stop : stopIn(shown));
+    },
+    onRelease(value) {
+      if (inner && step.switch.resets === inner) remember(first.view, undefined);
+      remember(step.switch.view, value);
+    },
+  });
+}
+
+let drawn = null;
+function draw() {
+  if (drawn === location.hash) return;
+  drawn = location.hash;
+  const { step, revealed, chartOnly } = place();
+  document.body.classList.toggle("fill", chartOnly);
+  document.title = step?.asking.question ?? "A Longtail lesson";
+  byId("contents").hidden = Boolean(step);
+  present(byId("step"), step ? step[revealed ? "revealed" : "asking"] : data.start, { move });
+  const [switchRoot, viewRoot] = [fresh("switch"), fresh("view")];
+  if (step && revealed) showViews(step, switchRoot, viewRoot);
+  scrollTo(0, 0);
+}
+
+addEventListener("hashchange", draw);
+addEventListener(
+  "keydown",
+  (event) => {
+    const by = moveFor(event);
+    if (!by) return;
+    // In a slide, the lesson stays where it is. Page keys must not jump a slider either.
+    if (place().chartOnly && event.key.startsWith("Arrow")) return;
+    event.preventDefault();
+    if (!place().chartOnly) move(by);
+  },
+  true,
+);
+draw();

@@ -1,0 +1,70 @@
+"""What `assets/lesson.js` shows of a step, in the dashboard and in the exported lesson."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from longtail.experiments import links
+from longtail.experiments.images import images_of
+from longtail.experiments.spec import Experiment
+from longtail.predictions import frequency_order
+from longtail.teaching.steps import Step
+from longtail.text import shorten
+
+MOST_PICTURES = 24
+
+
+@dataclass(frozen=True)
+class Card:
+    """`action` is on the button that moves on. `strayed` offers the way back to the step's data."""
+
+    action: str
+    heading: str = ""
+    question: str = ""
+    pictures: Sequence[tuple[str, str]] = ()
+    choices: Sequence[str] = ()
+    revealed: bool = False
+    takeaway: str = ""
+    explanation: str = ""
+    strayed: bool = False
+
+
+START = Card("Start the lesson")
+
+
+def asking(lesson: Sequence[Step], number: int, start: Experiment) -> Card:
+    step = lesson[number - 1]
+    pictures = _pictures(links.experiment_from(step.query, start)) if step.pictures else []
+    heading = f"Question {number} of {len(lesson)}"
+    return Card("Reveal", heading, step.question, pictures, step.choices)
+
+
+def revealed(lesson: Sequence[Step], number: int) -> Card:
+    step = lesson[number - 1]
+    return Card(
+        _onwards(lesson, number),
+        f"{number}/{len(lesson)}  {step.question}",
+        step.question,
+        revealed=True,
+        takeaway=step.takeaway,
+        explanation=step.explanation,
+    )
+
+
+def strayed(lesson: Sequence[Step], number: int) -> Card:
+    heading = f"Question {number} of {len(lesson)} is about other data."
+    return Card(_onwards(lesson, number), heading, strayed=True)
+
+
+def _onwards(lesson: Sequence[Step], number: int) -> str:
+    return "Next" if number < len(lesson) else "Finish"
+
+
+def _pictures(experiment: Experiment) -> list[tuple[str, str]]:
+    """From the commonest class to the rarest."""
+    images = images_of(experiment.dataset)
+    drawn = images.of_classes if images else {}
+    order = frequency_order(np.array(experiment.counts))
+    names = [experiment.dataset.classes[index] for index in order]
+    return [(shorten(name, 24), drawn[name]) for name in names if name in drawn][:MOST_PICTURES]

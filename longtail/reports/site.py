@@ -1,0 +1,105 @@
+"""A lesson as a static site. It is one file, so that it is replaced whole or not at all."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from longtail.analysis.decisions.address import last
+from longtail.errors import InputError
+from longtail.experiments import links
+from longtail.experiments.source import NothingToShowError, TrainedSource
+from longtail.experiments.spec import Experiment
+from longtail.experiments.store import Store
+from longtail.panels.standalone import Control, standalone
+from longtail.panels.views import View
+from longtail.reports import cards
+from longtail.reports.live import asset, live_view, offline_page
+from longtail.teaching.options import TRAINED_PAGES
+from longtail.teaching.steps import Step
+from longtail.text import quoted
+from longtail.wording.settings import for_page
+
+INDEX, UNFINISHED = "index.html", ".index.html.unfinished"
+MARK = '<meta name="generator" content="Longtail lesson">'
+"""It tells an earlier export from somebody's own index.html."""
+LEFT_BY_FILE_BROWSERS = (".DS_Store", "Thumbs.db")
+
+
+def check_exportable(lesson: Sequence[Step], start: Experiment) -> None:
+    for number, step in enumerate(lesson, 1):
+        dataset = last(step.query, "dataset") if step.page in TRAINED_PAGES else ""
+        if dataset == "files":
+            raise InputError(
+                f"Step {number} shows prediction files, which a lesson cannot export. "
+                "`longtail report --format html` makes a page of those."
+            )
+        if dataset == links.OWN != links.dataset_id(start.dataset):
+            raise InputError(f"Step {number} is about your own data. Give it with `--dataset`.")
+
+
+def check_folder(folder: Path) -> None:
+    """It may be missing, or empty, or hold an earlier export."""
+    try:
+        names = sorted(path.name for path in folder.iterdir()) if folder.exists() else []
+        ours = [UNFINISHED, *LEFT_BY_FILE_BROWSERS]
+        if (folder / INDEX).is_file():
+            with (folder / INDEX).open("rb") as file:
+                ours += [INDEX] * (MARK.encode() in file.read(1000))
+    except OSError as error:
+        raise InputError(f"Cannot use {folder} as a folder: {error.strerror}.") from error
+    if others := [name for name in names if name not in ours]:
+        raise InputError(
+            f"{folder} holds other files ({quoted(others, 3)}). Give a new or an empty folder."
+        )
+
+
+def write_site(folder: Path, page: str) -> Path:
+    check_folder(folder)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / UNFINISHED).write_text(page, encoding="utf-8")
+        return (folder / UNFINISHED).replace(folder / INDEX)
+    except OSError as error:
+        with suppress(OSError):
+            (folder / UNFINISHED).unlink()
+        raise InputError(f"Cannot write to {folder}: {error.strerror}.") from error
+
+
+def site_page(lesson: Sequence[Step], start: Experiment, store: Store) -> str:
+    """Every run of `lesson_specs` must be in the store."""
+    steps = []
+    for number in range(1, len(lesson) + 1):
+        try:
+            steps.append(_step(lesson, number, start, store))
+        except NothingToShowError as error:
+            raise InputError(
+                f"Step {number} has nothing to show: its link has no remedy."
+            ) from error
+    return offline_page(
+        "site.html",
+        {"start": vars(cards.START), "steps": steps},
+        mark=MARK,
+        questions=[step.question for step in lesson],
+        script="\n".join(map(asset, ("dom.js", "lesson.js", "site.js"))),
+    )
+
+
+def _step(lesson: Sequence[Step], number: int, start: Experiment, store: Store) -> dict[str, Any]:
+    step, source = lesson[number - 1], None
+    if step.trains:
+        experiment = links.experiment_from(step.query, start)
+        names = links.chosen_remedies(step.query, experiment.dataset)
+        source = TrainedSource(experiment, names, store)
+    shown = standalone(step, View(step.page, step.query, source), start)
+    return {
+        "asking": vars(cards.asking(lesson, number, start)),
+        "revealed": vars(cards.revealed(lesson, number)),
+        "views": list(map(_control, shown.views)),
+        # Another goal, or another mix, has a threshold of its own.
+        "switch": shown.switch and _control(shown.switch) | {"resets": "threshold"},
+    }
+
+
+def _control(control: Control) -> dict[str, Any]:
+    return {"view": live_view(control.frames, for_page), "stop": control.stop}

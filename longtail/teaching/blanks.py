@@ -1,0 +1,79 @@
+"""The blanks in a lesson's answer, which are filled from the live numbers."""
+
+import math
+import re
+from dataclasses import dataclass
+
+from longtail.analysis.evaluation.result import Result
+from longtail.analysis.metrics.catalogue import METRICS, Metric
+from longtail.text import signed
+from longtail.wording.changes import comparison_phrase
+from longtail.wording.verdict import winners
+
+BRACES = re.compile(r"\{([^{}]*)\}")
+_PARTS = re.compile(r"([a-z-]+)\.([a-z_0-9]+)(?: (vs|-|−) ([a-z-]+))?")
+WINNER = "winner"
+
+
+@dataclass(frozen=True)
+class Blank:
+    """`{model.metric}`, `{model.metric vs other}` in words, or `{model.metric - other}`."""
+
+    model: str
+    metric_id: str
+    in_words: bool = False
+    other: str | None = None
+
+    @property
+    def metric(self) -> Metric:
+        return METRICS[self.metric_id]
+
+    @property
+    def remedies(self) -> set[str]:
+        return {name for name in (self.model, self.other) if name and name != WINNER}
+
+    def filled(self, result: Result) -> str:
+        metric = self.metric
+        if self.model == WINNER:
+            return winners(result.ranking(metric))
+        if self.other is None:
+            return metric.show(result.value(self.model, metric))
+        if self.in_words:
+            lead = result.ranking(metric).lead_of(self.model, self.other)
+            return comparison_phrase(lead, metric, self.other)
+        difference = result.value(self.model, metric) - result.value(self.other, metric)
+        return signed(100 * difference, 1) if metric.percent else signed(difference, 3)
+
+
+def read_blank(text: str) -> Blank | None:
+    """
+    >>> read_blank("post-hoc.mcc - plain")
+    Blank(model='post-hoc', metric_id='mcc', in_words=False, other='plain')
+    """
+    parts = _PARTS.fullmatch(text)
+    return parts and Blank(parts[1], parts[2], parts[3] == "vs", parts[4])
+
+
+def blanks_in(text: str) -> list[Blank]:
+    return list(filter(None, map(read_blank, BRACES.findall(text))))
+
+
+def fill(answer: str, result: Result, contest: Result) -> str | None:
+    """None while a number that the answer needs is not there.
+
+    A winner comes from `contest`, which lacks `plain` if the page does not rank it.
+    """
+    texts = {}
+    for written in BRACES.findall(answer):
+        blank = read_blank(written)
+        assert blank
+        among = contest if blank.model == WINNER else result
+        if not blank.remedies <= set(among.names):
+            return None
+        if blank.model == WINNER and among.comparison.untrained:
+            return None
+        values = [among.value(name, blank.metric) for name in blank.remedies]
+        if any(map(math.isnan, values)):  # a class that it needs has no test rows
+            return None
+        texts[written] = blank.filled(among)
+    return BRACES.sub(lambda found: texts[found[1]], answer)

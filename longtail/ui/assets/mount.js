@@ -1,0 +1,33 @@
+// Puts the live renderer in a Streamlit component, and reports where the hand lets go.
+
+const place = () => `${location.pathname} ${new URLSearchParams(location.search).get("step")}`;
+
+function loaded(address) {
+  return (window.longtailScript ??= new Promise((onload, onerror) => {
+    document.head.append(Object.assign(document.createElement("script"), { src: address, onload, onerror }));
+  }));
+}
+
+export default function ({ data, parentElement, setStateValue }) {
+  const root = parentElement.querySelector(".live");
+  if (root.text !== data.view) [root.text, root.view] = [data.view, JSON.parse(data.view)];
+  if (!root.live) root.style.minHeight = `${root.view.base.figure?.layout.height ?? 0}px`;
+
+  function show() {
+    root.style.minHeight = "";
+    Longtail.show(root, root.view, {
+      stop: data.stop,
+      said: data.said,
+      late: data.answers < root.movedAt,
+      onMove: () => (root.heldAt = place()),
+      onRelease(value) {
+        // A key's pause can outlast the lesson's step, and the next step must start clean.
+        if (root.heldAt !== place()) return;
+        root.movedAt = Math.max(Date.now(), (root.movedAt ?? 0) + 1);
+        setStateValue("move", { value, time: root.movedAt });
+      },
+    });
+  }
+  if (window.Longtail) show();
+  else loaded(data.script).then(show);
+}

@@ -1,0 +1,51 @@
+"""A page at every stop of the ratio."""
+
+import shutil
+
+import pytest
+from support import tiny
+
+from longtail.experiments.source import TrainedSource
+from longtail.experiments.store import Store
+from longtail.panels.ratios import Ratios
+from longtail.panels.views import View
+
+NAMES = ("plain", "reweight")
+
+
+def at(ratio, page, store):
+    source = TrainedSource(tiny(ratio=ratio, remedies=NAMES), NAMES, store)
+    return View(page, {"deployment": ["uniform"]}, source)
+
+
+@pytest.mark.parametrize("page", ["", "remedies"])
+def test_each_frame_is_the_page_at_that_ratio_on_axes_that_stay_still(prepared, page):
+    view = at(100, page, Store(prepared))
+    frames = Ratios(view, view.source).frames()
+    assert [frame.value for frame in frames.stops] == [1, 2, 5, 10, 20, 50, 100, 200, 500]
+    for frame in frames.stops:
+        panel = at(frame.value, page, view.source.store).panel
+        assert frame.ready and (frame.answer, frame.tiles) == (panel.answer, panel.tiles)
+        assert str(frame.figure["data"]) == str(panel.figures[0]["data"])
+    assert len({str(frame.figure["layout"]["xaxis"]["range"]) for frame in frames.stops}) == 1
+
+
+def test_stops_are_marked_until_all_of_the_pages_models_are_trained(prepared, store):
+    def arrive(ratio, *names):
+        for spec in tiny(ratio=ratio, remedies=names).specs:
+            shutil.copytree(prepared / spec.key, store.root / spec.key)
+
+    def ratios(page):
+        view = at(100, page, store)
+        return Ratios(view, view.source)
+
+    arrive(100, *NAMES)
+    before = ratios("remedies").key
+    arrive(5, "plain")
+    assert ratios("remedies").key != before
+    for page, ready in (("", [5, 100]), ("remedies", [100])):
+        for frames in (ratios(page).current_only(), ratios(page).frames()):
+            assert [frame.value for frame in frames.stops if frame.ready] == ready
+    one, _, five, *_ = ratios("remedies").frames().stops
+    assert (one.answer, one.figure) == ("Ratio 1 is not trained yet.", None)
+    assert "Not trained yet, so not counted: reweight" in five.answer

@@ -1,0 +1,176 @@
+"""The live renderer in the dashboard, in a browser."""
+
+import re
+
+import pytest
+from browsing import (
+    answer,
+    choose,
+    click,
+    delay_the_server,
+    drag_to,
+    new_page,
+    plotted,
+    query,
+    settle,
+    smallest_chart_text,
+)
+from playwright.sync_api import expect
+from support import wait_until
+
+from benchmarks.harness import visit
+from longtail.experiments.remedies import REMEDIES
+
+PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True}
+
+
+@pytest.mark.parametrize(
+    ("path", "label", "name"),
+    [
+        ("", "Imbalance ratio", "ratio"),
+        ("remedies", "Imbalance ratio", "ratio"),
+        ("threshold", "Threshold", "threshold"),
+        ("prior", "τ", "tau"),
+        ("boundary", "τ", "tau"),
+    ],
+)
+def test_the_page_follows_the_hand_and_the_link_catches_up(server, page, path, label, name):
+    sent = []
+    page.on("websocket", lambda socket: socket.on("framesent", lambda frame: sent.append(frame)))
+    address = f"{server.url}/{path}?remedies=plain,post-hoc"
+    visit(page, address)
+    settle(page)
+    page.locator(".plot").evaluate("plot => { plot.mounted = true }")
+    messages, seen = len(sent), [(answer(page).inner_text(), plotted(page))]
+    drag_to(page, label, 0.9)
+    page.mouse.down()
+    for place in (0.62, 0.38):
+        drag_to(page, label, place)
+        seen.append((answer(page).inner_text(), plotted(page)))
+    assert len(set(seen)) == 3 and seen[0][0] != seen[2][0] and seen[1][1] != seen[2][1]
+    assert len(sent) == messages and name not in query(page)
+
+    page.mouse.up()
+    (released,) = wait_until(lambda: query(page).get(name))
+    settle(page)
+    assert (answer(page).inner_text(), plotted(page)) == seen[2]
+    page.keyboard.press("ArrowRight")
+    wait_until(lambda: float(query(page)[name][0]) > float(released))
+    page.go_back()
+    expect(answer(page)).to_have_text(seen[2][0])
+    assert page.locator(".plot").evaluate("plot => plot.mounted")
+    visit(page, f"{address}&{name}={released}")
+    expect(answer(page)).to_have_text(seen[2][0])
+
+
+def test_a_stop_that_is_not_trained_is_marked_and_the_slider_stays_to_leave_it(server, page):
+    visit(page, f"{server.url}/?dataset=odd-even&remedies=plain")
+    settle(page)
+    trained, slider = answer(page).inner_text(), page.get_by_role("slider", name="Imbalance ratio")
+    expect(page.locator(".marks span:not(.waiting)")).to_have_text(["20"])
+    slider.press("ArrowLeft")
+    expect(slider).to_have_attribute("aria-valuetext", "10, not ready")
+    expect(page.get_by_text("has not been trained for this setting")).to_be_visible()
+    expect(page.locator(".plot")).to_be_hidden()
+    page.keyboard.press("ArrowRight")
+    settle(page)
+    expect(answer(page)).to_have_text(trained)
+
+
+def test_rows_slide_and_the_answer_says_what_changed(server, page):
+    visit(page, f"{server.url}/ranking?remedies=plain,post-hoc&metric=accuracy")
+    settle(page)
+    page.locator(".plot").first.evaluate(
+        """plot => {
+            window.places = new Set();
+            plot.on("plotly_react", () => places.add(plot.layout.yaxis.tickvals[0]));
+        }"""
+    )
+    click(page, "Tail accuracy")
+    expect(answer(page)).to_contain_text("On accuracy, plain led, and is now 2nd of 2.")
+    page.wait_for_function("places.has(0)")
+    assert any(0 < place <= 1 for place in page.evaluate("[...places]"))
+    choose(page, "More metrics", "Log loss")
+    expect(answer(page)).to_contain_text(re.compile("on log loss.*tail accuracy", re.IGNORECASE))
+    click(page, "Uniform")
+    expect(answer(page)).not_to_contain_text("tail accuracy")
+
+
+def test_the_line_stays_under_the_pointer_and_images_cross_it(server, page):
+    visit(page, f"{server.url}/threshold?dataset=odd-even&remedies=plain&goal=f1")
+    delay_the_server(page, 300)
+    box = page.get_by_role("slider", name="Threshold").bounding_box()
+    below = []
+    for place in (0.4, 0.6, 0.9):
+        drag_to(page, "Threshold", place)
+        page.mouse.down()
+        line = page.locator(".shapelayer path").bounding_box()
+        assert line["x"] == pytest.approx(box["x"] + box["width"] * place, abs=12)
+        below.append(
+            int(page.locator(".strip").evaluate("s => s.style.getPropertyValue('--below')"))
+        )
+        page.mouse.up()
+    settle(page)
+    assert below[0] < below[1] <= below[2] and "goal" not in query(page)
+
+
+def test_on_a_phone_a_finger_drags_the_line_and_taps_a_remedy(server, browser):
+    page = new_page(browser, **PHONE)
+    visit(page, f"{server.url}/threshold?remedies=plain")
+    settle(page)
+    before, box = answer(page).inner_text(), page.locator(".dragging").bounding_box()
+    finger = page.context.new_cdp_session(page)
+    for kind, place in (("touchStart", 0.7), ("touchMove", 0.5), ("touchMove", 0.3)):
+        point = {"x": box["x"] + box["width"] * place, "y": box["y"] + 90}
+        finger.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [point]})
+    expect(answer(page)).not_to_have_text(before)
+    assert "threshold" not in query(page)
+    finger.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+    assert float(wait_until(lambda: query(page).get("threshold"))[0]) < 0.5
+
+    visit(page, f"{server.url}/remedies?remedies=plain,logit-loss")
+    settle(page)
+    page.locator(".term").first.tap()
+    expect(page.locator(".idea")).to_have_text(f"logit-loss: {REMEDIES['logit-loss'].idea}")
+    page.close()
+
+
+def test_on_a_phone_every_chart_has_readable_text_and_the_page_does_not_scroll_sideways(
+    server, page
+):
+    page.set_viewport_size(PHONE["viewport"])
+    folds = "training,confusion,classes,change,trade,ratio,ranks,roc,estimate,wrong"
+    for path in (
+        "",
+        "remedies",
+        "ranking",
+        "prior",
+        "threshold",
+        "calibration",
+        "boundary",
+        "metrics",
+    ):
+        visit(page, f"{server.url}/{path}?remedies=plain,post-hoc&open={folds}")
+        settle(page)
+        assert 11.99 <= smallest_chart_text(page) < 20, path
+        assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth") <= 390, path
+
+
+def test_on_a_large_screen_the_plane_is_to_scale_and_its_text_grows(server, page):
+    page.set_viewport_size({"width": 1920, "height": 1080})
+    visit(page, f"{server.url}/boundary?remedy=smote")
+    settle(page)
+    area = page.locator(".nsewdrag").bounding_box()
+    across, up = page.locator(".plot").evaluate(
+        "plot => ['xaxis', 'yaxis'].map(axis => 2 * plot.layout[axis].range[1])"
+    )
+    assert area["width"] / across == pytest.approx(area["height"] / up, rel=0.01)
+    assert smallest_chart_text(page) > 20
+
+
+def test_scripts_arrive_compressed_and_plotly_only_once(server, page):
+    responses = []
+    page.on("response", lambda response: responses.append(response))
+    visit(page, f"{server.url}/ranking?remedies=plain,post-hoc")
+    settle(page)
+    assert sum(response.request.sizes()["responseBodySize"] for response in responses) < 3_000_000

@@ -1,0 +1,91 @@
+"""The exported lesson, opened from disk."""
+
+import pytest
+from browsing import answer, drag_to, plotted, smallest_chart_text
+from playwright.sync_api import expect
+from support import run_cli
+
+from longtail.teaching.lessons import load_lesson
+
+LESSON = load_lesson()
+
+
+@pytest.fixture
+def site(page, exported):
+    """Opens a place in it. Nothing but the one file may be asked for."""
+    requests = set()
+    page.on("request", lambda request: requests.add(request.url.partition("#")[0]))
+    page.context.set_offline(True)
+    yield lambda place="": page.goto(f"{exported.as_uri()}#{place}")
+    assert {url for url in requests if not url.startswith("data:")} == {exported.as_uri()}
+
+
+def test_a_clicker_walks_it_and_each_steps_control_is_live(site, page):
+    site()
+    for number, step in enumerate(LESSON, 1):
+        page.keyboard.press("PageDown")
+        expect(page.locator("p.question")).to_have_text(step.question)
+        expect(page.locator(".live")).to_have_count(0)
+        page.get_by_role("button", name=step.choices[0], exact=True).click()
+        page.keyboard.press("ArrowRight")
+        expect(page.locator("p.takeaway")).to_contain_text(step.choices[0])
+        assert page.url.endswith(f"#step={number}&reveal=1")
+        expect(page.locator("#view .plot"), number).to_be_in_viewport(ratio=0.95)
+
+        view = page.locator("#view")
+        before = view.inner_text(), plotted(view)
+        if view.get_by_role("slider").count():
+            drag_to(page, view.get_by_role("slider").get_attribute("aria-label"), 0.3)
+            page.mouse.down()
+            assert view.inner_text() != before[0] and plotted(view) != before[1], number
+            page.mouse.up()
+        else:
+            view.locator("[aria-pressed=false]").last.click()
+            assert view.inner_text() != before[0] and plotted(view) != before[1], number
+    page.keyboard.press("PageDown")
+    expect(page.get_by_text("Start the lesson")).to_be_visible()
+    page.go_back()
+    expect(page.locator("p.takeaway")).to_contain_text(LESSON[-1].takeaway)
+
+
+def test_a_moved_control_is_in_the_address_and_another_goal_brings_its_own_threshold(site, page):
+    site("step=11&reveal=1")
+    expect(answer(page)).to_contain_text("precision of at least 95%")
+    page.get_by_role("slider", name="Threshold").press("ArrowLeft")
+    moved = answer(page).inner_text()
+    page.wait_for_url("**/*threshold=*")
+    page.reload()
+    expect(answer(page)).to_have_text(moved)
+    page.get_by_role("button", name="Strict public service").click()
+    expect(answer(page)).to_contain_text("recall of at least 95%")
+    assert page.url.endswith("#step=11&reveal=1&goal=service")
+
+
+@pytest.mark.parametrize(("width", "height", "form"), [(900, 560, "chart"), (390, 844, "reveal")])
+def test_every_step_fits_a_slide_and_a_phone(site, page, width, height, form):
+    page.set_viewport_size({"width": width, "height": height})
+    for number in range(1, len(LESSON) + 1):
+        site(f"step={number}&{form}=1")
+        expect(page).to_have_title(LESSON[number - 1].question)
+        assert page.evaluate("document.documentElement.scrollWidth") <= width, number
+        assert smallest_chart_text(page) >= 11.99, number
+        if form == "chart":
+            expect(page.locator("p.asked")).to_be_hidden()
+            expect(page.locator("#view .plot")).to_be_in_viewport(ratio=1)
+            assert page.locator("#view .plot").bounding_box()["height"] > 280, number
+            assert page.evaluate("document.body.scrollHeight") <= height, number
+
+
+def test_a_lessons_text_stays_text(page, tmp_path):
+    text = "</script><!-- <img src=x onerror=alert(1)> **고양이** &amp;"
+    fields = "".join(f"{key} = '{text}'\n" for key in ("question", "answer", "takeaway"))
+    lesson = f"[[step]]\nlink = '/boundary'\nchoices = ['{text}', 'b']\n{fields}"
+    (tmp_path / "lesson.toml").write_text(lesson, encoding="utf-8")
+    run_cli("export", tmp_path / "site", "--lesson", tmp_path / "lesson.toml", check=True)
+    page.goto((tmp_path / "site" / "index.html").as_uri())
+    page.get_by_role("link", name=text).click()
+    page.get_by_role("button", name=text).click()
+    page.get_by_role("button", name="Reveal").click()
+    expect(answer(page)).to_have_text(text)
+    expect(page.locator("p.takeaway")).to_have_text(f"{text} You chose “{text}”.")
+    expect(page.locator("img")).to_have_count(0)
