@@ -8,7 +8,7 @@ from pathlib import Path
 
 from longtail.training.device import choose_device
 
-NAMES = ("training", "resampling", "files", "sliders", "cold_start", "load")
+NAMES = ("training", "resampling", "files", "dragging", "sliders", "cold_start", "load")
 
 
 def main(names: list[str]) -> None:

@@ -17,6 +17,12 @@ from typing import IO
 from playwright.sync_api import Browser, Page, sync_playwright
 
 LONGTAIL = (sys.executable, "-m", "longtail")
+ONE_SLIDER = (
+    *(sys.executable, "-m", "streamlit", "run", str(Path(__file__).with_name("one_slider.py"))),
+    *("--server.port={port}", "--server.headless=true", "--server.address=127.0.0.1"),
+    "--browser.gatherUsageStats=false",
+)
+"""The baseline page's command."""
 IDLE = '[data-testid="stApp"][data-test-script-state="notRunning"]'
 UNDRAWN = ".live:empty"
 """A view whose renderer is still loading."""

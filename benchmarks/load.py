@@ -1,6 +1,6 @@
-"""30 visitors on loopback for three minutes, each moving the ratio slider every few seconds.
+"""A room on one server: 100 visitors for ten minutes, each moving the ratio every few seconds.
 
-They speak Streamlit's protocol directly, since 30 browsers on one machine would measure Chromium.
+The server starts with nothing in memory, and the visitors arrive within half a minute.
 """
 
 import asyncio
@@ -13,113 +13,85 @@ from urllib.parse import parse_qs
 
 import numpy as np
 import psutil
-from streamlit.proto.BackMsg_pb2 import BackMsg
-from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
-from websockets.asyncio.client import ClientConnection, connect
 
 from benchmarks.caches import SHORT, full_cache
-from benchmarks.harness import dashboard, serving
+from benchmarks.harness import ONE_SLIDER, dashboard, serving
 from benchmarks.rows import Row, duration
 from benchmarks.sliders import MODEL_PAGES
+from benchmarks.visitors import Visitor, connection
 from longtail.experiments.remedies import CORE
 from longtail.experiments.store import Store
 from longtail.experiments.upkeep import list_items
 
-VISITORS, SECONDS = 30, 180
+VISITORS, SECONDS, BASELINE_SECONDS, ARRIVING = 100, 600, 90, 30
+REMEDY_SETS = (CORE, ("plain", "reweight", "resample", "retrain-head"), ("plain", "post-hoc"))
+"""A room follows its lecturer, so it shares a few views: here 21, at nine ratios each."""
 
 
 @dataclass
-class Visitor:
-    socket: ClientConnection
-    page: str
-    query: str
-    slider: str = ""
-    text: str = ""
+class Room:
+    url: str
+    seconds: float
+    pages: tuple[str, ...]
+    latencies: list[float] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
+    memory: list[float] = field(default_factory=list)
 
-    async def rerun(self, ratio: str | None = None) -> None:
-        request = BackMsg()
-        state = request.rerun_script
-        state.query_string, state.page_name = self.query, self.page
-        if ratio:
-            state.widget_states.widgets.add(id=self.slider).string_array_value.data.append(ratio)
-        await self.socket.send(request.SerializeToString())
-        self.text = ""
-        while True:
-            message = ForwardMsg.FromString(await self.socket.recv(decode=False))
-            match message.WhichOneof("type"):
-                case "delta":
-                    self._see(message)
-                case "page_info_changed":
-                    self.query = message.page_info_changed.query_string
-                case "script_finished" if message.script_finished == message.FINISHED_SUCCESSFULLY:
-                    return
+    async def fill(self, server: psutil.Process) -> None:
+        deadline = time.monotonic() + self.seconds
+        visitors = asyncio.gather(*(self._slide(number, deadline) for number in range(VISITORS)))
+        for _ in range(10):
+            await asyncio.sleep(self.seconds / 10)
+            self.memory.append(server.memory_info().rss / 2**20)
+        await visitors
 
-    def _see(self, message: ForwardMsg) -> None:
-        element = message.delta.new_element
-        self.text += element.markdown.body + element.html.body
-        if element.slider.label == "Imbalance ratio":
-            self.slider = element.slider.id
-        if element.HasField("exception") or element.alert.format == element.alert.ERROR:
-            self.faults.append(str(element))
+    async def _slide(self, number: int, deadline: float) -> None:
+        """Each address has its visitor's seat, so that it can tell its state from another's."""
+        chance, ratio = random.Random(number), SHORT.ratio
+        remedies = ",".join(REMEDY_SETS[number % len(REMEDY_SETS)])
+        await asyncio.sleep(chance.uniform(0, ARRIVING))
+        async with connection(self.url) as socket:
+            page = self.pages[number % len(self.pages)]
+            visitor = Visitor(socket, page, f"remedies={remedies}&seat={number}")
+            await visitor.rerun()
+            while time.monotonic() < deadline:
+                await asyncio.sleep(chance.uniform(2, 6))
+                ratio = chance.choice([stop for stop in SHORT.dataset.stops if stop != ratio])
+                start = time.perf_counter()
+                await visitor.rerun(ratio)
+                self.latencies.append(time.perf_counter() - start)
+                own = {"remedies": [remedies], "seat": [str(number)], "ratio": [f"{ratio:g}"]}
+                rows = f"{sum(SHORT.dataset.counts(ratio)):,} training rows"
+                if parse_qs(visitor.query) != own or rows not in visitor.text:
+                    visitor.faults.append(f"visitor {number} at ratio {ratio} saw {visitor.query}")
+            self.faults += visitor.faults
 
+    @property
+    def slow(self) -> float:
+        return float(np.quantile(self.latencies, 0.95))
 
-def _connect(url: str) -> connect:
-    address = f"{url.replace('http', 'ws')}/_stcore/stream"
-    return connect(address, max_size=None, proxy=None, ping_interval=None)
-
-
-async def slide(url: str, number: int, latencies: list[float]) -> list[str]:
-    """Each visitor has remedies of its own, so that it can tell its state from another's."""
-    chance, deadline = random.Random(number), time.monotonic() + SECONDS
-    remedies = ",".join(name for bit, name in enumerate(CORE) if not number << 1 >> bit & 1)
-    await asyncio.sleep(chance.uniform(0, 5))
-    async with _connect(url) as socket:
-        visitor = Visitor(socket, MODEL_PAGES[number % len(MODEL_PAGES)], f"remedies={remedies}")
-        await visitor.rerun()
-        ratio = SHORT.ratio
-        while time.monotonic() < deadline:
-            await asyncio.sleep(chance.uniform(2, 6))
-            ratio = chance.choice([stop for stop in SHORT.dataset.stops if stop != ratio])
-            start = time.perf_counter()
-            await visitor.rerun(f"{ratio:g}")
-            latencies.append(time.perf_counter() - start)
-            own = parse_qs(visitor.query) == {"remedies": [remedies], "ratio": [f"{ratio:g}"]}
-            if not own or f"{sum(SHORT.dataset.counts(ratio)):,} training rows" not in visitor.text:
-                visitor.faults.append(f"visitor {number} at ratio {ratio} saw {visitor.query}")
-        return visitor.faults
+    def __str__(self) -> str:
+        middle = float(np.median(self.latencies))
+        return f"median {duration(middle)}, 95th percentile {duration(self.slow)}"
 
 
-async def crowd(url: str, server: psutil.Process) -> list[Row]:
-    latencies: list[float] = []
-    visitors = asyncio.gather(*(slide(url, number, latencies) for number in range(VISITORS)))
-    memory = []
-    for _ in range(6):
-        await asyncio.sleep(SECONDS / 6)
-        memory.append(server.memory_info().rss / 2**20)
-    faults = [fault for each in await visitors for fault in each]
-    middle, slow = np.quantile(latencies, [0.5, 0.95])
-    growth = memory[-1] / memory[-3] - 1
-    return [
-        Row(
-            f"{VISITORS} visitors, {len(latencies):,} slider moves",
-            f"median {duration(middle)}, 95th percentile {duration(slow)}",
-            result=f"{len(faults)} errors or mixed states",
-            target="0",
-            met=not faults,
-        ),
-        Row(
-            "The server's memory, every 30 s",
-            f"{', '.join(f'{each:.0f}' for each in memory)} MB",
-            result=f"{growth:+.1%} in the last minute",
-            target="≤ 5%",
-            met=growth <= 0.05,
-        ),
-    ]
+def _rows(room: Room, baseline: Room) -> Iterator[Row]:
+    work = f"{VISITORS} visitors, {len(room.latencies):,} slider moves"
+    yield Row(work, str(room), str(baseline), duration(room.slow), "< 2 s", room.slow < 2)
+    yield Row("Errors or mixed states", str(len(room.faults)), target="0", met=not room.faults)
+    growth = np.mean(room.memory[-3:]) / np.mean(room.memory[2:5]) - 1
+    yield Row(
+        "The server's memory, every minute",
+        f"{', '.join(f'{each:.0f}' for each in room.memory)} MB",
+        f"{baseline.memory[-1]:.0f} MB",
+        f"{growth:+.1%} from minutes 3–5 to 8–10",
+        "≤ 5%",
+        bool(growth <= 0.05),
+    )
 
 
 async def ask_for_missing_runs(url: str) -> None:
-    async with _connect(url) as socket:
+    async with connection(url) as socket:
         visitor = Visitor(socket, "ranking", "remedies=focal")
         while "focal scores" not in visitor.text:
             await visitor.rerun()
@@ -134,9 +106,14 @@ async def all_ask(url: str) -> None:
 
 def measure(scratch: Path) -> Iterator[Row]:
     cache = full_cache(scratch)
+    with serving(ONE_SLIDER, cache, scratch) as running:
+        baseline = Room(running.url, BASELINE_SECONDS, ("",))
+        asyncio.run(baseline.fill(psutil.Process(running.process.pid)))
     with serving(dashboard("--steps", SHORT.steps), cache) as running:
         server = psutil.Process(running.process.pid)
-        yield from asyncio.run(crowd(running.url, server))
+        room = Room(running.url, SECONDS, MODEL_PAGES)
+        asyncio.run(room.fill(server))
+        yield from _rows(room, baseline)
         asyncio.run(all_ask(running.url))
         # Storing a run again would have moved its first copy aside.
         repeats = sum(item.state == "damaged" for item in list_items(Store(cache)))

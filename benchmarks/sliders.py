@@ -1,6 +1,5 @@
 """From releasing a slider to the page's last change, in Chromium."""
 
-import sys
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -9,13 +8,14 @@ from statistics import median
 from playwright.sync_api import Page
 
 from benchmarks.caches import SHORT, full_cache
-from benchmarks.harness import IDLE, chromium, dashboard, serving, visit
+from benchmarks.harness import IDLE, ONE_SLIDER, chromium, dashboard, serving, visit
 from benchmarks.rows import Row, duration, within
+from longtail.teaching.options import RATIO_PAGES
 
 SIDEBAR, LIVE = '[data-testid="stSidebar"] [data-testid="stSlider"]', ".live input"
 MODEL_PAGES = ("", "remedies", "ranking", "prior", "threshold", "tail", "calibration")
 SLIDERS = [
-    *((path, "ratio", SIDEBAR) for path in MODEL_PAGES),
+    *((path, "ratio", LIVE if path in RATIO_PAGES else SIDEBAR) for path in MODEL_PAGES),
     ("prior", "τ", LIVE),
     ("threshold", "threshold", LIVE),
     ("boundary", "τ", LIVE),
@@ -28,9 +28,7 @@ WATCH = """() => {
     const content = { subtree: true, childList: true, characterData: true };
     const find = (name) => document.querySelector(`[data-testid="${name}"]`);
     watcher.observe(find("stApp"), { attributeFilter: ["data-test-script-state"] });
-    for (const root of [find("stMain"), find("stBidiComponentIsolated")?.shadowRoot]) {
-        if (root) watcher.observe(root, content);
-    }
+    watcher.observe(find("stMain"), content);
 }"""
 SETTLED = f"""() => changed > released && performance.now() - changed > 400
     && document.querySelector('{IDLE}')"""
@@ -56,16 +54,10 @@ def redraw_times(page: Page, address: str, slider: str) -> tuple[float, float]:
 
 
 def measure(scratch: Path) -> Iterator[Row]:
-    cache, script = full_cache(scratch), Path(__file__).with_name("one_slider.py")
-    plain = [sys.executable, "-m", "streamlit", "run", str(script), "--server.port={port}"]
-    plain += [
-        "--server.headless=true",
-        "--server.address=127.0.0.1",
-        "--browser.gatherUsageStats=false",
-    ]
+    cache = full_cache(scratch)
     with chromium() as browser:
         page = browser.new_page(viewport={"width": 1280, "height": 720})
-        with serving(plain, cache, scratch) as server:
+        with serving(ONE_SLIDER, cache, scratch) as server:
             baseline = redraw_times(page, server.url, SIDEBAR)[1]
         for path, name, slider in SLIDERS:
             # A new server each time, so that no page gains from what another worked out.

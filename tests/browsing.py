@@ -118,7 +118,7 @@ def drag_to(page, name, place):
 def smallest_chart_text(page):
     """In pixels on the screen, whatever scales it."""
     return page.locator(".main-svg text").evaluate_all(
-        """texts => Math.min(...texts.filter(text => text.getBoundingClientRect().width).map(text => {
+        """texts => Math.min(...texts.filter(text => text.getBBox().width).map(text => {
             const { a, b } = text.getScreenCTM();
             return parseFloat(getComputedStyle(text).fontSize) * Math.hypot(a, b);
         }))"""

@@ -1,7 +1,6 @@
 """From a page's address to its main panel. The dashboard and the exported lesson share this."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import cast
 
 from longtail.analysis.decisions.address import Query, read_address
@@ -42,7 +41,11 @@ QUESTIONS = {
 
 @dataclass(frozen=True, eq=False)
 class View:
-    """A page at one address. `source` is None on a page that makes up its own data."""
+    """A page at one address. `source` is None on a page that makes up its own data.
+
+    It remembers nothing. In Python 3.11, a `cached_property` has one lock for all instances, so
+    every visitor would wait for the slowest one's view.
+    """
 
     page: str
     query: Query
@@ -51,11 +54,11 @@ class View:
     def setting(self, **changes: str) -> "View":
         return replace(self, query={**self.query, **{k: [v] for k, v in changes.items()}})
 
-    @cached_property
+    @property
     def request(self) -> Request:
         return read_address(self.query).request
 
-    @cached_property
+    @property
     def comparison(self) -> Comparison:
         """The models that the page is about."""
         assert self.source
@@ -72,7 +75,7 @@ class View:
         chosen = options.choice(self.query, "measure")
         return cast(Measure, chosen if chosen in accuracy.measures(self.comparison) else "recall")
 
-    @cached_property
+    @property
     def panel(self) -> Panel:
         query, request = self.query, self.request
         if self.page == "boundary":

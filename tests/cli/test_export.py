@@ -10,11 +10,12 @@ from longtail.experiments.store import Store, default_root
 from longtail.teaching.lessons import load_lesson
 
 UNTRAINED = "[[step]]\nquestion = '{}'\nlink = '/metrics'\n"
+ONE = UNTRAINED.format("One?")
 
 
 @pytest.fixture
 def export(tmp_path, monkeypatch, capsys):
-    def run(folder, lesson=UNTRAINED.format("One?"), *options):
+    def run(folder, lesson=ONE, *options):
         (tmp_path / "lesson.toml").write_text(lesson, encoding="utf-8")
         arguments = ("export", folder, "--lesson", tmp_path / "lesson.toml", *options)
         status, _, errors = run_main(monkeypatch, capsys, *arguments)

@@ -86,18 +86,16 @@ def test_the_answer_says_where_the_last_metrics_leader_is_now():
 
 
 @pytest.mark.parametrize(
-    ("sizes", "kind", "first"),
+    ("sizes", "first"),
     [
-        ([90, 30], "logit", ["accuracy", "balanced_accuracy", "f1", "precision", "recall"]),
-        ([90, 30], "score", ["average_precision", "roc_auc"]),
+        ([90, 30], ["accuracy", "balanced_accuracy", "f1", "precision", "recall"]),
         (
             [90, 30, 9],
-            "logit",
             ["accuracy", "balanced_accuracy", "macro_f1", "worst_class_recall", "log_loss"],
         ),
     ],
 )
-def test_five_metrics_come_first_and_none_is_lost(sizes, kind, first):
-    result = ranking.who_wins(comparison_of(m=simulated(0, sizes, kind=kind)), Request()).result
+def test_five_metrics_come_first_and_none_is_lost(sizes, first):
+    result = ranking.who_wins(comparison_of(m=simulated(0, sizes)), Request()).result
     offered = [metric.id for metric in ranking.metrics_on_offer(result)]
     assert offered[:5] == first and sorted(offered) == sorted(m.id for m in result.rankable)

@@ -62,7 +62,8 @@ def test_the_web_pages_shared_threshold_gives_the_report_at_that_threshold(kind)
     for threshold in (0.05, 0.5, 0.9):
         f1 = longtail.compare(*given, kind=kind, threshold=threshold).table["f1"]
         assert frames[threshold]["answer"] == (
-            f"At a shared threshold of {threshold}, {f1.idxmax()} is first on F1 with {f1.max():.1%}."
+            f"At a shared threshold of {threshold}, {f1.idxmax()} is first on F1 with "
+            f"{f1.max():.1%}."
         )
     assert page["shared"][page["ranking"]["control"]["values"].index("roc_auc")] is None
 

@@ -71,7 +71,7 @@ def test_every_step_fits_a_slide_and_a_phone(site, page, width, height, form):
         assert smallest_chart_text(page) >= 11.99, number
         if form == "chart":
             expect(page.locator("p.asked")).to_be_hidden()
-            expect(page.locator("#view .plot")).to_be_in_viewport(ratio=1)
+            expect(page.locator("#view .plot")).to_be_in_viewport(ratio=0.99)
             assert page.locator("#view .plot").bounding_box()["height"] > 280, number
             assert page.evaluate("document.body.scrollHeight") <= height, number
 

@@ -91,7 +91,7 @@ def manage_training(
 ) -> None:
     """Request what is missing, and draw the status. Call it in the sidebar, after the page."""
     shared = server.current()
-    queue, missing = shared.queue, [spec for spec in wanted if not shared.store.has(spec.key)]
+    queue, missing = shared.queue, [spec for spec in wanted if not shared.store.had(spec.key)]
     if queue is None:
         if missing:
             names = listing(dict.fromkeys(spec.remedy for spec in missing), 7)

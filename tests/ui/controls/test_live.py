@@ -104,7 +104,7 @@ def test_the_line_stays_under_the_pointer_and_images_cross_it(server, page):
     for place in (0.4, 0.6, 0.9):
         drag_to(page, "Threshold", place)
         page.mouse.down()
-        line = page.locator(".shapelayer path").bounding_box()
+        line = page.evaluate("document.querySelector('.shapelayer path').getBoundingClientRect()")
         assert line["x"] == pytest.approx(box["x"] + box["width"] * place, abs=12)
         below.append(
             int(page.locator(".strip").evaluate("s => s.style.getPropertyValue('--below')"))
