@@ -22,7 +22,8 @@ with st.sidebar:
 
 places = panels.show(view.panel)
 with places.above:
-    widgets.switch("remedy", "Remedy", boundary.REMEDY_LABELS, options.choice(view.query, "remedy"))
+    remedy = options.choice(view.query, "remedy")
+    widgets.switch("remedy", "Remedy", boundary.REMEDY_LABELS, remedy, joined=False)
 if box := widgets.fold("arithmetic", "The arithmetic"):
     with box:
         panels.detail("arithmetic", boundary.arithmetic(world, view.request))

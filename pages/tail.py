@@ -12,7 +12,7 @@ view = source.view()
 places = panels.show(view.panel)
 with places.below:
     labels = {name: METRICS[name].label for name in tail.MEASURES}
-    widgets.switch("gain", "Change in", labels, options.choice(view.query, "gain"))
+    widgets.switch("gain", "Change in", labels, options.choice(view.query, "gain"), joined=False)
 _, impossible = what_if_runs(source.current().experiment)
 for reason in impossible:
     parts.text(f"Not possible here: {reason}")

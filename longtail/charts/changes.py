@@ -81,6 +81,7 @@ def side_by_side(
         height=max(110 + 30 * len(names), min(390, 130 + 60 * len(names))),
         margin={"l": 10, "r": 10, "t": 30, "b": 10},
         annotations=titles,
+        hovermode=False,
         meta={"narrow": {"layout": narrow}, "ideas": dict(ideas)},
         **layout,
     )
@@ -105,7 +106,6 @@ def _bars(column: Column, colours: Mapping[str, str]) -> list[theme.Spec]:
         "width": 0.62,
         "marker": {"color": column.table["model"].map(colours).tolist()},
         "error_x": theme.whiskers(value, low, high, "#6B7280"),
-        "hoverinfo": "skip",
     }
     numbers = {
         "type": "scatter",
@@ -115,6 +115,5 @@ def _bars(column: Column, colours: Mapping[str, str]) -> list[theme.Spec]:
         "text": [f" {signed(change, digits)}" for change in value],
         "textposition": "middle right",
         "cliponaxis": False,
-        "hoverinfo": "skip",
     }
     return [bars, numbers]

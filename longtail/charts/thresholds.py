@@ -24,6 +24,8 @@ _TICKS = {
     1 - 1e-12: "1−10⁻¹²",
 }
 RATE_COLOURS = {"precision": theme.HEAD, "recall": theme.TAIL, "f1": theme.F1}
+_COLUMNS = 200
+"""A line needs no more than one point in each of this many slices of its axis."""
 _DOTS = {"color": [RATE_COLOURS["precision"], RATE_COLOURS["recall"]], "size": 14}
 # The line is dragged across the plot itself, so its edges must not depend on the labels.
 _MARGIN = {"l": 62, "r": 14, "t": 54, "b": 52, "autoexpand": False}
@@ -65,7 +67,10 @@ def _draggable(
 
 def _rate_lines(points: OperatingPoints, axis: ScoreAxis) -> list[theme.Spec]:
     """Through every stop, so that the line's dots always lie on them."""
-    cuts = np.union1d(points.curve["cut"], points.cuts(points.stops))
+    start, end = axis.ends
+    columns = np.round(_COLUMNS * axis.place(points.curve["axis"].to_numpy()) / (end - start))
+    _, visible = np.unique(columns, return_index=True)
+    cuts = np.union1d(points.curve["cut"].iloc[visible], points.cuts(points.stops))
     table = _with_defined_precision(points.table(cuts))
     x = axis.place(table["axis"].to_numpy())
     x = x if axis.raw else x.round(4)  # there are hundreds, and each goes to every visitor

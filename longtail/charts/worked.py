@@ -26,7 +26,9 @@ def bars(values: pd.DataFrame) -> theme.Spec:
         for name, row in table.iterrows()
     ]
     y_axis = theme.axis(
-        str(values.columns[0]) if lone else "", range=[0, 1.25 * max(1, values.max().max())]
+        str(values.columns[0]) if lone else "",
+        range=[0, 1.25 * max(1, values.max().max())],
+        nticks=4,
     )
     x_axis = theme.named_axis(table.columns)
     meta = {"least_width": 40 + 34 * table.size}

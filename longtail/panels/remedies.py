@@ -17,7 +17,7 @@ from longtail.notes import Note
 from longtail.panels import figures
 from longtail.panels.panel import Panel
 from longtail.panels.question import NO_MODEL, NO_SEED, Scope
-from longtail.predictions import Comparison
+from longtail.predictions import Comparison, head_and_tail
 from longtail.text import count
 from longtail.wording.changes import change_sentence, clear_gains
 from longtail.wording.notes import lead_is_boundary
@@ -49,6 +49,7 @@ def which_works(result: Result) -> Panel:
     if leads:
         figure = _side_by_side(result, list(leads)[:MOST_ROWS], baseline)
         captions.append(f"Whiskers are {basis(result)}, for each pair alone.")
+        captions.append(_middle_classes(result))
     else:
         figure = figures.models_by_class(result, [baseline])
     if len(leads) > MOST_ROWS:
@@ -70,6 +71,17 @@ def _measures(result: Result) -> list[Metric]:
     if any(result.reason(name, end) for name in result.ranking().eligible for end in ends):
         return [result.metric]
     return [*ends, METRICS["balanced_accuracy"] if result.metric in ends else result.metric]
+
+
+def _middle_classes(result: Result) -> str:
+    """Without this, an overall loss beside gains at both ends looks like a mistake."""
+    counts = result.comparison.train_counts
+    if counts is None or len(_measures(result)) == 1:
+        return ""
+    middle = len(counts) - sum(map(len, head_and_tail(counts)))
+    if not middle or result.sides:
+        return ""
+    return f"The overall change includes {count(middle, 'class', 'classes')} between head and tail."
 
 
 def _side_by_side(result: Result, names: list[str], baseline: str) -> Spec:

@@ -72,17 +72,17 @@ def run(folder: Path) -> None:
     ratio.complete()
 
 
+def _page(route: Route, folder: Path) -> Any:
+    script = folder / f"{route.script}.py"
+    return st.Page(script, title=route.title, url_path=route.path or None, default=not route.path)
+
+
 def _navigation(folder: Path) -> tuple[Route, Any]:
-    pages, sections = {}, dict[str, list[Any]]()
+    if "pages" not in st.session_state:  # once a session, since each looks for its file
+        st.session_state["pages"] = {route.path: _page(route, folder) for route in ROUTES}
+    sections: dict[str, list[Any]] = {}
     for route in ROUTES:
-        pages[route.path] = st.Page(
-            folder / f"{route.script}.py",
-            title=route.title,
-            url_path=route.path or None,
-            default=not route.path,
-        )
-        sections.setdefault(route.section, []).append(pages[route.path])
-    st.session_state["pages"] = pages
+        sections.setdefault(route.section, []).append(st.session_state["pages"][route.path])
     chosen = st.navigation(sections, position="top")
     return next(route for route in ROUTES if route.path == chosen.url_path), chosen
 

@@ -61,6 +61,13 @@ def test_the_main_chart_shows_head_tail_and_the_sentences_metric():
     assert by_loss["data"][4]["x"][0] > 0  # a worse loss is a higher one
 
 
+def test_the_caption_owns_up_to_the_classes_between_head_and_tail(shapes_comparison):
+    captions = remedies.which_works(shapes_comparison, Request()).captions
+    assert "The overall change includes 4 classes between head and tail." in captions
+    two_classes = comparison_of([950, 50], plain=PLAIN, smote=ROWS)
+    assert "between" not in " ".join(remedies.which_works(two_classes, Request()).captions)
+
+
 def test_each_trained_remedy_brings_its_idea(shapes_comparison):
     layout = remedies.which_works(shapes_comparison, Request()).figures[0]["layout"]
     assert layout["yaxis"]["ticktext"] == list(CORE[1:])

@@ -96,7 +96,6 @@ class Live {
     this.stop = stop;
     this.control?.show(stop);
     this.note.textContent = frame.note;
-    this.root.classList.toggle("moved", !asAsked);
     // A stop with nothing to draw keeps its room while the hand passes over it.
     this.root.classList.toggle("blank", !frame.figure);
     this.root.classList.toggle("bare", !frame.figure && asAsked && !this.held);
@@ -109,7 +108,7 @@ class Live {
 
     if (frame.figure) this.drawNumbers(frame);
     if (frame.figure) this.chart.draw(frame.figure);
-    this.find(".strip").style.setProperty("--below", frame.below);
+    this.find(".strip").style.translate = `calc(${-frame.below} * var(--side))`;
     this.drawSmallPrint(frame);
   }
 
@@ -122,6 +121,7 @@ class Live {
       add(tile, "span", "", label);
     }
     this.find(".numbers").hidden = !tiles.length;
+    this.find(".numbers").classList.toggle("crowded", confusion.length > 0);
     this.find(".confusion").hidden = !confusion.length;
     this.root.querySelectorAll(".confusion b").forEach((cell, index) => (cell.textContent = confusion[index] ?? ""));
   }
@@ -129,6 +129,7 @@ class Live {
   drawSmallPrint({ table, warnings, caption }) {
     const rows = this.find("table");
     rows.replaceChildren();
+    rows.parentElement.hidden = !table.length;
     table.forEach((cells, row) => {
       const line = add(rows, "tr");
       cells.forEach((text, column) => add(line, row && column ? "td" : "th", "", text));

@@ -13,13 +13,21 @@ export default function ({ data, parentElement, setStateValue }) {
   if (root.text !== data.view) [root.text, root.view] = [data.view, JSON.parse(data.view)];
   if (!root.live) root.style.minHeight = `${root.view.base.figure?.layout.height ?? 0}px`;
 
+  // A class, since a `:has` rule would have the browser restyle the page at every frame.
+  function dimSmallPrint() {
+    if (root.view.control) document.body.classList.toggle("hand-moved", root.live.stop !== data.stop);
+  }
+
   function show() {
     root.style.minHeight = "";
     Longtail.show(root, root.view, {
       stop: data.stop,
       said: data.said,
       late: data.answers < root.movedAt,
-      onMove: () => (root.heldAt = place()),
+      onMove() {
+        root.heldAt = place();
+        dimSmallPrint();
+      },
       onRelease(value) {
         // A key's pause can outlast the lesson's step, and the next step must start clean.
         if (root.heldAt !== place()) return;
@@ -27,7 +35,9 @@ export default function ({ data, parentElement, setStateValue }) {
         setStateValue("move", { value, time: root.movedAt });
       },
     });
+    dimSmallPrint();
   }
   if (window.Longtail) show();
   else loaded(data.script).then(show);
+  return () => root.view.control && document.body.classList.remove("hand-moved");
 }

@@ -106,8 +106,9 @@ def _small_print(panel: Panel, ignored: dict[str, str], said: Panel | None = Non
     """Leaves out what `said`, the page's main panel, has said already."""
     if any(panel.captions):
         parts.text(for_page(" ".join(filter(None, panel.captions))))
+    warned = " ".join(note.message for note in said.warnings) if said else ""
     for note in panel.warnings:
-        if said is None or note not in said.warnings:
+        if note.message not in warned:  # the main panel may have said the same and more
             st.warning(markdown_safe(for_another_page(note.message)))
     unused = {n: why for n, why in panel.unused.items() if said is None or n not in said.unused}
     # What only a folded view leaves unused is in use on the page, and is cleared from there.

@@ -63,6 +63,31 @@ def test_the_page_follows_the_hand_and_the_link_catches_up(server, page, path, l
     expect(answer(page)).to_have_text(seen[2][0])
 
 
+def test_while_the_server_catches_up_only_the_small_print_fades(server, page):
+    def opacity(selector):
+        return page.locator(selector).first.evaluate(
+            """element => {
+                let seen = 1;
+                for (; element; element = element.parentElement) {
+                    seen *= getComputedStyle(element).opacity;
+                }
+                return seen;
+            }"""
+        )
+
+    visit(page, f"{server.url}/?remedies=plain")
+    settle(page)
+    drag_to(page, "Imbalance ratio", 0.3)
+    page.mouse.down()
+    assert opacity(".st-key-small-print") < 0.5
+    page.locator('[data-testid="stElementContainer"]:has(.live)').first.evaluate(
+        "box => { box.dataset.stale = true; box.style.opacity = 0.33 }"
+    )
+    assert opacity(".plot") == 1
+    page.mouse.up()
+    wait_until(lambda: opacity(".st-key-small-print") == 1)
+
+
 def test_a_stop_that_is_not_trained_is_marked_and_the_slider_stays_to_leave_it(server, page):
     visit(page, f"{server.url}/?dataset=odd-even&remedies=plain")
     settle(page)
@@ -96,19 +121,24 @@ def test_rows_slide_and_the_answer_says_what_changed(server, page):
     expect(answer(page)).not_to_contain_text("tail accuracy")
 
 
+def images_left_of_the_bar(page):
+    strip, window = page.locator(".strip"), page.locator(".window").bounding_box()
+    strip.evaluate("strip => strip.getAnimations().forEach(slide => slide.finish())")
+    side = strip.locator("i").first.bounding_box()["width"]
+    return round((window["x"] + window["width"] / 2 - strip.bounding_box()["x"]) / side)
+
+
 def test_the_line_stays_under_the_pointer_and_images_cross_it(server, page):
     visit(page, f"{server.url}/threshold?dataset=odd-even&remedies=plain&goal=f1")
     delay_the_server(page, 300)
     box = page.get_by_role("slider", name="Threshold").bounding_box()
     below = []
-    for place in (0.4, 0.6, 0.9):
+    for place in (0.1, 0.3, 0.9):
         drag_to(page, "Threshold", place)
         page.mouse.down()
         line = page.evaluate("document.querySelector('.shapelayer path').getBoundingClientRect()")
         assert line["x"] == pytest.approx(box["x"] + box["width"] * place, abs=12)
-        below.append(
-            int(page.locator(".strip").evaluate("s => s.style.getPropertyValue('--below')"))
-        )
+        below.append(images_left_of_the_bar(page))
         page.mouse.up()
     settle(page)
     assert below[0] < below[1] <= below[2] and "goal" not in query(page)
