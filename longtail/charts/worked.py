@@ -31,5 +31,11 @@ def bars(values: pd.DataFrame) -> theme.Spec:
         nticks=4,
     )
     x_axis = theme.named_axis(table.columns)
-    meta = {"least_width": 40 + 34 * table.size}
+    # On a phone, a dozen bars fit only without their leading zeros and their axis.
+    short = {
+        index: {"texttemplate": [f"{name}<br>{value:.2f}".replace(">0.", ">.") for value in row]}
+        for index, (name, row) in enumerate(table.iterrows())
+    }
+    crowded = {"data": short, "layout": {"yaxis": {"showticklabels": False}}}
+    meta = {"narrow": crowded} if table.size > 8 else {}
     return theme.figure(traces, height=270, xaxis=x_axis, yaxis=y_axis, meta=meta)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from longtail.analysis.decisions.address import last
+from longtail.analysis.decisions.request import THRESHOLD_SETTINGS
 from longtail.analysis.metrics.catalogue import METRICS
 from longtail.experiments.source import TrainedSource
 from longtail.experiments.spec import Experiment
@@ -17,6 +18,7 @@ from longtail.teaching import options
 from longtail.teaching.steps import Step
 from longtail.teaching.worked import EXAMPLES
 from longtail.text import share_text
+from longtail.wording.settings import setting_text
 
 MIXES = ("training", "uniform", "reversed")
 
@@ -34,6 +36,10 @@ class Standalone:
     views: list[Control]
     switch: Control | None = None
 
+    @property
+    def parameters(self) -> set[str]:
+        return {control.frames.parameter for control in (*self.views, self.switch) if control}
+
 
 def standalone(step: Step, view: View, start: Experiment) -> Standalone:
     switch = _switch(view)
@@ -45,6 +51,20 @@ def standalone(step: Step, view: View, start: Experiment) -> Standalone:
         for stop, frame in enumerate(frames.stops)
     ]
     return Standalone([_with_answer(step, v, start, _main_control(v)) for v in views], switch)
+
+
+def fixed_settings(view: View, shown: Standalone) -> str:
+    """What the dashboard shows in its sidebar and beside its title, less what a control moves."""
+    moved, request, parts = shown.parameters, view.panel.request, []
+    if view.source and (experiment := view.source.experiment):
+        ratio = "" if "ratio" in moved else f" at ratio {experiment.ratio:.3g}"
+        parts.append(experiment.dataset.label + ratio)
+        parts += ["shuffled tail"] * bool(experiment.shuffle)
+        parts += ["fixed total"] * experiment.fixed_total
+    if "threshold" in moved:  # the line takes the place of any goal
+        moved |= {*THRESHOLD_SETTINGS, "confident"}
+    parts += [setting_text(request, name) for name in request.given if name not in moved]
+    return " · ".join(parts)
 
 
 def _switch(view: View) -> Control | None:

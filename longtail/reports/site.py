@@ -11,7 +11,7 @@ from longtail.experiments import links
 from longtail.experiments.source import NothingToShowError, TrainedSource
 from longtail.experiments.spec import Experiment
 from longtail.experiments.store import Store
-from longtail.panels.standalone import Control, standalone
+from longtail.panels.standalone import Control, fixed_settings, standalone
 from longtail.panels.views import View
 from longtail.reports import cards
 from longtail.reports.live import asset, live_view, offline_page
@@ -91,10 +91,12 @@ def _step(lesson: Sequence[Step], number: int, start: Experiment, store: Store) 
         experiment = links.experiment_from(step.query, start)
         names = links.chosen_remedies(step.query, experiment.dataset)
         source = TrainedSource(experiment, names, store)
-    shown = standalone(step, View(step.page, step.query, source), start)
+    view = View(step.page, step.query, source)
+    shown = standalone(step, view, start)
     return {
         "asking": vars(cards.asking(lesson, number, start)),
         "revealed": vars(cards.revealed(lesson, number)),
+        "settings": fixed_settings(view, shown),
         "views": list(map(_control, shown.views)),
         # Another goal, or another mix, has a threshold of its own.
         "switch": shown.switch and _control(shown.switch) | {"resets": "threshold"},

@@ -11,7 +11,8 @@ from longtail.wording.changes import comparison_phrase
 from longtail.wording.verdict import winners
 
 BRACES = re.compile(r"\{([^{}]*)\}")
-_PARTS = re.compile(r"([a-z-]+)\.([a-z_0-9]+)(?: (vs|-|−) ([a-z-]+))?")
+# An editor may turn the hyphen into a dash, and a space into one that does not break.
+_PARTS = re.compile(r"\s*([a-z-]+)\.([a-z_0-9]+)(?:\s+(vs|[-−–—])\s+([a-z-]+))?\s*")
 WINNER = "winner"
 
 
@@ -49,6 +50,8 @@ def read_blank(text: str) -> Blank | None:
     """
     >>> read_blank("post-hoc.mcc - plain")
     Blank(model='post-hoc', metric_id='mcc', in_words=False, other='plain')
+    >>> read_blank(" post-hoc.mcc  – plain ") == read_blank("post-hoc.mcc - plain")
+    True
     """
     parts = _PARTS.fullmatch(text)
     return parts and Blank(parts[1], parts[2], parts[3] == "vs", parts[4])

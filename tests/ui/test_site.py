@@ -61,6 +61,18 @@ def test_a_moved_control_is_in_the_address_and_another_goal_brings_its_own_thres
     assert page.url.endswith("#step=11&reveal=1&goal=service")
 
 
+def test_a_step_names_the_settings_that_no_control_shows(site, page):
+    for place, settings in {
+        "step=1&reveal=1": "Shapes",
+        "step=7&chart=1": "Shapes at ratio 100 · Deployment prior: uniform",
+        "step=8&reveal=1": "Shapes at ratio 100 · Best boundary",
+        "step=8": "",
+        "step=12&reveal=1": "Odd or even digit at ratio 20",
+    }.items():
+        site(place)
+        expect(page.locator("#settings")).to_have_text(settings)
+
+
 @pytest.mark.parametrize(("width", "height", "form"), [(900, 560, "chart"), (390, 844, "reveal")])
 def test_every_step_fits_a_slide_and_a_phone(site, page, width, height, form):
     page.set_viewport_size({"width": width, "height": height})

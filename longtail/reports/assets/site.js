@@ -67,6 +67,7 @@ function draw() {
   present(byId("step"), step ? step[revealed ? "revealed" : "asking"] : data.start, { move });
   const [switchRoot, viewRoot] = [fresh("switch"), fresh("view")];
   if (step && revealed) showViews(step, switchRoot, viewRoot);
+  byId("settings").textContent = step && revealed ? step.settings : "";
   scrollTo(0, 0);
 }
 
