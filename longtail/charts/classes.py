@@ -119,7 +119,9 @@ def adjusted(bands: Bands, before: Array, after: Array) -> theme.Spec:
         line={"dash": "dot"},
         hoverinfo="skip",
     )
-    numbers = _numbers(bands, heights, np.fmax(heights, marks) + 0.01)
+    # A number stays with its bar, and steps over the dash only where the two would collide.
+    in_the_way = (heights < marks) & (marks < heights + 0.1)
+    numbers = _numbers(bands, heights, np.where(in_the_way, marks, heights) + 0.01)
     return bands.figure(
         [_bars(bands, heights), dashes, numbers],
         height=370,

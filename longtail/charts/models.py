@@ -13,7 +13,7 @@ from longtail.text import percent, shorten, signed
 Colours = Mapping[str, str]
 Ideas = Mapping[str, str]
 """What each remedy does, by its name."""
-CONTENDER = "could be best"
+CONTENDER, BEST = "could be best", "clearly best"
 
 
 def _interval_rows(table: pd.DataFrame, colours: Colours, texts: Sequence[str]) -> list[theme.Spec]:
@@ -87,7 +87,7 @@ def ranking(
     for row in table.itertuples():
         parts = [f"<b>{metric.show(row.value)}</b>"]
         if len(table) > 1 or row.standing != CONTENDER:
-            parts.append("clearly best" if clear and row.standing == CONTENDER else row.standing)
+            parts.append(BEST if clear and row.standing == CONTENDER else row.standing)
         if len(table) > 1 and row.standing == CONTENDER:
             parts.append(f"{percent(row.p_best, 0) if row.p_best > 0.005 else '&lt;1%'} first")
         texts.append(" · ".join(parts))

@@ -71,7 +71,7 @@ def _rate_lines(points: OperatingPoints, axis: ScoreAxis) -> list[theme.Spec]:
     columns = np.round(_COLUMNS * axis.place(points.curve["axis"].to_numpy()) / (end - start))
     _, visible = np.unique(columns, return_index=True)
     cuts = np.union1d(points.curve["cut"].iloc[visible], points.cuts(points.stops))
-    table = _with_defined_precision(points.table(cuts))
+    table = with_defined_precision(points.table(cuts))
     x = axis.place(table["axis"].to_numpy())
     x = x if axis.raw else x.round(4)  # there are hundreds, and each goes to every visitor
     return [
@@ -86,7 +86,7 @@ def _rate_lines(points: OperatingPoints, axis: ScoreAxis) -> list[theme.Spec]:
     ]
 
 
-def _with_defined_precision(table: pd.DataFrame) -> pd.DataFrame:
+def with_defined_precision(table: pd.DataFrame) -> pd.DataFrame:
     """Where nothing is flagged, precision counts as 0. A line would show that as a collapse."""
     flags_any = table["caught"] + table["alarms"] > 0
     return table.assign(precision=table["precision"].where(flags_any))
@@ -151,7 +151,7 @@ def placing(
         yaxis2=theme.axis("Cases", domain=[0, 0.35], showticklabels=False, showgrid=False),
     )
     charts = []
-    for stop, text in zip(_with_defined_precision(stops).itertuples(), texts, strict=True):
+    for stop, text in zip(stops.itertuples(), texts, strict=True):
         place = float(axis.place(stop.axis))
         dots = {
             "type": "scatter",

@@ -116,6 +116,8 @@ def ranking_sheet(result: Result) -> Sheet:
         "Chance of first": table["p_best"].map(lambda chance: percent(chance, 0)),
         "Standing": table["standing"],
     }
+    if result.ranking().clear:  # as the chart has it
+        shown["Standing"] = table["standing"].replace(model_charts.CONTENDER, model_charts.BEST)
     if result.sides:
         thresholds = [result.rule(name).threshold for name in table["model"]]
         table["threshold"] = thresholds

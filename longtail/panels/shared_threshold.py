@@ -11,7 +11,7 @@ from longtail.panels.panel import Frame, Frames, Tile
 from longtail.text import shorten
 from longtail.wording.thresholds import cases_phrase, shared_sentence, threshold_text, whose_run
 
-MOST_TILES = 5
+MOST_TILES = 6
 
 
 class SharedThreshold:
@@ -74,6 +74,7 @@ class SharedThreshold:
                     threshold,
                     text,
                     shared_sentence(text, metric, first, here),
+                    then=f"The best {MOST_TILES} are named below." * (len(order) > MOST_TILES),
                     tiles=tiles,
                     figure=thresholds.with_line(still, self._axis, place, text),
                     place=place,

@@ -102,7 +102,7 @@ def _frames(
     result: Result, points: OperatingPoints, stops: Array, cuts: Array, chosen: int | None = None
 ) -> Frames:
     """`chosen` is the stop that a goal chose."""
-    table, tallies = points.table(cuts), points.tallies(cuts)
+    table, tallies = thresholds.with_defined_precision(points.table(cuts)), points.tallies(cuts)
     axis = reduce(ScoreAxis.reaching, table["axis"], points.axis)
     texts = list(map(threshold_text, stops))
     charts = thresholds.placing(points, axis, table, texts)

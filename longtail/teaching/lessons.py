@@ -61,7 +61,10 @@ def _syntax_message(name: str, text: str, cause: str) -> str:
             f"{name}, step {max(1, number)}: {where} repeats a key. If a new step starts there, "
             "put [[step]] above it."
         )
-    return f"{name}{f', step {number},' if number else ''} is not valid TOML: {cause}."
+    at_fault = above.rpartition("\n")[2]
+    curly = re.search(r"[=\[,]\s*[“„«\N{LEFT SINGLE QUOTATION MARK}]", at_fault)
+    hint = ' Use straight quotes (") around a text.' if curly else ""
+    return f"{name}{f', step {number},' if number else ''} is not valid TOML: {cause}.{hint}"
 
 
 def _check_headers(document: dict[str, Any], name: str, text: str) -> None:
@@ -100,5 +103,6 @@ def _check_choices(choices: Any) -> None:
     texts = isinstance(choices, list) and all(isinstance(c, str) and c.strip() for c in choices)
     if not texts or not 2 <= len(set(choices)) == len(choices) <= MOST_CHOICES:
         raise InputError(
-            f'its choices must be 2 to {MOST_CHOICES} different texts, as in ["Yes", "No"].'
+            f"its choices must be 2 to {MOST_CHOICES} different texts, each in quotes: "
+            '["Yes", "10"].'
         )

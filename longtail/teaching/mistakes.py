@@ -33,7 +33,7 @@ ADJUSTMENTS = frozenset(
 """Blanks hold the models' unadjusted numbers, which a link with these would contradict."""
 FORMS = (
     "Write {plain.accuracy}, {reweight.accuracy vs plain}, {reweight.accuracy - plain} or "
-    "{winner.accuracy}."
+    "{winner.accuracy}, with spaces around vs or the minus."
 )
 
 

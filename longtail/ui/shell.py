@@ -90,7 +90,8 @@ def _navigation(folder: Path) -> tuple[Route, Any]:
 def _draw(route: Route, page: Any) -> None:
     number, step = lesson.current_step() or (0, None)
     if step and route.path == "lesson":
-        st.switch_page(lesson.page_for(step.page), query_params=lesson.step_query(number))
+        query = lesson.step_query(number) | {"reveal": url.get_all("reveal")}
+        st.switch_page(lesson.page_for(step.page), query_params=query)
     with st.container(gap="xsmall"):
         on_step = step is not None and lesson.present(number, step, route.path)
     st.session_state["lesson.showing"] = on_step

@@ -48,7 +48,11 @@ def memorising_sentence(result: Result, name: str) -> str:
     facts = (
         f"The tail scores {percent(train)} on its own training rows and {percent(test)} on new ones"
     )
-    if train >= 0.99 and train - test > NOTICEABLE:
+    counts = result.train_counts
+    if counts is not None and counts.min() == counts.max():
+        return f"{facts}. At this ratio, it has as many rows as the head."
+    lags = result.value(name, "head_accuracy") - test > NOTICEABLE
+    if train >= 0.99 and train - test > NOTICEABLE and lags:
         return f"{facts}. It knows its own rows by heart: it lacks examples, not training."
     return f"{facts}."
 

@@ -59,17 +59,20 @@ def what_if_sentence(result: Result, leads: Mapping[str, Lead], baseline: str) -
     metric = result.metric
     start = f"{metric.label} starts at {metric.show(result.value(baseline, metric))}."
     helpful = clear_gains(result.ranking(), leads, baseline)
-    idle = [name for name in leads if name not in helpful]
+    harmful = [name for name in leads if result.ranking().clearly_beats(baseline, name)]
+    idle = [name for name in leads if name not in (*helpful, *harmful)]
     complete = not result.comparison.untrained
-    if complete and not helpful:
-        return f"{start} None of these options clearly raises it.{still_to_come(result)}"
     sentences = [start]
     if helpful:
         gap = metric.show_gap(leads[helpful[0]].gap)
         highest = complete and len(leads) > 1 and helpful[0] == next(iter(leads))
         sentences.append(f"'{helpful[0]}' raises it{' most,' if highest else ''} by {gap}.")
-    if idle:
+    if complete and not helpful:
+        sentences.append("None of these options clearly raises it.")
+    elif idle:
         sentences.append(f"No clear gain from {quoted(idle, last='or')}.")
+    for name in harmful:
+        sentences.append(f"'{name}' lowers it by {metric.show_gap(-leads[name].gap)}.")
     return " ".join(sentences) + still_to_come(result)
 
 

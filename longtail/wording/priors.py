@@ -25,7 +25,8 @@ def tau_sentence(
             f"{balanced} {percent(after['balanced_accuracy'])}."
         )
     first, second = (_move(before[each], after[each]) for each in ("balanced_accuracy", "accuracy"))
-    return f"At τ = {tau:g}, {balanced} {first}, and accuracy {second}. Nothing was retrained."
+    accuracy = "so does accuracy" if first == second else f"accuracy {second}"
+    return f"At τ = {tau:g}, {balanced} {first}, and {accuracy}. Nothing was retrained."
 
 
 def _move(old: float, new: float) -> str:

@@ -1,13 +1,17 @@
 """The accuracy page's values and sentences."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import plotly.graph_objects as go
+import pytest
 from pytest import approx
 from sklearn import metrics as sk
 from support import COUNTS, biased, comparison_of, simulated
 
 from longtail.analysis.decisions.request import Request
 from longtail.panels import accuracy
+from longtail.wording.accuracy import memorising_sentence
 
 
 def tiles(panel):
@@ -55,3 +59,17 @@ def test_two_equal_sides_are_not_called_a_uniform_mix():
     )
     assert tiles(panel)["accuracy, equal sides"] == expected
     assert "accuracy, uniform mix" not in tiles(panel)
+
+
+@pytest.mark.parametrize(
+    ("counts", "head", "ending"),
+    [
+        ([1000, 10], 0.99, "it lacks examples, not training."),
+        ([1000, 500], 0.9, "90.0% on new ones."),
+        ([1000, 1000], 0.99, "it has as many rows as the head."),
+    ],
+)
+def test_only_a_tail_that_is_rare_and_behind_is_said_to_lack_examples(counts, head, ending):
+    values = {"tail_train_accuracy": 1.0, "tail_accuracy": 0.9, "head_accuracy": head}
+    result = SimpleNamespace(train_counts=np.array(counts), value=lambda _, name: values[name])
+    assert memorising_sentence(result, "plain").endswith(ending)

@@ -48,3 +48,10 @@ def test_before_is_the_untouched_model_even_if_a_class_has_no_training_rows():
     assert f"balanced accuracy falls from {untouched:.1%}" in panel.answer
     assert not any("nothing is adjusted" in frame.answer for frame in panel.frames.stops)
     assert [note.code for note in panel.warnings] == ["class_masked"]
+
+
+def test_each_number_stands_by_its_bar_however_far_that_has_fallen():
+    frame = prior.adjusting(comparison_of(COUNTS, m=biased(0)), Request(tau=3)).frames.stops[-1]
+    bars, before, numbers = frame.figure["data"]
+    assert before["y"][0] - bars["y"][0] > 0.2
+    assert numbers["y"] == approx(bars["y"], abs=0.11)

@@ -8,6 +8,7 @@ from support import comparison_of, counts_in, decisions_by, labels_only, simulat
 
 from longtail.analysis.decisions.request import Request
 from longtail.panels import ranking, threshold
+from longtail.panels.figures import ranking_sheet
 from longtail.reports.rule import export_rule
 
 SIZES = [900, 100]
@@ -21,6 +22,7 @@ def test_the_chart_marks_who_could_be_best_who_is_behind_and_who_is_out():
     assert figure.layout.yaxis.ticktext == ("strong", "weak", "fixed")
     marks = [text.split(" · ")[1] for text in figure.layout.yaxis2.ticktext]
     assert marks == ["clearly best", "clearly behind", "cannot meet the goal"]
+    assert ranking_sheet(panel.result).shown["Standing"].tolist() == marks
     dots = figure.data[1].x
     assert dots == approx(
         [panel.result.value(name, "precision") for name in ("strong", "weak", "fixed")]

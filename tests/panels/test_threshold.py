@@ -29,10 +29,18 @@ def test_at_every_stop_the_counts_give_the_rates_beside_them(prevalence):
     frames = threshold.placing(comparison_of(m=ROWS), Request(prevalence=prevalence)).frames
     for frame in frames.stops:
         cases, caught, missed, alarms = counts_in(frame.answer)
+        if caught + alarms == 0:
+            assert frame.tiles[0].text == "–"  # nothing is flagged, so there is no precision
+            continue
         precision, recall, _ = (float(tile.text[:-1]) for tile in frame.tiles)
         assert (caught + missed) / cases == approx(prevalence)
         assert 100 * caught / (caught + missed) == approx(recall, abs=0.1)
-        assert 100 * caught / (caught + alarms or 1) == approx(precision, abs=0.1)
+        assert 100 * caught / (caught + alarms) == approx(precision, abs=0.1)
+
+
+def test_the_number_of_cases_holds_still_while_the_line_moves():
+    frames = threshold.placing(comparison_of(m=ROWS), Request(prevalence=0.1)).frames
+    assert len({counts_in(frame.answer)[0] for frame in frames.stops}) == 1
 
 
 def test_the_deployment_prior_and_the_prevalence_are_two_ways_to_ask_the_same():

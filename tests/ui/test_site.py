@@ -61,6 +61,25 @@ def test_a_moved_control_is_in_the_address_and_another_goal_brings_its_own_thres
     assert page.url.endswith("#step=11&reveal=1&goal=service")
 
 
+def test_a_goal_goes_out_when_the_line_leaves_it_and_a_click_brings_it_back(site, page):
+    site("step=11&reveal=1")
+    chosen, lit = answer(page).inner_text(), page.locator("#switch [aria-pressed=true]")
+    page.get_by_role("slider", name="Threshold").press("ArrowLeft")
+    expect(lit).to_have_count(0)
+    page.wait_for_url("**/*threshold=*")
+    page.reload()
+    expect(lit).to_have_count(0)
+    page.get_by_role("button", name="Permissive forum").click()
+    expect(answer(page)).to_have_text(chosen)
+    expect(lit).to_have_text("Permissive forum")
+
+
+@pytest.mark.parametrize(("asked", "shown"), [("30", "20"), ("1e9", "500"), ("lots", "100")])
+def test_a_number_in_the_address_goes_to_the_nearest_stop(site, page, asked, shown):
+    site(f"step=1&reveal=1&ratio={asked}")
+    expect(page.locator(".marks .now")).to_have_text(shown)
+
+
 def test_a_step_names_the_settings_that_no_control_shows(site, page):
     for place, settings in {
         "step=1&reveal=1": "Shapes",

@@ -11,7 +11,7 @@ from scipy.special import logit
 
 from longtail.analysis.decisions.thresholds import Sweep
 from longtail.analysis.evaluation.outcome import Outcome
-from longtail.analysis.evaluation.tally import Tally, tally
+from longtail.analysis.evaluation.tally import Tally, along_a_slider
 from longtail.analysis.metrics.catalogue import METRICS
 from longtail.analysis.metrics.counts import Counts
 from longtail.analysis.metrics.scores import Scale, finite, from_scale
@@ -123,9 +123,7 @@ class OperatingPoints:
 
     def tallies(self, cuts: Array) -> list[Tally]:
         shares = self.table(cuts)[["caught", "missed", "alarms"]].to_numpy().tolist()
-        return [
-            tally(caught, missed, alarms, self._whole_cases) for caught, missed, alarms in shares
-        ]
+        return along_a_slider(shares, self._whole_cases)
 
     @cached_property
     def curve(self) -> pd.DataFrame:

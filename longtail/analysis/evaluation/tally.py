@@ -1,5 +1,6 @@
 """What a threshold does, in whole cases."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from longtail.analysis.metrics.counts import Counts
@@ -43,6 +44,22 @@ def tally(caught: float, missed: float, alarms: float, rows: int | None = None) 
         ):
             return found
         cases *= 10
+
+
+def along_a_slider(stops: Sequence[Sequence[float]], rows: int | None) -> list[Tally]:
+    """The same for each stop's three shares, but out of one number, so that no count jumps tenfold.
+
+    Only a stop that needs more than a million cases keeps a number of its own.
+
+    >>> [each.cases for each in along_a_slider([(0.05, 0.05, 0.1), (1.5e-4, 0.09985, 1e-4)], None)]
+    [100000, 100000]
+    """
+    alone = [tally(caught, missed, alarms, rows) for caught, missed, alarms in stops]
+    shared = min(max(each.cases for each in alone), 10**6)
+    return [
+        own if own.cases >= shared else _rounded(caught, missed, alarms, shared)
+        for own, (caught, missed, alarms) in zip(alone, stops, strict=True)
+    ]
 
 
 def tally_counts(counts: Counts, rows: int | None) -> Tally:

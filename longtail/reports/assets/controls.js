@@ -8,11 +8,20 @@ class Range {
   constructor(parent, view) {
     this.view = view;
     this.input = Object.assign(add(parent, "input"), { type: "range", min: 0, autocomplete: "off" });
-    this.input.oninput = () => view.move(Number(this.input.value));
+    this.input.oninput = () => (this.scrolling ? this.show(view.stop) : view.move(Number(this.input.value)));
     // A held arrow key fires a change at every stop, so keys wait for a pause.
     // These handlers return nothing: returning false would cancel the drag.
     this.input.onkeydown = this.input.onpointerdown = (event) => {
       this.byKey = event.type === "keydown";
+      this.start = view.stop;
+    };
+    // The finger was scrolling the page, and only happened to land here.
+    this.input.onpointercancel = (event) => {
+      this.scrolling = event.pointerType === "touch";
+      view.giveUp(this.start);
+    };
+    this.input.ontouchend = this.input.ontouchcancel = () => {
+      this.scrolling = false;
     };
     this.input.onchange = () => {
       clearTimeout(this.timer);

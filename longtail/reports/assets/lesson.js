@@ -82,7 +82,8 @@ function reveal(body, why, card, pick) {
     if (pick) add(takeaway, "span", "chosen", ` You chose “${pick}”.`);
   }
   if (!card.explanation) return;
-  const explanation = Object.assign(add(body, "p", "explanation", card.explanation), { dir: "auto", hidden: true });
+  const explanation = Object.assign(add(body, "div", "explanation"), { dir: "auto", hidden: true });
+  for (const paragraph of card.explanation.split(/\n\s*\n/)) add(explanation, "p", "", paragraph);
   why.ariaExpanded = "false";
   why.onclick = () => {
     explanation.hidden = !explanation.hidden;

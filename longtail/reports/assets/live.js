@@ -146,4 +146,10 @@ window.Longtail = {
   show(root, view, options = {}) {
     (root.live ??= new Live(root)).update(view, options);
   },
+
+  // No option is in force any more, so that choosing any of them is a move.
+  unchoose(root) {
+    root.live.stop = null;
+    root.live.control.show(null);
+  },
 };

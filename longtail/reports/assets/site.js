@@ -26,8 +26,13 @@ function remember(view, value) {
 }
 
 function stopIn({ view, stop }) {
-  const linked = view.control?.values.map(String).indexOf(place().address.get(view.control.parameter));
-  return linked >= 0 ? linked : stop;
+  const { parameter, values } = view.control;
+  const linked = place().address.get(parameter);
+  if (values.includes(linked)) return values.indexOf(linked);
+  // A number goes to the nearest stop. Anything else has no distance, and leaves the step's own.
+  const distances = values.map((value) => Math.abs(value - parseFloat(linked)));
+  const nearest = distances.indexOf(Math.min(...distances));
+  return nearest < 0 ? stop : nearest;
 }
 
 function fresh(id) {
@@ -37,12 +42,19 @@ function fresh(id) {
 }
 
 function showViews(step, switchRoot, viewRoot) {
+  // A goal is no longer in force once the line has left its threshold.
+  const leaveGoal = () => step.switch?.view.control.parameter === "goal" && Longtail.unchoose(switchRoot);
   const show = (shown, stop) =>
-    Longtail.show(viewRoot, shown.view, { stop, smallPrint: true, onRelease: (value) => remember(shown.view, value) });
+    Longtail.show(viewRoot, shown.view, {
+      stop,
+      smallPrint: true,
+      onMove: leaveGoal,
+      onRelease: (value) => remember(shown.view, value),
+    });
   const first = step.views[step.switch ? stopIn(step.switch) : 0];
   show(first, stopIn(first));
   if (!step.switch) return;
-  const inner = first.view.control?.parameter;
+  const inner = first.view.control.parameter;
   Longtail.show(switchRoot, step.switch.view, {
     stop: stopIn(step.switch),
     onMove(index) {
@@ -50,10 +62,11 @@ function showViews(step, switchRoot, viewRoot) {
       show(shown, step.switch.resets === inner ? shown.stop : stopIn(shown));
     },
     onRelease(value) {
-      if (inner && step.switch.resets === inner) remember(first.view, undefined);
+      if (step.switch.resets === inner) remember(first.view, undefined);
       remember(step.switch.view, value);
     },
   });
+  if (stopIn(first) !== first.stop) leaveGoal();
 }
 
 let drawn = null;

@@ -165,6 +165,30 @@ def test_on_a_phone_a_finger_drags_the_line_and_taps_a_remedy(server, browser):
     page.close()
 
 
+def test_a_finger_that_scrolls_from_a_slider_leaves_it_alone(server, browser):
+    page = new_page(browser, **PHONE)
+    visit(page, f"{server.url}/prior?remedies=plain")
+    settle(page)
+    before, finger = answer(page).inner_text(), page.context.new_cdp_session(page)
+
+    def swipe(across, up):
+        box = page.get_by_role("slider", name="τ").bounding_box()
+        x, y = box["x"] + 0.85 * box["width"], box["y"] + box["height"] / 2
+        for part in range(6):
+            point = {"x": x + across * part / 5, "y": y - up * part / 5}
+            touch = {"type": "touchMove" if part else "touchStart", "touchPoints": [point]}
+            finger.send("Input.dispatchTouchEvent", touch)
+            page.wait_for_timeout(100)  # so slow that the page does not coast
+        finger.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+        settle(page)
+
+    swipe(0, 40)
+    assert answer(page).inner_text() == before and "tau" not in query(page)
+    swipe(-250, 0)
+    assert float(wait_until(lambda: query(page).get("tau"))[0]) < 1
+    page.close()
+
+
 def test_on_a_phone_every_chart_has_readable_text_and_the_page_does_not_scroll_sideways(
     server, page
 ):

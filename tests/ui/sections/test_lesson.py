@@ -109,7 +109,7 @@ def test_a_student_sees_the_shapes_picks_an_answer_and_asks_why(server, page):
     click(page, step.choices[1])
     press(page, "ArrowRight")
     expect(page.locator(".chosen")).to_contain_text(step.choices[1])
-    expect(page.locator("p.explanation")).to_be_hidden()
+    expect(page.locator(".explanation")).to_be_hidden()
     click(page, "Why?")
     page.get_by_role("slider", name="Imbalance ratio").press("ArrowLeft")
     settle(page)
@@ -126,3 +126,8 @@ def test_a_steps_own_answer_gives_way_while_the_ratio_is_dragged(server, page):
     expect(answer(page)).to_contain_text("On balanced accuracy")
     drag_to(page, "Imbalance ratio", 0.74)
     expect(answer(page)).to_contain_text("On upright shapes")
+
+
+def test_a_short_link_to_a_step_keeps_its_reveal(server, page):
+    visit(page, f"{server.url}/lesson?step=2&reveal=1")
+    expect(page.locator("p.takeaway")).to_have_text(LESSON[1].takeaway)
