@@ -56,7 +56,8 @@ def redraw_times(page: Page, address: str, slider: str) -> tuple[float, float]:
 def measure(scratch: Path) -> Iterator[Row]:
     cache = full_cache(scratch)
     with chromium() as browser:
-        page = browser.new_page(viewport={"width": 1280, "height": 720})
+        # Rows that slide would count as a redraw that has not finished.
+        page = browser.new_page(viewport={"width": 1280, "height": 720}, reduced_motion="reduce")
         with serving(ONE_SLIDER, cache, scratch) as server:
             baseline = redraw_times(page, server.url, SIDEBAR)[1]
         for path, name, slider in SLIDERS:

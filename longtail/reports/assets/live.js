@@ -94,12 +94,14 @@ class Live {
     const frame = (this.frames[stop] ??= patched(this.view.base, this.view.changes[stop]));
     const asAsked = stop === (this.options.stop ?? 0);
     this.stop = stop;
-    this.control?.show(stop);
-    this.note.textContent = frame.note;
     // A stop with nothing to draw keeps its room while the hand passes over it.
     this.root.classList.toggle("blank", !frame.figure);
     this.root.classList.toggle("bare", !frame.figure && asAsked && !this.held);
+    // The chart goes first: it measures the page, which is slow once any text has changed.
+    if (frame.figure) this.chart.draw(frame.figure);
 
+    this.control?.show(stop);
+    this.note.textContent = frame.note;
     const sentence = this.find(".sentence");
     sentence.textContent = (asAsked && this.options.said) || frame.answer;
     const then = [frame.since[this.cameFrom], frame.then].filter(Boolean).join(" ");
@@ -107,7 +109,6 @@ class Live {
     this.find(".speech").hidden = !sentence.textContent;
 
     if (frame.figure) this.drawNumbers(frame);
-    if (frame.figure) this.chart.draw(frame.figure);
     this.find(".strip").style.translate = `calc(${-frame.below} * var(--side))`;
     this.drawSmallPrint(frame);
   }
