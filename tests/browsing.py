@@ -29,11 +29,13 @@ WebSocket.prototype.addEventListener = function (type, listener, ...rest) {
 """
 
 # Half a second outlasts the pause that a slider makes before it sends a key press.
+# Streamlit looks idle just before the rerun that brings the ratio's other stops.
 SETTLED = """([idle, since]) =>
     !traffic.unanswered && !traffic.held
     && performance.now() - Math.max(since, traffic.last) > 500
     && document.querySelector(idle)
     && !document.querySelector("[data-testid=stSkeleton], .live:empty")
+    && !document.querySelector(".live")?.text?.includes("Working out ratio")
     && !document.getAnimations().some((animation) => animation.effect.target.matches("details"))
 """
 
