@@ -122,10 +122,15 @@ def test_rows_slide_and_the_answer_says_what_changed(server, page):
 
 
 def images_left_of_the_bar(page):
-    strip, window = page.locator(".strip"), page.locator(".window").bounding_box()
-    strip.evaluate("strip => strip.getAnimations().forEach(slide => slide.finish())")
-    side = strip.locator("i").first.bounding_box()["width"]
-    return round((window["x"] + window["width"] / 2 - strip.bounding_box()["x"]) / side)
+    """Measured all at once, since an answer from the server may replace the images."""
+    return page.locator(".strip").evaluate(
+        """strip => {
+            strip.getAnimations().forEach(slide => slide.finish());
+            const [frame, row, image] = [strip.parentElement, strip, strip.firstChild]
+                .map(element => element.getBoundingClientRect());
+            return Math.round((frame.x + frame.width / 2 - row.x) / image.width);
+        }"""
+    )
 
 
 def test_the_line_stays_under_the_pointer_and_images_cross_it(server, page):
