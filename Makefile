@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m pip install --disable-pip-version-check -c requirements.txt
+INSTALL := $(BIN)/python -m pip install --disable-pip-version-check -c requirements.txt torch==2.13.0
 
 .PHONY: run prepare test lint benchmark screenshots
 
@@ -26,13 +26,18 @@ benchmark: .venv/installed-dev
 screenshots: .venv/installed-dev
 	$(BIN)/python -m benchmarks.screenshots
 
+# Checked first, since a .venv made by an old Python would stay and fail every later attempt.
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit(\
+	"Longtail needs Python 3.11 or later, and $(PYTHON) is %d.%d. " % sys.version_info[:2] + \
+	"Name another, as in: make run PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+
 # The stamp files let a second `make run` start without the network.
-.venv/installed: pyproject.toml requirements.txt
-	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+.venv/installed: pyproject.toml requirements.txt | $(BIN)/pip
 	$(INSTALL) -e .
 	touch $@
 
-.venv/installed-dev: pyproject.toml requirements.txt
-	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+.venv/installed-dev: pyproject.toml requirements.txt | $(BIN)/pip
 	$(INSTALL) -e '.[dev]'
 	touch .venv/installed $@

@@ -6,15 +6,25 @@ import sys
 import tempfile
 from pathlib import Path
 
-from longtail.training.device import choose_device
+from longtail.training.device_check import choose_device
 
-NAMES = ("training", "resampling", "files", "dragging", "sliders", "cold_start", "load")
+NAMES = (
+    "training",
+    "every_stop",
+    "sharing_work",
+    "resampling",
+    "files",
+    "dragging",
+    "sliders",
+    "cold_start",
+    "load",
+)
 
 
 def main(names: list[str]) -> None:
     if unknown := set(names) - set(NAMES):
         sys.exit(f"There is no benchmark '{unknown.pop()}'. Choose from {', '.join(NAMES)}.")
-    print(f"{choose_device()}, {os.cpu_count()} cores\n")
+    print(f"{choose_device().device}, {os.cpu_count()} cores\n")
     print("| Work | Longtail | Baseline | Result | Target | Met |\n|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as scratch:
         for name in names or NAMES:

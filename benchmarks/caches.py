@@ -4,10 +4,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from benchmarks.training import STANDARD
+from longtail.cli.training import Trainer
 from longtail.experiments.store import Store
 from longtail.experiments.whatif import what_if_specs
-from longtail.training.device import choose_device
-from longtail.training.jobs import train_runs
 
 SHORT = replace(STANDARD, steps=100)
 """Short runs fill the cache sooner, and their entries are just as large."""
@@ -16,5 +15,5 @@ SHORT = replace(STANDARD, steps=100)
 def full_cache(scratch: Path) -> Path:
     """Every slider stop with its what-ifs, on five seeds."""
     specs = [spec for stop in SHORT.at_every_stop() for spec in (*stop.specs, *what_if_specs(stop))]
-    train_runs(specs, Store(scratch / "full"), choose_device())
+    Trainer().ensure(specs, Store(scratch / "full"))
     return scratch / "full"

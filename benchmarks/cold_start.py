@@ -7,12 +7,9 @@ from statistics import median
 
 from playwright.sync_api import Browser
 
-from benchmarks.harness import chromium, dashboard, serving
+from benchmarks.harness import chromium, dashboard, longtail, serving
 from benchmarks.rows import Row, timed, within
-from benchmarks.training import STANDARD, ordinary_loop
-from longtail.experiments.store import Store
-from longtail.training.device import choose_device
-from longtail.training.jobs import train_runs
+from benchmarks.training import ordinary_loop
 
 
 def time_to_answer(browser: Browser, cache: Path, *options: str) -> float:
@@ -27,8 +24,8 @@ def time_to_answer(browser: Browser, cache: Path, *options: str) -> float:
 
 
 def measure(scratch: Path) -> Iterator[Row]:
-    full = scratch / choose_device().precision
-    train_runs(STANDARD.specs, Store(full), choose_device())
+    full = scratch / "standard"
+    longtail(full, "train")
     cold, warm = [], []
     with chromium() as browser:
         for attempt in range(5):

@@ -1,4 +1,4 @@
-"""Starting a dashboard on loopback and driving it in Chromium."""
+"""Running commands, and driving a dashboard on loopback in Chromium."""
 
 import os
 import shutil
@@ -26,6 +26,18 @@ ONE_SLIDER = (
 IDLE = '[data-testid="stApp"][data-test-script-state="notRunning"]'
 UNDRAWN = ".live:empty"
 """A view whose renderer is still loading."""
+
+
+def longtail(cache: Path, *arguments: object) -> None:
+    environment = {**os.environ, "LONGTAIL_CACHE": str(cache)}
+    command = [*LONGTAIL, *map(str, arguments)]
+    done = subprocess.run(command, env=environment, capture_output=True, text=True)
+    if done.returncode:
+        raise RuntimeError(done.stderr)
+
+
+def seed_options(seeds: Sequence[int]) -> list[object]:
+    return [word for seed in seeds for word in ("--seed", seed)]
 
 
 def find_chromium() -> str | None:

@@ -120,8 +120,8 @@ def measure(scratch: Path) -> Iterator[Row]:
         workers = len(server.children())
         yield Row(
             "All ask for the same missing runs",
-            f"{workers} worker",
+            f"{workers} training processes",
             result=f"{repeats} runs trained twice",
             target="0",
-            met=(workers, repeats) == (1, 0) and "Traceback" not in running.log,
+            met=workers <= psutil.cpu_count() and repeats == 0 and "Traceback" not in running.log,
         )

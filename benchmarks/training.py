@@ -1,6 +1,5 @@
-"""The seven core remedies, stacked, against an ordinary float32 loop, one model at a time."""
+"""The seven core remedies, against an ordinary float32 loop, one model at a time."""
 
-import time
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -9,6 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from benchmarks.harness import longtail, seed_options
 from benchmarks.rows import Row, faster, timed
 from longtail.analysis.evaluation.result import evaluate
 from longtail.experiments.datasets import load_dataset
@@ -18,11 +18,11 @@ from longtail.experiments.spec import HIDDEN, Experiment
 from longtail.experiments.store import Store
 from longtail.experiments.streams import stream
 from longtail.training.data import draw_batches
-from longtail.training.device import choose_device
-from longtail.training.jobs import train_runs
+from longtail.training.device_check import choose_device
 from longtail.training.network import initial_layers
 
 STANDARD = Experiment(load_dataset("shapes"), 100)
+FOUR_SEEDS = replace(STANDARD, seeds=(0, 1, 2, 3))
 
 
 def linear_layers(widths: tuple[int, ...], seed: int, purpose: str) -> Iterator[nn.Linear]:
@@ -37,7 +37,7 @@ def ordinary_loop(seed: int, remedies: tuple[str, ...] = CORE) -> dict[str, floa
 
     It gets Longtail's initial weights and batches, so that both have the same luck.
     """
-    where, split = choose_device().where, STANDARD.dataset.draw(STANDARD.counts, seed)
+    where, split = choose_device().device.where, STANDARD.dataset.draw(STANDARD.counts, seed)
     x, y, test_x, test_y = (
         torch.tensor(array).to(where)
         for rows in (split.train, split.test)
@@ -76,34 +76,31 @@ def ordinary_loop(seed: int, remedies: tuple[str, ...] = CORE) -> dict[str, floa
 
 
 def measure(scratch: Path) -> Iterator[Row]:
-    native = choose_device()
-    devices = list(dict.fromkeys([native, replace(native, bfloat16=False)]))
-    stores = {device: Store(scratch / device.precision) for device in devices}
-    seconds: dict[object, list[float]] = {key: [] for key in ("ordinary", *devices)}
+    """Longtail's time is the whole command's. The loop's leaves out starting Python and torch."""
+    device, cache = choose_device().device, scratch / "standard"
     scores = []
-    for seed in STANDARD.seeds:  # in turn, so that a busy spell slows every side alike
-        start = time.perf_counter()
-        scores.append(ordinary_loop(seed))
-        seconds["ordinary"].append(time.perf_counter() - start)
-        for device, store in stores.items():
-            specs = replace(STANDARD, seeds=(seed,)).specs
-            seconds[device].append(timed(train_runs, specs, store, device))
 
-    medians = {key: float(np.median(values)) for key, values in seconds.items()}
-    for device, store in stores.items():
-        work = f"Seven remedies, one seed, {device.precision}"
-        yield faster(work, medians[device], medians["ordinary"], 4 if device.bfloat16 else 1.7)
-        comparison = load_comparison(store, STANDARD)
-        assert comparison
-        ours = evaluate(comparison).table()["balanced_accuracy"]
-        theirs = {name: np.mean([seed[name] for seed in scores]) for name in CORE}
-        name = max(CORE, key=lambda name: abs(ours[name] - theirs[name]))
-        gap = 100 * abs(ours[name] - theirs[name])
-        yield Row(
-            f"Their balanced accuracy over five seeds, widest gap ({name})",
-            f"{ours[name]:.1%}",
-            f"{theirs[name]:.1%}",
-            f"{gap:.2f} points",
-            "≤ 1",
-            bool(gap <= 1),
-        )
+    def loop(seeds: tuple[int, ...]) -> None:
+        scores.extend(ordinary_loop(seed) for seed in seeds)
+
+    # Half of the loop goes before and half after, so that a drifting host slows both sides alike.
+    baseline = timed(loop, FOUR_SEEDS.seeds[:2])
+    ours = timed(longtail, cache, "train", *seed_options(FOUR_SEEDS.seeds))
+    baseline += timed(loop, FOUR_SEEDS.seeds[2:])
+    work = f"Seven remedies, four seeds, {device.precision}"
+    yield faster(work, ours, baseline, 4 if device.bfloat16 else 2.1)
+
+    comparison = load_comparison(Store(cache), FOUR_SEEDS)
+    assert comparison
+    found = evaluate(comparison).table()["balanced_accuracy"]
+    expected = {name: np.mean([seed[name] for seed in scores]) for name in CORE}
+    name = max(CORE, key=lambda name: abs(found[name] - expected[name]))
+    gap = 100 * abs(found[name] - expected[name])
+    yield Row(
+        f"Their balanced accuracy, widest gap ({name})",
+        f"{found[name]:.1%}",
+        f"{expected[name]:.1%}",
+        f"{gap:.2f} points",
+        "≤ 1",
+        bool(gap <= 1),
+    )

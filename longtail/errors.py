@@ -39,3 +39,10 @@ def blaming(*settings: str) -> Iterator[None]:
 
 class TrainingError(RuntimeError):
     """A run could not be trained or stored."""
+
+    @staticmethod
+    def of(error: Exception) -> "TrainingError":
+        """Any error in training, as one that is fit to show."""
+        if isinstance(error, TrainingError):
+            return error
+        return TrainingError(f"Training failed: {type(error).__name__}: {error}")

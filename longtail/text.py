@@ -89,6 +89,21 @@ def count(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
+def rough_duration(seconds: float) -> str:
+    """No more exact than an estimate deserves.
+
+    >>> [rough_duration(seconds) for seconds in (0.2, 8.4, 43, 100, 3500, 10_000)]
+    ['1 second', '8 seconds', '45 seconds', '2 minutes', '58 minutes', '2.8 hours']
+    """
+    if seconds < 10:
+        return count(max(1, round(seconds)), "second")
+    if seconds < 90:
+        return count(5 * round(seconds / 5), "second")
+    if seconds < 90 * 60:
+        return count(round(seconds / 60), "minute")
+    return f"{seconds / 3600:.1f} hours"
+
+
 def ordinal(number: int) -> str:
     """
     >>> [ordinal(number) for number in (1, 2, 3, 4, 11, 12, 21)]

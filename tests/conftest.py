@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from filelock import FileLock
 from hypothesis import HealthCheck, settings
-from support import TINY_OPTIONS, TINY_SEEDS, TINY_STEPS, run_cli, tiny
+from support import TINY_OPTIONS, run_cli, tiny
 
 from longtail.experiments.store import Store
 
@@ -39,15 +39,13 @@ def prepared(tmp_path_factory, worker_id):
     """A cache as `longtail prepare` leaves it, with tiny runs. The test processes share it."""
     own_folder = tmp_path_factory.getbasetemp()
     root = (own_folder if worker_id == "master" else own_folder.parent) / "prepared"
-    environment = {**os.environ, "LONGTAIL_CACHE": str(root)}
-    # The processes start on different seeds, so that neither core waits for the other.
-    for seed in reversed(TINY_SEEDS) if worker_id == "gw1" else TINY_SEEDS:
-        finished = Path(f"{root}-{seed}.done")
-        with FileLock(f"{root}-{seed}.lock"):
-            if not finished.exists():
-                done = run_cli("prepare", "--steps", TINY_STEPS, "--seed", seed, env=environment)
-                assert done.returncode == 0 and done.stdout.startswith("Ready"), done.stderr
-                finished.touch()
+    finished = Path(f"{root}.done")
+    with FileLock(f"{root}.lock"):
+        if not finished.exists():
+            environment = {**os.environ, "LONGTAIL_CACHE": str(root)}
+            done = run_cli("prepare", *TINY_OPTIONS, env=environment)
+            assert done.returncode == 0 and done.stdout.startswith("Ready"), done.stderr
+            finished.touch()
     return root
 
 

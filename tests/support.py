@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,8 @@ from scipy.special import softmax
 
 from longtail.cli import main
 from longtail.experiments.datasets import load_dataset
+from longtail.experiments.jobs import run_job
+from longtail.experiments.planning import still_missing
 from longtail.experiments.remedies import CORE
 from longtail.experiments.spec import Experiment
 from longtail.predictions import Cases, Comparison, Predictions, Run
@@ -31,6 +34,25 @@ def tiny(dataset="shapes", ratio=None, remedies=CORE, seeds=TINY_SEEDS, steps=TI
 def run_cli(*arguments, **options):
     command = [sys.executable, "-m", "longtail", *map(str, arguments)]
     return subprocess.run(command, capture_output=True, encoding="utf-8", timeout=300, **options)
+
+
+def train_here(specs, store, device="cpu"):
+    """What a worker does with a job, in this process. Returns the failures."""
+    import torch
+
+    from longtail.training.device_check import choose_device
+    from longtail.training.fitting import fit
+
+    torch.set_num_threads(1)
+    fit_here = partial(fit, device=choose_device(device).device)
+    outcomes = run_job(still_missing(specs, store.has), store, fit_here)
+    return [outcome.failure for outcome in outcomes if outcome.failure]
+
+
+def assert_same_entries(specs, store, other):
+    for spec in specs:
+        sums = [each.load(spec.key).record["sha256"] for each in (store, other)]
+        assert sums[0] == sums[1], (spec.remedy, spec.seed)
 
 
 def wait_until(condition, seconds=90):

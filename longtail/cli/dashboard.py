@@ -23,6 +23,7 @@ def serve(
     seed: o.Seeds = None,
     steps: o.Steps = None,
     device: o.DeviceName = "auto",
+    jobs: o.Jobs = None,
     truth: o.Truth = None,
     score: o.ScoreColumns = None,
     score_class: o.ScoreClass = None,
@@ -47,4 +48,4 @@ def serve(
     served = Served(*reading.read(files, truth, positive or ())) if files else None
     start = o.make_experiment(dataset, None if files else truth, seeds=seed, steps=steps)
     loaded = load_lesson(lesson, start.dataset)
-    launch(Settings(start, served, loaded, not no_train, device), host, port, headless)
+    launch(Settings(start, served, loaded, not no_train, device, jobs), host, port, headless)

@@ -7,7 +7,7 @@ from typer import Argument
 
 from longtail.cli import options as o
 from longtail.cli.console import open_store, say
-from longtail.cli.train import ensure_trained
+from longtail.cli.training import Trainer
 from longtail.text import count, printable
 
 
@@ -21,6 +21,7 @@ def export(
     steps: o.Steps = None,
     truth: o.Truth = None,
     device: o.DeviceName = "auto",
+    jobs: o.Jobs = None,
 ) -> None:
     """Write the lesson as a site that needs no server. It trains what is missing."""
     from longtail.reports import site
@@ -32,7 +33,7 @@ def export(
     site.check_exportable(loaded, start)
     site.check_folder(place)
     store = open_store()
-    ensure_trained(lesson_specs(loaded, start), store, device)
+    Trainer(device, jobs).ensure(lesson_specs(loaded, start), store)
     say(f"Working out every stop of {count(len(loaded), 'step')}.")
     index = site.write_site(place, site.site_page(loaded, start, store))
     megabytes = index.stat().st_size / 1e6

@@ -46,6 +46,17 @@ LessonFile = Annotated[
 DeviceName = Annotated[
     str, Option("--device", metavar="DEVICE", help="auto, cpu, cuda, cuda:N or mps.")
 ]
+Jobs = Annotated[
+    int | None,
+    Option(
+        metavar="N",
+        min=1,
+        help="Training processes. Default: one a GPU, else one a core as memory allows.",
+    ),
+]
+Scheduler = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Train on the Dask cluster at this address.")
+]
 
 Files = Annotated[
     list[str] | None, Argument(metavar="[FILE]...", help="Prediction files.", show_default=False)

@@ -1,69 +1,94 @@
-"""Training with progress bars on a terminal, and a line a run anywhere else."""
+"""Following a sweep: progress bars on a terminal, and a line a run anywhere else."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 
 from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskID, TextColumn
 
 from longtail.cli.console import say
-from longtail.errors import InputError, TrainingError
-from longtail.experiments.spec import RunSpec
-from longtail.experiments.store import Store
-from longtail.predictions import Array
-from longtail.text import count, listing
-from longtail.training.device import choose_device
-from longtail.training.jobs import Observer, train_runs
+from longtail.errors import TrainingError
+from longtail.experiments.sweep import Sweep
+from longtail.experiments.workers import Job
+from longtail.text import count, listing, rough_duration
+
+REFRESH_SECONDS = 0.2
+MOST_BARS = 8
+LOCKED_OUT = "Waiting for another program that is training the same runs"
 
 
-class _Bars(Observer):
-    def __init__(self, progress: Progress, runs: int) -> None:
-        self.progress, self.runs, self.done = progress, runs, 0
-        self.overall = progress.add_task("Runs", total=runs)
-        self.current = progress.add_task("Starting", total=None)
+def follow(
+    sweep: Sweep, workers: tuple[str, str], on_refresh: Callable[[], object] = lambda: None
+) -> None:
+    """Until the sweep ends. `workers` is their noun, in the singular and the plural."""
+    console = Console(stderr=True)
+    columns = (BarColumn(), MofNCompleteColumn(), TextColumn("{task.description}", markup=False))
+    with Progress(
+        *columns, console=console, transient=True, disable=not console.is_terminal
+    ) as bars:
+        display = _Bars(sweep, bars) if console.is_terminal else _Lines(sweep)
+        named_devices = 0
+        going = True
+        while going:
+            on_refresh()
+            going = sweep.goes_on(REFRESH_SECONDS)
+            # By the time that a job is running, all the workers that are needed have been hired.
+            for device in sweep.devices[named_devices:] if sweep.running or sweep.saved else ():
+                runs, hired = count(len(sweep.specs), "run"), count(len(sweep.workers), *workers)
+                opening = "Also" if named_devices else f"Training {runs} with {hired}"
+                say(f"{opening} on {device}.")
+                named_devices += 1
+            display.refresh()
+    if sweep.error:
+        raise sweep.error
+    if sweep.failures:
+        raise TrainingError(next(iter(sweep.failures.values())))
 
-    def waiting(self) -> None:
-        self.progress.update(
-            self.current, description="Waiting for another process that is training these runs"
-        )
 
-    def stepped(self, specs: Sequence[RunSpec], step: int, recall: Array | None) -> None:
-        if step % 20 == 1 or step == specs[0].own_steps:
+class _Bars:
+    def __init__(self, sweep: Sweep, bars: Progress) -> None:
+        self.sweep = sweep
+        self.bars = bars
+        self.overall = bars.add_task("runs", total=len(sweep.specs))
+        self.of_job: dict[Job, TaskID] = {}
+
+    def refresh(self) -> None:
+        seconds = self.sweep.seconds_left()
+        title = "runs" if seconds is None else f"runs, about {rough_duration(seconds)} left"
+        self.bars.update(self.overall, completed=len(self.sweep.saved), description=title)
+        shown = self.sweep.running[:MOST_BARS]
+        for job in self.of_job.keys() - shown:
+            self.bars.remove_task(self.of_job.pop(job))
+        for job in shown:
+            if job not in self.of_job:
+                self.of_job[job] = self.bars.add_task("", total=None)
+            specs = job.training or job.specs
             names = listing(dict.fromkeys(spec.remedy for spec in specs), 3)
             title = f"{names} (ratio {specs[0].ratio:.3g}, seed {specs[0].seed})"
-            self.progress.update(
-                self.current, description=title, completed=step, total=specs[0].own_steps
-            )
-
-    def saved(self, spec: RunSpec) -> None:
-        self.done += 1
-        self.progress.advance(self.overall)
-        if self.progress.disable:
-            say(
-                f"[{self.done}/{self.runs}] {spec.remedy}, ratio {spec.ratio:.3g}, seed {spec.seed}"
+            self.bars.update(
+                self.of_job[job],
+                description=LOCKED_OUT if job.locked_out else title,
+                completed=job.step,
+                total=specs[0].own_steps if job.step else None,
             )
 
 
-def train_with_progress(missing: Sequence[RunSpec], store: Store, device_name: str) -> None:
-    device, console = choose_device(device_name), Console(stderr=True)
-    if not missing:
-        return
-    say(f"Training {count(len(missing), 'run')} on {device}.")
-    columns = (
-        BarColumn(),
-        MofNCompleteColumn(),
-        TimeRemainingColumn(),
-        TextColumn("{task.description}", markup=False),
-    )
-    with Progress(
-        *columns,
-        console=console,
-        transient=True,
-        disable=not console.is_terminal,
-        speed_estimate_period=300,
-    ) as progress:
-        try:
-            train_runs(missing, store, device, _Bars(progress, len(missing)))
-        except (InputError, TrainingError):
-            raise
-        except (RuntimeError, OSError, ValueError) as error:
-            raise TrainingError(f"Training failed: {error}") from error
+class _Lines:
+    def __init__(self, sweep: Sweep) -> None:
+        self.sweep = sweep
+        self.announced = 0
+        self.estimated = False
+        self.said_locked_out = False
+
+    def refresh(self) -> None:
+        saved, total = list(self.sweep.saved), len(self.sweep.specs)
+        seconds = self.sweep.seconds_left() if len(saved) < total else None
+        for number, spec in enumerate(saved[self.announced :], self.announced + 1):
+            line = f"[{number}/{total}] {spec.remedy}, ratio {spec.ratio:.3g}, seed {spec.seed}"
+            say(line if seconds is None else f"{line}; about {rough_duration(seconds)} left")
+        self.announced = len(saved)
+        if seconds is not None and not saved and not self.estimated:
+            self.estimated = True
+            say(f"About {rough_duration(seconds)} left.")
+        if not self.said_locked_out and any(job.locked_out for job in self.sweep.running):
+            self.said_locked_out = True
+            say(f"{LOCKED_OUT}.")

@@ -11,7 +11,7 @@ from longtail.analysis.decisions import priors
 from longtail.analysis.decisions.request import Request
 from longtail.cli import options as o
 from longtail.cli.console import open_store, say
-from longtail.cli.train import ensure_trained
+from longtail.cli.training import Trainer
 from longtail.errors import InputError, TrainingError
 from longtail.spelling import for_command_line
 
@@ -40,6 +40,8 @@ def report(
     shuffle: o.Shuffle = 0,
     fixed_total: o.FixedTotal = False,
     device: o.DeviceName = "auto",
+    jobs: o.Jobs = None,
+    scheduler: o.Scheduler = None,
     truth: o.Truth = None,
     score: o.ScoreColumns = None,
     score_class: o.ScoreClass = None,
@@ -78,6 +80,8 @@ def report(
             steps=steps,
             shuffle=shuffle or None,
             fixed_total=fixed_total,
+            jobs=jobs,
+            scheduler=scheduler,
         )
         comparison, _ = reading.read(files, truth, request.positive)
     else:
@@ -86,15 +90,13 @@ def report(
         experiment = o.make_experiment(
             dataset, truth, ratio, remedies, seed, steps, shuffle, fixed_total
         )
-        comparison = _trained(experiment, request, device)
+        comparison = _trained(experiment, request, Trainer(device, jobs, scheduler))
     ending = output.suffix[1:].lower() if output else ""
-    _write(
-        _render(evaluate(comparison, request), form or Format.__members__.get(ending, Format.text)),
-        output,
-    )
+    form = form or Format.__members__.get(ending, Format.text)
+    _write(_render(evaluate(comparison, request), form), form, output)
 
 
-def _trained(experiment: "Experiment", request: Request, device: str) -> "Comparison":
+def _trained(experiment: "Experiment", request: Request, trainer: Trainer) -> "Comparison":
     from longtail.experiments.loading import load_comparison
 
     classes = experiment.dataset.classes  # a misspelt class should not cost minutes of training
@@ -106,7 +108,7 @@ def _trained(experiment: "Experiment", request: Request, device: str) -> "Compar
     if request.model is not None and request.model not in experiment.remedies:
         raise InputError(f"--model {request.model} is not among the remedies given with --remedy.")
     store = open_store()
-    ensure_trained(experiment.specs, store, device)
+    trainer.ensure(experiment.specs, store)
     comparison = load_comparison(store, experiment)
     if comparison is None or len(comparison.runs) < len(experiment.remedies) * len(
         experiment.seeds
@@ -151,11 +153,13 @@ def _check_output(output: Path | None, inputs: list[str]) -> None:
         raise InputError(f"--output would overwrite the input {output}. Choose another name.")
 
 
-def _write(text: str, output: Path | None) -> None:
+def _write(text: str, form: Format, output: Path | None) -> None:
     if output is None:
         sys.stdout.write(text)
         return
+    # Without a byte-order mark, Excel garbles all but ASCII. Programs are better off with none.
+    encoding = "utf-8-sig" if form is Format.csv and not text.isascii() else "utf-8"
     try:
-        output.write_text(text, encoding="utf-8")
+        output.write_text(text, encoding=encoding)
     except OSError as error:
         raise InputError(f"Cannot write {output}: {error.strerror}.") from error

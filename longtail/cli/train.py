@@ -1,30 +1,14 @@
 """`longtail train`, `prepare` and `download`."""
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
 from longtail.cli import options as o
 from longtail.cli.console import open_store, say
+from longtail.cli.training import Trainer
 from longtail.errors import InputError
 from longtail.text import count, printable
-
-if TYPE_CHECKING:
-    from longtail.experiments.spec import RunSpec
-    from longtail.experiments.store import Store
-
-
-def ensure_trained(specs: Iterable["RunSpec"], store: "Store", device: str) -> int:
-    """Train what is missing, and say how much. With nothing to do, torch stays unloaded."""
-    from longtail.experiments.planning import with_parents
-
-    missing = [spec for spec in with_parents(specs, store.has) if not store.has(spec.key)]
-    if missing or device != "auto":
-        from longtail.cli.progress import train_with_progress
-
-        train_with_progress(missing, store, device)
-    return len(missing)
 
 
 def train(
@@ -40,15 +24,18 @@ def train(
     ] = False,
     truth: o.Truth = None,
     device: o.DeviceName = "auto",
+    jobs: o.Jobs = None,
+    scheduler: o.Scheduler = None,
 ) -> None:
     """Train an experiment's runs into the cache."""
+    from longtail.experiments.planning import seed_by_seed
     from longtail.experiments.whatif import what_if_specs
 
+    trainer = Trainer(device, jobs, scheduler)
     experiment = o.make_experiment(dataset, truth, ratio, remedy, seed, steps, shuffle, fixed_total)
     store = open_store()
-    trained = ensure_trained(
-        [*experiment.specs, *(what_if_specs(experiment) if what_if else ())], store, device
-    )
+    specs = [*experiment.specs, *(what_if_specs(experiment) if what_if else ())]
+    trained = trainer.ensure(seed_by_seed(specs, experiment.seeds), store)
     print(printable(f"Trained {count(trained, 'run')}. The experiment is in {store.location}."))
 
 
@@ -60,18 +47,22 @@ def prepare(
     steps: o.Steps = None,
     truth: o.Truth = None,
     device: o.DeviceName = "auto",
+    jobs: o.Jobs = None,
+    scheduler: o.Scheduler = None,
 ) -> None:
     """Train all that a lecture needs: the lesson, every slider stop and the what-ifs."""
+    from longtail.experiments.planning import one_at_every_stop, seed_by_seed
     from longtail.experiments.whatif import what_if_specs
     from longtail.teaching.lessons import load_lesson
     from longtail.teaching.steps import lesson_specs
 
+    trainer = Trainer(device, jobs, scheduler)
     experiment = o.make_experiment(dataset, truth, None, remedy, seed, steps)
     specs = [*experiment.specs, *lesson_specs(load_lesson(lesson, experiment.dataset), experiment)]
     specs += [spec for stop in experiment.at_every_stop() for spec in stop.specs]
     specs += what_if_specs(experiment)
     store = open_store()
-    ensure_trained(specs, store, device)
+    trainer.ensure([*one_at_every_stop(experiment), *seed_by_seed(specs, experiment.seeds)], store)
     runs = count(len({spec.key for spec in specs}), "run")
     print(
         printable(

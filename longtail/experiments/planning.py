@@ -1,34 +1,45 @@
-"""Which runs to train at the same time."""
+"""Which runs to train first, and which to train at the same time."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
+from itertools import takewhile
 
-from longtail.experiments.spec import RunSpec
+from longtail.experiments.spec import Experiment, RunSpec
+
+GPU_JOB_RUNS = 128
 
 
-def with_parents(specs: Iterable[RunSpec], has: Callable[[str], bool]) -> list[RunSpec]:
-    """Each run once, after the run that it builds on if it still needs that."""
+def still_missing(specs: Iterable[RunSpec], has: Callable[[str], bool]) -> list[RunSpec]:
+    """Each untrained run once, after the run that it builds on if that is untrained too."""
     ordered: dict[str, RunSpec] = {}
     for spec in specs:
-        if spec.parent and not has(spec.key):
-            ordered.setdefault(spec.parent.key, spec.parent)
-        ordered.setdefault(spec.key, spec)
+        if not has(spec.key):
+            if spec.parent and not has(spec.parent.key):
+                ordered.setdefault(spec.parent.key, spec.parent)
+            ordered.setdefault(spec.key, spec)
     return list(ordered.values())
 
 
-def stack_size(device_kind: str) -> int:
-    """The most networks to train as one stack."""
-    return 128 if device_kind == "cuda" else 12
+def one_at_every_stop(experiment: Experiment) -> list[RunSpec]:
+    """The least that lets the ratio's slider be dragged from end to end."""
+    return [stop.specs[0] for stop in experiment.at_every_stop()]
 
 
-def together(specs: Sequence[RunSpec], device_kind: str) -> list[RunSpec]:
-    """The first run, and the others worth training with it.
+def seed_by_seed(specs: Iterable[RunSpec], seeds: Sequence[int]) -> list[RunSpec]:
+    """One seed of everything before anything gets a second."""
+    return sorted(specs, key=lambda spec: seeds.index(spec.seed))
 
-    A GPU is bound by kernel launches, so seeds and ratios join in. A CPU is bound by arithmetic,
-    so it takes one seed at a time and results arrive sooner.
+
+def next_job(waiting: Sequence[RunSpec], on_cuda: bool, workers: int, free: int) -> list[RunSpec]:
+    """The first run, and the others that one worker should train with it.
+
+    A GPU is bound by kernel launches, so seeds and ratios join in, and the free GPUs split them
+    evenly. A CPU is bound by arithmetic, so it takes one setting at a time and results arrive
+    sooner. Its jobs shrink towards the end, so that no worker is left to finish a long one alone.
     """
-    first = specs[0]
-    related = [spec for spec in specs if spec.dataset.content == first.dataset.content]
-    if device_kind == "cuda":
-        return related[: stack_size(device_kind)]
-    setting = (first.counts, first.seed, first.steps)
-    return [spec for spec in related if (spec.counts, spec.seed, spec.steps) == setting]
+    first = waiting[0]
+    if on_cuda:
+        related = [spec for spec in waiting if spec.dataset.content == first.dataset.content]
+        return related[: min(GPU_JOB_RUNS, math.ceil(len(related) / free))]
+    paired = list(takewhile(lambda spec: spec.setting == first.setting, waiting))
+    return paired[: math.ceil(len(waiting) / workers)]

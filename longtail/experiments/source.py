@@ -7,8 +7,10 @@ from dataclasses import replace
 from functools import partial
 
 from longtail.analysis.decisions.request import Request
+from longtail.experiments.backlog import Plan, Stage
 from longtail.experiments.images import images_of
 from longtail.experiments.loading import assemble, finished, load_run
+from longtail.experiments.planning import one_at_every_stop, seed_by_seed
 from longtail.experiments.spec import Experiment, RunSpec
 from longtail.experiments.store import Store
 from longtail.memo import Memo
@@ -62,9 +64,29 @@ class TrainedSource(Source):
     def __init__(self, experiment: Experiment, names: Sequence[str], store: Store) -> None:
         self.experiment, self.names, self.store = experiment, list(names), store
         self.wanted: Sequence[RunSpec] = experiment.specs
-        """What to train, most urgent first."""
+        """What to train, seed by seed."""
+        self.first_results: list[RunSpec] = []
+        """One run of each model that this page drew on."""
         self.on_screen: dict[str, bool] = {}
         """The runs that this page drew on, and whether each was there. A change redraws it."""
+
+    def plan(self) -> Plan:
+        """What the visitor is waiting for. Ask once the page is drawn."""
+        first_seed = self.experiment.seeds[0]
+        return {
+            Stage.ON_SCREEN: self.first_results,
+            Stage.FIRST_SEED: [spec for spec in self.wanted if spec.seed == first_seed],
+            Stage.OTHER_SEEDS: [spec for spec in self.wanted if spec.seed != first_seed],
+        }
+
+    def plan_ahead(self) -> Plan:
+        """What the ratio's slider will need."""
+        experiment = self.experiment
+        every_run = [spec for stop in experiment.at_every_stop() for spec in stop.specs]
+        return {
+            Stage.EVERY_STOP: one_at_every_stop(experiment),
+            Stage.OTHER_STOPS: seed_by_seed(every_run, experiment.seeds),
+        }
 
     def at_every_stop(self) -> list["TrainedSource"]:
         """The same models at each ratio of the slider, from the lowest."""
@@ -91,6 +113,7 @@ class TrainedSource(Source):
 
     def ready(self, runs: Runs) -> Comparison:
         """As many of these runs as are trained."""
+        self.first_results += [specs[0] for specs in runs.values()]
         keys = {spec.key for specs in runs.values() for spec in specs} - self.on_screen.keys()
         self.on_screen |= {key: self.store.has(key) for key in keys}
         comparison = self._stored(runs, finished(runs, self.on_screen.__getitem__))

@@ -70,6 +70,11 @@ class RunSpec:
         return key_of(self.definition())
 
     @property
+    def setting(self) -> tuple[object, ...]:
+        """Runs of one setting are paired: they differ only in their remedy."""
+        return self.dataset.content, self.counts, self.seed, self.steps
+
+    @property
     def ratio(self) -> float:
         return max(self.counts) / min(rows for rows in self.counts if rows)
 
@@ -82,9 +87,11 @@ class RunSpec:
         }
 
     @classmethod
-    def from_message(cls, message: dict[str, Any]) -> "RunSpec":
+    def from_message(cls, message: dict[str, Any], dataset: Dataset | None = None) -> "RunSpec":
+        """Unless it is given, the dataset is loaded by its name."""
         counts, remedy, seed, steps = message["run"]
-        spec = cls(load_dataset(*message["dataset"]), tuple(counts), remedy, seed, steps)
+        dataset = dataset or load_dataset(*message["dataset"])
+        spec = cls(dataset, tuple(counts), remedy, seed, steps)
         if spec.key != message["key"]:
             raise InputError(f"{spec.dataset.label} changed after it was read. Reload the page.")
         return spec

@@ -4,6 +4,7 @@ import hashlib
 import os
 import secrets
 import shutil
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -22,6 +23,8 @@ from longtail.experiments.entry import (
 )
 
 Stamp = tuple[tuple[int, int], ...]
+RENAME_PAUSES = (0.05, 0.1, 0.2, 0.4, 0.8, 1.6)
+"""Seconds."""
 
 
 def default_root() -> Path:
@@ -87,7 +90,7 @@ class Store:
                 raise TrainingError(
                     f"{cause}, and nor can {self.spare}. Free some space, or set LONGTAIL_CACHE."
                 ) from second
-            self._warn_once(f"{cause}, so new runs are kept in {self.spare}.")
+            self.warn(f"{cause}, so new runs are kept in {self.spare}.")
 
     @contextmanager
     def locked(
@@ -134,9 +137,7 @@ class Store:
         try:
             return read_entry(path, with_weights)
         except DamagedEntryError as error:
-            self._warn_once(
-                f"Cache entry {path.name} is damaged ({error}) and needs training again."
-            )
+            self.warn(f"Cache entry {path.name} is damaged ({error}) and needs training again.")
             return None
         except NewerEntryError as error:
             raise InputError(
@@ -151,15 +152,27 @@ class Store:
             write_entry(draft, entry)
             if (folder / key).exists():
                 # Moved, not deleted: it may hold files that are not ours.
-                (folder / key).rename(folder / f".damaged-{key}-{secrets.token_hex(4)}")
-            draft.rename(folder / key)
+                _rename(folder / key, folder / f".damaged-{key}-{secrets.token_hex(4)}")
+            _rename(draft, folder / key)
         finally:
             shutil.rmtree(draft, ignore_errors=True)
 
-    def _warn_once(self, message: str) -> None:
+    def warn(self, message: str) -> None:
+        """Each message once, however many workers come across its cause."""
         if message not in self._warned:
             self._warned.add(message)
             self._warn(message)
+
+
+def _rename(folder: Path, target: Path) -> None:
+    """Windows refuses while a virus scanner has one of the folder's new files open."""
+    for pause in RENAME_PAUSES:
+        try:
+            folder.rename(target)
+            return
+        except PermissionError:
+            time.sleep(pause)
+    folder.rename(target)
 
 
 def _stamp(path: Path) -> Stamp:

@@ -1,12 +1,14 @@
-"""Which device to train on, and in which precision."""
+"""Which devices there are, and in which precision each trains."""
 
 import platform
 import re
+import subprocess
 from dataclasses import dataclass
 
 import torch
 
 from longtail.errors import InputError
+from longtail.text import count
 
 
 @dataclass(frozen=True)
@@ -27,17 +29,19 @@ class Device:
         return f"{self.name}, {self.precision}"
 
 
-def choose_device(name: str = "auto") -> Device:
-    """CUDA, else MPS, else the CPU. bfloat16 only where it is native: emulated, it is slow."""
-    if name == "auto":
-        mps_or_cpu = "mps" if torch.backends.mps.is_available() else "cpu"
-        name = "cuda" if torch.cuda.is_available() else mps_or_cpu
+def device_names(wanted: str) -> list[str]:
+    """What a `--device` stands for. `auto` is every CUDA device, else MPS, else the CPU."""
+    if wanted in ("auto", "cuda") and torch.cuda.is_available():
+        return [f"cuda:{index}" for index in range(torch.cuda.device_count())]
+    if wanted == "auto":
+        return ["mps" if torch.backends.mps.is_available() else "cpu"]
+    return [wanted]
+
+
+def find_device(name: str) -> Device:
+    """bfloat16 is used only where it is native: emulated, it is slow."""
     if name == "cpu":
-        features = torch.cpu.get_capabilities()
-        native = bool(features.get("avx512_bf16") or features.get("amx_bf16"))
-        return Device(
-            torch.device("cpu"), native, str(features.get("cpu_name", platform.machine()))
-        )
+        return _cpu()
     if name == "mps":
         if not torch.backends.mps.is_available():
             raise InputError("Device mps is not available: it needs a Mac with Apple silicon.")
@@ -45,11 +49,40 @@ def choose_device(name: str = "auto") -> Device:
     cuda = re.fullmatch(r"cuda(?::([0-9]+))?", name)
     if not cuda:
         raise InputError(f"There is no device '{name}'. Choose auto, cpu, cuda, cuda:N or mps.")
-    index, present = int(cuda[1] or 0), torch.cuda.device_count()
+    index = int(cuda[1] or 0)
+    present = torch.cuda.device_count() if torch.cuda.is_available() else 0
     if index >= present:
-        cause = (
-            f"torch sees {present} CUDA devices" if torch.version.cuda else "torch is a CPU build"
-        )
-        raise InputError(f"Device {name} is not available: {cause}. Use --device cpu.")
+        seen = f"torch sees {count(present, 'CUDA device')}"
+        cause = f"{seen if torch.version.cuda else 'torch is a CPU build'}. Use --device cpu."
+        raise InputError(f"Device {name} is not available: {unused_gpu() or cause}")
     native = torch.cuda.get_device_capability(index)[0] >= 8
     return Device(torch.device("cuda", index), native, torch.cuda.get_device_name(index))
+
+
+def _cpu() -> Device:
+    if hasattr(torch.cpu, "get_capabilities"):
+        features = torch.cpu.get_capabilities()
+        native = bool(features.get("avx512_bf16") or features.get("amx_bf16"))
+        model = str(features.get("cpu_name", platform.machine()))
+    else:  # as in torch 2.8
+        native = torch.cpu._is_avx512_bf16_supported()  # noqa: SLF001
+        model = platform.machine()
+    return Device(torch.device("cpu"), native, model)
+
+
+def unused_gpu() -> str | None:
+    """What to tell someone whose NVIDIA GPU sits idle because torch is a CPU build."""
+    if torch.version.cuda:
+        return None
+    command = ["nvidia-smi", "--query-gpu=name", "--format=csv,noheader"]
+    try:
+        found = subprocess.run(command, capture_output=True, text=True, timeout=10, check=True)
+    except (OSError, subprocess.SubprocessError):  # NVIDIA's driver brings this program
+        return None
+    models = found.stdout.strip().splitlines()
+    if not models:
+        return None
+    return (
+        f"torch {torch.__version__} is a CPU build, so it cannot use this machine's {models[0]}. "
+        "Install a CUDA build from https://pytorch.org/get-started/locally/."
+    )

@@ -119,17 +119,17 @@ def _tester(
 ) -> Callable[[Stack], Tensor]:
     """Members share test labels. Their features differ when those come from a fitted step."""
     first, size = members[0], len(members)
-    shared = all(member.test is first.test for member in members)
-    features = np.stack([member.test.features for member in (members[:1] if shared else members)])
-    inputs = torch.from_numpy(features).to(where, dtype).expand(size, -1, -1)  # (M, N, D)
+    distinct = list(dict.fromkeys(member.test for member in members))
+    inputs = torch.from_numpy(np.stack([rows.features for rows in distinct])).to(where, dtype)
+    own_set = torch.tensor([distinct.index(member.test) for member in members]).to(where)  # (M,)
     labels = torch.tensor(first.test.truth, dtype=torch.int64).to(where)
     totals = torch.tensor(np.bincount(first.test.truth, minlength=first.class_count))
     totals = totals.to(where, torch.float32)
 
     def recall(stack: Stack) -> Tensor:
-        decided = torch.cat(
-            [stack(chunk).argmax(2) for chunk in torch.split(inputs, 1024, dim=1)], 1
-        )
+        # Each member gets its own copy of only a batch of the rows at a time.
+        chunks = torch.split(inputs, BATCH, dim=1)  # each (distinct sets, B, D)
+        decided = torch.cat([stack(chunk[own_set]).argmax(2) for chunk in chunks], 1)  # (M, N)
         hits = totals.new_zeros(size, len(totals)).index_add_(
             1, labels, (decided == labels).float()
         )

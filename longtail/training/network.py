@@ -14,6 +14,10 @@ from longtail.training.optimiser import AdamW
 
 Layers = list[tuple[Array, Array]]
 """One network: a weight (inputs, outputs) and a bias (outputs,) for each layer."""
+SIMD_WIDTH = 64
+"""A multiple of the floats that any CPU's vector instructions take at once."""
+FAULTY_WITH_VIEWS = ("mps",)
+"""On macOS 14, a product's `out=` is left unwritten if it is a view into a larger tensor."""
 
 
 def initial_layers(widths: Sequence[int], random: np.random.Generator) -> Layers:
@@ -45,15 +49,20 @@ class Stack:
             for which in (0, 1)
         ]
         self._shapes, self.cosine_scale = [part.shape for part in parts], cosine_scale
-        self.parameters = torch.from_numpy(np.concatenate(parts, axis=None)).to(device)
+        vector = np.concatenate(parts, axis=None)
+        # AdamW rounds a ragged end in its own way, which would make a run depend on its stack.
+        padded = np.pad(vector, (0, -len(vector) % SIMD_WIDTH))
+        self.parameters = torch.from_numpy(padded).to(device)
         self._working = self.parameters.to(dtype)
         self._float_gradient = torch.zeros_like(self.parameters)
         self._gradient = self._float_gradient.to(dtype)
         self._layers, self._gradients = self._split(self._working), self._split(self._gradient)
+        self._writes_into_views = device.type not in FAULTY_WITH_VIEWS
 
     def _split(self, vector: Tensor) -> list[tuple[Tensor, Tensor]]:
         """Each layer's weights (M, inputs, outputs) and biases (M, 1, outputs)."""
-        pieces = torch.split(vector, [math.prod(shape) for shape in self._shapes])
+        sizes = [math.prod(shape) for shape in self._shapes]
+        pieces = torch.split(vector[: sum(sizes)], sizes)
         views = [piece.view(shape) for piece, shape in zip(pieces, self._shapes, strict=True)]
         return list(zip(views[::2], views[1::2], strict=True))
 
@@ -89,11 +98,16 @@ class Stack:
             target.copy_(slope)
 
         # The hidden layers are differentiated by hand, straight into the gradient vector.
-        slope, output = slopes[-1], features.detach()
+        slope, output = slopes[-1].detach(), features.detach()
         for depth in reversed(range(len(below))):
             torch.ops.aten.threshold_backward.grad_input(slope, output, 0, grad_input=slope)  # ReLU
-            torch.bmm(below[depth].mT, slope, out=self._gradients[depth][0])
-            torch.sum(slope, 1, keepdim=True, out=self._gradients[depth][1])
+            weight_gradient, bias_gradient = self._gradients[depth]
+            if self._writes_into_views:
+                torch.bmm(below[depth].mT, slope, out=weight_gradient)
+                torch.sum(slope, 1, keepdim=True, out=bias_gradient)
+            else:
+                weight_gradient.copy_(torch.bmm(below[depth].mT, slope))
+                bias_gradient.copy_(slope.sum(1, keepdim=True))
             if depth:
                 slope, output = torch.bmm(slope, self._layers[depth][0].mT), below[depth]
 

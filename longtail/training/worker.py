@@ -1,6 +1,6 @@
-"""The dashboard's training process: one JSON line a job in, one JSON line an event out.
+"""A local training process: one JSON line a job in, one JSON line an event out.
 
-It exits when its standard input closes, so it cannot outlive the server.
+It exits when its standard input closes, so it cannot outlive the program that started it.
 """
 
 import json
@@ -11,17 +11,21 @@ import sys
 import threading
 import time
 from collections.abc import Sequence
+from dataclasses import asdict
+from functools import partial
 from pathlib import Path
-from typing import Any
-
-import torch
+from typing import Any, TextIO
 
 from longtail.errors import InputError, TrainingError
+from longtail.experiments.jobs import run_job
 from longtail.experiments.spec import RunSpec
 from longtail.experiments.store import Store
 from longtail.predictions import Array
-from longtail.training.device import choose_device
-from longtail.training.jobs import Observer, train_runs
+from longtail.training.device import Device
+from longtail.training.device_check import choose_device
+from longtail.training.fitting import fit
+
+REPORT_SECONDS = 0.2
 
 
 class _CancelledError(Exception):
@@ -32,7 +36,7 @@ def _emit(event: str, **details: object) -> None:
     print(json.dumps({"event": event, **details}), flush=True)
 
 
-class _Reporter(Observer):
+class _Reporter:
     def __init__(self, cancelled: threading.Event) -> None:
         self.cancelled = cancelled
         self.last_report = 0.0
@@ -40,61 +44,77 @@ class _Reporter(Observer):
     def waiting(self) -> None:
         if self.cancelled.is_set():
             raise _CancelledError
+        _emit("waiting")
 
     def stepped(self, specs: Sequence[RunSpec], step: int, recall: Array | None) -> None:
-        if step < specs[0].own_steps:  # a run that has got to its end is worth keeping
-            self.waiting()
-        if recall is not None or time.monotonic() - self.last_report > 0.25:
+        at_its_end = step == specs[0].own_steps  # and so worth keeping
+        if self.cancelled.is_set() and not at_its_end:
+            raise _CancelledError
+        if recall is not None or time.monotonic() - self.last_report > REPORT_SECONDS:
             self.last_report = time.monotonic()
             keys = [spec.key for spec in specs]
-            _emit(
-                "step", keys=keys, step=step, recall=None if recall is None else recall[0].tolist()
-            )
-
-    def saved(self, spec: RunSpec) -> None:
-        _emit("saved", key=spec.key)
-
-    def failed(self, spec: RunSpec, message: str) -> None:
-        _emit("failed", key=spec.key, message=message)
+            recalls = {} if recall is None else dict(zip(keys, recall.tolist(), strict=True))
+            _emit("step", keys=keys, step=step, recall=recalls)
 
 
-def _listen(jobs: "queue.Queue[tuple[list[Any], threading.Event]]") -> None:
+def _take_standard_input() -> TextIO:
+    """Move the pipe to a descriptor of its own, and leave the null device in its place.
+
+    On Windows, a library with Fortran code, such as SciPy, inspects standard input as it loads.
+    That blocks for as long as another thread is waiting to read from it.
+    """
+    pipe = os.fdopen(os.dup(0), encoding="utf-8")
+    with Path(os.devnull).open() as nothing:
+        os.dup2(nothing.fileno(), 0)
+    return pipe
+
+
+def _listen(pipe: TextIO, jobs: "queue.Queue[tuple[list[Any], threading.Event]]") -> None:
     cancelled = threading.Event()
-    for line in sys.stdin:
-        if specs := json.loads(line).get("train"):
+    for line in pipe:
+        if messages := json.loads(line).get("train"):
             cancelled = threading.Event()
-            jobs.put((specs, cancelled))
+            jobs.put((messages, cancelled))
         else:
             cancelled.set()
     os._exit(0)  # at once: a half-written entry is only ever a draft
 
 
-def main(root: str, spare: str, device_name: str) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server, which then stops us
+def _train(messages: list[Any], store: Store, device: Device, reporter: _Reporter) -> None:
+    try:
+        specs = [RunSpec.from_message(message) for message in messages]
+        fit_here = partial(fit, device=device, watch=reporter.stepped)
+        for outcome in run_job(specs, store, fit_here, reporter.waiting):
+            _emit("outcome", key=outcome.key, failure=outcome.failure)
+    except _CancelledError:
+        _emit("done")
+    except Exception as error:
+        _report(error)
+    else:
+        _emit("done")
+
+
+def _report(error: Exception) -> None:
+    if isinstance(error, InputError):
+        _emit("error", message=error.message, bad_input=True)
+    else:
+        _emit("error", message=str(TrainingError.of(error)), bad_input=False)
+
+
+def main(root: str, spare: str, device_name: str, position: str) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for our parent, which then stops us
     jobs: queue.Queue[tuple[list[Any], threading.Event]] = queue.Queue()
+    threading.Thread(target=_listen, args=(_take_standard_input(), jobs), daemon=True).start()
     store = Store(Path(root), lambda message: _emit("warning", message=message), Path(spare))
     try:
-        device = choose_device(device_name)
+        choice = choose_device(device_name, int(position))
     except InputError as error:
-        sys.exit(str(error))
-    threading.Thread(target=_listen, args=(jobs,), daemon=True).start()
-    _emit("ready", device=str(device), kind=device.where.type)
-    threads = torch.get_num_threads()
+        _report(error)
+        return
+    _emit("ready", ready=asdict(choice.as_ready()))
     while True:
         messages, cancelled = jobs.get()
-        # A lone run is drawn live. It leaves a core for that, or its threads wait on each other.
-        torch.set_num_threads(threads if len(messages) > 1 else max(1, threads - 1))
-        error_message = None
-        try:
-            specs = [RunSpec.from_message(message) for message in messages]
-            train_runs(specs, store, device, _Reporter(cancelled))
-        except _CancelledError:
-            pass
-        except (InputError, TrainingError) as error:
-            error_message = str(error)
-        except Exception as error:
-            error_message = f"Training failed: {type(error).__name__}: {error}"
-        _emit("done", error=error_message)
+        _train(messages, store, choice.device, _Reporter(cancelled))
 
 
 if __name__ == "__main__":

@@ -120,6 +120,6 @@ def _training() -> None:
         return
     with st.sidebar:
         try:
-            progress.manage_training(source.experiment, source.wanted, source.on_screen)
+            progress.manage_training(source)
         except InputError:
             st.caption("Nothing is trained while the cache holds a newer Longtail's entries.")

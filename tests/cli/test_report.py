@@ -63,6 +63,15 @@ def test_the_outputs_ending_sets_the_format(command, tmp_path):
     assert json.loads((tmp_path / "out.json").read_text())["classes"] == ["fraud", "ok"]
 
 
+@pytest.mark.parametrize(("name", "marked"), [("모델", True), ("model", False)])
+def test_a_csv_file_has_a_byte_order_mark_where_excel_needs_one(command, tmp_path, name, marked):
+    (tmp_path / f"{name}.csv").write_text("y,p\n0,0.2\n1,0.9\n")
+    command(f"report {name}.csv --output out.csv")
+    written = (tmp_path / "out.csv").read_bytes()
+    assert written.startswith(b"\xef\xbb\xbf") == marked
+    assert written.decode("utf-8-sig") == command(f"report {name}.csv --format csv")[1]
+
+
 @pytest.mark.parametrize("form", ["csv", "rule"])
 def test_formats_without_notes_still_warn(command, tmp_path, form):
     (tmp_path / "raw.csv").write_text("y,margin\n0,-2.5\n1,1.5\n")
@@ -93,6 +102,8 @@ def test_the_winners_rule_goes_to_a_file(command, tmp_path):
         ("report linear.csv --threshold high", "--threshold takes a number, not 'high'"),
         ("report missing.csv", "Cannot read missing.csv"),
         ("report linear.csv --ratio 5", "--ratio is for training"),
+        ("report linear.csv --scheduler 127.0.0.1:1", "--scheduler is for training"),
+        ("train --scheduler 127.0.0.1:1 --jobs 2", "does not go with --scheduler"),
         ("report linear.csv --tau 1", "--train-counts"),
         ("report linear.csv --cost 10", "MISS:ALARM"),
         ("report linear.csv --min-recall 90", "up to 1"),

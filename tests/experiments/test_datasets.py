@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import ndtri
-from support import tiny
+from support import tiny, train_here
 
 from longtail import InputError
 from longtail.analysis.evaluation.result import evaluate
@@ -20,8 +20,6 @@ from longtail.experiments.datasets import idx, load_dataset
 from longtail.experiments.loading import load_comparison
 from longtail.experiments.remedies import REMEDIES
 from longtail.experiments.whatif import what_if_runs
-from longtail.training.device import choose_device
-from longtail.training.jobs import train_runs
 
 
 def as_set(rows):
@@ -79,7 +77,7 @@ def test_no_remedy_learns_anything_from_noise_with_duplicates(tmp_path, store):
         name for name, remedy in REMEDIES.items() if not remedy.unsuitable(load_dataset(str(path)))
     ]
     experiment = tiny(path, remedies=suitable, seeds=(0,), steps=300)
-    train_runs(experiment.specs, store, choose_device("cpu"))
+    train_here(experiment.specs, store)
     result = evaluate(load_comparison(store, experiment))
     assert result.value("plain", "tail_train_accuracy") > 0.9, "too little training to show a leak"
     assert result.comparison.cases.groups is not None and len(suitable) == 14
@@ -181,7 +179,22 @@ def test_a_download_is_verified_and_reports_progress(mirror):
     assert idx.idx_dataset("mnist", idx.locate("mnist")).image_shape == (5, 5)
 
 
-def test_a_bad_download_is_discarded_and_a_failed_one_says_what_to_do(mirror):
+def test_a_download_that_stalls_is_tried_again(mirror, monkeypatch):
+    serve, stalls = http.server.SimpleHTTPRequestHandler.copyfile, [True]
+
+    def stall_once(handler, source, target):
+        if stalls and stalls.pop():
+            handler.rfile.read()  # until the client hangs up
+        else:
+            serve(handler, source, target)
+
+    monkeypatch.setattr(http.server.SimpleHTTPRequestHandler, "copyfile", stall_once)
+    monkeypatch.setattr(idx, "SILENT_SECONDS", 1)
+    assert idx.download("mnist", lambda *_: None) == idx.locate("mnist") and not stalls
+
+
+def test_a_bad_download_is_discarded_and_a_failed_one_says_what_to_do(mirror, monkeypatch):
+    monkeypatch.setattr(idx, "RETRIES", 0)
     first = mirror / f"{idx.FILES[0]}.gz"
     first.write_bytes(first.read_bytes()[:-20])
     with pytest.raises(InputError, match="wrong checksum"):

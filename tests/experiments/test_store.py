@@ -8,11 +8,12 @@ import shutil
 import subprocess
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 import safetensors.numpy
-from support import run_cli, tiny
+from support import run_cli, tiny, train_here
 
 from longtail.errors import TrainingError
 from longtail.experiments import store as store_module
@@ -21,16 +22,16 @@ from longtail.experiments.loading import load_comparison, run_from_entry
 from longtail.experiments.remedies import REMEDIES
 from longtail.experiments.store import Store
 from longtail.experiments.upkeep import list_items
-from longtail.training import jobs
-from longtail.training.device import choose_device
+from longtail.training import fitting
 
 SMALL = tiny(remedies=["plain", "reweight"], seeds=(0,), steps=3)
 PLAIN, REWEIGHT = SMALL.specs
 TRAIN = ("train", "--remedy", "plain", "--remedy", "reweight", "--seed", "0", "--steps", "3")
+TRAIN += ("--jobs", "1")
 
 
 def train(store, specs=SMALL.specs):
-    jobs.train_runs(specs, store, choose_device("cpu"))
+    return train_here(specs, store)
 
 
 def edit_record(folder, **changes):
@@ -147,20 +148,18 @@ def test_an_entry_from_a_newer_format_is_left_alone(store, monkeypatch):
 
 
 KILLED_IN_SECOND_WRITE = """
-import os, sys
-from longtail.cli import main
+import os
 calls = []
 os.fsync = lambda _: calls.append(1) if len(calls) < 4 else os._exit(9)
-main()
 """
 
 
-def test_a_process_killed_in_mid_write_loses_no_finished_run(store, monkeypatch):
+def test_a_process_killed_in_mid_write_loses_no_finished_run(store, tmp_path, monkeypatch):
+    (tmp_path / "sitecustomize.py").write_text(KILLED_IN_SECOND_WRITE)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     monkeypatch.setenv("LONGTAIL_CACHE", str(store.root))
-    killed = subprocess.run(
-        [sys.executable, "-c", KILLED_IN_SECOND_WRITE, *TRAIN], capture_output=True
-    )
-    assert killed.returncode == 9
+    killed = run_cli(*TRAIN)
+    assert killed.returncode == 1 and "training process ended (exit status 9)" in killed.stderr
     assert sorted(item.state for item in list_items(store)) == ["ok", "unfinished"]
     assert store.has(PLAIN.key) and not store.has(REWEIGHT.key)
     train(store)
@@ -199,6 +198,22 @@ def test_a_full_or_read_only_cache_loses_nothing(store, monkeypatch, code):
     assert [item.state for item in list_items(store)] == ["ok", "ok"]
 
 
+@pytest.mark.parametrize("refusals", [2, 100])
+def test_a_rename_is_tried_again_while_a_scanner_holds_the_folder(store, monkeypatch, refusals):
+    rename, left = Path.rename, [refusals]
+
+    def held(folder, target):
+        if folder.parent == store.root and left[0]:
+            left[0] -= 1
+            raise PermissionError(errno.EACCES, "Access is denied")
+        return rename(folder, target)
+
+    monkeypatch.setattr(Path, "rename", held)
+    monkeypatch.setattr(store_module, "RENAME_PAUSES", (0, 0, 0))
+    train(store, [PLAIN])
+    assert ((store.root if refusals == 2 else store.spare) / PLAIN.key).is_dir()
+
+
 def test_a_cache_folder_that_cannot_be_made_falls_back(store):
     store.root.write_text("a file, in the folder's place")
     train(store, [PLAIN])
@@ -206,16 +221,16 @@ def test_a_cache_folder_that_cannot_be_made_falls_back(store):
 
 
 def test_a_run_that_diverges_is_not_stored_and_spares_its_stack(store, monkeypatch):
-    train_stack = jobs.train_stack
+    train_stack = fitting.train_stack
 
     def poisoned(members, *rest):
         members[0].layers[0][0][:] = np.inf
         return train_stack(members, *rest)
 
-    monkeypatch.setattr(jobs, "train_stack", poisoned)
+    monkeypatch.setattr(fitting, "train_stack", poisoned)
     head = replace(PLAIN, remedy="retrain-head")
-    with pytest.raises(TrainingError, match=r"plain .* diverged"):
-        train(store, [PLAIN, REWEIGHT, head])
+    diverged, orphaned = train(store, [PLAIN, REWEIGHT, head])
+    assert "plain (seed 0) on Shapes failed: it diverged" in diverged and "builds on" in orphaned
     assert [store.has(spec.key) for spec in (PLAIN, REWEIGHT, head)] == [False, True, False]
 
 

@@ -6,18 +6,17 @@ import numpy as np
 import pytest
 import torch
 from pytest import approx
-from support import tiny
+from support import tiny, train_here
 from torch.nn import functional as F
 
 from longtail import InputError
 from longtail.experiments.datasets.base import Rows
 from longtail.experiments.loading import load_comparison
-from longtail.experiments.planning import together
 from longtail.experiments.remedies import REMEDIES
 from longtail.experiments.spec import Experiment
 from longtail.training.data import draw_batches, pixel_maps, transform_rows
-from longtail.training.device import Device, choose_device
-from longtail.training.jobs import train_runs
+from longtail.training.device import Device
+from longtail.training.device_check import choose_device
 from longtail.training.loop import Member, train_stack
 from longtail.training.network import initial_layers
 
@@ -126,7 +125,7 @@ def test_bfloat16_follows_float32():
 
 @needs_cuda
 def test_cuda_matches_the_ordinary_loop():
-    device = replace(choose_device("cuda"), bfloat16=False)
+    device = replace(choose_device("cuda").device, bfloat16=False)
     assert_matches_ordinary_loop([(name, 0) for name in STACKABLE], device)
     assert_bfloat16_follows_float32(device)
 
@@ -134,20 +133,8 @@ def test_cuda_matches_the_ordinary_loop():
 @needs_cuda
 def test_cuda_trains_every_remedy_into_the_cache(store):
     experiment = tiny(remedies=REMEDIES)
-    train_runs(experiment.specs, store, choose_device("cuda"))
+    train_here(experiment.specs, store, "cuda")
     assert {store.load(spec.key).record["device"][:4] for spec in experiment.specs} == {"cuda"}
-
-
-@pytest.mark.parametrize("name", ["cuda:99", "tpu", "meta", "cuda:-1"])
-def test_an_absent_device_is_a_clear_error(name):
-    with pytest.raises(InputError, match=name):
-        choose_device(name)
-
-
-def test_seeds_and_ratios_stack_only_on_a_gpu():
-    specs = [*tiny(ratio=10).specs, *tiny(ratio=100).specs]
-    assert together(specs, "cuda") == specs
-    assert together(specs, "cpu") == specs[:6]
 
 
 def test_balanced_batches_draw_every_class_equally():
@@ -181,7 +168,7 @@ def test_augmentation_moves_pixels_as_named():
 
 def test_every_remedy_trains_and_last_layer_remedies_leave_the_features_alone(store):
     experiment = tiny("digits", remedies=REMEDIES, seeds=(0,), steps=60)
-    train_runs(experiment.specs, store, CPU)
+    train_here(experiment.specs, store)
     models = load_comparison(store, experiment).models
     assert len({runs[0].test.scores.tobytes() for runs in models.values()}) == len(REMEDIES)
     for name, (run,) in models.items():

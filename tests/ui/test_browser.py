@@ -89,7 +89,14 @@ def test_the_web_page_report_works_offline(page, tmp_path):
     expect(page.locator("img")).to_have_count(0)
 
 
-def test_an_empty_cache_trains_by_itself_and_the_worker_ends_with_the_server(page, tmp_path):
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def test_an_empty_cache_trains_by_itself_and_the_workers_end_with_the_server(page, tmp_path):
     options = ("--server.headless=true", "--server.port={port}")
     with serving(
         [sys.executable, "-m", "streamlit", "run", ROOT / "app.py", *options],
@@ -106,7 +113,7 @@ def test_an_empty_cache_trains_by_itself_and_the_worker_ends_with_the_server(pag
         expect(answer(page)).to_contain_text("rarest classes", timeout=180_000)
         expect(page.get_by_text(re.compile(r"\d of 5 seeds so far"))).to_be_visible()
 
-        expect(page.locator(".marks .waiting")).to_have_count(8)
+        expect(page.locator(".marks .waiting")).not_to_have_count(0)
 
         page.reload()
         expect(page.get_by_text(re.compile(r"\d of 5 runs ready"))).to_be_visible()
@@ -116,7 +123,8 @@ def test_an_empty_cache_trains_by_itself_and_the_worker_ends_with_the_server(pag
         expect(page.get_by_text("Resume training")).to_be_visible()
 
         assert not any("libtorch" in mapped.path for mapped in server.memory_maps())
-        (worker,) = server.children()
+        workers = server.children()
+        assert workers
         page.goto("about:blank")
         server.kill()
-        wait_until(lambda: not worker.is_running() or worker.status() == psutil.STATUS_ZOMBIE)
+        wait_until(lambda: all(map(has_ended, workers)))

@@ -9,12 +9,10 @@ import pandas as pd
 import pytest
 from streamlit import config
 from streamlit.testing.v1 import AppTest
-from support import ROOT, data_in, frames_in, simulated, tiny
+from support import ROOT, data_in, frames_in, simulated, tiny, train_here
 
 from longtail.cli.options import ReadingOptions
 from longtail.teaching.lessons import load_lesson
-from longtail.training.device import choose_device
-from longtail.training.jobs import train_runs
 from longtail.ui.shell import ROUTES
 from longtail.ui.state import server
 
@@ -202,7 +200,7 @@ def test_every_page_on_a_users_table_with_a_class_too_small_to_score(serve, tmp_
     table.loc[0, "truth"] = "lone"
     table.to_csv(tmp_path / "own.csv", index=False)
     experiment = tiny(tmp_path / "own.csv", steps=5)
-    train_runs(experiment.specs, store, choose_device("cpu"))
+    train_here(experiment.specs, store)
     assert_every_page_answers(serve(experiment, cache=store.root))
 
 

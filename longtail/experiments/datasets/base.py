@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -32,6 +33,8 @@ class Split:
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
+    """It can be pickled, which is how it reaches a cluster's workers."""
+
     name: str
     """A built-in name or an absolute path: with `label_column`, enough to load it again."""
     label: str
@@ -51,6 +54,8 @@ class Dataset:
     has_text_features: bool = False
     label_column: str | None = None
     notes: tuple[Note, ...] = ()
+    feature_bytes: int = 0
+    """Roughly the size of all its rows as float32 features. Small datasets leave it out."""
 
     @property
     def min_ratio(self) -> float:
@@ -112,12 +117,13 @@ def pick_rows(labels: Array, counts: tuple[int, ...], seed: int) -> Array:
 
 def pooled_draw(pool: Rows, validation: Rows, test: Rows) -> Callable[..., Split]:
     """A `Dataset.draw` for data that needs no fitted preprocessing."""
+    return partial(_draw_from_pool, Split(pool, validation, test))
 
-    def draw(counts: tuple[int, ...], seed: int) -> Split:
-        chosen = pick_rows(pool.truth, counts, seed)
-        return Split(Rows(pool.features[chosen], pool.truth[chosen]), validation, test)
 
-    return draw
+def _draw_from_pool(whole: Split, counts: tuple[int, ...], seed: int) -> Split:
+    pool = whole.train
+    chosen = pick_rows(pool.truth, counts, seed)
+    return Split(Rows(pool.features[chosen], pool.truth[chosen]), whole.validation, whole.test)
 
 
 def deal(labels: Array, sizes: tuple[int, ...]) -> list[Array]:

@@ -24,6 +24,9 @@ FILES = (
 )
 Report = Callable[[str, int, int], object]
 LARGEST_CLASS, POOL_PER_CLASS, VALIDATION_PER_CLASS, TEST_PER_CLASS = 1000, 2000, 250, 500
+RETRIES = 2
+SILENT_SECONDS = 20.0
+"""A server that sends nothing for this long has failed."""
 
 
 class NotDownloadedError(InputError):
@@ -88,7 +91,17 @@ class _Meter:
     """Turns pooch's progress bar protocol into calls of `report(file, done, total)`."""
 
     def __init__(self, file: str, report: Report) -> None:
-        self.file, self.report, self.done, self.total = file, report, 0, 0
+        self.file, self.report, self.done, self._total = file, report, 0, 0
+
+    @property
+    def total(self) -> int:
+        return self._total
+
+    @total.setter
+    def total(self, size: int) -> None:
+        """Pooch sets it at the start of each attempt."""
+        self._total = size
+        self.done = 0
 
     def update(self, size: int) -> None:
         self.done += size
@@ -107,17 +120,14 @@ def download(name: str, report: Report) -> Path:
 
     source = DOWNLOADS[name]
     pooch.get_logger().setLevel("WARNING")
-    for file, md5 in zip(FILES, source.md5, strict=True):
+    checksums = {f"{file}.gz": f"md5:{md5}" for file, md5 in zip(FILES, source.md5, strict=True)}
+    files = pooch.create(data_folder(name), source.url, registry=checksums, retry_if_failed=RETRIES)
+    for file in FILES:
+        downloader = pooch.HTTPDownloader(
+            progressbar=_Meter(file, report), chunk_size=1 << 17, timeout=SILENT_SECONDS
+        )
         try:
-            pooch.retrieve(
-                f"{source.url}{file}.gz",
-                known_hash=f"md5:{md5}",
-                fname=f"{file}.gz",
-                path=data_folder(name),
-                downloader=pooch.HTTPDownloader(
-                    progressbar=_Meter(file, report), chunk_size=1 << 17
-                ),
-            )
+            files.fetch(f"{file}.gz", downloader=downloader)
         except OSError as error:
             raise InputError(
                 f"Could not download {file}.gz ({type(error).__name__}). {_by_hand(name)}"
@@ -170,6 +180,7 @@ def idx_dataset(name: str, folder: Path) -> Dataset:
         preferred_ratio=100 if supply >= 100 else 1,
         image_shape=images.shape[1:],
         moves=source.moves if source else ("shift",),
+        feature_bytes=sum(part.features.nbytes for part in (pool, validation, test)),
     )
 
 

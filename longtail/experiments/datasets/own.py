@@ -18,6 +18,7 @@ from longtail.text import count, quoted
 
 TRAIN, VALIDATION, TEST = range(3)
 VALIDATION_SHARE, TEST_SHARE = 0.15, 0.25
+MAX_CATEGORIES = 50
 
 
 def own_dataset(path: Path, label_column: str | None) -> Dataset:
@@ -55,7 +56,13 @@ def own_dataset(path: Path, label_column: str | None) -> Dataset:
         has_text_features=data.categories.shape[1] > 0,
         label_column=label_column,
         notes=tuple(notes),
+        feature_bytes=_feature_bytes(data),
     )
+
+
+def _feature_bytes(data: Labelled) -> int:
+    one_hot_width = sum(min(len(np.unique(codes)), MAX_CATEGORIES) for codes in data.categories.T)
+    return np.float32().nbytes * (data.numbers.size + len(data.truth) * one_hot_width)
 
 
 def _duplicate_groups(data: Labelled) -> Array:
@@ -110,7 +117,7 @@ def _preprocess(data: Labelled, train: Array) -> Array:
         StandardScaler(),
     )
     encode = OneHotEncoder(
-        handle_unknown="infrequent_if_exist", max_categories=50, sparse_output=False
+        handle_unknown="infrequent_if_exist", max_categories=MAX_CATEGORIES, sparse_output=False
     )
     blocks = [
         step.fit(block[train]).transform(block)

@@ -7,6 +7,7 @@ import streamlit as st
 
 from longtail.experiments.links import OWN, dataset_id
 from longtail.experiments.queue import JobQueue
+from longtail.experiments.source import TrainedSource
 from longtail.experiments.spec import SEEDS, STEPS, Experiment, RunSpec
 from longtail.memo import Memo
 from longtail.panels import learning
@@ -62,9 +63,11 @@ def _redraw() -> None:
 def _learning(queue: JobQueue, spec: RunSpec) -> None:
     if queue.store.has(spec.key) or spec.key in queue.failures:
         _redraw()
-    job = queue.progress
-    if job and [run.key for run in job.training[:1]] == [spec.key]:
-        panel = learning.so_far(spec, job.step, job.recall)
+    job = next((job for job in queue.running if spec.key in job.recall), None)
+    if job:
+        still_training = spec.key in [run.key for run in job.training]
+        step = job.step if still_training else spec.own_steps
+        panel = learning.so_far(spec, step, job.recall[spec.key])
     else:
         panel = learning.so_far(spec, 0, None)
     parts.answer(panel.answer)
@@ -86,12 +89,11 @@ def _command(missing: Sequence[RunSpec]) -> str:
     return " ".join(["longtail train", *options])
 
 
-def manage_training(
-    experiment: Experiment, wanted: Sequence[RunSpec], on_screen: Mapping[str, bool]
-) -> None:
+def manage_training(source: TrainedSource) -> None:
     """Request what is missing, and draw the status. Call it in the sidebar, after the page."""
     shared = server.current()
-    queue, missing = shared.queue, [spec for spec in wanted if not shared.store.had(spec.key)]
+    queue, wanted = shared.queue, source.wanted
+    missing = [spec for spec in wanted if not shared.store.had(spec.key)]
     if queue is None:
         if missing:
             names = listing(dict.fromkeys(spec.remedy for spec in missing), 7)
@@ -102,9 +104,9 @@ def manage_training(
             parts.command(_command(missing))
     else:
         if not url.flag("paused"):
-            if not queue.request(_visitor(), missing):
+            if not queue.request(_visitor(), source.plan() if missing else {}):
                 st.warning("The training queue is full. Reload this page in a while.")
-            _prefetch(queue, experiment)
+            _prefetch(queue, source)
         if failed := [spec.key for spec in missing if spec.key in queue.failures]:
             st.error(markdown_safe(queue.failures.get(failed[0], "")))
             st.button("Try again", on_click=_retry, args=(queue, failed))
@@ -112,8 +114,10 @@ def manage_training(
         if pending or queue.prefetching:
             paused = url.flag("paused") or (queue.paused and not pending)
             seconds = None if paused else 1 if pending else 3
-            st.fragment(_status, run_every=seconds)(queue, len(wanted), pending, on_screen, paused)
-    if len(missing) < len(wanted) and not (queue and queue.progress):
+            st.fragment(_status, run_every=seconds)(
+                queue, len(wanted), pending, source.on_screen, paused
+            )
+    if len(missing) < len(wanted) and not (queue and queue.running):
         done = next(spec for spec in wanted if spec not in missing)
         st.caption(markdown_safe(_trained_on(done.key, lambda: _provenance(done))))
     for warning in list(shared.warnings):
@@ -129,8 +133,8 @@ def _provenance(spec: RunSpec) -> str:
     )
 
 
-def _prefetch(queue: JobQueue, experiment: Experiment) -> None:
-    """The other slider stops: one seed of each before any gets a second."""
+def _prefetch(queue: JobQueue, source: TrainedSource) -> None:
+    experiment = source.experiment
     setting = (
         experiment.dataset.content,
         experiment.remedies,
@@ -139,8 +143,7 @@ def _prefetch(queue: JobQueue, experiment: Experiment) -> None:
     )
     if st.session_state.get("prefetched") != setting:
         st.session_state["prefetched"] = setting
-        specs = [spec for stop in experiment.at_every_stop() for spec in stop.specs]
-        queue.prefetch(sorted(specs, key=lambda spec: experiment.seeds.index(spec.seed)))
+        queue.prefetch(source.plan_ahead())
 
 
 def _retry(queue: JobQueue, keys: list[str]) -> None:
@@ -158,22 +161,19 @@ def _status(
     slider = ratio.on_page()
     if not paused and (arrived or settled or failed or (slider and slider.outdated())):
         _redraw()
-    job = queue.progress
+    begun = {spec.key: job.share_done for job in queue.running for spec in job.training}
     if paused:
         st.caption("Training is paused.")
     else:
-        step = job.step / job.training[0].own_steps if job and job.training else 0.0
         if left:
-            mine = sum(spec.key in left for spec in job.training) if job else 0
-            st.progress(
-                min(1.0, (wanted - len(left) + step * mine) / wanted),
-                f"{wanted - len(left)} of {wanted} runs ready",
-            )
+            ready = wanted - len(left)
+            partly = sum(begun.get(key, 0.0) for key in left)
+            st.progress(min(1.0, (ready + partly) / wanted), f"{ready} of {wanted} runs ready")
         else:
-            st.progress(step, f"Other ratios: {count(queue.prefetching, 'run')} to go")
-        st.caption(
-            markdown_safe(f"Training on {queue.device}" if queue.device else "Starting torch…")
-        )
+            furthest = min(1.0, max(begun.values(), default=0.0))
+            st.progress(furthest, f"Other ratios: {count(queue.prefetching, 'run')} to go")
+        devices = " and ".join(queue.devices)
+        st.caption(markdown_safe(f"Training on {devices}" if devices else "Starting torch…"))
     if st.button(
         "Resume training" if paused else "Pause training",
         icon=f":material/{'play_arrow' if paused else 'pause'}:",
@@ -183,3 +183,5 @@ def _status(
         queue.withdraw(_visitor(), stop=not paused)
         url.put(paused=not paused)
         st.rerun()
+    if not paused and left and queue.behind_the_stops(left):  # last, so that the button stays put
+        st.caption("First, one model is trained at every ratio.")

@@ -12,7 +12,9 @@ from dataclasses import dataclass
 import streamlit as st
 
 from longtail.errors import InputError
+from longtail.experiments.backlog import Stage
 from longtail.experiments.datasets import load_dataset
+from longtail.experiments.processes import LocalCrew
 from longtail.experiments.queue import JobQueue
 from longtail.experiments.spec import Experiment
 from longtail.experiments.store import Store, default_root
@@ -20,6 +22,7 @@ from longtail.predictions import Comparison
 from longtail.readers.files import ReadFile
 from longtail.teaching.lessons import load_lesson
 from longtail.teaching.steps import Step
+from longtail.ui.state.network import own_address
 
 COLLECT_EVERY = 15
 """Seconds."""
@@ -41,6 +44,7 @@ class Settings:
     lesson: tuple[Step, ...]
     train: bool = True
     device: str = "auto"
+    jobs: int | None = None
 
 
 class Server:
@@ -48,7 +52,11 @@ class Server:
         self.settings = settings
         self.warnings: deque[str] = deque(maxlen=3)
         self.store = Store(default_root(), self._warn)
-        self.queue = JobQueue(self.store, settings.device, self._warn) if settings.train else None
+        # At a low priority, pages answer before training does.
+        crew = LocalCrew(
+            self.store, settings.start.dataset, settings.device, settings.jobs, low_priority=True
+        )
+        self.queue = JobQueue(self.store, crew) if settings.train else None
 
     def _warn(self, message: str) -> None:
         if message not in self.warnings:
@@ -95,15 +103,12 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     with suppress(InputError):  # the page will say what is wrong with the cache
         if server.queue and not settings.served:
             # Training starts while the browser is still opening.
-            server.queue.prefetch(settings.start.specs[:1])
+            server.queue.prefetch({Stage.EVERY_STOP: [settings.start.specs[0]]})
     gc.collect()
     gc.freeze()  # spares later collections everything imported so far
     collector = asyncio.create_task(_collect_garbage())
     if not st.get_option("server.headless"):
-        host = st.get_option("server.address") or "localhost"
-        host = "localhost" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
-        address = f"http://{host}:{st.get_option('server.port')}"
-        threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+        threading.Thread(target=webbrowser.open, args=(own_address(),), daemon=True).start()
     try:
         yield
     finally:

@@ -1,0 +1,72 @@
+"""Training what a command lacks, on this machine or on a cluster."""
+
+from collections.abc import Iterable
+from contextlib import closing
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from longtail.errors import InputError
+
+if TYPE_CHECKING:
+    from longtail.experiments.spec import RunSpec
+    from longtail.experiments.store import Store
+
+
+@dataclass(frozen=True)
+class Trainer:
+    """The options that say where to train."""
+
+    device: str = "auto"
+    jobs: int | None = None
+    scheduler: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.scheduler is not None and self.jobs is not None:
+            raise InputError(
+                "--jobs counts this machine's processes, and does not go with --scheduler."
+            )
+        if self.scheduler is not None and not self.scheduler.strip():
+            raise InputError("--scheduler is empty. Give the address of a Dask scheduler.")
+
+    def ensure(self, specs: Iterable["RunSpec"], store: "Store") -> int:
+        """Train what is missing, in this order, and say how many runs that was."""
+        from longtail.experiments.planning import still_missing
+
+        missing = still_missing(specs, store.has)
+        if missing and self.scheduler:
+            self._on_cluster(missing, store, self.scheduler)
+        elif missing:
+            self._here(missing, store)
+        elif self.device != "auto" and not self.scheduler:
+            from longtail.training.device_check import choose_device
+
+            choose_device(self.device)  # a wrong name should not wait for the next empty cache
+        return len(missing)
+
+    def _here(self, missing: list["RunSpec"], store: "Store") -> None:
+        from longtail.cli.progress import follow
+        from longtail.experiments.processes import LocalCrew
+        from longtail.experiments.sweep import Sweep
+
+        largest = max((spec.dataset for spec in missing), key=lambda data: data.feature_bytes)
+        crew = LocalCrew(store, largest, self.device, self.jobs)
+        with closing(Sweep(store, crew, missing)) as sweep:
+            follow(sweep, ("process", "processes"))
+
+    def _on_cluster(self, missing: list["RunSpec"], store: "Store", address: str) -> None:
+        from longtail.cli.progress import follow
+        from longtail.experiments.sweep import Sweep
+
+        try:
+            from longtail.experiments.cluster import ClusterCrew
+        except ModuleNotFoundError as error:
+            raise InputError(
+                "--scheduler needs Dask, which is the extra longtail[cluster]. In Longtail's "
+                'folder, run: pip install ".[cluster]"'
+            ) from error
+
+        with (
+            closing(ClusterCrew(store, address, self.device)) as crew,
+            closing(Sweep(store, crew, missing)) as sweep,
+        ):
+            follow(sweep, ("Dask worker", "Dask workers"), crew.look_again)

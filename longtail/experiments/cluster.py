@@ -1,0 +1,170 @@
+"""Workers on a Dask cluster. They only fit: the locks and the cache stay on this machine.
+
+Each job goes to one named worker, which is how a dataset is sent to a worker only once. Tasks name
+Longtail's functions instead of holding them, so the scheduler needs no Longtail, this process needs
+no torch, and a worker's version is known before it is given anything of ours.
+"""
+
+import logging
+import operator
+import pickle
+import pkgutil
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError
+from typing import Any
+
+from distributed import Client, Future, KilledWorker
+
+from longtail.errors import InputError, TrainingError
+from longtail.experiments.datasets import Dataset
+from longtail.experiments.jobs import Outcome, Parents, run_job
+from longtail.experiments.spec import RECIPE_VERSION, RunSpec
+from longtail.experiments.store import Store
+from longtail.experiments.workers import Job, Ready, WorkerLostError
+from longtail.version import VERSION
+
+CONNECT_SECONDS = 10
+FETCH_SECONDS = 120
+SECONDS_WITHOUT_WORKERS = 60
+RESUMES = "Finished runs are saved, and the same command goes on from there."
+
+
+class ClusterCrew:
+    def __init__(self, store: Store, address: str, device: str) -> None:
+        self.store = store
+        self.address = address
+        self.device = device
+        self._addresses: list[str] = []
+        self._last_had_workers = time.monotonic()
+        # Dask logs a traceback for each fault that is reported here in a sentence.
+        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        try:
+            self.client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError, RuntimeError) as error:
+            raise InputError(
+                f"No Dask scheduler answers at '{address}'. `--scheduler` takes the address that "
+                "dask scheduler prints as it starts, such as tcp://10.0.0.5:8786."
+            ) from error
+
+    def look_again(self) -> None:
+        """Workers join and leave at any time."""
+        try:
+            self._addresses = list(self.client.nthreads())
+        except Exception as error:  # Dask raises a bare one once the client has closed itself
+            raise TrainingError(f"The scheduler at {self.address} was lost. {RESUMES}") from error
+        if self._addresses:
+            self._last_had_workers = time.monotonic()
+        elif time.monotonic() - self._last_had_workers < SECONDS_WITHOUT_WORKERS:
+            self.store.warn(f"The scheduler at {self.address} has no workers. Waiting for one.")
+        else:
+            raise TrainingError(
+                f"The scheduler at {self.address} has had no workers for "
+                f"{SECONDS_WITHOUT_WORKERS} seconds. {RESUMES}"
+            )
+
+    def places(self) -> list[str]:
+        return self._addresses
+
+    def hire(self, place: str) -> "ClusterWorker":
+        return ClusterWorker(self, place)
+
+    def close(self) -> None:
+        self.client.close()
+
+
+class ClusterWorker:
+    idle_seconds: float | None = None
+
+    def __init__(self, crew: ClusterCrew, address: str) -> None:
+        self._crew = crew
+        self._address = address
+        self._interrupted = threading.Event()
+        self._datasets: dict[Dataset, Future] = {}
+
+    def start(self) -> Ready:
+        self._check_version()
+        try:
+            ready: Ready = self._call("start", self._crew.device)
+        except ImportError as error:
+            raise self._unusable(f"cannot load Longtail's training ({error})") from error
+        except InputError as error:
+            raise InputError(f"Worker {self._address}: {error.message}") from error
+        return ready
+
+    def train(self, job: Job) -> Iterator[Outcome]:
+        def waiting() -> None:
+            job.locked_out = True
+            self._check_present()
+
+        def fit(specs: Sequence[RunSpec], parents: Parents) -> list[Outcome]:
+            job.locked_out = False
+            job.training = list(specs)
+            pickled_job = pickle.dumps(([spec.to_message() for spec in specs], parents))
+            dataset = self._sent_once(specs[0].dataset)
+            outcomes: list[Outcome] = self._call("train", self._crew.device, dataset, pickled_job)
+            return outcomes
+
+        return run_job(job.specs, self._crew.store, fit, waiting)
+
+    def interrupt(self) -> None:
+        self._interrupted.set()
+
+    def close(self) -> None:
+        self._datasets.clear()  # the cluster forgets what no future refers to
+
+    def _check_version(self) -> None:
+        try:
+            version = self._result(self._named("version:VERSION"))
+            recipe = self._result(self._named("experiments.spec:RECIPE_VERSION"))
+        except ImportError as error:
+            raise self._unusable(f"cannot load Longtail ({error})") from error
+        if version != VERSION:
+            raise self._unusable(f"has Longtail {version}")
+        if recipe != RECIPE_VERSION:
+            raise self._unusable("has a Longtail that trains in another way")
+
+    def _unusable(self, reason: str) -> InputError:
+        return InputError(
+            f"Worker {self._address} {reason}. Install this machine's Longtail, {VERSION}, on "
+            "every worker, and start them again."
+        )
+
+    def _sent_once(self, dataset: Dataset) -> Future:
+        if dataset not in self._datasets:
+            try:
+                self._datasets[dataset] = self._crew.client.scatter(
+                    dataset, workers=[self._address], hash=False, direct=False
+                )
+            except (OSError, KeyError) as error:
+                raise self._lost() from error
+        return self._datasets[dataset]
+
+    def _call(self, function: str, *arguments: object) -> Any:
+        remote_function = self._named(f"training.remote:{function}")
+        return self._result(self._submit(operator.call, remote_function, *arguments))
+
+    def _named(self, name: str) -> Future:
+        return self._submit(pkgutil.resolve_name, f"longtail.{name}")
+
+    def _submit(self, function: Callable[..., object], *arguments: object) -> Future:
+        self._check_present()
+        return self._crew.client.submit(function, *arguments, workers=[self._address], pure=False)
+
+    def _result(self, future: Future) -> Any:
+        # A task that is tied to a worker would wait for ever once that worker has gone.
+        while not future.done():
+            self._check_present()
+            time.sleep(0.05)
+        try:
+            return future.result(timeout=FETCH_SECONDS)
+        except (CancelledError, KilledWorker, TimeoutError) as error:
+            raise self._lost() from error
+
+    def _check_present(self) -> None:
+        if self._interrupted.is_set() or self._address not in self._crew.places():
+            raise self._lost()
+
+    def _lost(self) -> WorkerLostError:
+        return WorkerLostError(f"Worker {self._address} was lost.")

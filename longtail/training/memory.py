@@ -1,0 +1,52 @@
+"""How many runs to hold in memory, and so to stack, at one time."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise
+
+from longtail.experiments.datasets.base import Split
+from longtail.experiments.spec import BATCH, HIDDEN, RunSpec
+
+LOAD_BYTES = 1 << 30
+NUMBER_BYTES = 4
+COPIES_OF_WEIGHTS = 5
+"""The weights, their gradient, AdamW's two averages, and two half-size bfloat16 copies."""
+Load = list[tuple[RunSpec, Split]]
+
+
+def loads_that_fit(specs: Sequence[RunSpec]) -> Iterator[Load]:
+    """The runs with their rows, in order, in parts of at most `LOAD_BYTES` or of one run."""
+    load: Load = []
+    held = 0
+    for (dataset, counts, seed), paired in groupby(specs, lambda s: (s.dataset, s.counts, s.seed)):
+        split = dataset.draw(counts, seed)
+        for spec in paired:
+            shares_rows = bool(load) and load[-1][1] is split
+            held += _run_bytes(spec, split) + (0 if shares_rows else _split_bytes(split))
+            if load and held > LOAD_BYTES:
+                yield load
+                load = []
+                held = _run_bytes(spec, split) + _split_bytes(split)
+            load.append((spec, split))
+    if load:
+        yield load
+
+
+def _split_bytes(split: Split) -> int:
+    return sum(rows.features.nbytes for rows in (split.train, split.validation, split.test))
+
+
+def _run_bytes(spec: RunSpec, split: Split) -> int:
+    """Roughly what a run needs beyond the rows that it shares with the other remedies."""
+    train_rows, width = split.train.features.shape
+    widths = (width, *HIDDEN, len(spec.counts))
+    weights = COPIES_OF_WEIGHTS * sum(inputs * outputs for inputs, outputs in pairwise(widths))
+    activations = 2 * BATCH * sum(widths)  # and their slopes
+    row_numbers = spec.own_steps * BATCH
+    if spec.parent:
+        own_rows = (train_rows + len(split.test.truth)) * HIDDEN[-1]
+    elif spec.recipe.transform:
+        pick = max if spec.recipe.transform == "smote" else min
+        own_rows = pick(spec.counts) * len(spec.counts) * width
+    else:
+        own_rows = 0
+    return NUMBER_BYTES * int(weights + activations + row_numbers + own_rows)

@@ -1,0 +1,60 @@
+"""A run's result is the same however the work is cut up, and a stack stays within its bytes."""
+
+from dataclasses import replace
+
+import numpy as np
+import torch
+from support import assert_same_entries, tiny, train_here
+
+from longtail.experiments.datasets.base import Rows, Split
+from longtail.experiments.remedies import CORE, REMEDIES
+from longtail.experiments.store import Store
+from longtail.training import loop, memory
+from longtail.training.network import Stack, initial_layers
+
+
+def test_a_run_does_not_depend_on_what_it_is_trained_with(tmp_path, monkeypatch):
+    specs = tiny("digits", remedies=REMEDIES, steps=6).specs
+    stacked, alone, cramped = (Store(tmp_path / name) for name in ("stacked", "alone", "cramped"))
+    train_here(specs, stacked)
+    for spec in specs:
+        train_here([spec], alone)
+    monkeypatch.setattr(memory, "LOAD_BYTES", 10_000_000)
+    assert len(list(memory.loads_that_fit(specs))) > 4
+    train_here(specs, cramped)
+    assert_same_entries(specs, stacked, alone)
+    assert_same_entries(specs, stacked, cramped)
+
+
+def test_large_data_makes_smaller_stacks():
+    def draw(counts, seed):  # 50,000 embeddings, scaled anew for each seed, in no real memory
+        sizes = (30_000, 7_500, 12_500)
+        return Split(*(Rows(np.broadcast_to(np.float32(0), (n, 768)), np.zeros(n)) for n in sizes))
+
+    small = tiny(remedies=CORE, seeds=range(21), steps=3000).specs
+    large = replace(small[0].dataset, draw=draw)
+    specs = [replace(spec, dataset=large) for spec in small]
+    loads = list(memory.loads_that_fit(specs))
+    assert [spec for load in loads for spec, _ in load] == specs
+    for load in loads:
+        assert len({split for _, split in load}) * 50_000 * 768 * 4 < memory.LOAD_BYTES
+    assert min(len(load) for load in loads[:-1]) >= 12
+
+
+def test_members_share_test_rows_and_each_is_scored_on_its_own(monkeypatch):
+    random, truth = np.random.default_rng(0), np.arange(600) % 3
+    sets = [Rows(random.normal(size=(600, 8)).astype("f4"), truth) for _ in range(2)]
+    members = [
+        loop.Member(initial_layers((8, 16, 3), random), REMEDIES["plain"].recipe, 0, rows, rows)
+        for rows in (sets[0], sets[1], sets[1], sets[0], sets[1])
+    ]
+    stack, moved = Stack([member.layers for member in members], torch.device("cpu")), []
+    from_numpy = torch.from_numpy
+    monkeypatch.setattr(torch, "from_numpy", lambda a: moved.append(a.shape) or from_numpy(a))
+    recall = loop._tester(members, torch.device("cpu"), torch.float32)(stack)
+    assert moved == [(2, 600, 8)]
+    for member, found in zip(members, recall, strict=True):
+        (first, first_bias), (last, last_bias) = member.layers
+        logits = np.maximum(member.test.features @ first + first_bias, 0) @ last + last_bias
+        right = logits.argmax(1) == truth
+        np.testing.assert_allclose(found, [right[truth == k].mean() for k in range(3)], atol=1e-6)
