@@ -38,8 +38,9 @@ class ClusterCrew:
         self.device = device
         self._addresses: list[str] = []
         self._last_had_workers = time.monotonic()
-        # Dask logs a traceback for each fault that is reported here in a sentence.
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        # Dask logs a traceback for Ctrl-C, and for faults that are reported here in a sentence.
+        for library in ("distributed", "tornado.application"):
+            logging.getLogger(library).setLevel(logging.CRITICAL)
         try:
             self.client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError, RuntimeError) as error:

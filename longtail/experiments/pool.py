@@ -8,6 +8,7 @@ from longtail.errors import InputError, TrainingError
 from longtail.experiments.backlog import Backlog, Stage
 from longtail.experiments.jobs import Outcome
 from longtail.experiments.planning import next_job
+from longtail.experiments.spec import RunSpec
 from longtail.experiments.store import Store
 from longtail.experiments.workers import Crew, Job, Ready, Worker, WorkerEndedError, WorkerLostError
 
@@ -42,11 +43,15 @@ class Pool:
     def _busy_keys(self) -> set[str]:
         return {key for job in self.running for key in job.keys}
 
+    def _due(self) -> tuple[str, Stage, list[RunSpec]] | None:
+        """What the next free worker takes its job from."""
+        return next(self._backlog.startable(self._busy_keys()), None)
+
     def _reconsider(self) -> None:
         """After any change: wake the idle workers, and hire more if they are too few."""
         self._changed.notify_all()
         vacant = [place for place in self.crew.places() if place not in self.workers]
-        if self._closed or not vacant:
+        if self._closed or not vacant or not self._due():
             return
         waiting = {
             s.key: s for *_, specs in self._backlog.startable(self._busy_keys()) for s in specs
@@ -87,21 +92,20 @@ class Pool:
 
     def _wait_for_job(self, ready: Ready, idle_seconds: float | None) -> Job | None:
         with self._changed:
-            while not self._closed:
-                if due := next(self._backlog.startable(self._busy_keys()), None):
-                    owner, stage, specs = due
-                    workers = max(len(self.crew.places()), len(self.workers))
-                    # The first model trains alone, so that the page has something to show soon.
-                    if stage is Stage.ON_SCREEN and specs[0].remedy == "plain":
-                        specs = specs[:1]
-                    job = Job(next_job(specs, ready.on_cuda, workers, workers - len(self.running)))
-                    self.running = (*self.running, job)
-                    self._backlog.end_turn(owner)
-                    self._reconsider()
-                    return job
-                if not self._changed.wait(idle_seconds):
-                    break
-        return None
+            self._changed.wait_for(lambda: self._closed or self._due(), idle_seconds)
+            due = self._due()
+            if self._closed or due is None:
+                return None
+            owner, stage, specs = due
+            # The first model trains alone, so that the page has something to show soon.
+            if stage is Stage.ON_SCREEN and specs[0].remedy == "plain":
+                specs = specs[:1]
+            workers = max(len(self.crew.places()), len(self.workers))
+            job = Job(next_job(specs, ready.on_cuda, workers, free=workers - len(self.running)))
+            self.running = (*self.running, job)
+            self._backlog.end_turn(owner)
+            self._reconsider()
+            return job
 
     def _train(self, worker: Worker, job: Job) -> None:
         error = None

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from longtail.experiments.backlog import AHEAD, Plan, Stage
 from longtail.experiments.planning import still_missing
 from longtail.experiments.pool import Pool
+from longtail.experiments.spec import RunSpec
 
 MAX_WAITING = 600
 """The most runs that visitors may be waiting for, and also the most to prefetch in one stage."""
@@ -81,12 +82,24 @@ class JobQueue(Pool):
         for job in self.running:
             job.cancelled |= job.keys.isdisjoint(requested)
 
+    def _due(self) -> tuple[str, Stage, list[RunSpec]] | None:
+        due = super()._due()
+        last_core = len(self.running) == len(self.crew.places()) - 1
+        if due and due[1] is not Stage.ON_SCREEN and last_core and self._first_model_in_hand():
+            return None  # it is drawn as it learns, and that takes a core
+        return due
+
+    def _first_model_in_hand(self) -> bool:
+        busy = self._busy_keys()
+        on_screens = (plan.get(Stage.ON_SCREEN, ()) for plan in self._backlog.plans.values())
+        return any(s.remedy == "plain" and s.key in busy for specs in on_screens for s in specs)
+
     def _reconsider(self) -> None:
         super()._reconsider()
         worker_is_coming = len(self.running) < len(self.workers) or any(
             job.cancelled for job in self.running
         )
-        due = next(self._backlog.startable(self._busy_keys()), None)
+        due = self._due()
         if due and due[1] is Stage.ON_SCREEN and not worker_is_coming:
             self._make_room()
 

@@ -123,6 +123,18 @@ def test_a_page_of_every_remedy_gets_one_seed_of_each_first(queue_of):
     assert len(queue.crew.taken[0].specs) == 1
 
 
+@pytest.mark.parametrize(("cores", "busy"), [(1, 1), (2, 1), (4, 3)])
+def test_the_first_model_leaves_a_core_for_its_page(queue_of, cores, busy):
+    queue = queue_of(cores)
+    queue.request("visitor", {Stage.ON_SCREEN: [run(0)]})
+    in_hand(queue, run(0))
+    queue.prefetch({Stage.EVERY_STOP: [run(seed) for seed in range(1, 9)]})
+    in_hand(queue, *(run(seed) for seed in range(busy)))
+    with queue._changed:
+        assert cores == 1 or queue._due() is None
+    assert len(finish(queue)) == 9
+
+
 def test_requests_merge_and_workers_are_hired_only_for_work_that_they_can_start(queue_of):
     queue = queue_of(4)
     for visitor in range(30):
