@@ -1,5 +1,6 @@
 """Training what a command lacks, on this machine or on a cluster."""
 
+import sys
 from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import dataclass
@@ -62,7 +63,7 @@ class Trainer:
         except ModuleNotFoundError as error:
             raise InputError(
                 "--scheduler needs Dask, which is the extra longtail[cluster]. In Longtail's "
-                'folder, run: pip install ".[cluster]"'
+                f'folder, run: {sys.executable} -m pip install -e ".[cluster]"'
             ) from error
 
         with (

@@ -16,6 +16,7 @@ from concurrent.futures import CancelledError
 from typing import Any
 
 from distributed import Client, Future, KilledWorker
+from distributed.comm import CommClosedError
 
 from longtail.errors import InputError, TrainingError
 from longtail.experiments.datasets import Dataset
@@ -160,7 +161,7 @@ class ClusterWorker:
             time.sleep(0.05)
         try:
             return future.result(timeout=FETCH_SECONDS)
-        except (CancelledError, KilledWorker, TimeoutError) as error:
+        except (CancelledError, CommClosedError, KilledWorker, TimeoutError) as error:
             raise self._lost() from error
 
     def _check_present(self) -> None:

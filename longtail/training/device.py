@@ -1,5 +1,6 @@
 """Which devices there are, and in which precision each trains."""
 
+import os
 import platform
 import re
 import subprocess
@@ -71,8 +72,9 @@ def _cpu() -> Device:
 
 
 def unused_gpu() -> str | None:
-    """What to tell someone whose NVIDIA GPU sits idle because torch is a CPU build."""
-    if torch.version.cuda:
+    """What to tell someone who has an NVIDIA GPU that torch cannot use."""
+    hidden_on_purpose = torch.version.cuda and "CUDA_VISIBLE_DEVICES" in os.environ
+    if torch.cuda.is_available() or hidden_on_purpose:
         return None
     command = ["nvidia-smi", "--query-gpu=name", "--format=csv,noheader"]
     try:
@@ -82,6 +84,11 @@ def unused_gpu() -> str | None:
     models = found.stdout.strip().splitlines()
     if not models:
         return None
+    if torch.version.cuda:
+        return (
+            f"torch {torch.__version__} cannot reach this machine's {models[0]}. Its driver may be "
+            f"too old for CUDA {torch.version.cuda}."
+        )
     return (
         f"torch {torch.__version__} is a CPU build, so it cannot use this machine's {models[0]}. "
         "Install a CUDA build from https://pytorch.org/get-started/locally/."

@@ -121,6 +121,10 @@ def test_an_nvidia_gpu_beside_a_cpu_build_is_named(tmp_path, monkeypatch):
     with pytest.raises(InputError, match=said):
         choose_device("cuda")
 
+    monkeypatch.setattr(torch.version, "cuda", "13.0")
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
+    assert "driver may be too old for CUDA 13.0" in device_module.unused_gpu()
+
 
 def test_a_torch_without_capabilities_still_finds_bfloat16(monkeypatch):
     monkeypatch.delattr(torch.cpu, "get_capabilities", raising=False)
