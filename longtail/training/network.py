@@ -95,10 +95,10 @@ class Stack:
             loss(self._head(features, weight, bias)), wanted, materialize_grads=True
         )
         for target, slope in zip(self._gradients[-1], slopes, strict=False):
-            target.copy_(slope)
+            target.copy_(slope.detach())  # torch 2.8 tracks the zeros that stand for an unused bias
 
         # The hidden layers are differentiated by hand, straight into the gradient vector.
-        slope, output = slopes[-1].detach(), features.detach()
+        slope, output = slopes[-1], features.detach()
         for depth in reversed(range(len(below))):
             torch.ops.aten.threshold_backward.grad_input(slope, output, 0, grad_input=slope)  # ReLU
             weight_gradient, bias_gradient = self._gradients[depth]
