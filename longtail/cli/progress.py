@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskID, TextColumn
+from rich.table import Column
 
 from longtail.cli.console import say
 from longtail.errors import TrainingError
@@ -20,28 +21,50 @@ def follow(
     sweep: Sweep, workers: tuple[str, str], on_refresh: Callable[[], object] = lambda: None
 ) -> None:
     """Until the sweep ends. `workers` is their noun, in the singular and the plural."""
-    console = Console(stderr=True)
-    columns = (BarColumn(), MofNCompleteColumn(), TextColumn("{task.description}", markup=False))
-    with Progress(
-        *columns, console=console, transient=True, disable=not console.is_terminal
-    ) as bars:
-        display = _Bars(sweep, bars) if console.is_terminal else _Lines(sweep)
-        named_devices = 0
-        going = True
-        while going:
-            on_refresh()
-            going = sweep.goes_on(REFRESH_SECONDS)
-            # By the time that a job is running, all the workers that are needed have been hired.
-            for device in sweep.devices[named_devices:] if sweep.running or sweep.saved else ():
-                runs, hired = count(len(sweep.specs), "run"), count(len(sweep.workers), *workers)
-                opening = "Also" if named_devices else f"Training {runs} with {hired}"
-                say(f"{opening} on {device}.")
-                named_devices += 1
-            display.refresh()
+    try:
+        with _progress_bars() as bars:
+            display = _Lines(sweep) if bars.disable else _Bars(sweep, bars)
+            devices_named = 0
+            going = True
+            while going:
+                on_refresh()
+                going = sweep.goes_on(REFRESH_SECONDS)
+                devices_named = _name_devices(sweep, workers, devices_named)
+                display.refresh()
+    except KeyboardInterrupt:
+        saved = f"{len(sweep.saved)} of {count(len(sweep.specs), 'run')}"
+        say(f"Stopped with {saved} saved. The same command goes on from there.")
+        raise
     if sweep.error:
         raise sweep.error
     if sweep.failures:
         raise TrainingError(next(iter(sweep.failures.values())))
+
+
+def _progress_bars() -> Progress:
+    console = Console(stderr=True)
+    # In a narrow terminal, only the title gives way.
+    title = Column(ratio=1, no_wrap=True, overflow="ellipsis")
+    return Progress(
+        BarColumn(bar_width=20),
+        MofNCompleteColumn(table_column=Column(justify="right", min_width=9)),
+        TextColumn("{task.description}", markup=False, table_column=title),
+        console=console,
+        expand=True,
+        transient=True,
+        disable=not console.is_terminal,
+    )
+
+
+def _name_devices(sweep: Sweep, workers: tuple[str, str], already_named: int) -> int:
+    """Say where training runs, and return how many devices have now been named."""
+    if not sweep.running and not sweep.saved:  # so not all the workers have been hired yet
+        return already_named
+    devices = sweep.devices
+    runs, hired = count(len(sweep.specs), "run"), count(len(sweep.workers), *workers)
+    for position, device in enumerate(devices[already_named:], already_named):
+        say(f"Also on {device}." if position else f"Training {runs} with {hired} on {device}.")
+    return len(devices)
 
 
 class _Bars:
@@ -59,11 +82,11 @@ class _Bars:
         for job in self.of_job.keys() - shown:
             self.bars.remove_task(self.of_job.pop(job))
         for job in shown:
-            if job not in self.of_job:
-                self.of_job[job] = self.bars.add_task("", total=None)
             specs = job.training or job.specs
             names = listing(dict.fromkeys(spec.remedy for spec in specs), 3)
             title = f"{names} (ratio {specs[0].ratio:.3g}, seed {specs[0].seed})"
+            if job not in self.of_job:
+                self.of_job[job] = self.bars.add_task(title, total=None)
             self.bars.update(
                 self.of_job[job],
                 description=LOCKED_OUT if job.locked_out else title,
@@ -81,7 +104,7 @@ class _Lines:
 
     def refresh(self) -> None:
         saved, total = list(self.sweep.saved), len(self.sweep.specs)
-        seconds = self.sweep.seconds_left() if len(saved) < total else None
+        seconds = self.sweep.seconds_left()
         for number, spec in enumerate(saved[self.announced :], self.announced + 1):
             line = f"[{number}/{total}] {spec.remedy}, ratio {spec.ratio:.3g}, seed {spec.seed}"
             say(line if seconds is None else f"{line}; about {rough_duration(seconds)} left")

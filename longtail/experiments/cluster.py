@@ -5,6 +5,7 @@ Longtail's functions instead of holding them, so the scheduler needs no Longtail
 no torch, and a worker's version is known before it is given anything of ours.
 """
 
+import asyncio
 import logging
 import operator
 import pickle
@@ -15,7 +16,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from typing import Any
 
-from distributed import Client, Future, KilledWorker
+from distributed import Client, Future, KilledWorker, Security, rpc
 from distributed.comm import CommClosedError
 
 from longtail.errors import InputError, TrainingError
@@ -29,7 +30,16 @@ from longtail.version import VERSION
 CONNECT_SECONDS = 10
 FETCH_SECONDS = 120
 SECONDS_WITHOUT_WORKERS = 60
-RESUMES = "Finished runs are saved, and the same command goes on from there."
+SECONDS_UNTIL_BUSY = 5.0
+POLL_SECONDS = 0.05
+BUSY = "A worker is busy, perhaps with a stopped command's last job, and will join in after that."
+RESUMES = "Any finished runs are saved, and the same command goes on from there."
+
+
+async def _greet_scheduler(address: str) -> None:
+    async with rpc(address, connection_args=Security().get_connection_args("client")) as peer:
+        if (await peer.identity())["type"] != "Scheduler":
+            raise ConnectionError("This is a worker's address.")
 
 
 class ClusterCrew:
@@ -40,11 +50,13 @@ class ClusterCrew:
         self._addresses: list[str] = []
         self._last_had_workers = time.monotonic()
         # Dask logs a traceback for Ctrl-C, and for faults that are reported here in a sentence.
-        for library in ("distributed", "tornado.application"):
+        for library in ("distributed", "distributed.client", "tornado.application"):
             logging.getLogger(library).setLevel(logging.CRITICAL)
         try:
+            # A client has no time limit on its handshake, so another kind of server would hang it.
+            asyncio.run(asyncio.wait_for(_greet_scheduler(address), CONNECT_SECONDS))
             self.client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-        except (OSError, ValueError, RuntimeError) as error:
+        except Exception as error:  # what a stranger's reply raises depends on its bytes
             raise InputError(
                 f"No Dask scheduler answers at '{address}'. `--scheduler` takes the address that "
                 "dask scheduler prints as it starts, such as tcp://10.0.0.5:8786."
@@ -59,7 +71,10 @@ class ClusterCrew:
         if self._addresses:
             self._last_had_workers = time.monotonic()
         elif time.monotonic() - self._last_had_workers < SECONDS_WITHOUT_WORKERS:
-            self.store.warn(f"The scheduler at {self.address} has no workers. Waiting for one.")
+            self.store.warn(
+                f"The scheduler at {self.address} has no workers. Waiting for one, for up to "
+                f"{SECONDS_WITHOUT_WORKERS} seconds."
+            )
         else:
             raise TrainingError(
                 f"The scheduler at {self.address} has had no workers for "
@@ -86,6 +101,7 @@ class ClusterWorker:
         self._datasets: dict[Dataset, Future] = {}
 
     def start(self) -> Ready:
+        self._wait_until_free()
         self._check_version()
         try:
             ready: Ready = self._call("start", self._crew.device)
@@ -115,6 +131,15 @@ class ClusterWorker:
 
     def close(self) -> None:
         self._datasets.clear()  # the cluster forgets what no future refers to
+
+    def _wait_until_free(self) -> None:
+        asked = time.monotonic()
+        answer = self._submit(bool)
+        while not answer.done():
+            if time.monotonic() - asked > SECONDS_UNTIL_BUSY:
+                self._crew.store.warn(BUSY)
+            self._check_present()
+            time.sleep(POLL_SECONDS)
 
     def _check_version(self) -> None:
         try:
@@ -158,7 +183,7 @@ class ClusterWorker:
         # A task that is tied to a worker would wait for ever once that worker has gone.
         while not future.done():
             self._check_present()
-            time.sleep(0.05)
+            time.sleep(POLL_SECONDS)
         try:
             return future.result(timeout=FETCH_SECONDS)
         except (CancelledError, CommClosedError, KilledWorker, TimeoutError) as error:
@@ -169,4 +194,4 @@ class ClusterWorker:
             raise self._lost()
 
     def _lost(self) -> WorkerLostError:
-        return WorkerLostError(f"Worker {self._address} was lost.")
+        return WorkerLostError(f"Worker {self._address} was lost. Its runs will be trained again.")

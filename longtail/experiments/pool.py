@@ -53,9 +53,8 @@ class Pool:
         vacant = [place for place in self.crew.places() if place not in self.workers]
         if self._closed or not vacant or not self._due():
             return
-        waiting = {
-            s.key: s for *_, specs in self._backlog.startable(self._busy_keys()) for s in specs
-        }
+        startable = self._backlog.startable(self._busy_keys())
+        waiting = {spec.key: spec for _owner, _stage, specs in startable for spec in specs}
         # A run that builds on a waiting one is no work for a second worker yet.
         independent = [s for s in waiting.values() if not (s.parent and s.parent.key in waiting)]
         free = len(self.workers) - len(self.running)
@@ -142,7 +141,7 @@ class Pool:
         self._end(job)
         self._losses.update(job.keys)
         if max(self._losses[key] for key in job.keys) < MAX_LOSSES:
-            self.store.warn(f"{error} Its runs will be trained again.")
+            self.store.warn(str(error))
         else:
             cause = f"{MAX_LOSSES} workers were lost with the same run. They may lack the memory."
             self._fail(job.keys & self._backlog.all_keys(), TrainingError(cause))

@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import threading
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -17,7 +18,7 @@ from longtail.experiments.capacity import cpu_processes
 from longtail.experiments.datasets import Dataset
 from longtail.experiments.jobs import Outcome
 from longtail.experiments.store import Store
-from longtail.experiments.workers import Job, Ready, WorkerEndedError
+from longtail.experiments.workers import Job, Ready, WorkerEndedError, WorkerLostError
 
 IDLE_SECONDS = 30.0
 # Threads wait for each other, so one busy core would slow them all. Processes do not.
@@ -44,12 +45,22 @@ class LocalCrew:
         """Only a process with torch can tell, so the first one starts alone."""
         self._jobs = jobs
         self._on_cpu = jobs or cpu_processes(dataset)
+        self._given_up: set[int] = set()
+        self._lock = threading.Lock()
 
     def places(self) -> list[str]:
         if self.gpus is None:
             return ["0"]
         size = min(self.gpus, self._jobs or self.gpus) if self.gpus else self._on_cpu
-        return [str(position) for position in range(size)]
+        return [str(position) for position in range(size) if position not in self._given_up]
+
+    def do_without(self, position: int) -> bool:
+        """Leave a dead process's place empty, unless it is the last: memory may be the cause."""
+        with self._lock:
+            others_remain = len(self.places()) > 1
+            if others_remain:
+                self._given_up.add(position)
+        return others_remain
 
     def hire(self, place: str) -> "WorkerProcess":
         return WorkerProcess(self, int(place))
@@ -58,6 +69,7 @@ class LocalCrew:
 class WorkerProcess:
     def __init__(self, crew: LocalCrew, position: int) -> None:
         self._crew = crew
+        self._position = position
         # The first stays, since importing torch takes seconds. The others give back their memory.
         self.idle_seconds = IDLE_SECONDS if position else None
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115 (closed with the process)
@@ -133,8 +145,15 @@ class WorkerProcess:
                 self._crew.store.warn(event["message"])
             else:
                 yield event
+        if self._crew.do_without(self._position):
+            raise WorkerLostError(f"{self._cause_of_death()} The others go on without it.")
+        raise WorkerEndedError(self._cause_of_death())
+
+    def _cause_of_death(self) -> str:
         status = self._process.wait()
+        if status == -9:  # how Linux ends a process when memory is short
+            return "A training process was killed, perhaps for lack of memory."
         self._errors.seek(0)
         last_words = self._errors.read().decode(errors="replace").strip().splitlines()[-1:]
         cause = f"signal {-status}" if status < 0 else f"exit status {status}"
-        raise WorkerEndedError(" ".join([f"The training process ended ({cause}).", *last_words]))
+        return " ".join([f"A training process ended ({cause}).", *last_words])

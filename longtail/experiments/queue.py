@@ -6,6 +6,7 @@ from longtail.experiments.backlog import AHEAD, Plan, Stage
 from longtail.experiments.planning import still_missing
 from longtail.experiments.pool import Pool
 from longtail.experiments.spec import RunSpec
+from longtail.experiments.workers import Job
 
 MAX_WAITING = 600
 """The most runs that visitors may be waiting for, and also the most to prefetch in one stage."""
@@ -102,6 +103,12 @@ class JobQueue(Pool):
         due = self._due()
         if due and due[1] is Stage.ON_SCREEN and not worker_is_coming:
             self._make_room()
+
+    def _give_up(self, job: Job | None, error: Exception) -> None:
+        # A visitor's own runs show their failure. Prefetching would just seem to have finished.
+        if self._backlog.keys_of(AHEAD) and not self._backlog.requested():
+            self.store.warn(f"{error} That stopped background training, which a reload restarts.")
+        super()._give_up(job, error)
 
     def _make_room(self) -> None:
         """Put back the youngest job that is no first result, unless another visitor wants it."""

@@ -34,7 +34,7 @@ class Sweep(Pool):
             return self.error is None and bool(self._backlog.plans or self.running)
 
     def seconds_left(self) -> float | None:
-        """At the pace of the work so far. None until there is enough of that to judge by."""
+        """At the pace of the work so far. None with too little to judge by, or none left."""
         with self._changed:
             left = self._backlog.all_keys()
             # A cluster's jobs report no steps, so they count only when some result has come.
@@ -47,7 +47,7 @@ class Sweep(Pool):
                 if spec.key in left
             )
             done = begun + sum(_cost(spec) for spec in self.saved)
-            if not done or (not self.saved and seconds < SECONDS_TO_SETTLE):
+            if not left or not done or (not self.saved and seconds < SECONDS_TO_SETTLE):
                 return None
             to_do = sum(_cost(self.specs[key]) for key in left) - begun
             return to_do * seconds / done / max(1, min(len(self.workers), len(left)))

@@ -64,7 +64,8 @@ def test_a_cluster_gives_local_results_and_survives_interruption_and_a_lost_work
         assert first.stderr.readline().startswith("Training 8 runs with 2 Dask workers on cpu")
         assert next(said for said in first.stderr if said.startswith("[1/8]")).endswith("left\n")
         first.send_signal(signal.SIGINT)
-        assert "Traceback" not in first.communicate(timeout=60)[1]
+        last_words = first.communicate(timeout=60)[1]
+        assert "of 8 runs saved" in last_words and "Traceback" not in last_words
         kept = len(list_items(resumed))
         assert 1 <= kept < 8
         assert run_cli(*line).stdout.startswith(f"Trained {8 - kept} run")
@@ -76,10 +77,10 @@ def test_a_cluster_gives_local_results_and_survives_interruption_and_a_lost_work
             nodes.processes[-1].kill()
             drive(sweep)
             assert sweep.error is None and all(store.has(spec.key) for spec in longer)
-            assert len(store.warnings) == 1 and "trained again" in store.warnings[0]
+            assert sum("trained again" in warning for warning in store.warnings) == 1
 
             nodes.processes[0].kill()
-            with pytest.raises(TrainingError, match=r"scheduler .* was lost\. Finished runs are"):
+            with pytest.raises(TrainingError, match=r"scheduler .* was lost\. Any finished runs"):
                 while True:
                     crew.look_again()
 
@@ -95,15 +96,26 @@ def test_no_workers_and_a_worker_of_another_version_are_clear_errors(tmp_path, m
         assert status == 1 and "has had no workers" in errors
 
         nodes.add_worker(PYTHONPATH=str(other.parent))
+        monkeypatch.setattr(cluster_module, "SECONDS_UNTIL_BUSY", -1)
         status, _, errors = run_main(monkeypatch, capsys, *line)
     assert status == 2 and "has Longtail 0.0.1. Install this machine's Longtail" in errors
+    assert "A worker is busy" in errors
 
 
-@pytest.mark.parametrize("address", ["tcp://127.0.0.1:{port}", "nonsense://127.0.0.1:{port}"])
-def test_an_unreachable_scheduler_is_a_clear_error(address, monkeypatch, capsys):
+@pytest.mark.parametrize(
+    ("address", "listening"),
+    [
+        ("tcp://127.0.0.1:{port}", False),
+        ("http://127.0.0.1:{port}", False),
+        ("127.0.0.1:{port}", True),
+    ],
+)
+def test_an_unreachable_scheduler_is_a_clear_error(address, listening, monkeypatch, capsys):
     monkeypatch.setattr(cluster_module, "CONNECT_SECONDS", 0.3)
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
+        if listening:
+            deaf.listen()
         address = address.format(port=deaf.getsockname()[1])
         status, _, errors = run_main(monkeypatch, capsys, "report", "--scheduler", address)
     assert status == 2 and errors.startswith(f"Error: No Dask scheduler answers at '{address}'")

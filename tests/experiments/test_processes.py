@@ -44,25 +44,29 @@ def test_processes_share_the_work_stop_when_told_and_report_their_death(store, m
         wait_until(lambda: not second.is_running())
         assert first.is_running() and not queue.failures and not queue.running
 
-        queue.request(
-            "visitor", {Stage.FIRST_SEED: [endless[0], replace(endless[0], remedy="crt")]}
-        )
+        waiting = [endless[0], replace(endless[0], remedy="crt")]
+        queue.request("visitor", {Stage.FIRST_SEED: waiting})
         wait_until(lambda: training(queue))
         first.kill()
+        wait_until(lambda: list(queue.workers) == ["1"] and training(queue))
+        assert not queue.failures and "The others go on without it" in store.warnings[0]
+
+        psutil.Process(queue.workers["1"].pid).kill()
         wait_until(lambda: not queue.workers)
-        assert "The training process ended" in queue.failures[endless[0].key]
-        assert len(queue.failures) == 2
+        assert len(queue.failures) == 2 and "was killed" in queue.failures[endless[0].key]
         queue.request("visitor", {Stage.FIRST_SEED: endless[:1]})
         assert not queue.workers
         queue.retry(queue.failures)
         queue.request("visitor", {Stage.FIRST_SEED: endless[:1]})
         wait_until(lambda: training(queue))
-        replacement = psutil.Process(queue.workers["0"].pid)
+        replacement = psutil.Process(queue.workers["1"].pid)
     assert not replacement.is_running()
 
 
 def test_an_absent_device_is_the_cause_shown(store):
     with closing(JobQueue(store, LocalCrew(store, SHAPES, "cuda:99"))) as queue:
+        queue.prefetch({Stage.EVERY_STOP: [run(0)]})
+        assert "That stopped background training" in wait_until(lambda: store.warnings)[0]
         queue.request("visitor", {Stage.ON_SCREEN: [run(0)]})
         assert "cuda:99 is not available" in wait_until(lambda: queue.failures.get(run(0).key))
 

@@ -159,7 +159,7 @@ def test_a_process_killed_in_mid_write_loses_no_finished_run(store, tmp_path, mo
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     monkeypatch.setenv("LONGTAIL_CACHE", str(store.root))
     killed = run_cli(*TRAIN)
-    assert killed.returncode == 1 and "training process ended (exit status 9)" in killed.stderr
+    assert killed.returncode == 1 and "A training process ended (exit status 9)" in killed.stderr
     assert sorted(item.state for item in list_items(store)) == ["ok", "unfinished"]
     assert store.has(PLAIN.key) and not store.has(REWEIGHT.key)
     train(store)

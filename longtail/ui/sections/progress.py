@@ -94,6 +94,7 @@ def manage_training(source: TrainedSource) -> None:
     shared = server.current()
     queue, wanted = shared.queue, source.wanted
     missing = [spec for spec in wanted if not shared.store.had(spec.key)]
+    in_progress = False
     if queue is None:
         if missing:
             names = listing(dict.fromkeys(spec.remedy for spec in missing), 7)
@@ -113,11 +114,12 @@ def manage_training(source: TrainedSource) -> None:
         pending = [spec.key for spec in missing if spec.key not in failed]
         if pending or queue.prefetching:
             paused = url.flag("paused") or (queue.paused and not pending)
+            in_progress = not paused
             seconds = None if paused else 1 if pending else 3
             st.fragment(_status, run_every=seconds)(
                 queue, len(wanted), pending, source.on_screen, paused
             )
-    if len(missing) < len(wanted) and not (queue and queue.running):
+    if len(missing) < len(wanted) and not in_progress:
         done = next(spec for spec in wanted if spec not in missing)
         st.caption(markdown_safe(_trained_on(done.key, lambda: _provenance(done))))
     for warning in list(shared.warnings):
