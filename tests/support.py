@@ -50,9 +50,14 @@ def train_here(specs, store, device="cpu"):
 
 
 def assert_same_entries(specs, store, other):
+    """Up to rounding, since some processors multiply a stack of matrices in their own way."""
     for spec in specs:
-        sums = [each.load(spec.key).record["sha256"] for each in (store, other)]
-        assert sums[0] == sums[1], (spec.remedy, spec.seed)
+        ours, theirs = store.load(spec.key), other.load(spec.key)
+        tolerance = {"float32": 1e-3, "bfloat16": 0.1}[ours.record["precision"]]
+        assert ours.scores.keys() == theirs.scores.keys()
+        for name in ("train.logits", "validation.logits", "test.logits", "test.truth"):
+            error = np.linalg.norm(ours.scores[name] - theirs.scores[name])
+            assert error <= tolerance * np.linalg.norm(ours.scores[name]), (spec.remedy, name)
 
 
 def wait_until(condition, seconds=90):

@@ -146,7 +146,7 @@ class WorkerProcess:
             else:
                 yield event
         if self._crew.do_without(self._position):
-            raise WorkerLostError(f"{self._cause_of_death()} The others go on without it.")
+            raise WorkerLostError(f"{self._cause_of_death()} The others took over.")
         raise WorkerEndedError(self._cause_of_death())
 
     def _cause_of_death(self) -> str:

@@ -49,7 +49,7 @@ def test_processes_share_the_work_stop_when_told_and_report_their_death(store, m
         wait_until(lambda: training(queue))
         first.kill()
         wait_until(lambda: list(queue.workers) == ["1"] and training(queue))
-        assert not queue.failures and "The others go on without it" in store.warnings[0]
+        assert not queue.failures and "The others took over" in store.warnings[0]
 
         psutil.Process(queue.workers["1"].pid).kill()
         wait_until(lambda: not queue.workers)

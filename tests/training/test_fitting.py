@@ -11,6 +11,7 @@ from longtail.experiments.remedies import CORE, REMEDIES
 from longtail.experiments.store import Store
 from longtail.training import loop, memory
 from longtail.training.network import Stack, initial_layers
+from longtail.training.optimiser import AdamW
 
 
 def test_a_run_does_not_depend_on_what_it_is_trained_with(tmp_path, monkeypatch):
@@ -24,6 +25,16 @@ def test_a_run_does_not_depend_on_what_it_is_trained_with(tmp_path, monkeypatch)
     train_here(specs, cramped)
     assert_same_entries(specs, stacked, alone)
     assert_same_entries(specs, stacked, cramped)
+
+
+def test_the_optimiser_rounds_a_network_the_same_wherever_it_lies_in_a_stack():
+    network = initial_layers((5, 7, 3), np.random.default_rng(0))
+    stack = Stack([network] * 3, torch.device("cpu"))
+    optimiser = AdamW(stack.parameters, 1.0, 0.01)  # steps so large that rounding shows
+    for step in range(200):
+        optimiser.step(stack.parameters * (step % 7 - 3.1))
+    first, _, last = (np.concatenate(sum(layers, ()), axis=None) for layers in stack.unstack())
+    assert np.array_equal(first, last)
 
 
 def test_large_data_makes_smaller_stacks():
