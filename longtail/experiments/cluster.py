@@ -118,7 +118,6 @@ class ClusterWorker:
 
         def fit(specs: Sequence[RunSpec], parents: Parents) -> list[Outcome]:
             job.locked_out = False
-            job.training = list(specs)
             pickled_job = pickle.dumps(([spec.to_message() for spec in specs], parents))
             dataset = self._sent_once(specs[0].dataset)
             outcomes: list[Outcome] = self._call("train", self._crew.device, dataset, pickled_job)
@@ -134,12 +133,12 @@ class ClusterWorker:
 
     def _wait_until_free(self) -> None:
         asked = time.monotonic()
-        answer = self._submit(bool)
-        while not answer.done():
+
+        def waiting() -> None:
             if time.monotonic() - asked > SECONDS_UNTIL_BUSY:
                 self._crew.store.warn(BUSY)
-            self._check_present()
-            time.sleep(POLL_SECONDS)
+
+        self._result(self._submit(bool), waiting)
 
     def _check_version(self) -> None:
         try:
@@ -179,9 +178,10 @@ class ClusterWorker:
         self._check_present()
         return self._crew.client.submit(function, *arguments, workers=[self._address], pure=False)
 
-    def _result(self, future: Future) -> Any:
+    def _result(self, future: Future, waiting: Callable[[], object] = lambda: None) -> Any:
         # A task that is tied to a worker would wait for ever once that worker has gone.
         while not future.done():
+            waiting()
             self._check_present()
             time.sleep(POLL_SECONDS)
         try:

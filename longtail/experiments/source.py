@@ -70,13 +70,18 @@ class TrainedSource(Source):
         self.on_screen: dict[str, bool] = {}
         """The runs that this page drew on, and whether each was there. A change redraws it."""
 
+    def missing(self) -> list[RunSpec]:
+        """Runs that were there before are not looked for again, since every redraw asks."""
+        return [spec for spec in self.wanted if not self.store.had(spec.key)]
+
     def plan(self) -> Plan:
         """What the visitor is waiting for. Ask once the page is drawn."""
         first_seed = self.experiment.seeds[0]
+        missing = self.missing()
         return {
-            Stage.ON_SCREEN: self.first_results,
-            Stage.FIRST_SEED: [spec for spec in self.wanted if spec.seed == first_seed],
-            Stage.OTHER_SEEDS: [spec for spec in self.wanted if spec.seed != first_seed],
+            Stage.ON_SCREEN: [spec for spec in self.first_results if not self.store.had(spec.key)],
+            Stage.FIRST_SEED: [spec for spec in missing if spec.seed == first_seed],
+            Stage.OTHER_SEEDS: [spec for spec in missing if spec.seed != first_seed],
         }
 
     def plan_ahead(self) -> Plan:

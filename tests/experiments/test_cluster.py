@@ -59,7 +59,11 @@ def test_a_cluster_gives_local_results_and_survives_interruption_and_a_lost_work
         seeds = [word for seed in range(8) for word in ("--seed", str(seed))]
         line = ["train", "--scheduler", nodes.address, "--remedy", "plain", "--steps", "60", *seeds]
         first = subprocess.Popen(
-            [sys.executable, "-m", "longtail", *line], stderr=subprocess.PIPE, text=True
+            [sys.executable, "-m", "longtail", *line],
+            stderr=subprocess.PIPE,
+            text=True,
+            # Tests that a shell runs in the background would pass on its ignoring of Ctrl-C.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
         assert first.stderr.readline().startswith("Training 8 runs with 2 Dask workers on cpu")
         assert next(said for said in first.stderr if said.startswith("[1/8]")).endswith("left\n")
@@ -73,7 +77,7 @@ def test_a_cluster_gives_local_results_and_survives_interruption_and_a_lost_work
         longer = tiny(remedies=["plain"], seeds=range(3), steps=200).specs
         crew = ClusterCrew(store, nodes.address, "cpu")
         with closing(crew), closing(Sweep(store, crew, longer)) as sweep:
-            drive(sweep, until=lambda: sum(bool(job.training) for job in sweep.running) == 2)
+            drive(sweep, until=lambda: len(sweep.running) == 2)
             nodes.processes[-1].kill()
             drive(sweep)
             assert sweep.error is None and all(store.has(spec.key) for spec in longer)

@@ -93,7 +93,7 @@ def manage_training(source: TrainedSource) -> None:
     """Request what is missing, and draw the status. Call it in the sidebar, after the page."""
     shared = server.current()
     queue, wanted = shared.queue, source.wanted
-    missing = [spec for spec in wanted if not shared.store.had(spec.key)]
+    missing = source.missing()
     in_progress = False
     if queue is None:
         if missing:
@@ -105,7 +105,7 @@ def manage_training(source: TrainedSource) -> None:
             parts.command(_command(missing))
     else:
         if not url.flag("paused"):
-            if not queue.request(_visitor(), source.plan() if missing else {}):
+            if not queue.request(_visitor(), source.plan()):
                 st.warning("The training queue is full. Reload this page in a while.")
             _prefetch(queue, source)
         if failed := [spec.key for spec in missing if spec.key in queue.failures]:

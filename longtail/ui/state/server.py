@@ -52,11 +52,14 @@ class Server:
         self.settings = settings
         self.warnings: deque[str] = deque(maxlen=3)
         self.store = Store(default_root(), self._warn)
-        # At a low priority, pages answer before training does.
-        crew = LocalCrew(
+        self.queue = JobQueue(self.store, self._crew()) if settings.train else None
+
+    def _crew(self) -> LocalCrew:
+        """At a low priority, so that pages answer before training does."""
+        settings = self.settings
+        return LocalCrew(
             self.store, settings.start.dataset, settings.device, settings.jobs, low_priority=True
         )
-        self.queue = JobQueue(self.store, crew) if settings.train else None
 
     def _warn(self, message: str) -> None:
         if message not in self.warnings:
