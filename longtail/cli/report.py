@@ -1,6 +1,5 @@
 """`longtail report`."""
 
-import sys
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -11,6 +10,7 @@ from longtail.analysis.decisions import priors
 from longtail.analysis.decisions.request import Request
 from longtail.cli import options as o
 from longtail.cli.console import open_store, say
+from longtail.cli.output import escape_json, escape_lines, write_file, write_standard_output
 from longtail.cli.training import Trainer
 from longtail.errors import InputError, TrainingError
 from longtail.spelling import for_command_line
@@ -154,12 +154,10 @@ def _check_output(output: Path | None, inputs: list[str]) -> None:
 
 
 def _write(text: str, form: Format, output: Path | None) -> None:
+    escape = escape_json if form in (Format.json, Format.rule) else escape_lines
     if output is None:
-        sys.stdout.write(text)
+        write_standard_output(text, escape)
         return
     # Without a byte-order mark, Excel garbles all but ASCII. Programs are better off with none.
     encoding = "utf-8-sig" if form is Format.csv and not text.isascii() else "utf-8"
-    try:
-        output.write_text(text, encoding=encoding)
-    except OSError as error:
-        raise InputError(f"Cannot write {output}: {error.strerror}.") from error
+    write_file(text, output, encoding, escape)
