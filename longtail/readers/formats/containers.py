@@ -6,29 +6,39 @@ import json
 import math
 import re
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
-import pyarrow as pa
 
 from longtail.errors import InputError
 from longtail.notes import Note
 from longtail.predictions import Array
 from longtail.readers import limits
 from longtail.readers.formats.decoding import to_utf8
-from longtail.readers.formats.delimited import first_table_row, read_delimited, table_from_cells
+from longtail.readers.formats.delimited import read_delimited
 from longtail.readers.formats.nested import (
     columns_from_array,
     columns_from_values,
     unpack_text_cells,
+    values_by_key,
 )
+from longtail.readers.formats.parquet import read_parquet
 from longtail.readers.formats.table import Column, Table
-from longtail.text import class_name, listing, quoted, shorten
+from longtail.readers.formats.workbook import read_workbook
+from longtail.text import class_name, listing, shorten
 
 CLASS_LISTS = ("classes", "classes_", "class_names", "target_names", "label_names", "id2label")
+MAX_JSON_VALUES = 20_000_000
+"""Lower than for other formats, because each value is parsed into a Python object."""
+_JSON_CHUNK_BYTES = 1 << 22
+# NumPy and Python report their own limits as plain ValueErrors, which only the text tells apart.
+_PARSER_LIMITS = {
+    "Header info length": "has a record array with too many fields. Save plain arrays, or Parquet",
+    "for integer string conversion": "has a number with too many digits. Save it as text",
+}
 NO_PICKLES = (
     "Longtail never loads pickles, because they can run code. Save plain arrays instead, as in "
     "numpy.savez('model.npz', y_true=labels, scores=scores), with text labels as .astype(str), "
@@ -60,7 +70,14 @@ def read_table(file: RawFile) -> Table:
         raise
     except MemoryError as error:
         raise InputError(f"{name} does not fit in memory. Use a sample of its rows.") from error
+    except RecursionError as error:
+        raise InputError(
+            f"{name} is nested too deeply to read. Save it as a table with one row a case."
+        ) from error
     except Exception as error:  # each parser has its own family of errors for damaged input
+        for sign, cause in _PARSER_LIMITS.items():
+            if sign in str(error):
+                raise InputError(f"{name} {cause}.") from error
         raise InputError(
             f"{name} is damaged or cut short ({shorten(str(error), 120)}). Save it again."
         ) from error
@@ -82,11 +99,12 @@ def _dispatch(name: str, data: bytes) -> Table:
     if data[:1] == b"\x80" and data[1:2] in b"\x02\x03\x04\x05":
         raise InputError(f"{name} is a pickle. {NO_PICKLES}")
     if data.startswith(b"PAR1"):
-        return _read_parquet(name, data)
+        return read_parquet(name, data)
     if data.startswith(b"\x93NUMPY"):
-        return table_from_arrays(name, {"scores": _read_npy(name, io.BytesIO(data))})
+        _check_npy_headers(name, [io.BytesIO(data)])
+        return table_from_arrays(name, {"scores": _read_npy(io.BytesIO(data))})
     if data.startswith(b"\xd0\xcf\x11\xe0"):
-        return _read_workbook(name, data)
+        return read_workbook(name, data)
     if data.startswith(b"PK\x03\x04"):
         return _read_zip(name, data)
     text, encoding = to_utf8(data, name)
@@ -110,28 +128,41 @@ def _read_zip(name: str, data: bytes) -> Table:
         if any(member.endswith(".pkl") for member in members):
             raise InputError(f"{name} holds a pickle, as torch.save writes. {NO_PICKLES}")
         if all(member.endswith(".npy") for member in members):
-            arrays = {member[:-4]: _read_npy(name, archive.open(member)) for member in members}
+            _check_npy_headers(name, map(archive.open, members))
+            arrays = {member[:-4]: _read_npy(archive.open(member)) for member in members}
             return table_from_arrays(name, arrays)
         if {"[Content_Types].xml", "content.xml"}.isdisjoint(members):
             raise InputError(f"{name} is a zip archive. Unpack it, and give the files inside.")
-    return _read_workbook(name, data)
+    return read_workbook(name, data)
 
 
-def _read_npy(name: str, file: Any) -> Array:
-    version = np.lib.format.read_magic(file)
-    read_header = (
-        np.lib.format.read_array_header_1_0
-        if version == (1, 0)
-        else np.lib.format.read_array_header_2_0
-    )
-    shape, _, dtype = read_header(file)
-    if dtype.hasobject:
-        raise InputError(
-            f"{name} holds an array of Python objects, which is a pickle. {NO_PICKLES}"
+def _check_npy_headers(name: str, files: Iterable[IO[bytes]]) -> None:
+    """The limits hold for a file's arrays together, so all are counted before any is loaded."""
+    size = cells = 0
+    for file in files:
+        read_header = (
+            np.lib.format.read_array_header_1_0
+            if np.lib.format.read_magic(file) == (1, 0)
+            else np.lib.format.read_array_header_2_0
         )
-    cells = math.prod(shape)
-    limits.check_size(name, cells * dtype.itemsize, shape[0] if shape else 0, cells)
-    file.seek(0)
+        shape, _, dtype = read_header(file)
+        if dtype.hasobject:
+            raise InputError(
+                f"{name} holds an array of Python objects, which is a pickle. {NO_PICKLES}"
+            )
+        size += math.prod(shape) * dtype.itemsize
+        cells += math.prod(shape) * _values_in_item(dtype)
+        limits.check_size(name, size, shape[0] if shape else 0, cells)
+
+
+def _values_in_item(dtype: np.dtype[Any]) -> int:
+    """More than one in a record array."""
+    if dtype.names:
+        return sum(_values_in_item(dtype[field]) for field in dtype.names)
+    return math.prod(dtype.shape)
+
+
+def _read_npy(file: IO[bytes]) -> Array:
     return np.lib.format.read_array(file, allow_pickle=False)
 
 
@@ -173,70 +204,30 @@ def _stack_parts(arrays: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _read_parquet(name: str, data: bytes) -> Table:
-    import pyarrow.parquet
-
-    file = pyarrow.parquet.ParquetFile(pa.BufferReader(data))
-    groups = [file.metadata.row_group(index) for index in range(file.num_row_groups)]
-    cells = sum(group.column(i).num_values for group in groups for i in range(group.num_columns))
-    limits.check_size(name, sum(g.total_byte_size for g in groups), file.metadata.num_rows, cells)
-    content, columns = file.read(), []
-    for title, chunks in zip(content.column_names, content.columns, strict=True):
-        columns += _columns_from_arrow(name, title, chunks.combine_chunks())
-    return Table(name, columns)
-
-
-def _columns_from_arrow(name: str, title: str, values: Any) -> list[Column]:
-    if pa.types.is_dictionary(values.type):
-        values = values.dictionary_decode()
-    if pa.types.is_integer(values.type) or pa.types.is_floating(values.type):
-        return columns_from_array(title, values.to_numpy(zero_copy_only=False))
-    if not pa.types.is_nested(values.type):
-        binary = pa.types.is_binary(values.type) or pa.types.is_large_binary(values.type)
-        try:
-            return [Column(title, values.cast(pa.string()))]
-        except pa.ArrowInvalid:
-            if binary:
-                return []  # images or the like
-            raise
-    if (
-        pa.types.is_floating(getattr(values.type, "value_type", pa.null()))
-        and not values.null_count
-    ):
-        widths = pa.compute.list_value_length(values).to_numpy()
-        if len(widths) and (widths == widths[0]).all():
-            flat = values.flatten().to_numpy(zero_copy_only=False)
-            return columns_from_array(title, flat.reshape(len(widths), -1))
-    cells = values.to_pylist(maps_as_pydicts="lossy")
-    return columns_from_values(title, cells, lambda row: f"{name}, row {row + 1}")
-
-
-def _read_workbook(name: str, data: bytes) -> Table:
-    from python_calamine import CalamineWorkbook
-
-    book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-    sheets = [book.get_sheet_by_name(title) for title in book.sheet_names]
-    sheet = max(sheets, key=lambda sheet: sheet.height * sheet.width)
-    limits.check_size(name, cells=sheet.total_height * sheet.total_width)
-    rows = [
-        [str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell) for cell in row]
-        for row in sheet.to_python(skip_empty_area=False)
-    ]
-    start = first_table_row(rows[:200])
-    if start + 1 >= len(rows):
-        raise InputError(f"{name} has no rows of data. Export it again with its rows.")
-    cells = [pa.array(column) for column in zip(*rows[start + 1 :], strict=True)]
-    table = table_from_cells(
-        name, rows[start], cells, start + 1, np.arange(start + 2, len(rows) + 1), False
-    )
-    if len(sheets) > 1:
-        others = quoted(other.name for other in sheets if other is not sheet)
-        message = f"read only the sheet '{sheet.name}', and not {others}."
-        table.notes.append(Note("sheet", message, file=name))
-    return table
+def _has_too_many_values(text: bytes) -> bool:
+    """Without parsing: every value in JSON follows a comma or an opening bracket."""
+    marks = b",[{"
+    if sum(map(text.count, marks)) <= MAX_JSON_VALUES:
+        return False
+    # Commas in prose are not values, so count again outside the strings.
+    unescaped = np.frombuffer(text.replace(b"\\\\", b"").replace(b'\\"', b""), np.uint8)
+    values, starts_in_string = 0, False
+    for start in range(0, len(unescaped), _JSON_CHUNK_BYTES):
+        chunk = unescaped[start : start + _JSON_CHUNK_BYTES]
+        in_string = np.logical_xor.accumulate(chunk == ord('"')) ^ starts_in_string
+        values += sum(map(chunk[~in_string].tobytes().count, marks))
+        if values > MAX_JSON_VALUES:
+            return True
+        starts_in_string = bool(in_string[-1])
+    return False
 
 
 def _read_json(name: str, text: bytes) -> Table:
+    if _has_too_many_values(text):
+        raise InputError(
+            f"{name} has more than {MAX_JSON_VALUES:,} values, which is the limit for JSON. "
+            f"Save it as Parquet or NPZ."
+        )
     try:
         content = json.loads(text)
     except json.JSONDecodeError as error:
@@ -249,7 +240,7 @@ def _read_json(name: str, text: bytes) -> Table:
                 content += [json.loads(line)] if line.strip() else []
             except json.JSONDecodeError as line_error:
                 raise _bad_json(name, number, line_error) from line_error
-    return table_from_arrays(name, _json_columns(content))
+    return table_from_arrays(name, _json_columns(name, content))
 
 
 def _bad_json(name: str, line: int, error: json.JSONDecodeError) -> InputError:
@@ -259,16 +250,12 @@ def _bad_json(name: str, line: int, error: json.JSONDecodeError) -> InputError:
     )
 
 
-def _json_columns(content: Any) -> dict[str, Any]:
+def _json_columns(name: str, content: Any) -> dict[str, Any]:
     """Any of the ways in which a table is laid out in JSON, as a list for each column."""
     if isinstance(content, list):
         if not any(isinstance(row, dict) for row in content):
             return {"scores": content}
-        rows = [row if isinstance(row, dict) else {} for row in content]
-        return {
-            key: [row.get(key) for row in rows]
-            for key in dict.fromkeys(k for row in rows for k in row)
-        }
+        return dict(values_by_key(name, content))
     if isinstance(content.get("columns"), list) and "data" in content:  # pandas: split
         return {
             str(title): [row[i] for row in content["data"]]
@@ -277,7 +264,7 @@ def _json_columns(content: Any) -> dict[str, Any]:
     if content and all(isinstance(value, dict) for value in content.values()):
         inner = next(iter(content.values()))
         if all(key.isdigit() for key in content):  # pandas: index
-            return _json_columns(list(content.values()))
+            return _json_columns(name, list(content.values()))
         if all(value.keys() == inner.keys() for value in content.values()):  # pandas: columns
             return {key: [cells[row] for row in inner] for key, cells in content.items()}
     lists = {
@@ -287,7 +274,7 @@ def _json_columns(content: Any) -> dict[str, Any]:
     }
     if len(lists) == 1 and all(isinstance(row, dict) for row in next(iter(lists.values()))):
         listed = {key: content[key] for key in CLASS_LISTS if key in content}
-        return _json_columns(*lists.values()) | listed  # records inside a wrapper
+        return _json_columns(name, *lists.values()) | listed  # records inside a wrapper
     flat: dict[str, Any] = {}
     for key, value in content.items():  # one level of grouping, as in {"models": {"a": [...]}}
         grouped = isinstance(value, dict) and key not in CLASS_LISTS

@@ -3,7 +3,7 @@
 import ast
 import json
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -20,6 +20,10 @@ from longtail.text import shorten, sorted_classes
 Place = Callable[[int], str]
 _VECTOR = re.compile(r"\s*(tensor|array|DenseVector)?\(?[\[{(]+\s*(np\.float\d+\()?[-+.\d]")
 _OBJECTS = re.compile(r"""\s*\[*\s*\{\s*["']|\s*\{\s*\w+:""")
+
+
+class PlainText(Column):
+    """Text that is known not to be a vector, though it may look like one, as `[0, 10]` does."""
 
 
 def columns_from_array(name: str, array: Any) -> list[Column]:
@@ -55,19 +59,26 @@ def columns_from_values(name: str, values: Sequence[Any], place: Place) -> list[
         return _vectors(name, values, place)
     if isinstance(example, dict):
         if {"type", "values"} <= example.keys():
+            sparse = [v for v in values if isinstance(v, dict) and v.get("indices") is not None]
+            check_size(f"Column '{name}'", cells=sum(vector["size"] for vector in sparse))
             return _vectors(name, [_spark_vector(value) for value in values], place)
-        rows = [value if isinstance(value, dict) else {} for value in values]
         return [
             column
-            for key in dict.fromkeys(key for row in rows for key in row)
-            for column in columns_from_values(
-                f"{name}.{key}", [row.get(key) for row in rows], place
-            )
+            for key, cells in values_by_key(f"Column '{name}'", values)
+            for column in columns_from_values(f"{name}.{key}", cells, place)
         ]
     if all(type(value) is float or value is None for value in values):
         return [Column(name, np.array(values, dtype=float))]
     text = [None if value is None or value != value else str(value) for value in values]
     return [Column(name, pa.array(text, pa.string()))]
+
+
+def values_by_key(name: str, records: Sequence[Any]) -> Iterator[tuple[str, list[Any]]]:
+    """A list for each key that any record has, with None where a record lacks it."""
+    rows = [record if isinstance(record, dict) else {} for record in records]
+    keys = dict.fromkeys(key for row in rows for key in row)
+    check_size(name, cells=len(rows) * len(keys))  # records with unlike keys multiply
+    return ((key, [row.get(key) for row in rows]) for key in keys)
 
 
 def _spark_vector(cell: Any) -> Any:
@@ -142,7 +153,9 @@ def unpack_text_cells(table: Table) -> Table:
     for column in table.columns:
         cells = (column.cell(row) for row in range(min(len(column), 20))) if column.is_text else ()
         example = next(filter(None, cells), "")
-        if _OBJECTS.match(example):
+        if isinstance(column, PlainText):
+            columns.append(column)
+        elif _OBJECTS.match(example):
             values = [_literal(cell) for cell in column.values.to_pylist()]
             columns += columns_from_values(column.name, values, table.place)
         elif _VECTOR.match(example) and "[" in example:
