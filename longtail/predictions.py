@@ -20,6 +20,11 @@ PER_CLASS_KINDS = ("probability", "log-probability", "logit", "score")
 PROBABILISTIC_KINDS = ("probability", "log-probability", "logit")
 
 
+def is_row_count(ids: Array) -> bool:
+    """Whether ids only number the rows, from 0 or from 1."""
+    return ids.dtype.kind in "iuf" and ids[0] in (0, 1) and bool((np.diff(ids) == 1).all())
+
+
 @dataclass(frozen=True, eq=False)
 class Cases:
     """The rows that models are scored on: what is true of them, whatever any model says.
@@ -56,7 +61,19 @@ class Cases:
 
     def same_as(self, other: "Cases") -> bool:
         """Whether two models on these rows can be compared row by row."""
-        return self is other or np.array_equal(self.truth, other.truth)
+        if self is other:
+            return True
+        return np.array_equal(self.truth, other.truth) and not self._named_apart(other)
+
+    def _named_apart(self, other: "Cases") -> bool:
+        """Two files sorted by class can have equal truths and no case in common."""
+        if self.ids is None or other.ids is None or np.array_equal(self.ids, other.ids):
+            return False
+        numbered_afresh = [is_row_count(self.ids), is_row_count(other.ids)]
+        if any(numbered_afresh):  # such ids prove nothing, so the truths must
+            sorted_by_class = np.count_nonzero(np.diff(self.truth)) < len(self.classes)
+            return bool(sorted_by_class) and not all(numbered_afresh)
+        return True
 
     def order_to_match(self, other: "Cases") -> Array | None:
         """The order in which these rows are `other`'s, if their ids show it to be another one."""

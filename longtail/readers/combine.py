@@ -18,7 +18,7 @@ from longtail.text import quoted, sorted_classes
 
 
 def combine(files: Sequence[ReadFile], names: Sequence[str] | None = None) -> Comparison:
-    """Rows are paired when the truths agree, after joining on ids where there are any."""
+    """Rows are paired when the truths agree, and so do the ids where there are any."""
     names = names or model_names(files)
     if len(names) > MAX_MODELS:
         raise InputError(
@@ -57,9 +57,9 @@ def combine(files: Sequence[ReadFile], names: Sequence[str] | None = None) -> Co
         settings={"files": [file.test.name for file in files]},
     )
     if not comparison.paired:
-        message = (
-            "The files' true classes differ, so the comparison is unpaired and less sensitive."
-        )
+        same_truths = all(np.array_equal(run.test.truth, runs[0].test.truth) for run in runs)
+        cause = "ids" if same_truths else "true classes"
+        message = f"The files' {cause} differ, so the comparison is unpaired and less sensitive."
         notes.append(Note("unpaired", message, "warning"))
     return replace(comparison, notes=tuple(merge_files(notes)))
 

@@ -1,16 +1,18 @@
 """One prediction file, with the labels file and validation file that may go with it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-
-import numpy as np
-import pandas as pd
 
 from longtail.errors import InputError
 from longtail.notes import Note
 from longtail.readers import headers
+from longtail.readers.columns.keys import id_candidates
 from longtail.readers.columns.truth import as_classes, find_truth
 from longtail.readers.formats.table import Column, Table
-from longtail.readers.models import Options, Reading, id_column, read_models
+from longtail.readers.joining import Join, join
+from longtail.readers.models import Options, Reading, read_models
+from longtail.readers.repeats import rows_without_repeats
+from longtail.text import count
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,12 +24,7 @@ class ReadFile:
 def read_file(
     table: Table, options: Options, labels: Table | None = None, validation: Table | None = None
 ) -> ReadFile:
-    if labels is None:
-        test = read_models(table, options)
-    else:
-        truth, note = _joined_truth(table, labels, options.truth)
-        test = read_models(_with_group(table, labels, options.group), options, truth)
-        test = replace(test, notes=(note, *test.notes))
+    test = _read_cases(table, options, labels)
     if validation is None:
         return ReadFile(test)
 
@@ -39,7 +36,7 @@ def read_file(
         positive=options.positive or test.models[0].positive,
         group=options.group if options.group in present else None,
     )
-    held_out = read_models(validation, same)
+    held_out = _read_cases(validation, same)
     kinds = [[model.predictions.kind for model in reading.models] for reading in (test, held_out)]
     if (
         kinds[0] != kinds[1]
@@ -47,7 +44,7 @@ def read_file(
         and len(kinds[0]) == len(kinds[1])
         and "score" in kinds[0]
     ):
-        held_out, kinds[1] = read_models(validation, replace(same, kind="score")), kinds[0]
+        held_out, kinds[1] = _read_cases(validation, replace(same, kind="score")), kinds[0]
     if len(test.models) > 1:
         by_title = {model.title: model for model in held_out.models}
         matched = tuple(by_title[model.title] for model in test.models if model.title in by_title)
@@ -65,52 +62,56 @@ def read_file(
     return ReadFile(replace(test, notes=(*test.notes, note)), held_out)
 
 
-def _label_rows(table: Table, labels: Table) -> tuple[np.ndarray, str]:
-    """For each row of `table`, its row in `labels`."""
-    ours, theirs = id_column(table), id_column(labels)
-    if ours and theirs:
-        rows = pd.Index(theirs.keys).get_indexer(ours.keys)
-        if (rows >= 0).all() and not _just_counts(ours, theirs):
-            return rows, f"joined on '{theirs.name or 'the index'}'"
-        if (rows < 0).any() and not (headers.is_index(ours.name) or headers.is_index(theirs.name)):
-            row = int(np.argmin(rows))
-            raise InputError(
-                f"{table.place(row)}: the id '{ours.cell(row)}' is not in {labels.name}. "
-                f"Add its label, or remove the row."
-            )
-    if len(table) != len(labels):
-        raise InputError(
-            f"{labels.name} has {len(labels):,} labels, but {table.name} has {len(table):,} rows. "
-            f"Give one label a row, or an id column in both."
+def _read_cases(table: Table, options: Options, labels: Table | None = None) -> Reading:
+    """Give each row its label and count it once, and then read the models."""
+    notes: list[Note] = []
+    truth = key = None
+    if labels is not None:
+        joined = join(table, labels, options.truth)
+        notes += _join_notes(table, labels, joined)
+        truth = _truth_in(labels, joined, options.truth).take(joined.rows)
+        if len(joined.keys) == 1:  # as the labels file spells it, which all the models share
+            key = joined.keys[0][1].take(joined.rows)
+        table = _after_joining(table, labels, joined, options)
+
+    group = table.find(options.group, "`--group`") if options.group else None
+    ids = [key] if key and not group else id_candidates(table, [group])
+    kept = rows_without_repeats([*table.columns, *([truth] if truth else [])], ids)
+    if kept is not None:
+        message = (
+            f"left out {count(len(table) - len(kept), 'row')} repeated whole, "
+            f"'{ids[0].name or 'the index'}' included, so that each case counts once."
         )
-    return np.arange(len(table)), "matched by row order"
+        notes.append(Note("repeated_rows", message, "warning", file=table.name))
+        table, truth, key = table.take(kept), truth and truth.take(kept), key and key.take(kept)
+    reading = read_models(table, options, truth, key)
+    return replace(reading, notes=(*notes, *reading.notes))
 
 
-def _just_counts(*columns: Column) -> bool:
-    """A saved index of 0, 1, 2... says nothing about which row is which."""
-    return any(
-        headers.is_index(column.name)
-        and column.keys.dtype.kind == "i"
-        and (np.diff(column.keys) == 1).all()
-        for column in columns
-    )
+def _truth_in(labels: Table, joined: Join, named: str | None) -> Column:
+    keys = [theirs for _, theirs in joined.keys]
+    others = [c for c in labels.columns if c not in keys and not headers.is_id(c.name)]
+    if len(others) == 1 and not named:
+        return as_classes(labels, others[0])
+    return find_truth(labels, named, keys)
 
 
-def _joined_truth(table: Table, labels: Table, named: str | None) -> tuple[Column, Note]:
-    others = [column for column in labels.columns if not headers.is_id(column.name)]
-    truth = (
-        as_classes(labels, others[0])
-        if len(others) == 1 and not named
-        else find_truth(labels, named)
-    )
-    rows, how = _label_rows(table, labels)
-    note = Note("labels_file", f"truth from {labels.name}, {how}.", file=table.name)
-    return truth.take(rows), note
+def _join_notes(table: Table, labels: Table, joined: Join) -> Iterator[Note]:
+    yield Note("labels_file", f"truth from {labels.name}, {joined.how}.", file=table.name)
+    if joined.doubt:
+        message = (
+            f"rows may have the wrong labels from {labels.name}: they were {joined.how}, but "
+            f"{joined.doubt}. Give both files an id column with the same header and values."
+        )
+        yield Note("doubtful_join", message, "warning", file=table.name)
 
 
-def _with_group(table: Table, labels: Table, group: str | None) -> Table:
-    """The group column may be in either file."""
-    if not group or any(column.name.casefold() == group.casefold() for column in table.columns):
-        return table
-    column = labels.find(group, "`--group`").take(_label_rows(table, labels)[0])
-    return replace(table, columns=[*table.columns, column])
+def _after_joining(table: Table, labels: Table, joined: Join, options: Options) -> Table:
+    """A key is no score, and the group column may be in either file."""
+    asked_for = {name.strip().casefold() for name in (*options.scores, options.group) if name}
+    spent = [mine for mine, _ in joined.keys if mine.name.casefold() not in asked_for]
+    columns = [column for column in table.columns if column not in spent] or list(table.columns)
+    group = options.group
+    if group and not any(column.name.casefold() == group.casefold() for column in columns):
+        columns.append(labels.find(group, "`--group`").take(joined.rows))
+    return replace(table, columns=columns)

@@ -12,6 +12,7 @@ from longtail.predictions import Array, Cases, Kind, Predictions
 from longtail.readers import headers
 from longtail.readers.columns import kinds
 from longtail.readers.columns.families import ClassFinder, class_named_by
+from longtail.readers.columns.keys import id_column
 from longtail.readers.columns.layout import ModelColumns, find_models
 from longtail.readers.columns.truth import could_hold_classes, find_truth, usual_spellings
 from longtail.readers.formats.table import Column, Labels, Table
@@ -73,17 +74,10 @@ class Reading:
     notes: tuple[Note, ...]
 
 
-def id_column(table: Table) -> Column | None:
-    """A column that names each row once. A real id is preferred to a saved row index."""
-    named = [
-        c for c in table.columns if headers.is_id(c.name) and not c.is_vector and not c.fractional
-    ]
-    named.sort(key=lambda column: headers.is_index(column.name))
-    return next((column for column in named if column.distinct_count == len(table)), None)
-
-
-def read_models(table: Table, options: Options, truth: Column | None = None) -> Reading:
-    """`truth` is given when the true classes come from another file."""
+def read_models(
+    table: Table, options: Options, truth: Column | None = None, key: Column | None = None
+) -> Reading:
+    """`truth`, and the `key` that it was joined on, are given when they come from another file."""
     kind = kinds.check_kind(options.kind)
     group = table.find(options.group, "`--group`") if options.group else None
     chosen = [table.find(name, "`--score`") for name in dict.fromkeys(options.scores)]
@@ -105,7 +99,7 @@ def read_models(table: Table, options: Options, truth: Column | None = None) -> 
         )
 
     builders = [_Builder(table, truth, model, kind, options, group) for model in found]
-    ids = id_column(table)
+    ids = key or id_column(table, [truth, *(model.predicted for model in found)])
     models = tuple(builder.build(None if ids is None else ids.keys) for builder in builders)
     kept = builders[0].labelled
     notes = [*table.notes, *(note for builder in builders for note in builder.notes)]

@@ -41,7 +41,8 @@ def as_classes(table: Table, column: Column) -> Column:
                 f"Longtail needs exactly one true class a row."
             )
         column = Column(column.name, values.argmax(axis=1))
-    check_classes(table.name, column.name, column.distinct_count // 2)
+    if column.distinct_count > 2 * MAX_CLASSES:  # too many to be worth merging spellings first
+        check_classes(table.name, column.name, column.distinct_count)
     check_classes(table.name, column.name, len(column.labels.classes))
     return column
 

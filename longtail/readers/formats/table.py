@@ -1,7 +1,7 @@
 """A table whose cells are not yet interpreted. Each column can be read as numbers or as labels."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -184,6 +184,11 @@ class Table:
 
     def __len__(self) -> int:
         return len(self.columns[0])
+
+    def take(self, rows: Array) -> "Table":
+        """Some of the rows, which messages still call by their place in the file."""
+        lines = rows + 1 if self.lines is None else self.lines[rows]
+        return replace(self, columns=[column.take(rows) for column in self.columns], lines=lines)
 
     def place(self, row: int) -> str:
         return f"{self.name}, row {row + 1 if self.lines is None else self.lines[row]}"

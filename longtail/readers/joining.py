@@ -1,0 +1,171 @@
+"""Which row of a labels file belongs to each row of predictions."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from longtail.errors import InputError
+from longtail.predictions import Array, is_row_count
+from longtail.readers import headers
+from longtail.readers.columns.keys import could_be_key, is_fresh_index, is_unique
+from longtail.readers.formats.table import Column, Table
+from longtail.text import quoted, shorten
+
+KeyPair = tuple[Column, Column]
+"""A column of the predictions, and one of the labels file."""
+
+
+@dataclass(frozen=True, eq=False)
+class Join:
+    rows: Array
+    """For each row of predictions, its row in the labels file."""
+    how: str
+    keys: tuple[KeyPair, ...] = ()
+    doubt: str | None = None
+
+
+def join(table: Table, labels: Table, truth_name: str | None = None) -> Join:
+    """By a key under any header, else by several columns together, else by row order."""
+    asked_truth = labels.find(truth_name, "`--truth`") if truth_name else None
+    theirs = [c for c in labels.columns if c is not asked_truth and len(labels.columns) > 1]
+    our_keys = [column for column in table.columns if could_be_key(column)]
+    their_keys = [column for column in theirs if could_be_key(column) and is_unique(column)]
+    pairs = [
+        (mine, other)
+        for mine in our_keys
+        for other in their_keys
+        if not is_fresh_index(mine) and not is_fresh_index(other)
+    ]
+    shared = [
+        (mine, other)
+        for other in theirs
+        if table.has_header and _describes_cases(other)
+        for mine in table.columns
+        if mine.name.casefold() == other.name.casefold() and _describes_cases(mine)
+    ]
+    if found := _on_one_key(table, labels, pairs) or _on_several_keys(shared):
+        return found
+    for pair in pairs:
+        _check_none_missing(table, labels, pair)
+    return _by_row_order(table, labels, pairs, shared)
+
+
+def _describes_cases(column: Column) -> bool:
+    is_answer = headers.truth_tier(column.name) is not None
+    is_output = column.is_vector or headers.says(column.name, headers.SCORE_WORDS)
+    return not is_answer and not is_output
+
+
+def _headers_agree(pair: KeyPair) -> bool:
+    mine, other = (column.name for column in pair)
+    return mine.casefold() == other.casefold() or (headers.is_id(mine) and headers.is_id(other))
+
+
+def _numbers_rows(column: Column) -> bool:
+    """Holds 1 to n, or 0 to n - 1, in any order."""
+    return column.numeric and is_row_count(np.sort(column.keys))
+
+
+def _title(column: Column) -> str:
+    return column.name or "the index"
+
+
+def _positions(ours: Array, theirs: Array) -> Array:
+    """Where each of our keys is among theirs, or -1."""
+    index = pd.Index(theirs)
+    return np.asarray(index.get_indexer(ours)) if index.is_unique else np.full(len(ours), -1)
+
+
+def _bare_names(column: Column) -> Array:
+    """`val/Cat_1.JPG` is the same picture as `cat_1`."""
+    names = pd.Series(column.keys).astype("str").str.lower()
+    return np.asarray(names.str.replace(r"^.*[/\\]|\.[a-z][a-z0-9]{1,3}$", "", regex=True))
+
+
+def _match(pair: KeyPair) -> Join | None:
+    mine, other = pair
+    how = f"joined on '{_title(other)}'"
+    if mine.name.casefold() != other.name.casefold():
+        how += f", which is '{_title(mine)}' here"
+    both_numbers = mine.numeric and other.numeric
+    rows = _positions(mine.keys, other.keys)
+    if (rows < 0).any() and not both_numbers:
+        rows = _positions(_bare_names(mine), _bare_names(other))
+        if (rows < 0).any() or len(np.unique(rows)) < mine.distinct_count:
+            return None
+        how += ", ignoring folders, extensions and letter case"
+    if (rows < 0).any():
+        return None
+    doubt = None
+    if both_numbers and not _headers_agree(pair):
+        if mine.distinct_count < len(other):
+            return None  # any small numbers, such as ages, are among the ids 1 to 1,000
+        if _numbers_rows(other) and not np.array_equal(mine.keys, other.keys):
+            doubt = f"'{_title(mine)}' was taken for the id only because it has the same numbers"
+    return Join(rows, how, (pair,), doubt)
+
+
+def _on_one_key(table: Table, labels: Table, pairs: list[KeyPair]) -> Join | None:
+    def weakness(found: Join) -> tuple[bool, bool]:
+        (pair,) = found.keys
+        # Each file may have numbered its own rows, whatever it calls the numbers.
+        return _numbers_rows(pair[1]), not _headers_agree(pair)
+
+    matches = sorted(filter(None, map(_match, pairs)), key=weakness)
+    if not matches:
+        return None
+    best = matches[0]
+    for rival in matches[1:]:
+        if weakness(rival) == weakness(best) and not np.array_equal(rival.rows, best.rows):
+            ways = (f"'{_title(a)}' with '{_title(b)}'" for a, b in (*best.keys, *rival.keys))
+            raise InputError(
+                f"{table.name} can be joined to {labels.name} in two ways that give different "
+                f"labels: {', or '.join(ways)}. Remove the column that is not the id."
+            )
+    return best
+
+
+def _on_several_keys(shared: list[KeyPair]) -> Join | None:
+    """Such as a patient and a visit, which name a case only together."""
+    keys = [pair for pair in shared if not any(c.fractional or is_fresh_index(c) for c in pair)]
+    if len(keys) < 2:
+        return None
+    ours, theirs = (pd.MultiIndex.from_arrays([pair[i].keys for pair in keys]) for i in (0, 1))
+    if not theirs.is_unique or ((rows := theirs.get_indexer(ours)) < 0).any():
+        return None
+    return Join(rows, f"joined on {quoted(_title(other) for _, other in keys)}", tuple(keys))
+
+
+def _check_none_missing(table: Table, labels: Table, pair: KeyPair) -> None:
+    """Two columns that are plainly the same key must not fall back on row order."""
+    mine, other = pair
+    found = _positions(mine.keys, other.keys) >= 0
+    saved_index = headers.is_index(mine.name) or headers.is_index(other.name)
+    named_alike = _headers_agree(pair) and not saved_index
+    if not found.all() and (named_alike or (found.any() and not mine.numeric)):
+        row = int(np.argmin(found))
+        raise InputError(
+            f"{table.place(row)}: the id '{shorten(mine.cell(row), 60)}' is not in {labels.name}. "
+            f"Add its label, or remove the row."
+        )
+
+
+def _by_row_order(table: Table, labels: Table, pairs: list[KeyPair], shared: list[KeyPair]) -> Join:
+    if len(table) != len(labels):
+        raise InputError(
+            f"{labels.name} has {len(labels):,} labels, but {table.name} has {len(table):,} rows. "
+            f"Give one label a row, or an id column in both."
+        )
+    differing = (
+        f"'{_title(mine)}' here is not the same as '{_title(other)}' there"
+        for mine, other in (*shared, *(pair for pair in pairs if is_unique(pair[0])))
+        if not (is_fresh_index(mine) and is_fresh_index(other)) and not _same_cells(mine, other)
+    )
+    return Join(np.arange(len(table)), "matched by row order", doubt=next(differing, None))
+
+
+def _same_cells(mine: Column, other: Column) -> bool:
+    if mine.numeric and other.numeric:  # one file may have been rounded
+        return bool(np.allclose(mine.numbers, other.numbers, 1e-6, 0.01, equal_nan=True))
+    return bool(np.array_equal(mine.keys, other.keys))

@@ -1,0 +1,160 @@
+"""Rows find their labels, and each other, by the values of a key, whatever its header."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from pytest import approx
+from sklearn.metrics import roc_auc_score
+
+import longtail
+from longtail import InputError
+from longtail.readers.combine import combine
+from longtail.readers.files import read_file
+from longtail.readers.formats.containers import RawFile, read_table
+from longtail.readers.models import Options
+
+ROWS = 40
+KEYS = {
+    "names": [f"pic_{row}.png" for row in range(ROWS)],
+    "numbers": [1000 + 7 * row for row in range(ROWS)],
+    "row numbers": list(range(1, ROWS + 1)),
+}
+
+
+def cases(seed=0, key="names"):
+    random = np.random.default_rng(seed)
+    truth = random.permutation(np.arange(ROWS) % 4 == 0).astype(int)
+    chance = (0.3 * truth + 0.7 * random.random(ROWS)).round(4)
+    return pd.DataFrame({"image": KEYS[key], "label": truth, "prob": chance})
+
+
+def table(name, frame, index=False):
+    return read_table(RawFile(name, frame.to_csv(index=index).encode()))
+
+
+def read(frame, labels=None, index=False, **options):
+    labels = None if labels is None else table("labels.csv", labels, index)
+    return combine([read_file(table("model.csv", frame, index), Options(**options), labels)])
+
+
+def split(frame):
+    return frame.drop(columns="label"), frame.drop(columns="prob")
+
+
+def shuffled(frame, seed=1):
+    return frame.sample(frac=1, random_state=seed).reset_index(drop=True)
+
+
+def assert_reads_as(comparison, frame):
+    test = comparison.runs[0].test
+    assert len(test.truth) == len(frame)
+    assert roc_auc_score(test.truth, test.scores[:, 1]) == approx(
+        roc_auc_score(frame.label, frame.prob)
+    )
+
+
+def warnings(comparison):
+    return {note.code for note in comparison.notes if note.level == "warning"}
+
+
+@pytest.mark.parametrize("key", KEYS)
+@pytest.mark.parametrize("seed", range(8))
+def test_order_headers_and_unrelated_columns_make_no_difference(seed, key):
+    frame, random = cases(seed, key), np.random.default_rng(seed)
+    ours, theirs = split(frame)
+    ours = ours.assign(age=random.integers(1, 30, ROWS), site=random.choice(["n", "s"], ROWS))
+    ours = ours.rename(columns={"image": random.choice(["image_id", "zork", "image"])})
+    theirs = theirs.rename(columns={"label": random.choice(["label", "blip"])})
+    ours, theirs = shuffled(ours, seed), shuffled(theirs, seed + 100) if seed % 2 else theirs
+    assert_reads_as(read(ours, theirs, index=seed % 3 == 0), frame)
+
+
+def test_a_real_key_beats_row_numbers_called_id():
+    ours, theirs = split(cases())
+    ours = shuffled(ours).assign(id=range(ROWS)).rename(columns={"image": "file"})
+    assert_reads_as(read(ours, theirs.assign(id=range(ROWS))), cases())
+
+
+def test_folders_extensions_and_letter_case_are_ignored():
+    ours, theirs = split(cases())
+    ours = shuffled(ours.assign(image="val/" + ours.image.str.upper()))
+    assert_reads_as(read(ours, theirs.assign(image=theirs.image.str[:-4])), cases())
+
+
+def test_two_columns_can_be_a_key_together():
+    frame = cases().drop(columns="image")
+    frame = frame.assign(patient=np.arange(ROWS) // 4, visit=np.arange(ROWS) % 4)
+    ours, theirs = split(frame)
+    assert_reads_as(read(shuffled(ours), theirs, group="patient"), frame)
+
+
+def test_a_key_that_lacks_a_row_is_refused():
+    ours, theirs = split(cases())
+    theirs = theirs.rename(columns={"image": "file"}).replace("pic_3.png", "other.png")
+    with pytest.raises(InputError, match=r"the id 'pic_3\.png' is not in labels\.csv"):
+        read(ours, theirs)
+
+
+def test_two_keys_that_disagree_are_refused():
+    ours, theirs = split(cases())
+    ours = ours.rename(columns={"image": "left"}).assign(right=KEYS["names"][::-1])
+    with pytest.raises(InputError, match="'left' with 'image', or 'right' with 'image'"):
+        read(ours, theirs)
+
+
+def test_row_order_is_doubted_only_when_a_shared_column_differs():
+    ours, theirs = split(cases().drop(columns="image").assign(site=np.arange(ROWS) % 3 + 5))
+    assert not warnings(read(ours, theirs))
+    assert warnings(read(shuffled(ours), theirs)) == {"doubtful_join"}
+
+
+@pytest.mark.parametrize("second_file", [False, True])
+def test_rows_repeated_whole_count_once(second_file):
+    frame = cases()
+    padded = pd.concat([frame, frame[:3]], ignore_index=True)
+    files = (split(padded)[0], shuffled(split(frame)[1])) if second_file else (padded,)
+    comparison = read(*files, index=True)
+    assert_reads_as(comparison, frame)
+    assert warnings(comparison) == {"repeated_rows"}
+
+
+def test_equal_rows_with_no_id_or_of_one_group_are_different_cases():
+    padded = pd.concat([cases(), cases()[:3]], ignore_index=True)
+    assert_reads_as(read(padded.drop(columns="image")), padded)
+    assert_reads_as(read(padded, group="image"), padded)
+
+
+def compare_files(folder, *frames):
+    paths = [folder / f"{number}.csv" for number in range(len(frames))]
+    for frame, path in zip(frames, paths, strict=True):
+        frame.to_csv(path, index=False)
+    return longtail.read(*paths)
+
+
+def test_files_pair_on_names_under_any_header(tmp_path):
+    other = shuffled(cases()).rename(columns={"image": "zork"})
+    comparison = compare_files(tmp_path, cases(), other)
+    assert comparison.paired
+    assert comparison.runs[1].test.scores == approx(comparison.runs[0].test.scores)
+
+
+@pytest.mark.parametrize("first_id", [0, 500])
+def test_files_with_equal_truths_and_other_ids_are_unpaired(tmp_path, first_id):
+    frame = cases().drop(columns="image").sort_values("label")
+    files = (frame.assign(id=start + np.arange(ROWS)) for start in (first_id, 1000))
+    comparison = compare_files(tmp_path, *files)
+    assert not comparison.paired
+    assert any("ids differ" in note.message for note in comparison.notes)
+
+
+def test_row_numbers_and_sentences_do_not_part_files(tmp_path):
+    frame = cases().drop(columns="image")
+    assert compare_files(tmp_path, *(frame.assign(id=np.arange(ROWS) + s) for s in (0, 1))).paired
+    reasons = ([f"{judge} says {row}" for row in range(ROWS)] for judge in "ab")
+    assert compare_files(tmp_path, *(frame.assign(why=why) for why in reasons)).paired
+
+
+def test_the_class_limit_reports_the_true_count():
+    frame = pd.DataFrame({"label": np.arange(5000), "pred": np.arange(5000)})
+    with pytest.raises(InputError, match="5,000 different values"):
+        read(frame)
