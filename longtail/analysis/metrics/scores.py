@@ -1,7 +1,9 @@
 """A model's scores after adjustment, in the forms that metrics need. All in float64."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, wraps
+from itertools import pairwise
 from typing import Literal
 
 import numpy as np
@@ -14,6 +16,8 @@ CERTAIN = 1e30
 """Stands in for infinite log-odds, so that they can be sorted, averaged and written as JSON."""
 IMPOSSIBLE = -1e300
 """Stands in for a logit of minus infinity, which would turn differences into NaN."""
+BLOCK_VALUES = 2**19
+"""About how many scores are worked on at once. Each step of a formula copies that many."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,16 +57,50 @@ def from_scale(cut: float, scale: Scale) -> float:
     return float(expit(cut)) if scale == "log-odds" else cut
 
 
+def _by_blocks(compute: "Callable[[Scores], Array]") -> "Callable[[Scores], Array]":
+    """For what each row has by itself: of a large matrix, only the result is ever held whole."""
+
+    @wraps(compute)
+    def assembled(scores: "Scores") -> Array:
+        if not scores.blocks:
+            return compute(scores)
+        whole = None
+        for rows in scores.blocks:
+            part = compute(Scores(scores.predictions, scores.transform, scores.positive, rows))
+            if whole is None:  # in the same memory order, which decides how later sums round
+                whole = np.empty_like(part, shape=(len(scores.predictions.truth), *part.shape[1:]))
+            whole[rows] = part
+        assert whole is not None
+        return whole
+
+    return assembled
+
+
+def _row_blocks(matrix: Array | None) -> list[slice]:
+    """Empty for a small matrix. No block is a lone row, which NumPy may sum in another order."""
+    if matrix is None or (count := min(matrix.size // BLOCK_VALUES, len(matrix) // 2)) < 2:
+        return []
+    edges = (len(matrix) * index // count for index in range(count + 1))
+    return [slice(start, stop) for start, stop in pairwise(edges)]
+
+
 class Scores:
-    """A short-lived view: it caches whole matrices, so results keep only what they derive.
+    """A short-lived view: it caches matrices, so results keep only what they derive.
 
     With `positive`, a mask over the classes, the task is the positive classes against the rest.
+    With `rows`, it is a view of one block of a large matrix.
     """
 
     def __init__(
-        self, predictions: Predictions, transform: Transform, positive: Array | None = None
+        self,
+        predictions: Predictions,
+        transform: Transform,
+        positive: Array | None = None,
+        rows: slice | None = None,
     ) -> None:
         self.predictions, self.transform, self.positive = predictions, transform, positive
+        self._rows = rows or slice(None)
+        self.blocks = [] if rows else _row_blocks(predictions.scores)
         # Untouched probabilities are used as given: a trip through log and softmax breaks ties.
         self.as_given = transform.identity and predictions.kind in ("probability", "score")
         self.scale: Scale = "log-odds"
@@ -71,11 +109,12 @@ class Scores:
 
     @cached_property
     def given(self) -> Array:
-        return np.asarray(self.predictions.scores, dtype=np.float64)
+        scores = self.predictions.scores
+        return np.asarray(None if scores is None else scores[self._rows], dtype=np.float64)
 
     @cached_property
     def truth(self) -> Array:
-        truth = self.predictions.truth
+        truth = self.predictions.truth[self._rows]
         return truth if self.positive is None else self.positive[truth].astype(np.int8)
 
     @cached_property
@@ -92,6 +131,7 @@ class Scores:
         return np.maximum(logits, IMPOSSIBLE) if logits.min() < IMPOSSIBLE else logits
 
     @cached_property
+    @_by_blocks
     def side_logits(self) -> Array:
         """Over the classes as they are scored: with two sides, the negative's comes first."""
         if self.positive is None:
@@ -100,10 +140,12 @@ class Scores:
         return np.array([log_sum_exp(self.logits[:, side]) for side in sides]).T
 
     @cached_property
+    @_by_blocks
     def best_class(self) -> Array:
         return np.asarray((self.given if self.as_given else self.logits).argmax(axis=1))
 
     @cached_property
+    @_by_blocks
     def positive_score(self) -> Array:
         """What a threshold is compared with, in units of `scale`."""
         assert self.positive is not None
@@ -112,14 +154,26 @@ class Scores:
         chosen = self.given[:, self.positive]
         return np.asarray(chosen.max(axis=1) if self.scale == "raw" else chosen.sum(axis=1))
 
-    @cached_property
+    @property
     def probabilities(self) -> Array:
         """(rows, classes), or the positive side's (rows,)."""
         if self.positive is not None:
             return self.positive_score if self.as_given else expit(self.positive_score)
-        return self.given if self.as_given else np.exp(self.log_probabilities)
+        if self.as_given:
+            return self.given
+        return self._softmax() if self.blocks else self._small_softmax
+
+    @_by_blocks
+    def _softmax(self) -> Array:
+        return np.asarray(np.exp(self.log_probabilities))
 
     @cached_property
+    def _small_softmax(self) -> Array:
+        """A large one is not kept, or it would lie beside `one_versus_rest`."""
+        return self._softmax()
+
+    @cached_property
+    @_by_blocks
     def log_probabilities(self) -> Array:
         centred = self.logits - self.logits.max(axis=1, keepdims=True)
         return np.asarray(centred - log_sum_exp(centred)[:, None])
@@ -135,18 +189,24 @@ class Scores:
                 chance = np.where(self.truth, self.positive_score, 1 - self.positive_score)
             return np.log(np.clip(chance, epsilon, 1 - epsilon)), int((chance < epsilon).sum())
         if self.positive is None:
-            exact = self.log_probabilities[rows, self.truth]
+            exact = self._unclipped_true_log_probability()
         else:
             exact = -np.logaddexp(0, np.where(self.truth, -1, 1) * self.positive_score)
         given_as_probability = self.predictions.kind == "probability"
         clipped = exact < (np.log(epsilon) if given_as_probability else -CERTAIN / 2)
         return np.where(clipped, np.log(epsilon), exact), int(clipped.sum())
 
+    @_by_blocks
+    def _unclipped_true_log_probability(self) -> Array:
+        return np.asarray(self.log_probabilities[np.arange(len(self.truth)), self.truth])
+
     @cached_property
     def one_versus_rest(self) -> Array:
         """Scores to rank each class by. For logits, `z_c - logsumexp(others)` never saturates."""
-        if self.as_given:
-            return self.given
+        return self.given if self.as_given else self._log_odds_by_class()
+
+    @_by_blocks
+    def _log_odds_by_class(self) -> Array:
         rows = np.arange(len(self.truth))
         others = self.log_probabilities.copy()
         others[rows, self.best_class] = IMPOSSIBLE
