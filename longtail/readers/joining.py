@@ -27,8 +27,7 @@ class Join:
 
 def join(table: Table, labels: Table, truth_name: str | None = None) -> Join:
     """By a key under any header, else by several columns together, else by row order."""
-    asked_truth = labels.find(truth_name, "`--truth`") if truth_name else None
-    theirs = [c for c in labels.columns if c is not asked_truth and len(labels.columns) > 1]
+    theirs = _beside_the_truth(labels, truth_name)
     our_keys = [column for column in table.columns if could_be_key(column)]
     their_keys = [column for column in theirs if could_be_key(column) and is_unique(column)]
     pairs = [
@@ -49,6 +48,15 @@ def join(table: Table, labels: Table, truth_name: str | None = None) -> Join:
     for pair in pairs:
         _check_none_missing(table, labels, pair)
     return _by_row_order(table, labels, pairs, shared)
+
+
+def _beside_the_truth(labels: Table, truth_name: str | None) -> list[Column]:
+    """With one row a class, the truth is as unique as any key, and must not be joined on."""
+    if truth_name:
+        truth = labels.find(truth_name, "`--truth`")
+        return [column for column in labels.columns if column is not truth]
+    ids = [column for column in labels.columns if headers.is_id(column.name)]
+    return ids if len(labels.columns) - len(ids) == 1 else list(labels.columns)
 
 
 def _describes_cases(column: Column) -> bool:

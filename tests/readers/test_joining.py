@@ -88,6 +88,13 @@ def test_two_columns_can_be_a_key_together():
     assert_reads_as(read(shuffled(ours), theirs, group="patient"), frame)
 
 
+def test_a_truth_with_one_row_a_class_is_no_key():
+    theirs = pd.DataFrame({"id": range(4), "species": ["ant", "bee", "cat", "dog"]})
+    ours = pd.DataFrame({"id": range(4), "answer": ["bee", "ant", "cat", "dog"]})
+    test = read(ours, theirs).runs[0].test
+    assert (test.predicted == test.truth).tolist() == [False, False, True, True]
+
+
 def test_a_key_that_lacks_a_row_is_refused():
     ours, theirs = split(cases())
     theirs = theirs.rename(columns={"image": "file"}).replace("pic_3.png", "other.png")
