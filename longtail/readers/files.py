@@ -80,7 +80,7 @@ def _read_cases(table: Table, options: Options, labels: Table | None = None) -> 
     if kept is not None:
         message = (
             f"left out {count(len(table) - len(kept), 'row')} repeated whole, "
-            f"'{ids[0].name or 'the index'}' included, so that each case counts once."
+            f"'{ids[0].title}' included, so that each case counts once."
         )
         notes.append(Note("repeated_rows", message, "warning", file=table.name))
         table, truth, key = table.take(kept), truth and truth.take(kept), key and key.take(kept)

@@ -75,10 +75,6 @@ def _numbers_rows(column: Column) -> bool:
     return column.numeric and is_row_count(np.sort(column.keys))
 
 
-def _title(column: Column) -> str:
-    return column.name or "the index"
-
-
 def _positions(ours: Array, theirs: Array) -> Array:
     """Where each of our keys is among theirs, or -1."""
     index = pd.Index(theirs)
@@ -93,9 +89,9 @@ def _bare_names(column: Column) -> Array:
 
 def _match(pair: KeyPair) -> Join | None:
     mine, other = pair
-    how = f"joined on '{_title(other)}'"
+    how = f"joined on '{other.title}'"
     if mine.name.casefold() != other.name.casefold():
-        how += f", which is '{_title(mine)}' here"
+        how += f", which is '{mine.title}' here"
     both_numbers = mine.numeric and other.numeric
     rows = _positions(mine.keys, other.keys)
     if (rows < 0).any() and not both_numbers:
@@ -110,7 +106,7 @@ def _match(pair: KeyPair) -> Join | None:
         if mine.distinct_count < len(other):
             return None  # any small numbers, such as ages, are among the ids 1 to 1,000
         if _numbers_rows(other) and not np.array_equal(mine.keys, other.keys):
-            doubt = f"'{_title(mine)}' was taken for the id only because it has the same numbers"
+            doubt = f"'{mine.title}' was taken for the id only because it has the same numbers"
     return Join(rows, how, (pair,), doubt)
 
 
@@ -126,7 +122,7 @@ def _on_one_key(table: Table, labels: Table, pairs: list[KeyPair]) -> Join | Non
     best = matches[0]
     for rival in matches[1:]:
         if weakness(rival) == weakness(best) and not np.array_equal(rival.rows, best.rows):
-            ways = (f"'{_title(a)}' with '{_title(b)}'" for a, b in (*best.keys, *rival.keys))
+            ways = (f"'{a.title}' with '{b.title}'" for a, b in (*best.keys, *rival.keys))
             raise InputError(
                 f"{table.name} can be joined to {labels.name} in two ways that give different "
                 f"labels: {', or '.join(ways)}. Remove the column that is not the id."
@@ -142,7 +138,7 @@ def _on_several_keys(shared: list[KeyPair]) -> Join | None:
     ours, theirs = (pd.MultiIndex.from_arrays([pair[i].keys for pair in keys]) for i in (0, 1))
     if not theirs.is_unique or ((rows := theirs.get_indexer(ours)) < 0).any():
         return None
-    return Join(rows, f"joined on {quoted(_title(other) for _, other in keys)}", tuple(keys))
+    return Join(rows, f"joined on {quoted(other.title for _, other in keys)}", tuple(keys))
 
 
 def _check_none_missing(table: Table, labels: Table, pair: KeyPair) -> None:
@@ -166,7 +162,7 @@ def _by_row_order(table: Table, labels: Table, pairs: list[KeyPair], shared: lis
             f"Give one label a row, or an id column in both."
         )
     differing = (
-        f"'{_title(mine)}' here is not the same as '{_title(other)}' there"
+        f"'{mine.title}' here is not the same as '{other.title}' there"
         for mine, other in (*shared, *(pair for pair in pairs if is_unique(pair[0])))
         if not (is_fresh_index(mine) and is_fresh_index(other)) and not _same_cells(mine, other)
     )

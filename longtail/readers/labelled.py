@@ -146,8 +146,5 @@ def _summary(
     if text:
         parts.append(f"text features {quoted(column.name for column in text)}")
     if dropped:
-        parts.append(
-            f"left out {quoted(c.name or 'the index' for c in dropped)} as an id or a copy "
-            "of the label"
-        )
+        parts.append(f"left out {quoted(c.title for c in dropped)} as an id or a copy of the label")
     return "; ".join(parts) + "."

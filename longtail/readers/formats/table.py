@@ -49,6 +49,11 @@ class Column:
         return len(self.values)
 
     @property
+    def title(self) -> str:
+        """What a message calls it. A saved index has no header."""
+        return self.name or "the index"
+
+    @property
     def is_vector(self) -> bool:
         return isinstance(self.values, np.ndarray) and self.values.ndim > 1
 
