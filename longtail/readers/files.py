@@ -77,15 +77,17 @@ def _read_cases(table: Table, options: Options, labels: Table | None = None) -> 
     group = table.find(options.group, "`--group`") if options.group else None
     ids = [key] if key and not group else id_candidates(table, [group])
     kept = rows_without_repeats([*table.columns, *([truth] if truth else [])], ids)
+    repeats = 0 if kept is None else len(table) - len(kept)
     if kept is not None:
         message = (
-            f"left out {count(len(table) - len(kept), 'row')} repeated whole, "
+            f"left out {count(repeats, 'row')} repeated whole, "
             f"'{ids[0].title}' included, so that each case counts once."
         )
         notes.append(Note("repeated_rows", message, "warning", file=table.name))
         table, truth, key = table.take(kept), truth and truth.take(kept), key and key.take(kept)
     reading = read_models(table, options, truth, key)
-    return replace(reading, notes=(*notes, *reading.notes))
+    left_out = reading.rows_left_out + repeats
+    return replace(reading, rows_left_out=left_out, notes=(*notes, *reading.notes))
 
 
 def _truth_in(labels: Table, joined: Join, named: str | None) -> Column:

@@ -125,6 +125,11 @@ def test_rows_repeated_whole_count_once(second_file):
     assert warnings(comparison) == {"repeated_rows"}
 
 
+def test_repeats_are_among_the_rows_left_out():
+    padded = pd.concat([cases(), cases()[:3]])
+    assert read_file(table("model.csv", padded), Options()).test.rows_left_out == 3
+
+
 def test_equal_rows_with_no_id_or_of_one_group_are_different_cases():
     padded = pd.concat([cases(), cases()[:3]], ignore_index=True)
     assert_reads_as(read(padded.drop(columns="image")), padded)

@@ -19,7 +19,14 @@ from longtail.ui.state import datasets, uploads, url
 from longtail.ui.state.library import Upload
 from longtail.wording.settings import READING_LABELS, for_page
 
-ALREADY_SHOWN = ("read_as", "pooled_rows", "positive_class", "unlabelled_rows")
+ALREADY_SHOWN = (
+    "read_as",
+    "pooled_rows",
+    "repeated_rows",
+    "doubtful_join",
+    "positive_class",
+    "unlabelled_rows",
+)
 
 
 def _options(names: Sequence[str]) -> dict[str, str]:
