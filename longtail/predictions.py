@@ -35,22 +35,29 @@ class Cases:
         groups: a number for each row. Rows that share one, such as a patient's, are not
             independent, and so are resampled together.
         ids: a name for each row, by which another file's rows can be put in the same order.
+        weights: how much of the population each row stands for, on any scale. They change the
+            estimates, but a row is still one case: multiplying them all by 1,000 changes nothing.
 
     >>> cases = Cases(("ok", "fraud"), np.array([0, 0, 1]))
     >>> len(cases), cases.class_counts.tolist()
     (3, [2, 1])
+    >>> Cases(cases.classes, cases.truth, weights=np.array([50, 50, 1])).class_mass.tolist()
+    [100.0, 1.0]
     """
 
     classes: tuple[str, ...]
     truth: Array
     groups: Array | None = None
     ids: Array | None = None
+    weights: Array | None = None
 
     def __post_init__(self) -> None:
         if len(self.classes) < 2 or len(set(self.classes)) < len(self.classes):
             raise InputError("Predictions need at least two classes, each with its own name.")
         _check_indices(self.truth, self.classes)
-        _freeze(self.truth, self.groups)
+        if self.weights is not None:
+            object.__setattr__(self, "weights", _checked_weights(self.weights, len(self)))
+        _freeze(self.truth, self.groups, self.weights)
 
     def __len__(self) -> int:
         return len(self.truth)
@@ -59,11 +66,25 @@ class Cases:
     def class_counts(self) -> Array:
         return np.bincount(self.truth, minlength=len(self.classes))
 
+    @cached_property
+    def class_mass(self) -> Array:
+        """Each class's total weight, which without weights is its number of rows."""
+        return np.bincount(self.truth, self.weights, len(self.classes))
+
     def same_as(self, other: "Cases") -> bool:
         """Whether two models on these rows can be compared row by row."""
         if self is other:
             return True
-        return np.array_equal(self.truth, other.truth) and not self._named_apart(other)
+        return (
+            np.array_equal(self.truth, other.truth)
+            and self._weighed_alike(other)
+            and not self._named_apart(other)
+        )
+
+    def _weighed_alike(self, other: "Cases") -> bool:
+        if self.weights is None or other.weights is None:
+            return self.weights is other.weights
+        return np.array_equal(self.weights, other.weights)
 
     def _named_apart(self, other: "Cases") -> bool:
         """Two files sorted by class can have equal truths and no case in common."""
@@ -81,12 +102,7 @@ class Cases:
             return None
         if np.array_equal(self.ids, other.ids):
             return None
-        import pandas as pd  # here, so that the training process starts without it
-
-        index = pd.Index(self.ids)
-        if not index.is_unique:
-            return None
-        order = np.asarray(index.get_indexer(other.ids))
+        order = _places(other.ids, among=self.ids)
         return order if (order >= 0).all() and self.take(order).same_as(other) else None
 
     def take(self, rows: Array) -> "Cases":
@@ -95,7 +111,33 @@ class Cases:
         if self.groups is not None:  # numbered afresh, so that none is empty
             groups = np.unique(self.groups[rows], return_inverse=True)[1]
         ids = None if self.ids is None else self.ids[rows]
-        return Cases(self.classes, self.truth[rows], groups, ids)
+        weights = None if self.weights is None else self.weights[rows]
+        return Cases(self.classes, self.truth[rows], groups, ids, weights)
+
+
+def _places(ids: Array, among: Array) -> Array:
+    """Where each id is among others, or -1. The k-th copy of an id matches the k-th copy there."""
+    import pandas as pd  # here, so that the training process starts without it
+
+    def with_copy_number(names: Array) -> pd.Index:
+        copy_number = pd.Series(names).groupby(names, sort=False, dropna=False).cumcount()
+        return pd.MultiIndex.from_arrays([names, copy_number])
+
+    index = pd.Index(among)
+    if index.is_unique and pd.Index(ids).is_unique:
+        return np.asarray(index.get_indexer(pd.Index(ids)))
+    return np.asarray(with_copy_number(among).get_indexer(with_copy_number(ids)))
+
+
+def _checked_weights(given: Array, rows: int) -> Array:
+    weights = np.asarray(given, dtype=np.float64)
+    if weights.shape != (rows,):
+        raise InputError(f"There must be one weight for each of the {rows:,} rows.")
+    if not np.isfinite(weights).all() or (weights < 0).any():
+        raise InputError("Weights must be finite, and none may be negative.")
+    if rows and not weights.any():
+        raise InputError("Every weight is zero, so no row counts.")
+    return weights
 
 
 @dataclass(frozen=True, eq=False)
@@ -188,6 +230,8 @@ class Run:
     """Scores of rows that have no label, laid out like the test scores."""
     built_in_shift: float = 0.0
     """The boundary shift that these scores already include (1 for `post-hoc`)."""
+    unlabelled_weights: Array | None = None
+    """The weights of the rows in `unlabelled`, as in `Cases`."""
 
 
 class Images(Protocol):
