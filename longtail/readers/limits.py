@@ -1,24 +1,78 @@
 """How much Longtail will read. Sizes are counted after decompression."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+
 from longtail.errors import InputError
 
 MAX_BYTES = 2 << 30
 MAX_ROWS = 10_000_000
 MAX_CELLS = 200_000_000
+MAX_JSON_VALUES = 20_000_000
+"""Also for ARFF. Lower than for other formats, because each value becomes a Python object."""
 MAX_CLASSES = 2000
 MAX_MODELS = 50
 
 
+@dataclass(frozen=True)
+class Limits:
+    """For one file."""
+
+    size: int
+    cells: int
+    json_values: int
+    called: str = "the limit"
+    remedy: str = "Use a random sample of its rows."
+
+
+_lowered: ContextVar[Limits | None] = ContextVar("lowered_limits", default=None)
+
+
+def in_force() -> Limits:
+    return _lowered.get() or Limits(MAX_BYTES, MAX_CELLS, MAX_JSON_VALUES)
+
+
+@contextmanager
+def lowered_to(limits: Limits) -> Iterator[None]:
+    """For whatever this thread reads in the block, however deep in a parser it is counted."""
+    token = _lowered.set(limits)
+    try:
+        yield
+    finally:
+        _lowered.reset(token)
+
+
+def size_in_words(size: int) -> str:
+    """
+    >>> size_in_words(2 << 30), size_in_words(200 << 20)
+    ('2 GiB', '200 MiB')
+    """
+    return f"{size / 2**30:g} GiB" if size >= 2**30 else f"{size / 2**20:g} MiB"
+
+
 def check_size(name: str, size: int = 0, rows: int = 0, cells: int = 0) -> None:
-    if size > MAX_BYTES:
-        over = f"holds more than {MAX_BYTES / 2**30:g} GiB"
+    limits = in_force()
+    if size > limits.size:
+        over = f"holds more than {size_in_words(limits.size)}"
     elif rows > MAX_ROWS:
-        over = f"has more than {MAX_ROWS:,} rows"
-    elif cells > MAX_CELLS:
-        over = f"has more than {MAX_CELLS:,} values"
+        raise InputError(
+            f"{name} has more than {MAX_ROWS:,} rows, which is the limit. Use a random sample."
+        )
+    elif cells > limits.cells:
+        over = f"has more than {limits.cells:,} values"
     else:
         return
-    raise InputError(f"{name} {over}, which is the limit. Use a random sample of its rows.")
+    raise InputError(f"{name} {over}, which is {limits.called}. {limits.remedy}")
+
+
+def check_python_values(name: str, values: int, format_name: str) -> None:
+    if values > (most := in_force().json_values):
+        raise InputError(
+            f"{name} has more than {most:,} values, which is the limit for {format_name}. "
+            f"Save it as Parquet or NPZ."
+        )
 
 
 def check_classes(name: str, column: str, classes: int) -> None:

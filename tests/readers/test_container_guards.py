@@ -17,7 +17,7 @@ import python_calamine
 
 from longtail import InputError
 from longtail.readers import limits
-from longtail.readers.formats import containers, workbook
+from longtail.readers.formats import json_files, workbook
 from longtail.readers.formats.containers import RawFile, read_table
 
 ROWS = [["y", "p"], [0, 0.25], [1, 0.75]]
@@ -216,9 +216,9 @@ def test_npz_values_are_summed_before_any_is_loaded(monkeypatch, arrays):
 )
 def test_json_values_are_counted_before_parsing(monkeypatch, text):
     data = gzip.compress(text.encode())
-    monkeypatch.setattr(containers, "MAX_JSON_VALUES", 102)
+    monkeypatch.setattr(limits, "MAX_JSON_VALUES", 102)
     assert read(data).columns[1].cell(0) == "0.5"
-    monkeypatch.setattr(containers, "MAX_JSON_VALUES", 101)
+    monkeypatch.setattr(limits, "MAX_JSON_VALUES", 101)
     monkeypatch.setattr(json, "loads", never_called)
     assert refusal(data) == (
         "f has more than 101 values, which is the limit for JSON. Save it as Parquet or NPZ."
@@ -228,10 +228,10 @@ def test_json_values_are_counted_before_parsing(monkeypatch, text):
 def test_commas_in_json_strings_are_not_values(monkeypatch):
     prose = 'well, "so, [then", {and, \\'
     data = json.dumps([{"text": prose, "p": 0.5}] * 10).encode()
-    monkeypatch.setattr(containers, "_JSON_CHUNK_BYTES", 7)
-    monkeypatch.setattr(containers, "MAX_JSON_VALUES", 30)
+    monkeypatch.setattr(json_files, "_CHUNK_BYTES", 7)
+    monkeypatch.setattr(limits, "MAX_JSON_VALUES", 30)
     assert cells(read(data).columns[0]) == [prose] * 10
-    monkeypatch.setattr(containers, "MAX_JSON_VALUES", 29)
+    monkeypatch.setattr(limits, "MAX_JSON_VALUES", 29)
     assert "limit for JSON" in refusal(data)
 
 

@@ -1,72 +1,64 @@
 """From bytes in an unknown encoding to UTF-8."""
 
 import codecs
+import math
 import re
+
+from charset_normalizer import CharsetMatch, from_bytes
 
 from longtail.errors import InputError
 
-_MARKS = (
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+ENCODINGS = ("utf-8", "utf-16", "cp949", "cp1252", "cp932", "gb18030", "cp1251")
+"""The ones that are recognised without being named."""
+_OTHER_FORMS_OF_UNICODE = ("ascii", "utf-16-le", "utf-16-be", "utf-32")
+_UTF8 = ("ascii", "utf_8")
 
 
-def to_utf8(data: bytes, name: str) -> tuple[bytes, str]:
+def to_utf8(data: bytes, name: str, encoding: str | None = None) -> tuple[bytes, str]:
     """The text as UTF-8 with plain line ends, and the encoding that it was in."""
-    encoding = "utf-8" if data.isascii() and b"\0" not in data[:4096] else _guess(data, name)
-    if encoding != "utf-8":
-        try:
-            data = data.decode(encoding).encode()
-        except UnicodeError as error:
-            raise InputError(
-                f"{name} is not valid {encoding} text at byte {getattr(error, 'start', 0):,}. "
-                f"Save it again as UTF-8."
-            ) from error
-    if b"\r" in data:
-        data = (
-            re.sub(rb"\r+\n|\r", b"\n", data)
-            if b"\r\r" in data
-            else data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-        )
-    return data.rstrip(b"\x1a\0") if data[-1:] in (b"\x1a", b"\0") else data, encoding
+    allowed = [_codec(encoding)] if encoding else [*ENCODINGS, *_OTHER_FORMS_OF_UNICODE]
+    # No threshold, because a table is not prose and may look as messy as it likes.
+    matches = from_bytes(data, cp_isolation=allowed, threshold=math.inf, preemptive_behaviour=False)
+    # They come best first, by language. But bytes are hardly ever valid UTF-8 by chance.
+    ranked = sorted(matches, key=lambda match: match.encoding not in _UTF8)
+    match = next(filter(_is_text, ranked), None)
+    if match is None:
+        raise _undecodable(name, encoding)
+    if match.encoding not in _UTF8:
+        data = str(match).encode()
+    return _plain_line_ends(data.removeprefix(codecs.BOM_UTF8)), match.encoding
 
 
-def _guess(data: bytes, name: str) -> str:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
-    start = data[:4096]
-    if b"\0" in start.rstrip(b"\0"):
-        even, odd = start[::2].count(0), start[1::2].count(0)
-        if max(even, odd) > max(len(start) / 8, 8 * min(even, odd)):
-            return "utf-16-be" if even > odd else "utf-16-le"
-        raise InputError(
-            f"{name} is not a table that Longtail can read. Save it as CSV, xlsx, Parquet, JSON, "
-            f"NPZ or NPY."
-        )
-    if _decodes(data, "utf-8"):
-        return "utf-8"
-    # Statistical detectors are unreliable on a few words among many digits, so the two
-    # likeliest encodings are recognised by their structure first.
-    runs = [
-        match[0] for match, _ in zip(re.finditer(rb"[\x80-\xff]+", data), range(5000), strict=False)
-    ]
-    hangul = sum(bool(re.fullmatch(rb"([\xb0-\xc8][\xa1-\xfe])+", run)) for run in runs)
-    if hangul > 0.6 * len(runs) and _decodes(data, "cp949"):
-        return "cp949"
-    if sum(map(len, runs)) < 2 * len(runs) and _decodes(data, "cp1252"):
-        return "cp1252"
-    from charset_normalizer import from_bytes
-
-    best = from_bytes(data[:1_000_000].rpartition(b"\n")[0] or data).best()
-    return best.encoding if best else "cp1252"
-
-
-def _decodes(data: bytes, encoding: str) -> bool:
+def _codec(encoding: str) -> str:
     try:
-        data.decode(encoding)
-    except UnicodeDecodeError:
-        return False
-    return True
+        return codecs.lookup(encoding).name.removesuffix("-sig")
+    except (LookupError, ValueError):
+        raise InputError(
+            f"'{encoding}' is not a known encoding. Give `--encoding` one such as "
+            f"{', '.join(ENCODINGS)}."
+        ) from None
+
+
+def _is_text(match: CharsetMatch) -> bool:
+    """Any table has some ASCII in it, if only a line end, and no null characters."""
+    start = str(match)[:4096].rstrip("\0")
+    return "\0" not in start and (not start or any(map(str.isascii, start)))
+
+
+def _undecodable(name: str, encoding: str | None) -> InputError:
+    if encoding:
+        return InputError(
+            f"{name} cannot be read as {encoding} text. Change `--encoding`, or leave it out."
+        )
+    return InputError(
+        f"{name} is not a table that Longtail can read. Save it as CSV, xlsx, Parquet, JSON, NPZ "
+        f"or NPY. If it is text, name its encoding with `--encoding`."
+    )
+
+
+def _plain_line_ends(data: bytes) -> bytes:
+    if b"\r\r" in data:
+        data = re.sub(rb"\r+\n", b"\n", data)
+    if b"\r" in data:
+        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return data.rstrip(b"\x1a\0")  # with which some old programs end a file

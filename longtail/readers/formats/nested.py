@@ -1,29 +1,18 @@
 """Cells of several values: score vectors, and Hugging Face's lists of labels and scores."""
 
-import ast
-import json
-import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from longtail.errors import InputError
 from longtail.readers import headers
-from longtail.readers.formats.table import Column, Table
+from longtail.readers.formats.table import Column
 from longtail.readers.limits import check_size
 from longtail.text import shorten, sorted_classes
 
 Place = Callable[[int], str]
-_VECTOR = re.compile(r"\s*(tensor|array|DenseVector)?\(?[\[{(]+\s*(np\.float\d+\()?[-+.\d]")
-_OBJECTS = re.compile(r"""\s*\[*\s*\{\s*["']|\s*\{\s*\w+:""")
-
-
-class PlainText(Column):
-    """Text that is known not to be a vector, though it may look like one, as `[0, 10]` does."""
 
 
 def columns_from_array(name: str, array: Any) -> list[Column]:
@@ -90,7 +79,7 @@ def _spark_vector(cell: Any) -> Any:
     return dense
 
 
-def _is_scores(name: str) -> bool:
+def is_scores(name: str) -> bool:
     return headers.says(name, headers.SCORE_WORDS)
 
 
@@ -98,7 +87,7 @@ def _vectors(name: str, values: Sequence[Any], place: Place) -> list[Column]:
     try:
         return columns_from_array(name, np.array(values, dtype=float))
     except (ValueError, TypeError):
-        if not _is_scores(name):
+        if not is_scores(name):
             return []  # tokens or some such, which no model is read from
     width = len(next(value for value in values if value is not None))
     for row, value in enumerate(values):
@@ -106,11 +95,11 @@ def _vectors(name: str, values: Sequence[Any], place: Place) -> list[Column]:
             if np.array(value, dtype=float).shape != (width,):
                 raise ValueError
         except (ValueError, TypeError):
-            raise _bad_vector(place(row), name, value, width) from None
+            raise bad_vector(place(row), name, value, width) from None
     raise AssertionError("unreachable: the rows stack if each has the same shape")
 
 
-def _bad_vector(place: str, name: str, value: object, width: int) -> InputError:
+def bad_vector(place: str, name: str, value: object, width: int) -> InputError:
     hint = " NumPy shortened it: save one column a class instead." if "..." in str(value) else ""
     return InputError(
         f"{place}, column '{name}': expected {width} numbers but found '{shorten(str(value), 60)}'."
@@ -125,7 +114,7 @@ def _labelled_scores(name: str, values: Sequence[Any], place: Place) -> list[Col
         try:
             rows.append({str(item["label"]): item["score"] for item in value})
         except (KeyError, TypeError):
-            if row == 0 and not _is_scores(name):
+            if row == 0 and not is_scores(name):
                 return []
             raise InputError(
                 f"{place(row)}, column '{name}': expected a list of labels and scores but found "
@@ -139,58 +128,9 @@ def _labelled_scores(name: str, values: Sequence[Any], place: Place) -> list[Col
             f"{place(short)}, column '{name}': has scores for {len(rows[short])} of the "
             f"{len(labels)} classes. Export every class's score (top_k=None)."
         )
-    title = name if _is_scores(name) else f"{name} score".strip()
+    title = name if is_scores(name) else f"{name} score".strip()
     return [
         column
         for label in labels
         for column in columns_from_values(f"{title}[{label}]", [row[label] for row in rows], place)
     ]
-
-
-def unpack_text_cells(table: Table) -> Table:
-    """Replace text such as `[0.8 0.2]` with what it stands for."""
-    columns: list[Column] = []
-    for column in table.columns:
-        cells = (column.cell(row) for row in range(min(len(column), 20))) if column.is_text else ()
-        example = next(filter(None, cells), "")
-        if isinstance(column, PlainText):
-            columns.append(column)
-        elif _OBJECTS.match(example):
-            values = [_literal(cell) for cell in column.values.to_pylist()]
-            columns += columns_from_values(column.name, values, table.place)
-        elif _VECTOR.match(example) and "[" in example:
-            columns += _text_vectors(column, table.place)
-        else:
-            columns.append(column)
-    return replace(table, columns=columns)
-
-
-def _literal(text: str | None) -> Any:
-    for parse in (json.loads, ast.literal_eval):
-        try:
-            return parse((text or "").strip())
-        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-            continue
-    return text
-
-
-def _text_vectors(column: Column, place: Place) -> list[Column]:
-    text = pc.fill_null(column.values, "")
-    inner = pc.replace_substring_regex(text, r"(?s)^[^\[]*\[+|\].*$|np\.float\d+\(|\)", "")
-    pieces = pc.utf8_split_whitespace(
-        pc.utf8_trim_whitespace(pc.replace_substring(inner, ",", " "))
-    )
-    widths = pc.list_value_length(pieces).to_numpy()
-    numbers = Column(column.name, pieces.flatten()).parse_numbers()
-    width = int(np.median(widths))
-    bad = np.concatenate(
-        [
-            np.flatnonzero(widths != width),
-            np.repeat(np.arange(len(widths)), widths)[np.isnan(numbers)],
-        ]
-    )
-    if not len(bad):
-        return columns_from_array(column.name, numbers.reshape(-1, width))
-    if not _is_scores(column.name):
-        return [column]  # perhaps class names such as "[0, 10)"
-    raise _bad_vector(place(int(bad.min())), column.name, column.cell(int(bad.min())), width)

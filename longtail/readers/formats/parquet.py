@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from longtail.readers import limits
-from longtail.readers.formats.nested import PlainText, columns_from_array, columns_from_values
+from longtail.readers.formats.nested import columns_from_array, columns_from_values
 from longtail.readers.formats.table import Column, Table
 
 _INTERVAL_BRACKETS = {
@@ -43,7 +43,7 @@ def _columns_from_field(name: str, field: Any, values: Any) -> list[Column]:
     if extension == "pandas.interval":
         closed = getattr(field.type, "closed", None)
         closed = closed or json.loads(metadata[b"ARROW:extension:metadata"])["closed"]
-        return [PlainText(field.name, _interval_text(values, closed))]
+        return [Column(field.name, _interval_text(values, closed))]
     return _columns_from_arrow(name, field.name, values)
 
 

@@ -73,6 +73,13 @@ class Column:
         values = self.values.take(rows) if self.is_text else self.values[rows]
         return Column(self.name, values, self.decimal_comma)
 
+    def has_same_values(self, other: "Column") -> bool:
+        if self.is_text != other.is_text:
+            return False
+        if self.is_text:
+            return bool(self.values.equals(other.values))
+        return np.array_equal(self.values, other.values, equal_nan=True)
+
     @cached_property
     def sample(self) -> "Column":
         """Enough rows, from all over, to tell what sort of column this is."""
@@ -182,6 +189,8 @@ class Table:
     """Names that the file lists for the positions of its score vectors."""
     has_header: bool = True
     notes: list[Note] = field(default_factory=list)
+    encoding: str | None = None
+    """What the file was decoded from, if it is text with anything but ASCII in it."""
 
     def __post_init__(self) -> None:
         if not self.columns or not len(self.columns[0]):

@@ -13,7 +13,7 @@ import pyarrow as pa
 from longtail.errors import InputError
 from longtail.notes import Note
 from longtail.readers import limits
-from longtail.readers.formats.delimited import first_table_row, table_from_cells
+from longtail.readers.formats.header_row import first_table_row, table_from_cells
 from longtail.readers.formats.table import Table
 from longtail.text import quoted
 

@@ -1,0 +1,94 @@
+"""JSON and JSON Lines, in any of the ways that a table is laid out in them."""
+
+import json
+import re
+from typing import Any
+
+import numpy as np
+
+from longtail.errors import InputError
+from longtail.readers import limits
+from longtail.readers.formats.nested import values_by_key
+from longtail.readers.formats.numpy_files import CLASS_LISTS, table_from_arrays
+from longtail.readers.formats.table import Table
+
+_OPENING = re.compile(rb'\s*(\{\s*["}]|\[\s*[\[{\]"]|\[[-+.,\deE\s]*\]\s*($|\[))')
+# JSON under a comment is refused as JSON, which names the line, and not as a strange table.
+_UNDER_COMMENT = re.compile(rb'(\s*(//|#|```).*\n){1,20}[\s\[]*\{\s*"')
+_CHUNK_BYTES = 1 << 22
+
+
+def is_json(text: bytes) -> bool:
+    return bool(_OPENING.match(text[:1_000_000]) or _UNDER_COMMENT.match(text[:10_000]))
+
+
+def read_json(name: str, text: bytes) -> Table:
+    _check_values(name, text)
+    try:
+        content = json.loads(text)
+    except json.JSONDecodeError as error:
+        if error.msg != "Extra data":
+            raise _bad_json(name, error.lineno, error) from error
+        content = []
+        limits.check_size(name, rows=text.count(b"\n") - 200)
+        for number, line in enumerate(text.split(b"\n"), 1):
+            try:
+                content += [json.loads(line)] if line.strip() else []
+            except json.JSONDecodeError as line_error:
+                raise _bad_json(name, number, line_error) from line_error
+    return table_from_arrays(name, _json_columns(name, content))
+
+
+def _check_values(name: str, text: bytes) -> None:
+    """Without parsing: every value in JSON follows a comma or an opening bracket."""
+    marks = b",[{"
+    if sum(map(text.count, marks)) <= limits.in_force().json_values:
+        return
+    # Commas in prose are not values, so count again outside the strings.
+    unescaped = np.frombuffer(text.replace(b"\\\\", b"").replace(b'\\"', b""), np.uint8)
+    values, starts_in_string = 0, False
+    for start in range(0, len(unescaped), _CHUNK_BYTES):
+        chunk = unescaped[start : start + _CHUNK_BYTES]
+        in_string = np.logical_xor.accumulate(chunk == ord('"')) ^ starts_in_string
+        values += sum(map(chunk[~in_string].tobytes().count, marks))
+        limits.check_python_values(name, values, "JSON")
+        starts_in_string = bool(in_string[-1])
+
+
+def _bad_json(name: str, line: int, error: json.JSONDecodeError) -> InputError:
+    return InputError(
+        f"{name}, line {line}, character {error.colno}: not valid JSON ({error.msg}). "
+        f"Correct it, or export the file again."
+    )
+
+
+def _json_columns(name: str, content: Any) -> dict[str, Any]:
+    """Any of the ways in which a table is laid out in JSON, as a list for each column."""
+    if isinstance(content, list):
+        if not any(isinstance(row, dict) for row in content):
+            return {"scores": content}
+        return dict(values_by_key(name, content))
+    if isinstance(content.get("columns"), list) and "data" in content:  # pandas: split
+        return {
+            str(title): [row[i] for row in content["data"]]
+            for i, title in enumerate(content["columns"])
+        }
+    if content and all(isinstance(value, dict) for value in content.values()):
+        inner = next(iter(content.values()))
+        if all(key.isdigit() for key in content):  # pandas: index
+            return _json_columns(name, list(content.values()))
+        if all(value.keys() == inner.keys() for value in content.values()):  # pandas: columns
+            return {key: [cells[row] for row in inner] for key, cells in content.items()}
+    lists = {
+        key: value
+        for key, value in content.items()
+        if isinstance(value, list) and key not in CLASS_LISTS
+    }
+    if len(lists) == 1 and all(isinstance(row, dict) for row in next(iter(lists.values()))):
+        listed = {key: content[key] for key in CLASS_LISTS if key in content}
+        return _json_columns(name, *lists.values()) | listed  # records inside a wrapper
+    flat: dict[str, Any] = {}
+    for key, value in content.items():  # one level of grouping, as in {"models": {"a": [...]}}
+        grouped = isinstance(value, dict) and key not in CLASS_LISTS
+        flat |= value if grouped else {key: value}
+    return {key: value for key, value in flat.items() if isinstance(value, list | dict)}

@@ -1,0 +1,113 @@
+"""Text cells that are Python values as printed, such as `tensor(1)` or `[0.8 0.2]`."""
+
+import ast
+import json
+import re
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import pyarrow.compute as pc
+
+from longtail.readers import limits
+from longtail.readers.formats.nested import (
+    Place,
+    bad_vector,
+    columns_from_array,
+    columns_from_values,
+    is_scores,
+)
+from longtail.readers.formats.table import Column, Table
+
+_WRAPPER = r"(?:tensor|array|tf\.Tensor|(?:np|numpy)\.\w+)"
+_STARTS_WRAPPED = re.compile(rf"[\[\s]*{_WRAPPER}\(")
+# One value, and then any arguments such as `device='cuda:0'` or `shape=()`.
+_WRAPPED_VALUE = rf"\b{_WRAPPER}\(\s*('[^']*'|[^,\[\]()]+)(?:,(?:[^()]|\([^()]*\))*)?\)"
+_VECTOR = re.compile(rf"(?:{_WRAPPER}|DenseVector)?\(?[\[{{(]+\s*[-+.\d]")
+_OBJECTS = re.compile(r"""\[*\s*\{\s*["']|\{\s*\w+:""")
+_END = r"\s*([-+]?(?:inf|\d+\.?\d*(?:e[-+]?\d+)?))\s*"
+_INTERVAL = re.compile(rf"\s*([\[(]){_END},{_END}([\])])\s*", re.IGNORECASE)
+
+
+def unpack_text_cells(table: Table) -> Table:
+    """Replace such text with what it stands for."""
+    columns: list[Column] = []
+    unpacked_values = 0
+    for column in table.columns:
+        example = _first_filled_cell(column)
+        if _STARTS_WRAPPED.match(example) or _OBJECTS.match(example):
+            column = _unwrapped(column)
+            example = _first_filled_cell(column)
+        if _OBJECTS.match(example):
+            unpacked_values += _count(column, "[,{]")
+            limits.check_python_values(table.name, unpacked_values, "JSON in cells")
+            values = [_literal(cell) for cell in column.values.to_pylist()]
+            columns += columns_from_values(column.name, values, table.place)
+        elif _VECTOR.match(example) and "[" in example and not _holds_intervals(column):
+            columns += _text_vectors(table.name, column, table.place)
+        else:
+            columns.append(column)
+    return replace(table, columns=columns)
+
+
+def _first_filled_cell(column: Column) -> str:
+    cells = (column.cell(row) for row in range(min(len(column), 20))) if column.is_text else ()
+    return next(filter(None, cells), "")
+
+
+def _count(column: Column, pattern: str) -> int:
+    return int(pc.sum(pc.count_substring_regex(column.values, pattern)).as_py())
+
+
+def _unwrapped(column: Column) -> Column:
+    bare = pc.replace_substring_regex(column.values, _WRAPPED_VALUE, r"\1")
+    return Column(column.name, pc.replace_substring_regex(bare, r"^'([^']*)'$", r"\1"))
+
+
+def _holds_intervals(column: Column) -> bool:
+    """Class names such as `[0, 10)`. Closed ones look like vectors, but never overlap."""
+    cells = pc.unique(column.sample.values.filter(~column.sample.missing)).to_pylist()
+    intervals = [found.groups() for cell in cells if (found := _INTERVAL.fullmatch(cell))]
+    if len(intervals) < len(cells):
+        return False
+    if any(opening + closing != "[]" for opening, _, _, closing in intervals):
+        return True
+    spans = sorted((float(low), float(high)) for _, low, high, _ in intervals)
+    return (
+        len(spans) > 1
+        and all(low < high for low, high in spans)
+        and all(earlier[1] <= later[0] for earlier, later in pairwise(spans))
+    )
+
+
+def _literal(text: str | None) -> Any:
+    for parse in (json.loads, ast.literal_eval):
+        try:
+            return parse((text or "").strip())
+        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            continue
+    return text
+
+
+def _text_vectors(name: str, column: Column, place: Place) -> list[Column]:
+    text = pc.fill_null(column.values, "")
+    inner = pc.replace_substring_regex(text, r"(?s)^[^\[]*\[+|\].*$", "")
+    pieces = pc.utf8_split_whitespace(
+        pc.utf8_trim_whitespace(pc.replace_substring(inner, ",", " "))
+    )
+    widths = pc.list_value_length(pieces).to_numpy()
+    limits.check_size(name, cells=int(widths.sum()))
+    numbers = Column(column.name, pieces.flatten()).parse_numbers()
+    width = int(np.median(widths))
+    bad = np.concatenate(
+        [
+            np.flatnonzero(widths != width),
+            np.repeat(np.arange(len(widths)), widths)[np.isnan(numbers)],
+        ]
+    )
+    if not len(bad):
+        return columns_from_array(column.name, numbers.reshape(-1, width))
+    if not is_scores(column.name):
+        return [column]  # prose or tokens, which no model is read from
+    raise bad_vector(place(int(bad.min())), column.name, column.cell(int(bad.min())), width)
