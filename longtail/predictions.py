@@ -66,10 +66,28 @@ class Cases:
     def class_counts(self) -> Array:
         return np.bincount(self.truth, minlength=len(self.classes))
 
+    @property
+    def row_weights(self) -> Array:
+        """`weights`, or 1 for every row."""
+        return np.ones(len(self)) if self.weights is None else self.weights
+
     @cached_property
     def class_mass(self) -> Array:
         """Each class's total weight, which without weights is its number of rows."""
         return np.bincount(self.truth, self.weights, len(self.classes))
+
+    @cached_property
+    def class_shares(self) -> Array:
+        """The class mix of the population that these rows stand for."""
+        return np.asarray(self.class_mass / self.class_mass.sum())
+
+    @cached_property
+    def weights_within_class(self) -> Array | None:
+        """Each row's weight beside the mean of its class. No change of class mix alters that."""
+        if self.weights is None:
+            return None
+        mass = np.where(self.class_mass > 0, self.class_mass, 1.0)
+        return np.asarray(self.weights / mass[self.truth] * self.class_counts[self.truth])
 
     def same_as(self, other: "Cases") -> bool:
         """Whether two models on these rows can be compared row by row."""
@@ -133,8 +151,9 @@ def _checked_weights(given: Array, rows: int) -> Array:
     weights = np.asarray(given, dtype=np.float64)
     if weights.shape != (rows,):
         raise InputError(f"There must be one weight for each of the {rows:,} rows.")
-    if not np.isfinite(weights).all() or (weights < 0).any():
-        raise InputError("Weights must be finite, and none may be negative.")
+    with np.errstate(over="ignore", invalid="ignore"):
+        if not np.isfinite(weights.sum()) or (weights < 0).any():
+            raise InputError("Weights must be finite, and none may be negative.")
     if rows and not weights.any():
         raise InputError("Every weight is zero, so no row counts.")
     return weights
@@ -233,6 +252,20 @@ class Run:
     unlabelled_weights: Array | None = None
     """The weights of the rows in `unlabelled`, as in `Cases`."""
 
+    def without_weightless_rows(self) -> "Run":
+        """Left in, rows of weight 0 would still move folds, resamples and counts of rows."""
+        changes: dict[str, Any] = {}
+        for part in ("test", "validation", "train"):
+            rows: Predictions | None = getattr(self, part)
+            if rows and rows.cases.weights is not None and not rows.cases.weights.all():
+                changes[part] = rows.take(np.flatnonzero(rows.cases.weights))
+        scores, weights = self.unlabelled, self.unlabelled_weights
+        if scores is not None and weights is not None and not weights.all():
+            kept = weights > 0
+            changes["unlabelled"] = scores[kept] if kept.any() else None
+            changes["unlabelled_weights"] = weights[kept] if kept.any() else None
+        return replace(self, **changes) if changes else self
+
 
 class Images(Protocol):
     """Pictures of test rows, as data URLs. `experiments/images.py` makes them."""
@@ -248,6 +281,7 @@ class Comparison:
     """Named models over the same classes, each with one `Run` a seed.
 
     Training and reading files both end here, so everything after it works for either.
+    Rows of weight 0 are dropped here, so nothing after it meets one.
 
     Attributes:
         train_counts: training rows of each class, if known. Their shares are the training prior.
@@ -277,6 +311,11 @@ class Comparison:
             raise InputError("All models in a comparison must list the same classes.")
         if len({tuple(run.seed for run in runs) for runs in self.models.values()}) > 1:
             raise InputError("All models in a comparison must have the same seeds.")
+        models = {
+            name: tuple(run.without_weightless_rows() for run in runs)
+            for name, runs in self.models.items()
+        }
+        object.__setattr__(self, "models", models)
 
     @property
     def runs(self) -> list[Run]:
@@ -303,6 +342,11 @@ class Comparison:
     def paired(self) -> bool:
         """Whether every model was scored on the same rows, in the same order."""
         return all(run.test.cases.same_as(self.cases) for run in self.runs)
+
+    @property
+    def weighted(self) -> bool:
+        """Whether any model's test rows have sampling weights."""
+        return any(run.test.cases.weights is not None for run in self.runs)
 
     @property
     def large(self) -> bool:
@@ -338,12 +382,15 @@ class Comparison:
     @property
     def frequencies(self) -> Array:
         """How common each class is: in training where that is known, else in the test rows."""
-        return self.cases.class_counts if self.train_counts is None else self.train_counts
+        return self.cases.class_mass if self.train_counts is None else self.train_counts
 
 
 def frequency_order(counts: Array) -> Array:
     """Class indices from most to least frequent, ties going by class order."""
-    return np.argsort(-np.asarray(counts), kind="stable")
+    counts = np.asarray(counts)
+    if counts.dtype.kind == "f" and counts.any():  # sums of weights tie only up to rounding
+        counts = (counts / counts.max()).astype(np.float32)
+    return np.argsort(-counts, kind="stable")
 
 
 def head_and_tail(counts: Array) -> tuple[Array, Array]:

@@ -7,7 +7,7 @@ import numpy as np
 from longtail.charts import theme
 from longtail.charts.bands import Bands
 from longtail.predictions import Array
-from longtail.text import percent
+from longtail.text import percent, share_text
 
 
 def _bars(bands: Bands, values: Array) -> theme.Spec:
@@ -63,8 +63,11 @@ def per_class_with_counts(
     counts: Array,
     counted: str,
     interval: tuple[Array, Array] | None = None,
+    as_shares: bool = False,
 ) -> theme.Spec:
-    """Each class's score above its number of rows."""
+    """Each class's score above its number of rows, or above its share of `counts`."""
+    if as_shares:
+        counts = counts / counts.sum()
     heights, rows = bands.mean(values), bands.mean(counts.astype(float))
     bars, tops = _bars(bands, heights), heights
     if interval is not None and not bands.averaged:
@@ -82,6 +85,11 @@ def per_class_with_counts(
         "hovertemplate": "%{hovertext}: %{y:,.0f}<extra></extra>",
     }
     short_counts = {"text": list(map(_short_count, rows)), "texttemplate": "%{text}"}
+    if as_shares:
+        texts = list(map(share_text, rows))
+        hover = "%{hovertext}: %{text}<extra></extra>"
+        sizes |= {"text": texts, "texttemplate": "%{text}", "hovertemplate": hover}
+        short_counts = _short_numbers(sizes)
     return bands.figure(
         [bars, numbers, sizes],
         height=385,

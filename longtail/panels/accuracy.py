@@ -43,14 +43,21 @@ def hidden(result: Result, measure: Measure = "recall") -> Panel:
             values,
             measures(result.comparison)[measure],
             result.frequencies,
-            "Test<br>rows" if result.train_counts is None else "Training<br>rows",
+            _counted(result),
             result.per_class_interval(name) if measure == "recall" else None,
+            as_shares=result.frequencies_are_weights,
         )
     if measure == "recall" and not bands.averaged:
         captions.append("Whiskers are 95% intervals.")
     if result.train_counts is None:
         captions.append("Head and tail go by the training counts. Enter them under Your models.")
     return Panel(answer, _tiles(result, name), figures=[figure], captions=captions)
+
+
+def _counted(result: Result) -> str:
+    if result.frequencies_are_weights:
+        return "Weighted<br>share"
+    return "Test<br>rows" if result.train_counts is None else "Training<br>rows"
 
 
 def _tiles(result: Result, name: str) -> list[Tile]:

@@ -116,7 +116,7 @@ def flip(result: Result) -> Panel:
         decider = "The gap between the totals is the log-odds that the threshold is applied to."
     images = result.comparison.images
     return Panel(
-        flip_sentence(found, result.seed),
+        flip_sentence(found, result.seed, result.comparison.weighted),
         pictures={found.truth: images.strip([found.row])} if images else {},
         sheet=Sheet(arithmetic),
         captions=[

@@ -77,6 +77,7 @@ def json_report(result: Result) -> dict[str, Any]:
         "classes": result.classes,
         "train_counts": result.train_counts,
         "paired": result.comparison.paired,
+        "weighted": result.comparison.weighted,
         "ranking": {
             "metric": ranking.metric.id,
             "order": ranking.order,
@@ -118,6 +119,7 @@ def _model(result: Result, name: str) -> dict[str, Any]:
             "precision": result.per_class(name, "precision"),
             "f1": result.per_class(name, "f1"),
             "test_rows": result.test_rows(name),
+            "effective_rows": result.independent_rows(name),
         },
         "threshold": result.rule(name).threshold,
         "threshold_interval": result.threshold_spread(name),

@@ -12,7 +12,7 @@ from longtail.analysis.metrics.catalogue import METRICS
 from longtail.notes import Level
 from longtail.predictions import frequency_order
 from longtail.spelling import Spelling
-from longtail.text import percent, printable
+from longtail.text import percent, printable, share_text
 from longtail.wording.notes import all_notes
 from longtail.wording.settings import describe
 from longtail.wording.thresholds import outcome_phrase, threshold_text, whose_run
@@ -108,14 +108,17 @@ def _per_class(result: Result) -> str:
     if not 2 < len(result.classes) <= 30 or len(result.names) > 8:
         return ""
     counts = result.frequencies
+    counted = "Test" if result.train_counts is None else "Train"
+    sizes = [f"{size:,g}" for size in counts]
+    if result.frequencies_are_weights:
+        counted, sizes = "Weighted share", list(map(share_text, counts / counts.sum()))
     recalls = [result.per_class(name) for name in result.names]
     rows = [
         [
             result.classes[index],
-            f"{counts[index]:,g}",
+            sizes[index],
             *(percent(recall[index]) for recall in recalls),
         ]
         for index in frequency_order(counts)
     ]
-    counted = "Test" if result.train_counts is None else "Train"
     return text_table(["Accuracy by class", counted, *result.names], rows)

@@ -1,5 +1,7 @@
 """What one model's accuracy hides."""
 
+import math
+
 import numpy as np
 
 from longtail.analysis.evaluation.result import Result
@@ -24,8 +26,10 @@ def accuracy_sentence(result: Result, name: str) -> str:
     alike, part = ("both sides", "side") if merged else ("every class", "class")
     uniform = f"With {alike} equally common, the same model scores {percent(balanced)}"
     weakest_gets = f"its weakest {part}, {weakest}, gets {percent(lowest, 0)}"
-    if frequencies.min() == frequencies.max():
+    if math.isclose(frequencies.min(), frequencies.max()):
         rows = "these test rows" if result.train_counts is None else "training"
+        if result.frequencies_are_weights:
+            rows += ", once they are weighted"
         return f"No {part} is rare in {rows}. {accurate}, and {weakest_gets}."
     if accuracy - balanced > NOTICEABLE and accuracy - tail > NOTICEABLE:
         size = len(head_and_tail(frequencies)[1])
@@ -62,4 +66,6 @@ def deployment_mix(result: Result) -> str:
     mix = result.request.deployment or result.comparison.deployment
     if result.request.prevalence is not None or not isinstance(mix, str):
         return "chosen mix"
+    if mix == "test" and result.comparison.weighted:
+        return "weighted mix"
     return "file's mix" if mix == "test" and result.seed is None else f"{mix} mix"

@@ -8,7 +8,7 @@ import numpy as np
 from longtail.analysis.evaluation.derived import with_own_boundaries
 from longtail.analysis.evaluation.ranking import Ranking
 from longtail.analysis.evaluation.result import Result
-from longtail.analysis.evaluation.tally import Tally
+from longtail.analysis.evaluation.winners import rules_follow_the_mix
 from longtail.analysis.uncertainty.contenders import TIE
 from longtail.analysis.uncertainty.resampling import RESAMPLES
 from longtail.notes import Note
@@ -17,6 +17,8 @@ from longtail.wording.thresholds import threshold_units
 from longtail.wording.verdict import NO_ROWS, names_that, verdict
 
 FEW_ROWS = 30
+FEW_IF_SKEWED, SKEWED = 100, 0.25
+"""Where weights leave a class under this share of its rows' worth, it takes more to be enough."""
 EVERY_NAME = 50
 """A warning that leaves a model out would seem to clear it."""
 
@@ -27,7 +29,7 @@ def _all_that(names: list[str], singular: str, plural: str) -> str:
 
 def all_notes(result: Result) -> list[Note]:
     """Warnings first."""
-    information = [*_reading(result), *_method(result), *_undefined(result)]
+    information = [*_reading(result), *_weights(result), *_method(result), *_undefined(result)]
     return [*warnings(result), *(note for note in information if note.level == "info")]
 
 
@@ -37,6 +39,7 @@ def warnings(result: Result) -> list[Note]:
         *(note for note in result.comparison.notes if note.level == "warning"),
         *_backwards(result),
         *_unlike_mixes(result),
+        *_partly_weighted(result),
         *_unmet_goals(result),
         *_missed_goals(result),
         *tuning_warnings(result),
@@ -78,13 +81,40 @@ def _unlike_mixes(result: Result) -> Iterator[Note]:
         return
     shares = {name: result.deployment_shares(name)[uneven] for name in result.names}
     rarest, *_, commonest = sorted(shares, key=shares.__getitem__)
+    rows = "weighted rows" if result.comparison.weighted else "rows"
     yield Note(
         "mixes_differ",
-        f"{quoted([result.classes[uneven]])} is {percent(shares[commonest])} of the rows of "
+        f"{quoted([result.classes[uneven]])} is {percent(shares[commonest])} of the {rows} of "
         f"{commonest}, and {percent(shares[rarest])} of those of {rarest}. To compare the models "
         "fairly, score them under one mix with `--deployment`.",
         "warning",
     )
+
+
+def _partly_weighted(result: Result) -> Iterator[Note]:
+    if not result.comparison.weighted:
+        return
+    runs = {name: runs[0] for name, runs in result.comparison.models.items()}
+    if bare := [name for name, run in runs.items() if run.test.cases.weights is None]:
+        text = (
+            f"{_all_that(bare, 'is', 'are')} scored without weights, and the rest with them, so "
+            "their figures may describe different populations."
+        )
+        yield Note("partly_weighted", text, "warning")
+    tuned_without = [
+        name
+        for name, run in runs.items()
+        if run.validation
+        and run.validation.cases.weights is None
+        and run.test.cases.weights is not None
+        and rules_follow_the_mix(result.request)
+    ]
+    if tuned_without:
+        text = (
+            f"The validation rows of {listing(tuned_without, EVERY_NAME)} have no weights. If they "
+            "were sampled as the test rows were, what is fitted on them is biased."
+        )
+        yield Note("validation_unweighted", text, "warning")
 
 
 def _unmet_goals(result: Result) -> Iterator[Note]:
@@ -206,7 +236,7 @@ def _thresholds(result: Result) -> Iterator[Note]:
         if rule.scale == "raw" and rule.origin == "default" and rule.cut is not None:
             names_by_cut[rule.cut].append(name)
         shared_with_others = rule.origin == "given" and len(result.names) > 1
-        if rule.scale == "raw" and shared_with_others and _one_sided(result.tally(name)):
+        if rule.scale == "raw" and shared_with_others and result.flagged_share(name) in (0, 1):
             off_scale.append(name)
         if request.goal and not rule.shortfall and result.flags_everything(name):
             flagging_all.append(name)
@@ -224,10 +254,6 @@ def _thresholds(result: Result) -> Iterator[Note]:
         yield Note("everything_flagged", text, "warning")
 
 
-def _one_sided(tally: Tally | None) -> bool:
-    return tally is not None and tally.caught + tally.alarms in (0, tally.cases)
-
-
 def _small_classes(result: Result) -> Iterator[Note]:
     classes = np.array(result.classes)
     rows = np.min([result.test_rows(name) for name in result.names], axis=0)
@@ -236,17 +262,30 @@ def _small_classes(result: Result) -> Iterator[Note]:
         text = f"No test rows, so left out of the averages: {quoted(classes[rows == 0])}."
         yield Note("no_test_rows", text, "warning")
     few = (rows > 0) & (worth < FEW_ROWS)
+    if result.comparison.weighted:
+        few |= (worth < SKEWED * rows) & (worth < FEW_IF_SKEWED)
     if few.any():
         sizes = listing(
             f"'{name}' ({size:.0f})" for name, size in zip(classes[few], worth[few], strict=True)
         )
         unit = "test rows" if np.allclose(rows, worth) else "independent test rows"
+        if result.comparison.weighted and unit != "test rows":
+            unit += ", once weights are allowed for,"
         yield Note(
             "few_test_rows",
             f"Too few {unit} to judge well: {sizes}. Per-class intervals allow for that, but "
             f"intervals and leads on the other metrics may be too confident.",
             "warning",
         )
+
+
+def _weights(result: Result) -> Iterator[Note]:
+    if not result.comparison.weighted:
+        return
+    text = "Intervals treat each weighted row as one sampled case, whatever its weight."
+    if result.sides:
+        text += " Cases caught and missed are rates out of a round number, and not counts of rows."
+    yield Note("weighted_figures", text)
 
 
 def _method(result: Result) -> Iterator[Note]:
@@ -305,7 +344,6 @@ def _undefined(result: Result) -> Iterator[Note]:
             "that at float64's epsilon.",
             metrics=("log_loss",),
         )
-    tallies = {name: result.tally(name) for name in result.names}
-    if idle := [name for name, t in tallies.items() if t and not t.caught + t.alarms]:
+    if idle := [name for name in result.names if result.flagged_share(name) == 0]:
         text = f"{_all_that(idle, 'flags', 'flag')} no case, so precision counts as 0."
         yield Note("nothing_flagged", text)

@@ -35,12 +35,13 @@ def _move(old: float, new: float) -> str:
     return f"{'rises' if new > old else 'falls'} from {percent(old)} to {percent(new)}"
 
 
-def flip_sentence(flip: Flip, seed: int | None) -> str:
+def flip_sentence(flip: Flip, seed: int | None, weighted: bool = False) -> str:
     whose = "In all" if seed is None else f"For the network of seed {seed}"
+    unequal = " Rows differ in weight, so these counts do not give the change in accuracy."
     return (
         f"Test row {flip.row + 1:,} is {flip.truth}. The model said {flip.decisions[0]}, and now "
         f"says {flip.decisions[1]}. {whose}, {count(flip.fixed, 'test row')} turned right and "
-        f"{flip.broken:,} turned wrong."
+        f"{flip.broken:,} turned wrong.{unequal if weighted else ''}"
     )
 
 

@@ -196,7 +196,8 @@ def _test_rows(result: Result) -> str:
     positive = f" Positive: {result.sides.positive_name}." if result.sides else ""
     sizes = [len(run.test.cases) for run in result.comparison.runs]
     fewest = "" if min(sizes) == max(sizes) else f"{min(sizes):,} to "
-    return f"{fewest}{count(max(sizes), 'test row')}.{positive}"
+    row = "weighted test row" if result.comparison.weighted else "test row"
+    return f"{fewest}{count(max(sizes), row)}.{positive}"
 
 
 def break_even_sentence(result: Result) -> str:

@@ -60,7 +60,7 @@ def _adjust(name: str, run: Run, task: Task) -> Rule:
                 request.assumed_prior,
                 test.classes,
                 task.source_counts,
-                test.cases.class_counts,
+                test.cases.class_mass,
                 "`--assume`",
             )
         offsets = priors.adjustment(reflected, assumed, request.strength)
@@ -82,7 +82,7 @@ def _calibrate(run: Run, task: Task) -> tuple[Rule, Array]:
         )
     rows = run.validation or test
     if estimating:  # an estimate may not peek at the deployment prior
-        weights = np.full(len(rows.cases), 1 / len(rows.cases))
+        weights = rows.cases.row_weights / rows.cases.row_weights.sum()
     else:
         weights = task.weights(rows.cases, test.cases)
     transform = fit_calibration(rows, weights)
@@ -98,7 +98,7 @@ def _calibrate(run: Run, task: Task) -> tuple[Rule, Array]:
     else:
         unknown = Cases(test.classes, np.zeros(len(run.unlabelled), dtype=int))
         chances = Scores(Predictions(unknown, test.kind, run.unlabelled), transform).probabilities
-        estimate = estimate_prior(chances, reflected)
+        estimate = estimate_prior(chances, reflected, run.unlabelled_weights)
     return replace(rule, estimated_prior=estimate, calibrated_on_test=rows is test), reflected
 
 
@@ -131,7 +131,8 @@ def _tune_threshold(run: Run, task: Task, base: Rule, goal: Goal) -> tuple[Rule,
     test, tuning = run.test, run.validation or run.test
     scores = base.scores(tuning)
     weights = task.weights(tuning.cases, test.cases)
-    sweep = Sweep(scores.positive_score, scores.truth, tuning.cases.groups)
+    sampled = tuning.cases.weights is not None
+    sweep = Sweep(scores.positive_score, scores.truth, tuning.cases.groups, sampled)
     choice = sweep.choose(goal, weights, task.roles)
     rule = replace(
         base,

@@ -103,7 +103,7 @@ def resolve(
     prior: Prior,
     classes: Sequence[str],
     train_counts: Array | None,
-    test_counts: Array,
+    test_mass: Array,
     option: str,
 ) -> Array:
     """A prior as shares that sum to 1."""
@@ -112,9 +112,9 @@ def resolve(
     elif prior == "uniform":
         mass = np.ones(len(classes))
     elif prior == "test":
-        mass = test_counts
+        mass = test_mass
     elif prior == "reversed":
-        mass = reverse(test_counts if train_counts is None else train_counts)
+        mass = reverse(test_mass if train_counts is None else train_counts)
     elif train_counts is None:
         raise InputError(f"{option} cannot be the training prior. {ASK_FOR_COUNTS}")
     else:
@@ -144,7 +144,7 @@ def shift_offsets(train_counts: Array, shift: float) -> Array:
 
 
 def row_weights(deployment: Array | None, class_counts: Array) -> Array:
-    """The weight of one row of each class, such that all rows together weigh 1."""
+    """The weight of an average row of each class, such that all rows together weigh 1."""
     if deployment is None:
         return np.full(len(class_counts), 1 / class_counts.sum())
     shares = np.where(class_counts > 0, deployment, 0.0)

@@ -41,7 +41,9 @@ def retune(
     scores = rule.scores(rows)
     cuts = _candidates(scores.positive_score, rule.cut)
     width = len(cuts) + 1
-    totals = resampler.class_totals(_slots(cuts, scores), weights, 2 * width)
+    # Validation rows are always weighted to a mix that is not their own.
+    factors = resampler.class_factors(task.deployment is not None or rule.origin == "validation")
+    totals = resampler.class_totals(_slots(cuts, scores), weights, 2 * width, factors)
     alarms, caught = totals.reshape(-1, 2, width).cumsum(axis=2).swapaxes(0, 1)
     counts = Counts.binary(caught[:, :-1], alarms[:, :-1], caught[:, -1:], alarms[:, -1:])
     picks, _ = best_steps(task.request.goal, rule.required, counts, task.roles)

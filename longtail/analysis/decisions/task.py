@@ -56,15 +56,15 @@ class Task:
         return np.asarray(self.positive[source_classes].astype(np.int8))
 
     def class_weights(self, rows: Cases, test: Cases, uniform: bool = False) -> Array:
-        """The weight of one row of each class. `rows` may be validation rows.
+        """The weight of an average row of each class. `rows` may be validation rows.
 
         That is under the deployment prior or, if `uniform`, with every scored class counting alike.
         """
         if uniform and not self.merged:
             return priors.row_weights(np.ones(len(self.classes)), rows.class_counts)
         deployment = self.deployment
-        if deployment is None and rows is not test:
-            deployment = test.class_counts / len(test)
+        if deployment is None and (rows is not test or test.weights is not None):
+            deployment = test.class_shares
         weights = priors.row_weights(deployment, rows.class_counts)
         if not uniform:
             return weights
@@ -73,8 +73,9 @@ class Task:
         return np.asarray(weights / np.maximum(2 * side_totals, 1e-300)[side])
 
     def weights(self, rows: Cases, test: Cases, uniform: bool = False) -> Array:
-        """The same, for each row."""
-        return np.asarray(self.class_weights(rows, test, uniform)[rows.truth])
+        """The same for each row, where sampling weights share out each class's total."""
+        weights = np.asarray(self.class_weights(rows, test, uniform)[rows.truth])
+        return weights if rows.weights is None else weights * rows.weights_within_class
 
 
 def default_positive(comparison: Comparison) -> tuple[str, ...]:
@@ -136,12 +137,13 @@ def _deployment(comparison: Comparison, request: Request, positive: Array | None
     named = request.deployment or comparison.deployment
     if named == "test" and request.prevalence is None:
         return None
-    tested = comparison.cases.class_counts
+    tested = comparison.cases.class_mass
     with blaming("deployment"):
         shares = priors.resolve(
             named, comparison.classes, comparison.train_counts, tested, "`--deployment`"
         )
-        priors.row_weights(shares, tested)  # refuses a mix of only the untested classes
+        # This refuses a mix of only the untested classes.
+        priors.row_weights(shares, comparison.cases.class_counts)
     if request.prevalence is None or positive is None:
         return shares
     if request.deployment and len(comparison.classes) == 2:

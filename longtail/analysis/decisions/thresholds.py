@@ -7,6 +7,7 @@ from scipy.special import bdtr
 
 from longtail.analysis.decisions.goals import CONFIDENCE, Goal, positives_needed
 from longtail.analysis.metrics.counts import Counts, Roles
+from longtail.analysis.uncertainty.effective_size import EffectiveSize
 from longtail.predictions import Array, Cases
 from longtail.text import percent
 
@@ -33,12 +34,17 @@ class Choice:
 
 
 class Sweep:
-    """Every distinct way to cut one set of rows, sorted once and usable under any row weights."""
+    """Every distinct way to cut one set of rows, sorted once and usable under any row weights.
 
-    def __init__(self, score: Array, is_positive: Array, groups: Array | None = None) -> None:
+    `sampled` says that the rows have sampling weights, which may go with their scores.
+    """
+
+    def __init__(
+        self, score: Array, is_positive: Array, groups: Array | None = None, sampled: bool = False
+    ) -> None:
         descending, self.level = np.unique(-score, return_inverse=True)
         self.values = -descending
-        self.is_positive, self.groups = is_positive.astype(bool), groups
+        self.is_positive, self.groups, self.sampled = is_positive.astype(bool), groups, sampled
 
     def totals(self, weights: Array) -> tuple[Array, Array]:
         """Weight caught and falsely flagged when the top 0, 1, 2... levels are flagged."""
@@ -61,20 +67,20 @@ class Sweep:
             return Choice(_cut_below(self.values[used], flagged), goal.target, lack)
         required, shortfall = goal.target, None
         if goal.confident:
-            required, shortfall = _confident_recall(
-                goal.target, self._independent_positives(weights)
-            )
+            positives = self._independent_positives(weights, caught / caught[-1], goal.target)
+            required, shortfall = _confident_recall(goal.target, positives)
         step, met = best_steps(goal, required, counts, roles)
         if not met:
             shortfall = _shortfall(goal, counts, int(step))
         return Choice(_cut_below(self.values[used], int(step)), required, shortfall)
 
-    def _independent_positives(self, weights: Array) -> int:
-        """Kish's effective sample size, with a group counting as one."""
-        mass = weights[self.is_positive]
-        if self.groups is not None:
-            mass = np.bincount(self.groups[self.is_positive], mass)
-        return int(mass.sum() ** 2 / (mass**2).sum() + 1e-6)
+    def _independent_positives(self, weights: Array, recalls: Array, target: float) -> int:
+        """How many equal, independent positives these are worth. `recalls` are as in `totals`."""
+        size = EffectiveSize(self.is_positive.astype(int), weights, 2, self.groups)
+        if not self.sampled:
+            return int(size.kish()[1])
+        last_short_of_target = np.searchsorted(recalls, target - TOLERANCE) - 1
+        return max(1, int(size.for_recall(self.level < last_short_of_target)[1]))
 
 
 def _cut_below(descending: Array, flagged: int) -> float:

@@ -5,6 +5,7 @@ Only `Result` uses this.
 
 from collections.abc import Callable, Iterable
 from functools import cached_property, partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,10 +13,18 @@ from longtail.analysis.decisions.retuning import Retuned, retune
 from longtail.analysis.decisions.rules import Rule
 from longtail.analysis.decisions.task import Task
 from longtail.analysis.metrics.catalogue import Metric
-from longtail.analysis.metrics.counts import Counts, ratio
+from longtail.analysis.metrics.counts import Counts
 from longtail.analysis.metrics.scores import Scores
+from longtail.analysis.uncertainty.effective_size import EffectiveSize
 from longtail.analysis.uncertainty.resampling import Mistakes, Resampler
 from longtail.predictions import Array, Run
+
+
+class Influence(NamedTuple):
+    """The rows' influence on a score metric, in the sums that resampling needs."""
+
+    of_units: Array
+    of_classes: Array | None
 
 
 class SharedRows:
@@ -31,18 +40,36 @@ class SharedRows:
     @property
     def whole_cases(self) -> int | None:
         """How many rows there are, unless they are reweighted and so stand for no whole number."""
-        return len(self.cases) if self.task.deployment is None else None
+        as_they_are = self.task.deployment is None and self.cases.weights is None
+        return len(self.cases) if as_they_are else None
 
     def weights(self, uniform: bool = False) -> Array:
         if uniform not in self._weights:
             self._weights[uniform] = self.task.weights(self.cases, self.cases, uniform)
         return self._weights[uniform]
 
+    def class_factors(self, uniform: bool = False) -> Array | None:
+        """Equal sides, unlike equal classes, leave the mix within each side to the rows."""
+        fixed_mix = self.task.deployment is not None or (uniform and not self.task.merged)
+        return self.resampler.class_factors(fixed_mix)
+
+    def influence_totals(self, of_rows: Array) -> Influence:
+        of_classes = None
+        if self.class_factors() is not None:
+            of_classes = np.bincount(self.cases.truth, of_rows, len(self.cases.classes))
+        return Influence(self.resampler.unit_totals(of_rows), of_classes)
+
+    def deviations(self, influence: Influence) -> Array:
+        """How far each resample moves a score metric."""
+        moves, factors = self.resampler.deviations(influence.of_units), self.class_factors()
+        return moves if factors is None else moves + influence.of_classes @ np.log(factors)
+
     def resampled_counts(self, mistakes: Mistakes, uniform: bool) -> Counts:
         """Most rows are right, so it is quicker to start from all of them and move the rest."""
-        width = len(self.task.classes)
+        width, factors = len(self.task.classes), self.class_factors(uniform)
+        mistakes = mistakes.scaled(factors)
         if uniform not in self._resampled_true:
-            totals = self.resampler.class_totals(self.truth, self.weights(uniform), width)
+            totals = self.resampler.class_totals(self.truth, self.weights(uniform), width, factors)
             self._resampled_true[uniform] = totals
         true = self._resampled_true[uniform]
         weights = self.task.class_weights(self.cases, self.cases, uniform)[mistakes.truth]
@@ -53,15 +80,11 @@ class SharedRows:
     @cached_property
     def effective_rows(self) -> Array:
         """How many independent rows each class is worth (Kish). A group counts as one."""
-        weights, truth = self.weights(uniform=True), self.truth
-        width = len(self.task.classes)
-        if self.cases.groups is not None:
-            cell_of_row = self.cases.groups.astype(np.int64) * width + truth
-            cells, cell = np.unique(cell_of_row, return_inverse=True)
-            weights, truth = np.bincount(cell, weights), cells % width
-        mass = np.bincount(truth, weights, width)
-        squares = np.bincount(truth, weights**2, width)
-        return ratio(mass**2, squares, 0.0).round(6)
+        return self.effective_size().kish()
+
+    def effective_size(self) -> EffectiveSize:
+        weights = self.weights(uniform=True)
+        return EffectiveSize(self.truth, weights, len(self.task.classes), self.cases.groups)
 
 
 class Outcome:
@@ -82,7 +105,7 @@ class Outcome:
         self._counts: dict[bool, Counts] = {}
         self._retuned_counts: dict[bool, Counts] = {}
         self._values: dict[str, float] = {}
-        self._influence: dict[str, Array] = {}
+        self._influence: dict[str, Influence] = {}
 
     def scores(self) -> Scores:
         return self.rule.scores(self.run.test)
@@ -96,13 +119,20 @@ class Outcome:
         return self._counts[uniform]
 
     @cached_property
+    def rows_behind_recalls(self) -> Array:
+        """How many equal, independent rows each class's recall rests on."""
+        if self.rows.cases.weights is None or self.decided is None:
+            return self.rows.effective_rows
+        return self.rows.effective_size().for_recall(self.decided == self.rows.truth)
+
+    @cached_property
     def train_counts(self) -> Counts:
         train = self.run.train
         assert train is not None
         decided = self.rule.decide(train)
         assert decided is not None
         truth = self.task.scored_as(train.truth)
-        return Counts.of(truth, decided, np.ones(len(decided)), len(self.task.classes))
+        return Counts.of(truth, decided, train.cases.row_weights, len(self.task.classes))
 
     @cached_property
     def retuned(self) -> Retuned | None:
@@ -132,7 +162,7 @@ class Outcome:
     def _judge_scores(self, metric: Metric, scores: Scores) -> None:
         assert metric.of_scores
         for name, (value, influence) in metric.of_scores(scores, self.rows.weights()).items():
-            self._influence[name] = self.rows.resampler.unit_totals(influence)
+            self._influence[name] = self.rows.influence_totals(influence)
             self._values[name] = value
         if metric.id == "log_loss":
             self.clipped_rows = scores.true_log_probability[1]
@@ -148,7 +178,7 @@ class Outcome:
                 by_rows = metric.score(counts[metric.uniform], self.task.roles)
                 found[metric.id] = by_rows + self._luck_of_tuning(metric)
             else:
-                moves = self.rows.resampler.deviations(self._influence[metric.id])
+                moves = self.rows.deviations(self._influence[metric.id])
                 found[metric.id] = values[metric.id] + moves
         return found
 

@@ -212,7 +212,7 @@ class Result:
         value = self.value(name, metric)
         if np.isnan(value):
             return np.nan, np.nan
-        rows, roles = self._rows(name).effective_rows, self._task.roles
+        rows, roles = self._rows_behind_recalls(name), self._task.roles
         averaged_classes: dict[str, Array | list[int]] = {
             "recall": [1],
             "specificity": [0],
@@ -322,7 +322,15 @@ class Result:
     @property
     def frequencies(self) -> Array:
         """How common each class is: in training where that is known, else in the test rows."""
-        return self.test_rows(self.names[0]) if self.train_counts is None else self.train_counts
+        if self.train_counts is not None:
+            return self.train_counts
+        rows = self._rows(self.names[0])
+        return np.bincount(rows.truth, rows.cases.weights, len(self.classes))[self._task.shown]
+
+    @property
+    def frequencies_are_weights(self) -> bool:
+        """Then they count no rows, and only their proportions mean anything."""
+        return self.train_counts is None and self.comparison.cases.weights is not None
 
     def test_rows(self, name: str) -> Array:
         return np.bincount(self._rows(name).truth, minlength=len(self.classes))[self._task.shown]
@@ -355,7 +363,7 @@ class Result:
         return np.asarray(np.mean(by_run, axis=0)[self._task.shown])
 
     def per_class_interval(self, name: str) -> tuple[Array, Array]:
-        low, high = recall_interval(self._recalls(name), self._rows(name).effective_rows)
+        low, high = recall_interval(self._recalls(name), self._rows_behind_recalls(name))
         return low[self._task.shown], high[self._task.shown]
 
     def per_class_table(self) -> pd.DataFrame:
@@ -407,6 +415,14 @@ class Result:
             return None
         return tally_counts(outcome.counts(), outcome.rows.whole_cases)
 
+    def flagged_share(self, name: str) -> float:
+        """Exact, where a tally may round a light row away. NaN if there are no such decisions."""
+        outcome = self._one(name)
+        if self.sides is None or outcome.decided is None:
+            return np.nan
+        cleared, flagged = outcome.counts().predicted
+        return float(flagged / (cleared + flagged))
+
     def flags_everything(self, name: str) -> bool:
         outcome = self._one(name)
         cut = outcome.rule.cut
@@ -440,6 +456,9 @@ class Result:
 
     def _rows(self, name: str) -> SharedRows:
         return self._outcomes[name][0].rows
+
+    def _rows_behind_recalls(self, name: str) -> Array:
+        return np.asarray(np.min([run.rows_behind_recalls for run in self._outcomes[name]], axis=0))
 
     def _recalls(self, name: str) -> Array:
         """(seeds, classes)"""

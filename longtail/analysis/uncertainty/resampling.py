@@ -1,11 +1,12 @@
 """Paired, seeded resampling of test rows, and the noise that training seeds add."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 import numpy as np
 from scipy import sparse
 
+from longtail.analysis.metrics.counts import ratio
 from longtail.predictions import Array, Cases
 
 RESAMPLES = 1000
@@ -14,7 +15,10 @@ FEWER_RESAMPLES, MANY_UNITS = 400, 25_000
 
 @dataclass(frozen=True, eq=False)
 class Mistakes:
-    """How often each resample draws each kind of mistake. That holds under any class mix."""
+    """How often each resample draws each kind of mistake. That holds under any class mix.
+
+    A row counts as its weight within its class, which without sampling weights is 1.
+    """
 
     truth: Array
     decided: Array
@@ -25,6 +29,10 @@ class Mistakes:
         """(resamples, classes), given a label and a row's weight for each kind."""
         one_a_column = weights, labels, np.arange(len(labels) + 1)
         return np.asarray(sparse.csc_array(one_a_column, (classes, len(labels))) @ self.drawn).T
+
+    def scaled(self, factors: Array | None) -> "Mistakes":
+        """By `Resampler.class_factors`."""
+        return self if factors is None else replace(self, drawn=self.drawn * factors[self.truth])
 
 
 class Resampler:
@@ -78,18 +86,62 @@ class Resampler:
         """How far each resample moves a statistic, given each unit's influence on it."""
         return np.asarray(unit_influence @ self.multiplicity - unit_influence.sum())
 
-    def class_totals(self, labels: Array, weights: Array, classes: int) -> Array:
+    def class_factors(self, fixed_mix: bool) -> Array | None:
+        """(classes, resamples): what to multiply each class's drawn weight by, if anything.
+
+        Equal rows that are drawn within classes keep the class mix, but unequal ones do not. A mix
+        that was given must be restored. One that is estimated from the weights should move, and
+        also with the luck of how many rows each class got.
+        """
+        if not self._unequal_within_classes:
+            return None
+        if fixed_mix:
+            return self._restoring_the_mix
+        return self._luck_of_class_sizes if self.rows.groups is None else None  # groups have it
+
+    @cached_property
+    def _unequal_within_classes(self) -> bool:
+        weights = self.rows.weights_within_class
+        return weights is not None and not np.allclose(weights, 1)
+
+    @cached_property
+    def _restoring_the_mix(self) -> Array:
+        rows = self.rows
+        assert rows.weights_within_class is not None
+        drawn = self.class_totals(rows.truth, rows.weights_within_class, len(rows.classes))
+        return ratio(rows.class_counts[:, None], drawn.T, 1.0)
+
+    @cached_property
+    def _luck_of_class_sizes(self) -> Array:
+        """A gamma draw varies as a count of rows does, but never empties a class."""
+        sizes = np.maximum(self.rows.class_counts, 1)[:, None]
+        random = np.random.default_rng([self.seed, 3])
+        return np.asarray(random.gamma(sizes, 1 / sizes, (len(sizes), self.count)))
+
+    def class_totals(
+        self, labels: Array, weights: Array, classes: int, factors: Array | None = None
+    ) -> Array:
         """(resamples, classes): the weight of the rows that are drawn, by label."""
-        return _totals(labels, weights, self.unit_of_row, classes, self.multiplicity).T
+        if factors is None:
+            return _totals(labels, weights, self.unit_of_row, classes, self.multiplicity).T
+        pair_of_row = self.rows.truth.astype(np.int64) * classes + labels
+        pairs, pair = np.unique(pair_of_row, return_inverse=True)
+        drawn = _totals(pair, weights, self.unit_of_row, len(pairs), self.multiplicity)
+        totals = np.zeros((classes, self.count))
+        np.add.at(totals, pairs % classes, drawn * factors[pairs // classes])
+        return totals.T
 
     def mistakes(self, wrong: Array, decided: Array) -> Mistakes:
         """`wrong` lists the rows at which `decided` errs."""
         width = len(self.rows.classes)
         pair_of_row = self.rows.truth[wrong].astype(np.int64) * width + decided[wrong]
         pairs, pair = np.unique(pair_of_row, return_inverse=True)
-        # Whole numbers of this size are exact in float32, which is twice as quick.
-        ones = np.ones(len(wrong), dtype=np.float32)
-        drawn = _totals(pair, ones, self.unit_of_row[wrong], len(pairs), self._drawn[1])
+        if self.rows.weights_within_class is None:
+            # Whole numbers of this size are exact in float32, which is twice as quick.
+            weights, times = np.ones(len(wrong), dtype=np.float32), self._drawn[1]
+        else:
+            weights, times = self.rows.weights_within_class[wrong], self.multiplicity
+        drawn = _totals(pair, weights, self.unit_of_row[wrong], len(pairs), times)
         return Mistakes(pairs // width, pairs % width, drawn.astype(np.float64))
 
 

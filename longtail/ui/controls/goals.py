@@ -104,7 +104,7 @@ def prevalence(result: Result) -> None:
     comparison, asked = result.comparison, result.request.prevalence
     shares = resolve_task(comparison, result.request.without("prevalence")).deployment
     if shares is None:
-        shares = comparison.cases.class_counts / len(comparison.cases)
+        shares = comparison.cases.class_shares
     natural = float(shares[np.isin(comparison.classes, result.sides.positive)].sum())
     shown = asked or natural
     # The slider tells its stops apart by their text, so none may be too near another.
