@@ -1,5 +1,6 @@
 """How much Longtail will read. Sizes are counted after decompression."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -12,6 +13,8 @@ MAX_ROWS = 10_000_000
 MAX_CELLS = 200_000_000
 MAX_JSON_VALUES = 20_000_000
 """Also for ARFF. Lower than for other formats, because each value becomes a Python object."""
+MAX_COLUMNS = 10_000
+"""Of predictions. A table to train on may have more, such as one a pixel."""
 MAX_CLASSES = 2000
 MAX_MODELS = 50
 
@@ -23,6 +26,7 @@ class Limits:
     size: int
     cells: int
     json_values: int
+    columns: float = math.inf
     called: str = "the limit"
     remedy: str = "Use a random sample of its rows."
 
@@ -52,7 +56,7 @@ def size_in_words(size: int) -> str:
     return f"{size / 2**30:g} GiB" if size >= 2**30 else f"{size / 2**20:g} MiB"
 
 
-def check_size(name: str, size: int = 0, rows: int = 0, cells: int = 0) -> None:
+def check_size(name: str, size: int = 0, rows: int = 0, cells: int = 0, columns: int = 0) -> None:
     limits = in_force()
     if size > limits.size:
         over = f"holds more than {size_in_words(limits.size)}"
@@ -60,11 +64,25 @@ def check_size(name: str, size: int = 0, rows: int = 0, cells: int = 0) -> None:
         raise InputError(
             f"{name} has more than {MAX_ROWS:,} rows, which is the limit. Use a random sample."
         )
+    elif columns > limits.columns:
+        raise _too_wide(name, columns, limits.columns)
     elif cells > limits.cells:
         over = f"has more than {limits.cells:,} values"
     else:
         return
     raise InputError(f"{name} {over}, which is {limits.called}. {limits.remedy}")
+
+
+def check_width(name: str, columns: int) -> None:
+    if columns > MAX_COLUMNS:
+        raise _too_wide(name, columns, MAX_COLUMNS)
+
+
+def _too_wide(name: str, columns: int, most: float) -> InputError:
+    return InputError(
+        f"{name} has {columns:,} columns, and the limit is {most:,}. Keep only the truth and the "
+        f"scores, with one row a case."
+    )
 
 
 def check_python_values(name: str, values: int, format_name: str) -> None:

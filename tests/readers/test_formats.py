@@ -173,6 +173,7 @@ def test_pairs_of_scores_are_not_intervals(rows):
     [
         "300,600\n0.12,0.41\n0.91,0.35",
         "300,600\n-2.5,1.5\n3.5,0.25",
+        "300.0,600.0\n0.12,0.41\n0.91,0.35",
         "1,2\n0.12,0.88\n0.91,0.09",
         "0,1\n0.0,0.12\n1.0,0.91",
         "0,1\ncat,0.12\ndog,0.91",
@@ -239,7 +240,9 @@ def test_arff_that_cannot_be_read_names_the_cause(old, new, cause):
 
 def test_lowered_limits_hold_only_inside_their_block():
     text = "y,p\n" + "0,0.5\n" * 50
-    with limits.lowered_to(limits.Limits(size=1000, cells=99, json_values=9)):
+    with limits.lowered_to(limits.Limits(size=1000, cells=99, json_values=9, columns=3)):
+        assert "has 4 columns, and the limit is 3" in refusal("a,b,c,d\n1,2,3,4")
+        assert "has 4 columns" in refusal('[{"a": 1, "b": 2, "c": 3, "d": 4}]')
         assert "more than 99 values" in refusal(text)
         assert "limit for ARFF" in refusal(ARFF)
         assert "limit for JSON" in refusal("p\n" + "{'a': 1}\n" * 10)

@@ -38,7 +38,7 @@ def read_delimited(name: str, data: bytes) -> Table:
     rows = [_split(line, separator) for line in opening]
     start = first_table_row(rows, opening)
     width = usual_width(rows[start:])
-    check_size(name, cells=(line_count - start - 1) * width)
+    check_size(name, cells=(line_count - start - 1) * width, columns=width)
 
     # The first row is kept apart, since a header may be a cell shorter or longer than the rest.
     first = rows[start] if start < len(rows) else []

@@ -81,7 +81,7 @@ def table_from_cells(
     if _is_header(first, cells, decimal_comma):
         if not _is_whole_numbers(first):  # else a row like it is data, and not the header again
             cells, lines = _without_rows_equal_to(first, cells, lines)
-        notes = _header_notes(name, first) if _is_whole_numbers(first) and all(first) else []
+        notes = _header_notes(name, first) if _is_whole_numbers(first) and first[0] else []
         return Table(name, _columns(first, cells, decimal_comma, named=True), lines, notes=notes)
     tops = pa.array(first)
     cells = [pa.concat_arrays([tops.slice(index, 1), rest]) for index, rest in enumerate(cells)]
@@ -165,7 +165,7 @@ def _is_header(first: list[str], cells: list[Any], decimal_comma: bool) -> bool:
 
 
 def _is_whole_numbers(row: Sequence[str]) -> bool:
-    return all(re.fullmatch(r"(-?[0-9]+)?", cell) for cell in row)
+    return all(re.fullmatch(r"(-?[0-9]+(\.0+)?)?", cell) for cell in row)
 
 
 def _counts_from_zero(cells: Sequence[str]) -> bool:

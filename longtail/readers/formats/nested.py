@@ -66,7 +66,7 @@ def values_by_key(name: str, records: Sequence[Any]) -> Iterator[tuple[str, list
     """A list for each key that any record has, with None where a record lacks it."""
     rows = [record if isinstance(record, dict) else {} for record in records]
     keys = dict.fromkeys(key for row in rows for key in row)
-    check_size(name, cells=len(rows) * len(keys))  # records with unlike keys multiply
+    check_size(name, cells=len(rows) * len(keys), columns=len(keys))  # unlike keys multiply
     return ((key, [row.get(key) for row in rows]) for key in keys)
 
 

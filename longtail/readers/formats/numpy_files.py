@@ -81,7 +81,7 @@ def table_from_arrays(name: str, arrays: Mapping[str, Any]) -> Table:
         raise InputError(f"{name}: every array needs one row a case, but {sizes}.")
     columns: list[Column] = []
     for key, value in arrays.items():
-        limits.check_size(name, rows=len(value))
+        limits.check_size(name, rows=len(value), columns=len(arrays))
         if isinstance(value, list):
             columns += columns_from_values(key, value, lambda row: f"{name}, row {row + 1}")
         else:

@@ -25,7 +25,8 @@ def read_parquet(name: str, data: bytes) -> Table:
     file = pyarrow.parquet.ParquetFile(pa.BufferReader(data))
     groups = [file.metadata.row_group(index) for index in range(file.num_row_groups)]
     cells = sum(group.column(i).num_values for group in groups for i in range(group.num_columns))
-    limits.check_size(name, sum(g.total_byte_size for g in groups), file.metadata.num_rows, cells)
+    size = sum(group.total_byte_size for group in groups)
+    limits.check_size(name, size, file.metadata.num_rows, cells, file.metadata.num_columns)
     content, columns = file.read(), []
     for field, chunks in zip(content.schema, content.columns, strict=True):
         columns += _columns_from_field(name, field, chunks.combine_chunks())
