@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from longtail.analysis.metrics.counts import ratio
 from longtail.predictions import Array
 
 
@@ -27,7 +26,7 @@ class EffectiveSize:
     def kish(self) -> Array:
         """(Σw)² / Σw², which is right if a row's weight says nothing about its outcome."""
         mass = self._by_unit(self._weights)
-        return ratio(self._by_class(mass) ** 2, self._by_class(mass**2), 0.0).round(6)
+        return _divided(self._by_class(mass) ** 2, self._by_class(mass**2), 0.0).round(6)
 
     def for_recall(self, right: Array) -> Array:
         """The number of equal rows whose recall would vary as much, but no more than Kish's.
@@ -37,9 +36,9 @@ class EffectiveSize:
         """
         mass, hits = self._by_unit(self._weights), self._by_unit(self._weights * right)
         total = self._by_class(mass)
-        recall = ratio(self._by_class(hits), total, 0.0)
+        recall = _divided(self._by_class(hits), total, 0.0)
         squared_errors = self._by_class((hits - recall[self._class_of_unit] * mass) ** 2)
-        size = ratio(recall * (1 - recall) * total**2, squared_errors, np.inf)
+        size = _divided(recall * (1 - recall) * total**2, squared_errors, np.inf)
         return np.asarray(np.minimum(size.round(6), self.kish()))
 
     def _by_unit(self, of_rows: Array) -> Array:
@@ -47,3 +46,7 @@ class EffectiveSize:
 
     def _by_class(self, of_units: Array) -> Array:
         return np.bincount(self._class_of_unit, of_units, self._classes)
+
+
+def _divided(top: Array, bottom: Array, if_by_zero: float) -> Array:
+    return np.asarray(np.divide(top, bottom, out=np.full(len(top), if_by_zero), where=bottom > 0))

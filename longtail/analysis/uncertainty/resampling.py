@@ -6,7 +6,6 @@ from functools import cached_property, lru_cache
 import numpy as np
 from scipy import sparse
 
-from longtail.analysis.metrics.counts import ratio
 from longtail.predictions import Array, Cases
 
 RESAMPLES = 1000
@@ -109,7 +108,8 @@ class Resampler:
         rows = self.rows
         assert rows.weights_within_class is not None
         drawn = self.class_totals(rows.truth, rows.weights_within_class, len(rows.classes))
-        return ratio(rows.class_counts[:, None], drawn.T, 1.0)
+        factors = np.divide(rows.class_counts, drawn, out=np.ones_like(drawn), where=drawn > 0)
+        return np.asarray(factors.T)
 
     @cached_property
     def _luck_of_class_sizes(self) -> Array:
