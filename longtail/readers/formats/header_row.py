@@ -49,18 +49,15 @@ def first_table_row(rows: Sequence[Sequence[str]], lines: Sequence[str] = ()) ->
 
 def _names_columns(row: Sequence[str], above: Sequence[str]) -> bool:
     """Whether `row` looks more like the header than the row above it does."""
+    if any(map(is_fraction, row)) or not any(map(_is_known_header, row)):
+        return False
+    return len(above) < len(row) - 1 or all(headers.truth_tier(cell) is None for cell in above)
 
-    def known(cells: Sequence[str]) -> int:
-        return sum(
-            cell.strip().casefold() not in ("true", "y", "p", "correct")
-            and (headers.truth_tier(cell) is not None or headers.says(cell, headers.SCORE_WORDS))
-            for cell in cells
-        )
 
-    headed = (
-        any(headers.truth_tier(cell) is not None for cell in above) and len(above) >= len(row) - 1
-    )
-    return known(row) > 0 and not headed and not any(map(is_fraction, row))
+def _is_known_header(cell: str) -> bool:
+    if cell.strip().casefold() in ("true", "y", "p", "correct"):  # class names as often as not
+        return False
+    return headers.truth_tier(cell) is not None or headers.says(cell, headers.SCORE_WORDS)
 
 
 def is_fraction(cell: str) -> bool:
@@ -147,13 +144,7 @@ def _is_header(first: list[str], cells: list[Any], decimal_comma: bool) -> bool:
     row = Column("", pa.array(first), decimal_comma)
     below = [Column("", column, decimal_comma) for column in cells]
     wordy = [i for i in np.flatnonzero(np.isnan(row.numbers)) if not row.missing[i]]
-    if any(
-        headers.truth_tier(first[i]) is not None
-        for i in wordy
-        if first[i].casefold() not in ("true", "y")
-    ):
-        return True
-    if any(below[i].numeric for i in wordy):
+    if any(below[i].numeric or _names_the_truth(first[i]) for i in wordy):
         return True
     if any(map(is_fraction, first)) or any(cell.startswith("[") for cell in first):
         return False
@@ -162,6 +153,10 @@ def _is_header(first: list[str], cells: list[Any], decimal_comma: bool) -> bool:
             return True
         return not any(len(_rows_equal_to([first[i]], [cells[i]])) for i in wordy)
     return _is_whole_numbers(first) and _numbers_are_names(first, below)
+
+
+def _names_the_truth(cell: str) -> bool:
+    return cell.casefold() not in ("true", "y") and headers.truth_tier(cell) is not None
 
 
 def _is_whole_numbers(row: Sequence[str]) -> bool:
