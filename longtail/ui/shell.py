@@ -50,8 +50,10 @@ def run(folder: Path) -> None:
     route, page = _navigation(folder)
     st.set_page_config(page_title=f"{route.title} · Longtail")
     url.arrive(route.path)
-    of_one_run = ("source", "lesson.showing", "lesson.answer", "ratio.slider")
-    st.session_state.update(dict.fromkeys(of_one_run))
+    for name in ("source", "view", "panel.main", "lesson.showing", "lesson.answer", "ratio.slider"):
+        # Streamlit keeps a replaced value for another run, and with it any file since removed.
+        st.session_state.pop(name, None)
+        st.session_state[name] = None
     try:
         _draw(route, page)
     except NotTrainedError as error:

@@ -6,7 +6,7 @@ from longtail.experiments.datasets import idx
 from longtail.text import quoted
 from longtail.ui.markup import markdown_safe
 from longtail.ui.sections import parts
-from longtail.ui.state import datasets, server, uploads
+from longtail.ui.state import datasets, receiving, server, uploads
 
 
 def uploader() -> None:
@@ -14,12 +14,13 @@ def uploader() -> None:
     key = f"uploader.{round_}"
 
     def received() -> None:
+        files = receiving.take(st.session_state[key] or ())
         if st.session_state["uploads.round"] == round_:  # else these files were taken already
-            uploads.add((file.name, file.getvalue()) for file in st.session_state[key] or ())
+            uploads.add(files)
             st.session_state["uploads.round"] += 1  # a new, empty box: the files are listed below
 
     st.file_uploader(
-        "Prediction files: CSV, TSV, xlsx, Parquet, JSON, NPZ or NPY",
+        "Prediction files: CSV, TSV, xlsx, Parquet, JSON, ARFF, NPZ or NPY",
         accept_multiple_files=True,
         key=key,
         on_change=received,

@@ -9,25 +9,41 @@ from longtail.readers.combine import combine
 from longtail.readers.files import ReadFile, read_file
 from longtail.readers.formats.containers import RawFile, read_table
 from longtail.readers.formats.table import Table
-from longtail.readers.limits import MAX_BYTES, MAX_MODELS
-from longtail.readers.models import Options
+from longtail.readers.limits import MAX_MODELS
+from longtail.readers.options import Options
+from longtail.readers.reading import following
 from longtail.sources import with_positive
+from longtail.ui.state import budget
+
+MAX_FILES = 3 * MAX_MODELS
 
 
 @dataclass(frozen=True)
 class Corrections:
-    """How to read one file. `labels` and `validation` name other uploads."""
+    """How to read one file. `labels`, `validation` and `validation_labels` name other uploads."""
 
     options: Options = field(default_factory=Options)
     labels: str | None = None
     validation: str | None = None
+    validation_labels: str | None = None
+    encoding: str | None = None
+
+    @property
+    def helpers(self) -> tuple[str | None, str | None, str | None]:
+        return self.labels, self.validation, self.validation_labels
 
 
 @dataclass(eq=False)
 class Upload:
     name: str
-    size: int
-    table: Table | None
+    table: Table | None = None
+    memory: int = 0
+    data: bytes | None = None
+    """Kept only if another encoding would read it differently."""
+    encoding: str | None = None
+    """The one that the visitor last chose."""
+    encoding_error: str | None = None
+    """Why that one does not fit. The table stays as it was, so that the menus do too."""
     error: str | None = None
     clash: str | None = None
     """Why it does not go with the files before it, though it reads well."""
@@ -37,7 +53,11 @@ class Upload:
 
     @property
     def problem(self) -> str | None:
-        return self.error or self.clash
+        return self.encoding_error or self.error or self.clash
+
+    @property
+    def can_be_decoded_again(self) -> bool:
+        return self.data is not None
 
 
 class Library:
@@ -47,6 +67,14 @@ class Library:
         self._corrections: Mapping[str, Corrections] = {}
         self._made_from: object = None
 
+    @property
+    def memory(self) -> int:
+        # Other visitors ask too, from their own threads, so the files are listed at one go.
+        return sum(upload.memory for upload in list(self.files.values()))
+
+    def clear(self) -> None:
+        self.files, self.comparison, self._made_from = {}, None, None
+
     def add(self, name: str, data: bytes) -> None:
         """Files from different folders often share a name, so a second one is numbered."""
         stem, dot, ending = name.partition(".")
@@ -54,22 +82,35 @@ class Library:
         while name in self.files and self.files[name].problem is None:
             copy += 1
             name = f"{stem} ({copy}){dot}{ending}"
+        upload = self.files[name] = Upload(name)
         try:
-            held = sum(upload.size for upload in self.files.values())
-            if len(self.files) >= 3 * MAX_MODELS or held + len(data) > MAX_BYTES:
-                raise InputError(
-                    f"{name} would take your uploads past their limit. Remove some first."
-                )
-            self.files[name] = Upload(name, len(data), read_table(RawFile(name, data)))
+            if sum(other.table is not None for other in self.files.values()) >= MAX_FILES:
+                raise InputError(f"{name} is past the limit of {MAX_FILES} uploads. Remove some.")
+            self._parse(upload, data)
         except InputError as error:
-            self.files[name] = Upload(name, 0, None, error.message)
+            upload.error = error.message
+
+    def _parse(self, upload: Upload, data: bytes) -> None:
+        with budget.turn_to_read():
+            table = read_table(RawFile(upload.name, data), upload.encoding)
+            kept = data if table.encoding or upload.encoding else None
+            memory = budget.memory_for(table) + len(kept or b"")
+            budget.make_room(self, upload.name, memory - upload.memory)
+            upload.table, upload.data, upload.memory = table, kept, memory
+
+    def _decode_again(self, upload: Upload, encoding: str | None) -> None:
+        if upload.data is None or encoding == upload.encoding:
+            return
+        upload.encoding, upload.encoding_error = encoding, None
+        try:
+            self._parse(upload, upload.data)
+        except InputError as error:
+            upload.encoding_error = error.message
 
     def serving(self, name: str) -> list[str]:
         """The files that this one gives true classes or validation rows to."""
         return [
-            other
-            for other, corrections in self._corrections.items()
-            if name in (corrections.labels, corrections.validation)
+            other for other, corrections in self._corrections.items() if name in corrections.helpers
         ]
 
     @property
@@ -87,11 +128,14 @@ class Library:
         if made_from == self._made_from:
             return
         self._corrections = corrections
+        for upload in uploads:
+            self._decode_again(upload, corrections[upload.name].encoding)
         good: list[ReadFile] = []
         comparison = None
         for upload in uploads:
             upload.clash = None
             if upload.table is None or self.serving(upload.name):
+                upload.read = upload.read_with = None
                 continue
             self._read_one(upload, upload.table, good[0] if good else None)
             if upload.read:
@@ -108,15 +152,19 @@ class Library:
 
     def _read_one(self, upload: Upload, table: Table, first: ReadFile | None) -> None:
         corrections = self._corrections[upload.name]
-        helpers = (
-            self.files.get(name or "") for name in (corrections.labels, corrections.validation)
-        )
-        labels, validation = (helper.table if helper else None for helper in helpers)
-        options = corrections.options.following(first.test if first else None)
-        if upload.read_with == (options, labels, validation):
+        helpers = [self.files.get(name or "") for name in corrections.helpers]
+        undecoded = [each for each in (upload, *helpers) if each and each.encoding_error]
+        if undecoded:
+            upload.read, upload.read_with, upload.error = None, None, undecoded[0].encoding_error
+            return
+        labels, validation, validation_labels = (each.table if each else None for each in helpers)
+        options = following(corrections.options, first.test if first else None)
+        inputs = table, options, labels, validation, validation_labels
+        if upload.read_with == inputs:
             return
         try:
-            upload.read, upload.error = read_file(table, options, labels, validation), None
+            with budget.turn_to_read():
+                upload.read, upload.error = read_file(*inputs), None
         except InputError as error:
             upload.read, upload.error = None, error.message
-        upload.read_with = (options, labels, validation)
+        upload.read_with = inputs

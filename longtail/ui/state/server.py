@@ -22,6 +22,7 @@ from longtail.predictions import Comparison
 from longtail.readers.files import ReadFile
 from longtail.teaching.lessons import load_lesson
 from longtail.teaching.steps import Step
+from longtail.ui.state import budget, receiving, sessions
 from longtail.ui.state.network import own_address
 
 COLLECT_EVERY = 15
@@ -97,12 +98,15 @@ async def _collect_garbage() -> None:
     while True:
         await asyncio.sleep(COLLECT_EVERY)
         gc.collect()
+        budget.return_freed_memory()
 
 
 @asynccontextmanager
 async def lifespan(_: object) -> AsyncIterator[None]:
     server = current()
     settings = server.settings
+    receiving.keep_off_the_disk()
+    sessions.note_server_loop()
     with suppress(InputError):  # the page will say what is wrong with the cache
         if server.queue and not settings.served:
             # Training starts while the browser is still opening.

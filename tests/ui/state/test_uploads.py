@@ -1,6 +1,7 @@
 """Uploading files and correcting their reading, in a browser."""
 
 import re
+import sys
 
 from browsing import answer, card, choose, click, downloaded_rule, new_page, query, settle, upload
 from playwright.sync_api import expect
@@ -130,3 +131,70 @@ def test_a_page_names_its_own_controls_and_its_commands_can_be_pasted(server, pa
     click(page, "What would help the tail?")
     expect(page.get_by_test_id("stAlert")).to_contain_text("This page trains")
     assert page.get_by_test_id("stAlert").inner_text().endswith("longtail app --dataset PATH")
+
+
+# A server with room for one upload, which may make no temporary file for it.
+CRAMPED = """
+import tempfile
+from longtail.cli import main
+from longtail.ui.state import budget
+
+budget.memory_for = lambda table: budget.VISITOR_BYTES
+budget.SERVER_BYTES = budget.VISITOR_BYTES
+tempfile.SpooledTemporaryFile.rollover = None
+main()
+"""
+
+
+def test_a_large_upload_is_held_once_in_memory_until_its_room_is_needed(browser, page, tmp_path):
+    large = {"large.csv": b"y,p\n" + b"0,0.25\n1,0.75\n" * 100_000}
+    command = dashboard("--no-train", program=[sys.executable, "-c", CRAMPED])
+    with serving(command, tmp_path) as running:
+        first = new_page(browser)
+        visit(first, f"{running.url}/models")
+        upload(first, large)
+        expect(answer(first)).to_contain_text("large scores")
+        metrics = first.request.get(f"{running.url}/_stcore/metrics")
+        assert metrics.ok
+        assert "UploadedFileManager" not in metrics.text()
+
+        visit(page, f"{running.url}/models")
+        upload(page, only("linear"))
+        expect(page.get_by_test_id("stAlert")).to_contain_text("memory for uploads is full")
+        first.close()
+        upload(page, only("linear"))
+        expect(answer(page)).to_contain_text("linear scores")
+        assert "Traceback" not in running.log
+
+
+# A server that says, each time that it collects garbage, how many sets of predictions are left.
+COUNTING = """
+import gc
+from longtail.cli import main
+from longtail.predictions import Predictions
+from longtail.ui.state import budget, server
+
+def count():
+    print("held:", sum(type(each) is Predictions for each in gc.get_objects()), flush=True)
+
+budget.return_freed_memory, server.COLLECT_EVERY = count, 0.5
+main()
+"""
+
+
+def test_nothing_on_the_server_holds_a_removed_file(page, tmp_path):
+    def held_now():
+        reports = running.log.count("held:")
+        while running.log.count("held:") < reports + 2 and running.process.poll() is None:
+            page.wait_for_timeout(100)
+        return int(re.findall(r"held: (\d+)", running.log)[-1])
+
+    command = dashboard("--no-train", program=[sys.executable, "-c", COUNTING])
+    with serving(command, tmp_path) as running:
+        visit(page, f"{running.url}/models")
+        upload(page, only("linear"))
+        expect(answer(page)).to_contain_text("linear scores")
+        assert held_now() > 0
+        card(page, "linear.csv").get_by_role("button", name="Remove").click()
+        settle(page)
+        assert held_now() == 0

@@ -1,0 +1,87 @@
+"""How much of the server's memory uploads may take: one file, one visitor, and all together."""
+
+import ctypes
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Protocol
+from weakref import WeakKeyDictionary
+
+import pyarrow as pa
+
+from longtail.errors import InputError
+from longtail.readers import limits
+from longtail.readers.formats.table import Table
+from longtail.ui.state import sessions
+
+FILE_LIMITS = limits.Limits(
+    size=200 << 20,
+    cells=20_000_000,
+    json_values=2_000_000,
+    columns=limits.MAX_COLUMNS,
+    called="the limit for an upload",
+    remedy="Use a random sample of its rows, or name the file on the command line.",
+)
+VISITOR_BYTES = 2 << 30
+SERVER_BYTES = 4 << 30
+# Beside the cells themselves: the numbers that they become, and what the pages work out.
+WORKING_BYTES_PER_VALUE = 25
+WORKING_BYTES_PER_ROW = 100
+
+
+class Holder(Protocol):
+    """One visitor's uploads."""
+
+    @property
+    def memory(self) -> int: ...
+
+    def clear(self) -> None: ...
+
+
+_turn = threading.Lock()
+_session_of: WeakKeyDictionary[Holder, str] = WeakKeyDictionary()
+"""In the order of their last uploads. A holder drops out when its session ends."""
+
+
+@contextmanager
+def turn_to_read() -> Iterator[None]:
+    """Reading takes several times the memory that it leaves held, so files take turns."""
+    with _turn, limits.lowered_to(FILE_LIMITS):
+        yield
+
+
+def memory_for(table: Table) -> int:
+    cells = sum(c.values.size if c.is_vector else len(c) for c in table.columns)
+    working = cells * WORKING_BYTES_PER_VALUE + len(table) * WORKING_BYTES_PER_ROW
+    return int(sum(column.values.nbytes for column in table.columns) + working)
+
+
+def make_room(holder: Holder, name: str, needed: int) -> None:
+    """For a file of this visitor's, during their turn. Visitors who have left give way."""
+    if holder.memory + needed > VISITOR_BYTES:
+        raise InputError(
+            f"{name} would take your uploads past their limit of "
+            f"{limits.size_in_words(VISITOR_BYTES)} of memory. Remove some first."
+        )
+    _session_of.pop(holder, None)
+    absent = [other for other in _session_of if not sessions.is_connected(_session_of[other])]
+    _session_of[holder] = sessions.current()
+    excess = sum(each.memory for each in _session_of) + needed - SERVER_BYTES
+    if excess > sum(other.memory for other in absent):
+        raise InputError(
+            f"{name} does not fit, because the server's memory for uploads is full. Remove some "
+            f"of yours, or upload it again later."
+        )
+    for other in absent:
+        if excess > 0 and other.memory:
+            excess -= other.memory
+            other.clear()
+            sessions.close_if_disconnected(_session_of[other])  # its last page holds the scores too
+
+
+def return_freed_memory() -> None:
+    """Arrow and the GNU C library both keep what was freed, in case it is wanted again."""
+    pa.default_memory_pool().release_unused()
+    if sys.platform == "linux" and hasattr(c_library := ctypes.CDLL(None), "malloc_trim"):
+        c_library.malloc_trim(0)
