@@ -21,7 +21,7 @@ from longtail.predictions import Array, Comparison
 from longtail.readers.arrays import as_models, read_arrays, to_numpy
 from longtail.readers.combine import combine
 from longtail.readers.files import ReadFile
-from longtail.readers.models import Options
+from longtail.readers.options import Options
 from longtail.reports import data, rule, terminal, webpage
 from longtail.sources import read_paths, with_positive, with_training
 from longtail.spelling import for_python
@@ -149,6 +149,14 @@ def read(
     validation: PathLike | Sequence[PathLike] | None = None,
     group: str | None = None,
     score_class: object = None,
+    key: str | None = None,
+    model_column: str | Sequence[str] | None = None,
+    split_column: str | None = None,
+    weight: str | None = None,
+    weight_kind: str | None = None,
+    no_label: object = None,
+    validation_labels: PathLike | Sequence[PathLike] | None = None,
+    encoding: str | None = None,
 ) -> Comparison:
     """Read prediction files as `longtail report` does. Pass what it returns to `compare`.
 
@@ -162,10 +170,23 @@ def read(
         positives[0] if positives else None,
         group,
         None if score_class is None else class_name(score_class),
+        key,
+        tuple(_several(model_column)),
+        split_column,
+        weight,
+        weight_kind,
+        tuple(map(class_name, _several(no_label))),
     )
     files = [path for given in paths for path in _several(given)]
-    comparison = combine(read_paths(files, options, _several(labels), _several(validation)))
-    return with_positive(comparison, positives)
+    read_files = read_paths(
+        files,
+        options,
+        _several(labels),
+        _several(validation),
+        _several(validation_labels),
+        encoding,
+    )
+    return with_positive(combine(read_files), positives)
 
 
 def compare(
@@ -175,7 +196,10 @@ def compare(
     classes: Sequence[object] | None = None,
     kind: str | None = None,
     groups: Any = None,
-    validation: tuple[Any, Any] | None = None,
+    sample_weight: Any = None,
+    weight_kind: str | None = None,
+    no_label: object = None,
+    validation: tuple[Any, Any] | tuple[Any, Any, Any] | None = None,
     train_counts: Mapping[Any, float] | Sequence[float] | None = None,
     score_prior: Mapping[str, Shares] | None = None,
     metric: str | None = None,
@@ -205,7 +229,10 @@ def compare(
         classes: the class of each score column, such as scikit-learn's `classes_`. The default is
             the true classes in sorted order. A frame's columns are matched by name.
         groups: a group for each row, where rows are not independent.
-        validation: `(y_true, models)` for other rows, to tune on. Else tuning is cross-fitted.
+        sample_weight: how much each row counts. These are sampling weights, unless
+            `weight_kind="count"` says that a row stands for that many independent cases.
+        validation: `(y_true, models)` or `(y_true, models, sample_weight)` for other rows, to
+            tune on. Else tuning is cross-fitted.
         train_counts: class to number of training rows, or the numbers in class order.
         score_prior: model to the prior its scores reflect, for models that were rebalanced.
 
@@ -239,7 +266,8 @@ def compare(
         model=model,
     )
     if isinstance(y_true, Comparison):
-        if any(given is not None for given in (models, classes, kind, groups, validation)):
+        reading = models, classes, kind, groups, validation, sample_weight, weight_kind, no_label
+        if any(given is not None for given in reading):
             raise InputError(
                 "With the result of read(), say how to read the files in read() itself."
             )
@@ -250,9 +278,18 @@ def compare(
         raise InputError("`classes` takes a list, with the class of each score column.")
     elif models is None:
         raise InputError("Give the models too, as in compare(y_true, {'name': scores}).")
+    elif weight_kind is not None and sample_weight is None:
+        raise InputError("`weight_kind` says what `sample_weight` holds, so give that too.")
     else:
-        options = Options(kind=kind, positive=positives[0] if positives else None)
-        comparison = _from_arrays(y_true, as_models(models), classes, options, groups, validation)
+        options = Options(
+            kind=kind,
+            positive=positives[0] if positives else None,
+            weight_kind=weight_kind,
+            no_label=tuple(map(class_name, _several(no_label))),
+        )
+        comparison = _from_arrays(
+            y_true, as_models(models), classes, options, groups, sample_weight, validation
+        )
 
     order = (
         comparison.classes
@@ -275,19 +312,23 @@ def _from_arrays(
     classes: Sequence[object] | None,
     options: Options,
     groups: Any,
-    validation: tuple[Any, Any] | None,
+    weights: Any,
+    validation: Sequence[Any] | None,
 ) -> Comparison:
-    is_pair = isinstance(validation, tuple | list) and len(validation) == 2
+    is_pair = isinstance(validation, tuple | list) and len(validation) in (2, 3)
     held_out = as_models(validation[1]) if is_pair and validation else {}
     if validation is not None and held_out.keys() != models.keys():
         raise InputError("`--validation` must be (y_true, models), with the same model names.")
     files = []
     for name, scores in models.items():
-        test, tuning = read_arrays(y_true, name, scores, classes, options, groups), None
+        test, tuning = read_arrays(y_true, name, scores, classes, options, groups, weights), None
         if validation:
             model = test.models[0]
-            same = replace(options, kind=model.predictions.kind, positive=model.positive)
-            tuning = read_arrays(validation[0], name, held_out[name], classes, same)
+            same = replace(options, kind=model.read_as, positive=model.positive)
+            y_held_out, _, *own_weights = validation
+            tuning = read_arrays(
+                y_held_out, name, held_out[name], classes, same, None, *own_weights
+            )
         files.append(ReadFile(test, tuning))
     return replace(combine(files, list(models)), settings={})
 

@@ -1,7 +1,9 @@
 """From users' prediction files, and what they say about training, to a `Comparison`."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import repeat
 from pathlib import Path
 
 import numpy as np
@@ -10,13 +12,15 @@ from longtail.analysis.decisions import priors
 from longtail.analysis.decisions.priors import Prior
 from longtail.errors import InputError
 from longtail.predictions import Comparison
+from longtail.readers import limits
 from longtail.readers.combine import with_priors
 from longtail.readers.files import ReadFile, read_file
 from longtail.readers.formats.containers import RawFile, read_table
 from longtail.readers.formats.table import Table
 from longtail.readers.headers import words
 from longtail.readers.limits import MAX_MODELS
-from longtail.readers.models import Options
+from longtail.readers.options import Options
+from longtail.readers.reading import following
 from longtail.text import count, quoted
 
 
@@ -25,13 +29,16 @@ def read_paths(
     options: Options,
     labels: Sequence[str | Path] = (),
     validation: Sequence[str | Path] = (),
+    validation_labels: Sequence[str | Path] = (),
+    encoding: str | None = None,
 ) -> list[ReadFile]:
-    """`labels` is one file for all or one each. `validation` is one each."""
+    """Labels of either kind are one file for all or one each. `validation` is one each."""
     if not 1 <= len(paths) <= MAX_MODELS:
         raise InputError(f"Give from 1 to {MAX_MODELS} prediction files, not {len(paths)}.")
     for option, given, allowed in (
         ("`--labels`", labels, (0, 1)),
         ("`--validation`", validation, (0,)),
+        ("`--validation-labels`", validation_labels, (0, 1)),
     ):
         if len(given) not in (*allowed, len(paths)):
             raise InputError(
@@ -42,22 +49,24 @@ def read_paths(
         if len(given) > 1:
             _check_order(option, paths, given)
 
-    def table(group: Sequence[str | Path], index: int) -> Table | None:
-        return read_table(RawFile.from_path(group[index])) if group else None
+    # The limit is on the search for models, which named columns make needless.
+    widest = math.inf if options.scores else limits.MAX_COLUMNS
 
-    shared_labels = table(labels, 0) if len(labels) == 1 else None
+    def table(path: str | Path) -> Table:
+        with limits.lowered_to(replace(limits.in_force(), columns=widest)):
+            return read_table(RawFile.from_path(path), encoding)
+
+    def one_each(given: Sequence[str | Path]) -> Iterator[Table | None]:
+        """A shared file is read once, and the others only when their turn comes."""
+        if len(given) > 1:
+            return map(table, given)
+        return repeat(table(given[0]) if given else None)
+
+    partners = [one_each(given) for given in (labels, validation, validation_labels)]
     files: list[ReadFile] = []
-    for index, path in enumerate(paths):
-        scores = read_table(RawFile.from_path(path))
-        truth = shared_labels or table(labels, index)
-        files.append(
-            read_file(
-                scores,
-                options.following(files[0].test if files else None),
-                truth,
-                table(validation, index),
-            )
-        )
+    for path in paths:
+        in_step = following(options, files[0].test if files else None)
+        files.append(read_file(table(path), in_step, *map(next, partners)))
     return files
 
 
@@ -97,7 +106,7 @@ def with_training(
             counts = counts.astype(np.int64)
     reflected = {}
     for name, prior in score_priors.items():
-        tested = comparison.find(name)[0].test.cases.class_counts
+        tested = comparison.find(name)[0].test.cases.class_mass
         reflected[name] = priors.resolve(prior, classes, counts, tested, "`--score-prior`")
     return with_priors(comparison, counts, reflected)
 

@@ -30,6 +30,14 @@ def serve(
     kind: o.KindName = None,
     labels: o.LabelFiles = None,
     validation: o.ValidationFiles = None,
+    validation_labels: o.ValidationLabelFiles = None,
+    key: o.Key = None,
+    model_column: o.ModelColumns = None,
+    split_column: o.SplitColumn = None,
+    weight: o.Weight = None,
+    weight_kind: o.WeightKind = None,
+    no_label: o.NoLabel = None,
+    encoding: o.Encoding = None,
     group: o.Group = None,
     train_counts: o.TrainCounts = None,
     score_prior: o.ScorePriors = None,
@@ -41,7 +49,22 @@ def serve(
     from longtail.ui.state.server import Served, Settings
 
     reading = o.ReadingOptions(
-        score, score_class, kind, labels, validation, group, train_counts, score_prior
+        score,
+        score_class,
+        kind,
+        labels,
+        validation,
+        group,
+        train_counts,
+        score_prior,
+        validation_labels,
+        key,
+        model_column,
+        split_column,
+        weight,
+        weight_kind,
+        no_label,
+        encoding,
     )
     if not files:
         reading.refuse(positive=positive)

@@ -83,6 +83,42 @@ LabelFiles = Annotated[
 ValidationFiles = Annotated[
     list[str] | None, Option(metavar="FILE", help="Rows to tune on, one file for each FILE.")
 ]
+ValidationLabelFiles = Annotated[
+    list[str] | None,
+    Option(metavar="FILE", help="True classes of the validation rows: one file, or one for each."),
+]
+Key = Annotated[
+    str | None,
+    Option(metavar="COLUMN", help="Each row's id, to join and pair on. 'none': go by row order."),
+]
+ModelColumns = Annotated[
+    list[str] | None,
+    Option(
+        metavar="COLUMN",
+        help="Says which model each row is from. Repeatable. 'none': all rows are one model's.",
+    ),
+]
+SplitColumn = Annotated[
+    str | None,
+    Option(metavar="COLUMN", help="Says train, validation or test. 'none': score every row."),
+]
+Weight = Annotated[
+    str | None, Option(metavar="COLUMN", help="How much each row counts. 'none': all the same.")
+]
+WeightKind = Annotated[
+    str | None,
+    Option(metavar="KIND", help="count (so many independent cases) or sampling (one case)."),
+]
+NoLabel = Annotated[
+    list[str] | None,
+    Option(
+        metavar="VALUE",
+        help="A true value that means no label. Repeatable. 'none': every value is a class.",
+    ),
+]
+Encoding = Annotated[
+    str | None, Option(metavar="NAME", help="Of text files, such as cp949. Default: guessed.")
+]
 Group = Annotated[
     str | None, Option(metavar="COLUMN", help="Rows that share this value are not independent.")
 ]
@@ -167,6 +203,18 @@ class ReadingOptions:
     group: str | None = None
     train_counts: str | None = None
     score_prior: list[str] | None = None
+    validation_labels: list[str] | None = None
+    key: str | None = None
+    model_column: list[str] | None = None
+    split_column: str | None = None
+    weight: str | None = None
+    weight_kind: str | None = None
+    no_label: list[str] | None = None
+    encoding: str | None = None
+
+    @property
+    def partner_files(self) -> list[str]:
+        return [*(self.labels or ()), *(self.validation or ()), *(self.validation_labels or ())]
 
     def read(
         self, files: list[str], truth: str | None = None, positive: Sequence[str] = ()
@@ -174,13 +222,24 @@ class ReadingOptions:
         from longtail import sources
         from longtail.analysis.decisions.priors import parse_pairs
         from longtail.readers.combine import combine
-        from longtail.readers.models import Options
+        from longtail.readers.options import Options
 
-        side = positive[0] if positive else None
         options = Options(
-            truth, tuple(self.score or ()), self.kind, side, self.group, self.score_class
+            truth=truth,
+            scores=tuple(self.score or ()),
+            kind=self.kind,
+            positive=positive[0] if positive else None,
+            group=self.group,
+            score_class=self.score_class,
+            key=self.key,
+            model_columns=tuple(self.model_column or ()),
+            split_column=self.split_column,
+            weight=self.weight,
+            weight_kind=self.weight_kind,
+            no_label=tuple(self.no_label or ()),
         )
-        read = sources.read_paths(files, options, self.labels or (), self.validation or ())
+        partners = (self.labels or (), self.validation or (), self.validation_labels or ())
+        read = sources.read_paths(files, options, *partners, self.encoding)
         comparison = sources.with_positive(combine(read), positive)
         counts = (
             None if self.train_counts is None else parse_pairs(self.train_counts, "--train-counts")

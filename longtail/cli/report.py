@@ -48,6 +48,14 @@ def report(
     kind: o.KindName = None,
     labels: o.LabelFiles = None,
     validation: o.ValidationFiles = None,
+    validation_labels: o.ValidationLabelFiles = None,
+    key: o.Key = None,
+    model_column: o.ModelColumns = None,
+    split_column: o.SplitColumn = None,
+    weight: o.Weight = None,
+    weight_kind: o.WeightKind = None,
+    no_label: o.NoLabel = None,
+    encoding: o.Encoding = None,
     group: o.Group = None,
     train_counts: o.TrainCounts = None,
     score_prior: o.ScorePriors = None,
@@ -63,13 +71,25 @@ def report(
     from longtail.analysis.evaluation.result import evaluate
 
     request = Request(**settings)
-    _check_output(
-        output,
-        [*(files or ()), *(labels or ()), *(validation or ()), *([dataset] if dataset else ())],
-    )
     reading = o.ReadingOptions(
-        score, score_class, kind, labels, validation, group, train_counts, score_prior
+        score,
+        score_class,
+        kind,
+        labels,
+        validation,
+        group,
+        train_counts,
+        score_prior,
+        validation_labels,
+        key,
+        model_column,
+        split_column,
+        weight,
+        weight_kind,
+        no_label,
+        encoding,
     )
+    _check_output(output, [*(files or ()), *reading.partner_files, *([dataset] if dataset else ())])
     if files:
         o.refuse_unused(
             "is for training, and does not go with prediction files",

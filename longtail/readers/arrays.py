@@ -14,7 +14,12 @@ from longtail.readers.columns.truth import as_classes
 from longtail.readers.formats.nested import columns_from_array, columns_from_values
 from longtail.readers.formats.table import Column, Table
 from longtail.readers.limits import check_size
-from longtail.readers.models import Options, Reading, read_models
+from longtail.readers.options import OFF, Options
+from longtail.readers.reading import Reading
+from longtail.readers.rows.labelling import with_tidy_truth
+from longtail.readers.rows.rows import Rows
+from longtail.readers.rows.weights import with_weights
+from longtail.readers.tables import read_rows
 from longtail.text import class_name, sorted_classes
 
 
@@ -52,6 +57,15 @@ def _columns(owner: str, title: str, values: Any) -> list[Column]:
     return columns_from_values(title, cells, lambda row: f"{owner}, row {row + 1}")
 
 
+def _one_column(name: str, values: Any) -> Column | None:
+    if values is None:
+        return None
+    columns = _columns(name, name, values)
+    if len(columns) != 1 or columns[0].is_vector:
+        raise InputError(f"{name} must hold one value a case.")
+    return replace(columns[0], name=name)
+
+
 def _reordered(y_true: Any, scores: Any) -> bool:
     """Rows are matched by position, which is wrong if two meaningful pandas indexes disagree."""
     indexes = [getattr(values, "index", None) for values in (y_true, scores)]
@@ -69,6 +83,7 @@ def read_arrays(
     classes: Sequence[object] | None,
     options: Options,
     groups: Any = None,
+    weights: Any = None,
 ) -> Reading:
     """One model. A frame's columns are matched to classes by name, and an array's by position."""
     owner = f"Model '{name}'"
@@ -76,33 +91,37 @@ def read_arrays(
     if len(truth) != 1:
         raise InputError("y_true must hold one true class a case.")
     columns = _columns(owner, "predictions", scores)
+    if not columns:
+        raise InputError(f"{owner} has no predictions.")
     if _reordered(y_true, scores):
         raise InputError(
             f"{owner} has the same index as y_true but in another order. "
             f"Align it first, as in scores.loc[y_true.index]."
         )
-    extra = [] if groups is None else _columns("groups", "groups", groups)
-    for what, column in ((owner, columns[:1]), ("groups", extra)):
-        if column and len(column[0]) != len(truth[0]):
-            raise InputError(
-                f"{what} has {len(column[0]):,} rows, but y_true has {len(truth[0]):,}."
-            )
+    group, weight = _one_column("groups", groups), _one_column("sample_weight", weights)
+    if _reordered(y_true, groups) or _reordered(y_true, weights):
+        raise InputError("groups and sample_weight must be in the same order as y_true's index.")
+    for what, column in ((owner, columns[0]), ("groups", group), ("sample_weight", weight)):
+        if column is not None and len(column) != len(truth[0]):
+            raise InputError(f"{what} has {len(column):,} rows, but y_true has {len(truth[0]):,}.")
     names = () if classes is None else tuple(map(class_name, to_numpy(classes).tolist()))
-    if names and columns and columns[0].is_vector and len(names) != columns[0].values.shape[1]:
+    if names and columns[0].is_vector and len(names) != columns[0].values.shape[1]:
         raise InputError(
             f"{owner} has {columns[0].values.shape[1]} columns, but classes lists {len(names)}."
         )
-    if not names and columns and columns[0].is_vector and truth[0].is_text:
+    if not names and columns[0].is_vector and truth[0].is_text:
         found = truth[0].labels.classes
         if sorted_classes(found) != tuple(sorted(found)):
             raise InputError(
                 f"{owner}: y_true holds numbers as text, which scikit-learn orders 1, 10, 2 and "
                 f"other tools 1, 2, 10. Give the columns' order, as in classes=model.classes_."
             )
-    table = Table(owner, [*columns, *extra], class_names=names)
-    if extra:
-        options = replace(options, group=extra[0].name)
-    reading = read_models(table, options, as_classes(table, truth[0]))
+    table = Table(owner, [*columns, *([weight] if weight else [])], class_names=names)
+    rows = Rows(table, as_classes(table, truth[0]), group=group)
+    # An array has no header to guess from: it is a count only if the caller says so.
+    kind = options.weight_kind or "sampling"
+    options = replace(options, weight=weight.name if weight else OFF, weight_kind=kind)
+    reading = read_rows(with_tidy_truth(with_weights(rows, options), options), options)
     if len(reading.models) > 1:
         raise InputError(
             f"{owner} reads as {len(reading.models)} models. Name its columns after the classes."

@@ -9,9 +9,8 @@ import numpy as np
 
 from longtail.errors import InputError
 from longtail.notes import Note, merge_files
-from longtail.predictions import Array, Comparison, Predictions, Run
-from longtail.readers import headers
-from longtail.readers.columns.families import ClassFinder
+from longtail.predictions import Array, Cases, Comparison, Predictions, Run
+from longtail.readers.columns.names import ClassFinder
 from longtail.readers.files import ReadFile
 from longtail.readers.limits import MAX_MODELS
 from longtail.text import quoted, sorted_classes
@@ -35,21 +34,18 @@ def combine(files: Sequence[ReadFile], names: Sequence[str] | None = None) -> Co
     ]
     runs: list[Run] = []
     for file in files:
-        tests = [_on_classes(model.predictions, classes) for model in file.test.models]
-        order = tests[0].cases.order_to_match(runs[0].test.cases) if runs else None
-        if order is not None:
-            tests = [test.take(order) for test in tests]
-            notes.append(
-                Note("joined_on_id", "rows were put in order by their ids.", file=file.test.name)
-            )
-        for index, (model, test) in enumerate(zip(file.test.models, tests, strict=True)):
+        for index, model in enumerate(file.test.models):
+            test = _on_classes(model.predictions, classes)
+            if runs:
+                test, remarks = _aligned(test, runs[0].test.cases, file.test.name)
+                notes += remarks
             validation = None
             if file.validation:
                 validation = _on_classes(file.validation.models[index].predictions, classes)
-            unlabelled = model.unlabelled
-            if unlabelled is not None:
-                unlabelled = _widen(unlabelled, model.predictions, classes)
-            runs.append(Run(test, validation=validation, unlabelled=unlabelled))
+            run = Run(test, validation=validation, unlabelled_weights=model.unlabelled_weights)
+            if model.unlabelled is not None:
+                run = replace(run, unlabelled=_widen(model.unlabelled, model.predictions, classes))
+            runs.append(run)
 
     comparison = Comparison(
         {name: (run,) for name, run in zip(names, runs, strict=True)},
@@ -57,11 +53,31 @@ def combine(files: Sequence[ReadFile], names: Sequence[str] | None = None) -> Co
         settings={"files": [file.test.name for file in files]},
     )
     if not comparison.paired:
-        same_truths = all(np.array_equal(run.test.truth, runs[0].test.truth) for run in runs)
-        cause = "ids" if same_truths else "true classes"
-        message = f"The files' {cause} differ, so the comparison is unpaired and less sensitive."
+        whose = "files" if len(files) > 1 else "models"
+        cause = _difference([run.test.cases for run in runs])
+        message = f"The {whose}' {cause} differ, so the comparison is unpaired and less sensitive."
         notes.append(Note("unpaired", message, "warning"))
     return replace(comparison, notes=tuple(merge_files(notes)))
+
+
+def _aligned(test: Predictions, first: Cases, file: str) -> tuple[Predictions, list[Note]]:
+    """The rows in the first model's order, where their ids give one."""
+    order = test.cases.order_to_match(first)
+    if order is None:
+        return test, []
+    return test.take(order), [
+        Note("joined_on_id", "rows were put in order by their ids.", file=file)
+    ]
+
+
+def _difference(every: Sequence[Cases]) -> str:
+    first = every[0]
+    if len({cases.weights is None for cases in every}) > 1:
+        return "weights (only some have any)"
+    if not all(np.array_equal(cases.truth, first.truth) for cases in every):
+        return "true classes"
+    same_weights = all(np.array_equal(cases.row_weights, first.row_weights) for cases in every)
+    return "ids" if same_weights else "weights"
 
 
 def with_priors(
@@ -95,8 +111,7 @@ def model_names(files: Sequence[ReadFile]) -> list[str]:
                     [stem, f"{path.parent.name}/{stem}".lstrip("/"), path.name, str(path)]
                 )
             else:
-                title = model.title if len(model.columns) == 1 else headers.model_name(model.title)
-                title = title or model.title.strip("_. ") or stem
+                title = model.name or stem
                 choices.append(
                     [title, f"{stem}: {title}", f"{path.name}: {title}", f"{path}: {title}"]
                 )

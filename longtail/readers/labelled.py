@@ -8,12 +8,9 @@ from longtail.errors import InputError
 from longtail.notes import Note
 from longtail.predictions import Array
 from longtail.readers import headers
-from longtail.readers.columns.truth import (
-    as_classes,
-    by_header,
-    could_hold_classes,
-    usual_spellings,
-)
+from longtail.readers.columns.evidence import could_hold_classes
+from longtail.readers.columns.names import usual_spellings
+from longtail.readers.columns.truth import as_classes, by_header
 from longtail.readers.formats.containers import RawFile, read_table
 from longtail.readers.formats.table import Column, Table
 from longtail.text import count, quoted, sorted_classes

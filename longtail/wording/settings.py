@@ -81,7 +81,8 @@ def describe(result: Result) -> str:
     scored = f"scored under the {mix} mix" if isinstance(mix, str) else "scored under a custom mix"
     if request.prevalence is not None:
         scored += f" with {share_text(request.prevalence)} positives"
-    parts += [f"{listing(rows, 4, 'or')} test rows", scored]
+    noun = "weighted test rows" if comparison.weighted else "test rows"
+    parts += [f"{listing(rows, 4, 'or')} {noun}", scored]
     if result.sides:
         parts.append(f"positive: {result.sides.positive_name}")
     if request.calibrate:

@@ -19,7 +19,7 @@ from longtail.readers import limits
 from longtail.readers.combine import combine
 from longtail.readers.files import read_file
 from longtail.readers.formats.containers import RawFile, read_table
-from longtail.readers.models import Options
+from longtail.readers.options import Options
 
 CLASS_SETS = [
     ("cat", "dog"),
@@ -210,16 +210,6 @@ def test_a_lone_score_may_be_for_the_negative_class():
     assert "is for 'legit', say so with `score_class`" in repr(longtail.compare(read(text)))
     report = longtail.compare(read(text, score_class="legit"))
     assert report.table.loc["f", "roc_auc"] == 1 and report.rule()["positive"] == ["fraud"]
-
-
-@pytest.mark.parametrize(
-    ("header", "parts", "warned"),
-    [("model", "rf svm", True), ("Split", "train test", True), ("split", "1 2", False)],
-)
-def test_stacked_tables_are_not_pooled_in_silence(header, parts, warned):
-    rows = [f"{part},{y},0.{3 + y}" for part in parts.split() for y in (0, 1)]
-    report = repr(longtail.compare(read("\n".join([f"{header},y,p", *rows]))))
-    assert ("Warning: f: the rows for" in report) == warned
 
 
 def test_validation_files_in_another_order_are_refused(tmp_path):

@@ -11,7 +11,7 @@ from longtail import InputError
 from longtail.readers.combine import combine
 from longtail.readers.files import read_file
 from longtail.readers.formats.containers import RawFile, read_table
-from longtail.readers.models import Options
+from longtail.readers.options import Options
 
 ROWS = 40
 KEYS = {

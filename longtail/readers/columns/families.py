@@ -8,26 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from longtail.readers import headers
+from longtail.readers.columns.names import ClassFinder
 from longtail.readers.formats.table import Column
 from longtail.text import class_name
-
-
-class ClassFinder:
-    """Finds a class by exact name, else ignoring case, else ignoring punctuation as R does."""
-
-    def __init__(self, classes: Collection[str]) -> None:
-        self._forms: list[dict[str, str | None]] = [{}, {}, {}]
-        for name in filter(None, classes):
-            for known, form in zip(self._forms, _forms(name), strict=True):
-                known[form] = None if form in known else name
-
-    def __call__(self, text: str) -> str | None:
-        pairs = zip(self._forms, _forms(class_name(text)), strict=True)
-        return next((known[form] for known, form in pairs if form in known), None)
-
-
-def _forms(name: str) -> tuple[str, str, str]:
-    return name, name.casefold(), re.sub(r"(?<=\w)[\W_](?=\w)", " ", name.casefold())
 
 
 def splits(header: str) -> Iterator[tuple[str, str, str]]:

@@ -1,19 +1,20 @@
 """Columns that say which case a row is. A header may suggest one, and the values decide."""
 
-from collections.abc import Collection
+from collections.abc import Sequence
 
 from longtail.predictions import is_row_count
 from longtail.readers import headers
-from longtail.readers.formats.table import Column, Table
+from longtail.readers.formats.table import Column
 
 
-def could_be_key(column: Column) -> bool:
+def could_be_key(column: Column, may_repeat: bool = False) -> bool:
     """Names or whole numbers that seldom repeat, under a header that claims no other role."""
     if column.is_vector or column.fractional or headers.says(column.name, headers.SCORE_WORDS):
         return False
     if headers.truth_tier(column.name) is not None:
         return False
-    return 2 * column.sample.distinct_count >= len(column.sample)
+    distinct = column.sample.distinct_count
+    return 2 * distinct >= len(column.sample) or (may_repeat and distinct > 5)
 
 
 def is_unique(column: Column) -> bool:
@@ -25,23 +26,17 @@ def is_fresh_index(column: Column) -> bool:
     return headers.is_index(column.name) and is_row_count(column.keys)
 
 
-def id_candidates(table: Table, taken: Collection[Column | None] = ()) -> list[Column]:
+def id_candidates(columns: Sequence[Column]) -> list[Column]:
     """The columns that may name this file's rows, likeliest first."""
 
     def holds_names(column: Column) -> bool:
         # A sentence may be the model's own, such as a judge's reasons, and so names nothing.
-        return not column.numeric and not any(" " in name for name in column.sample.labels.names)
+        names = column.sample.labels.names
+        return not column.numeric and len(names) > 2 and not any(" " in name for name in names)
 
     found = [
         column
-        for column in table.columns
-        if column not in taken
-        and could_be_key(column)
-        and (headers.is_id(column.name) or holds_names(column))
+        for column in columns
+        if could_be_key(column) and (headers.is_id(column.name) or holds_names(column))
     ]
     return sorted(found, key=lambda c: (headers.is_index(c.name), not headers.is_id(c.name)))
-
-
-def id_column(table: Table, taken: Collection[Column | None] = ()) -> Column | None:
-    """A column that names each row once. `taken` columns have another role."""
-    return next(filter(is_unique, id_candidates(table, taken)), None)

@@ -53,10 +53,12 @@ def guess_per_class(scores: Array, title: str, complain: Complain) -> tuple[Kind
                 f"its scores {fault}, while other rows are probabilities that sum to {whole}. "
                 f"Correct the row, or say what the scores are with `--kind`.",
             )
-    if scores.max() <= 1e-6 and (np.abs(np.exp(scores).sum(axis=1) - 1) <= ROUNDING).all():
-        return "log-probability", "each row's exponentials sum to about 1"
-    if said and not negative.any() and scores.max() <= 1:
-        return "probability", "the header says so; rows were rescaled to sum to 1"
+    if scores.max() <= 1e-6:
+        totals = np.exp(np.logaddexp.reduce(scores, axis=1))  # without a second matrix
+        if (np.abs(totals - 1) <= ROUNDING).all():
+            return "log-probability", "each row's exponentials sum to about 1"
+    if not negative.any() and scores.max() <= 1:
+        return "probability", "they lie within 0 to 1; rows were rescaled to sum to 1"
     return "logit", "its rows are not probabilities"
 
 
@@ -87,7 +89,7 @@ def in_percent(scores: Array, kind: Kind) -> bool:
 
 
 def validate(scores: Array, kind: Kind, complain: Complain) -> Array:
-    """Refuse impossible values, and make each row of probabilities sum to 1. Scores are 2-D."""
+    """Refuse impossible values, and make each row of probabilities sum to 1, in place. 2-D."""
 
     def refuse(bad: Array, fault: str) -> None:
         if bad.any():
@@ -104,7 +106,8 @@ def validate(scores: Array, kind: Kind, complain: Complain) -> Array:
     if kind == "log-probability":
         refuse(scores > 1e-6, "is above 0, so it is no log-probability. Choose another `--kind`.")
         return np.minimum(scores, 0)
-    refuse(np.abs(scores) > 1e25, "is too large to be a score. Correct the cell or remove the row.")
+    too_large = (scores > 1e25) | (scores < -1e25)
+    refuse(too_large, "is too large to be a score. Correct the cell or remove the row.")
     if kind not in ("probability", "confidence"):
         return scores
     outside = (scores < -1e-6) | (scores > 1 + (1e-4 if lone else ROUNDING))
@@ -113,7 +116,7 @@ def validate(scores: Array, kind: Kind, complain: Complain) -> Array:
     )
     if lone:
         return np.asarray(np.clip(scores, 0, 1))
-    scores = np.maximum(scores, 0)
+    np.maximum(scores, 0, out=scores)
     totals = scores.sum(axis=1, keepdims=True)
     refuse(totals == 0, "and the rest of its row are all 0. Correct or remove the row.")
     scores /= np.where(np.abs(totals - 1) > EXACT, totals, 1)

@@ -1,33 +1,72 @@
-"""Finding the column of true classes."""
+"""Finding the column of true classes. A header suggests one, and the values decide."""
 
 import re
-from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from longtail.errors import InputError
-from longtail.notes import Note
 from longtail.readers import headers
-from longtail.readers.columns.families import named_families
-from longtail.readers.formats.table import Column, Labels, Table
+from longtail.readers.columns import evidence
+from longtail.readers.columns.confidence import high_whichever_class
+from longtail.readers.columns.evidence import could_hold_classes, share_named
+from longtail.readers.columns.markers import likely_markers
+from longtail.readers.columns.names import plain_spelling
+from longtail.readers.columns.onehot import find_one_hot, folded
+from longtail.readers.columns.outputs import Outputs
+from longtail.readers.columns.predicted import holds_words
+from longtail.readers.formats.table import Column, Table
 from longtail.readers.limits import MAX_CLASSES, check_classes
 from longtail.text import quoted
 
-
-def could_hold_classes(column: Column) -> bool:
-    if column.is_vector or column.fractional or column.sample.missing.all():
-        return False
-    distinct = column.sample.distinct_count
-    return (
-        distinct < len(column.sample) or distinct < 20
-    ) and column.distinct_count <= 2 * MAX_CLASSES
+FEATURE_LIKE_TIER = 3
+"""From here on, a truth header such as `class` is as often a feature's."""
 
 
-def find_truth(table: Table, named: str | None, reserved: Sequence[Column] = ()) -> Column:
-    """`reserved` columns have been given another job by the user."""
-    column = table.find(named, "`--truth`") if named else _guess(table, reserved)
-    return as_classes(table, column)
+@dataclass(frozen=True, eq=False)
+class Truth:
+    """
+    Attributes:
+        sources: the table's columns that it was made from.
+        by_elimination: neither its header nor the model's columns pointed to it.
+        instead_of: a column with a truth's header, which was taken for the model's answer.
+    """
+
+    column: Column
+    sources: tuple[Column, ...]
+    by_elimination: bool = False
+    instead_of: Column | None = None
+
+
+def find_truth(
+    table: Table, named: str | None, reserved: Collection[Column] = (), alone: bool = False
+) -> Truth:
+    """`reserved` columns have another job. `alone` says that the table is a labels file."""
+    if named:
+        return _found(table, table.find(named, "`--truth`"))
+    columns = [column for column in table.columns if column not in reserved]
+    known = _knime_target(columns) or by_header(table, columns)
+    if known is not None and headers.truth_tier(known.name) in (0, None):
+        return _found(table, known)
+    is_weak = known is None or (headers.truth_tier(known.name) or 0) >= FEATURE_LIKE_TIER
+    if is_weak and (one_hot := find_one_hot(table, columns, alone)):
+        return Truth(folded(one_hot), tuple(one_hot))
+    outputs = Outputs.of(table)
+    candidates = [c for c in columns if c is not known and _is_candidate(c, outputs)]
+    if known is None:
+        return _by_values(table, candidates, outputs)
+    if not could_hold_classes(known):
+        return _found(table, known)
+    if is_weak and (better := _better_than(known, candidates, outputs)):
+        return _by_values(table, better, outputs)
+    if twin := _twin_of_an_answer(table, known, candidates, outputs):
+        return Truth(as_classes(table, twin), (twin,), instead_of=known)
+    return _found(table, known)
+
+
+def _found(table: Table, column: Column, by_elimination: bool = False) -> Truth:
+    return Truth(as_classes(table, column), (column,), by_elimination)
 
 
 def as_classes(table: Table, column: Column) -> Column:
@@ -47,26 +86,12 @@ def as_classes(table: Table, column: Column) -> Column:
     return column
 
 
-def usual_spellings(
-    file: str, names: Collection[str], truth: Labels
-) -> tuple[dict[str, str], list[Note]]:
-    """Each name's commonest spelling. 'Yes' and 'yes' are one class; 'A' and 'a' may be two."""
-    rows = Counter(dict(zip(truth.names, np.bincount(truth.codes).tolist(), strict=True)))
-    usual: dict[str, str] = {}
-    spelling = {
-        name: usual.setdefault(name.casefold() if len(name) > 1 else name, name)
-        for name in sorted(names, key=lambda name: (-rows[name], name))
-    }
-    merged = sorted(name for name in names if spelling[name] != name)
-    note = Note("merged_spellings", f"letter case was ignored in {quoted(merged)}.", file=file)
-    return spelling, [note] if merged else []
-
-
 def by_header(table: Table, columns: Sequence[Column]) -> Column | None:
     """The column with the most trusted of the known truth headers."""
+    tiers = {column: headers.truth_tier(column.name) for column in columns}
     for tier in range(len(headers.TRUTH_TIERS)):
         # A column of scores may be called `True`, after its class.
-        found = [c for c in columns if headers.truth_tier(c.name) == tier and not _holds_scores(c)]
+        found = [c for c in columns if tiers[c] == tier and not _holds_scores(c)]
         if len(found) > 1 and not any(c.is_vector for c in found):
             first = np.array(found[0].labels.names)[found[0].labels.codes]
             if any((np.array(c.labels.names)[c.labels.codes] != first).any() for c in found[1:]):
@@ -86,82 +111,126 @@ def _holds_scores(column: Column) -> bool:
     )
 
 
-def _guess(table: Table, reserved: Sequence[Column]) -> Column:
-    columns = [column for column in table.columns if column not in reserved]
-    for column in columns:  # KNIME names the target in its other headers
-        target = re.fullmatch(r"P \((.+?)=.*\)|Prediction \((.+)\)", column.name, re.IGNORECASE)
-        for other in columns if target else ():
-            if target and other.name.casefold() == (target[1] or target[2]).casefold():
-                return other
-    candidates = [
+def _knime_target(columns: Sequence[Column]) -> Column | None:
+    """KNIME names the target in its other headers."""
+    pattern = re.compile(r"P \((.+?)=.*\)|Prediction \((.+)\)", re.IGNORECASE)
+    matches = filter(None, (pattern.fullmatch(column.name) for column in columns))
+    targets = {(match[1] or match[2]).casefold() for match in matches}
+    return next((column for column in columns if column.name.casefold() in targets), None)
+
+
+def _is_candidate(column: Column, outputs: Outputs) -> bool:
+    if headers.says(column.name, headers.SCORE_WORDS) or headers.is_bookkeeping(column.name):
+        return False
+    if not could_hold_classes(column) or " ".join(headers.words(column.name)) in headers.STACKING:
+        return False
+    if len(column.labels.classes) > 1:
+        return True
+    # `None` or `NA` is a second class when the predictions or a score column name it.
+    names = set(column.labels.names) - {""}
+    predicted = any(len(names.intersection(p.labels.names)) > 1 for p in outputs.predictions)
+    return len(names) > 1 and (predicted or outputs.classes_named(column) > 1)
+
+
+def _better_than(known: Column, candidates: list[Column], outputs: Outputs) -> list[Column]:
+    """The candidates that fit the model's columns where one called `class` or `correct` fails."""
+    if known.name.casefold() == "correct":
+        judged = [c for c in candidates if outputs.are_judged_by(known, c)]
+        if judged := [c for c in judged if not outputs.decide_it(c)]:
+            return judged
+    rivals = [column for column in candidates if not outputs.decide_it(column)]
+    for fits in (outputs.repeat_its_header, outputs.score_its_classes, outputs.predict_its_classes):
+        if fits(known):
+            return []
+        if better := list(filter(fits, rivals)):
+            return better
+    if len(outputs.scores) == 1 and not outputs.predictions and not _has_two_classes(known):
+        twins = [column for column in rivals if share_named(column, known) == 1]
+        return [] if twins else list(filter(_has_two_classes, rivals))
+    return []
+
+
+def _twin_of_an_answer(
+    table: Table, known: Column, candidates: list[Column], outputs: Outputs
+) -> Column | None:
+    """Some tools write their own answer as `label`. The truth is then the column like it."""
+    twins = [
         column
-        for column in columns
-        if not headers.says(column.name, headers.SCORE_WORDS)
-        and not headers.is_bookkeeping(column.name)
-        and could_hold_classes(column)
+        for column in candidates
+        if min(share_named(column, known), share_named(known, column)) >= 0.9
+        and not evidence.is_copy(column, known)
+        and not headers.says(column.name, {"correct"})
     ]
-    known = by_header(table, columns)
-    if known is not None:
-        return _unless_a_prediction(known, candidates, columns)
+    if len(twins) != 1 or outputs.predictions or outputs.decide_it(twins[0]):
+        return None
+    if outputs.decide_it(known):  # a few rows can be separated by chance
+        return twins[0] if len(known) >= 8 else None
+    # Else a confidence belongs to the nearest column of classes before it.
+    place = table.columns.index
+    for score in outputs.scores:
+        before = [column for column in (known, *twins) if place(column) < place(score)]
+        answer = max(before, key=place, default=known)
+        is_confidence = high_whichever_class(score, known) or not _has_two_classes(known)
+        generic = len(outputs.scores) == 1 and not headers.model_name(score.name)
+        plainly_a_twin = holds_words(known) or headers.says(twins[0].name, {"label", "class"})
+        if answer is known and is_confidence and generic:
+            return (
+                twins[0] if plainly_a_twin or _could_be_its_answer(score, known, twins[0]) else None
+            )
+    return None
 
-    numeric = [column for column in table.columns if column.numeric]
-    predicted = [
-        c
-        for c in columns
-        if headers.says(c.name, headers.PREDICTION_WORDS) and could_hold_classes(c)
-    ]
 
-    def named_by_scores(column: Column) -> bool:
-        families = named_families([c for c in numeric if c is not column], column.labels.names)
-        return any(covered > max(1, len(column.labels.classes) / 2) for _, covered in families)
+def _could_be_its_answer(confidence: Column, one: Column, other: Column) -> bool:
+    """Two columns of 0 and 1 may be unrelated. A model's answer mostly agrees with the truth."""
+    agreed = evidence.agreement(one, other)
+    sides = evidence.sides(one), evidence.sides(other)
+    if sides[0] is None or sides[1] is None:
+        return bool(agreed.mean() > 0.5)
+    return bool(evidence.strength(sides[0], sides[1]) > 1 and np.nanmin(confidence.numbers) >= 0.5)
 
-    def named_by_predictions(column: Column) -> bool:
-        return any(p.labels.classes & column.labels.classes for p in predicted)
 
-    def two_classes(column: Column) -> bool:
-        return len(column.labels.classes) == 2
+def _has_two_classes(column: Column) -> bool:
+    classes = column.labels.classes - set(likely_markers(column.labels.classes))
+    return len(set(map(plain_spelling, classes))) == 2
 
-    def has_several_classes(column: Column) -> bool:
-        """`None` or `NA` counts as one when the predictions or a score column name it."""
-        names = set(column.labels.names) - {""}
+
+def _by_values(table: Table, candidates: list[Column], outputs: Outputs) -> Truth:
+    def could_be_predicted(column: Column) -> bool:
+        """Predictions may also be numbers that stand for the truth's names."""
         return (
-            len(column.labels.classes) > 1
-            or any(len(names.intersection(p.labels.names)) > 1 for p in predicted)
-            or any(covered > 1 for _, covered in named_families(numeric, names))
+            outputs.predict_its_classes(column)
+            or outputs.score_its_classes(column)
+            or (not column.numeric and any(other.numeric for other in outputs.predictions))
         )
 
-    candidates = list(filter(has_several_classes, candidates))
-    if predicted and not any(column.numeric for column in predicted):
-        candidates = [c for c in candidates if named_by_predictions(c) or named_by_scores(c)]
-    for test in (named_by_scores, named_by_predictions, two_classes):
-        candidates = [column for column in candidates if test(column)] or candidates
+    def is_not_the_models(column: Column) -> bool:
+        return not outputs.decide_it(column)
+
+    if outputs.predictions:
+        candidates = list(filter(could_be_predicted, candidates))
+    tests: tuple[Callable[[Column], bool], ...] = (
+        outputs.score_its_classes,
+        outputs.predict_its_classes,
+        _has_two_classes,
+    )
+    for test in tests:
+        candidates = list(filter(test, candidates)) or candidates
+    if len(candidates) == 2 and share_named(*candidates) >= 0.9 and len(table) >= 8:
+        candidates = list(filter(is_not_the_models, candidates)) or candidates
+    candidates = list(filter(outputs.repeat_its_header, candidates)) or candidates
     if len(candidates) > 1:
         raise _ambiguous(table, candidates)
     if not candidates:
         raise InputError(
             f"{table.name} has no column of true classes among "
-            f"{quoted((column.name for column in table.columns), 8)}. Name it with "
+            f"{quoted((column.title for column in table.columns), 8)}. Name it with "
             f"`--truth COLUMN`, or give the true classes in a second file with `--labels FILE`."
         )
-    return candidates[0]
-
-
-def _unless_a_prediction(known: Column, candidates: list[Column], columns: list[Column]) -> Column:
-    """Some tools write their answer as `label`, and their confidence in it as `score`."""
-    scores = [c for c in columns if c.name.casefold() == "score" and c.numeric]
-    if known.name.casefold() != "label" or not scores or not could_hold_classes(known):
-        return known
-    twins = [
-        column
-        for column in candidates
-        if column is not known
-        and column.labels.classes == known.labels.classes
-        and not headers.says(column.name, headers.PREDICTION_WORDS)
-    ]
-    confident = len(known.labels.classes) > 2 or np.nanmin(scores[0].numbers) >= 0.5
-    return (
-        twins[0] if len(twins) == 1 and confident and np.nanmax(scores[0].numbers) <= 1 else known
+    (found,) = candidates
+    pointed_to = outputs.repeat_its_header(found) or (
+        holds_words(found) and (outputs.classes_named(found) or outputs.predict_its_classes(found))
     )
+    return _found(table, found, by_elimination=not pointed_to)
 
 
 def _ambiguous(table: Table, columns: Sequence[Column]) -> InputError:

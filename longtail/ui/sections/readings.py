@@ -9,7 +9,7 @@ import streamlit as st
 
 from longtail.panels.panel import Tile
 from longtail.predictions import KINDS, Comparison
-from longtail.readers.models import Reading
+from longtail.readers.reading import Reading
 from longtail.teaching.examples import EXAMPLE_SETS, ExampleSet
 from longtail.text import count, listing, short_names
 from longtail.ui.controls import priors, widgets

@@ -12,7 +12,7 @@ import streamlit as st
 from longtail.analysis.decisions.priors import parse_pairs
 from longtail.errors import InputError
 from longtail.predictions import Comparison
-from longtail.readers.models import Options
+from longtail.readers.options import Options
 from longtail.sources import with_training
 from longtail.ui.state import datasets, server, url
 from longtail.ui.state.datasets import SERVED, UPLOADS

@@ -1,6 +1,7 @@
 """Which row of a labels file belongs to each row of predictions."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from longtail.predictions import Array, is_row_count
 from longtail.readers import headers
 from longtail.readers.columns.keys import could_be_key, is_fresh_index, is_unique
 from longtail.readers.formats.table import Column, Table
+from longtail.readers.rows.rows import is_off
 from longtail.text import quoted, shorten
 
 KeyPair = tuple[Column, Column]
@@ -25,16 +27,24 @@ class Join:
     doubt: str | None = None
 
 
-def join(table: Table, labels: Table, truth_name: str | None = None) -> Join:
+def join(
+    table: Table, labels: Table, truth_name: str | None = None, key_name: str | None = None
+) -> Join:
     """By a key under any header, else by several columns together, else by row order."""
+    if is_off(key_name, table):
+        return _by_row_order(table, labels, [], [])
     theirs = _beside_the_truth(labels, truth_name)
-    our_keys = [column for column in table.columns if could_be_key(column)]
+    if key_name:
+        return _on_named_key(table, labels, theirs, key_name)
     their_keys = [column for column in theirs if could_be_key(column) and is_unique(column)]
     pairs = [
         (mine, other)
-        for mine in our_keys
+        for mine in table.columns
         for other in their_keys
-        if not is_fresh_index(mine) and not is_fresh_index(other)
+        # In a table that stacks several models, each id comes once for each.
+        if could_be_key(mine, may_repeat=not mine.numeric or _headers_agree((mine, other)))
+        and not is_fresh_index(mine)
+        and not is_fresh_index(other)
     ]
     shared = [
         (mine, other)
@@ -48,6 +58,30 @@ def join(table: Table, labels: Table, truth_name: str | None = None) -> Join:
     for pair in pairs:
         _check_none_missing(table, labels, pair)
     return _by_row_order(table, labels, pairs, shared)
+
+
+def _on_named_key(table: Table, labels: Table, theirs: list[Column], name: str) -> Join:
+    """The name need be in only one of the files: the other's column is found by its values."""
+
+    def called(columns: Sequence[Column]) -> list[Column]:
+        return [column for column in columns if column.name.casefold() == name.strip().casefold()]
+
+    if not called(theirs):
+        table.find(name, "`--key`")
+    pairs = [
+        (mine, other)
+        for mine in called(table.columns) or filter(could_be_key, table.columns)
+        for other in called(theirs) or filter(could_be_key, theirs)
+        if not mine.is_vector and not other.is_vector and is_unique(other)
+    ]
+    if found := _on_one_key(table, labels, pairs):
+        return replace(found, doubt=None)
+    for pair in pairs:
+        _check_none_missing(table, labels, pair)
+    raise InputError(
+        f"{table.name} cannot be joined to {labels.name} on '{name}' (`--key`). The labels file "
+        f"must have each of the ids exactly once."
+    )
 
 
 def _beside_the_truth(labels: Table, truth_name: str | None) -> list[Column]:
@@ -125,7 +159,7 @@ def _on_one_key(table: Table, labels: Table, pairs: list[KeyPair]) -> Join | Non
             ways = (f"'{a.title}' with '{b.title}'" for a, b in (*best.keys, *rival.keys))
             raise InputError(
                 f"{table.name} can be joined to {labels.name} in two ways that give different "
-                f"labels: {', or '.join(ways)}. Remove the column that is not the id."
+                f"labels: {', or '.join(ways)}. Choose with `--key COLUMN`."
             )
     return best
 

@@ -1,0 +1,87 @@
+"""What came of reading a file: its models, and an account of how they were found."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from longtail.notes import Note
+from longtail.predictions import Array, Kind, Predictions
+from longtail.readers.formats.table import Table
+from longtail.readers.options import Options
+from longtail.text import shorten
+
+Role = Literal[
+    "truth", "score", "confidence", "prediction", "id", "group", "weight", "count", "model", "split"
+]
+PREVIEW_ROWS = 5
+PREVIEW_COLUMNS = 40
+
+
+@dataclass(frozen=True, eq=False)
+class ReadModel:
+    """
+    Attributes:
+        name: what tells it from the file's other models.
+        read_as: the kind of its columns. With two classes, a confidence becomes a probability.
+        unlabelled: the scores of the rows with no label, and `unlabelled_weights` their weights.
+    """
+
+    name: str
+    columns: tuple[str, ...]
+    read_as: Kind
+    predictions: Predictions
+    positive: str | None
+    unlabelled: Array | None = None
+    unlabelled_weights: Array | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """`roles` is by column name. A column that is not in it was not used."""
+
+    name: str
+    truth_column: str
+    models: tuple[ReadModel, ...]
+    rows_left_out: int
+    notes: tuple[Note, ...]
+    roles: Mapping[str, Role] = field(default_factory=dict)
+
+
+def following(options: Options, first: Reading | None) -> Options:
+    """The options for a later file, which keeps the first one's positive class."""
+    return replace(options, earlier_positive=first.models[0].positive) if first else options
+
+
+@dataclass(frozen=True)
+class PreviewColumn:
+    title: str
+    role: Role | None
+    cells: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Preview:
+    """A table's first rows, small enough to keep after the table has gone."""
+
+    columns: tuple[PreviewColumn, ...]
+    more_columns: int
+
+
+def preview(table: Table, roles: Mapping[str, Role]) -> Preview:
+    """In a wide table, the rarest roles are the last to be cut."""
+
+    def likelier_cut(place: int) -> tuple[bool, bool]:
+        role = roles.get(table.columns[place].name)
+        return role is None, role == "score"
+
+    shown = sorted(sorted(range(len(table.columns)), key=likelier_cut)[:PREVIEW_COLUMNS])
+    rows = range(min(PREVIEW_ROWS, len(table)))
+    columns = tuple(
+        PreviewColumn(
+            column.title,
+            roles.get(column.name),
+            tuple(shorten(" ".join(column.cell(row).split()), 40) for row in rows),
+        )
+        for column in (table.columns[place] for place in shown)
+    )
+    return Preview(columns, len(table.columns) - len(columns))

@@ -1,0 +1,1 @@
+"""Which rows of a table are cases, whose they are, and how much each counts."""

@@ -1,0 +1,101 @@
+"""A column that says which rows were for training, for validation and for testing."""
+
+import re
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+
+from longtail.errors import InputError
+from longtail.readers import headers
+from longtail.readers.formats.table import Column
+from longtail.readers.options import Options
+from longtail.readers.rows.rows import Rows, is_off
+from longtail.text import count, quoted, sorted_classes
+
+Part = Literal["unused", "validation", "test"]
+_PARTS: dict[Part, str] = {
+    "unused": "train|training|ignored",
+    "validation": "val|valid|validation|validate|dev|tune|tuning|calib|calibration",
+    "test": "test|testing|holdout|hold out|held out|heldout|eval|evaluation|public|private",
+}
+
+
+def _part(name: str) -> Part | None:
+    """
+    >>> _part("1_Training"), _part("val set"), _part("test2"), _part("contest")
+    ('unused', 'validation', 'test', None)
+    """
+    phrase = " ".join(word for word in headers.words(name) if not word.isdigit())
+    matches = (part for part, said in _PARTS.items() if re.fullmatch(f"({said})( set)?", phrase))
+    return next(matches, None)
+
+
+def holds_split_names(column: Column) -> bool:
+    if column.is_vector or column.numeric or column.sample.distinct_count > 12:
+        return False
+    if headers.truth_tier(column.name) is not None:
+        return False
+    parts = [_part(name) for name in column.labels.names]
+    # `public` and `private`, or `valid` alone, are as likely a feature's values or a model's.
+    telling = len(set(parts)) > 1 or headers.says(column.name, {"usage", *headers.STACKING})
+    return all(parts) and telling
+
+
+def split_rows(rows: Rows, options: Options) -> tuple[Rows, Rows | None]:
+    """Training rows are left out. With no test rows, the validation rows are the ones scored."""
+    column = _split_column(rows, options.split_column)
+    if column is None:
+        return rows, None
+    rows = rows.with_role("split", column)
+    names: dict[Part | None, list[str]] = {part: [] for part in _PARTS}
+    for name in sorted_classes(column.labels.names):
+        names[_part(name)].append(name)
+    scored = names["test"] or names["validation"]
+    tuning = names["validation"] if names["test"] else []
+    if not scored:
+        message = (
+            f"'{column.name}' says that every row is {quoted(names['unused'])}. A model's "
+            f"results on its own training rows are too good."
+        )
+        return rows.with_note("training_rows", message, "warning"), None
+    if not tuning and not names["unused"]:
+        return rows, None
+
+    def rows_called(some: list[str]) -> Rows:
+        return rows.take(np.flatnonzero(column.labels.indices(dict.fromkeys(some, 0)) == 0))
+
+    test, validation = rows_called(scored), rows_called(tuning) if tuning else None
+    left_out = len(rows) - len(test) - len(validation or ())
+    message = f"by '{column.name}', the {count(len(test), 'row')} of {quoted(scored)} are scored"
+    if validation:
+        message += f"; the {len(validation):,} of {quoted(tuning)} are validation rows"
+    if left_out:
+        message += f"; the {left_out:,} of {quoted(names['unused'])} are left out"
+    test = replace(test, left_out=rows.left_out + left_out)
+    return test.with_note("split_column", f"{message}."), validation
+
+
+def _split_column(rows: Rows, named: str | None) -> Column | None:
+    if is_off(named, rows.table):
+        return None
+    if named:
+        column = rows.table.find(named, "`--split-column`")
+        unknown = [] if column.is_vector else [n for n in column.labels.names if not _part(n)]
+        if unknown or column.is_vector:
+            raise InputError(
+                f"{rows.table.name}: `--split-column` needs train, validation or test in every "
+                f"row, but '{column.name}' holds {quoted(sorted_classes(unknown)) or 'arrays'}."
+            )
+        return column
+    found = [
+        column
+        for column in rows.free
+        if holds_split_names(column) and column.labels.classes != rows.truth.labels.classes
+    ]
+    if len(found) > 1:
+        raise InputError(
+            f"{rows.table.name}: {quoted((c.name for c in found), last='or')} could say which "
+            f"rows are for testing. Choose with `--split-column COLUMN`."
+        )
+    return found[0] if found else None
