@@ -48,4 +48,6 @@ def _merged(notes: list[Note]) -> Note:
     for note in notes:
         files_by_text.setdefault(note.text, []).append(note.file)
     parts = [f"{listing(files, len(files))}: {text}" for text, files in files_by_text.items()]
-    return replace(notes[0], text=" ".join(parts), file="")
+    # What is only a remark about the first file may be a warning about another.
+    gravest = next((note for note in notes if note.level == "warning"), notes[0])
+    return replace(gravest, text=" ".join(parts), file="")
