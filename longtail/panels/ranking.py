@@ -15,7 +15,7 @@ from longtail.panels import figures
 from longtail.panels.panel import Frames, Panel
 from longtail.panels.question import NO_MODEL, Scope
 from longtail.predictions import Comparison
-from longtail.wording.thresholds import shipping_sentence
+from longtail.wording.thresholds import shipping_sentence, weighted_counts_sentence
 from longtail.wording.verdict import (
     basis,
     break_even_sentence,
@@ -76,9 +76,12 @@ def who_wins(result: Result) -> Panel:
         return Panel(verdict(result))
     first = "'First' is the chance of ranking first." if len(result.names) > 1 else ""
     captions = [result.metric.suits, f"Bars are {basis(result)}.", first, footing(result)]
+    then = shipping_sentence(result, leader)
+    if then:
+        captions.append(weighted_counts_sentence(result))
     return Panel(
         verdict(result),
-        then=shipping_sentence(result, leader),
+        then=then,
         figures=[figures.ranking(result)],
         captions=[*captions, not_ranked(result), _why_this_metric(result)],
         ships=leader,
@@ -90,6 +93,8 @@ def which_ships(result: Result) -> Panel:
     captions = [footing(result), not_ranked(result), _why_this_metric(result)]
     leader = result.ranking().leader
     then = shipping_sentence(result, leader) if leader else ""
+    if then:
+        captions.append(weighted_counts_sentence(result))
     return Panel(verdict(result), then=then, captions=captions, ships=leader)
 
 

@@ -23,6 +23,7 @@ from longtail.wording.thresholds import (
     stop_sentence,
     threshold_text,
     threshold_units,
+    weighted_counts_sentence,
 )
 from longtail.wording.verdict import basis, run_footing, verdict
 
@@ -90,8 +91,8 @@ def placing(result: Result) -> Panel:
         frames = _frames(result, points, stops, cuts, stop if result.request.goal else None)
     captions = [run_footing(result, name), choice_sentence(result, name), threshold_units(result)]
     captions.append("Bars show where each side's scores fall, as shares of that side.")
-    if result.comparison.weighted:
-        captions.append("Counts are weighted rates out of a round number of cases, and not rows.")
+    if weighted := weighted_counts_sentence(result):
+        captions.append(weighted)
     if frames.cases:
         captions.append(
             "The two images at the bar are the nearest to the line, and the rest are a sample of "

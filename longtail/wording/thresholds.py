@@ -68,6 +68,13 @@ def shipping_sentence(result: Result, name: str, named: bool = True) -> str:
     return f"At {at}, {outcome_phrase(result, name)}."
 
 
+def weighted_counts_sentence(result: Result) -> str:
+    """Beside the cases caught and missed, which would otherwise pass for rows."""
+    if not (result.comparison.weighted and result.sides):
+        return ""
+    return "Counts are weighted rates out of a round number of cases, and not rows."
+
+
 def adjusted_cut_sentence(result: Result, name: str, adjusted: str) -> str:
     """The same threshold flags other cases once the scores are `adjusted`, so this counts them."""
     shipping = shipping_sentence(result, name)
