@@ -1,10 +1,12 @@
 """Which of your models should ship?"""
 
+from collections.abc import Sequence
+
 import streamlit as st
 
+from longtail.notes import Note
 from longtail.panels import ranking
-from longtail.ui.markup import markdown_safe
-from longtail.ui.sections import lesson, missing, panels, parts, readings
+from longtail.ui.sections import examples, lesson, missing, panels, parts, readings, training_facts
 from longtail.ui.state import datasets, server, uploads, url
 from longtail.ui.state.datasets import SERVED, UPLOADS
 
@@ -14,12 +16,15 @@ if datasets.current() not in (SERVED, UPLOADS):
 if served and datasets.current() not in (SERVED, UPLOADS):
     datasets.switch(SERVED)
 showing_served = served is not None and datasets.current() == SERVED
-comparison, positive = uploads.comparison(), None
+comparison = uploads.comparison()
+positive = None
+warned: Sequence[Note] = ()
 
 with st.container(gap="xsmall"):
     if comparison:
         panel = ranking.which_ships(comparison, url.request())
         places = panels.show(panel)
+        warned = panel.warnings
         if panel.result and panel.result.sides and not panel.result.sides.merged:
             positive = panel.result.sides.positive_name
         with places.below:
@@ -44,18 +49,15 @@ with st.container():
     mine = uploads.library()
     waiting = datasets.left_behind().get(UPLOADS, {}).get("files") or []
     if not mine.files and not showing_served:
-        readings.examples()
+        examples.offer()
     for upload in list(mine.files.values()):
         if upload.name not in waiting:
-            readings.upload_card(upload, positive)
+            readings.upload_card(upload, positive, warned)
     if served and showing_served:
-        for file in served.files:
-            with st.container(border=True):
-                st.markdown(f"**{markdown_safe(file.test.name)}** (shared from the command line)")
-                readings.summary(file.test, positive)
+        readings.served_cards(served.files, positive, warned)
     if showing_served and waiting:
         st.button("Show your uploads", on_click=uploads.show)
     elif served and not showing_served:
         st.button("Show the shared models", on_click=datasets.switch, args=(SERVED,))
 if comparison:
-    readings.training_facts(comparison)
+    training_facts.ask(comparison)

@@ -6,7 +6,7 @@ from longtail.errors import InputError
 from longtail.notes import Note
 from longtail.readers.formats.table import Table
 from longtail.readers.options import OFF, Options
-from longtail.readers.reading import Preview, Reading, preview
+from longtail.readers.reading import Preview, Reading, Role, preview
 from longtail.readers.rows.labelling import labelled_rows
 from longtail.readers.rows.rows import Rows
 from longtail.readers.rows.splits import split_rows
@@ -16,9 +16,12 @@ from longtail.readers.tables import read_stack
 
 @dataclass(frozen=True, eq=False)
 class ReadFile:
+    """`helper_previews` are of the labels and validation files that it was read with."""
+
     test: Reading
     validation: Reading | None = None
     preview: Preview | None = None
+    helper_previews: tuple[Preview, ...] = ()
 
 
 def read_file(
@@ -31,6 +34,7 @@ def read_file(
     test_rows, tuning_rows = _rows(table, options, labels)
     test = read_stack(test_rows, options)
     first_rows = preview(table, test.roles)
+    helpers = [_labels_preview(labels, table, test_rows, test)] if labels else []
     same = replace(options, positive=options.positive or test.models[0].positive)
     if validation is not None:
         same = _for_another_file(same, test, validation, validation_labels)
@@ -45,10 +49,30 @@ def read_file(
     elif validation_labels is not None:
         raise InputError(f"{table.name}: `--validation-labels` needs `--validation` too.")
     if tuning_rows is None:
-        return ReadFile(test, preview=first_rows)
+        return ReadFile(test, None, first_rows, tuple(helpers))
     held_out = _read_alike(tuning_rows, same, test)
     warnings = (note for note in held_out.notes if note.level == "warning" and validation)
-    return ReadFile(replace(test, notes=(*test.notes, *warnings)), held_out, first_rows)
+    if validation:
+        helpers.append(preview(validation, held_out.roles))
+        if validation_labels:
+            helpers.append(_labels_preview(validation_labels, validation, tuning_rows, held_out))
+    test = replace(test, notes=(*test.notes, *warnings))
+    return ReadFile(test, held_out, first_rows, tuple(helpers))
+
+
+def _labels_preview(labels: Table, table: Table, rows: Rows, reading: Reading) -> Preview:
+    """A labels file gives the truth, the ids joined on, and any column that `table` lacks."""
+    own = {column.name for column in table.columns}
+    roles: dict[str, Role] = {
+        name: role
+        for name, role in reading.roles.items()
+        if name not in own or rows.roles.get(name) == "id"
+    }
+    if rows.key:
+        roles[rows.key.name] = "id"
+    for column in rows.guess.sources if rows.guess else (rows.truth,):
+        roles[column.name] = "truth"
+    return preview(labels, roles)
 
 
 def _rows(table: Table, options: Options, labels: Table | None) -> tuple[Rows, Rows | None]:

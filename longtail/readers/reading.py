@@ -15,6 +15,8 @@ Role = Literal[
 ]
 PREVIEW_ROWS = 5
 PREVIEW_COLUMNS = 40
+COLUMNS_IN_VIEW = 8
+"""About as many as fit on a screen."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,18 +65,22 @@ class PreviewColumn:
 class Preview:
     """A table's first rows, small enough to keep after the table has gone."""
 
+    file: str
     columns: tuple[PreviewColumn, ...]
     more_columns: int
+    reordered: bool
 
 
 def preview(table: Table, roles: Mapping[str, Role]) -> Preview:
-    """In a wide table, the rarest roles are the last to be cut."""
+    """In a wide table, the columns in use come first, so that they are neither hidden nor cut."""
 
-    def likelier_cut(place: int) -> tuple[bool, bool]:
+    def matters_less(place: int) -> tuple[bool, bool]:
         role = roles.get(table.columns[place].name)
         return role is None, role == "score"
 
-    shown = sorted(sorted(range(len(table.columns)), key=likelier_cut)[:PREVIEW_COLUMNS])
+    places = list(range(len(table.columns)))
+    is_wide = len(places) > COLUMNS_IN_VIEW
+    shown = sorted(places, key=matters_less)[:PREVIEW_COLUMNS] if is_wide else places
     rows = range(min(PREVIEW_ROWS, len(table)))
     columns = tuple(
         PreviewColumn(
@@ -84,4 +90,4 @@ def preview(table: Table, roles: Mapping[str, Role]) -> Preview:
         )
         for column in (table.columns[place] for place in shown)
     )
-    return Preview(columns, len(table.columns) - len(columns))
+    return Preview(table.name, columns, len(places) - len(shown), shown != sorted(shown))

@@ -13,9 +13,17 @@ READING_LABELS = {
     "score": "Score columns",
     "kind": "Kind",
     "score_class": "Score is for",
+    "key": "Id column",
+    "model_column": "Model columns",
+    "split_column": "Split column",
     "group": "Group column",
+    "no_label": "No-label values",
+    "weight": "Weight column",
+    "weight_kind": "Weight type",
     "labels": "True classes from",
     "validation": "Validation rows from",
+    "validation_labels": "Validation classes from",
+    "encoding": "Encoding",
     "train_counts": "Training rows of each class",
 }
 """The controls under Your models, by the option that each stands for."""

@@ -1,4 +1,4 @@
-"""A real browser, and a dashboard served from an installed wheel."""
+"""A real browser and a dashboard served from an installed wheel, or the pages with neither."""
 
 import os
 import re
@@ -9,9 +9,13 @@ from urllib.parse import urlsplit
 import pytest
 from browsing import new_page
 from playwright.sync_api import expect
-from support import ROOT, TINY_OPTIONS
+from streamlit import config
+from streamlit.testing.v1 import AppTest
+from support import ROOT, TINY_OPTIONS, tiny
 
 from benchmarks.harness import chromium, dashboard, find_chromium, serving
+from longtail.teaching.lessons import load_lesson
+from longtail.ui.state import server as shared
 
 expect.set_options(timeout=40_000)
 
@@ -64,3 +68,35 @@ def page(browser):
     page.close()
     assert not faults
     assert {host for host in hosts if not re.fullmatch(r"(127\.0\.0\.1:\d{4,5})?", host)} == set()
+
+
+@pytest.fixture
+def serve(prepared, tmp_path, monkeypatch):
+    """Starts a server that does not train, and gives a function that opens its pages."""
+    # Not called `pages`, or Streamlit would run them without the shell.
+    (tmp_path / "scripts").symlink_to(ROOT / "pages")
+    entry = tmp_path / "entry.py"
+    entry.write_text(
+        "from pathlib import Path\nfrom longtail.ui import shell\n"
+        "shell.run(Path(__file__).parent / 'scripts')"
+    )
+
+    def start(experiment=None, served=None, cache=prepared):
+        monkeypatch.setenv("LONGTAIL_CACHE", str(cache))
+        shared.start(shared.Settings(experiment or tiny(), served, load_lesson(), train=False))
+        config.set_option("client.showErrorDetails", "full")
+        app = AppTest.from_file(entry, default_timeout=120)
+        app.query_params["dataset"] = "unknown"
+        app.run()
+
+        def visit(script, **query):
+            app.switch_page(f"scripts/{script}.py")
+            app.query_params = {"paused": "0", **query}
+            app.run()
+            assert not app.exception, (script, query, app.exception[0].message)
+            return app
+
+        return visit
+
+    yield start
+    shared.stop()

@@ -3,12 +3,11 @@
 import html
 import json
 import re
+from itertools import product
 
 import numpy as np
 import pandas as pd
 import pytest
-from streamlit import config
-from streamlit.testing.v1 import AppTest
 from support import ROOT, data_in, frames_in, simulated, tiny, train_here
 
 from longtail.cli.options import ReadingOptions
@@ -22,38 +21,6 @@ FOLDED = re.findall(r"(\w+)=", " ".join(re.findall(r"folds\(([^)]*)\)", PAGE_COD
 SECTIONS = ",".join(["code", *re.findall(r'fold\("(\w+)"', PAGE_CODE), *FOLDED])
 LINKS_TABLE = (ROOT / "docs/teaching.md").read_text().split("## Links")[1]
 PARAMETERS = re.findall(r"`(\w+)`", " ".join(re.findall(r"^\| (.*?) \|", LINKS_TABLE, re.M)))
-
-
-@pytest.fixture
-def serve(prepared, tmp_path, monkeypatch):
-    """Starts a server that does not train, and gives a function that opens its pages."""
-    # Not called `pages`, or Streamlit would run them without the shell.
-    (tmp_path / "scripts").symlink_to(ROOT / "pages")
-    entry = tmp_path / "entry.py"
-    entry.write_text(
-        "from pathlib import Path\nfrom longtail.ui import shell\n"
-        "shell.run(Path(__file__).parent / 'scripts')"
-    )
-
-    def start(experiment=None, served=None, cache=prepared):
-        monkeypatch.setenv("LONGTAIL_CACHE", str(cache))
-        server.start(server.Settings(experiment or tiny(), served, load_lesson(), train=False))
-        config.set_option("client.showErrorDetails", "full")
-        app = AppTest.from_file(entry, default_timeout=120)
-        app.query_params["dataset"] = "unknown"
-        app.run()
-
-        def visit(script, **query):
-            app.switch_page(f"scripts/{script}.py")
-            app.query_params = {"paused": "0", **query}
-            app.run()
-            assert not app.exception, (script, query, app.exception[0].message)
-            return app
-
-        return visit
-
-    yield start
-    server.stop()
 
 
 def words(app):
@@ -193,6 +160,18 @@ def test_every_page_on_every_kind_of_file(serve, tmp_path, forms, query):
     for seed, (form, path) in enumerate(zip(forms, paths, strict=True)):
         frame(form, seed).to_csv(path, index=False)
     assert_every_page_answers(serve(served=server.Served(*ReadingOptions().read(paths))), **query)
+
+
+@pytest.mark.parametrize("column", ["sample_weight", "count"])
+def test_every_page_on_a_weighted_stack_with_validation_rows(serve, tmp_path, column):
+    parts = [
+        frame("binary", seed).assign(model=model, split=split, **{column: np.arange(89) % 3 + 1})
+        for seed, (model, split) in enumerate(product("ab", ("val", "test")))
+    ]
+    pd.concat(parts).to_csv(tmp_path / "stack.csv", index=False)
+    reading = ReadingOptions(model_column=["model"], weight=column)
+    visit = serve(served=server.Served(*reading.read([str(tmp_path / "stack.csv")])))
+    assert_every_page_answers(visit, counts="c0=900,c1=100", goal="f1")
 
 
 def test_every_page_on_a_users_table_with_a_class_too_small_to_score(serve, tmp_path, store):

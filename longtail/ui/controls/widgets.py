@@ -1,7 +1,7 @@
 """Streamlit's widgets, each showing a value from the address and reporting the visitor's edits."""
 
 import html
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -9,6 +9,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from longtail.predictions import Array
+from longtail.text import short_names
 from longtail.ui.state import url
 
 Changed = Callable[[Any], object]
@@ -68,6 +69,12 @@ def _linked(name: str, value: Any, changed: Changed, unfinished: bool = False) -
 
 def setter(parameter: str) -> Changed:
     return lambda new: url.put(**{parameter: new})
+
+
+def shortened(names: Iterable[str]) -> dict[str, str]:
+    """A menu's options from users' names, which may be long or repeated."""
+    distinct = list(dict.fromkeys(filter(None, names)))
+    return dict(zip(distinct, short_names(distinct, 24), strict=True))
 
 
 def menu(

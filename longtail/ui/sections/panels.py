@@ -107,9 +107,10 @@ def _small_print(panel: Panel, ignored: dict[str, str], said: Panel | None = Non
     if any(panel.captions):
         parts.text(for_page(" ".join(filter(None, panel.captions))))
     warned = " ".join(note.message for note in said.warnings) if said else ""
+    spell = for_page if url.page() == "models" else for_another_page
     for note in panel.warnings:
         if note.message not in warned:  # the main panel may have said the same and more
-            st.warning(markdown_safe(for_another_page(note.message)))
+            st.warning(markdown_safe(spell(note.message)))
     unused = {n: why for n, why in panel.unused.items() if said is None or n not in said.unused}
     # What only a folded view leaves unused is in use on the page, and is cleared from there.
     settings.not_used(unused, ignored, clearable=said is None)

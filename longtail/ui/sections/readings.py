@@ -1,194 +1,147 @@
-"""Showing how each file was read, with every guess open to correction."""
+"""A card for each file, which shows how it was read and opens every guess to correction."""
 
-import io
-import zipfile
 from collections.abc import Sequence
-from functools import partial
 
 import streamlit as st
 
+from longtail.notes import Note
 from longtail.panels.panel import Tile
-from longtail.predictions import KINDS, Comparison
-from longtail.readers.reading import Reading
-from longtail.teaching.examples import EXAMPLE_SETS, ExampleSet
-from longtail.text import count, listing, short_names
-from longtail.ui.controls import priors, widgets
+from longtail.readers.files import ReadFile
+from longtail.readers.reading import Preview, Reading
+from longtail.text import count, listing
+from longtail.ui.controls.corrections import CorrectionMenus
 from longtail.ui.markup import markdown_safe
-from longtail.ui.sections import parts
-from longtail.ui.state import datasets, uploads, url
+from longtail.ui.sections import first_rows, parts
+from longtail.ui.state import uploads
 from longtail.ui.state.library import Upload
-from longtail.wording.settings import READING_LABELS, for_page
+from longtail.wording.settings import for_page
 
-ALREADY_SHOWN = (
-    "read_as",
-    "pooled_rows",
-    "repeated_rows",
-    "doubtful_join",
-    "positive_class",
-    "unlabelled_rows",
-)
+ALREADY_SHOWN = ("read_as", "positive_class", "unlabelled_rows")
+"""The notes that a card's tiles stand for."""
 
 
-def _options(names: Sequence[str]) -> dict[str, str]:
-    return dict(zip(names, short_names(names, 24), strict=True))
+def upload_card(upload: Upload, positive: str | None, warned: Sequence[Note]) -> None:
+    """`positive` is the class that every page takes as positive, and `warned` the page's own."""
+    library = uploads.library()
+    is_helper = bool(library.serving(upload.name))
+    # A helper is not read for models, so only its bytes can be at fault.
+    problem = upload.encoding_error if is_helper and upload.table else upload.problem
+    with st.container(border=True, gap="xsmall"):
+        _title(upload.name)
+        with st.container(gap="xsmall"):
+            if problem:
+                st.error(markdown_safe(for_page(problem)))
+            if is_helper:
+                parts.text(_services(upload.name))
+            preview = library.first_rows(upload)
+            if upload.read:
+                _account(upload.read, None if upload.clash else positive, warned)
+            elif preview:
+                first_rows.show(preview)
+        has_models = upload.table is not None and not is_helper
+        if has_models or upload.can_be_decoded_again:
+            is_open = bool(problem) or uploads.is_corrected(upload.name)
+            with st.expander("Correct the reading", is_open, type="compact"):
+                CorrectionMenus(upload).draw(has_models, positive)
 
 
-def summary(reading: Reading, positive: str | None) -> None:
-    """`positive` is the class that every page takes as positive."""
-    first = reading.models[0].predictions
-    score_columns = (name for model in reading.models for name in model.columns)
-    scored = {model.predictions.scored_class for model in reading.models}
-    scored_names = [name for index, name in enumerate(first.classes) if index in scored]
+def served_cards(files: Sequence[ReadFile], positive: str | None, warned: Sequence[Note]) -> None:
+    helpers: dict[str, Preview] = {}
+    for file in files:
+        with st.container(border=True, gap="xsmall"):
+            st.markdown(f"**{markdown_safe(file.test.name)}** (shared from the command line)")
+            _account(file, positive, warned)
+        for preview in file.helper_previews:
+            helpers.setdefault(preview.file, preview)
+    for name, preview in helpers.items():
+        with st.container(border=True, gap="xsmall"):
+            st.markdown(f"**{markdown_safe(name)}** (true classes or validation rows)")
+            first_rows.show(preview)
+    parts.text("Only the command that shared these files can correct their reading.")
+
+
+def _title(file: str) -> None:
+    with st.container(
+        horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"
+    ):
+        st.markdown(f"**{markdown_safe(file)}**")
+        st.button(
+            "Remove",
+            key=f"remove.{file}",
+            on_click=uploads.forget,
+            args=([file],),
+            type="tertiary",
+            icon=":material/close:",
+        )
+
+
+def _services(helper: str) -> str:
+    """What a labels or validation file gives, and to which files."""
+    gifts = ("true classes", "validation rows", "the validation rows' true classes")
+    receivers: dict[str, list[str]] = {}
+    for file in uploads.library().serving(helper):
+        for gift, giver in zip(gifts, uploads.corrections_of(file).helpers, strict=True):
+            if giver == helper:
+                receivers.setdefault(gift, []).append(file)
+    return " ".join(f"Gives {gift} to {listing(files)}." for gift, files in receivers.items())
+
+
+def _account(file: ReadFile, positive: str | None, warned: Sequence[Note]) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if file.preview:
+            first_rows.show(file.preview)
+        parts.tiles(_tiles(file, positive), small=True)
+    for note in file.test.notes:
+        if note.level == "warning":
+            # The page warns only about the files whose models it shows.
+            if not any(note.file in each.message and note.text in each.text for each in warned):
+                st.warning(markdown_safe(for_page(note.message)))
+        elif not _is_plain_to_see(note, file.preview):
+            words = for_page(note.text if note.file == file.test.name else note.message)
+            parts.text(words[0].upper() + words[1:])
+
+
+def _is_plain_to_see(note: Note, preview: Preview | None) -> bool:
+    if note.code == "unused_columns" and preview:
+        has_advice = for_page(note.text) != note.text
+        return not has_advice and not preview.more_columns
+    return note.code in ALREADY_SHOWN
+
+
+def _tiles(file: ReadFile, positive: str | None) -> list[Tile]:
+    reading = file.test
+    models = reading.models
+    classes = models[0].predictions.classes
+    score_columns = dict.fromkeys(name for model in models for name in model.columns)
+    scored = {model.predictions.scored_class for model in models}
+    kinds = list(dict.fromkeys(model.read_as for model in models))
+    stacked = [model.name for model in models if "model" in reading.roles.values()]
     facts = {
         "truth column": reading.truth_column,
-        "score columns": listing(score_columns, 4),
-        "score is for": listing(scored_names),
-        "kind": listing(dict.fromkeys(model.predictions.kind for model in reading.models)),
-        count(len(first.classes), "class", "classes"): listing(first.classes, 4),
+        "prediction columns" if kinds == ["label"] else "score columns": listing(score_columns, 4),
+        count(len(models), "model"): listing(stacked, 4),
+        "score is for": listing(name for place, name in enumerate(classes) if place in scored),
+        "kind": listing(kinds),
+        count(len(classes), "class", "classes"): listing(classes, 4),
         "positive class": positive,
-        "rows": f"{len(first.cases):,}, with {reading.rows_left_out:,} left out",
+        _unit(reading): _sizes(reading),
     }
-    parts.tiles([Tile(label, text) for label, text in facts.items() if text], small=True)
-    for note in reading.notes:
-        if note.code not in ALREADY_SHOWN:
-            parts.text(for_page(note.message))
+    if file.validation:
+        facts[f"validation {_unit(file.validation)}"] = _sizes(file.validation)
+    if reading.rows_left_out:
+        facts["rows left out"] = f"{reading.rows_left_out:,}"
+    return [Tile(label, text) for label, text in facts.items() if text]
 
 
-def upload_card(upload: Upload, positive: str | None) -> None:
-    with st.container(border=True):
-        with st.container(
-            horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"
-        ):
-            st.markdown(f"**{markdown_safe(upload.name)}**")
-            st.button(
-                "Remove",
-                key=f"remove.{upload.name}",
-                on_click=uploads.forget,
-                args=([upload.name],),
-                type="tertiary",
-                icon=":material/close:",
-            )
-        served = uploads.library().serving(upload.name)
-        if served and upload.table is not None:
-            parts.text(f"Gives true classes or validation rows to {listing(served)}.")
-            return
-        with st.container():
-            if upload.problem:
-                st.error(markdown_safe(for_page(upload.problem)))
-            if upload.read:
-                summary(upload.read.test, None if upload.clash else positive)
-        if upload.table is not None:
-            corrected = any(name.endswith(f".{upload.name}") for name in datasets.corrections())
-            with st.expander(
-                "Correct the reading", bool(upload.problem or corrected), type="compact"
-            ):
-                _corrections(upload, positive)
+def _unit(reading: Reading) -> str:
+    roles = set(reading.roles.values())
+    unit = "counted cases" if "count" in roles else "weighted rows" if "weight" in roles else "rows"
+    return f"{unit} a model" if "model" in roles else unit
 
 
-def _corrections(upload: Upload, positive: str | None) -> None:
-    assert upload.table is not None
-    files = uploads.library().files
-    columns = list(dict.fromkeys(column.name for column in upload.table.columns if column.name))
-    labels = files.get(uploads.corrections_of(upload.name).labels or "")
-    truth_columns = [c.name for c in labels.table.columns] if labels and labels.table else columns
-    helped = {name for other in files for name in uploads.library().serving(other)}
-    helpers = [
-        name
-        for name, other in files.items()
-        if other is not upload and other.table is not None and name not in helped
-    ]
-    classes = upload.read.test.models[0].predictions.classes if upload.read else ()
-
-    def menu(option: str, choices: Sequence[str], blank: str = "As guessed") -> None:
-        parameter = f"{option}.{upload.name}"
-        value = url.get(parameter)
-        # A value that does not fit is listed too, so that it can be seen and taken back.
-        options = {"": blank} | _options(
-            [name for name in dict.fromkeys([*choices, value]) if name]
-        )
-        changed = partial(uploads.correct, parameter)
-        widgets.menu(parameter, READING_LABELS[option], options, value, changed, width=240)
-
-    with st.container(horizontal=True):
-        menu("truth", truth_columns)
-        parameter = f"score.{upload.name}"
-        chosen = list(dict.fromkeys(url.get_all(parameter)))
-        widgets.several(
-            parameter,
-            READING_LABELS["score"],
-            _options(list(dict.fromkeys([*columns, *chosen]))),
-            chosen,
-            partial(uploads.correct, parameter),
-            placeholder="As guessed",
-            width=240,
-        )
-        menu("kind", KINDS)
-        if len(classes) == 2:
-            widgets.menu(
-                f"positive.{upload.name}",
-                "Positive class",
-                _options(classes),
-                positive,
-                uploads.choose_positive,
-                help="For all the files. A lone score is taken to be for this class, unless its "
-                "header or 'Score is for' names the other.",
-                width=240,
-            )
-        if len(classes) == 2 or url.get(f"score_class.{upload.name}"):
-            menu("score_class", classes)
-        menu("group", columns, "Rows are independent")
-        menu("labels", helpers, "This file")
-        menu("validation", helpers, "None: cross-fit")
-
-
-def training_facts(comparison: Comparison) -> None:
-    st.subheader("How were they trained?", anchor=False)
-    parts.text(
-        "Optional. The training counts unlock head and tail, prior adjustment and boundary shifts."
-    )
-    priors.training_counts(comparison)
-    names = list(comparison.models)
-    widgets.several(
-        "rebalanced",
-        "Models that were already rebalanced",
-        _options(names),
-        [name for name in names if name in url.get_all("rebalanced")],
-        widgets.setter("rebalanced"),
-        placeholder="None",
-        help="Trained with class weights or resampling, so that their scores reflect a "
-        "uniform prior.",
-    )
-
-
-def examples() -> None:
-    parts.text("Or try simulated examples:")
-    for example in EXAMPLE_SETS:
-        with st.container(horizontal=True):
-            st.button(example.title, on_click=_load, args=(example,), icon=":material/play_arrow:")
-            st.download_button(
-                "Download",
-                partial(_archive, example),
-                "longtail-examples.zip",
-                "application/zip",
-                key=f"download.{example.title}",
-                on_click="ignore",
-                type="tertiary",
-                icon=":material/download:",
-            )
-
-
-def _load(example: ExampleSet) -> None:
-    files = example.files()
-    # A link to this same example keeps its settings. One to other files gives way.
-    uploads.forget([name for name in uploads.still_needed() if name not in files])
-    uploads.add(files.items())
-    if not url.get("counts"):
-        url.put(counts=example.train_counts, rebalanced=example.rebalanced)
-
-
-def _archive(example: ExampleSet) -> bytes:
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, data in example.files().items():
-            archive.writestr(name, data)
-    return buffer.getvalue()
+def _sizes(reading: Reading) -> str:
+    """Stacked models may differ in size. Counts add up to cases, and weights to nothing real."""
+    is_counted = "count" in reading.roles.values()
+    every = (model.predictions.cases for model in reading.models)
+    sizes = (cases.class_mass.sum() if is_counted else len(cases) for cases in every)
+    return listing(dict.fromkeys(f"{size:,.0f}" for size in sizes), 4, "or")

@@ -1,6 +1,7 @@
 """A visitor's uploaded files. They stay in that visitor's session, and never touch the disk."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from longtail.errors import InputError
@@ -11,8 +12,9 @@ from longtail.readers.formats.containers import RawFile, read_table
 from longtail.readers.formats.table import Table
 from longtail.readers.limits import MAX_MODELS
 from longtail.readers.options import Options
-from longtail.readers.reading import following
+from longtail.readers.reading import Preview, following, preview
 from longtail.sources import with_positive
+from longtail.spelling import mention
 from longtail.ui.state import budget
 
 MAX_FILES = 3 * MAX_MODELS
@@ -89,6 +91,14 @@ class Library:
             self._parse(upload, data)
         except InputError as error:
             upload.error = error.message
+            if mention("encoding") in error.message:
+                self._keep_undecoded(upload, data)
+
+    def _keep_undecoded(self, upload: Upload, data: bytes) -> None:
+        """If there is room, so that the visitor can name its encoding."""
+        with suppress(InputError), budget.turn_to_read():
+            budget.make_room(self, upload.name, len(data))
+            upload.data, upload.memory = data, len(data)
 
     def _parse(self, upload: Upload, data: bytes) -> None:
         with budget.turn_to_read():
@@ -97,6 +107,7 @@ class Library:
             memory = budget.memory_for(table) + len(kept or b"")
             budget.make_room(self, upload.name, memory - upload.memory)
             upload.table, upload.data, upload.memory = table, kept, memory
+            upload.error = None
 
     def _decode_again(self, upload: Upload, encoding: str | None) -> None:
         if upload.data is None or encoding == upload.encoding:
@@ -112,6 +123,15 @@ class Library:
         return [
             other for other, corrections in self._corrections.items() if name in corrections.helpers
         ]
+
+    def first_rows(self, upload: Upload) -> Preview | None:
+        """With the roles that its columns play, if the reading got that far."""
+        if upload.read:
+            return upload.read.preview
+        readings = (other.read for other in self.files.values() if other.read)
+        as_helper = (each for read in readings for each in read.helper_previews)
+        marked = next((each for each in as_helper if each.file == upload.name), None)
+        return marked or (preview(upload.table, {}) if upload.table else None)
 
     @property
     def usable(self) -> list[str]:

@@ -18,6 +18,8 @@ from longtail.ui.state import datasets, server, url
 from longtail.ui.state.datasets import SERVED, UPLOADS
 from longtail.ui.state.library import Corrections, Library
 
+NAMING_A_FILE = ("labels.", "validation.", "validation_labels.")
+
 
 def linked_files() -> list[str]:
     return url.get_all("files") if datasets.current() == UPLOADS else []
@@ -27,15 +29,34 @@ def corrections_of(file: str) -> Corrections:
     def linked(option: str) -> str | None:
         return url.get(f"{option}.{file}") or None
 
+    def all_linked(option: str) -> tuple[str, ...]:
+        return tuple(filter(None, url.get_all(f"{option}.{file}")))
+
     options = Options(
         truth=linked("truth"),
-        scores=tuple(url.get_all(f"score.{file}")),
+        scores=all_linked("score"),
         kind=linked("kind"),
         positive=url.get("read_positive") or None,  # one class is positive for all the files
         group=linked("group"),
         score_class=linked("score_class"),
+        key=linked("key"),
+        model_columns=all_linked("model_column"),
+        split_column=linked("split_column"),
+        weight=linked("weight"),
+        weight_kind=linked("weight_kind"),
+        no_label=all_linked("no_label"),
     )
-    return Corrections(options, linked("labels"), linked("validation"))
+    return Corrections(
+        options,
+        labels=linked("labels"),
+        validation=linked("validation"),
+        validation_labels=linked("validation_labels"),
+        encoding=linked("encoding"),
+    )
+
+
+def is_corrected(file: str) -> bool:
+    return any(parameter.partition(".")[2] == file for parameter in datasets.corrections())
 
 
 def library() -> Library:
@@ -70,8 +91,28 @@ def show(**also: url.Value) -> None:
 
 
 def correct(parameter: str, value: url.Value) -> None:
-    url.put(**{parameter: value or None})
+    outdated = [parameter] if value else _with_dependents([parameter])
+    changes: dict[str, url.Value] = {**dict.fromkeys(outdated), parameter: value or None}
+    if linked := linked_files():
+        released = _released_by(outdated)
+        changes["files"] = [name for name in linked if name not in released]
+    url.put(**changes)
     show()
+
+
+def _with_dependents(parameters: list[str]) -> list[str]:
+    """Labels for the validation rows make no sense once those rows have gone."""
+    files = (name.partition(".")[2] for name in parameters if name.startswith("validation."))
+    return [*parameters, *(f"validation_labels.{file}" for file in files)]
+
+
+def _released_by(outdated: Collection[str]) -> set[str]:
+    """The files that only these parameters name.
+
+    A labels file has no models of its own, so a link that still asked for it would show nothing.
+    """
+    named = {name: url.get(name) for name in url.query() if name.startswith(NAMING_A_FILE)}
+    return set(named.values()) - {file for name, file in named.items() if name not in outdated}
 
 
 def choose_positive(name: str) -> None:
@@ -88,9 +129,11 @@ def forget(names: Collection[str]) -> None:
         parameter
         for parameter, values in datasets.corrections().items()
         if parameter.partition(".")[2] in names
-        or (parameter.startswith(("labels.", "validation.")) and values[-1] in names)
+        or (parameter.startswith(NAMING_A_FILE) and values[-1] in names)
     ]
-    kept = [name for name in linked if name not in names]
+    outdated = _with_dependents(outdated)
+    unlinked = {*names, *_released_by(outdated)}
+    kept = [name for name in linked if name not in unlinked]
     if linked and not kept:
         outdated += datasets.TIED_TO_DATASET
     url.put(**{**({"files": kept} if linked else {}), **dict.fromkeys(outdated)})
