@@ -19,7 +19,8 @@ from longtail.readers.classes import (
 )
 from longtail.readers.columns import confidence, kinds
 from longtail.readers.columns.outline import ModelColumns
-from longtail.readers.columns.predicted import check_coding
+from longtail.readers.columns.pairing import follows_from
+from longtail.readers.columns.predicted import check_coding, holds_words, says_predicted_class
 from longtail.readers.options import Options
 from longtail.readers.reading import ReadModel
 from longtail.readers.rows.rows import Rows
@@ -95,6 +96,13 @@ def read_model(rows: Rows, model: ModelColumns, options: Options) -> FoundModel:
     if spare.any() and answers.scores is not None and answers.predicted is None:
         spare_weights = None if weights is None else weights[spare]
         read = replace(read, unlabelled=answers.scores[spare], unlabelled_weights=spare_weights)
+    scored, was_told = answers.scored_class, model.named_class or options.score_class
+    if scored is not None and scored != positive and not was_told:
+        message = (
+            f"'{model.title}' is high where '{model.used[-1].name}' is '{classes[scored]}', so it "
+            f"was read as that class's score. To change that, use `--score-class CLASS`."
+        )
+        notes.append(Note("score_class", message, file=file))
     notes += [*merged, *_account(rows, read, scores, reason)]
     return FoundModel(model, read, plain, labelled, tuple(notes))
 
@@ -141,8 +149,25 @@ def _answers(
             f"ignored with `--kind label`."
         )
     named = scored_class(rows.table.name, model, classes, options)
+    if named is None:
+        named = _class_that_it_predicts(model, classes, values[:, 0])
     position = positive if named is None else named
     return _Answers(kind, kinds.two_columns(values[:, 0], kind, position), None, position)
+
+
+def _class_that_it_predicts(
+    model: ModelColumns, classes: tuple[str, ...], score: Array
+) -> int | None:
+    """Where a cut of a lone score gives the file's own predictions, they show whose score it is."""
+    predicted = model.predicted
+    if predicted is None or not follows_from(model, predicted):
+        return None
+    if not says_predicted_class(predicted.name) and not holds_words(predicted):
+        return None  # `approved` is 1 where the risk is low
+    said = indices(predicted.labels, classes, model.truth_names)
+    if not (said == 0).any() or not (said == 1).any():
+        return None
+    return int(score[said == 1].mean() > score[said == 0].mean())
 
 
 def _counted(plain: Predictions) -> Predictions:

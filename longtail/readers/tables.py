@@ -9,13 +9,14 @@ from longtail.errors import InputError
 from longtail.notes import Note
 from longtail.readers import headers
 from longtail.readers.columns.layout import find_models
-from longtail.readers.doubts import doubts
+from longtail.readers.doubts.gather import doubts
 from longtail.readers.models import FoundModel, read_model
 from longtail.readers.options import Options
 from longtail.readers.reading import Reading, Role, following
 from longtail.readers.rows.repeats import each_case_once
 from longtail.readers.rows.rows import Rows
 from longtail.readers.rows.stacks import unstacked
+from longtail.readers.rows.weights import could_be_weights
 from longtail.text import count, quoted
 
 
@@ -34,10 +35,12 @@ def read_stack(rows: Rows, options: Options) -> Reading:
     readings = list(parts.values())
     roles = {name: role for reading in readings for name, role in reading.roles.items()}
     notes = [*rows.table.notes, *(note for reading in readings for note in reading.notes)]
-    if unused := [c.title for c in rows.table.columns if c.name not in roles and c.name]:
-        notes.append(
-            Note("unused_columns", f"not used: {quoted(unused, 12)}.", file=rows.table.name)
-        )
+    if unused := [c for c in rows.table.columns if c.name not in roles and c.name]:
+        message = f"not used: {quoted((c.title for c in unused), 12)}."
+        # No values prove that a column holds weights, so under an unknown header it is only named.
+        if not rows.weight and not options.weight and any(map(could_be_weights, unused[:12])):
+            message += " If a column holds the rows' weights, name it with `--weight COLUMN`."
+        notes.append(Note("unused_columns", message, file=rows.table.name))
     left_out = rows.left_out + sum(reading.rows_left_out for reading in readings)
     notes = list(dict.fromkeys(notes))
     return Reading(rows.table.name, rows.truth.name, models, left_out, tuple(notes), roles)

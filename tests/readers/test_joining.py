@@ -170,3 +170,46 @@ def test_the_class_limit_reports_the_true_count():
     frame = pd.DataFrame({"label": np.arange(5000), "pred": np.arange(5000)})
     with pytest.raises(InputError, match="5,000 different values"):
         read(frame)
+
+
+@pytest.mark.parametrize("header", ["response_id", "prediction_id", "reference", "target"])
+@pytest.mark.parametrize("key", ["names", "numbers"])
+def test_a_key_may_have_another_roles_header(header, key):
+    ours, theirs = (part.rename(columns={"image": header}) for part in split(cases(key=key)))
+    assert_reads_as(read(shuffled(ours), theirs.rename(columns={"label": "active"})), cases())
+
+
+def test_a_key_may_have_decimals():
+    ours, theirs = split(cases().assign(image=np.arange(ROWS) / 4))
+    assert_reads_as(read(shuffled(ours), theirs), cases())
+
+
+@pytest.mark.parametrize("key", [None, "image"])
+def test_a_labels_file_may_list_a_case_twice(key):
+    ours, theirs = split(cases())
+    assert_reads_as(read(shuffled(ours), pd.concat([theirs[:3], theirs]), key=key), cases())
+
+
+def test_a_submission_names_the_truth_among_a_solutions_columns():
+    ours, theirs = split(cases())
+    theirs = theirs.rename(columns={"label": "Survived"}).assign(Sex=np.arange(ROWS) % 2)
+    comparison = read(shuffled(ours).rename(columns={"prob": "Survived"}), theirs)
+    assert_reads_as(comparison, cases())
+    assert any("Not used from it: 'Sex'." in note.message for note in comparison.notes)
+
+
+def test_key_chooses_between_two_ways_to_join():
+    ours, theirs = split(cases())
+    ours = shuffled(ours).assign(code=KEYS["numbers"])
+    theirs = theirs.assign(code=KEYS["numbers"])
+    assert_reads_as(read(ours, theirs, key="image"), cases())
+    by_order = cases().assign(prob=ours.prob)
+    assert_reads_as(read(ours, theirs, key="code"), by_order)
+    assert_reads_as(read(ours, theirs, key="none"), by_order)
+
+
+def test_repeats_under_an_unknown_header_of_numbers_count_once():
+    frame = cases(key="numbers")
+    padded = pd.concat([frame, frame[:4]])
+    assert_reads_as(read(padded), frame)
+    assert_reads_as(read(padded, key="none"), padded)

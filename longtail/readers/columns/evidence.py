@@ -53,6 +53,12 @@ def is_copy(column: Column, other: Column) -> bool:
     return bool(agreement(column, other)[_labelled(other)].all())
 
 
+def is_recoding(column: Column, other: Column) -> bool:
+    """Whether each of its values goes with just one of the other's."""
+    pairs = column.labels.codes.astype(np.int64) * len(other.labels.names) + other.labels.codes
+    return len(np.unique(pairs)) == len(column.labels.names)
+
+
 def _labelled(column: Column) -> Array:
     return np.asarray(column.labels.indices(dict.fromkeys(column.labels.classes, 0)) == 0)
 
@@ -84,6 +90,13 @@ def cut_reproduces(score: Column, classes: Column) -> bool:
     low, high = sorted((one, other), key=np.mean)
     # Rounding can put one value on both sides, but not most of a side.
     return bool(low.max() <= high.min() and np.median(low) < np.median(high))
+
+
+def link(numbers: Array, classes: Column) -> float:
+    """The greatest `strength` with which the numbers set one of the commonest classes apart."""
+    codes = classes.labels.codes
+    commonest = np.argsort(np.bincount(codes))[-3:]
+    return max(abs(strength(numbers, (codes == code).astype(int))) for code in commonest)
 
 
 def strength(numbers: Array, side: Array) -> float:

@@ -8,13 +8,18 @@ from longtail.readers.formats.table import Column
 
 
 def could_be_key(column: Column, may_repeat: bool = False) -> bool:
-    """Names or whole numbers that seldom repeat, under a header that claims no other role."""
-    if column.is_vector or column.fractional or headers.says(column.name, headers.SCORE_WORDS):
-        return False
-    if headers.truth_tier(column.name) is not None:
+    """Names or whole numbers that seldom repeat."""
+    if column.is_vector or column.fractional:
         return False
     distinct = column.sample.distinct_count
+    if claims_another_role(column):  # as `response_id` and `reference` do, so the values must tell
+        return distinct >= max(8, 0.9 * len(column.sample))
     return 2 * distinct >= len(column.sample) or (may_repeat and distinct > 5)
+
+
+def claims_another_role(column: Column) -> bool:
+    is_answer = headers.truth_tier(column.name) is not None
+    return is_answer or column.is_vector or headers.says(column.name, headers.SCORE_WORDS)
 
 
 def is_unique(column: Column) -> bool:
@@ -37,6 +42,8 @@ def id_candidates(columns: Sequence[Column]) -> list[Column]:
     found = [
         column
         for column in columns
-        if could_be_key(column) and (headers.is_id(column.name) or holds_names(column))
+        if not claims_another_role(column)
+        and could_be_key(column, may_repeat=headers.is_id(column.name))
+        and (headers.is_id(column.name) or holds_names(column))
     ]
     return sorted(found, key=lambda c: (headers.is_index(c.name), not headers.is_id(c.name)))

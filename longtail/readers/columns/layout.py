@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
+import numpy as np
+
 from longtail.errors import InputError
 from longtail.notes import Note
 from longtail.readers import headers
@@ -27,13 +29,14 @@ def find_models(table: Table, truth: Column, chosen: Sequence[Column]) -> list[M
         _refuse_top_k(given)
     scored = per_class_models(given) or lone_models(given)
     _check_count(table, len(scored))
+    _refuse_confusion_matrix(given, scored)
     pool = list(given.labelled)
     if chosen:  # a chosen score may be the confidence in a column that was not chosen
         named = set(chosen)
         others = [column for column in table.columns if column not in named]
         pool += class_columns(others, truth, chosen=False)
     pool = [column for column in pool if not any(column in model.columns for model in scored)]
-    paired = [with_predictions(given, m, pool[:MAX_MODELS], len(scored) == 1) for m in scored]
+    paired = with_predictions(given, scored, pool[:MAX_MODELS])
     models = [kept for model in paired if (kept := _usable(given, model))]
     models += _label_models(given, models)
     if not models:
@@ -76,6 +79,21 @@ def _refuse_top_k(given: Candidates) -> None:
             f", and Longtail needs a score for every class. To score the first choice alone, name "
             f"'{ranked[0].name}' and '{falling[0][0].name}' with `--score COLUMN`."
         )
+
+
+def _refuse_confusion_matrix(given: Candidates, models: Sequence[ModelColumns]) -> None:
+    """Read as scores, a table of counts would be a perfect model with one case a class."""
+    if len(given.table) > len(given.classes):
+        return
+    for model in (model for model in models if len(model.columns) > 1):
+        are_counts = all(not c.fractional and (c.numbers >= 0).all() for c in model.columns)
+        if are_counts and max(column.numbers.max() for column in model.columns) > 1:
+            totals = np.sum([column.numbers for column in model.columns], axis=0)
+            if not (totals == 100).all():
+                raise InputError(
+                    f"{given.table.name} looks like a confusion matrix. Give it in long form, "
+                    f"with the columns actual, predicted and count, as DataFrame.melt does."
+                )
 
 
 def _usable(given: Candidates, model: ModelColumns) -> ModelColumns | None:

@@ -54,6 +54,9 @@ def likely_markers(classes: frozenset[str]) -> list[str]:
         outliers.add(str(numbers[-1]))  # such as 255 or 999
     negatives = [name for name in classes if name[0] == "-" and name[1:].isdecimal()]
     outliers |= {name for name in negatives if len(negatives) == 1 or int(name) <= -9}
+    words = [name for name in classes if not name.lstrip("-").replace(".", "").isdecimal()]
+    if len(words) == 1 and not words[0][0].isdigit():  # as `TBD` among 0 and 1, but not `3+`
+        outliers.add(words[0])
     found = [name for name in classes if name in outliers or plain_spelling(name) in MARKER_WORDS]
     if len(classes) - len(found) < 2:
         found = [name for name in found if name == IGNORE_INDEX]

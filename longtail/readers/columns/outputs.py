@@ -6,6 +6,7 @@ import numpy as np
 
 from longtail.readers import headers
 from longtail.readers.columns import evidence
+from longtail.readers.columns.confidence import high_whichever_class, says_confidence
 from longtail.readers.columns.evidence import could_hold_classes, share_named
 from longtail.readers.columns.families import named_families
 from longtail.readers.formats.table import Column, Table
@@ -47,6 +48,16 @@ class Outputs:
         said = {headers.words(stem) for stem in stems - {""}}
         words = headers.words(column.name)
         return words in said or (words[:1] == ("is",) and words[1:] in said)
+
+    def hold_confidence_in(self, column: Column) -> bool:
+        """As `judge_conf` does for `judge`, which is then a model's answer."""
+        if self.predictions:
+            return False
+        own = headers.words(column.name)
+        namesakes = [s for s in self.scores if headers.words(headers.model_name(s.name)) == own]
+        return len(namesakes) == 1 and (
+            says_confidence(namesakes[0].name) or high_whichever_class(namesakes[0], column)
+        )
 
     def predict_its_classes(self, column: Column) -> bool:
         return any(share_named(other, column) >= 0.5 for other in self.predictions)

@@ -14,15 +14,19 @@ from longtail.readers.formats.table import Column
 
 
 def with_predictions(
-    given: Candidates, model: ModelColumns, pool: Sequence[Column], alone: bool
-) -> ModelColumns:
-    """The model with its own column from `pool`. `alone` says that no other model has scores."""
-    predicted = _partner(given, model, pool, alone)
-    if predicted is None:
-        return model
-    return replace(
-        model, predicted=predicted, is_confidence=_is_confidence(given, model, predicted)
-    )
+    given: Candidates, models: Sequence[ModelColumns], pool: Sequence[Column]
+) -> list[ModelColumns]:
+    """Each model with its own column from `pool`, if it has one."""
+    paired = []
+    for place, model in enumerate(models):
+        likeliest_first = _nearest_first(given, model, pool)
+        if len(pool) == len(models):  # side by side or in two blocks, they are in the same order
+            likeliest_first.sort(key=lambda column: column is not pool[place])
+        if predicted := _partner(given, model, likeliest_first, alone=len(models) == 1):
+            is_confidence = _is_confidence(given, model, predicted)
+            model = replace(model, predicted=predicted, is_confidence=is_confidence)
+        paired.append(model)
+    return paired
 
 
 def follows_from(model: ModelColumns, column: Column) -> bool:
@@ -42,8 +46,10 @@ def follows_from(model: ModelColumns, column: Column) -> bool:
     return len(model.columns) == 2 and evidence.cut_reproduces(model.columns[1], column)
 
 
-def _stem(header: str) -> str:
-    return headers.model_name(header).casefold()
+def _stem(header: str) -> tuple[str, ...]:
+    """`pred1` and `conf1` share one, as `svm_label` and `svm_score` do."""
+    plain = headers.SCORE_WORDS | headers.FILLER_WORDS
+    return tuple(word for word in headers.words(headers.model_name(header)) if word not in plain)
 
 
 def _partner(
@@ -61,13 +67,9 @@ def _partner(
     named_otherwise = len(said) == 1 and stem and _stem(said[0].name) and not model.named_class
     if len(said) == 1 and not named_otherwise:
         return said[0]
-    for column in _nearest_first(given, model, pool):
-        if follows_from(model, column):
-            return column
-    for column in _nearest_first(given, model, pool):
-        if _is_confidence(given, model, column):
-            return column
-    return None
+    decisions = (column for column in pool if follows_from(model, column))
+    answers = (column for column in pool if _is_confidence(given, model, column))
+    return next(decisions, None) or next(answers, None)
 
 
 def _nearest_first(given: Candidates, model: ModelColumns, pool: Sequence[Column]) -> list[Column]:

@@ -12,6 +12,7 @@ from longtail.readers.columns.evidence import (
     agreement,
     could_hold_classes,
     is_copy,
+    is_recoding,
     marks,
     share_named,
 )
@@ -59,7 +60,14 @@ def _has_same_classes(column: Column, truth: Column, chosen: bool) -> bool:
 def _is_coded_otherwise(column: Column, truth: Column) -> bool:
     few = not column.numeric or len(column.labels.classes) <= len(truth.labels.classes)
     said = headers.says(column.name, headers.PREDICTION_WORDS)
-    return said and few and says_predicted_class(column.name) and share_named(column, truth) == 0
+    # `label` may only spell the truth out, or be a feature with classes of its own.
+    is_a_second_label = (
+        headers.words(column.name) == ("label",)
+        and len(column.labels.classes) == len(truth.labels.classes)
+        and not is_recoding(column, truth)
+    )
+    is_answer = (said and few and says_predicted_class(column.name)) or is_a_second_label
+    return is_answer and share_named(column, truth) == 0
 
 
 def _without_flags(columns: Sequence[Column], truth: Column) -> list[Column]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from itertools import filterfalse
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from longtail.readers import headers
 from longtail.readers.columns import evidence
 from longtail.readers.columns.confidence import high_whichever_class
 from longtail.readers.columns.evidence import could_hold_classes, share_named
+from longtail.readers.columns.keys import is_unique
 from longtail.readers.columns.markers import likely_markers
 from longtail.readers.columns.names import plain_spelling
 from longtail.readers.columns.onehot import find_one_hot, folded
@@ -47,6 +49,8 @@ def find_truth(
         return _found(table, table.find(named, "`--truth`"))
     columns = [column for column in table.columns if column not in reserved]
     known = _knime_target(columns) or by_header(table, columns)
+    if known is not None and _names_each_row(known):  # as `reference` or `obs` may
+        known = by_header(table, [c for c in columns if not _names_each_row(c)]) or known
     if known is not None and headers.truth_tier(known.name) in (0, None):
         return _found(table, known)
     is_weak = known is None or (headers.truth_tier(known.name) or 0) >= FEATURE_LIKE_TIER
@@ -60,6 +64,8 @@ def find_truth(
         return _found(table, known)
     if is_weak and (better := _better_than(known, candidates, outputs)):
         return _by_values(table, better, outputs)
+    if judged := _judged_by(known, candidates, outputs):
+        return _by_values(table, judged, outputs)
     if twin := _twin_of_an_answer(table, known, candidates, outputs):
         return Truth(as_classes(table, twin), (twin,), instead_of=known)
     return _found(table, known)
@@ -101,6 +107,10 @@ def by_header(table: Table, columns: Sequence[Column]) -> Column | None:
     return None
 
 
+def _names_each_row(column: Column) -> bool:
+    return not column.is_vector and len(column) >= 8 and is_unique(column)
+
+
 def _holds_scores(column: Column) -> bool:
     if column.is_vector:
         return not np.isin(column.sample.values, (0, 1)).all()
@@ -134,11 +144,13 @@ def _is_candidate(column: Column, outputs: Outputs) -> bool:
 
 def _better_than(known: Column, candidates: list[Column], outputs: Outputs) -> list[Column]:
     """The candidates that fit the model's columns where one called `class` or `correct` fails."""
-    if known.name.casefold() == "correct":
-        judged = [c for c in candidates if outputs.are_judged_by(known, c)]
-        if judged := [c for c in judged if not outputs.decide_it(c)]:
-            return judged
-    rivals = [column for column in candidates if not outputs.decide_it(column)]
+    if judged := _judged_by(known, candidates, outputs):
+        return judged
+    rivals = [
+        column
+        for column in candidates
+        if not outputs.decide_it(column) and not outputs.hold_confidence_in(column)
+    ]
     for fits in (outputs.repeat_its_header, outputs.score_its_classes, outputs.predict_its_classes):
         if fits(known):
             return []
@@ -148,6 +160,18 @@ def _better_than(known: Column, candidates: list[Column], outputs: Outputs) -> l
         twins = [column for column in rivals if share_named(column, known) == 1]
         return [] if twins else list(filter(_has_two_classes, rivals))
     return []
+
+
+def _judged_by(known: Column, candidates: list[Column], outputs: Outputs) -> list[Column]:
+    """The candidates for which `known` only says whether the model was right.
+
+    With classes 0 and 1, the truth and its flag each pass for the other's flag. So a header that
+    usually means the truth gives way only if the predictions do not name its values.
+    """
+    is_foreign = outputs.predictions and not outputs.predict_its_classes(known)
+    if known.name.casefold() != "correct" and not (is_foreign and holds_words(known)):
+        return []
+    return [c for c in candidates if outputs.are_judged_by(known, c) and not outputs.decide_it(c)]
 
 
 def _twin_of_an_answer(
@@ -217,6 +241,7 @@ def _by_values(table: Table, candidates: list[Column], outputs: Outputs) -> Trut
         candidates = list(filter(test, candidates)) or candidates
     if len(candidates) == 2 and share_named(*candidates) >= 0.9 and len(table) >= 8:
         candidates = list(filter(is_not_the_models, candidates)) or candidates
+    candidates = list(filterfalse(outputs.hold_confidence_in, candidates)) or candidates
     candidates = list(filter(outputs.repeat_its_header, candidates)) or candidates
     if len(candidates) > 1:
         raise _ambiguous(table, candidates)

@@ -9,8 +9,14 @@ import pandas as pd
 from longtail.errors import InputError
 from longtail.predictions import Array, is_row_count
 from longtail.readers import headers
-from longtail.readers.columns.keys import could_be_key, is_fresh_index, is_unique
+from longtail.readers.columns.keys import (
+    claims_another_role,
+    could_be_key,
+    is_fresh_index,
+    is_unique,
+)
 from longtail.readers.formats.table import Column, Table
+from longtail.readers.rows.repeats import first_rows
 from longtail.readers.rows.rows import is_off
 from longtail.text import quoted, shorten
 
@@ -34,10 +40,33 @@ def join(
     if is_off(key_name, table):
         return _by_row_order(table, labels, [], [])
     theirs = _beside_the_truth(labels, truth_name)
+    if found := _without_repeats(table, labels, theirs, key_name):
+        return found
     if key_name:
         return _on_named_key(table, labels, theirs, key_name)
+    pairs = _possible_keys(table, theirs)
+    shared = [
+        (mine, other)
+        for other in theirs
+        if table.has_header and not claims_another_role(other)
+        for mine in table.columns
+        if mine.name.casefold() == other.name.casefold() and not claims_another_role(mine)
+    ]
+    decimals = [pair for pair in shared if pair[1].fractional and is_unique(pair[1])]
+    if found := (
+        _on_one_key(table, labels, pairs)
+        or _on_several_keys(shared)
+        or _on_one_key(table, labels, decimals)  # such as times in seconds
+    ):
+        return found
+    for pair in pairs:
+        _check_none_missing(table, labels, pair)
+    return _by_row_order(table, labels, pairs, shared)
+
+
+def _possible_keys(table: Table, theirs: Sequence[Column]) -> list[KeyPair]:
     their_keys = [column for column in theirs if could_be_key(column) and is_unique(column)]
-    pairs = [
+    return [
         (mine, other)
         for mine in table.columns
         for other in their_keys
@@ -46,18 +75,24 @@ def join(
         and not is_fresh_index(mine)
         and not is_fresh_index(other)
     ]
-    shared = [
-        (mine, other)
-        for other in theirs
-        if table.has_header and _describes_cases(other)
-        for mine in table.columns
-        if mine.name.casefold() == other.name.casefold() and _describes_cases(mine)
-    ]
-    if found := _on_one_key(table, labels, pairs) or _on_several_keys(shared):
-        return found
-    for pair in pairs:
-        _check_none_missing(table, labels, pair)
-    return _by_row_order(table, labels, pairs, shared)
+
+
+def _without_repeats(
+    table: Table, labels: Table, theirs: list[Column], key_name: str | None
+) -> Join | None:
+    """A labels file that lists a case twice, with the same label, still has a key."""
+    kept = first_rows(labels.columns, list(filter(could_be_key, theirs)))
+    if kept is None:
+        return None
+    whole = {column.take(kept): column for column in theirs}
+    if key_name:
+        found: Join | None = _on_named_key(table, labels, list(whole), key_name)
+    else:
+        found = _on_one_key(table, labels, _possible_keys(table, list(whole)))
+    if found is None:
+        return None
+    keys = tuple((mine, whole[other]) for mine, other in found.keys)
+    return replace(found, rows=kept[found.rows], keys=keys)
 
 
 def _on_named_key(table: Table, labels: Table, theirs: list[Column], name: str) -> Join:
@@ -90,13 +125,11 @@ def _beside_the_truth(labels: Table, truth_name: str | None) -> list[Column]:
         truth = labels.find(truth_name, "`--truth`")
         return [column for column in labels.columns if column is not truth]
     ids = [column for column in labels.columns if headers.is_id(column.name)]
-    return ids if len(labels.columns) - len(ids) == 1 else list(labels.columns)
-
-
-def _describes_cases(column: Column) -> bool:
-    is_answer = headers.truth_tier(column.name) is not None
-    is_output = column.is_vector or headers.says(column.name, headers.SCORE_WORDS)
-    return not is_answer and not is_output
+    if len(labels.columns) - len(ids) == 1:
+        return ids
+    if any(not c.is_vector and 2 * c.sample.distinct_count < len(c.sample) for c in labels.columns):
+        return list(labels.columns)  # a column whose values repeat is the likelier truth
+    return [column for column in labels.columns if headers.truth_tier(column.name) is None]
 
 
 def _headers_agree(pair: KeyPair) -> bool:
@@ -193,7 +226,8 @@ def _by_row_order(table: Table, labels: Table, pairs: list[KeyPair], shared: lis
     if len(table) != len(labels):
         raise InputError(
             f"{labels.name} has {len(labels):,} labels, but {table.name} has {len(table):,} rows. "
-            f"Give one label a row, or an id column in both."
+            f"Give one label a row, or an id column in both that has each id once in "
+            f"{labels.name}, and name it with `--key COLUMN`."
         )
     differing = (
         f"'{mine.title}' here is not the same as '{other.title}' there"

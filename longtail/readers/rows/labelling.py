@@ -7,14 +7,17 @@ import numpy as np
 
 from longtail.errors import InputError
 from longtail.readers import headers
+from longtail.readers.columns.evidence import could_hold_classes
+from longtail.readers.columns.keys import claims_another_role
 from longtail.readers.columns.markers import with_one_spelling, without_markers
 from longtail.readers.columns.truth import Truth, as_classes, find_truth
 from longtail.readers.formats.table import Column, Table
 from longtail.readers.options import Options
-from longtail.readers.rows.joining import join
+from longtail.readers.rows.joining import Join, join
 from longtail.readers.rows.rows import Rows, is_off
 from longtail.readers.rows.splits import holds_split_names
-from longtail.readers.rows.weights import says_weights
+from longtail.readers.rows.weights import WEIGHT_WORDS, hints_at_weights, says_weights
+from longtail.text import quoted
 
 
 def labelled_rows(table: Table, options: Options, labels: Table | None = None) -> Rows:
@@ -76,8 +79,9 @@ def _joined(table: Table, labels: Table, options: Options) -> Rows:
     table, labels = _without_header_zero(table, labels), _without_header_zero(labels, table)
     joined = join(table, labels, options.truth, options.key)
     their_keys = [theirs for _, theirs in joined.keys]
-    truth = _truth_in(labels, their_keys, options)
-    carried = [column.take(joined.rows) for column in _carried(table, labels, options)]
+    truth = _truth_in(labels, joined, table, options)
+    describing = [c for c in _carried(table, labels, options) if c not in truth.sources]
+    carried = [column.take(joined.rows) for column in describing]
     rows = Rows(
         replace(table, columns=[*table.columns, *carried]),
         truth.column.take(joined.rows),
@@ -87,7 +91,11 @@ def _joined(table: Table, labels: Table, options: Options) -> Rows:
     )
     chosen = {name.strip().casefold() for name in options.scores}
     rows = rows.with_role("id", *(c for c, _ in joined.keys if c.name.casefold() not in chosen))
-    rows = rows.with_note("labels_file", f"truth from {labels.name}, {joined.how}.")
+    source = f"truth from {labels.name}, {joined.how}."
+    used = {*their_keys, *truth.sources, *describing}
+    if unused := [column.name for column in labels.columns if column not in used and column.name]:
+        source += f" Not used from it: {quoted(unused, 8)}."
+    rows = rows.with_note("labels_file", source)
     if joined.doubt:
         message = (
             f"rows may have the wrong labels from {labels.name}: they were {joined.how}, but "
@@ -106,7 +114,8 @@ def _without_header_zero(table: Table, partner: Table) -> Table:
     return replace(table.take(np.arange(1, len(table))), notes=[])
 
 
-def _truth_in(labels: Table, keys: list[Column], options: Options) -> Truth:
+def _truth_in(labels: Table, joined: Join, predictions: Table, options: Options) -> Truth:
+    mine, keys = ([pair[side] for pair in joined.keys] for side in (0, 1))
     describing = {name.casefold() for name, _ in _named_columns(options)}
     reserved = [
         column
@@ -114,9 +123,20 @@ def _truth_in(labels: Table, keys: list[Column], options: Options) -> Truth:
         if column in keys or column.name.casefold() in describing or _describes_rows(column)
     ]
     others = [c for c in labels.columns if c not in reserved and not headers.is_id(c.name)]
+    answers = [column for column in predictions.columns if column not in mine]
+    if len(answers) == 1 and predictions.has_header and not options.truth:
+        others = _called_after(answers[0], others) or others
     if len(others) == 1 and not options.truth:
         return Truth(as_classes(labels, others[0]), (others[0],))
     return find_truth(labels, options.truth, reserved, alone=True)
+
+
+def _called_after(answer: Column, columns: list[Column]) -> list[Column]:
+    """A submission to a competition heads its predictions as the solution heads the truth."""
+    if claims_another_role(answer) or any(headers.truth_tier(c.name) in (0, 1, 2) for c in columns):
+        return []
+    name = answer.name.casefold()
+    return [c for c in columns if c.name.casefold() == name and could_hold_classes(c)]
 
 
 def _describes_rows(column: Column) -> bool:
@@ -131,5 +151,13 @@ def _carried(table: Table, labels: Table, options: Options) -> list[Column]:
         for name, option in _named_columns(options)
         if name.strip().casefold() not in present and not is_off(name, labels)
     ]
-    guessed = [c for c in labels.columns if _describes_rows(c) and c.name.casefold() not in present]
+    guessed = [
+        column
+        for column in labels.columns
+        if column.name.casefold() not in present
+        and (
+            _describes_rows(column)
+            or (hints_at_weights(column) and headers.says(column.name, WEIGHT_WORDS))
+        )
+    ]
     return list(dict.fromkeys([*named, *guessed]))

@@ -8,7 +8,12 @@ import pandas as pd
 
 from longtail.predictions import Array
 from longtail.readers import headers
-from longtail.readers.columns.keys import id_candidates, is_fresh_index, is_unique
+from longtail.readers.columns.keys import (
+    claims_another_role,
+    id_candidates,
+    is_fresh_index,
+    is_unique,
+)
 from longtail.readers.formats.table import Column
 from longtail.readers.options import Options
 from longtail.readers.rows.rows import Rows, is_off
@@ -22,24 +27,37 @@ def each_case_once(rows: Rows, options: Options) -> Rows:
     # A labels file may have one row a group, and then its key is no row's id.
     is_own = rows.key is not None and (rows.group is None or bool(options.key))
     ids = [rows.key] if rows.key and is_own else id_candidates(rows.free)
-    kept = None if rows.counted else _first_rows([*rows.table.columns, rows.truth], ids)
+    repeating = ids or list(filter(_could_number_cases, rows.free))
+    kept = None if rows.counted else first_rows([*rows.table.columns, rows.truth], repeating)
     if kept is not None:
         repeats = len(rows) - len(kept)
         message = (
             f"left out {count(repeats, 'row')} repeated whole, "
-            f"'{ids[0].title}' included, so that each case counts once."
+            f"'{repeating[0].title}' included, so that each case counts once."
         )
-        rows = replace(rows, key=ids[0], left_out=rows.left_out + repeats).take(kept)
-        return rows.with_role("id", ids[0]).with_note("repeated_rows", message, "warning")
+        if ids:
+            rows = replace(rows, key=ids[0]).with_role("id", ids[0])
+        else:
+            message += " If that column is no id, `--key none` keeps them."
+        rows = replace(rows, left_out=rows.left_out + repeats).take(kept)
+        return rows.with_note("repeated_rows", message, "warning")
     if unique := next(filter(is_unique, ids), None):
         return rows if rows.key else replace(rows, key=unique).with_role("id", unique)
-    return rows if rows.group or rows.counted else _with_doubt(rows)
+    return rows if rows.group or rows.counted else _with_doubt(rows, ids)
 
 
-def _with_doubt(rows: Rows) -> Rows:
+def _could_number_cases(column: Column) -> bool:
+    """Whole numbers under an unknown header, few of which repeat."""
+    if not column.numeric or column.fractional or claims_another_role(column):
+        return False
+    return column.sample.distinct_count >= max(10, 0.7 * len(column.sample))
+
+
+def _with_doubt(rows: Rows, ids: Sequence[Column]) -> Rows:
     """An id that recurs in rows that differ may be a patient's, or a case scored twice."""
-    named = (c for c in rows.free if headers.is_id(c.name) and not headers.is_index(c.name))
-    for column in [rows.key] if rows.key else named:
+    named = [c for c in rows.free if headers.is_id(c.name) and not headers.is_index(c.name)]
+    unnamed = (c for c in ids if not c.numeric and _fixes_the_truth(c, rows.truth))
+    for column in [rows.key] if rows.key else named or unnamed:
         few = 2 * len(rows.truth.labels.names)  # as in `class_id`
         if not column.is_vector and few < column.distinct_count < len(rows):
             message = (
@@ -52,7 +70,12 @@ def _with_doubt(rows: Rows) -> Rows:
     return rows
 
 
-def _first_rows(columns: Sequence[Column], ids: Sequence[Column]) -> Array | None:
+def _fixes_the_truth(ids: Column, truth: Column) -> bool:
+    pairs = pd.MultiIndex.from_arrays([ids.keys, truth.labels.codes])
+    return bool(pairs.nunique() == ids.distinct_count)
+
+
+def first_rows(columns: Sequence[Column], ids: Sequence[Column]) -> Array | None:
     """The first row of each id, if every later one repeats it whole. Else None.
 
     Without an id, equal rows are different cases that happen to have the same score.
@@ -61,18 +84,12 @@ def _first_rows(columns: Sequence[Column], ids: Sequence[Column]) -> Array | Non
     if not ids or any(map(is_unique, ids)):
         return None
     codes, _ = pd.factorize(ids[0].keys, use_na_sentinel=False)
-    first_rows = np.unique(codes, return_index=True)[1]
-    originals = first_rows[codes]
+    firsts = np.unique(codes, return_index=True)[1]
+    originals = firsts[codes]
     copies = np.flatnonzero(originals != np.arange(len(codes)))
     if ids[0].missing[copies].any():
         return None
     compared = (column for column in columns if column.is_vector or not is_fresh_index(column))
-    if all(_equal(column.take(copies), column.take(originals[copies])) for column in compared):
-        return first_rows
+    if all(c.take(copies).has_same_values(c.take(originals[copies])) for c in compared):
+        return firsts
     return None
-
-
-def _equal(one: Column, other: Column) -> bool:
-    if one.is_text:
-        return bool(one.values.equals(other.values))
-    return np.array_equal(one.values, other.values, equal_nan=True)

@@ -8,6 +8,7 @@ import numpy as np
 
 from longtail.errors import InputError
 from longtail.readers import headers
+from longtail.readers.columns.predicted import holds_words
 from longtail.readers.formats.table import Column
 from longtail.readers.options import Options
 from longtail.readers.rows.rows import Rows, is_off
@@ -19,6 +20,7 @@ _PARTS: dict[Part, str] = {
     "validation": "val|valid|validation|validate|dev|tune|tuning|calib|calibration",
     "test": "test|testing|holdout|hold out|held out|heldout|eval|evaluation|public|private",
 }
+_PLAINEST_NAMES = {"train", "test", "val", "valid", "holdout"}
 
 
 def _part(name: str) -> Part | None:
@@ -46,7 +48,7 @@ def split_rows(rows: Rows, options: Options) -> tuple[Rows, Rows | None]:
     """Training rows are left out. With no test rows, the validation rows are the ones scored."""
     column = _split_column(rows, options.split_column)
     if column is None:
-        return rows, None
+        return rows if options.split_column else _with_doubt(rows), None
     rows = rows.with_role("split", column)
     names: dict[Part | None, list[str]] = {part: [] for part in _PARTS}
     for name in sorted_classes(column.labels.names):
@@ -74,6 +76,29 @@ def split_rows(rows: Rows, options: Options) -> tuple[Rows, Rows | None]:
         message += f"; the {left_out:,} of {quoted(names['unused'])} are left out"
     test = replace(test, left_out=rows.left_out + left_out)
     return test.with_note("split_column", f"{message}."), validation
+
+
+def _with_doubt(rows: Rows) -> Rows:
+    for column in filter(_hints_at_a_split, rows.free):
+        message = (
+            f"'{column.name}' may say which rows are for testing, but all were scored together: "
+            f"{quoted(sorted_classes(column.labels.classes))}. Call them train, validation and "
+            f"test, or end this warning with `--split-column none`."
+        )
+        return rows.with_note("pooled_rows", message, "warning")
+    return rows
+
+
+def _hints_at_a_split(column: Column) -> bool:
+    """As `is_test` does, or a `split` with values that are not all known."""
+    if column.is_vector or column.fractional or not 2 <= column.sample.distinct_count <= 12:
+        return False
+    said = headers.words(column.name)
+    if headers.STACKING.get(" ".join(said)) == "split":
+        return any(_part(word) for name in column.labels.names for word in headers.words(name))
+    is_a_flag = len(column.labels.classes) == 2 and not holds_words(column)
+    is_output = headers.says(column.name, headers.SCORE_WORDS | {"y", "label"})
+    return is_a_flag and not is_output and headers.says(column.name, _PLAINEST_NAMES)
 
 
 def _split_column(rows: Rows, named: str | None) -> Column | None:

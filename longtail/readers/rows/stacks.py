@@ -11,6 +11,7 @@ from longtail.errors import InputError
 from longtail.predictions import Array
 from longtail.readers import headers
 from longtail.readers.columns.evidence import share_named
+from longtail.readers.columns.keys import id_candidates
 from longtail.readers.columns.predicted import holds_words, says_predicted_class
 from longtail.readers.formats.table import Column
 from longtail.readers.limits import MAX_MODELS
@@ -33,7 +34,8 @@ def unstacked(rows: Rows, options: Options) -> dict[str, Rows]:
     ids, columns = _by_repeated_ids(rows, columns)
     columns = columns or _by_repeated_truths(rows)
     if not columns:
-        return {"": _with_pooling_doubts(rows)}
+        doubt = _sign_of_stacking(rows)
+        return {"": rows.with_note("pooled_rows", doubt, "warning") if doubt else rows}
     part = _combined([_codes(column) for column in columns])
     parts = int(part.max()) + 1
     titles = quoted(column.name for column in columns)
@@ -91,7 +93,9 @@ def _could_name_models(rows: Rows) -> list[Column]:
             return False
         if 2 * column.sample.distinct_count > len(column.sample):
             return False
-        is_output = headers.says(column.name, headers.SCORE_WORDS | {"correct"})
+        is_output = headers.says(column.name, headers.SCORE_WORDS | {"correct"}) and (
+            not holds_words(column) or share_named(column, rows.truth) > 0
+        )
         return _says_model(column) or not (is_output or headers.says(column.name, {"fold"}))
 
     found = filter(could, rows.free)
@@ -187,19 +191,44 @@ def _refuse_one_row_a_class(rows: Rows, ids: Column, column: Column) -> None:
         )
 
 
-def _with_pooling_doubts(rows: Rows) -> Rows:
-    """A header that suggests parts, where the values did not prove them."""
-    for column in rows.free:
-        kind = headers.STACKING.get(" ".join(headers.words(column.name)))
-        if kind is None or column.is_vector or not 1 < column.distinct_count <= 2 * MAX_MODELS:
+def _sign_of_stacking(rows: Rows) -> str | None:
+    """What suggests several models, where the values did not prove them."""
+    fix = "If they are one model's, `--model-column none` ends this warning."
+    for column in _could_name_models(rows):
+        if column.distinct_count > 2 * MAX_MODELS:
             continue
-        parts = sorted_classes(column.labels.classes)
-        trained_on = any(part.casefold().startswith("train") for part in parts)
-        if len(parts) > 1 and (trained_on or kind == "model"):
-            fix = "Keep only the test rows" if trained_on else "Split them with `--model-column`"
-            message = (
-                f"the rows for {quoted(parts)} in '{column.name}' were all scored together, as "
-                f"one model's. {fix}."
+        if _says_model(column) or _has_the_same_classes_in_each(column, rows.truth):
+            return (
+                f"the rows for {quoted(sorted_classes(column.labels.names))} in '{column.name}' "
+                f"were all scored together. If they are different models', split them with "
+                f"`--model-column COLUMN`. {fix}"
             )
-            rows = rows.with_note("pooled_rows", message, "warning")
-    return rows
+    truth = rows.truth.labels.codes
+    size = _shortest_cycle(truth)
+    # Made-up rows have short cycles. Ids, where there are any, say more than the truth does.
+    if 20 <= size < len(truth) and _is_irregular(truth[:size]) and not id_candidates(rows.free):
+        return (
+            f"the true classes repeat every {size:,} rows, but all were scored together. If they "
+            f"are different models', add a column that names them. {fix}"
+        )
+    return None
+
+
+def _has_the_same_classes_in_each(column: Column, truth: Column) -> bool:
+    """Equal counts of every class. A balanced design has them too, so its counts do not tell."""
+    if not holds_words(column) or headers.is_bookkeeping(column.name):
+        return False
+    counts = np.zeros((len(column.labels.names), len(truth.labels.names)), dtype=np.int64)
+    np.add.at(counts, (column.labels.codes, truth.labels.codes), 1)
+    return bool((counts == counts[0]).all() and np.ptp(counts[0]) > 0 and counts[0].sum() >= 8)
+
+
+def _shortest_cycle(truth: Array) -> int:
+    steps = np.arange(1, len(truth) // 2 + 1)
+    repeating = (
+        int(step)
+        for step in steps[len(truth) % steps == 0]
+        if np.array_equal(truth[step : 2 * step], truth[:step])  # most fail here, and quickly
+        and np.array_equal(truth[step:], truth[:-step])
+    )
+    return next(repeating, len(truth))

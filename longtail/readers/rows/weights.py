@@ -1,6 +1,7 @@
 """A column that says how much each row counts: a sampling weight, or a count of cases."""
 
 import math
+import re
 from bisect import bisect_right
 from dataclasses import replace
 
@@ -36,9 +37,22 @@ def _says_count(header: str) -> bool:
     return bool(said & COUNT_WORDS) and said <= COUNT_WORDS | WEIGHT_WORDS | {"case", "row", "rows"}
 
 
-def might_be_weights(column: Column) -> bool:
+def could_be_weights(column: Column) -> bool:
+    if not column.numeric or (column.sample.numbers < 0).any() or headers.is_id(column.name):
+        return False
+    is_flag = column.sample.distinct_count <= 2 and not column.sample.numbers.all()
+    return not is_flag
+
+
+def hints_at_weights(column: Column) -> bool:
     said = headers.says(column.name, WEIGHT_WORDS - {"w"}) or _says_count(column.name)
     return said and column.numeric and not (column.sample.numbers < 0).any()
+
+
+def faintly_hints_at_weights(column: Column) -> bool:
+    """As `pweight`, `w` and `n_obs` do, and also `n_visits`."""
+    spelt = re.search(r"weight|wgt|wts?$|^wt|^w$", column.name.casefold())
+    return bool(spelt or headers.says(column.name, COUNT_WORDS)) and could_be_weights(column)
 
 
 def with_weights(rows: Rows, options: Options) -> Rows:
@@ -93,7 +107,7 @@ def _guess(rows: Rows, options: Options, tally: Column | None) -> tuple[Column |
         and not within_unit(column)
         and not (could_hold_classes(column) and share_named(column, rows.truth) == 1)
     ]
-    if len(others) != 1 or not might_be_weights(others[0]):
+    if len(others) != 1 or not hints_at_weights(others[0]):
         return None, True
     (column,) = others
     if _says_count(column.name):  # a row with an id of its own is one case
@@ -109,12 +123,17 @@ def _is_chosen(column: Column, options: Options) -> bool:
 def _tally_column(rows: Rows, options: Options) -> Column | None:
     """In a confusion table in long form, each pair of classes has one row and a whole number."""
     free = [column for column in rows.free if not headers.is_index(column.name)]
-    if not 2 <= len(free) <= 3 or any(c.is_vector or c.fractional for c in free):
+    if not 2 <= len(free) <= 3 or any(column.is_vector for column in free):
+        return None
+    # Scores may be tallied too, and then most of them come once for each class.
+    scores = [column for column in free if column.fractional]
+    if any(column.distinct_count > 0.7 * len(column) for column in scores):
         return None
     numbers = [
         column
         for column in free
         if column.numeric
+        and not column.fractional
         and not headers.is_id(column.name)
         and not headers.says(column.name, headers.SCORE_WORDS)
         and not _is_chosen(column, options)
@@ -129,7 +148,7 @@ def _tally_column(rows: Rows, options: Options) -> Column | None:
     cells = pd.MultiIndex.from_arrays([factor.keys for factor in factors])
     predicts = any(could_hold_classes(c) and share_named(c, rows.truth) > 0 for c in factors[1:])
     numbers_rows = bool((np.diff(np.sort(tally.numbers)) == 1).all())
-    return tally if cells.is_unique and predicts and not numbers_rows else None
+    return tally if cells.is_unique and (predicts or scores) and not numbers_rows else None
 
 
 def _check(rows: Rows, column: Column, counted: bool) -> None:

@@ -1,0 +1,1 @@
+"""Warnings about guesses that the values, once read, do not bear out."""

@@ -1,0 +1,110 @@
+"""Are the columns that were taken for a model's what they seemed?"""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from longtail.notes import Level, Note
+from longtail.readers import headers
+from longtail.readers.classes import indices
+from longtail.readers.columns import evidence
+from longtail.readers.columns.confidence import as_shares
+from longtail.readers.columns.pairing import follows_from
+from longtail.readers.columns.predicted import holds_words, says_predicted_class
+from longtail.readers.doubts.signs import (
+    ENOUGH_ROWS,
+    Doubt,
+    could_be_feature,
+    decisions,
+    lead_over_chance,
+)
+from longtail.readers.formats.table import Column
+from longtail.readers.models import FoundModel
+from longtail.readers.options import Options
+from longtail.text import count
+
+
+def about_confidence(model: FoundModel, options: Options) -> Iterator[Doubt]:
+    columns, plain = model.columns, model.plain
+    if columns.classes or not columns.columns:
+        return
+    (score,) = columns.columns
+    shares = as_shares(score.numbers)
+    if shares is None:
+        return
+    shares = shares[model.labelled]
+    if model.read.read_as == "confidence":
+        if len(plain.classes) == 2 and (low := int(np.sum(shares < 0.5))):
+            yield (
+                "low_confidence",
+                f"'{score.name}' is below one half in {count(low, 'row')}, which the likelier of "
+                f"two classes cannot be. They keep their prediction, at a probability of 0.5.",
+            )
+        right = (decisions(model) == plain.truth).astype(int)
+        is_higher_when_right = evidence.strength(shares, right) > evidence.CLEAR
+        if not (options.scores or options.kind or _is_named(model) or is_higher_when_right):
+            yield (
+                "doubtful_model",
+                f"'{score.name}' was taken for the confidence in '{columns.used[-1].name}'. If "
+                f"it is a feature, name the prediction alone with `--score COLUMN`. If not, "
+                f"`--kind confidence` ends this warning.",
+            )
+    elif len(shares) >= ENOUGH_ROWS and not options.kind and not columns.named_class:
+        is_share = plain.kind != "score" or (_is_named(model) and shares.max() > 0.9)
+        if is_share and plain.kind != "logit" and len(plain.classes) == 2 and shares.min() >= 0.5:
+            yield (
+                "maybe_confidence",
+                f"'{score.name}' was read as one class's score, but it is never below one half. "
+                f"If it is the confidence in the predicted class, give that class in a column, "
+                f"with `--kind confidence`. If not, `--kind {plain.kind}` ends this warning.",
+            )
+
+
+def _is_named(model: FoundModel) -> bool:
+    """Whether the headers say that these columns are a model's."""
+    columns = model.columns
+    return bool(columns.classes or columns.named_class) or any(
+        headers.says(column.name, headers.SCORE_WORDS) for column in columns.columns or columns.used
+    )
+
+
+def about_being_a_model(
+    model: FoundModel, models: Sequence[FoundModel], unused: Sequence[Column]
+) -> Iterator[Doubt]:
+    predicted = model.columns.predicted
+    if _is_named(model) or (
+        predicted and (says_predicted_class(predicted.name) or holds_words(predicted))
+    ):
+        return
+    title = model.columns.title
+    fix = "To settle it, name each model's column with `--score COLUMN`."
+    # A file has at least one model. A second one has more to prove.
+    needed = evidence.CLEAR if len(models) > 1 else evidence.CHANCE
+    if any(column.numeric and could_be_feature(column) for column in unused):
+        yield "doubtful_model", f"'{title}' was taken for a model, but it may be a feature. {fix}"
+    elif len(model.labelled) >= ENOUGH_ROWS and lead_over_chance(model) <= needed:
+        yield (
+            "doubtful_model",
+            f"'{title}' was taken for a model, but it does not clearly beat chance. {fix}",
+        )
+
+
+def own_predictions(file: str, model: FoundModel) -> Iterator[Note]:
+    columns, plain = model.columns, model.plain
+    if columns.predicted is None or not columns.columns or model.read.read_as == "confidence":
+        return
+    said = indices(columns.predicted.labels, plain.classes, columns.truth_names)[model.labelled]
+    differing = int((said != decisions(model)).sum())
+    if not differing or (said < 0).all():
+        return
+    message = (
+        f"decisions come from the scores, and '{columns.predicted.name}' differs from them in "
+        f"{count(differing, 'row')}."
+    )
+    # Another threshold explains any number of differences, but not a reversal.
+    is_reversed = differing > 0.9 * len(said)
+    unexplained = differing > 0.1 * len(said) and not follows_from(columns, columns.predicted)
+    if is_reversed or unexplained:
+        message += " Check `--kind`, and which class each score is for."
+    level: Level = "warning" if is_reversed or unexplained else "info"
+    yield Note("prediction_column_differs", message, level, file)

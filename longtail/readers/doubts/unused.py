@@ -1,0 +1,79 @@
+"""Should one of the columns that went unused have been used?"""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+
+from longtail.readers import headers
+from longtail.readers.columns import evidence
+from longtail.readers.doubts.signs import (
+    MOST_TRIED,
+    Doubt,
+    could_be_feature,
+    restates,
+)
+from longtail.readers.formats.table import SAMPLE, Column
+from longtail.readers.models import FoundModel
+from longtail.readers.options import Options
+from longtail.readers.rows.rows import Rows
+from longtail.readers.rows.weights import faintly_hints_at_weights, hints_at_weights
+from longtail.text import quoted
+
+
+def about_unused(
+    rows: Rows, models: Sequence[FoundModel], unused: Sequence[Column], options: Options
+) -> Iterator[Doubt]:
+    def could_be_a_model(column: Column) -> bool:
+        said = headers.says(column.name, headers.SCORE_WORDS - {"score", "scores"})
+        is_score = evidence.within_unit(column) or (said and column.fractional)
+        return is_score and not any(_is_derived(column, model) for model in models)
+
+    def could_be_predictions(column: Column) -> bool:
+        if not evidence.could_hold_classes(column) or evidence.is_recoding(column, rows.truth):
+            return False
+        sides = evidence.sides(column), evidence.sides(rows.truth)
+        if sides[0] is None or sides[1] is None or evidence.share_named(column, rows.truth) < 1:
+            return False
+        does_well = evidence.strength(sides[0], sides[1]) > evidence.CLEAR
+        return does_well and not any(restates(column, model) for model in models)
+
+    outputs = list(filter(could_be_a_model, unused[:MOST_TRIED]))
+    weights = list(filter(hints_at_weights, unused))
+    # Among features, one more that goes with the truth or holds amounts is no surprise.
+    features = list(filter(could_be_feature, unused))
+    if len(features) <= 3 and all(map(could_be_predictions, features)):
+        outputs += features
+    if len(features) == 1 and not rows.weight:
+        weights = weights or list(filter(faintly_hints_at_weights, features))
+    if outputs and not options.scores:
+        yield (
+            "unused_scores",
+            f"{quoted(c.name for c in outputs)} could be a model's, but went unused. To settle "
+            f"it, name each model's columns with `--score COLUMN`.",
+        )
+    if weights and not options.weight:
+        yield (
+            "unused_weights",
+            f"{quoted(c.name for c in weights)} could hold weights or counts, but went unused. "
+            f"Apply one with `--weight COLUMN`, or end this warning with `--weight none`.",
+        )
+
+
+def _is_derived(column: Column, model: FoundModel) -> bool:
+    """Whether it only restates the model's scores: as logits, say, or as the highest of them."""
+    scores = model.plain.scores
+    if scores is None:
+        return False
+    ours = column.numbers[model.labelled][:SAMPLE]
+    scores = scores[:SAMPLE].reshape(len(ours), -1)
+    restated = [scores.max(axis=1), scores[:, -1], *(scores.T[:20] if scores.shape[1] > 2 else ())]
+    ranks = pd.DataFrame(np.column_stack([ours, *restated])).corr("spearman").to_numpy()
+    if (np.abs(ranks[0, 1:]) > 0.99).any():
+        return True
+    # Logits and probabilities have the same header but for the words that say which they are.
+    return any(
+        column.name != own.name and headers.model_name(column.name) == headers.model_name(own.name)
+        for own in model.columns.columns
+        if model.columns.classes
+    )

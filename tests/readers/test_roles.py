@@ -1,0 +1,301 @@
+"""Columns get their roles from their values. scikit-learn gives the right figures."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from pytest import approx
+from readers.layouts import Binary, Multiclass, figures, read, read_frames, warnings
+from sklearn import metrics
+
+from longtail import InputError
+
+ROWS = 60
+B, M = Binary(0, ROWS), Multiclass(0, ROWS)
+Y, P, Q, IDS, words = B.truth, B.chance, B.rival, B.ids, B.words
+SAID, RIVAL_SAID = (P > 0.5).astype(int), (Q > 0.5).astype(int)
+SURE, RIVAL_SURE = B.confidence(P), B.confidence(Q)
+KINDS, KINDS_SAID = M.NAMES[M.truth], M.NAMES[M.predicted]
+RANDOM = np.random.default_rng(1)
+BIT, AMOUNT = RANDOM.integers(0, 2, ROWS), RANDOM.lognormal(3, 1, ROWS).round(2)
+SENTENCES = [f"this is comment {row}" for row in range(ROWS)]
+
+
+def right(chance, rows=slice(None)):
+    truth, chance = Y[rows], chance[rows]
+    return approx(
+        {
+            "accuracy": metrics.accuracy_score(truth, chance > 0.5),
+            "roc_auc": metrics.roc_auc_score(truth, chance),
+            "log_loss": metrics.log_loss(truth, chance),
+        }
+    )
+
+
+def cases(named):
+    return pytest.mark.parametrize("case", named.values(), ids=named)
+
+
+def marked(marker, truth=Y):
+    return [*[marker] * 5, *truth[5:]]
+
+
+@cases(
+    {
+        "confidence": {"gold": words(Y), "verdict": words(SAID), "confidence": SURE},
+        "confidence called probability": {"y_true": Y, "y_pred": SAID, "probability": SURE},
+        "confidence first": {"conf": SURE, "y_pred": SAID, "y_true": Y},
+        "confidence in percent": {"actual": Y, "predicted": SAID, "confidence": 100 * SURE},
+        "confidence as a logarithm": {"label": Y, "prediction": SAID, "logprob": np.log(SURE)},
+        "confidence in Korean": {"정답": words(Y), "예측값": words(SAID), "신뢰도": SURE},
+        "probability called confidence": {"y_true": Y, "y_pred": SAID, "confidence": P},
+        "probability and confidence": {"y_true": Y, "y_pred": SAID, "confidence": SURE, "prob": P},
+        "the negative's probability": {"label": Y, "pred": SAID, "prob": 1 - P},
+        "a decision that is no prediction": {"label": Y, "prob": P, "approved": 1 - SAID},
+        "label is the answer": {"human_label": words(Y), "label": words(SAID), "confidence": SURE},
+        "an answer named in its confidence": {
+            "human": words(Y),
+            "gpt": words(SAID),
+            "gpt_conf": SURE,
+        },
+        "correct is a flag": {"is_fraud": Y, "pred": SAID, "prob": P, "correct": 1 * (SAID == Y)},
+        "label is a flag": {
+            "churn": Y,
+            "pred": SAID,
+            "prob": P,
+            "label": np.where(SAID == Y, "right", "wrong"),
+        },
+        "class is a feature": {"class": words(BIT), "late": Y, "late_prob": P},
+        "reference is a text": {"reference": SENTENCES, "label": Y, "prob": P},
+        "obs numbers the rows": {"obs": range(ROWS), "y": Y, "prob": P},
+        "features": {"amount": AMOUNT, "member": BIT, "label": Y, "score": P},
+        "one-hot": {"y_0": 1 - Y, "y_1": Y, "p_0": 1 - P, "p_1": P},
+        "letter case": {
+            "actual": ["OK" if w == "ok" and b else w for w, b in zip(words(Y), BIT, strict=True)],
+            "p_fraud": P,
+        },
+        "signs": {"label": 2 * Y - 1, "prob": P},
+    }
+)
+def test_one_model(case):
+    assert figures(read(pd.DataFrame(case))) == [right(P)]
+
+
+@cases(
+    {
+        "numbered": {"label": Y, "pred_0": P, "pred_1": Q},
+        "one called weighted": {"label": Y, "baseline": P, "weighted": Q},
+        "in pairs": {
+            "label": Y,
+            "a_pred": SAID,
+            "a_conf": SURE,
+            "b_pred": RIVAL_SAID,
+            "b_conf": RIVAL_SURE,
+        },
+        "in blocks": {
+            "label": Y,
+            "pred1": SAID,
+            "pred2": RIVAL_SAID,
+            "conf1": SURE,
+            "conf2": RIVAL_SURE,
+        },
+        "in blocks with no shared names": {
+            "label": words(Y),
+            "a": words(SAID),
+            "b": words(RIVAL_SAID),
+            "conf_x": SURE,
+            "conf_z": RIVAL_SURE,
+        },
+        "judges": {
+            "human": words(Y),
+            "a": words(SAID),
+            "a_conf": SURE,
+            "b": words(RIVAL_SAID),
+            "b_conf": RIVAL_SURE,
+        },
+    }
+)
+def test_two_models(case):
+    assert figures(read(pd.DataFrame(case))) == [right(P), right(Q)]
+
+
+@cases(
+    {
+        "True and 1": {"y_true": Y == 1, "y_pred": SAID},
+        "full stop": {"label": np.where(Y, "yes", "no"), "pred": np.where(SAID, "Yes.", "no")},
+        "a flag": {"expected": words(Y), "predicted": words(SAID), "correct": SAID == Y},
+        "a rating": {"label": Y, "pred": SAID, "confidence": np.rint(5 * SURE)},
+    }
+)
+def test_predicted_classes_alone(case):
+    assert figures(read(pd.DataFrame(case))) == [{"accuracy": approx(np.mean(SAID == Y))}]
+
+
+ONE_HOT = dict(zip(M.NAMES, np.eye(3, dtype=int)[M.truth].T, strict=True))
+
+
+@cases(
+    {
+        "one-hot": {**{f"true_{k}": v for k, v in ONE_HOT.items()}, **M.columns("pred_{}")},
+        "bare one-hot": {**ONE_HOT, **M.columns("{}_pred")},
+        "sigmoids": dict(label=KINDS, **{k: 0.8 * v for k, v in M.columns("{}").items()}),
+        "classes from 1": dict(y_true=M.truth + 1, **M.columns("prob_{}", range(3))),
+        "columns from 1": dict(y_true=M.truth, **M.columns("score_{}", range(1, 4))),
+    }
+)
+def test_a_score_for_each_class(case):
+    (found,) = figures(read(pd.DataFrame(case)))
+    assert found["log_loss"] == approx(metrics.log_loss(M.truth, M.chances))
+
+
+@pytest.mark.parametrize("marker", [-1, -100, 255, "unknown", "TBD"])
+def test_a_marker_is_no_class(marker):
+    comparison = read(pd.DataFrame({"label": marked(marker), "prob": P}))
+    assert figures(comparison) == [right(P, slice(5, None))]
+    assert f"'{marker}'" in warnings(comparison)["no_label_marker"]
+
+
+def test_a_marker_that_the_model_predicts_is_a_class():
+    frame = pd.DataFrame({"label": marked("unknown", KINDS), "pred": marked("unknown", KINDS_SAID)})
+    assert "unknown" in read(frame).classes
+
+
+def test_no_label_replaces_the_guess():
+    frame = pd.DataFrame({"label": marked("unknown", KINDS), "pred": KINDS_SAID})
+    assert read(frame).classes == ("crack", "dent", "rust")
+    assert read(frame, no_label=("none",)).classes == ("crack", "dent", "rust", "unknown")
+    frame["label"] = marked("unsure", KINDS)
+    comparison = read(frame, no_label=("unsure",))
+    assert figures(comparison) == [{"accuracy": approx(np.mean((KINDS == KINDS_SAID)[5:]))}]
+    assert not warnings(comparison)
+
+
+SECOND = M.chances.argsort(axis=1)[:, 1]
+
+
+@cases(
+    {
+        "no truth": (
+            {"rooms": BIT + 3, "income": AMOUNT, "proba": P, "y_pred": SAID},
+            "`--labels FILE`",
+        ),
+        "no model": ({"mass": AMOUNT, "depth": AMOUNT[::-1], "actual": Y}, "`--score COLUMN`"),
+        "two truths": ({"churn": Y, "pred": SAID, "match": 1 * (SAID == Y)}, "'churn' or 'match'"),
+        "signs and bits": ({"y_true": Y, "y_pred": 2 * SAID - 1}, "predicts '-1' and '1'"),
+        "from 0 and from 1": ({"y_true": M.truth + 1, "y_pred": M.predicted}, "holds '1', '2'"),
+        "a pipeline's labels": (
+            {"true": Y, "label": np.where(SAID, "LABEL_1", "LABEL_0"), "score": SURE},
+            "predicts 'LABEL_0' and 'LABEL_1'",
+        ),
+        "several true classes": (
+            {"a": Y, "b": BIT, "a_pred": P, "b_pred": Q},
+            "exactly one true class",
+        ),
+        "top classes": (
+            {
+                "label": KINDS,
+                "top1": KINDS_SAID,
+                "p1": M.chances.max(axis=1),
+                "top2": M.NAMES[SECOND],
+                "p2": M.chances[range(ROWS), SECOND],
+            },
+            "lists each row's top classes",
+        ),
+        "confusion matrix": (
+            {"actual": ["ok", "fraud"], "ok": [950, 8], "fraud": [30, 12]},
+            "looks like a confusion matrix",
+        ),
+    }
+)
+def test_what_cannot_be_told_is_asked(case):
+    columns, cause = case
+    with pytest.raises(InputError) as error:
+        read(pd.DataFrame(columns))
+    assert cause in error.value.message
+
+
+@cases(
+    {
+        "the model's own decision": (
+            {"score": P, "label": SAID},
+            "truth_is_decision",
+            {"truth": "label"},
+        ),
+        "a feature for the truth": ({"sex": BIT, "prob": P}, "doubtful_truth", {"truth": "sex"}),
+        "a flag for the truth": (
+            {"pred": SAID, "prob": P, "correct": 1 * (SAID == Y)},
+            "doubtful_truth",
+            {"truth": "correct"},
+        ),
+        "two headers of a truth": (
+            {"target": words(BIT), "label": Y, "prob": P},
+            "doubtful_truth",
+            {"truth": "label"},
+        ),
+        "coordinates": (
+            {
+                "x": RANDOM.integers(1, 9, ROWS),
+                "y": RANDOM.integers(1, 9, ROWS),
+                "burnt": Y,
+                "prob": P,
+            },
+            "doubtful_truth",
+            {"truth": "burnt", "scores": ("prob",)},
+        ),
+        "a confidence alone": (
+            {"label": Y, "confidence": SURE},
+            "maybe_confidence",
+            {"kind": "probability"},
+        ),
+        "a feature for a confidence": (
+            {"label": Y, "pred": SAID, "humidity": 0.5 + RANDOM.random(ROWS) / 2},
+            "doubtful_model",
+            {"scores": ("pred",)},
+        ),
+        "a feature for a model": (
+            {"label": Y, "forest": P, "humidity": RANDOM.random(ROWS)},
+            "doubtful_model",
+            {"scores": ("forest",)},
+        ),
+        "scores dropped": (
+            {"label": Y, "score": P, "net": Q},
+            "unused_scores",
+            {"scores": ("net",)},
+        ),
+        "predictions dropped": (
+            {"label": Y, "prob": P, "rule": RIVAL_SAID},
+            "unused_scores",
+            {"scores": ("prob", "rule")},
+        ),
+        "weights dropped": (
+            {"label": Y, "prob": P, "pweight": AMOUNT},
+            "unused_weights",
+            {"weight": "none"},
+        ),
+    }
+)
+def test_a_doubtful_guess_is_a_warning_until_an_option_settles_it(case):
+    columns, code, options = case
+    assert code in warnings(read(pd.DataFrame(columns)))
+    assert not warnings(read(pd.DataFrame(columns), **options))
+
+
+def test_every_column_has_a_role_or_is_listed_as_unused():
+    frame = pd.DataFrame(
+        {
+            "image": IDS,
+            "amount": AMOUNT,
+            "label": Y,
+            "pred": SAID,
+            "conf": SURE,
+            "sample_weight": 1 + BIT,
+        }
+    )
+    reading = read_frames(frame).test
+    assert reading.roles == {
+        "image": "id",
+        "label": "truth",
+        "pred": "prediction",
+        "conf": "confidence",
+        "sample_weight": "weight",
+    }
+    assert "f: not used: 'amount'." in [note.message for note in reading.notes]

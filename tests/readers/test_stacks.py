@@ -1,0 +1,115 @@
+"""Tables whose rows are several models', or are for training, validation and testing."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from pytest import approx
+from readers.layouts import Binary, figures, read, warnings
+from sklearn.metrics import roc_auc_score
+
+from longtail import InputError
+
+ROWS = 60
+B = Binary(0, ROWS)
+FIRST = pd.DataFrame({"id": B.ids, "label": B.truth, "prob": B.chance})
+SECOND = FIRST.assign(prob=B.rival)
+
+
+def auc(frame):
+    return approx(roc_auc_score(frame.label, frame.prob))
+
+
+def aucs(comparison):
+    return [found["roc_auc"] for found in figures(comparison)]
+
+
+def stacked(column, names):
+    parts = zip((FIRST, SECOND), names, strict=True)
+    return pd.concat([part.assign(**{column: name}) for part, name in parts])
+
+
+@pytest.mark.parametrize(
+    ("column", "values", "names"),
+    [
+        ("model", "ab", ["a", "b"]),
+        ("candidate", "ab", ["a", "b"]),
+        ("score_type", "ab", ["a", "b"]),
+        ("lr", (0.1, 0.01), ["lr=0.1", "lr=0.01"]),
+        ("smote", (0, 1), ["smote=0", "smote=1"]),
+    ],
+)
+@pytest.mark.parametrize("dropped", [[], ["id"]], ids=["ids", "no ids"])
+def test_stacked_models_are_split_and_paired(column, values, names, dropped):
+    comparison = read(stacked(column, values).drop(columns=dropped))
+    assert list(comparison.models) == names
+    assert aucs(comparison) == [auc(FIRST), auc(SECOND)]
+    assert comparison.paired
+
+
+def test_a_tuning_grid_is_split_by_all_its_columns():
+    parts = [stacked("kernel", ("rbf", "poly")).assign(C=cost) for cost in (1, 10)]
+    comparison = read(pd.concat(parts))
+    assert len(comparison.models) == 4
+    assert aucs(comparison) == [auc(FIRST), auc(SECOND)] * 2
+
+
+def test_model_column_overrides_the_guess():
+    frame = stacked("candidate", "ab")
+    assert aucs(read(frame, model_columns=("none",))) == [auc(frame)]
+    halves = FIRST.assign(arm=np.repeat(["a", "b"], ROWS // 2))
+    assert aucs(read(halves)) == [auc(FIRST)]
+    comparison = read(halves, model_columns=("arm",))
+    assert aucs(comparison) == [auc(FIRST[: ROWS // 2]), auc(FIRST[ROWS // 2 :])]
+    assert not comparison.paired
+
+
+POOLED = {
+    "other rows for each": FIRST.assign(model=np.repeat(["a", "b"], ROWS // 2)),
+    "shuffled, with no ids": stacked("way", "ab").drop(columns="id").sample(frac=1, random_state=0),
+    "no names": pd.concat([FIRST, SECOND]).rename(columns={"id": "image"}),
+    "no names and no ids": pd.concat([FIRST, SECOND]).drop(columns="id"),
+    "a flag for test rows": FIRST.assign(is_test=np.arange(ROWS) % 2),
+    "an unknown split": FIRST.assign(split=np.tile(["oof", "test"], ROWS // 2)),
+}
+
+
+@pytest.mark.parametrize("frame", POOLED.values(), ids=POOLED)
+def test_rows_are_never_pooled_in_silence(frame):
+    assert warnings(read(frame)).keys() & {"pooled_rows", "repeated_ids"}
+
+
+def test_folds_are_one_models_rows():
+    comparison = read(FIRST.assign(fold=np.arange(ROWS) % 5))
+    assert aucs(comparison) == [auc(FIRST)]
+    assert not warnings(comparison)
+
+
+def test_a_split_column_gives_each_model_its_validation_and_test_rows():
+    frame = stacked("model", "ab").assign(part=np.tile(["train", "Val", "test"], 2 * ROWS // 3))
+    comparison = read(frame)
+    assert aucs(comparison) == [auc(FIRST[2::3]), auc(SECOND[2::3])]
+    for run, chance in zip(comparison.runs, (B.chance, B.rival), strict=True):
+        assert run.validation.scores[:, 1] == approx(chance[1::3])
+    assert aucs(read(frame, split_column="none")) == [auc(FIRST), auc(SECOND)]
+
+
+def test_a_named_split_column_must_name_splits():
+    with pytest.raises(InputError, match="holds 'north' and 'south'"):
+        read(FIRST.assign(region=np.tile(["north", "south"], ROWS // 2)), split_column="region")
+
+
+def test_one_row_for_each_case_and_class_is_refused():
+    frame = pd.concat([FIRST.assign(of=1), FIRST.assign(of=0, prob=1 - B.chance)])
+    with pytest.raises(InputError, match="Pivot it"):
+        read(frame)
+
+
+def test_validation_rows_take_their_labels_from_a_second_file():
+    other = Binary(1, ROWS)
+    scores = pd.DataFrame({"id": other.ids, "prob": other.chance})
+    labels = pd.DataFrame({"id": other.ids, "label": other.truth})[::-1]
+    (run,) = read(FIRST, None, scores, labels).runs
+    assert run.validation.truth.tolist() == other.truth.tolist()
+    assert run.validation.scores[:, 1] == approx(other.chance)
+    with pytest.raises(InputError, match="`validation_labels`"):
+        read(FIRST, None, scores)
