@@ -178,6 +178,7 @@ SECOND = M.chances.argsort(axis=1)[:, 1]
             {"rooms": BIT + 3, "income": AMOUNT, "proba": P, "y_pred": SAID},
             "`--labels FILE`",
         ),
+        "a few ids": ({"image": IDS[:6], "prob": P[:6]}, "has no column of true classes"),
         "no model": ({"mass": AMOUNT, "depth": AMOUNT[::-1], "actual": Y}, "`--score COLUMN`"),
         "two truths": ({"churn": Y, "pred": SAID, "match": 1 * (SAID == Y)}, "'churn' or 'match'"),
         "signs and bits": ({"y_true": Y, "y_pred": 2 * SAID - 1}, "predicts '-1' and '1'"),

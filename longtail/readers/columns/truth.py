@@ -134,6 +134,8 @@ def _is_candidate(column: Column, outputs: Outputs) -> bool:
         return False
     if not could_hold_classes(column) or " ".join(headers.words(column.name)) in headers.STACKING:
         return False
+    if len(column) > 2 and is_unique(column) and not column.numeric:  # in a short file, its ids
+        return outputs.score_its_classes(column) or outputs.predict_its_classes(column)
     if len(column.labels.classes) > 1:
         return True
     # `None` or `NA` is a second class when the predictions or a score column name it.
