@@ -164,6 +164,7 @@ def test_no_label_replaces_the_guess():
     assert read(frame).classes == ("crack", "dent", "rust")
     assert read(frame, no_label=("none",)).classes == ("crack", "dent", "rust", "unknown")
     frame["label"] = marked("unsure", KINDS)
+    assert "no value 'unsrue'" in warnings(read(frame, no_label=("unsrue",)))["no_label_absent"]
     comparison = read(frame, no_label=("unsure",))
     assert figures(comparison) == [{"accuracy": approx(np.mean((KINDS == KINDS_SAID)[5:]))}]
     assert not warnings(comparison)

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from longtail.errors import InputError
 from longtail.notes import Note
 from longtail.readers import headers
 from longtail.readers.columns.evidence import could_hold_classes, is_copy, share_named
@@ -33,7 +32,9 @@ def with_one_spelling(table: Table, truth: Column) -> tuple[Column, list[Note]]:
 
 def without_markers(table: Table, truth: Column, asked: Sequence[str]) -> tuple[Column, list[Note]]:
     """Rows marked `-100`, `unknown` and the like lose their label. `asked` replaces the guess."""
-    markers = _asked_for(table, truth, asked) if asked else _guessed(table, truth)
+    if asked:
+        return _without_those_asked(table, truth, asked)
+    markers = _guessed(table, truth)
     if not markers:
         return truth, []
     rows = int(np.sum(truth.labels.indices(dict.fromkeys(markers, 0)) == 0))
@@ -42,7 +43,7 @@ def without_markers(table: Table, truth: Column, asked: Sequence[str]) -> tuple[
         f"prediction names it. That leaves out {count(rows, 'row')}. If it is a class, use "
         f"`--no-label none`."
     )
-    notes = [] if asked else [Note("no_label_marker", message, "warning", file=table.name)]
+    notes = [Note("no_label_marker", message, "warning", file=table.name)]
     return relabelled(truth, dict.fromkeys(markers, "")), notes
 
 
@@ -88,16 +89,20 @@ def _could_be_predictions(column: Column, truth: Column) -> bool:
     return share_named(column, truth) >= 0.9 and not is_copy(column, truth)
 
 
-def _asked_for(table: Table, truth: Column, asked: Sequence[str]) -> list[str]:
+def _without_those_asked(
+    table: Table, truth: Column, asked: Sequence[str]
+) -> tuple[Column, list[Note]]:
+    """One list serves several files, so a value that this one lacks is only warned of."""
     find = ClassFinder(truth.labels.names)
-    absent = [value for value in asked if find(value) is None and value.casefold() != OFF]
-    # One list serves several files, so only a list that fits nowhere in this one is a mistake.
-    if len(absent) == len(asked) and likely_markers(truth.labels.classes):
-        raise InputError(
-            f"{table.name}: '{truth.name}' has no value {quoted(absent, last='or')} for "
-            f"`--no-label`. It holds {quoted(sorted_classes(truth.labels.classes))}."
-        )
-    return [name for value in asked if value != OFF and (name := find(value))]
+    markers = [name for value in asked if value != OFF and (name := find(value))]
+    if markers or OFF in asked:
+        return relabelled(truth, dict.fromkeys(markers, "")), []
+    message = (
+        f"'{truth.name}' has no value {quoted(asked, last='or')} for `--no-label`. It holds "
+        f"{quoted(sorted_classes(truth.labels.classes))}."
+    )
+    truth, guessed = without_markers(table, truth, asked=())
+    return truth, [Note("no_label_absent", message, "warning", file=table.name), *guessed]
 
 
 def _names_in_headers(table: Table) -> set[str]:
