@@ -12,7 +12,7 @@ MAX_BYTES = 2 << 30
 MAX_ROWS = 10_000_000
 MAX_CELLS = 200_000_000
 MAX_JSON_VALUES = 20_000_000
-"""Also for ARFF. Lower than for other formats, because each value becomes a Python object."""
+"""Also for ARFF, workbooks and nested cells: wherever each value becomes a Python object."""
 MAX_COLUMNS = 10_000
 """Of predictions. A table to train on may have more, such as one a pixel."""
 MAX_CLASSES = 2000
@@ -65,7 +65,10 @@ def check_size(name: str, size: int = 0, rows: int = 0, cells: int = 0, columns:
             f"{name} has more than {MAX_ROWS:,} rows, which is the limit. Use a random sample."
         )
     elif columns > limits.columns:
-        raise _too_wide(name, columns, limits.columns)
+        raise InputError(
+            f"{name} has {columns:,} columns, and the limit is {limits.columns:,}. Keep only the "
+            f"truth and the scores, with one row a case."
+        )
     elif cells > limits.cells:
         over = f"has more than {limits.cells:,} values"
     else:
@@ -73,23 +76,11 @@ def check_size(name: str, size: int = 0, rows: int = 0, cells: int = 0, columns:
     raise InputError(f"{name} {over}, which is {limits.called}. {limits.remedy}")
 
 
-def check_width(name: str, columns: int) -> None:
-    if columns > MAX_COLUMNS:
-        raise _too_wide(name, columns, MAX_COLUMNS)
-
-
-def _too_wide(name: str, columns: int, most: float) -> InputError:
-    return InputError(
-        f"{name} has {columns:,} columns, and the limit is {most:,}. Keep only the truth and the "
-        f"scores, with one row a case."
-    )
-
-
 def check_python_values(name: str, values: int, format_name: str) -> None:
     if values > (most := in_force().json_values):
         raise InputError(
             f"{name} has more than {most:,} values, which is the limit for {format_name}. "
-            f"Save it as Parquet or NPZ."
+            f"Save it as Parquet or NPZ, with a plain column for each score."
         )
 
 

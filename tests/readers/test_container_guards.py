@@ -220,9 +220,7 @@ def test_json_values_are_counted_before_parsing(monkeypatch, text):
     assert read(data).columns[1].cell(0) == "0.5"
     monkeypatch.setattr(limits, "MAX_JSON_VALUES", 101)
     monkeypatch.setattr(json, "loads", never_called)
-    assert refusal(data) == (
-        "f has more than 101 values, which is the limit for JSON. Save it as Parquet or NPZ."
-    )
+    assert refusal(data).startswith("f has more than 101 values, which is the limit for JSON. Save")
 
 
 def test_commas_in_json_strings_are_not_values(monkeypatch):
@@ -247,6 +245,60 @@ def test_commas_in_json_strings_are_not_values(monkeypatch):
 def test_json_that_grows_into_a_large_table_is_refused(monkeypatch, records):
     monkeypatch.setattr(limits, "MAX_CELLS", 1000)
     assert "more than 1,000 values" in refusal(json.dumps(records).encode())
+
+
+@pytest.mark.parametrize(
+    ("start", "cause"),
+    [
+        (b'{"y": [' + b"0, " * 200, "limit for JSON"),
+        (written(lambda file: np.save(file, np.zeros((20, 10)))), "more than 100 values"),
+        (b"y,p\r" + b"0,1\r" * 400, "more than 100 rows"),
+    ],
+    ids=["json", "npy", "carriage returns"],
+)
+def test_gzip_is_refused_without_reaching_its_end(monkeypatch, start, cause):
+    for limit in ("MAX_JSON_VALUES", "MAX_CELLS", "MAX_ROWS"):
+        monkeypatch.setattr(limits, limit, 100)
+    assert cause in refusal(gzip.compress(start + b" " * 10_000_000)[:-8])
+
+
+@pytest.mark.parametrize("bad", ['{"y": 1, "p": }', '{"y": 1}, {"y": 0}'])
+def test_json_lines_parsed_in_blocks_name_the_line_at_fault(monkeypatch, bad):
+    monkeypatch.setattr(json_files, "_CHUNK_BYTES", 50)
+    lines = [json.dumps({"y": row % 2, "p": row / 10}) for row in range(9)] + [""]
+    assert read("\n".join(lines * 2).encode()).columns[1].numbers.tolist() == [
+        row / 10 for row in [*range(9), *range(9)]
+    ]
+    assert "line 11, character" in refusal("\n".join([*lines, bad, *lines]).encode())
+
+
+def parquet(**columns):
+    return written(lambda file: pq.write_table(pa.table(columns), file))
+
+
+@pytest.mark.parametrize("categorical", [False, True])
+def test_parquet_text_counts_each_time_that_it_repeats(monkeypatch, categorical):
+    text = pa.array(["x" * 1000] * 2000)
+    data = parquet(text=text.dictionary_encode() if categorical else text)
+    assert cells(read(data).columns[0]) == text.to_pylist()
+    monkeypatch.setattr(limits, "MAX_BYTES", 1 << 20)
+    assert "holds more than 1 MiB" in refusal(data)
+
+
+def test_only_parquet_cells_that_become_python_objects_have_their_limit(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_JSON_VALUES", 5)
+    (votes,) = read(parquet(scores=[[1, 9]] * 3, input_ids=[[1], [2, 3], [4, 5, 6]])).columns
+    assert votes.values.tolist() == [[1, 9]] * 3
+    assert "limit for nested cells" in refusal(parquet(scores=[{"a": 0.1, "b": 0.9}] * 3))
+
+
+def test_a_workbooks_values_are_counted_before_it_loads(sheets_cannot_load, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_JSON_VALUES", 5)
+    assert "limit for a workbook" in refusal(written(book_of(data=ROWS).save))
+
+
+def test_an_endless_row_is_named():
+    assert "row 2: it is longer than 4 MiB" in refusal(b"y,p\n" + b"0," * 3_000_000)
 
 
 def test_deep_json_is_not_called_damaged():

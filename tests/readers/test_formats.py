@@ -5,6 +5,7 @@ import pytest
 
 from longtail import InputError
 from longtail.readers import limits
+from longtail.readers.formats import decoding, delimited, printed
 from longtail.readers.formats.containers import RawFile, read_table
 
 
@@ -112,10 +113,11 @@ LAYOUTS = {
 }
 
 
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r", "\r\r\n"])
 @pytest.mark.parametrize("layout", LAYOUTS)
-def test_the_separator_is_found(layout):
+def test_the_separator_is_found(layout, line_end):
     text, expected = LAYOUTS[layout]
-    table = read(text)
+    table = read(text.replace("\n", line_end))
     assert (content(table), len(table.columns)) == (expected, len(expected))
 
 
@@ -236,6 +238,56 @@ def test_arff():
 )
 def test_arff_that_cannot_be_read_names_the_cause(old, new, cause):
     assert cause in refusal(ARFF.replace(old, new))
+
+
+SCORES = [f"1.{row}0,{row % 4},0.{row}1,0.25,{row}.5,1.5e-05" for row in range(300)]
+SCORES_HEADER = "id,y,p_0,p_1,p_2,p_3"
+
+
+@pytest.mark.parametrize(
+    ("lines", "kept_as_text"),
+    [
+        ([SCORES_HEADER, *SCORES], 2),
+        (["Title", SCORES_HEADER, *SCORES, "", ",,,,,", *SCORES, "Made by hand"], 2),
+        ([SCORES_HEADER, *SCORES, "1.1,1,,0.5,0.5,0.5"], 2),
+        ([line.partition(",")[2] for line in SCORES], 1),
+        ([SCORES_HEADER, *SCORES, "1.1,1,oops,25%,0.5,0.5"], 6),
+        ([SCORES_HEADER, *SCORES, SCORES_HEADER, *SCORES], 6),
+        ([SCORES_HEADER, *SCORES, "1.1,1,0.5,0.5,0.5,0.5,,", *SCORES], 6),
+    ],
+    ids=["plain", "blanks", "empty cell", "no header", "words", "header again", "longer row"],
+)
+def test_many_scores_are_kept_as_the_numbers_that_their_text_gives(
+    monkeypatch, lines, kept_as_text
+):
+    text = read("\n".join(lines))
+    monkeypatch.setattr(delimited, "MANY_SCORES", 100)
+    numbers = read("\n".join(lines))
+    assert sum(column.is_text for column in numbers.columns) == kept_as_text
+    assert numbers.lines.tolist() == text.lines.tolist()
+    for column, expected in zip(numbers.columns, text.columns, strict=True):
+        assert column.name == expected.name
+        np.testing.assert_array_equal(column.numbers, expected.numbers)
+
+
+def test_aligned_columns_are_read_across_blocks():
+    table = read("  y     p\n" + "  a  0.25 \n b\t  0.5\n" * 100_000)
+    assert table.columns[1].numbers.tolist() == [0.25, 0.5] * 100_000
+
+
+def test_printed_vectors_are_read_across_blocks(monkeypatch):
+    monkeypatch.setattr(printed, "_TEXT_BYTES_AT_ONCE", 40)
+    text = "y,scores\n" + "".join(f"0,[{row} 0.5]\n" for row in range(9))
+    assert read(text).columns[1].values.tolist() == [[row, 0.5] for row in range(9)]
+    assert "row 9, column 'scores': expected 2" in refusal(text.replace("[7 ", "[7x "))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "cp949"])
+@pytest.mark.parametrize("last", ["ok", "정상"])
+def test_text_is_read_past_the_ascii_that_settles_its_encoding(monkeypatch, encoding, last):
+    monkeypatch.setattr(decoding, "_ENOUGH_ASCII", 64)
+    table = read((labelled(["a", "b"] * 9) + f"{last},0.5\n" * 40).encode(encoding))
+    assert content(table)["y"][-41:] == ["b"] + [last] * 40
 
 
 def test_lowered_limits_hold_only_inside_their_block():

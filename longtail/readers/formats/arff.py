@@ -27,6 +27,7 @@ def is_arff(text: bytes) -> bool:
 def read_arff(name: str, text: bytes) -> Table:
     from scipy.io import arff
 
+    text = text.replace(b"\r\n", b"\n")
     for cause, pattern in _UNSUPPORTED.items():
         if re.search(pattern, text):
             raise InputError(f"{name} is ARFF with {cause}, which is not read. Save it as CSV.")

@@ -4,6 +4,7 @@ import gzip
 import io
 import re
 import zipfile
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -13,14 +14,15 @@ from longtail.readers import limits
 from longtail.readers.formats.arff import is_arff, read_arff
 from longtail.readers.formats.decoding import to_utf8
 from longtail.readers.formats.delimited import read_delimited
-from longtail.readers.formats.json_files import is_json, read_json
-from longtail.readers.formats.numpy_files import NO_PICKLES, read_npy, read_npz
+from longtail.readers.formats.json_files import check_json_values, is_json, read_json
+from longtail.readers.formats.numpy_files import NO_PICKLES, check_npy_headers, read_npy, read_npz
 from longtail.readers.formats.parquet import read_parquet
 from longtail.readers.formats.printed import unpack_text_cells
 from longtail.readers.formats.table import Column, Table
 from longtail.readers.formats.workbook import read_workbook
 from longtail.text import shorten
 
+_NPY_MAGIC = b"\x93NUMPY"
 # NumPy and Python report their own limits as plain ValueErrors, which only the text tells apart.
 _PARSER_LIMITS = {
     "Header info length": "has a record array with too many fields. Save plain arrays, or Parquet",
@@ -72,12 +74,24 @@ def unzipped(file: RawFile) -> bytes:
     if file.data[:2] != b"\x1f\x8b":
         return file.data
     # Measured first, in constant memory, so that a small file that expands hugely is refused.
+    opening = next(_measured_chunks(file), b"")
+    if opening.startswith(_NPY_MAGIC):
+        check_npy_headers(file.name, [io.BytesIO(opening)])
+    elif is_json(opening):
+        check_json_values(file.name, _measured_chunks(file))
+    size = sum(map(len, _measured_chunks(file)))
+    with gzip.open(io.BytesIO(file.data)) as stream:
+        return stream.read(size)  # told the size, it needs no second copy
+
+
+def _measured_chunks(file: RawFile) -> Iterator[bytes]:
     size = rows = 0
-    with gzip.GzipFile(fileobj=io.BytesIO(file.data)) as stream:
-        while chunk := stream.read(1 << 24):
-            size, rows = size + len(chunk), rows + chunk.count(b"\n")
+    with gzip.open(io.BytesIO(file.data)) as stream:
+        while chunk := stream.read(1 << 22):
+            size += len(chunk)
+            rows += chunk.count(b"\n") or chunk.count(b"\r")
             limits.check_size(file.name, size=size, rows=rows - 200)
-    return gzip.decompress(file.data)
+            yield chunk
 
 
 def _dispatch(name: str, data: bytes, encoding: str | None) -> Table:
@@ -85,7 +99,7 @@ def _dispatch(name: str, data: bytes, encoding: str | None) -> Table:
         raise InputError(f"{name} is a pickle. {NO_PICKLES}")
     if data.startswith(b"PAR1"):
         return read_parquet(name, data)
-    if data.startswith(b"\x93NUMPY"):
+    if data.startswith(_NPY_MAGIC):
         return read_npy(name, data)
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         return read_workbook(name, data)

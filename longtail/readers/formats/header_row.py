@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from longtail.notes import Level, Note
 from longtail.predictions import Array
 from longtail.readers import headers
-from longtail.readers.formats.table import Column, Table
+from longtail.readers.formats.table import Column, Table, as_text
 from longtail.text import shorten
 
 
@@ -72,7 +72,7 @@ def table_from_cells(
     lines: Array,
     decimal_comma: bool,
 ) -> Table:
-    """From text cells, where the row `first` may be the header or the first row of data."""
+    """`cells` holds each column's `Column.values`. The row `first` may be the header, or a case."""
     first = [cell.strip() for cell in first]
     cells, lines = _without_rows_equal_to([""] * len(first), cells, lines)
     if _is_header(first, cells, decimal_comma):
@@ -80,12 +80,17 @@ def table_from_cells(
             cells, lines = _without_rows_equal_to(first, cells, lines)
         notes = _header_notes(name, first) if _is_whole_numbers(first) and first[0] else []
         return Table(name, _columns(first, cells, decimal_comma, named=True), lines, notes=notes)
-    tops = pa.array(first)
-    cells = [pa.concat_arrays([tops.slice(index, 1), rest]) for index, rest in enumerate(cells)]
+    cells = [_with_top(top, rest) for top, rest in zip(first, cells, strict=True)]
     names = [f"column {number}" for number in range(1, len(first) + 1)]
     columns = _columns(names, cells, decimal_comma, named=False)
     lines = np.concatenate([[first_line], lines]) if any(first) else lines[:0]
     return Table(name, columns, lines, has_header=False, notes=_no_header_notes(name, first))
+
+
+def _with_top(top: str, rest: Any) -> Any:
+    if isinstance(rest, np.ndarray):
+        return np.concatenate([Column("", pa.array([top])).numbers, rest])
+    return pa.concat_arrays([pa.array([top]), rest])
 
 
 def _header_notes(name: str, first: list[str]) -> list[Note]:
@@ -110,7 +115,7 @@ def _without_rows_equal_to(
 ) -> tuple[list[Any], Array]:
     if not len(found := _rows_equal_to(row, cells)):
         return cells, lines
-    kept = pa.array(np.delete(np.arange(len(lines)), found))
+    kept = np.delete(np.arange(len(lines)), found)
     return [column.take(kept) for column in cells], np.delete(lines, found)
 
 
@@ -128,7 +133,7 @@ def _is_empty(column: Column) -> bool:
 def _rows_equal_to(row: list[str], cells: list[Any]) -> Array:
     candidates = None
     for text, column in zip(row, cells, strict=True):
-        values = column if candidates is None else column.take(candidates)
+        values = as_text(column if candidates is None else column.take(candidates))
         same = np.flatnonzero(
             pc.equal(pc.utf8_trim_whitespace(values), text).to_numpy(zero_copy_only=False)
         )
@@ -194,5 +199,6 @@ def _is_out_of_range(cell: str, below: Column) -> bool:
 
 def _never_has_bare_integers(column: Column) -> bool:
     """Its cells are words, or whole numbers that are written as `1.0`."""
-    has_bare = pc.any(pc.match_substring_regex(column.sample.values, r"^\s*-?\d+\s*$")).as_py()
+    cells = as_text(column.sample.values)
+    has_bare = pc.any(pc.match_substring_regex(cells, r"^\s*-?\d+\s*$")).as_py()
     return not has_bare and not column.fractional and not column.sample.missing.all()

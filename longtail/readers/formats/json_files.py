@@ -1,7 +1,11 @@
 """JSON and JSON Lines, in any of the ways that a table is laid out in them."""
 
+import io
 import json
 import re
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,6 +19,7 @@ from longtail.readers.formats.table import Table
 _OPENING = re.compile(rb'\s*(\{\s*["}]|\[\s*[\[{\]"]|\[[-+.,\deE\s]*\]\s*($|\[))')
 # JSON under a comment is refused as JSON, which names the line, and not as a strange table.
 _UNDER_COMMENT = re.compile(rb'(\s*(//|#|```).*\n){1,20}[\s\[]*\{\s*"')
+_BEFORE_A_VALUE = b",[{"
 _CHUNK_BYTES = 1 << 22
 
 
@@ -23,36 +28,52 @@ def is_json(text: bytes) -> bool:
 
 
 def read_json(name: str, text: bytes) -> Table:
-    _check_values(name, text)
+    if sum(map(text.count, _BEFORE_A_VALUE)) > limits.in_force().json_values:
+        check_json_values(name, iter(partial(io.BytesIO(text).read, _CHUNK_BYTES), b""))
+    return table_from_arrays(name, _json_columns(name, _parsed(name, text)))
+
+
+def check_json_values(name: str, chunks: Iterable[bytes]) -> None:
+    """Without parsing. Commas in prose are not values, so the strings are left out."""
+    values, starts_in_string, open_escape = 0, False, b""
+    for chunk in chunks:
+        text = (open_escape + chunk).replace(b"\\\\", b"").replace(b'\\"', b"")
+        open_escape = b"\\" if text.endswith(b"\\") else b""
+        codes = np.frombuffer(text, np.uint8)
+        in_string = np.logical_xor.accumulate(codes == ord('"')) ^ starts_in_string
+        values += sum(map(codes[~in_string].tobytes().count, _BEFORE_A_VALUE))
+        limits.check_python_values(name, values, "JSON")
+        starts_in_string ^= text.count(b'"') % 2 == 1
+
+
+def _parsed(name: str, text: bytes) -> Any:
     try:
-        content = json.loads(text)
+        return json.loads(text)
     except json.JSONDecodeError as error:
         if error.msg != "Extra data":
             raise _bad_json(name, error.lineno, error) from error
-        content = []
-        limits.check_size(name, rows=text.count(b"\n") - 200)
-        for number, line in enumerate(text.split(b"\n"), 1):
-            try:
-                content += [json.loads(line)] if line.strip() else []
-            except json.JSONDecodeError as line_error:
-                raise _bad_json(name, number, line_error) from line_error
-    return table_from_arrays(name, _json_columns(name, content))
+    limits.check_size(name, rows=text.count(b"\n") - 200)
+    stream, records, first_line = io.BytesIO(text), [], 1
+    while lines := stream.readlines(_CHUNK_BYTES):
+        records += _parsed_lines(name, lines, first_line)
+        first_line += len(lines)
+    return records
 
 
-def _check_values(name: str, text: bytes) -> None:
-    """Without parsing: every value in JSON follows a comma or an opening bracket."""
-    marks = b",[{"
-    if sum(map(text.count, marks)) <= limits.in_force().json_values:
-        return
-    # Commas in prose are not values, so count again outside the strings.
-    unescaped = np.frombuffer(text.replace(b"\\\\", b"").replace(b'\\"', b""), np.uint8)
-    values, starts_in_string = 0, False
-    for start in range(0, len(unescaped), _CHUNK_BYTES):
-        chunk = unescaped[start : start + _CHUNK_BYTES]
-        in_string = np.logical_xor.accumulate(chunk == ord('"')) ^ starts_in_string
-        values += sum(map(chunk[~in_string].tobytes().count, marks))
-        limits.check_python_values(name, values, "JSON")
-        starts_in_string = bool(in_string[-1])
+def _parsed_lines(name: str, lines: list[bytes], first_line: int) -> list[Any]:
+    """Parsed together, records share their keys. One by one, they show which line is at fault."""
+    filled = [line for line in lines if not line.isspace()]
+    with suppress(json.JSONDecodeError):
+        records: list[Any] = json.loads(b"[%b]" % b",".join(filled))
+        if len(records) == len(filled):
+            return records
+    records = []
+    for number, line in enumerate(lines, first_line):
+        try:
+            records += [] if line.isspace() else [json.loads(line.rstrip(b"\r\n"))]
+        except json.JSONDecodeError as error:
+            raise _bad_json(name, number, error) from error
+    return records
 
 
 def _bad_json(name: str, line: int, error: json.JSONDecodeError) -> InputError:

@@ -25,17 +25,17 @@ NO_PICKLES = (
 
 
 def read_npy(name: str, data: bytes) -> Table:
-    _check_npy_headers(name, [io.BytesIO(data)])
+    check_npy_headers(name, [io.BytesIO(data)])
     return table_from_arrays(name, {"scores": _load(io.BytesIO(data))})
 
 
 def read_npz(name: str, archive: zipfile.ZipFile, members: Sequence[str]) -> Table:
-    _check_npy_headers(name, map(archive.open, members))
+    check_npy_headers(name, map(archive.open, members))
     arrays = {member.removesuffix(".npy"): _load(archive.open(member)) for member in members}
     return table_from_arrays(name, arrays)
 
 
-def _check_npy_headers(name: str, files: Iterable[IO[bytes]]) -> None:
+def check_npy_headers(name: str, files: Iterable[IO[bytes]]) -> None:
     """The limits hold for a file's arrays together, so all are counted before any is loaded."""
     size = cells = 0
     for file in files:

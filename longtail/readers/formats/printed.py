@@ -28,6 +28,7 @@ _VECTOR = re.compile(rf"(?:{_WRAPPER}|DenseVector)?\(?[\[{{(]+\s*[-+.\d]")
 _OBJECTS = re.compile(r"""\[*\s*\{\s*["']|\{\s*\w+:""")
 _END = r"\s*([-+]?(?:inf|\d+\.?\d*(?:e[-+]?\d+)?))\s*"
 _INTERVAL = re.compile(rf"\s*([\[(]){_END},{_END}([\])])\s*", re.IGNORECASE)
+_TEXT_BYTES_AT_ONCE = 1 << 22
 
 
 def unpack_text_cells(table: Table) -> Table:
@@ -91,23 +92,27 @@ def _literal(text: str | None) -> Any:
 
 
 def _text_vectors(name: str, column: Column, place: Place) -> list[Column]:
-    text = pc.fill_null(column.values, "")
-    inner = pc.replace_substring_regex(text, r"(?s)^[^\[]*\[+|\].*$", "")
-    pieces = pc.utf8_split_whitespace(
-        pc.utf8_trim_whitespace(pc.replace_substring(inner, ",", " "))
-    )
-    widths = pc.list_value_length(pieces).to_numpy()
-    limits.check_size(name, cells=int(widths.sum()))
-    numbers = Column(column.name, pieces.flatten()).parse_numbers()
+    if is_scores(column.name):  # every row must be as wide as the first
+        limits.check_size(name, cells=len(column) * len(_pieces(column.values[:1]).flatten()))
+    step = max(1, len(column) * _TEXT_BYTES_AT_ONCE // column.values.nbytes)
+    widths_by_block, numbers_by_block = [], []
+    for start in range(0, len(column), step):
+        pieces = _pieces(column.values[start : start + step])
+        widths_by_block.append(pc.list_value_length(pieces).to_numpy())
+        numbers_by_block.append(Column(column.name, pieces.flatten()).parse_numbers())
+        limits.check_size(name, cells=sum(map(len, numbers_by_block)))
+    widths, numbers = np.concatenate(widths_by_block), np.concatenate(numbers_by_block)
     width = int(np.median(widths))
-    bad = np.concatenate(
-        [
-            np.flatnonzero(widths != width),
-            np.repeat(np.arange(len(widths)), widths)[np.isnan(numbers)],
-        ]
-    )
+    with_words = np.searchsorted(np.cumsum(widths), np.flatnonzero(np.isnan(numbers)), "right")
+    bad = np.concatenate([np.flatnonzero(widths != width), with_words])
     if not len(bad):
         return columns_from_array(column.name, numbers.reshape(-1, width))
     if not is_scores(column.name):
         return [column]  # prose or tokens, which no model is read from
     raise bad_vector(place(int(bad.min())), column.name, column.cell(int(bad.min())), width)
+
+
+def _pieces(cells: Any) -> Any:
+    """For each cell, a list of what stands between its brackets."""
+    inner = pc.replace_substring_regex(pc.fill_null(cells, ""), r"(?s)^[^\[]*\[+|\].*$", "")
+    return pc.utf8_split_whitespace(pc.utf8_trim_whitespace(pc.replace_substring(inner, ",", " ")))

@@ -8,7 +8,7 @@ from contextlib import suppress
 SEPARATORS = "\t;,| "
 """In order of preference: the commas in a file with semicolons are decimal commas."""
 ONE_COLUMN = "\t"
-QUOTED_CELL = r'(?<![^\n\t;,| ])"(?:[^"]++|"")*+"(?![^\n\t;,| ])'
+QUOTED_CELL = r'(?<![^\n\t;,| ])"(?:[^"]++|"")*+"(?![^\r\n\t;,| ])'
 _RUN = 5
 """How many rows in succession must agree. Titles above them and footers below need not."""
 

@@ -155,6 +155,13 @@ class Column:
             return np.asarray(text.to_numpy(zero_copy_only=False))
 
 
+def as_text(values: Any) -> Any:
+    """A column's values as Arrow text, with NaN as an empty cell."""
+    if not isinstance(values, np.ndarray):
+        return values
+    return pa.array(values, from_pandas=True).cast(pa.string()).fill_null("")
+
+
 def _tidy_numbers(text: Any, decimal_comma: bool) -> Any:
     """Rewrite numbers as people and locales spell them, and null the cells that are not numbers."""
 
@@ -164,6 +171,8 @@ def _tidy_numbers(text: Any, decimal_comma: bool) -> Any:
     def any_match(cells: Any, pattern: str) -> bool:
         return bool(pc.any(pc.match_substring_regex(cells, pattern)).as_py())
 
+    if not any_match(text, r"(?i)[0-9]|inf"):  # words, of which a wide table has many columns
+        return pa.nulls(len(text), pa.string())
     text = swap(r"^[\s\pZ']+|[\s\pZ]+$", "")
     text = swap(r"([0-9])[\pZ'\x{2019}]([0-9]{3}\b|%)", r"\1\2")
     text = swap(r"^[\x{2212}\x{2013}]|^\((.+)\)$", r"-\1")

@@ -128,6 +128,7 @@ def _check_extent(name: str, title: str, xml: IO[bytes]) -> None:
         row_in_column.update(cells)
         column_in_row.update((row, column) for column, row in cells)
         limits.check_size(name, rows=len(column_in_row))
+        limits.check_python_values(name, len(column_in_row) * len(row_in_column), "a workbook")
         overlap = window[-_OVERLAP_BYTES:]
     if not column_in_row:
         return
