@@ -15,7 +15,7 @@ from longtail.teaching.options import RATIO_PAGES
 from longtail.ui.controls import sidebar
 from longtail.ui.markup import asset, markdown_safe
 from longtail.ui.sections import lesson, missing, parts, progress, ratio, settings
-from longtail.ui.state import server, url
+from longtail.ui.state import server, sessions, url
 from longtail.ui.state.source import FilesNeededError
 
 
@@ -71,7 +71,18 @@ def run(folder: Path) -> None:
         with st.container(horizontal=True):  # one of them may be the cause
             settings.in_force(url.request())
     _training()
+    _let_go_of_replaced_uploads()
     ratio.complete()
+
+
+def _let_go_of_replaced_uploads() -> None:
+    """The widgets of other pages would hold a removed file's scores until the session ends."""
+    library = st.session_state.get("library")
+    comparison = library.comparison if library else None
+    if st.session_state.get("uploads.drawn") is not comparison:
+        sessions.drop_undrawn_widgets()
+        st.session_state.pop("uploads.drawn", None)  # or the old value is kept for another run
+        st.session_state["uploads.drawn"] = comparison
 
 
 def _page(route: Route, folder: Path) -> Any:

@@ -97,6 +97,7 @@ async def _collect_garbage() -> None:
     """Python counts objects to decide when to collect, and so overlooks a few large arrays."""
     while True:
         await asyncio.sleep(COLLECT_EVERY)
+        sessions.drop_expired()
         gc.collect()
         budget.return_freed_memory()
 

@@ -182,19 +182,35 @@ main()
 """
 
 
-def test_nothing_on_the_server_holds_a_removed_file(page, tmp_path):
-    def held_now():
-        reports = running.log.count("held:")
-        while running.log.count("held:") < reports + 2 and running.process.poll() is None:
-            page.wait_for_timeout(100)
-        return int(re.findall(r"held: (\d+)", running.log)[-1])
+def held_now(running, page):
+    reports = running.log.count("held:")
+    while running.log.count("held:") < reports + 2 and running.process.poll() is None:
+        page.wait_for_timeout(100)
+    return int(re.findall(r"held: (\d+)", running.log)[-1])
 
+
+def test_nothing_on_the_server_holds_a_removed_file(page, tmp_path):
     command = dashboard("--no-train", program=[sys.executable, "-c", COUNTING])
     with serving(command, tmp_path) as running:
         visit(page, f"{running.url}/models")
         upload(page, only("linear"))
         expect(answer(page)).to_contain_text("linear scores")
-        assert held_now() > 0
+        for title in ("Threshold", "Who wins", "Prior", "Your models"):
+            click(page, title)
+            settle(page)
+        assert held_now(running, page) > 0
         card(page, "linear.csv").get_by_role("button", name="Remove").click()
         settle(page)
-        assert held_now() == 0
+        assert held_now(running, page) == 0
+
+
+def test_a_closed_tabs_uploads_go_when_its_time_is_up(browser, page, tmp_path, monkeypatch):
+    monkeypatch.setenv("STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL", "0")
+    command = dashboard("--no-train", program=[sys.executable, "-c", COUNTING])
+    with serving(command, tmp_path) as running:
+        tab = new_page(browser)
+        visit(tab, f"{running.url}/models")
+        upload(tab, only("linear"))
+        expect(answer(tab)).to_contain_text("linear scores")
+        tab.close()
+        assert any(held_now(running, page) == 0 for _ in range(20))
