@@ -8,6 +8,9 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
+import pyarrow.parquet
 from scipy.special import expit
 
 from benchmarks.rows import Row, duration, within
@@ -57,6 +60,27 @@ def binary_file(path: Path, rows: int, model: int = 0) -> Path:
     return path
 
 
+def scores_file(path: Path, rows: int, classes: int = 100) -> Path:
+    """Probabilities with every digit, in the format that the name ends in."""
+    random = np.random.default_rng(0)
+    truth, scores = random.integers(classes, size=rows), random.dirichlet(np.ones(classes), rows)
+    table = pa.table({"y_true": truth} | {f"p_{k}": scores[:, k] for k in range(classes)})
+    if path.suffix == ".npz":
+        np.savez(path, y_true=truth, probs=scores)
+    elif path.suffix == ".csv":
+        pyarrow.csv.write_csv(table, path)
+    else:
+        pyarrow.parquet.write_table(table, path)
+    return path
+
+
+def bytes_a_score(path: Path) -> float:
+    """The slope of peak memory from 10 to 30 million scores, which leaves the fixed costs out."""
+    small, large = (run(REPORT, scores_file(path, rows), tries=1)[1] for rows in (100_000, 300_000))
+    path.unlink()
+    return (large - small) * 2**20 / 20_000_000
+
+
 def megabytes(amount: float) -> str:
     return f"{amount:,.0f} MB"
 
@@ -70,6 +94,10 @@ def measure(scratch: Path) -> Iterator[Row]:
     small, large = (run(REPORT, binary_file(scratch / "rows.csv", n)) for n in (500_000, 5_000_000))
     yield within("5 million rows against 500,000: time", large[0], small[0], 13)
     yield within("The same: peak memory", large[1], small[1], 10, megabytes)
+
+    for ending in ("csv", "parquet", "npz"):
+        slope = bytes_a_score(scratch / f"scores.{ending}")
+        yield Row(f"Peak memory for each further score, from .{ending}", f"{slope:.0f} bytes")
 
     random = np.random.default_rng(0)
     truth = np.minimum(random.exponential(250, 50_000).astype(int), 999)
