@@ -75,7 +75,8 @@ def _difference(every: Sequence[Cases]) -> str:
     if len({cases.weights is None for cases in every}) > 1:
         return "weights (only some have any)"
     if not all(np.array_equal(cases.truth, first.truth) for cases in every):
-        return "true classes"
+        same_counts = all(np.array_equal(c.class_counts, first.class_counts) for c in every)
+        return "row orders or cases" if same_counts else "true classes"
     same_weights = all(np.array_equal(cases.row_weights, first.row_weights) for cases in every)
     return "ids" if same_weights else "weights"
 

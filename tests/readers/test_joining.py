@@ -213,3 +213,17 @@ def test_repeats_under_an_unknown_header_of_numbers_count_once():
     padded = pd.concat([frame, frame[:4]])
     assert_reads_as(read(padded), frame)
     assert_reads_as(read(padded, key="none"), padded)
+
+
+def test_two_columns_are_a_key_together_under_other_headers():
+    frame = cases().drop(columns="image")
+    ours, theirs = split(frame.assign(patient=np.arange(ROWS) // 4, visit=np.arange(ROWS) % 4))
+    ours = shuffled(ours).rename(columns={"patient": "pt", "visit": "vis"})
+    assert_reads_as(read(ours, theirs), frame)
+
+
+def test_labels_that_leave_the_model_at_chance_are_doubted():
+    ours, theirs = split(cases().drop(columns="image"))
+    assert warnings(read(ours, theirs)) == set()
+    assert warnings(read(shuffled(ours), theirs, scores=("prob",))) == {"doubtful_join"}
+    assert warnings(read(shuffled(ours), theirs, key="none")) == set()

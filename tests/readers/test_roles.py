@@ -123,6 +123,7 @@ def test_two_models(case):
         "True and 1": {"y_true": Y == 1, "y_pred": SAID},
         "full stop": {"label": np.where(Y, "yes", "no"), "pred": np.where(SAID, "Yes.", "no")},
         "a flag": {"expected": words(Y), "predicted": words(SAID), "correct": SAID == Y},
+        "a judge's rating": {"gold": Y, "judge": SAID, "confidence": np.rint(5 * SURE)},
         "a rating": {"label": Y, "pred": SAID, "confidence": np.rint(5 * SURE)},
     }
 )
@@ -182,6 +183,14 @@ SECOND = M.chances.argsort(axis=1)[:, 1]
         "a few ids": ({"image": IDS[:6], "prob": P[:6]}, "has no column of true classes"),
         "no model": ({"mass": AMOUNT, "depth": AMOUNT[::-1], "actual": Y}, "`--score COLUMN`"),
         "two truths": ({"churn": Y, "pred": SAID, "match": 1 * (SAID == Y)}, "'churn' or 'match'"),
+        "two answers and a flag": (
+            {"key_answer": KINDS, "model_answer": KINDS_SAID, "is_correct": KINDS == KINDS_SAID},
+            "'key_answer' or 'model_answer'",
+        ),
+        "shares of a confusion table": (
+            {"actual": [0, 0, 1, 1], "pred": [0, 1, 0, 1], "share": [0.9, 0.05, 0.01, 0.04]},
+            "Give counts",
+        ),
         "signs and bits": ({"y_true": Y, "y_pred": 2 * SAID - 1}, "predicts '-1' and '1'"),
         "from 0 and from 1": ({"y_true": M.truth + 1, "y_pred": M.predicted}, "holds '1', '2'"),
         "a pipeline's labels": (
@@ -242,6 +251,26 @@ def test_what_cannot_be_told_is_asked(case):
             },
             "doubtful_truth",
             {"truth": "burnt", "scores": ("prob",)},
+        ),
+        "expected and actual": (
+            {"expected": Y, "actual": SAID},
+            "doubtful_truth",
+            {"truth": "expected"},
+        ),
+        "a decision for the truth": (
+            {"outcome": words(RIVAL_SAID | SAID), "is_fraud": Y, "score": P},
+            "doubtful_truth",
+            {"truth": "is_fraud"},
+        ),
+        "a placeholder": (
+            {"label": marked("pending", words(Y)), "pred": words(SAID)},
+            "never_predicted",
+            {"no_label": ("pending",)},
+        ),
+        "another model's scores": (
+            {"label": Y, "y_pred": SAID, "risk_score": Q},
+            "prediction_column_differs",
+            {"scores": ("y_pred",)},
         ),
         "a confidence alone": (
             {"label": Y, "confidence": SURE},

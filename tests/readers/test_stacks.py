@@ -69,6 +69,8 @@ POOLED = {
     "no names": pd.concat([FIRST, SECOND]).rename(columns={"id": "image"}),
     "no names and no ids": pd.concat([FIRST, SECOND]).drop(columns="id"),
     "a flag for test rows": FIRST.assign(is_test=np.arange(ROWS) % 2),
+    "a third split": FIRST.assign(sample=np.tile(["train", "test", "oot"], ROWS // 3)),
+    "a split in Korean": FIRST.assign(split=np.tile(["학습", "평가"], ROWS // 2)),
     "an unknown split": FIRST.assign(split=np.tile(["oof", "test"], ROWS // 2)),
 }
 
@@ -91,6 +93,18 @@ def test_a_split_column_gives_each_model_its_validation_and_test_rows():
     for run, chance in zip(comparison.runs, (B.chance, B.rival), strict=True):
         assert run.validation.scores[:, 1] == approx(chance[1::3])
     assert aucs(read(frame, split_column="none")) == [auc(FIRST), auc(SECOND)]
+
+
+@pytest.mark.parametrize(("header", "first_tested"), [("is_test", 1), ("is_train", 0)])
+def test_a_flag_may_be_named_as_the_split(header, first_tested):
+    frame = FIRST.assign(**{header: np.arange(ROWS) % 2})
+    assert aucs(read(frame, split_column=header)) == [auc(FIRST[first_tested::2])]
+
+
+def test_stacked_tallies_are_split_where_each_has_the_same_classes():
+    rows = ["a,0,0,90", "a,0,1,5", "a,1,0,3", "a,1,1,2", "b,0,0,80", "b,0,1,15", "b,1,1,5"]
+    comparison = read("\n".join(["way,actual,predicted,count", *rows]))
+    assert figures(comparison) == [{"accuracy": approx(0.92)}, {"accuracy": approx(0.85)}]
 
 
 def test_a_named_split_column_must_name_splits():

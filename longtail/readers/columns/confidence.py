@@ -32,6 +32,11 @@ def says_confidence(header: str) -> bool:
     return words == ("prediction", "score") or not {"confidence", "conf"}.isdisjoint(words)
 
 
+def is_rating(score: Column) -> bool:
+    """A confidence on a scale such as 1 to 5, which gives no probability."""
+    return says_confidence(score.name) and as_shares(score.numbers) is None
+
+
 def high_whichever_class(score: Column, predicted: Column) -> bool:
     shares = as_shares(score.numbers)
     if shares is None:

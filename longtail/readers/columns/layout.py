@@ -10,7 +10,7 @@ from longtail.errors import InputError
 from longtail.notes import Note
 from longtail.readers import headers
 from longtail.readers.columns import evidence
-from longtail.readers.columns.confidence import as_shares, says_confidence
+from longtail.readers.columns.confidence import is_rating
 from longtail.readers.columns.lone import features, lone_models
 from longtail.readers.columns.names import ClassFinder
 from longtail.readers.columns.outline import Candidates, ModelColumns
@@ -102,8 +102,7 @@ def _usable(given: Candidates, model: ModelColumns) -> ModelColumns | None:
         return model
     (score,), predicted = model.columns, model.predicted
     explains = predicted is not None and follows_from(model, predicted)
-    is_a_rating = says_confidence(score.name) and as_shares(score.numbers) is None
-    if predicted and is_a_rating and not explains and not given.chosen:
+    if predicted and is_rating(score) and not explains and not given.chosen:
         message = (
             f"'{score.name}' is not a probability or a percentage, so only the classes in "
             f"'{predicted.name}' were scored."

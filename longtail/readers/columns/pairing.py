@@ -67,6 +67,8 @@ def _partner(
     named_otherwise = len(said) == 1 and stem and _stem(said[0].name) and not model.named_class
     if len(said) == 1 and not named_otherwise:
         return said[0]
+    if alone and len(pool) == 1 and not model.classes and confidence.is_rating(model.columns[0]):
+        return pool[0]
     decisions = (column for column in pool if follows_from(model, column))
     answers = (column for column in pool if _is_confidence(given, model, column))
     return next(decisions, None) or next(answers, None)

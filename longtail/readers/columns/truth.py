@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-from itertools import filterfalse
+from itertools import combinations, filterfalse
 
 import numpy as np
 
@@ -24,6 +24,7 @@ from longtail.text import quoted
 
 FEATURE_LIKE_TIER = 3
 """From here on, a truth header such as `class` is as often a feature's."""
+MOST_PAIRED = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +59,10 @@ def find_truth(
         return Truth(folded(one_hot), tuple(one_hot))
     outputs = Outputs.of(table)
     candidates = [c for c in columns if c is not known and _is_candidate(c, outputs)]
+    if is_weak:
+        answers = candidates[:MOST_PAIRED]
+        candidates = [column for column in candidates if not _marks_agreement(column, answers)]
+        known = None if known and _marks_agreement(known, answers) else known
     if known is None:
         return _by_values(table, candidates, outputs)
     if not could_hold_classes(known):
@@ -142,6 +147,15 @@ def _is_candidate(column: Column, outputs: Outputs) -> bool:
     names = set(column.labels.names) - {""}
     predicted = any(len(names.intersection(p.labels.names)) > 1 for p in outputs.predictions)
     return len(names) > 1 and (predicted or outputs.classes_named(column) > 1)
+
+
+def _marks_agreement(flag: Column, columns: Sequence[Column]) -> bool:
+    """Whether it only says where two columns agree. Of three columns of 0 and 1, any one may."""
+    if flag.is_vector or flag.sample.distinct_count != 2 or holds_words(flag):
+        return False
+    answers = [c for c in columns if holds_words(c) or len(c.labels.classes) > 2]
+    agreements = (evidence.agreement(a.sample, b.sample) for a, b in combinations(answers, 2))
+    return any(evidence.marks(flag.sample, same) for same in agreements)
 
 
 def _better_than(known: Column, candidates: list[Column], outputs: Outputs) -> list[Column]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from longtail.notes import Note
 from longtail.readers.doubts.outputs import about_being_a_model, about_confidence, own_predictions
-from longtail.readers.doubts.truth import about_the_truth
+from longtail.readers.doubts.truth import about_the_join, about_the_truth, about_unpredicted_classes
 from longtail.readers.doubts.unused import about_unused
 from longtail.readers.formats.table import Column
 from longtail.readers.models import FoundModel
@@ -18,6 +18,10 @@ def doubts(
     """An option that settles a doubt also silences it."""
     file = rows.table.name
     found = [*about_the_truth(rows, models, unused), *about_unused(rows, models, unused, options)]
+    if not options.no_label:
+        found += about_unpredicted_classes(rows, models)
+    if not options.key and all(note.code != "doubtful_join" for note in rows.notes):
+        found += about_the_join(rows, models)
     for model in models:
         found += about_confidence(model, options)
         if not options.scores:

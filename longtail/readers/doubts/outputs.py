@@ -83,6 +83,8 @@ def about_being_a_model(
     if any(column.numeric and could_be_feature(column) for column in unused):
         yield "doubtful_model", f"'{title}' was taken for a model, but it may be a feature. {fix}"
     elif len(model.labelled) >= ENOUGH_ROWS and lead_over_chance(model) <= needed:
+        if not unused and len(models) == 1:
+            fix += " If the file holds only another file's truth, give it with `--labels FILE`."
         yield (
             "doubtful_model",
             f"'{title}' was taken for a model, but it does not clearly beat chance. {fix}",
@@ -103,8 +105,13 @@ def own_predictions(file: str, model: FoundModel) -> Iterator[Note]:
     )
     # Another threshold explains any number of differences, but not a reversal.
     is_reversed = differing > 0.9 * len(said)
-    unexplained = differing > 0.1 * len(said) and not follows_from(columns, columns.predicted)
+    unexplained = differing > max(1, 0.01 * len(said)) and not follows_from(
+        columns, columns.predicted
+    )
     if is_reversed or unexplained:
-        message += " Check `--kind`, and which class each score is for."
+        message += (
+            " Check `--kind`, and which class each score is for. If the scores are another "
+            "model's, name the prediction alone with `--score COLUMN`."
+        )
     level: Level = "warning" if is_reversed or unexplained else "info"
     yield Note("prediction_column_differs", message, level, file)

@@ -6,7 +6,7 @@ import numpy as np
 
 from longtail.readers import headers
 from longtail.readers.columns import evidence
-from longtail.readers.columns.predicted import holds_words
+from longtail.readers.columns.predicted import holds_words, says_predicted_class
 from longtail.readers.columns.truth import FEATURE_LIKE_TIER
 from longtail.readers.doubts.signs import (
     ENOUGH_ROWS,
@@ -20,6 +20,7 @@ from longtail.readers.doubts.signs import (
 from longtail.readers.formats.table import Column
 from longtail.readers.models import FoundModel
 from longtail.readers.rows.rows import Rows
+from longtail.text import quoted
 
 
 def about_the_truth(
@@ -52,11 +53,17 @@ def about_the_truth(
             f"'{name}' was taken for the truth, but it may only say whether the model was right. "
             f"To settle it, {fix}.",
         )
-    elif rival := _better_predicted(rows.truth, models[0], unused):
+    elif twin := _interchangeable(rows.truth, models):
         yield (
             "doubtful_truth",
-            f"'{name}' was taken for the truth, but the model predicts '{rival.name}' better. To "
-            f"settle it, name the truth with `--truth COLUMN`.",
+            f"'{name}' was taken for the truth and '{twin.name}' for the model's answer, but they "
+            f"may be the other way round. To settle it, name the truth with `--truth COLUMN`.",
+        )
+    elif rival := _also_predicted(rows.truth, models[0], unused):
+        yield (
+            "doubtful_truth",
+            f"'{name}' was taken for the truth, but the model may be meant to predict "
+            f"'{rival.name}'. To settle it, name the truth with `--truth COLUMN`.",
         )
     elif is_weak and max(map(lead_over_chance, models)) <= needed:
         yield (
@@ -76,8 +83,23 @@ def _could_be_a_flag(column: Column) -> bool:
     return len(column.labels.classes) == 2 and not holds_words(column)
 
 
-def _better_predicted(truth: Column, model: FoundModel, unused: Sequence[Column]) -> Column | None:
-    """A column with a truth's header, or any at all if the model fails on this truth."""
+def _interchangeable(truth: Column, models: Sequence[FoundModel]) -> Column | None:
+    """Values cannot tell two columns of classes apart, and `actual` or `label` may head either."""
+    columns, predicted = models[0].columns, models[0].columns.predicted
+    if len(models) > 1 or predicted is None or (columns.columns and not columns.is_confidence):
+        return None
+    if says_predicted_class(predicted.name) or headers.says(predicted.name, headers.SCORE_WORDS):
+        return None
+    if columns.columns and headers.model_name(columns.title) == predicted.name:
+        return None  # as in `judge` and `judge_conf`
+    is_two_faced = headers.words(truth.name)[:1] in (("actual",), ("label",), ("labels",))
+    return (
+        predicted if is_two_faced or headers.truth_tier(truth.name) == FEATURE_LIKE_TIER else None
+    )
+
+
+def _also_predicted(truth: Column, model: FoundModel, unused: Sequence[Column]) -> Column | None:
+    """An unused column that the model clearly predicts, where the truth's claim is weak."""
     columns = model.columns
     if headers.truth_tier(truth.name) == 0 or len(columns.used) > 3 or columns.used[0].is_vector:
         return None
@@ -91,10 +113,14 @@ def _better_predicted(truth: Column, model: FoundModel, unused: Sequence[Column]
     if columns.columns and columns.predicted and not evidence.share_named(columns.predicted, truth):
         rivals.append(columns.predicted)  # it was taken for a prediction by its header alone
     own = link_to(truth)
+    names_its_classes = columns.classes or columns.named_class or columns.predicted
+    is_unconfirmed = headers.truth_tier(truth.name) == FEATURE_LIKE_TIER and not names_its_classes
     for column in filter(evidence.could_hold_classes, filter(could_be_feature, rivals)):
         is_suspect = headers.truth_tier(column.name) is not None or own <= evidence.CLEAR
-        is_better = is_suspect and link_to(column) > max(evidence.CLEAR, own + 2)
-        if is_better and not restates(column, model):
+        is_as_likely = is_unconfirmed and _could_be_a_flag(column)
+        needed = evidence.CLEAR if is_as_likely else max(evidence.CLEAR, own + 2)
+        fits = (is_suspect or is_as_likely) and link_to(column) > needed
+        if fits and not restates(column, model) and not evidence.is_recoding(column, truth):
             return column
     return None
 
@@ -109,3 +135,37 @@ def _gives_the_truth(model: FoundModel) -> bool:
         return False
     first, second = (plain.scores[plain.truth == each, 1] for each in (0, 1))
     return bool(first.max() < second.min())  # a decision at another threshold
+
+
+def about_unpredicted_classes(rows: Rows, models: Sequence[FoundModel]) -> Iterator[Doubt]:
+    """With no score for each class, only the predictions show which values are classes."""
+    said = [model.columns.predicted for model in models]
+    if any(model.columns.classes for model in models) or None in said:
+        return
+    plain = models[0].plain
+    predicted = {model.plain.classes[i] for model in models for i in np.unique(decisions(model))}
+    unpredicted = [name for name in plain.classes if name not in predicted]
+    # A model that neglects a long tail leaves out many, and a constant one all but one.
+    if 1 <= len(unpredicted) <= 3 and len(predicted) >= 2:
+        yield (
+            "never_predicted",
+            f"'{rows.truth.name}' holds {quoted(unpredicted)}, which no prediction names, so "
+            f"those rows count as wrong. If that is a misspelling, correct it; if it means no "
+            f"label, use `--no-label VALUE`. `--no-label none` ends this warning.",
+        )
+
+
+def about_the_join(rows: Rows, models: Sequence[FoundModel]) -> Iterator[Doubt]:
+    """Labels that belong to other rows leave every model at chance."""
+    varied = [
+        m for m in models if any(c.is_vector or c.sample.distinct_count > 1 for c in m.columns.used)
+    ]
+    if rows.labels_file is None or len(rows) < 5 * ENOUGH_ROWS or not varied:
+        return
+    if max(map(lead_over_chance, varied)) <= evidence.CLEAR:
+        yield (
+            "doubtful_join",
+            f"no model clearly beats chance on the labels from {rows.labels_file}, so they may be "
+            f"other rows' labels. Check how the rows were matched. To settle it, name the ids "
+            f"with `--key COLUMN`, or keep to row order with `--key none`.",
+        )

@@ -1,7 +1,8 @@
 """Which row of a labels file belongs to each row of predictions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -19,6 +20,8 @@ from longtail.readers.formats.table import Column, Table
 from longtail.readers.rows.repeats import first_rows
 from longtail.readers.rows.rows import is_off
 from longtail.text import quoted, shorten
+
+MOST_PAIRED = 12
 
 KeyPair = tuple[Column, Column]
 """A column of the predictions, and one of the labels file."""
@@ -52,6 +55,7 @@ def join(
         for mine in table.columns
         if mine.name.casefold() == other.name.casefold() and not claims_another_role(mine)
     ]
+    shared += _same_values_in_any_order(table, theirs, shared)
     decimals = [pair for pair in shared if pair[1].fractional and is_unique(pair[1])]
     if found := (
         _on_one_key(table, labels, pairs)
@@ -75,6 +79,23 @@ def _possible_keys(table: Table, theirs: Sequence[Column]) -> list[KeyPair]:
         and not is_fresh_index(mine)
         and not is_fresh_index(other)
     ]
+
+
+def _same_values_in_any_order(
+    table: Table, theirs: Sequence[Column], taken: Sequence[KeyPair]
+) -> list[KeyPair]:
+    """Parts of a key under other headers, as `pt` and `vis` are for `patient` and `visit`."""
+
+    def tallies(columns: Sequence[Column]) -> Iterator[tuple[Column, pd.Series]]:
+        for column in columns[:MOST_PAIRED]:
+            is_free = not claims_another_role(column) and all(column not in p for p in taken)
+            if is_free and not column.fractional and not is_unique(column):
+                yield column, pd.Series(column.keys).value_counts().sort_index()
+
+    if len(theirs) < 3:  # two parts of a key, and the truth
+        return []
+    pairs = product(tallies(table.columns), tallies(theirs))
+    return [(mine, other) for (mine, ours), (other, its) in pairs if ours.equals(its)]
 
 
 def _without_repeats(

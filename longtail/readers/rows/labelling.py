@@ -86,6 +86,7 @@ def _joined(table: Table, labels: Table, options: Options) -> Rows:
         replace(table, columns=[*table.columns, *carried]),
         truth.column.take(joined.rows),
         None if options.truth else replace(truth, by_elimination=False),
+        labels_file=labels.name,
         # As the labels file spells it, which all the models share.
         key=their_keys[0].take(joined.rows) if len(their_keys) == 1 else None,
     )

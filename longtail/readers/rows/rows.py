@@ -25,6 +25,7 @@ class Rows:
     table: Table
     truth: Column
     guess: Truth | None = None
+    labels_file: str | None = None
     key: Column | None = None
     group: Column | None = None
     weight: Column | None = None

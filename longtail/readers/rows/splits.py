@@ -8,6 +8,7 @@ import numpy as np
 
 from longtail.errors import InputError
 from longtail.readers import headers
+from longtail.readers.columns.names import plain_spelling
 from longtail.readers.columns.predicted import holds_words
 from longtail.readers.formats.table import Column
 from longtail.readers.options import Options
@@ -51,8 +52,8 @@ def split_rows(rows: Rows, options: Options) -> tuple[Rows, Rows | None]:
         return rows if options.split_column else _with_doubt(rows), None
     rows = rows.with_role("split", column)
     names: dict[Part | None, list[str]] = {part: [] for part in _PARTS}
-    for name in sorted_classes(column.labels.names):
-        names[_part(name)].append(name)
+    for name, part in _parts_of(column).items():
+        names[part].append(name)
     scored = names["test"] or names["validation"]
     tuning = names["validation"] if names["test"] else []
     if not scored:
@@ -75,15 +76,37 @@ def split_rows(rows: Rows, options: Options) -> tuple[Rows, Rows | None]:
     if left_out:
         message += f"; the {left_out:,} of {quoted(names['unused'])} are left out"
     test = replace(test, left_out=rows.left_out + left_out)
-    return test.with_note("split_column", f"{message}."), validation
+    # `dev` and `test` may as well name two servers.
+    is_sure = options.split_column or names["unused"] or _says_split(column)
+    if is_sure or "dev" not in map(str.casefold, tuning):
+        return test.with_note("split_column", f"{message}."), validation
+    message += ". To score them all, use `--split-column none`."
+    return test.with_note("split_column", message, "warning"), validation
+
+
+def _says_split(column: Column) -> bool:
+    return headers.STACKING.get(" ".join(headers.words(column.name))) == "split"
+
+
+def _parts_of(column: Column) -> dict[str, Part | None]:
+    """By each value's name, or by the header of a flag such as `is_test`."""
+    names = sorted_classes(column.labels.names)
+    flagged = next(filter(None, map(_part, headers.words(column.name))), None)
+    if flagged is None or not set(map(plain_spelling, names)) <= {"0", "1"}:
+        return {name: _part(name) for name in names}
+    others: Part = "test" if flagged == "unused" else "unused"
+    return {name: flagged if plain_spelling(name) == "1" else others for name in names}
 
 
 def _with_doubt(rows: Rows) -> Rows:
     for column in filter(_hints_at_a_split, rows.free):
+        fix = "Call them train, validation and test"
+        if all(_parts_of(column).values()):
+            fix = "Name it with `--split-column COLUMN`"
         message = (
             f"'{column.name}' may say which rows are for testing, but all were scored together: "
-            f"{quoted(sorted_classes(column.labels.classes))}. Call them train, validation and "
-            f"test, or end this warning with `--split-column none`."
+            f"{quoted(sorted_classes(column.labels.classes))}. {fix}, or end this warning with "
+            f"`--split-column none`."
         )
         return rows.with_note("pooled_rows", message, "warning")
     return rows
@@ -93,9 +116,12 @@ def _hints_at_a_split(column: Column) -> bool:
     """As `is_test` does, or a `split` with values that are not all known."""
     if column.is_vector or column.fractional or not 2 <= column.sample.distinct_count <= 12:
         return False
-    said = headers.words(column.name)
-    if headers.STACKING.get(" ".join(said)) == "split":
-        return any(_part(word) for name in column.labels.names for word in headers.words(name))
+    parts = {_part(word) for name in column.labels.names for word in headers.words(name)} - {None}
+    if _says_split(column):  # with more values than three, it numbers folds
+        is_plain = headers.words(column.name) == ("split",) and len(column.labels.names) <= 3
+        return bool(parts) or is_plain
+    if {"unused", "test"} <= parts:
+        return True
     is_a_flag = len(column.labels.classes) == 2 and not holds_words(column)
     is_output = headers.says(column.name, headers.SCORE_WORDS | {"y", "label"})
     return is_a_flag and not is_output and headers.says(column.name, _PLAINEST_NAMES)
@@ -106,7 +132,9 @@ def _split_column(rows: Rows, named: str | None) -> Column | None:
         return None
     if named:
         column = rows.table.find(named, "`--split-column`")
-        unknown = [] if column.is_vector else [n for n in column.labels.names if not _part(n)]
+        unknown = (
+            [] if column.is_vector else [n for n, part in _parts_of(column).items() if not part]
+        )
         if unknown or column.is_vector:
             raise InputError(
                 f"{rows.table.name}: `--split-column` needs train, validation or test in every "

@@ -157,7 +157,7 @@ def _by_repeated_truths(rows: Rows) -> list[Column]:
     for column in _could_name_models(rows):
         if says_predicted_class(column.name) or column.distinct_count > MAX_MODELS:
             continue
-        if _says_model(column) and rows.counted:
+        if rows.counted and (_says_model(column) or _has_the_same_classes_in_each(column, rows)):
             return [column]
         codes = column.labels.codes
         if np.ptp(sizes := np.bincount(codes)) > 0:
@@ -197,7 +197,8 @@ def _sign_of_stacking(rows: Rows) -> str | None:
     for column in _could_name_models(rows):
         if column.distinct_count > 2 * MAX_MODELS:
             continue
-        if _says_model(column) or _has_the_same_classes_in_each(column, rows.truth):
+        is_named = holds_words(column) and not headers.is_bookkeeping(column.name)
+        if _says_model(column) or (is_named and _has_the_same_classes_in_each(column, rows)):
             return (
                 f"the rows for {quoted(sorted_classes(column.labels.names))} in '{column.name}' "
                 f"were all scored together. If they are different models', split them with "
@@ -214,12 +215,12 @@ def _sign_of_stacking(rows: Rows) -> str | None:
     return None
 
 
-def _has_the_same_classes_in_each(column: Column, truth: Column) -> bool:
+def _has_the_same_classes_in_each(column: Column, rows: Rows) -> bool:
     """Equal counts of every class. A balanced design has them too, so its counts do not tell."""
-    if not holds_words(column) or headers.is_bookkeeping(column.name):
-        return False
-    counts = np.zeros((len(column.labels.names), len(truth.labels.names)), dtype=np.int64)
-    np.add.at(counts, (column.labels.codes, truth.labels.codes), 1)
+    truth = rows.truth.labels
+    cases = np.nan_to_num(rows.weight.numbers) if rows.weight and rows.counted else 1
+    counts = np.zeros((len(column.labels.names), len(truth.names)))
+    np.add.at(counts, (column.labels.codes, truth.codes), cases)
     return bool((counts == counts[0]).all() and np.ptp(counts[0]) > 0 and counts[0].sum() >= 8)
 
 

@@ -66,6 +66,8 @@ def with_weights(rows: Rows, options: Options) -> Rows:
     else:
         column, sure = _guess(rows, options, tally)
     if column is None:
+        if not options.weight:
+            _refuse_shares(rows)
         if options.weight_kind and not options.weight:
             raise InputError(
                 f"{rows.table.name} has no column of weights for `--weight-kind`. Name it with "
@@ -149,6 +151,22 @@ def _tally_column(rows: Rows, options: Options) -> Column | None:
     predicts = any(could_hold_classes(c) and share_named(c, rows.truth) > 0 for c in factors[1:])
     numbers_rows = bool((np.diff(np.sort(tally.numbers)) == 1).all())
     return tally if cells.is_unique and (predicts or scores) and not numbers_rows else None
+
+
+def _refuse_shares(rows: Rows) -> None:
+    """As from `value_counts(normalize=True)`. Shares do not say how many cases there were."""
+    free = [column for column in rows.free if not headers.is_index(column.name)]
+    if len(free) != 2 or not could_hold_classes(free[0]) or not free[1].fractional:
+        return
+    predicted, shares = free
+    adds_up = any(math.isclose(shares.numbers.sum(), whole, rel_tol=0.01) for whole in (1, 100))
+    if not adds_up or headers.says(shares.name, headers.SCORE_WORDS):
+        return
+    if pd.MultiIndex.from_arrays([rows.truth.keys, predicted.keys]).is_unique:
+        raise InputError(
+            f"{rows.table.name}: '{shares.name}' seems to give each cell's share of a confusion "
+            f"table. Give counts in its place. If each row is one case, use `--weight none`."
+        )
 
 
 def _check(rows: Rows, column: Column, counted: bool) -> None:
