@@ -227,3 +227,25 @@ def test_labels_that_leave_the_model_at_chance_are_doubted():
     assert warnings(read(ours, theirs)) == set()
     assert warnings(read(shuffled(ours), theirs, scores=("prob",))) == {"doubtful_join"}
     assert warnings(read(shuffled(ours), theirs, key="none")) == set()
+
+
+def test_ids_that_were_saved_as_floats_still_join():
+    ours, theirs = split(cases(key="numbers"))
+    assert_reads_as(read(shuffled(ours).astype({"image": float}), theirs), cases())
+
+
+@pytest.mark.parametrize("header", [True, False])
+@pytest.mark.parametrize("named", [True, False])
+def test_saved_series_join_on_their_index(tmp_path, header, named):
+    frame = cases().set_index("image").rename_axis(None)
+    for column, rows in (("prob", frame.sample(frac=1, random_state=0)), ("label", frame)):
+        rows[column].rename(column if named else None).to_csv(tmp_path / column, header=header)
+    assert_reads_as(longtail.read(tmp_path / "prob", labels=tmp_path / "label"), frame)
+
+
+@pytest.mark.parametrize("both_classes", [True, False])
+def test_the_header_of_joined_frames_is_no_case(both_classes):
+    frame = cases()
+    scores = np.column_stack([1 - frame.prob, frame.prob] if both_classes else [frame.prob])
+    joined = pd.concat([pd.Series(frame.label.to_numpy()), pd.DataFrame(scores)], axis=1)
+    assert_reads_as(read(joined), frame)

@@ -124,6 +124,8 @@ def unnamed_families(columns: Sequence[Column]) -> list[Family]:
 
 def class_named_by(header: str, classes: Collection[str]) -> str | None:
     """The class that a lone score column is for, as in `p_fraud`."""
+    if header == "0":  # what pandas calls a column that has no name
+        return None
     find = ClassFinder(classes)
     for prefix, middle, suffix in splits(header):
         rest = f"{prefix} {suffix}"

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Mapping
+from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
@@ -40,6 +41,7 @@ class ClassFinder:
         return next((known[form] for known, form in pairs if form in known), None)
 
 
+@lru_cache(maxsize=8192)
 def _forms(name: str) -> tuple[str, str, str, str]:
     plain = plain_spelling(name)
     return name, name.casefold(), plain, re.sub(r"(?<=\w)[\W_](?=\w)", " ", plain)

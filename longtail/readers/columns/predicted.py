@@ -79,7 +79,8 @@ def _without_flags(columns: Sequence[Column], truth: Column) -> list[Column]:
         could_be_flag = len(column.labels.classes) <= 2 and not holds_words(column)
         if could_be_flag and headers.says(column.name, {"correct"}):
             continue
-        if could_be_flag and any(marks(column, right) for right in answers):
+        is_too_many = len(kept) > 2 * MAX_MODELS  # they are features, whichever are flags
+        if could_be_flag and not is_too_many and any(marks(column, right) for right in answers):
             continue
         kept.append(column)
         right = agreement(column, truth)

@@ -4,6 +4,7 @@ import codecs
 import math
 import re
 
+import numpy as np
 from charset_normalizer import CharsetMatch, from_bytes
 
 from longtail.errors import InputError
@@ -19,7 +20,8 @@ _ENOUGH_ASCII = 1 << 20
 def to_utf8(data: bytes, name: str, encoding: str | None = None) -> tuple[bytes, str]:
     """The text as UTF-8 with lines that end in LF or CRLF, and the encoding that it was in."""
     allowed = [_codec(encoding)] if encoding else [*ENCODINGS, *_OTHER_FORMS_OF_UNICODE]
-    shown = data[:_ENOUGH_ASCII] if data.isascii() else data
+    ends_in_ascii = np.frombuffer(data, np.uint8)[_ENOUGH_ASCII // 2 :].max(initial=0) < 128
+    shown = data[:_ENOUGH_ASCII] if ends_in_ascii else data
     # No threshold, because a table is not prose and may look as messy as it likes.
     found = from_bytes(shown, cp_isolation=allowed, threshold=math.inf, preemptive_behaviour=False)
     # They come best first, by language. But bytes are hardly ever valid UTF-8 by chance.

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -35,10 +36,9 @@ def first_table_row(rows: Sequence[Sequence[str]], lines: Sequence[str] = ()) ->
                 continue
         if len(row) != width and len(following) == width and _names_columns(following, row):
             continue
-        if (
-            filled[index] >= min(usual, max(2, 0.6 * usual), 2 if width < 4 else width) > 0
-            and len(row) >= width - 1
-        ):
+        is_full = filled[index] >= min(usual, max(2, 0.6 * usual), 2 if width < 4 else width) > 0
+        heads_a_series = width == len(row) == 2 and not row[0] and filled[index] == 1  # `,label`
+        if (is_full and len(row) >= width - 1) or heads_a_series:
             if _names_columns(following, row) and any(
                 headers.truth_tier(c) is not None for c in following
             ):
@@ -80,8 +80,11 @@ def table_from_cells(
             cells, lines = _without_rows_equal_to(first, cells, lines)
         notes = _header_notes(name, first) if _is_whole_numbers(first) and first[0] else []
         return Table(name, _columns(first, cells, decimal_comma, named=True), lines, notes=notes)
-    cells = [_with_top(top, rest) for top, rest in zip(first, cells, strict=True)]
     names = [f"column {number}" for number in range(1, len(first) + 1)]
+    if _numbers_joined_frames(first, cells):  # such a header names nothing
+        columns = _columns(names, cells, decimal_comma, named=False)
+        return Table(name, columns, lines, has_header=False, notes=_header_notes(name, first))
+    cells = [_with_top(top, rest) for top, rest in zip(first, cells, strict=True)]
     columns = _columns(names, cells, decimal_comma, named=False)
     lines = np.concatenate([[first_line], lines]) if any(first) else lines[:0]
     return Table(name, columns, lines, has_header=False, notes=_no_header_notes(name, first))
@@ -156,8 +159,18 @@ def _is_header(first: list[str], cells: list[Any], decimal_comma: bool) -> bool:
     if wordy:
         if any(headers.says(first[i], headers.SCORE_WORDS) for i in wordy):
             return True
+        if len(first) > 1 and any(_is_numbered_like(first[i], below[i]) for i in wordy):
+            return False
         return not any(len(_rows_equal_to([first[i]], [cells[i]])) for i in wordy)
     return _is_whole_numbers(first) and _numbers_are_names(first, below)
+
+
+def _is_numbered_like(cell: str, below: Column) -> bool:
+    """As the id `pic_07.png` is, above `pic_12.png`."""
+    shapes = {
+        re.sub(r"\d+", "0", text) for text in (cell, below.cell(0), below.cell(len(below) - 1))
+    }
+    return len(shapes) == 1 and "0" in shapes.pop()
 
 
 def _names_the_truth(cell: str) -> bool:
@@ -171,6 +184,16 @@ def _is_whole_numbers(row: Sequence[str]) -> bool:
 def _counts_from_zero(cells: Sequence[str]) -> bool:
     """As pandas numbers the columns that have no names."""
     return all(cell == str(number) for number, cell in enumerate(cells))
+
+
+def _numbers_joined_frames(first: list[str], cells: list[Any]) -> bool:
+    """`pd.concat` of a truth and scores with no names writes `0,0,1`. Scores are seldom so bare."""
+    if first[0] != "0" or first.count("0") < 2 or not all(map(str.isdecimal, first)):
+        return False
+    if not all(int(cell) in (0, int(before) + 1) for before, cell in pairwise(first)):
+        return False
+    scores = [column for column in (Column("", rest) for rest in cells) if column.fractional]
+    return bool(scores) and not any(map(_has_bare_integers, scores))
 
 
 def _numbers_are_names(first: list[str], below: list[Column]) -> bool:
@@ -199,6 +222,9 @@ def _is_out_of_range(cell: str, below: Column) -> bool:
 
 def _never_has_bare_integers(column: Column) -> bool:
     """Its cells are words, or whole numbers that are written as `1.0`."""
+    return not (_has_bare_integers(column) or column.fractional or column.sample.missing.all())
+
+
+def _has_bare_integers(column: Column) -> bool:
     cells = as_text(column.sample.values)
-    has_bare = pc.any(pc.match_substring_regex(cells, r"^\s*-?\d+\s*$")).as_py()
-    return not has_bare and not column.fractional and not column.sample.missing.all()
+    return bool(pc.any(pc.match_substring_regex(cells, r"^\s*-?\d+\s*$")).as_py())

@@ -1,6 +1,7 @@
 """A table whose cells are not yet interpreted. Each column can be read as numbers or as labels."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -149,10 +150,13 @@ class Column:
         if not self.is_text:
             return np.asarray(self.values)
         text = pc.utf8_trim_whitespace(pc.fill_null(self.values, ""))
-        try:
-            return np.asarray(pc.cast(text, pa.int64()).to_numpy())
-        except pa.ArrowInvalid:
-            return np.asarray(text.to_numpy(zero_copy_only=False))
+        if self.numeric:
+            # pandas writes whole numbers as `7.0` once their column has had a gap.
+            is_padded = self.cell(0).endswith(".0")
+            digits = pc.replace_substring_regex(text, r"\.0$", "") if is_padded else text
+            with suppress(pa.ArrowInvalid):
+                return np.asarray(pc.cast(digits, pa.int64()).to_numpy())
+        return np.asarray(text.to_numpy(zero_copy_only=False))
 
 
 def as_text(values: Any) -> Any:

@@ -12,6 +12,7 @@ import pyarrow as pa
 
 from longtail.errors import InputError
 from longtail.readers import limits
+from longtail.readers.files import ReadFile
 from longtail.readers.formats.table import Table
 from longtail.ui.state import sessions
 
@@ -55,6 +56,15 @@ def memory_for(table: Table) -> int:
     cells = sum(c.values.size if c.is_vector else len(c) for c in table.columns)
     working = cells * WORKING_BYTES_PER_VALUE + len(table) * WORKING_BYTES_PER_ROW
     return int(sum(column.values.nbytes for column in table.columns) + working)
+
+
+def memory_for_counts(file: ReadFile) -> int:
+    """Counts are turned into rows, of which a tiny file can stand for millions."""
+    counted = (r for r in (file.test, file.validation) if r and "count" in r.roles.values())
+    every = [model.predictions for reading in counted for model in reading.models]
+    values = sum(0 if each.scores is None else each.scores.size for each in every)
+    rows = sum(len(each.cases) for each in every)
+    return values * WORKING_BYTES_PER_VALUE + rows * WORKING_BYTES_PER_ROW
 
 
 def make_room(holder: Holder, name: str, needed: int) -> None:

@@ -58,6 +58,11 @@ class Upload:
         return self.encoding_error or self.error or self.clash
 
     @property
+    def all_memory(self) -> int:
+        read = self.read
+        return self.memory + (budget.memory_for_counts(read) if read else 0)
+
+    @property
     def can_be_decoded_again(self) -> bool:
         return self.data is not None
 
@@ -72,7 +77,7 @@ class Library:
     @property
     def memory(self) -> int:
         # Other visitors ask too, from their own threads, so the files are listed at one go.
-        return sum(upload.memory for upload in list(self.files.values()))
+        return sum(upload.all_memory for upload in list(self.files.values()))
 
     def clear(self) -> None:
         self.files, self.comparison, self._made_from = {}, None, None
@@ -182,9 +187,13 @@ class Library:
         inputs = table, options, labels, validation, validation_labels
         if upload.read_with == inputs:
             return
+        upload.read = None
         try:
             with budget.turn_to_read():
-                upload.read, upload.error = read_file(*inputs), None
+                read = read_file(*inputs)
+                if needed := budget.memory_for_counts(read):
+                    budget.make_room(self, upload.name, needed)
+                upload.read, upload.error = read, None
         except InputError as error:
-            upload.read, upload.error = None, error.message
+            upload.error = error.message
         upload.read_with = inputs

@@ -48,6 +48,14 @@ def test_a_visitor_is_charged_for_memory_and_not_for_the_size_sent(monkeypatch):
     assert mine.usable == ["b", "c"]
 
 
+def test_counts_are_charged_as_the_rows_that_they_stand_for(monkeypatch):
+    tallies = b"actual,predicted,count\n0,0,950\n0,1,30\n1,0,8\n1,1,12\n"
+    monkeypatch.setattr(budget, "VISITOR_BYTES", 1500 * budget.WORKING_BYTES_PER_ROW)
+    mine = holding(a=tallies, b=tallies)
+    assert mine.usable == ["a"]
+    assert "past their limit" in mine.files["b"].problem
+
+
 def test_a_full_server_releases_only_visitors_who_left_and_the_earliest_first(monkeypatch):
     monkeypatch.setattr(budget, "SERVER_BYTES", 3 * MEMORY)
     names, connected, closed = iter("abcdef"), set("abcdef"), []
