@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from longtail.predictions import is_row_count
 from longtail.readers import headers
 from longtail.readers.formats.table import Column
@@ -23,7 +25,10 @@ def claims_another_role(column: Column) -> bool:
 
 
 def is_unique(column: Column) -> bool:
-    return column.distinct_count == len(column)
+    if column.sample.distinct_count < len(column.sample):
+        return False
+    rises = column.numeric and bool((np.diff(column.numbers) > 0).all())  # quicker than counting
+    return rises or column.distinct_count == len(column)
 
 
 def is_fresh_index(column: Column) -> bool:

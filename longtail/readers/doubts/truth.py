@@ -1,6 +1,7 @@
 """Is the column that was taken for the truth really the truth?"""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -53,7 +54,7 @@ def about_the_truth(
             f"'{name}' was taken for the truth, but it may only say whether the model was right. "
             f"To settle it, {fix}.",
         )
-    elif twin := _interchangeable(rows.truth, models):
+    elif twin := _interchangeable(rows, models):
         yield (
             "doubtful_truth",
             f"'{name}' was taken for the truth and '{twin.name}' for the model's answer, but they "
@@ -83,15 +84,18 @@ def _could_be_a_flag(column: Column) -> bool:
     return len(column.labels.classes) == 2 and not holds_words(column)
 
 
-def _interchangeable(truth: Column, models: Sequence[FoundModel]) -> Column | None:
+def _interchangeable(rows: Rows, models: Sequence[FoundModel]) -> Column | None:
     """Values cannot tell two columns of classes apart, and `actual` or `label` may head either."""
     columns, predicted = models[0].columns, models[0].columns.predicted
     if len(models) > 1 or predicted is None or (columns.columns and not columns.is_confidence):
         return None
     if says_predicted_class(predicted.name) or headers.says(predicted.name, headers.SCORE_WORDS):
         return None
-    if columns.columns and headers.model_name(columns.title) == predicted.name:
-        return None  # as in `judge` and `judge_conf`
+    truth, titles = rows.truth, [column.name for column in rows.table.columns]
+    # A confidence is named after its answer, or comes right after it.
+    is_next = (predicted.name, columns.title) in pairwise(titles)
+    if columns.columns and (is_next or headers.model_name(columns.title) == predicted.name):
+        return None
     is_two_faced = headers.words(truth.name)[:1] in (("actual",), ("label",), ("labels",))
     return (
         predicted if is_two_faced or headers.truth_tier(truth.name) == FEATURE_LIKE_TIER else None

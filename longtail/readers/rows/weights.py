@@ -129,7 +129,7 @@ def _tally_column(rows: Rows, options: Options) -> Column | None:
         return None
     # Scores may be tallied too, and then most of them come once for each class.
     scores = [column for column in free if column.fractional]
-    if any(column.distinct_count > 0.7 * len(column) for column in scores):
+    if any(column.sample.distinct_count > 0.7 * len(column.sample) for column in scores):
         return None
     numbers = [
         column
