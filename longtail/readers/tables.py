@@ -26,7 +26,11 @@ def read_stack(rows: Rows, options: Options) -> Reading:
     for name, part in unstacked(rows, options).items():
         first = next(iter(parts.values()), None)
         part = each_case_once(replace(part, left_out=0), options)
-        parts[name] = read_rows(part, following(options, first))
+        reading = read_rows(part, following(options, first))
+        if first and reading.models[0].positive == first.models[0].positive:
+            unsaid = tuple(note for note in reading.notes if note.code != "positive_class")
+            reading = replace(reading, notes=unsaid)
+        parts[name] = reading
     models = tuple(
         replace(model, name=_stacked_name(name, model.name, len(reading.models)))
         for name, reading in parts.items()

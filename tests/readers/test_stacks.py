@@ -63,6 +63,23 @@ def test_model_column_overrides_the_guess():
     assert not comparison.paired
 
 
+@pytest.mark.parametrize(
+    "stray", [{"id": "Total", "prob": 60.2}, {**FIRST.iloc[0], "model": "bb"}], ids=["sum", "typo"]
+)
+def test_a_stray_row_in_a_stack_is_named(stray):
+    frame = pd.concat([stacked("model", "ab"), pd.DataFrame([stray])])
+    with pytest.raises(InputError, match=r"row 122: by 'model', '.*' would be a model with 1 row"):
+        read(frame)
+
+
+def test_a_stack_gives_one_reason_for_its_positive_class():
+    frame = stacked("model", "ab")
+    frame["label"] = np.where(frame.label == frame.label.mode()[0], "fair", "fraud")
+    (said,) = (note.message for note in read(frame).notes if note.code == "positive_class")
+    assert said.count("the positive class is") == 1
+    assert "'fraud' (the rarer class)" in said
+
+
 POOLED = {
     "other rows for each": FIRST.assign(model=np.repeat(["a", "b"], ROWS // 2)),
     "shuffled, with no ids": stacked("way", "ab").drop(columns="id").sample(frac=1, random_state=0),

@@ -57,8 +57,20 @@ def unstacked(rows: Rows, options: Options) -> dict[str, Rows]:
     found: dict[str, Rows] = {}
     for own in (np.flatnonzero(part == each) for each in range(parts)):
         name = ", ".join(_name(column, int(own[0]), len(columns) > 1) for column in columns)
-        found[name if name not in found else f"{name} ({len(found) + 1})"] = rows.take(own)
+        own_rows = rows.take(own)
+        if len(own_rows.truth.labels.classes) < min(2, len(rows.truth.labels.classes)):
+            raise _stray_rows(own_rows, name, titles)
+        found[name if name not in found else f"{name} ({len(found) + 1})"] = own_rows
     return found
+
+
+def _stray_rows(own: Rows, name: str, titles: str) -> InputError:
+    """A misspelt name or a row of totals makes a model of its own, which cannot be scored."""
+    return InputError(
+        f"{own.table.place(0)}: by {titles}, '{name}' would be a model with "
+        f"{count(len(own), 'row')} and fewer than two true classes. Correct the name, remove the "
+        f"row, or pool the models with `--model-column none`."
+    )
 
 
 def _name(column: Column, row: int, one_of_several: bool) -> str:
