@@ -7,11 +7,12 @@ import numpy as np
 from longtail.errors import InputError
 from longtail.notes import Note
 from longtail.predictions import Array
+from longtail.readers.columns.markers import called_none
 from longtail.readers.columns.names import ClassFinder, usual_spellings
 from longtail.readers.columns.outline import ModelColumns
 from longtail.readers.formats.table import Column, Labels, Table
 from longtail.readers.limits import check_classes
-from longtail.readers.options import Options
+from longtail.readers.options import OFF, Options
 from longtail.text import quoted, sorted_classes
 
 USUAL_POSITIVES = ("1", "true", "yes", "y", "positive", "pos", "+")
@@ -26,11 +27,15 @@ OPPOSITES = {
 }
 
 
-def classes_of(file: str, model: ModelColumns, truth: Column) -> tuple[tuple[str, ...], list[Note]]:
+def classes_of(
+    file: str, model: ModelColumns, truth: Column, options: Options
+) -> tuple[tuple[str, ...], list[Note]]:
     if model.classes:
         check_classes(file, model.title, len(model.classes))
         return sorted_classes(model.classes), []
     names, notes = set(truth.labels.classes), list[Note]()
+    if OFF in options.no_label:
+        names.update(called_none(truth))
     if model.predicted and (len(names) != 2 or not model.columns):
         predicted, find = model.predicted.labels, ClassFinder(names)
         strays = {name for name in predicted.classes if find(name) is None}

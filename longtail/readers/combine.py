@@ -15,6 +15,8 @@ from longtail.readers.files import ReadFile
 from longtail.readers.limits import MAX_MODELS
 from longtail.text import quoted, sorted_classes
 
+_OTHER_ORDER = "row orders or cases"
+
 
 def combine(files: Sequence[ReadFile], names: Sequence[str] | None = None) -> Comparison:
     """Rows are paired when the truths agree, and so do the ids where there are any."""
@@ -56,6 +58,8 @@ def combine(files: Sequence[ReadFile], names: Sequence[str] | None = None) -> Co
         whose = "files" if len(files) > 1 else "models"
         cause = _difference([run.test.cases for run in runs])
         message = f"The {whose}' {cause} differ, so the comparison is unpaired and less sensitive."
+        if cause == _OTHER_ORDER and any(run.test.cases.ids is None for run in runs):
+            message += " If a column names each case, give it with `--key COLUMN`."
         notes.append(Note("unpaired", message, "warning"))
     return replace(comparison, notes=tuple(merge_files(notes)))
 
@@ -74,9 +78,11 @@ def _difference(every: Sequence[Cases]) -> str:
     first = every[0]
     if len({cases.weights is None for cases in every}) > 1:
         return "weights (only some have any)"
+    if len({len(cases) for cases in every}) > 1:
+        return "numbers of rows"
     if not all(np.array_equal(cases.truth, first.truth) for cases in every):
         same_counts = all(np.array_equal(c.class_counts, first.class_counts) for c in every)
-        return "row orders or cases" if same_counts else "true classes"
+        return _OTHER_ORDER if same_counts else "true classes"
     same_weights = all(np.array_equal(cases.row_weights, first.row_weights) for cases in every)
     return "ids" if same_weights else "weights"
 

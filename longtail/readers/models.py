@@ -56,7 +56,7 @@ def read_model(rows: Rows, model: ModelColumns, options: Options) -> FoundModel:
     notes = list(model.notes)
     if model.predicted and (not model.columns or (model.is_confidence and kind is None)):
         notes += check_coding(file, model.predicted, rows.truth)
-    classes, merged = classes_of(file, model, rows.truth)
+    classes, merged = classes_of(file, model, rows.truth, options)
     truth = indices(rows.truth.labels, classes, model.truth_names)
     labelled = truth >= 0
     kept = slice(None) if labelled.all() else labelled

@@ -17,6 +17,7 @@ SURE, RIVAL_SURE = B.confidence(P), B.confidence(Q)
 KINDS, KINDS_SAID = M.NAMES[M.truth], M.NAMES[M.predicted]
 RANDOM = np.random.default_rng(1)
 BIT, AMOUNT = RANDOM.integers(0, 2, ROWS), RANDOM.lognormal(3, 1, ROWS).round(2)
+BIT_COLUMNS = {"sex_F": BIT, "sex_M": 1 - BIT}
 SENTENCES = [f"this is comment {row}" for row in range(ROWS)]
 
 
@@ -68,6 +69,9 @@ def marked(marker, truth=Y):
         "reference is a text": {"reference": SENTENCES, "label": Y, "prob": P},
         "obs numbers the rows": {"obs": range(ROWS), "y": Y, "prob": P},
         "features": {"amount": AMOUNT, "member": BIT, "label": Y, "score": P},
+        "dummies": {**BIT_COLUMNS, "y_true": Y, "y_prob": P},
+        "dummies numbered as the classes": {"pet_0": 1 - BIT, "pet_1": BIT, "y": Y, "prob": P},
+        "a constant": {"label": Y, "score": P, "threshold": [0.5] * ROWS},
         "one-hot": {"y_0": 1 - Y, "y_1": Y, "p_0": 1 - P, "p_1": P},
         "letter case": {
             "actual": ["OK" if w == "ok" and b else w for w, b in zip(words(Y), BIT, strict=True)],
@@ -83,6 +87,7 @@ def test_one_model(case):
 @cases(
     {
         "numbered": {"label": Y, "pred_0": P, "pred_1": Q},
+        "a second version": {"label": Y, "score": P, "score_v2": Q},
         "one called weighted": {"label": Y, "baseline": P, "weighted": Q},
         "in pairs": {
             "label": Y,
@@ -124,6 +129,12 @@ def test_two_models(case):
         "full stop": {"label": np.where(Y, "yes", "no"), "pred": np.where(SAID, "Yes.", "no")},
         "a flag": {"expected": words(Y), "predicted": words(SAID), "correct": SAID == Y},
         "a judge's rating": {"gold": Y, "judge": SAID, "confidence": np.rint(5 * SURE)},
+        "dummies": {**BIT_COLUMNS, "y_true": Y, "y_pred": SAID},
+        "a feature called a score": {"credit_score": np.rint(300 + AMOUNT), "y": Y, "pred": SAID},
+        "classes called as splits": {
+            "y_true": np.where(Y, "test", "train"),
+            "y_pred": np.where(SAID, "test", "train"),
+        },
         "a rating": {"label": Y, "pred": SAID, "confidence": np.rint(5 * SURE)},
     }
 )
@@ -146,6 +157,55 @@ ONE_HOT = dict(zip(M.NAMES, np.eye(3, dtype=int)[M.truth].T, strict=True))
 def test_a_score_for_each_class(case):
     (found,) = figures(read(pd.DataFrame(case)))
     assert found["log_loss"] == approx(metrics.log_loss(M.truth, M.chances))
+
+
+@pytest.mark.parametrize("shrunk", [0.6, 0.4], ids=["seldom predicted", "never predicted"])
+def test_a_rare_probability_and_its_confidence_are_not_two_classes(shrunk):
+    chance = np.round(shrunk * P, 4)
+    frame = pd.DataFrame({"y_true": Y, "y_prob": chance, "confidence": B.confidence(chance)})
+    assert figures(read(frame)) == [right(chance)]
+
+
+@cases(
+    {
+        "numbered scores": (M.truth, M.columns("prob_{}", range(3))),
+        "named scores": (KINDS, M.columns("{}")),
+        "numbered predictions": (M.truth, {"pred": M.predicted}),
+        "named predictions": (KINDS, {"pred": KINDS_SAID}),
+    }
+)
+def test_the_truth_has_all_the_models_classes(case):
+    truth, outputs = case
+    labels = pd.DataFrame({"id": IDS, "smoker": BIT, "grade": truth})
+    keyed = pd.DataFrame({"id": IDS, **outputs})
+    for comparison in (read(keyed, labels), read(labels.assign(**outputs))):
+        assert figures(comparison)[0]["accuracy"] == approx(np.mean(M.truth == M.predicted))
+
+
+def test_a_flag_in_a_labels_file_is_not_the_truth_for_being_0_and_1():
+    labels = pd.DataFrame({"id": IDS, "smoker": BIT, "verdict": words(Y)})
+    with pytest.raises(InputError, match="'smoker' or 'verdict'"):
+        read(pd.DataFrame({"id": IDS, "prob_0": 1 - P, "prob_1": P}), labels)
+
+
+def test_a_file_may_hold_the_truth_that_its_labels_file_gives():
+    frame = pd.DataFrame({"id": IDS, "label": Y, "prob": P})
+    comparison = read(frame, frame[["id", "label"]])
+    assert figures(comparison) == [right(P)]
+    assert not warnings(comparison)
+
+
+def test_numbered_features_are_no_logits():
+    features = {f"x{number}": RANDOM.normal(size=ROWS) for number in range(3)}
+    frame = pd.DataFrame({**features, "y": M.truth, "y_pred": M.predicted})
+    assert figures(read(frame)) == [{"accuracy": approx(np.mean(M.truth == M.predicted))}]
+
+
+def test_a_class_called_none_is_left_out_only_with_a_warning():
+    frame = pd.DataFrame({"label": marked("None", KINDS), "pred": KINDS_SAID})
+    assert "'None'" in warnings(read(frame))["no_label_marker"]
+    comparison = read(frame, no_label=("none",))
+    assert figures(comparison) == [{"accuracy": approx(np.mean(frame.label == frame.pred))}]
 
 
 @pytest.mark.parametrize("marker", [-1, -100, 255, "unknown", "TBD"])
@@ -286,6 +346,21 @@ def test_what_cannot_be_told_is_asked(case):
             {"label": Y, "forest": P, "humidity": RANDOM.random(ROWS)},
             "doubtful_model",
             {"scores": ("forest",)},
+        ),
+        "a feature called a probability": (
+            {"label": Y, "y_prob": P, "rain_probability": np.resize([0.2, 0.4, 0.7], ROWS)},
+            "doubtful_model",
+            {"scores": ("y_prob",)},
+        ),
+        "margins dropped": (
+            {"label": Y, "pred": SAID, "svm_score": 9 * (Q + Y) - 4},
+            "unused_scores",
+            {"scores": ("pred",)},
+        ),
+        "a tree's scores dropped": (
+            {"label": Y, "prob": Q, "tree_0": 1 - SAID, "tree_1": SAID},
+            "unused_scores",
+            {"scores": ("prob",)},
         ),
         "scores dropped": (
             {"label": Y, "score": P, "net": Q},

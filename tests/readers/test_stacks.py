@@ -118,6 +118,17 @@ def test_a_flag_may_be_named_as_the_split(header, first_tested):
     assert aucs(read(frame, split_column=header)) == [auc(FIRST[first_tested::2])]
 
 
+def test_eval_beside_test_is_for_validation():
+    comparison = read(FIRST.assign(split=np.tile(["train", "eval", "test"], ROWS // 3)))
+    assert aucs(comparison) == [auc(FIRST[2::3])]
+    assert len(comparison.runs[0].validation.truth) == ROWS // 3
+
+
+def test_a_stage_of_dev_and_test_may_be_no_split():
+    comparison = read(FIRST.assign(stage=np.tile(["dev", "test"], ROWS // 2)))
+    assert "`--split-column none`" in warnings(comparison)["split_column"]
+
+
 def test_stacked_tallies_are_split_where_each_has_the_same_classes():
     rows = ["a,0,0,90", "a,0,1,5", "a,1,0,3", "a,1,1,2", "b,0,0,80", "b,0,1,15", "b,1,1,5"]
     comparison = read("\n".join(["way,actual,predicted,count", *rows]))

@@ -37,10 +37,27 @@ def test_weight_overrides_the_guess():
     assert figures(read(PLAIN.assign(sample_weight=WEIGHTS), weight="none")) == [right(None)]
 
 
-def test_a_weight_among_features_is_only_asked_about():
-    comparison = read(PLAIN.assign(weight=WEIGHTS + 60, height=WEIGHTS + 160))
-    assert figures(comparison) == [right(None)]
-    assert "`--weight COLUMN`" in warnings(comparison)["unused_weights"]
+@pytest.mark.parametrize("feature", [WEIGHTS + 160, np.where(WEIGHTS % 2, "F", "M")])
+def test_a_weight_among_features_is_only_asked_about(feature):
+    frame = PLAIN.assign(id=B.ids, weight=WEIGHTS + 60, trait=feature)
+    outputs, labels = frame[["id", "prob"]], frame.drop(columns="prob")
+    for comparison in (read(frame), read(outputs, labels)):
+        assert figures(comparison) == [right(None)]
+        assert "`--weight COLUMN`" in warnings(comparison)["unused_weights"]
+
+
+def test_a_row_with_an_id_is_one_case():
+    frame = pd.DataFrame({"id": B.ids, "label": B.truth, "pred": 1 * (B.chance > 0.5)})
+    comparison = read(frame.assign(count=WEIGHTS))
+    assert figures(comparison) == [{"accuracy": approx(np.mean(frame.label == frame.pred))}]
+    assert "unused_weights" in warnings(comparison)
+
+
+def test_tallies_may_be_broken_down_further():
+    cases = pd.DataFrame({"actual": B.truth, "predicted": 1 * (B.chance > 0.5)})
+    cases = cases.assign(sex=np.where(WEIGHTS % 2, "F", "M"), site=np.where(WEIGHTS > 3, "a", "b"))
+    comparison = read(cases.value_counts().reset_index(name="n"))
+    assert figures(comparison) == [{"accuracy": approx(np.mean(cases.actual == cases.predicted))}]
 
 
 @pytest.mark.parametrize("header", ["sample_weight", "weight"])

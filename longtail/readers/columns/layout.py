@@ -12,6 +12,7 @@ from longtail.readers import headers
 from longtail.readers.columns import evidence
 from longtail.readers.columns.confidence import is_rating
 from longtail.readers.columns.lone import features, lone_models
+from longtail.readers.columns.lookalikes import without_lookalikes
 from longtail.readers.columns.names import ClassFinder
 from longtail.readers.columns.outline import Candidates, ModelColumns
 from longtail.readers.columns.pairing import follows_from, with_predictions
@@ -48,6 +49,7 @@ def find_models(table: Table, truth: Column, chosen: Sequence[Column]) -> list[M
 def _candidates(table: Table, truth: Column, chosen: Sequence[Column]) -> Candidates:
     find = ClassFinder(truth.labels.names)
     columns = chosen or [c for c in table.columns if find(c.name) or not headers.is_id(c.name)]
+    columns = chosen or without_lookalikes(columns, truth)
     labelled = class_columns(columns, truth, bool(chosen))
     # With two classes, a column of 0 and 1 can be read as a score. With more, it cannot.
     many = len(truth.labels.classes) > 2
@@ -109,7 +111,8 @@ def _usable(given: Candidates, model: ModelColumns) -> ModelColumns | None:
         )
         note = Note("confidence_unused", message, "warning", file=given.table.name)
         return ModelColumns(predicted.name, predicted=predicted, notes=(note,))
-    is_named = given.chosen or model.named_class or headers.says(score.name, headers.SCORE_WORDS)
+    is_said = headers.says(score.name, headers.SCORE_WORDS) and not _may_be_a_feature(model)
+    is_named = given.chosen or model.named_class or is_said
     if len(given.classes) > 2:
         return model if predicted and (is_named or explains) else None
     predictions = [c for c in given.labelled if says_predicted_class(c.name) or holds_words(c)]
@@ -119,6 +122,15 @@ def _usable(given: Candidates, model: ModelColumns) -> ModelColumns | None:
     side = evidence.sides(given.truth)
     does_well = side is not None and abs(evidence.strength(score.numbers, side)) > evidence.CLEAR
     return replace(model, predicted=None) if does_well and evidence.within_unit(score) else None
+
+
+def _may_be_a_feature(model: ModelColumns) -> bool:
+    """As `credit_score` may, unless it is a probability or has its own `credit_prediction`."""
+    (score,), predicted = model.columns, model.predicted
+    name = headers.model_name(score.name)
+    only_a_score = not headers.says(score.name, headers.SCORE_WORDS - {"score", "scores"})
+    has_a_namesake = predicted is not None and headers.model_name(predicted.name) == name
+    return bool(name) and only_a_score and not has_a_namesake and not evidence.within_unit(score)
 
 
 def _label_models(given: Candidates, scored: Sequence[ModelColumns]) -> list[ModelColumns]:

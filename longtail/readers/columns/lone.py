@@ -74,9 +74,10 @@ def _named_as_scores(given: Candidates, columns: list[Column], any_unit: bool) -
         return not name or given.find(name) is not None
 
     def is_plainly_a_models(column: Column) -> bool:
-        """`credit_score` may be a feature, where `forest_prob` is not."""
-        only_a_score = not headers.says(column.name, headers.SCORE_WORDS - {"score", "scores"})
-        return is_generic(column) or (not only_a_score and within_unit(column, share=0.8))
+        """`credit_score` may be a feature, where `forest_prob` and `score_v2` are not."""
+        says_more = headers.says(column.name, headers.SCORE_WORDS - {"score", "scores"})
+        is_said = says_more or headers.words(column.name)[:1] == ("score",)
+        return is_generic(column) or (is_said and within_unit(column, share=0.8))
 
     said = [
         column

@@ -64,6 +64,11 @@ def likely_markers(classes: frozenset[str]) -> list[str]:
     return list(sorted_classes(found))
 
 
+def called_none(truth: Column) -> list[str]:
+    """Of the ways to write a missing value, this one is also an ordinary name for a class."""
+    return [name for name in truth.labels.names if name.casefold() == "none"]
+
+
 def _guessed(table: Table, truth: Column) -> list[str]:
     markers = likely_markers(truth.labels.classes)
     if not markers:

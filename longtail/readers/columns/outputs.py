@@ -42,6 +42,20 @@ class Outputs:
     def score_its_classes(self, column: Column) -> bool:
         return self.classes_named(column) > max(1, len(column.labels.classes) / 2)
 
+    def name_just_its_classes(self, column: Column) -> bool:
+        """All of them and no other, where 0 and 1 are also two of the classes 0, 1 and 2."""
+        others = [other for other in self.numeric if other is not column]
+        for family, covered in named_families(others, column.labels.names):
+            if 1 < covered == len(family.columns) == len(column.labels.classes):
+                return True
+        return any(share_named(p, column) == share_named(column, p) == 1 for p in self.predictions)
+
+    def best_named(self, columns: list[Column]) -> list[Column]:
+        """The columns whose classes fit best. Names alone decide, so the rows may be any."""
+        for fits in (self.score_its_classes, self.predict_its_classes, self.name_just_its_classes):
+            columns = list(filter(fits, columns)) or columns
+        return columns
+
     def repeat_its_header(self, column: Column) -> bool:
         """As `delayed_prob` does for `delayed`."""
         stems = {headers.model_name(other.name) for other in (*self.scores, *self.predictions)}

@@ -1,7 +1,7 @@
 """Finding the column of true classes. A header suggests one, and the values decide."""
 
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import combinations, filterfalse
 
@@ -43,9 +43,9 @@ class Truth:
 
 
 def find_truth(
-    table: Table, named: str | None, reserved: Collection[Column] = (), alone: bool = False
+    table: Table, named: str | None, reserved: Collection[Column] = (), scored: Table | None = None
 ) -> Truth:
-    """`reserved` columns have another job. `alone` says that the table is a labels file."""
+    """`reserved` columns have another job. For a labels file, `scored` holds the predictions."""
     if named:
         return _found(table, table.find(named, "`--truth`"))
     columns = [column for column in table.columns if column not in reserved]
@@ -55,7 +55,7 @@ def find_truth(
     if known is not None and headers.truth_tier(known.name) in (0, None):
         return _found(table, known)
     is_weak = known is None or (headers.truth_tier(known.name) or 0) >= FEATURE_LIKE_TIER
-    if is_weak and (one_hot := find_one_hot(table, columns, alone)):
+    if is_weak and (one_hot := find_one_hot(table, columns, alone=scored is not None)):
         return Truth(folded(one_hot), tuple(one_hot))
     outputs = Outputs.of(table)
     candidates = [c for c in columns if c is not known and _is_candidate(c, outputs)]
@@ -63,6 +63,10 @@ def find_truth(
         answers = candidates[:MOST_PAIRED]
         candidates = [column for column in candidates if not _marks_agreement(column, answers)]
         known = None if known and _marks_agreement(known, answers) else known
+    if is_weak and scored is not None:
+        fitting = _named_by(scored, [known, *candidates] if known else candidates)
+        known = known if known in fitting else None
+        candidates = [column for column in fitting if column is not known]
     if known is None:
         return _by_values(table, candidates, outputs)
     if not could_hold_classes(known):
@@ -74,6 +78,13 @@ def find_truth(
     if twin := _twin_of_an_answer(table, known, candidates, outputs):
         return Truth(as_classes(table, twin), (twin,), instead_of=known)
     return _found(table, known)
+
+
+def _named_by(scored: Table, columns: list[Column]) -> list[Column]:
+    """The columns whose classes another file's model names. Any flag fits 0 and 1 by chance."""
+    fitting = Outputs.of(scored).best_named(columns)
+    is_telling = any(holds_words(column) or not _has_two_classes(column) for column in fitting)
+    return fitting if is_telling else columns
 
 
 def _found(table: Table, column: Column, by_elimination: bool = False) -> Truth:
@@ -248,13 +259,8 @@ def _by_values(table: Table, candidates: list[Column], outputs: Outputs) -> Trut
 
     if outputs.predictions:
         candidates = list(filter(could_be_predicted, candidates))
-    tests: tuple[Callable[[Column], bool], ...] = (
-        outputs.score_its_classes,
-        outputs.predict_its_classes,
-        _has_two_classes,
-    )
-    for test in tests:
-        candidates = list(filter(test, candidates)) or candidates
+    candidates = outputs.best_named(candidates)
+    candidates = list(filter(_has_two_classes, candidates)) or candidates
     if len(candidates) == 2 and share_named(*candidates) >= 0.9 and len(table) >= 8:
         candidates = list(filter(is_not_the_models, candidates)) or candidates
     candidates = list(filterfalse(outputs.hold_confidence_in, candidates)) or candidates

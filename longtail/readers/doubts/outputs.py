@@ -68,19 +68,26 @@ def _is_named(model: FoundModel) -> bool:
     )
 
 
+def _is_beside_the_model(model: FoundModel, models: Sequence[FoundModel]) -> bool:
+    """As `rain_probability` is beside `y_prob`, whose header names no model."""
+    names = [headers.model_name(each.columns.title) for each in (model, *models)]
+    return not model.columns.classes and bool(names[0]) and not all(names)
+
+
 def about_being_a_model(
     model: FoundModel, models: Sequence[FoundModel], unused: Sequence[Column]
 ) -> Iterator[Doubt]:
     predicted = model.columns.predicted
-    if _is_named(model) or (
-        predicted and (says_predicted_class(predicted.name) or holds_words(predicted))
-    ):
+    if predicted and (says_predicted_class(predicted.name) or holds_words(predicted)):
+        return
+    if _is_named(model) and not _is_beside_the_model(model, models):
         return
     title = model.columns.title
     fix = "To settle it, name each model's column with `--score COLUMN`."
     # A file has at least one model. A second one has more to prove.
     needed = evidence.CLEAR if len(models) > 1 else evidence.CHANCE
-    if any(column.numeric and could_be_feature(column) for column in unused):
+    has_features = any(column.numeric and could_be_feature(column) for column in unused)
+    if has_features and not _is_named(model):
         yield "doubtful_model", f"'{title}' was taken for a model, but it may be a feature. {fix}"
     elif len(model.labelled) >= ENOUGH_ROWS and lead_over_chance(model) <= needed:
         if not unused and len(models) == 1:

@@ -7,6 +7,7 @@ import numpy as np
 
 from longtail.readers import headers
 from longtail.readers.columns import evidence
+from longtail.readers.columns.markers import called_none
 from longtail.readers.columns.predicted import holds_words, says_predicted_class
 from longtail.readers.columns.truth import FEATURE_LIKE_TIER
 from longtail.readers.doubts.signs import (
@@ -147,6 +148,13 @@ def about_unpredicted_classes(rows: Rows, models: Sequence[FoundModel]) -> Itera
     if any(model.columns.classes for model in models) or None in said:
         return
     plain = models[0].plain
+    left_out = [name for name in called_none(rows.truth) if name not in plain.classes]
+    if left_out and holds_words(rows.truth) and plain.predicted is not None:
+        yield (
+            "no_label_marker",
+            f"{quoted(left_out)} in '{rows.truth.name}' was taken to mean no label, since no "
+            f"prediction names it. If it is a class, use `--no-label none`.",
+        )
     predicted = {model.plain.classes[i] for model in models for i in np.unique(decisions(model))}
     unpredicted = [name for name in plain.classes if name not in predicted]
     # A model that neglects a long tail leaves out many, and a constant one all but one.

@@ -27,6 +27,10 @@ def about_unused(
     def could_be_a_model(column: Column) -> bool:
         said = headers.says(column.name, headers.SCORE_WORDS - {"score", "scores"})
         is_score = evidence.within_unit(column) or (said and column.fractional)
+        if not is_score and column.numeric and not any(model.columns.columns for model in models):
+            is_said = headers.says(column.name, headers.SCORE_WORDS)
+            is_score = is_said and evidence.link(column.numbers, rows.truth) > evidence.CLEAR
+        is_score = is_score and column.sample.distinct_count > 1
         return is_score and not any(_is_derived(column, model) for model in models)
 
     def could_be_predictions(column: Column) -> bool:
@@ -38,12 +42,17 @@ def about_unused(
         does_well = evidence.strength(sides[0], sides[1]) > evidence.CLEAR
         return does_well and not any(restates(column, model) for model in models)
 
+    def ends_in_a_class(column: Column) -> bool:
+        return not rows.truth.labels.classes.isdisjoint(headers.words(column.name)[-1:])
+
     outputs = list(filter(could_be_a_model, unused[:MOST_TRIED]))
     weights = list(filter(hints_at_weights, unused))
     # Among features, one more that goes with the truth or holds amounts is no surprise.
     features = list(filter(could_be_feature, unused))
     if len(features) <= 3 and all(map(could_be_predictions, features)):
         outputs += features
+    else:  # `tree_1` may be a model's, though it was set aside as `smoker_1` is
+        outputs += filter(could_be_predictions, filter(ends_in_a_class, features[:MOST_TRIED]))
     if len(features) == 1 and not rows.weight:
         weights = weights or list(filter(faintly_hints_at_weights, features))
     if outputs and not options.scores:

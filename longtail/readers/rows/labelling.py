@@ -7,9 +7,11 @@ import numpy as np
 
 from longtail.errors import InputError
 from longtail.readers import headers
-from longtail.readers.columns.evidence import could_hold_classes
+from longtail.readers.columns.confidence import high_whichever_class
+from longtail.readers.columns.evidence import could_hold_classes, is_copy
 from longtail.readers.columns.keys import claims_another_role
 from longtail.readers.columns.markers import with_one_spelling, without_markers
+from longtail.readers.columns.outputs import Outputs
 from longtail.readers.columns.truth import Truth, as_classes, find_truth
 from longtail.readers.formats.table import Column, Table
 from longtail.readers.options import Options
@@ -82,6 +84,8 @@ def _joined(table: Table, labels: Table, options: Options) -> Rows:
     truth = _truth_in(labels, joined, table, options)
     describing = [c for c in _carried(table, labels, options) if c not in truth.sources]
     carried = [column.take(joined.rows) for column in describing]
+    used = {*their_keys, *truth.sources, *describing}
+    unused = [column.name for column in labels.columns if column not in used and column.name]
     rows = Rows(
         replace(table, columns=[*table.columns, *carried]),
         truth.column.take(joined.rows),
@@ -89,22 +93,37 @@ def _joined(table: Table, labels: Table, options: Options) -> Rows:
         labels_file=labels.name,
         # As the labels file spells it, which all the models share.
         key=their_keys[0].take(joined.rows) if len(their_keys) == 1 else None,
+        labels_have_features=bool(unused),
     )
     chosen = {name.strip().casefold() for name in options.scores}
     rows = rows.with_role("id", *(c for c, _ in joined.keys if c.name.casefold() not in chosen))
+    rows = rows.with_role("truth", *_copies_of(rows.truth, table))
     source = f"truth from {labels.name}, {joined.how}."
-    used = {*their_keys, *truth.sources, *describing}
-    if unused := [column.name for column in labels.columns if column not in used and column.name]:
+    if unused:
         source += f" Not used from it: {quoted(unused, 8)}."
     rows = rows.with_note("labels_file", source)
     if joined.doubt:
         message = (
             f"rows may have the wrong labels from {labels.name}: they were {joined.how}, but "
             f"{joined.doubt}. Give both files an id column with the same header and values, or "
-            f"name it with `--key COLUMN`."
+            f"name it with `--key COLUMN`, or keep to row order with `--key none`."
         )
         rows = rows.with_note("doubtful_join", message, "warning")
     return rows
+
+
+def _copies_of(truth: Column, table: Table) -> list[Column]:
+    """A file may hold the truth as well. With a confidence beside it, that is a perfect answer."""
+    outputs = Outputs.of(table)
+    headed = (c for c in table.columns if headers.truth_tier(c.name) is not None)
+    return [
+        column
+        for column in filter(
+            could_hold_classes, headed if outputs.scores or outputs.predictions else ()
+        )
+        if is_copy(column, truth)
+        and not any(high_whichever_class(s, column) for s in outputs.scores)
+    ]
 
 
 def _without_header_zero(table: Table, partner: Table) -> Table:
@@ -129,7 +148,7 @@ def _truth_in(labels: Table, joined: Join, predictions: Table, options: Options)
         others = _called_after(answers[0], others) or others
     if len(others) == 1 and not options.truth:
         return Truth(as_classes(labels, others[0]), (others[0],))
-    return find_truth(labels, options.truth, reserved, alone=True)
+    return find_truth(labels, options.truth, reserved, scored=predictions)
 
 
 def _called_after(answer: Column, columns: list[Column]) -> list[Column]:

@@ -17,6 +17,7 @@ class Rows:
     Attributes:
         truth: each row's class, which may come from another file.
         guess: how the truth was found, unless the user named it.
+        labels_have_features: the labels file has columns that went unused.
         roles: the names of the columns that have been given a job, and so are no model's.
         counted: the weights are counts of independent cases.
         left_out: how many of the file's rows the steps so far have dropped.
@@ -26,6 +27,7 @@ class Rows:
     truth: Column
     guess: Truth | None = None
     labels_file: str | None = None
+    labels_have_features: bool = False
     key: Column | None = None
     group: Column | None = None
     weight: Column | None = None

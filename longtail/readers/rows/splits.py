@@ -9,7 +9,7 @@ import numpy as np
 from longtail.errors import InputError
 from longtail.readers import headers
 from longtail.readers.columns.names import plain_spelling
-from longtail.readers.columns.predicted import holds_words
+from longtail.readers.columns.predicted import holds_words, says_predicted_class
 from longtail.readers.formats.table import Column
 from longtail.readers.options import Options
 from longtail.readers.rows.rows import Rows, is_off
@@ -37,7 +37,7 @@ def _part(name: str) -> Part | None:
 def holds_split_names(column: Column) -> bool:
     if column.is_vector or column.numeric or column.sample.distinct_count > 12:
         return False
-    if headers.truth_tier(column.name) is not None:
+    if says_predicted_class(column.name) or headers.truth_tier(column.name) is not None:
         return False
     parts = [_part(name) for name in column.labels.names]
     # `public` and `private`, or `valid` alone, are as likely a feature's values or a model's.
@@ -77,7 +77,8 @@ def split_rows(rows: Rows, options: Options) -> tuple[Rows, Rows | None]:
         message += f"; the {left_out:,} of {quoted(names['unused'])} are left out"
     test = replace(test, left_out=rows.left_out + left_out)
     # `dev` and `test` may as well name two servers.
-    is_sure = options.split_column or names["unused"] or _says_split(column)
+    is_said = _says_split(column) and not headers.says(column.name, {"stage", "phase"})
+    is_sure = options.split_column or names["unused"] or is_said
     if is_sure or "dev" not in map(str.casefold, tuning):
         return test.with_note("split_column", f"{message}."), validation
     message += ". To score them all, use `--split-column none`."
@@ -93,7 +94,10 @@ def _parts_of(column: Column) -> dict[str, Part | None]:
     names = sorted_classes(column.labels.names)
     flagged = next(filter(None, map(_part, headers.words(column.name))), None)
     if flagged is None or not set(map(plain_spelling, names)) <= {"0", "1"}:
-        return {name: _part(name) for name in names}
+        parts = {name: _part(name) for name in names}
+        if any(headers.says(name, {"test"}) for name in names):  # as Hugging Face means `eval`
+            parts |= {name: "validation" for name in names if name.casefold() == "eval"}
+        return parts
     others: Part = "test" if flagged == "unused" else "unused"
     return {name: flagged if plain_spelling(name) == "1" else others for name in names}
 

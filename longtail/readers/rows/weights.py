@@ -12,7 +12,7 @@ from longtail.errors import InputError
 from longtail.predictions import Array, Predictions
 from longtail.readers import headers
 from longtail.readers.columns.evidence import could_hold_classes, share_named, within_unit
-from longtail.readers.columns.keys import is_unique
+from longtail.readers.columns.keys import id_candidates, is_unique
 from longtail.readers.formats.table import Column
 from longtail.readers.options import Options
 from longtail.readers.rows.rows import Rows, is_off
@@ -77,10 +77,11 @@ def with_weights(rows: Rows, options: Options) -> Rows:
     seems_counted = (column is tally or _says_count(column.name)) and not column.fractional
     counted = options.weight_kind == "count" if options.weight_kind else seems_counted
     _check(rows, column, counted)
+    message = f"'{column.name}' {'holds' if sure else 'was taken for'} "
     if counted:
-        message = f"'{column.name}' counts the independent cases that each row stands for."
+        message += "counts: each row stands for so many independent cases."
     else:
-        message = f"'{column.name}' holds sampling weights: each row counts so much, as one case."
+        message += "sampling weights: each row counts so much, as one case."
     if weightless := int(np.sum(column.numbers == 0)):
         message += f" That leaves out {count(weightless, 'row')} with 0."
     if not options.weight_kind and not column.fractional:
@@ -101,21 +102,24 @@ def _guess(rows: Rows, options: Options, tally: Column | None) -> tuple[Column |
     if tally is not None:
         return tally, _says_count(tally.name)
     # `weight` or `n` may be one more feature, so it counts only in a table that has none.
-    others = [
-        column
-        for column in numeric
-        if not headers.says(column.name, headers.SCORE_WORDS)
-        and not headers.is_id(column.name)
-        and not within_unit(column)
-        and not (could_hold_classes(column) and share_named(column, rows.truth) == 1)
-    ]
-    if len(others) != 1 or not hints_at_weights(others[0]):
+    others = [c for c in rows.free if _could_be_a_feature(c, rows) and not _is_chosen(c, options)]
+    if len(others) != 1 or rows.labels_have_features or not hints_at_weights(others[0]):
         return None, True
     (column,) = others
     if _says_count(column.name):  # a row with an id of its own is one case
         has_ids = any(headers.is_id(c.name) and not headers.is_index(c.name) for c in rows.free)
         return (None if has_ids or rows.key or column.fractional else column), False
     return (column if set(headers.words(column.name)) <= WEIGHT_WORDS else None), False
+
+
+def _could_be_a_feature(column: Column, rows: Rows) -> bool:
+    if column.is_vector or within_unit(column) or headers.says(column.name, headers.SCORE_WORDS):
+        return False
+    if headers.is_id(column.name) or " ".join(headers.words(column.name)) in headers.STACKING:
+        return False
+    if not column.numeric and id_candidates([column]) and is_unique(column):
+        return False
+    return not (could_hold_classes(column) and share_named(column, rows.truth) == 1)
 
 
 def _is_chosen(column: Column, options: Options) -> bool:
@@ -125,7 +129,10 @@ def _is_chosen(column: Column, options: Options) -> bool:
 def _tally_column(rows: Rows, options: Options) -> Column | None:
     """In a confusion table in long form, each pair of classes has one row and a whole number."""
     free = [column for column in rows.free if not headers.is_index(column.name)]
-    if not 2 <= len(free) <= 3 or any(column.is_vector for column in free):
+    # It may be broken down further, as by region, and then the header must say which is the count.
+    others = [column for column in free if not _says_count(column.name)]
+    is_broken_down = len(others) == len(free) - 1 and all(map(_is_a_category, others))
+    if not 2 <= len(free) <= (6 if is_broken_down else 3) or any(c.is_vector for c in free):
         return None
     # Scores may be tallied too, and then most of them come once for each class.
     scores = [column for column in free if column.fractional]
@@ -145,12 +152,16 @@ def _tally_column(rows: Rows, options: Options) -> Column | None:
     if tally is None or (tally.numbers < 0).any():
         return None
     factors = [rows.truth, *(column for column in free if column is not tally)]
-    if any(map(is_unique, factors)) and not _says_count(tally.name):
+    if any(map(is_unique, factors)):
         return None
     cells = pd.MultiIndex.from_arrays([factor.keys for factor in factors])
     predicts = any(could_hold_classes(c) and share_named(c, rows.truth) > 0 for c in factors[1:])
     numbers_rows = bool((np.diff(np.sort(tally.numbers)) == 1).all())
     return tally if cells.is_unique and (predicts or scores) and not numbers_rows else None
+
+
+def _is_a_category(column: Column) -> bool:
+    return could_hold_classes(column) and 2 * column.distinct_count <= len(column)
 
 
 def _refuse_shares(rows: Rows) -> None:
