@@ -18,6 +18,7 @@ KINDS, KINDS_SAID = M.NAMES[M.truth], M.NAMES[M.predicted]
 RANDOM = np.random.default_rng(1)
 BIT, AMOUNT = RANDOM.integers(0, 2, ROWS), RANDOM.lognormal(3, 1, ROWS).round(2)
 BIT_COLUMNS = {"sex_F": BIT, "sex_M": 1 - BIT}
+SURER_OF_0 = np.where(SAID, np.resize([0.4, 0.7, 0.8, 0.8], ROWS), 0.95)
 SENTENCES = [f"this is comment {row}" for row in range(ROWS)]
 
 
@@ -195,6 +196,27 @@ def test_a_file_may_hold_the_truth_that_its_labels_file_gives():
     assert not warnings(comparison)
 
 
+def test_a_judge_that_is_surer_of_one_class_keeps_its_answers():
+    comparison = read(pd.DataFrame({"label": Y, "pred": SAID, "confidence": SURER_OF_0}))
+    assert figures(comparison)[0]["accuracy"] == approx(np.mean(SAID == Y))
+
+
+@cases(
+    {
+        "a column a class": {"tree_0": 1 - SAID, "tree_1": SAID, "net_0": 1 - Q, "net_1": Q},
+        "one column": {"tree_proba": 1.0 * SAID, "net_proba": Q},
+    }
+)
+def test_probabilities_of_0_and_1_are_a_model_too(case):
+    found = [model["accuracy"] for model in figures(read(pd.DataFrame({"y": Y, **case})))]
+    assert found == approx([np.mean(SAID == Y), np.mean(RIVAL_SAID == Y)])
+
+
+def test_losses_are_not_read_as_scores_in_silence():
+    losses = {name: -np.log(chance) for name, chance in M.columns("nll_{}").items()}
+    assert "negate" in warnings(read(pd.DataFrame({"label": KINDS, **losses})))["doubtful_model"]
+
+
 def test_numbered_features_are_no_logits():
     features = {f"x{number}": RANDOM.normal(size=ROWS) for number in range(3)}
     frame = pd.DataFrame({**features, "y": M.truth, "y_pred": M.predicted})
@@ -269,6 +291,10 @@ SECOND = M.chances.argsort(axis=1)[:, 1]
                 "top2": M.NAMES[SECOND],
                 "p2": M.chances[range(ROWS), SECOND],
             },
+            "lists each row's top classes",
+        ),
+        "top classes of two": (
+            {"y": Y, "top1": SAID, "top1_prob": SURE, "top2": 1 - SAID, "top2_prob": 1 - SURE},
             "lists each row's top classes",
         ),
         "confusion matrix": (
@@ -346,6 +372,26 @@ def test_what_cannot_be_told_is_asked(case):
             {"label": Y, "forest": P, "humidity": RANDOM.random(ROWS)},
             "doubtful_model",
             {"scores": ("forest",)},
+        ),
+        "a judge that is surer of one class": (
+            {"label": Y, "pred": SAID, "prob": np.maximum(SURER_OF_0, 0.6)},
+            "maybe_confidence",
+            {"kind": "confidence"},
+        ),
+        "older labels": (
+            {"gold_label": Y, "label": RIVAL_SAID, "pred": SAID},
+            "doubtful_model",
+            {"scores": ("pred",)},
+        ),
+        "predictions of many classes dropped": (
+            {"y": M.truth, "pred": np.roll(M.predicted, 1), "svm": M.predicted},
+            "unused_scores",
+            {"scores": ("pred", "svm")},
+        ),
+        "a rating of many classes": (
+            {"label": KINDS, "pred": KINDS_SAID, "score": np.rint(5 * SURE)},
+            "confidence_unused",
+            {"scores": ("pred",)},
         ),
         "a feature called a probability": (
             {"label": Y, "y_prob": P, "rain_probability": np.resize([0.2, 0.4, 0.7], ROWS)},

@@ -88,6 +88,8 @@ POOLED = {
     "a flag for test rows": FIRST.assign(is_test=np.arange(ROWS) % 2),
     "a third split": FIRST.assign(sample=np.tile(["train", "test", "oot"], ROWS // 3)),
     "a split in Korean": FIRST.assign(split=np.tile(["학습", "평가"], ROWS // 2)),
+    "training rows and others": FIRST.assign(period=np.tile(["train", "oot"], ROWS // 2)),
+    "seeds, with no ids": stacked("seed", (0, 1)).drop(columns="id").sample(frac=1, random_state=0),
     "an unknown split": FIRST.assign(split=np.tile(["oof", "test"], ROWS // 2)),
 }
 

@@ -53,6 +53,18 @@ def test_a_row_with_an_id_is_one_case():
     assert "unused_weights" in warnings(comparison)
 
 
+def test_tallies_headed_as_ids_are_asked_about():
+    text = "actual,predicted,id\n0,0,950\n0,1,30\n1,0,8\n1,1,12\n"
+    assert "'id' could hold weights or counts" in warnings(read(text))["unused_weights"]
+    assert figures(read(text, weight="id"))[0]["accuracy"] == approx(0.962)
+
+
+def test_whole_numbered_features_are_no_tallies():
+    frame = pd.DataFrame({"y": B.truth, "pred": 1 * (B.chance > 0.5)})[:12]
+    comparison = read(frame.assign(height=[170, 170, *range(150, 180, 3)], mass=WEIGHTS[:12] + 60))
+    assert len(comparison.runs[0].test.truth) == 12
+
+
 def test_tallies_may_be_broken_down_further():
     cases = pd.DataFrame({"actual": B.truth, "predicted": 1 * (B.chance > 0.5)})
     cases = cases.assign(sex=np.where(WEIGHTS % 2, "F", "M"), site=np.where(WEIGHTS > 3, "a", "b"))
@@ -72,6 +84,7 @@ def test_weights_may_be_in_the_labels_file(header):
         "actual,predicted,count\nok,ok,950\nok,fraud,30\nfraud,ok,8\nfraud,fraud,12\n",
         "y_true,y_pred,0\n0,0,950\n0,1,30\n1,0,8\n1,1,12\n",
         "label,score,total\n0,0.1,950\n0,0.8,30\n1,0.1,8\n1,0.8,12\n",
+        "actual,predicted,n,pct\n0,0,950,0.95\n0,1,30,0.03\n1,0,8,0.008\n1,1,12,0.012\n",
     ],
 )
 def test_a_table_of_tallies_stands_for_its_cases(text):

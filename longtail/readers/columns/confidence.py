@@ -52,13 +52,10 @@ def is_binary_confidence(score: Column, predicted: Column) -> bool:
     shares = as_shares(score.numbers)
     if shares is None:
         return False
-    if says_confidence(score.name) and np.nanmin(shares) >= 0.5:
-        return True
-    if cut_reproduces(score, predicted):
-        return False
-    return high_whichever_class(score, predicted) or (
-        says_confidence(score.name) and not _follows(score, predicted)
-    )
+    is_said, is_high = says_confidence(score.name), high_whichever_class(score, predicted)
+    if cut_reproduces(score, predicted):  # a judge may always be surer of one class
+        return is_said and is_high
+    return is_high or (is_said and not _follows(score, predicted))
 
 
 def _follows(score: Column, predicted: Column) -> bool:

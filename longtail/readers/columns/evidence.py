@@ -49,6 +49,24 @@ def agreement(column: Column, other: Column) -> Array:
     return np.asarray(in_terms_of(column, other) == other.labels.codes)
 
 
+def agrees_well(column: Column, truth: Column) -> bool:
+    """Clearly more often than chance or, where rows are too few to be sure, much more often."""
+    said, true = in_terms_of(column, truth), truth.labels.codes
+    shares = np.bincount(true, minlength=len(truth.labels.names)) / len(true)
+    chance = np.mean(np.where(said >= 0, shares[said], 0))
+    lead = np.mean(said == true) - chance
+    return bool(lead > min(CLEAR * np.sqrt(chance * (1 - chance) / len(true)), (1 - chance) / 2))
+
+
+def marks_class(flag: Column, name: str, truth: Column) -> float:
+    """The `strength` with which a column of numbers is higher in the rows of one class."""
+    return strength(flag.numbers, np.asarray(truth.labels.indices({name: 1}) == 1, dtype=int))
+
+
+def holds_bits(column: Column) -> bool:
+    return column.numeric and bool(np.isin(column.sample.numbers, (0, 1)).all())
+
+
 def is_copy(column: Column, other: Column) -> bool:
     return bool(agreement(column, other)[_labelled(other)].all())
 

@@ -104,10 +104,10 @@ def _usable(given: Candidates, model: ModelColumns) -> ModelColumns | None:
         return model
     (score,), predicted = model.columns, model.predicted
     explains = predicted is not None and follows_from(model, predicted)
-    if predicted and is_rating(score) and not explains and not given.chosen:
+    if predicted and _is_no_confidence(model) and not explains and not given.chosen:
         message = (
-            f"'{score.name}' is not a probability or a percentage, so only the classes in "
-            f"'{predicted.name}' were scored."
+            f"'{score.name}' gives no probability for the predicted class, so only the classes "
+            f"in '{predicted.name}' were scored."
         )
         note = Note("confidence_unused", message, "warning", file=given.table.name)
         return ModelColumns(predicted.name, predicted=predicted, notes=(note,))
@@ -122,6 +122,14 @@ def _usable(given: Candidates, model: ModelColumns) -> ModelColumns | None:
     side = evidence.sides(given.truth)
     does_well = side is not None and abs(evidence.strength(score.numbers, side)) > evidence.CLEAR
     return replace(model, predicted=None) if does_well and evidence.within_unit(score) else None
+
+
+def _is_no_confidence(model: ModelColumns) -> bool:
+    """Beside predictions of many classes, a lone score is a confidence or of no use."""
+    (score,), predicted = model.columns, model.predicted
+    is_said = headers.says(score.name, headers.SCORE_WORDS) and not _may_be_a_feature(model)
+    many = predicted is not None and len(predicted.labels.classes) > 2
+    return is_rating(score) or (is_said and many)
 
 
 def _may_be_a_feature(model: ModelColumns) -> bool:

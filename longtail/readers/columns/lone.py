@@ -73,11 +73,16 @@ def _named_as_scores(given: Candidates, columns: list[Column], any_unit: bool) -
         name = headers.model_name(column.name)
         return not name or given.find(name) is not None
 
+    def is_share(column: Column) -> bool:
+        """A full-grown tree's probabilities are all 0 or 1."""
+        is_said = headers.says(column.name, headers.PROBABILITY_WORDS)
+        return within_unit(column, share=0.8) or (is_said and evidence.holds_bits(column))
+
     def is_plainly_a_models(column: Column) -> bool:
         """`credit_score` may be a feature, where `forest_prob` and `score_v2` are not."""
         says_more = headers.says(column.name, headers.SCORE_WORDS - {"score", "scores"})
         is_said = says_more or headers.words(column.name)[:1] == ("score",)
-        return is_generic(column) or (is_said and within_unit(column, share=0.8))
+        return is_generic(column) or (is_said and is_share(column))
 
     said = [
         column
@@ -87,7 +92,9 @@ def _named_as_scores(given: Candidates, columns: list[Column], any_unit: bool) -
     ]
     if any(map(is_generic, said)):
         return list(filter(is_plainly_a_models, said))
-    return [c for c in said if c.fractional or says_confidence(c.name) or not any_unit]
+    if not any_unit:
+        return said
+    return [c for c in said if c.fractional or is_share(c) or says_confidence(c.name)]
 
 
 def _stand_out(unit: list[Column], others: list[Column], truth: Column) -> bool:

@@ -7,8 +7,8 @@ import numpy as np
 
 from longtail.readers import headers
 from longtail.readers.columns.confidence import says_confidence
-from longtail.readers.columns.evidence import within_unit
-from longtail.readers.columns.families import unnamed_families
+from longtail.readers.columns.evidence import CHANCE, holds_bits, marks_class, within_unit
+from longtail.readers.columns.families import Family, unnamed_families
 from longtail.readers.columns.names import ClassFinder
 from longtail.readers.columns.predicted import holds_words
 from longtail.readers.formats.table import Column
@@ -21,22 +21,33 @@ ROUNDING = 0.006
 def without_lookalikes(columns: Sequence[Column], truth: Column) -> list[Column]:
     """They stay where nothing else in the table could be a model."""
     unnamed = [c for c in columns if c.numeric and not headers.says(c.name, headers.SCORE_WORDS)]
-    lookalikes = {*_dummies(unnamed, truth), *filter(_is_numbered_feature, unnamed)}
+    scores = [column for column in columns if column.fractional]
+    lookalikes = {*_dummies(unnamed, scores, truth), *filter(_is_numbered_feature, unnamed)}
     lookalikes |= set(_restated_as_confidence(columns))
     others = [column for column in columns if column not in lookalikes]
     has_a_model = any(within_unit(c) or headers.says(c.name, headers.SCORE_WORDS) for c in others)
     return others if has_a_model else list(columns)
 
 
-def _dummies(columns: Sequence[Column], truth: Column) -> Iterator[Column]:
+def _dummies(
+    columns: Sequence[Column], scores: Sequence[Column], truth: Column
+) -> Iterator[Column]:
     """A category that was spread out as features, such as `sex_F` and `sex_M`."""
-    bits = [column for column in columns if np.isin(column.sample.numbers, (0, 1)).all()]
-    find = ClassFinder(truth.labels.names)
+    answers = {headers.model_name(score.name) for score in scores}  # `top1` has its `top1_prob`
+    bits = [column for column in columns if holds_bits(column) and column.name not in answers]
     for family in unnamed_families(bits):
-        # `tree_cat` and `tree_dog` name the classes, where `smoker_0` does so by chance.
-        names_classes = holds_words(truth) and any(map(find, family.names))
-        if family.sums_to_one and not names_classes:
+        if family.sums_to_one and not _are_hard_scores(family, scores, truth):
             yield from family.columns
+
+
+def _are_hard_scores(family: Family, scores: Sequence[Column], truth: Column) -> bool:
+    """`tree_cat` names a class. `smoker_1` does so by chance, so numbers have more to prove."""
+    if holds_words(truth):
+        return any(map(ClassFinder(truth.labels.names), family.names))
+    if all(other.names != family.names for other in unnamed_families(scores)):
+        return False
+    named = zip(family.columns, family.names, strict=True)
+    return bool(np.mean([marks_class(column, name, truth) for column, name in named]) > CHANCE)
 
 
 def _is_numbered_feature(column: Column) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 from longtail.errors import InputError
 from longtail.notes import Note
 from longtail.readers import headers
-from longtail.readers.columns.evidence import CHANCE, strength, within_unit
+from longtail.readers.columns.evidence import CHANCE, marks_class, within_unit
 from longtail.readers.columns.families import Family, named_families, unnamed_families
 from longtail.readers.columns.names import ClassFinder
 from longtail.readers.columns.outline import Candidates, ModelColumns, one_each
@@ -57,7 +57,7 @@ def are_numbered_models(given: Candidates, family: Family) -> bool:
     if headers.says(family.title, headers.LOGIT_WORDS):
         return False
     own_class = [
-        strength(column.numbers, np.asarray(given.truth.labels.indices({name: 1}) == 1, dtype=int))
+        marks_class(column, name, given.truth)
         for column, name in zip(family.columns, family.names, strict=True)
         if name in given.classes
     ]

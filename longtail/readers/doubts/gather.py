@@ -3,7 +3,12 @@
 from collections.abc import Sequence
 
 from longtail.notes import Note
-from longtail.readers.doubts.outputs import about_being_a_model, about_confidence, own_predictions
+from longtail.readers.doubts.outputs import (
+    about_being_a_model,
+    about_confidence,
+    about_direction,
+    own_predictions,
+)
 from longtail.readers.doubts.truth import about_the_join, about_the_truth, about_unpredicted_classes
 from longtail.readers.doubts.unused import about_unused
 from longtail.readers.formats.table import Column
@@ -23,7 +28,7 @@ def doubts(
     if not options.key and all(note.code != "doubtful_join" for note in rows.notes):
         found += about_the_join(rows, models)
     for model in models:
-        found += about_confidence(model, options)
+        found += [*about_confidence(model, options), *about_direction(model)]
         if not options.scores:
             found += about_being_a_model(model, models, unused)
     notes = [Note(code, message, "warning", file) for code, message in found]

@@ -8,7 +8,7 @@ from longtail.notes import Level, Note
 from longtail.readers import headers
 from longtail.readers.classes import indices
 from longtail.readers.columns import evidence
-from longtail.readers.columns.confidence import as_shares
+from longtail.readers.columns.confidence import as_shares, high_whichever_class
 from longtail.readers.columns.pairing import follows_from
 from longtail.readers.columns.predicted import holds_words, says_predicted_class
 from longtail.readers.doubts.signs import (
@@ -21,7 +21,7 @@ from longtail.readers.doubts.signs import (
 from longtail.readers.formats.table import Column
 from longtail.readers.models import FoundModel
 from longtail.readers.options import Options
-from longtail.text import count
+from longtail.text import count, quoted
 
 
 def about_confidence(model: FoundModel, options: Options) -> Iterator[Doubt]:
@@ -51,7 +51,16 @@ def about_confidence(model: FoundModel, options: Options) -> Iterator[Doubt]:
             )
     elif len(shares) >= ENOUGH_ROWS and not options.kind and not columns.named_class:
         is_share = plain.kind != "score" or (_is_named(model) and shares.max() > 0.9)
-        if is_share and plain.kind != "logit" and len(plain.classes) == 2 and shares.min() >= 0.5:
+        if not is_share or plain.kind == "logit" or len(plain.classes) != 2:
+            return
+        if columns.predicted and high_whichever_class(score, columns.predicted):
+            yield (
+                "maybe_confidence",
+                f"'{score.name}' was read as one class's score, but it is high whichever class "
+                f"is in '{columns.predicted.name}'. If it is the confidence in that class, use "
+                f"`--kind confidence`. If not, `--kind {plain.kind}` ends this warning.",
+            )
+        elif shares.min() >= 0.5:
             yield (
                 "maybe_confidence",
                 f"'{score.name}' was read as one class's score, but it is never below one half. "
@@ -74,16 +83,36 @@ def _is_beside_the_model(model: FoundModel, models: Sequence[FoundModel]) -> boo
     return not model.columns.classes and bool(names[0]) and not all(names)
 
 
+def _could_be_other_labels(model: FoundModel) -> bool:
+    """As `label` may beside `gold_label`, or `corrected_label` beside `label`."""
+    words = headers.words(model.columns.title)
+    is_said = any(headers.truth_tier(word) is not None for word in words)
+    return is_said and not model.columns.columns and not _is_named(model)
+
+
+def about_direction(model: FoundModel) -> Iterator[Doubt]:
+    """With two classes, the report itself says when a model ranks worse than chance."""
+    has_many = len(model.columns.classes) > 2
+    if has_many and lead_over_chance(model) < -evidence.CLEAR:
+        yield (
+            "doubtful_model",
+            f"the highest of {quoted((c.name for c in model.columns.columns), 3)} is right less "
+            f"often than chance. If they are losses or distances, negate them. Else check which "
+            f"class each is for.",
+        )
+
+
 def about_being_a_model(
     model: FoundModel, models: Sequence[FoundModel], unused: Sequence[Column]
 ) -> Iterator[Doubt]:
-    predicted = model.columns.predicted
+    predicted, title = model.columns.predicted, model.columns.title
+    fix = "To settle it, name each model's column with `--score COLUMN`."
+    if _could_be_other_labels(model) and any(map(_is_named, models)):
+        yield "doubtful_model", f"'{title}' was taken for a model, but may be true classes. {fix}"
     if predicted and (says_predicted_class(predicted.name) or holds_words(predicted)):
         return
     if _is_named(model) and not _is_beside_the_model(model, models):
         return
-    title = model.columns.title
-    fix = "To settle it, name each model's column with `--score COLUMN`."
     # A file has at least one model. A second one has more to prove.
     needed = evidence.CLEAR if len(models) > 1 else evidence.CHANCE
     has_features = any(column.numeric and could_be_feature(column) for column in unused)
@@ -106,10 +135,10 @@ def own_predictions(file: str, model: FoundModel) -> Iterator[Note]:
     differing = int((said != decisions(model)).sum())
     if not differing or (said < 0).all():
         return
-    message = (
-        f"decisions come from the scores, and '{columns.predicted.name}' differs from them in "
-        f"{count(differing, 'row')}."
-    )
+    title, rows = columns.predicted.name, count(differing, "row")
+    message = f"decisions come from the scores, and '{title}' differs from them in {rows}."
+    if plain.kind == "score" and not columns.classes:  # it may have no threshold to count at
+        message = f"decisions come from the scores, and not from '{title}'."
     # Another threshold explains any number of differences, but not a reversal.
     is_reversed = differing > 0.9 * len(said)
     unexplained = differing > max(1, 0.01 * len(said)) and not follows_from(
@@ -120,5 +149,7 @@ def own_predictions(file: str, model: FoundModel) -> Iterator[Note]:
             " Check `--kind`, and which class each score is for. If the scores are another "
             "model's, name the prediction alone with `--score COLUMN`."
         )
+    elif len(plain.classes) == 2 and follows_from(columns, columns.predicted):
+        message += " It follows from them at its own threshold, which `--threshold` can set."
     level: Level = "warning" if is_reversed or unexplained else "info"
     yield Note("prediction_column_differs", message, level, file)

@@ -17,7 +17,11 @@ from longtail.readers.formats.table import SAMPLE, Column
 from longtail.readers.models import FoundModel
 from longtail.readers.options import Options
 from longtail.readers.rows.rows import Rows
-from longtail.readers.rows.weights import faintly_hints_at_weights, hints_at_weights
+from longtail.readers.rows.weights import (
+    faintly_hints_at_weights,
+    hints_at_weights,
+    tallies_headed_as_ids,
+)
 from longtail.text import quoted
 
 
@@ -36,14 +40,16 @@ def about_unused(
     def could_be_predictions(column: Column) -> bool:
         if not evidence.could_hold_classes(column) or evidence.is_recoding(column, rows.truth):
             return False
-        sides = evidence.sides(column), evidence.sides(rows.truth)
-        if sides[0] is None or sides[1] is None or evidence.share_named(column, rows.truth) < 1:
-            return False
-        does_well = evidence.strength(sides[0], sides[1]) > evidence.CLEAR
+        is_alike = evidence.share_named(column, rows.truth) == 1
+        does_well = is_alike and evidence.agrees_well(column, rows.truth)
         return does_well and not any(restates(column, model) for model in models)
 
-    def ends_in_a_class(column: Column) -> bool:
-        return not rows.truth.labels.classes.isdisjoint(headers.words(column.name)[-1:])
+    def could_be_hard_scores(column: Column) -> bool:
+        """`tree_1` may be a model's, though it was set aside as `smoker_1` is."""
+        named = rows.truth.labels.classes.intersection(headers.words(column.name)[-1:])
+        if not named or not evidence.holds_bits(column) or evidence.is_recoding(rows.truth, column):
+            return False
+        return evidence.marks_class(column, min(named), rows.truth) > evidence.CLEAR
 
     outputs = list(filter(could_be_a_model, unused[:MOST_TRIED]))
     weights = list(filter(hints_at_weights, unused))
@@ -51,10 +57,11 @@ def about_unused(
     features = list(filter(could_be_feature, unused))
     if len(features) <= 3 and all(map(could_be_predictions, features)):
         outputs += features
-    else:  # `tree_1` may be a model's, though it was set aside as `smoker_1` is
-        outputs += filter(could_be_predictions, filter(ends_in_a_class, features[:MOST_TRIED]))
+    else:
+        outputs += filter(could_be_hard_scores, features[:MOST_TRIED])
     if len(features) == 1 and not rows.weight:
         weights = weights or list(filter(faintly_hints_at_weights, features))
+    weights = weights or tallies_headed_as_ids(rows)
     if outputs and not options.scores:
         yield (
             "unused_scores",

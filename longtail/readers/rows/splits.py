@@ -22,6 +22,8 @@ _PARTS: dict[Part, str] = {
     "test": "test|testing|holdout|hold out|held out|heldout|eval|evaluation|public|private",
 }
 _PLAINEST_NAMES = {"train", "test", "val", "valid", "holdout"}
+_SPLIT_NAMES = {"train", "training", "validation", "holdout"}
+"""These tell even beside an unknown word, where `test` may stand beside `control`."""
 
 
 def _part(name: str) -> Part | None:
@@ -124,7 +126,11 @@ def _hints_at_a_split(column: Column) -> bool:
     if _says_split(column):  # with more values than three, it numbers folds
         is_plain = headers.words(column.name) == ("split",) and len(column.labels.names) <= 3
         return bool(parts) or is_plain
-    if {"unused", "test"} <= parts:
+    if says_predicted_class(column.name):
+        return False
+    names = column.labels.classes
+    one_of_two = len(names) == 2 and any(headers.says(name, _SPLIT_NAMES) for name in names)
+    if one_of_two or {"unused", "test"} <= parts:
         return True
     is_a_flag = len(column.labels.classes) == 2 and not holds_words(column)
     is_output = headers.says(column.name, headers.SCORE_WORDS | {"y", "label"})

@@ -210,6 +210,7 @@ def _sign_of_stacking(rows: Rows) -> str | None:
         if column.distinct_count > 2 * MAX_MODELS:
             continue
         is_named = holds_words(column) and not headers.is_bookkeeping(column.name)
+        is_named |= column.numeric and not headers.is_id(column.name)  # a setting, or a seed
         if _says_model(column) or (is_named and _has_the_same_classes_in_each(column, rows)):
             return (
                 f"the rows for {quoted(sorted_classes(column.labels.names))} in '{column.name}' "

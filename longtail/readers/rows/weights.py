@@ -91,7 +91,16 @@ def with_weights(rows: Rows, options: Options) -> Rows:
         message += " If it is neither a count nor a weight, use `--weight none`."
     rows = replace(rows, weight=column, counted=counted)
     rows = rows.with_role("count" if counted else "weight", column)
+    rows = rows.with_role("count", *(c for c in rows.free if counted and _is_share_of(c, column)))
     return rows.with_note("weights", message, "info" if sure else "warning")
+
+
+def _is_share_of(column: Column, counts: Column) -> bool:
+    """A confusion table may give each count as a share too, which is then no model's score."""
+    if not column.fractional or headers.says(column.name, headers.SCORE_WORDS):
+        return False
+    shares = counts.numbers / np.nansum(counts.numbers)
+    return any(np.allclose(column.numbers / whole, shares, atol=0.005) for whole in (1, 100))
 
 
 def _guess(rows: Rows, options: Options, tally: Column | None) -> tuple[Column | None, bool]:
@@ -151,13 +160,29 @@ def _tally_column(rows: Rows, options: Options) -> Column | None:
     tally = next((c for c in numbers if _says_count(c.name)), numbers[-1] if numbers else None)
     if tally is None or (tally.numbers < 0).any():
         return None
+    if not all(_is_a_category(column) for column in numbers if column is not tally):
+        return None
     factors = [rows.truth, *(column for column in free if column is not tally)]
     if any(map(is_unique, factors)):
         return None
     cells = pd.MultiIndex.from_arrays([factor.keys for factor in factors])
     predicts = any(could_hold_classes(c) and share_named(c, rows.truth) > 0 for c in factors[1:])
-    numbers_rows = bool((np.diff(np.sort(tally.numbers)) == 1).all())
-    return tally if cells.is_unique and (predicts or scores) and not numbers_rows else None
+    return tally if cells.is_unique and (predicts or scores) and not _numbers_rows(tally) else None
+
+
+def tallies_headed_as_ids(rows: Rows) -> list[Column]:
+    """`groupby(["actual", "predicted"])["id"].count()` heads its counts `id`."""
+    columns = [c for c in rows.table.columns if not headers.is_index(c.name)]
+    ids = [c for c in columns if headers.is_id(c.name) and c.numeric and not c.fractional]
+    pair = [column for column in columns if column not in ids]
+    if len(ids) != 1 or len(pair) != 2 or len(rows) < 3 or not all(map(could_hold_classes, pair)):
+        return []
+    each_pair_once = pd.MultiIndex.from_arrays([column.keys for column in pair]).is_unique
+    return ids if each_pair_once and not _numbers_rows(ids[0]) else []
+
+
+def _numbers_rows(column: Column) -> bool:
+    return bool((np.diff(np.sort(column.numbers)) == 1).all())
 
 
 def _is_a_category(column: Column) -> bool:
