@@ -28,6 +28,8 @@ FILLER_WORDS = {"y", "class", "label", "raw", "log", "of", "function", "value", 
 ID_WORDS = {"id", "ids", "index", "idx", "rowid", "rowindex", "row", "uuid", "key"}
 BOOKKEEPING_WORDS = {"fold", "resample", "repeat", "split", "weight", "weights", "config", "seed",
                      "epoch", "iter", "sample", "set", "group", "threshold", "loss"}  # fmt: skip
+WEIGHT_WORDS = {"weight", "weights", "wt", "wgt", "w"}
+COUNT_WORDS = {"count", "counts", "n", "freq", "frequency", "cases"}
 STACKING = {
     **dict.fromkeys(("model", "model name", "model id", "learner", "learner id", "classifier",
                      "algorithm", "config", "wflow id"), "model"),
@@ -77,6 +79,18 @@ def is_id(header: str) -> bool:
 
 def is_bookkeeping(header: str) -> bool:
     return is_id(header) or (says(header, BOOKKEEPING_WORDS) and not says(header, SCORE_WORDS))
+
+
+def says_weights(header: str) -> bool:
+    """A header that cannot mean a body's weight, or a model trained with class weights."""
+    said = set(words(header))
+    of_rows = {"sample", "sampling", "case", "row", "survey", "instance", "freq", "frequency"}
+    return bool(said & WEIGHT_WORDS and said & of_rows) and said <= WEIGHT_WORDS | of_rows
+
+
+def says_count(header: str) -> bool:
+    said = set(words(header))
+    return bool(said & COUNT_WORDS) and said <= COUNT_WORDS | WEIGHT_WORDS | {"case", "row", "rows"}
 
 
 def model_name(header: str) -> str:

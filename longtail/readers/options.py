@@ -26,3 +26,6 @@ class Options:
     """Values of the truth that mark a row as having no label."""
     earlier_positive: str | None = None
     """Keeps files in step where the positive class would otherwise be each one's rarer class."""
+
+    def names_as_score(self, header: str) -> bool:
+        return header.casefold() in {name.strip().casefold() for name in self.scores}

@@ -17,11 +17,8 @@ from longtail.readers.formats.table import SAMPLE, Column
 from longtail.readers.models import FoundModel
 from longtail.readers.options import Options
 from longtail.readers.rows.rows import Rows
-from longtail.readers.rows.weights import (
-    faintly_hints_at_weights,
-    hints_at_weights,
-    tallies_headed_as_ids,
-)
+from longtail.readers.rows.tallies import tallies_headed_as_ids
+from longtail.readers.rows.weights import faintly_hints_at_weights, hints_at_weights
 from longtail.text import quoted
 
 

@@ -18,7 +18,7 @@ from longtail.readers.options import Options
 from longtail.readers.rows.joining import Join, join
 from longtail.readers.rows.rows import Rows, is_off
 from longtail.readers.rows.splits import holds_split_names
-from longtail.readers.rows.weights import WEIGHT_WORDS, hints_at_weights, says_weights
+from longtail.readers.rows.weights import hints_at_weights
 from longtail.text import quoted
 
 
@@ -95,8 +95,7 @@ def _joined(table: Table, labels: Table, options: Options) -> Rows:
         key=their_keys[0].take(joined.rows) if len(their_keys) == 1 else None,
         labels_have_features=bool(unused),
     )
-    chosen = {name.strip().casefold() for name in options.scores}
-    rows = rows.with_role("id", *(c for c, _ in joined.keys if c.name.casefold() not in chosen))
+    rows = rows.with_role("id", *(c for c, _ in joined.keys if not options.names_as_score(c.name)))
     rows = rows.with_role("truth", *_copies_of(rows.truth, table))
     source = f"truth from {labels.name}, {joined.how}."
     if unused:
@@ -160,7 +159,7 @@ def _called_after(answer: Column, columns: list[Column]) -> list[Column]:
 
 
 def _describes_rows(column: Column) -> bool:
-    return holds_split_names(column) or (column.numeric and says_weights(column.name))
+    return holds_split_names(column) or (column.numeric and headers.says_weights(column.name))
 
 
 def _carried(table: Table, labels: Table, options: Options) -> list[Column]:
@@ -177,7 +176,7 @@ def _carried(table: Table, labels: Table, options: Options) -> list[Column]:
         if column.name.casefold() not in present
         and (
             _describes_rows(column)
-            or (hints_at_weights(column) and headers.says(column.name, WEIGHT_WORDS))
+            or (hints_at_weights(column) and headers.says(column.name, headers.WEIGHT_WORDS))
         )
     ]
     return list(dict.fromkeys([*named, *guessed]))
