@@ -451,3 +451,12 @@ def test_every_column_has_a_role_or_is_listed_as_unused():
         "sample_weight": "weight",
     }
     assert "f: not used: 'amount'." in [note.message for note in reading.notes]
+
+
+def test_predictions_made_at_another_threshold_point_to_the_option():
+    frame = pd.DataFrame({"label": Y, "y_pred": (P >= 0.3).astype(int), "prob": P})
+    (note,) = (
+        note for note in read_frames(frame).test.notes if note.code == "prediction_column_differs"
+    )
+    assert note.level == "info"
+    assert "`--threshold`" in note.message
