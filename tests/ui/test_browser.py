@@ -5,8 +5,9 @@ import re
 import sys
 
 import psutil
-from browsing import answer, click, query, upload
+from browsing import answer, click, query, settle, upload
 from playwright.sync_api import expect
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from support import ROOT, run_cli, wait_until
 
 from benchmarks.harness import serving, visit
@@ -30,6 +31,18 @@ def test_a_deep_link_opens_on_a_new_server_and_its_controls_follow_to_other_page
     expect(page.locator("h1")).to_have_text("Which remedy works?")
     expect(answer(page)).to_contain_text("On macro F1")
     assert query(page) == {"ratio": ["20"], "remedies": ["plain,post-hoc"], "metric": ["macro_f1"]}
+
+
+def test_a_redraw_never_refers_to_a_message_that_the_browser_may_have_dropped(server, page):
+    received = []
+    page.on("websocket", lambda ws: ws.on("framereceived", lambda frame: received.append(frame)))
+    visit(page, f"{server.url}/ranking?remedies=plain,post-hoc&metric=accuracy")
+    click(page, "Macro F1")
+    expect(answer(page)).to_contain_text("on macro F1")
+    settle(page)
+    kinds = [ForwardMsg.FromString(frame).WhichOneof("type") for frame in received]
+    assert kinds.count("script_finished") >= 2
+    assert "ref_hash" not in kinds
 
 
 def test_question_answer_and_chart_fit_a_projector(server, page):
