@@ -77,7 +77,7 @@ def _aligned(test: Predictions, first: Cases, file: str) -> tuple[Predictions, l
 def _difference(every: Sequence[Cases]) -> str:
     first = every[0]
     if len({cases.weights is None for cases in every}) > 1:
-        return "weights (only some have any)"
+        return "weights"
     if len({len(cases) for cases in every}) > 1:
         return "numbers of rows"
     if not all(np.array_equal(cases.truth, first.truth) for cases in every):

@@ -159,6 +159,13 @@ def test_files_with_equal_truths_and_other_ids_are_unpaired(tmp_path, first_id):
     assert any("ids differ" in note.message for note in comparison.notes)
 
 
+def test_a_weighted_file_and_a_bare_one_are_unpaired(tmp_path):
+    frame = cases()
+    weighted = frame.assign(sample_weight=np.linspace(0.5, 2, ROWS))
+    notes = {note.code: note.message for note in compare_files(tmp_path, weighted, frame).notes}
+    assert notes["unpaired"].startswith("The files' weights differ, so the comparison is unpaired")
+
+
 def test_row_numbers_and_sentences_do_not_part_files(tmp_path):
     frame = cases().drop(columns="image")
     assert compare_files(tmp_path, *(frame.assign(id=np.arange(ROWS) + s) for s in (0, 1))).paired
