@@ -2,13 +2,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --disable-pip-version-check -c requirements.txt torch==2.13.0
 
-.PHONY: run prepare test lint benchmark screenshots
+.PHONY: run prepare pretrained test lint benchmark screenshots
 
 run: .venv/installed
 	$(BIN)/longtail app $(ARGS)
 
 prepare: .venv/installed
 	$(BIN)/longtail prepare $(ARGS)
+
+pretrained: .venv/installed
+	$(INSTALL) -e '.[pretrained]'
 
 # One thread a process, since threads that compete for a core slow each other down.
 test: .venv/installed-dev

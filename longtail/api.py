@@ -11,7 +11,8 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from longtail.analysis.decisions import checks, priors
-from longtail.analysis.decisions.request import Request
+from longtail.analysis.decisions.request import SETTINGS, Request
+from longtail.analysis.evaluation.effects import Effect, effects_of, effects_table
 from longtail.analysis.evaluation.result import Result, evaluate
 from longtail.analysis.metrics.catalogue import Metric, find_metric
 from longtail.analysis.metrics.scores import Scores, Transform
@@ -26,6 +27,7 @@ from longtail.reports import data, rule, terminal, webpage
 from longtail.sources import read_paths, with_positive, with_training
 from longtail.spelling import for_python
 from longtail.text import class_name, count
+from longtail.wording.effects import effects_sentence
 from longtail.wording.notes import all_notes
 from longtail.wording.verdict import verdict
 
@@ -34,7 +36,7 @@ Shares = str | Mapping[Any, float]
 
 
 class Report:
-    """What `compare` returns. It displays itself in a notebook and prints as text."""
+    """What `compare` and `compare_remedies` return. It shows itself in a notebook, and prints."""
 
     def __init__(self, result: Result) -> None:
         self._result = result
@@ -48,6 +50,15 @@ class Report:
     def per_class(self) -> pd.DataFrame:
         """A row for each model and class: recall with its interval, precision and F1."""
         return self._result.per_class_table()
+
+    @property
+    def changes(self) -> pd.DataFrame:
+        """What each other model changes from the one called `plain`, with paired 95% intervals.
+
+        A row for each `model` and `effect`: `as_it_comes`, `best_boundary`, `ranking` and
+        `calibration`. `change` is in `metric`, and `verdict` is 'better', 'worse' or 'unclear'.
+        """
+        return effects_table(self._effects())
 
     @property
     def notes(self) -> list[str]:
@@ -66,6 +77,15 @@ class Report:
     def verdict(self, metric: str | None = None) -> str:
         """Who leads, who else could be best and who is clearly behind."""
         return for_python(verdict(self._result, self._metric(metric)))
+
+    def confusion_matrix(self, model: str | None = None) -> pd.DataFrame:
+        """Test rows by true class (down) and decision (across), for the winner by default."""
+        classes = self._result.classes
+        return pd.DataFrame(
+            self._result.confusion_counts(self._deciding(model)),
+            index=pd.Index(classes, name="true"),
+            columns=pd.Index(classes, name="predicted"),
+        )
 
     def rule(self, model: str | None = None) -> dict[str, Any]:
         """A model's decision rule (the winner's by default), ready for `json.dump`.
@@ -98,6 +118,23 @@ class Report:
             raise InputError("A threshold needs scores, and two classes or `--positive`.")
         return go.Figure(figures.against_threshold(self._result, name))
 
+    def plot_changes(self) -> go.Figure:
+        """`changes` as a chart."""
+        return go.Figure(figures.effects(self._result, self._effects()))
+
+    def plot_confusion(self, model: str | None = None) -> go.Figure:
+        """Where each true class's rows go, as shares of that class."""
+        return go.Figure(figures.confusion(self._result, self._deciding(model)))
+
+    def plot_calibration(self, model: str | None = None) -> go.Figure:
+        """What was claimed against what happened, for one model or for all that can have it."""
+        result, ece = self._result, find_metric("ece")
+        names = result.names if model is None else [self._model(model)]
+        able = [name for name in names if result.reason(name, ece) is None]
+        if not able:
+            raise InputError(f"There is no calibration plot: {result.reason(names[0], ece)}.")
+        return go.Figure(figures.calibration(result, able))
+
     def __repr__(self) -> str:
         return terminal.text_report(self._result, for_python)
 
@@ -111,9 +148,11 @@ class Report:
                 warnings += f"<p>Warning: {message}</p>"
             else:
                 notes += f"<li>{message}</li>"
+        effects = effects_of(self._result)
+        changes = f"<p>{html.escape(effects_sentence(effects))}</p>" if effects else ""
         return (
             '<div class="tex2jax_ignore mathjax_ignore">'
-            f"<p><b>{html.escape(self.verdict())}</b></p>"
+            f"<p><b>{html.escape(self.verdict())}</b></p>{changes}"
             f"{warnings}{table}<details><summary>Notes</summary><ul>{notes}</ul></details></div>"
         )
 
@@ -126,6 +165,17 @@ class Report:
         name = name or self.winner() or self._result.names[0]
         self._result.comparison.find(name)  # refuses an unknown one
         return name
+
+    def _deciding(self, name: str | None) -> str:
+        name = self._model(name)
+        if reason := self._result.reason(name, find_metric("accuracy")):
+            raise InputError(f"{name} has no confusion matrix: {reason}.")
+        return name
+
+    def _effects(self) -> list[Effect]:
+        if effects := effects_of(self._result):
+            return effects
+        raise InputError("Changes are measured from a model called 'plain', to at least one other.")
 
 
 def _several(value: Any) -> list[Any]:
@@ -304,6 +354,52 @@ def compare(
     }
     comparison = with_training(comparison, _count_pairs(train_counts, order), reflected)
     return Report(evaluate(comparison, request))
+
+
+def compare_remedies(
+    estimator: Any,
+    X: Any,
+    y: Any,
+    remedies: Sequence[str] | str | None = None,
+    folds: int = 5,
+    groups: Any = None,
+    n_jobs: int | None = None,
+    **options: Any,
+) -> Report:
+    """Does a remedy help this model on this data? Every row is scored once, out of fold.
+
+    All the remedies share the same folds. A pipeline's preprocessing, and any resampling, see only
+    each fold's training rows. Identical rows stay in one fold.
+
+    Args:
+        estimator: any scikit-learn classifier or pipeline. It is cloned, and left as it is.
+        X, y: whatever its `fit` takes, and each row's class.
+        remedies: of `reweight`, `resample`, `post-hoc`, `undersample`, `smote` (the default five),
+            `reweight-sqrt` and `class-balanced`. `plain` is always there. The report's notes name
+            any that the estimator cannot take.
+        groups: a group for each row, such as a patient. A group's rows stay in one fold.
+        n_jobs: how many folds to fit at once, as in scikit-learn.
+        options: the decision keywords of `compare`, such as `metric` or `min_recall`.
+
+    >>> from sklearn.datasets import make_classification
+    >>> from sklearn.linear_model import LogisticRegression
+    >>> X, y = make_classification(400, weights=[0.9], random_state=0)
+    >>> compare_remedies(LogisticRegression(), X, y, ["reweight", "smote"]).table.index.tolist()
+    ['plain', 'reweight', 'smote']
+    """
+    from longtail.experiments.own_estimator import Trial  # brings in scikit-learn
+
+    # Every mistake is found before the first fit.
+    known = [name for name, setting in SETTINGS.items() if setting.help]
+    if unknown := [name for name in options if name not in known]:
+        raise InputError(
+            f"compare_remedies has no option `{unknown[0]}`. It takes {', '.join(known)}."
+        )
+    options["positive"] = tuple(_class_names(options.get("positive")))
+    request = Request(**options)
+    trial = Trial(estimator, X, y, _several(remedies) or None, folds, groups)
+    request.check_classes(trial.classes)
+    return Report(evaluate(trial.comparison(n_jobs), request))
 
 
 def _from_arrays(

@@ -291,7 +291,8 @@ class Comparison:
         notes: how the files or the dataset were read.
         untrained, planned_seeds: while training goes on, the models that are not here yet, and
             how many seeds each will have.
-        images: for pages to show, if the test rows are images.
+        images, texts: for pages to show, if the test rows are images or have free text.
+        folds: how many, if the test rows were predicted out of fold.
     """
 
     models: Mapping[str, tuple[Run, ...]]
@@ -303,6 +304,8 @@ class Comparison:
     untrained: tuple[str, ...] = ()
     planned_seeds: int | None = None
     images: Images | None = None
+    texts: Array | None = None
+    folds: int | None = None
 
     def __post_init__(self) -> None:
         if not self.models or not all(self.models.values()):

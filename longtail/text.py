@@ -8,6 +8,9 @@ from decimal import Decimal
 # "1,0" is a number from a decimal-comma locale. "1,000" and "1e5" might be anything, so they stay.
 _NUMBER = re.compile(r"[-+]?(0|[1-9][0-9]{0,17})(\.[0-9]*([eE][-+]?[0-9]{1,2})?|,0{1,2})?")
 
+UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
+"""Thai, Lao, Japanese and Chinese, which put no spaces between words."""
+
 
 def listing(items: Iterable[object], limit: int = 6, last: str = "and") -> str:
     """Join items as prose, cutting a long list short."""

@@ -3,11 +3,13 @@
 import streamlit as st
 
 from longtail.reports import cards
+from longtail.teaching.lessons import SECOND_TITLE, second_lesson
 from longtail.text import count
 from longtail.ui.markup import markdown_safe
 from longtail.ui.sections import lesson, parts
-from longtail.ui.state import server
+from longtail.ui.state import server, url
 
+url.clear("lesson")  # these contents start the first lesson, whichever one led here
 steps = server.current().settings.lesson
 parts.title("What should you ask the room?")
 questions = count(len(steps), "question")
@@ -20,3 +22,14 @@ with st.container(gap="xxsmall"):
         st.page_link(
             lesson.page_for(step.page), label=label, query_params=lesson.step_query(number)
         )
+
+if steps != second_lesson():
+    st.subheader(SECOND_TITLE, anchor=False)
+    parts.text("A second, short lesson. It needs a pretrained model, and some minutes of training.")
+    with st.container(gap="xxsmall"):
+        for number, step in enumerate(second_lesson(), 1):
+            st.page_link(
+                lesson.page_for(step.page),
+                label=markdown_safe(f"{number}. {step.question}"),
+                query_params=lesson.step_query(number, second=True),
+            )

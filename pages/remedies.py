@@ -15,6 +15,9 @@ places = panels.show(panel, own_controls=["metric"])
 
 if panel.result:
     with places.below:
+        with st.container(width="content"):
+            if views := remedies.views(panel.result):
+                widgets.switch("show", "Show", views, view.remedies_view)
         ranking.metric_menu(panel.result)
     panels.folds(view.comparison, request, classes=remedies.by_class, change=remedies.changes)
     panels.folds(view.comparison, request, trade=remedies.trade, table=remedies.table)

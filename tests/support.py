@@ -41,10 +41,12 @@ def train_here(specs, store, device="cpu"):
     import torch
 
     from longtail.training.device_check import choose_device
+    from longtail.training.embedding import Embedder
     from longtail.training.fitting import fit
 
     torch.set_num_threads(1)
-    fit_here = partial(fit, device=choose_device(device).device)
+    chosen = choose_device(device).device
+    fit_here = partial(fit, device=chosen, embed=Embedder(store, chosen))
     outcomes = run_job(still_missing(specs, store.has), store, fit_here)
     return [outcome.failure for outcome in outcomes if outcome.failure]
 

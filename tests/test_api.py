@@ -20,7 +20,14 @@ NAMES = np.array(["zebra", "ant", "moth"])
 
 
 def test_the_public_names():
-    assert longtail.__all__ == ["InputError", "Report", "adjust_prior", "compare", "read"]
+    assert longtail.__all__ == [
+        "InputError",
+        "Report",
+        "adjust_prior",
+        "compare",
+        "compare_remedies",
+        "read",
+    ]
 
 
 def test_compare_takes_every_setting_that_the_command_line_does():

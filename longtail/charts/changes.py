@@ -14,14 +14,24 @@ _ROLE_COLOURS = {"head_accuracy": theme.HEAD, "tail_accuracy": theme.TAIL}
 _GAP = 0.035
 _BETWEEN = 54
 """Pixels between two stacked columns, for the ticks of one and the title of the next."""
+_AXIS_TITLE = 50
 
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """`table` has a row of (model, value, low, high) for each model: its change in `metric`."""
+    """`table` has a row of (model, value, low, high) for each model: its change in `metric`.
+
+    A column with a `heading` has that as its title, and names its own `unit` under its axis.
+    """
 
     metric: Metric
     table: pd.DataFrame
+    heading: str = ""
+    unit: str = ""
+
+    def shares_a_scale_with(self, other: "Column") -> bool:
+        both_in_points = self.metric.percent and other.metric.percent
+        return self.metric == other.metric or (both_in_points and not self.heading)
 
     @property
     def shown(self) -> pd.DataFrame:
@@ -36,22 +46,24 @@ def side_by_side(
     labels = theme.labels(colours, 20)
     layout: theme.Spec = {}
     block = 24 * len(names)
-    stacked = len(columns) * (block + _BETWEEN) - _BETWEEN
+    between = _BETWEEN + _AXIS_TITLE * bool(columns[0].unit)
+    stacked = len(columns) * (block + between) - between
     narrow: theme.Spec = {"height": stacked + 85}
     traces, titles = [], []
     for index, column in enumerate(columns):
         number = str(index + 1) if index else ""
         x, y = f"x{number}", f"y{number}"
         start, end = index / len(columns), (index + 1) / len(columns)
-        alike = [each for each in columns if each.metric.percent == column.metric.percent]
+        alike = [each for each in columns if column.shares_a_scale_with(each)]
         unit = ", in points" if column.metric.percent else ""
+        change_from = f"Change from {labels[baseline]}{unit}"
         middle = index == len(columns) // 2
         layout[f"xaxis{number}"] = theme.axis(
-            f"Change from {labels[baseline]}{unit}" if middle or not alike[1:] else "",
+            column.unit or (change_from if middle or not alike[1:] else ""),
             domain=[start + _GAP * bool(index), end],
             anchor=y,
-            range=_span(alike),
-            nticks=6,
+            range=_span(alike, room=0.3 if len(columns) < 4 else 0.6),
+            nticks=6 if len(columns) < 4 else 3,
             tickangle=0,
             showgrid=True,
             zeroline=True,
@@ -67,13 +79,14 @@ def side_by_side(
         )
         traces += [trace | {"xaxis": x, "yaxis": y} for trace in _bars(column, colours)]
         place = {"xref": f"{x} domain", "yref": f"{y} domain", "yanchor": "bottom"}
-        title = f"<b>{column.metric.label}</b>"
-        titles.append(theme.label(0.5, 1, title, _ROLE_COLOURS.get(column.metric.id), **place))
+        title = f"<b>{column.heading or column.metric.label}</b>"
+        colour = None if column.heading else _ROLE_COLOURS.get(column.metric.id)
+        titles.append(theme.label(0.5, 1, title, colour, **place))
 
         last = index == len(columns) - 1
-        below = f"Change from {labels[baseline]}{unit}" if last else ""
+        below = column.unit or (change_from if last else "")
         narrow[f"xaxis{number}"] = {"domain": [0, 1], "title": {"text": below}}
-        top = 1 - index * (block + _BETWEEN) / stacked
+        top = 1 - index * (block + between) / stacked
         domain = [max(0, top - block / stacked), top]
         narrow[f"yaxis{number}"] = {"domain": domain, "showticklabels": True}
     return theme.figure(
@@ -87,12 +100,12 @@ def side_by_side(
     )
 
 
-def _span(columns: Sequence[Column]) -> list[float]:
-    """With room on the right for the numbers."""
+def _span(columns: Sequence[Column], room: float) -> list[float]:
+    """With `room` on the right for the numbers."""
     ends = np.concatenate([[0.0], *(column.shown.to_numpy().ravel() for column in columns)])
     low, high = float(np.nanmin(ends)), float(np.nanmax(ends))
     width = high - low or 1.0
-    return [low - 0.03 * width, high + 0.3 * width]
+    return [low - 0.03 * width, high + room * width]
 
 
 def _bars(column: Column, colours: Mapping[str, str]) -> list[theme.Spec]:
@@ -112,7 +125,7 @@ def _bars(column: Column, colours: Mapping[str, str]) -> list[theme.Spec]:
         "mode": "text",
         "x": np.fmax(high, 0),
         "y": rows,
-        "text": [f" {signed(change, digits)}" for change in value],
+        "text": [" –" if np.isnan(change) else f" {signed(change, digits)}" for change in value],
         "textposition": "middle right",
         "cliponaxis": False,
     }

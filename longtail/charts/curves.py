@@ -34,10 +34,13 @@ def head_tail_trade(shifts: pd.DataFrame, taus: pd.DataFrame, tau: float) -> the
     return theme.figure(traces, legend=True, xaxis=x_axis, yaxis=theme.share_axis("Tail accuracy"))
 
 
-def reliability(curves: Mapping[str, pd.DataFrame], happened: str) -> theme.Spec:
-    """From `sweeps.reliability`. A dot's area is its share of the cases."""
+def reliability(
+    curves: Mapping[str, pd.DataFrame], colours: Mapping[str, str], two_sides: bool
+) -> theme.Spec:
+    """From `Result.reliability`. A dot's area is its share of the cases."""
     traces = [theme.line([0, 1], [0, 1], "honest", theme.NEUTRAL, line={"dash": "dot", "width": 2})]
-    for (name, bins), colour in zip(curves.items(), ("#D55E00", "#1473C2"), strict=False):
+    for name, bins in curves.items():
+        colour = colours[name]
         crowded = bins[bins["share"] >= 0.002]  # a bin of one or two cases is only noise
         bins = crowded if len(crowded) > 2 else bins
         marker = {"size": 6 + 30 * np.sqrt(bins["share"]), "color": colour}
@@ -45,7 +48,7 @@ def reliability(curves: Mapping[str, pd.DataFrame], happened: str) -> theme.Spec
             theme.line(
                 bins["claimed"],
                 bins["happened"],
-                name,
+                theme.plain(name),
                 colour,
                 mode="lines+markers",
                 marker=marker,
@@ -56,7 +59,7 @@ def reliability(curves: Mapping[str, pd.DataFrame], happened: str) -> theme.Spec
         traces,
         legend=True,
         xaxis=theme.share_axis("What the model claimed"),
-        yaxis=theme.share_axis(happened),
+        yaxis=theme.share_axis(f"How often it was {'positive' if two_sides else 'right'}"),
     )
 
 

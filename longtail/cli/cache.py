@@ -1,5 +1,6 @@
 """`longtail cache`."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -23,38 +24,46 @@ def _without_a_command(context: typer.Context) -> None:
 @app.command("list")
 def list_runs() -> None:
     """List every entry, with its state."""
-    from longtail.experiments.upkeep import list_items
+    from longtail.experiments.upkeep import derived_files, list_items
 
     store = open_store()
     items = list_items(store)
     if items:
         print(_table(items), end="\n\n")
     print(printable(f"{_amount(items)} in {store.location}."))
+    if derived := derived_files(store):
+        print(f"Beside them: {_derived_amount(derived)}.")
 
 
 @app.command()
 def prune(
-    everything: Annotated[bool, typer.Option("--all", help="Remove sound runs too.")] = False,
+    everything: Annotated[
+        bool, typer.Option("--all", help="Sound runs and embeddings too.")
+    ] = False,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Only say what would be removed.")
     ] = False,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="With --all, do not ask first.")] = False,
 ) -> None:
     """Remove damaged, unfinished and outdated entries. Other files are never touched."""
-    from longtail.experiments.upkeep import prunable, remove
+    from longtail.experiments.upkeep import derived_files, prunable, remove
 
     store = open_store()
     items = prunable(store, everything)
-    if not items:
+    derived = derived_files(store) if everything else []
+    if not items and not derived:
         print("Nothing to remove." + ("" if everything else " Sound runs go only with --all."))
         return
-    print(f"{_table(items)}\n\n{'Would' if dry_run else 'Will'} remove {_amount(items)}.")
+    also = f" and {_derived_amount(derived)}" if derived else ""
+    print(f"{_table(items)}\n\n{'Would' if dry_run else 'Will'} remove {_amount(items)}{also}.")
     if dry_run:
         return
     if everything and not yes:
         typer.confirm("Remove them?", abort=True)
     try:
         removed = [item for item in items if remove(store, item)]
+        for file in derived:
+            file.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"Cannot remove {error.filename}: {error.strerror}.") from error
     busy = (
@@ -62,7 +71,7 @@ def prune(
         if removed != items
         else ""
     )
-    print(f"Removed {_amount(removed)}.{busy}")
+    print(f"Removed {_amount(removed)}{also}.{busy}")
 
 
 def _amount(items: "list[Item]") -> str:
@@ -71,12 +80,16 @@ def _amount(items: "list[Item]") -> str:
     )
 
 
+def _derived_amount(files: list[Path]) -> str:
+    return f"{sum(file.stat().st_size for file in files) / 1e6:.1f} MB of embeddings and thumbnails"
+
+
 def _table(items: "list[Item]") -> str:
     from longtail.reports.terminal import text_table
 
     def row(item: "Item") -> list[str]:
         if not item.record:
-            return [item.path.name, item.state, *[""] * 6]
+            return [item.path.name, item.state, *[""] * 7]
         definition = item.record["definition"]
         present = [rows for rows in definition["counts"] if rows]
         described = [str(item.record.get(field, "")) for field in ("dataset", "remedy", "device")]
@@ -85,11 +98,15 @@ def _table(items: "list[Item]") -> str:
             str(definition["seed"]),
             str(definition["steps"]),
         ]
-        return [item.path.name, item.state, *described, *numbers]
+        learner = filter(None, [item.record.get("backbone"), item.record.get("learner", "mlp")])
+        return [item.path.name, item.state, *described, *numbers, " + ".join(learner)]
 
     rows = sorted(
-        map(row, items), key=lambda cells: (cells[2], float(cells[5] or 0), cells[3], cells[6])
+        map(row, items),
+        key=lambda cells: (cells[2], cells[8], float(cells[5] or 0), cells[3], cells[6]),
     )
     return text_table(
-        ["Entry", "State", "Dataset", "Remedy", "Device", "Ratio", "Seed", "Steps"], rows, left=5
+        ["Entry", "State", "Dataset", "Remedy", "Device", "Ratio", "Seed", "Steps", "Learner"],
+        rows,
+        left=5,
     )

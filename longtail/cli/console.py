@@ -14,6 +14,7 @@ def say(message: str) -> None:
 
 
 def open_store() -> "Store":
-    from longtail.experiments.store import Store, default_root
+    from longtail.experiments.location import default_root
+    from longtail.experiments.store import Store
 
     return Store(default_root(), lambda message: say(f"Warning: {message}"))

@@ -1,5 +1,6 @@
 """`longtail app`."""
 
+from dataclasses import replace
 from typing import Annotated
 
 from typer import Option
@@ -10,6 +11,10 @@ from longtail.cli import options as o
 def serve(
     files: o.Files = None,
     dataset: o.DatasetName = None,
+    learner: o.LearnerName = None,
+    backbone: o.BackboneName = None,
+    folds: o.FoldCount = None,
+    text: o.TextColumns = None,
     host: Annotated[
         str, Option(metavar="H", help="The address to listen on. There is no login.")
     ] = "127.0.0.1",
@@ -69,6 +74,8 @@ def serve(
     if not files:
         reading.refuse(positive=positive)
     served = Served(*reading.read(files, truth, positive or ())) if files else None
-    start = o.make_experiment(dataset, None if files else truth, seeds=seed, steps=steps)
+    asked = o.TrainingOptions(dataset, truth, group, text, folds, learner, backbone, seed, steps)
+    # With prediction files, those two options name the files' columns.
+    start = (replace(asked, truth=None, group=None) if files else asked).experiment()
     loaded = load_lesson(lesson, start.dataset)
     launch(Settings(start, served, loaded, not no_train, device, jobs), host, port, headless)

@@ -17,6 +17,11 @@ def export(
     ],
     lesson: o.LessonFile = None,
     dataset: o.DatasetName = None,
+    learner: o.LearnerName = None,
+    backbone: o.BackboneName = None,
+    folds: o.FoldCount = None,
+    text: o.TextColumns = None,
+    group: o.Group = None,
     seed: o.Seeds = None,
     steps: o.Steps = None,
     truth: o.Truth = None,
@@ -28,12 +33,17 @@ def export(
     from longtail.teaching.lessons import load_lesson
     from longtail.teaching.steps import lesson_specs
 
-    start = o.make_experiment(dataset, truth, seeds=seed, steps=steps)
+    asked = o.TrainingOptions(dataset, truth, group, text, folds, learner, backbone, seed, steps)
+    start = asked.experiment()
     loaded, place = load_lesson(lesson, start.dataset), Path(folder).expanduser()
     site.check_exportable(loaded, start)
     site.check_folder(place)
+    specs = lesson_specs(loaded, start)
+    uses = {(spec.learner, spec.backbone) for spec in specs}
+    if (learner or backbone) and (start.learner, start.backbone) not in uses:
+        say("No step uses that learner: one whose link names a built-in dataset keeps its own.")
     store = open_store()
-    Trainer(device, jobs).ensure(lesson_specs(loaded, start), store)
+    Trainer(device, jobs).ensure(specs, store)
     say(f"Working out every stop of {count(len(loaded), 'step')}.")
     index = site.write_site(place, site.site_page(loaded, start, store))
     megabytes = index.stat().st_size / 1e6

@@ -2,14 +2,17 @@
 
 import inspect
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from longtail.analysis.decisions.request import SETTINGS
+from longtail.cli.console import say
+from longtail.errors import InputError
 
 if TYPE_CHECKING:
+    from longtail.experiments.backbones import Backbone
     from longtail.experiments.spec import Experiment
     from longtail.predictions import Comparison
     from longtail.readers.files import ReadFile
@@ -19,8 +22,7 @@ DatasetName = Annotated[
     Option(
         metavar="NAME|PATH",
         help="shapes (default), shapes-upright, digits, odd-even, fashion-mnist, mnist, "
-        "or your own "
-        "labelled data.",
+        "or your own: a table, an NPZ, or a folder with a subfolder of images for each class.",
     ),
 ]
 Ratio = Annotated[
@@ -31,17 +33,43 @@ Remedies = Annotated[
     list[str] | None,
     Option(
         metavar="ID",
-        help="Repeatable; 'all' is every one that suits. Default: the seven core remedies.",
+        help="Repeatable; 'all' is every one that suits. Default: the learner's usual ones.",
     ),
 ]
 Seeds = Annotated[list[int] | None, Option(metavar="S", help="Repeatable. Default: 0 to 4.")]
-Steps = Annotated[int | None, Option(metavar="N", help="Training steps. Default: 3000.")]
+Steps = Annotated[int | None, Option(metavar="N", help="A network's steps. Default: 3000.")]
+LearnerName = Annotated[
+    str | None,
+    Option(
+        "--learner",
+        metavar="ID",
+        help="mlp (default), cnn, logistic (default with --backbone), forest or boosting.",
+    ),
+]
+BackboneName = Annotated[
+    str | None,
+    Option(
+        "--backbone",
+        metavar="NAME|FOLDER",
+        help="Learn from a frozen pretrained model's features, such as facebook/dinov2-small's "
+        "or sentence-transformers/all-MiniLM-L6-v2's. A name is downloaded from Hugging Face.",
+    ),
+]
+FoldCount = Annotated[
+    int | None,
+    Option("--folds", metavar="K", help="Test every row of your own data once, out of fold."),
+]
+TextColumns = Annotated[
+    list[str] | None,
+    Option(metavar="COLUMN", help="A column of free text. Repeatable. 'none': there is none."),
+]
 Shuffle = Annotated[int, Option(metavar="N", help="Another order of classes from head to tail.")]
 FixedTotal = Annotated[
     bool, Option("--fixed-total", help="Keep the number of training rows the same at every ratio.")
 ]
 LessonFile = Annotated[
-    str | None, Option(metavar="FILE", help="Your own lesson, in place of the built-in one.")
+    str | None,
+    Option(metavar="FILE", help="Your own lesson, or the built-in 'borrowed'."),
 ]
 DeviceName = Annotated[
     str, Option("--device", metavar="DEVICE", help="auto, cpu, cuda, cuda:N or mps.")
@@ -120,7 +148,8 @@ Encoding = Annotated[
     str | None, Option(metavar="NAME", help="Of text files, such as cp949. Default: guessed.")
 ]
 Group = Annotated[
-    str | None, Option(metavar="COLUMN", help="Rows that share this value are not independent.")
+    str | None,
+    Option(metavar="COLUMN", help="Rows that share this value are not independent."),
 ]
 TrainCounts = Annotated[
     str | None, Option(metavar="a=900,b=100", help="Training rows of each class.")
@@ -163,32 +192,70 @@ def with_request_options(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
-def make_experiment(
-    dataset: str | None,
-    truth: str | None = None,
-    ratio: float | None = None,
-    remedies: list[str] | None = None,
-    seeds: list[int] | None = None,
-    steps: int | None = None,
-    shuffle: int = 0,
-    fixed_total: bool = False,
-) -> "Experiment":
-    from longtail.experiments.datasets import load_dataset
-    from longtail.experiments.remedies import CORE, REMEDIES
-    from longtail.experiments.spec import SEEDS, STEPS, Experiment
+@dataclass(frozen=True)
+class TrainingOptions:
+    """What is trained on what. Every command that has an experiment takes these."""
 
-    data = load_dataset("shapes" if dataset is None else dataset, truth)
-    suitable = [name for name, remedy in REMEDIES.items() if not remedy.unsuitable(data)]
-    names = [each for name in remedies or CORE for each in (suitable if name == "all" else [name])]
-    return Experiment(
-        data,
-        data.default_ratio if ratio is None else ratio,
-        tuple(dict.fromkeys(names)),
-        tuple(dict.fromkeys(seeds or SEEDS)),
-        STEPS if steps is None else steps,
-        shuffle,
-        fixed_total,
-    )
+    dataset: str | None = None
+    truth: str | None = None
+    group: str | None = None
+    text: list[str] | None = None
+    folds: int | None = None
+    learner: str | None = None
+    backbone: str | None = None
+    seed: list[int] | None = None
+    steps: int | None = None
+
+    def experiment(
+        self,
+        ratio: float | None = None,
+        remedies: list[str] | None = None,
+        shuffle: int = 0,
+        fixed_total: bool = False,
+    ) -> "Experiment":
+        from longtail.experiments.datasets import DataOptions, load_dataset
+        from longtail.experiments.learners import find_learner, usual_learner
+        from longtail.experiments.spec import SEEDS, STEPS, Experiment
+
+        borrowed = self.backbone is not None
+        learner = usual_learner(borrowed) if self.learner is None else find_learner(self.learner)
+        options = DataOptions(self.truth, self.group, tuple(self.text or ()), self.folds)
+        data = load_dataset("shapes" if self.dataset is None else self.dataset, options)
+        names = [
+            each
+            for name in remedies or learner.usual_remedies(data)
+            for each in (learner.remedies(data, borrowed) if name == "all" else [name])
+        ]
+        experiment = Experiment(
+            data,
+            data.default_ratio if ratio is None else ratio,
+            tuple(dict.fromkeys(names)),
+            tuple(dict.fromkeys(self.seed or SEEDS)),
+            STEPS if self.steps is None else self.steps,
+            shuffle,
+            fixed_total,
+            learner,
+        )
+        if self.backbone is None:
+            return experiment
+        # Last, so that no other mistake costs a download.
+        backbone = _backbone_for(experiment, self.backbone)
+        return replace(experiment, backbone=backbone, offered=backbone)
+
+
+def _backbone_for(experiment: "Experiment", name: str) -> "Backbone":
+    from longtail.experiments import backbones
+
+    dataset = experiment.dataset
+    if backbones.inputs_of(dataset) is None:
+        raise InputError(backbones.nothing_to_embed(dataset))
+    if reason := experiment.learner.unsuitable(dataset, borrowed=True):
+        raise InputError(reason)
+    try:
+        return backbones.find_backbone(name)
+    except backbones.BackboneNotHereError:
+        say(f"Downloading {name} from Hugging Face.")
+        return backbones.download_backbone(name)
 
 
 @dataclass(frozen=True)
@@ -250,13 +317,13 @@ class ReadingOptions:
         return sources.with_training(comparison, counts, reflected), read
 
     def refuse(self, **others: object) -> None:
-        refuse_unused("is for prediction files, and none was given", **asdict(self), **others)
+        """All but `group`, which a dataset can use too."""
+        given = asdict(self) | {"group": None}
+        refuse_unused("is for prediction files, and none was given", **given, **others)
 
 
 def refuse_unused(reason: str, **options: object) -> None:
     """An option that would be ignored is more likely a mistake than a wish."""
-    from longtail.errors import InputError
-
     for name, value in options.items():
         if value is not None and value is not False:
             raise InputError(f"--{name.replace('_', '-')} {reason}.")

@@ -1,5 +1,7 @@
 """Following a sweep: progress bars on a terminal, and a line a run anywhere else."""
 
+import math
+import time
 from collections.abc import Callable
 
 from rich.console import Console
@@ -13,8 +15,9 @@ from longtail.experiments.workers import Job
 from longtail.text import count, listing, rough_duration
 
 REFRESH_SECONDS = 0.2
+EMBEDDING_SECONDS = 10
 MOST_BARS = 8
-LOCKED_OUT = "Waiting for another program that is training the same runs"
+LOCKED_OUT = "Waiting for another process that is at work on the same runs"
 
 
 def follow(
@@ -62,7 +65,10 @@ def _name_devices(sweep: Sweep, workers: tuple[str, str], already_named: int) ->
         return already_named
     devices = sweep.devices
     runs, hired = count(len(sweep.specs), "run"), count(len(sweep.workers), *workers)
+    has_networks = any(spec.learner.is_network for spec in sweep.specs.values())
     for position, device in enumerate(devices[already_named:], already_named):
+        if not has_networks:  # the precision, after the last comma, is only theirs
+            device = device.rpartition(",")[0]
         say(f"Also on {device}." if position else f"Training {runs} with {hired} on {device}.")
     return len(devices)
 
@@ -87,12 +93,9 @@ class _Bars:
             title = f"{names} (ratio {specs[0].ratio:.3g}, seed {specs[0].seed})"
             if job not in self.of_job:
                 self.of_job[job] = self.bars.add_task(title, total=None)
-            self.bars.update(
-                self.of_job[job],
-                description=LOCKED_OUT if job.locked_out else title,
-                completed=job.step,
-                total=specs[0].own_steps if job.step else None,
-            )
+            done, total = job.embedded or (job.step, specs[0].own_steps if job.step else None)
+            title = LOCKED_OUT if job.locked_out else "Embedding" if job.embedded else title
+            self.bars.update(self.of_job[job], description=title, completed=done, total=total)
 
 
 class _Lines:
@@ -101,6 +104,7 @@ class _Lines:
         self.announced = 0
         self.estimated = False
         self.said_locked_out = False
+        self.embedding_said_at = -math.inf
 
     def refresh(self) -> None:
         saved, total = list(self.sweep.saved), len(self.sweep.specs)
@@ -112,6 +116,13 @@ class _Lines:
         if seconds is not None and not saved and not self.estimated:
             self.estimated = True
             say(f"About {rough_duration(seconds)} left.")
-        if not self.said_locked_out and any(job.locked_out for job in self.sweep.running):
+        embedding = [job.embedded for job in self.sweep.running if job.embedded]
+        for done, rows in embedding:
+            if time.monotonic() - self.embedding_said_at > EMBEDDING_SECONDS:
+                self.embedding_said_at = time.monotonic()
+                say(f"Embedding: {done:,} of {count(rows, 'row')}.")
+        # Our own processes wait for the one that embeds, which is no news.
+        locked_out = not embedding and any(job.locked_out for job in self.sweep.running)
+        if locked_out and not self.said_locked_out:
             self.said_locked_out = True
             say(f"{LOCKED_OUT}.")

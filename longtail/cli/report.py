@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from longtail.analysis.decisions import priors
 from longtail.analysis.decisions.request import Request
 from longtail.cli import options as o
 from longtail.cli.console import open_store, say
@@ -33,6 +32,10 @@ class Format(StrEnum):
 def report(
     files: o.Files = None,
     dataset: o.DatasetName = None,
+    learner: o.LearnerName = None,
+    backbone: o.BackboneName = None,
+    folds: o.FoldCount = None,
+    text: o.TextColumns = None,
     ratio: o.Ratio = None,
     remedy: o.Remedies = None,
     seed: o.Seeds = None,
@@ -94,6 +97,10 @@ def report(
         o.refuse_unused(
             "is for training, and does not go with prediction files",
             dataset=dataset,
+            learner=learner,
+            backbone=backbone,
+            folds=folds,
+            text=text,
             ratio=ratio,
             remedy=remedy,
             seed=seed,
@@ -107,9 +114,10 @@ def report(
     else:
         reading.refuse()
         remedies = remedy or ([request.model] if request.model else None)
-        experiment = o.make_experiment(
-            dataset, truth, ratio, remedies, seed, steps, shuffle, fixed_total
+        asked = o.TrainingOptions(
+            dataset, truth, group, text, folds, learner, backbone, seed, steps
         )
+        experiment = asked.experiment(ratio, remedies, shuffle, fixed_total)
         comparison = _trained(experiment, request, Trainer(device, jobs, scheduler))
     ending = output.suffix[1:].lower() if output else ""
     form = form or Format.__members__.get(ending, Format.text)
@@ -119,12 +127,7 @@ def report(
 def _trained(experiment: "Experiment", request: Request, trainer: Trainer) -> "Comparison":
     from longtail.experiments.loading import load_comparison
 
-    classes = experiment.dataset.classes  # a misspelt class should not cost minutes of training
-    for name in request.positive:
-        priors.find_class(name, classes, "`--positive`")
-    for option, prior in (("`--assume`", request.assume), ("`--deployment`", request.deployment)):
-        if isinstance(prior, tuple):
-            priors.per_class(prior, classes, option)
+    request.check_classes(experiment.dataset.classes)
     if request.model is not None and request.model not in experiment.remedies:
         raise InputError(f"--model {request.model} is not among the remedies given with --remedy.")
     store = open_store()

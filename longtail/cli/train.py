@@ -13,6 +13,11 @@ from longtail.text import count, printable
 
 def train(
     dataset: o.DatasetName = None,
+    learner: o.LearnerName = None,
+    backbone: o.BackboneName = None,
+    folds: o.FoldCount = None,
+    text: o.TextColumns = None,
+    group: o.Group = None,
     ratio: o.Ratio = None,
     remedy: o.Remedies = None,
     seed: o.Seeds = None,
@@ -32,7 +37,8 @@ def train(
     from longtail.experiments.whatif import what_if_specs
 
     trainer = Trainer(device, jobs, scheduler)
-    experiment = o.make_experiment(dataset, truth, ratio, remedy, seed, steps, shuffle, fixed_total)
+    asked = o.TrainingOptions(dataset, truth, group, text, folds, learner, backbone, seed, steps)
+    experiment = asked.experiment(ratio, remedy, shuffle, fixed_total)
     store = open_store()
     specs = [*experiment.specs, *(what_if_specs(experiment) if what_if else ())]
     trained = trainer.ensure(seed_by_seed(specs, experiment.seeds), store)
@@ -41,6 +47,11 @@ def train(
 
 def prepare(
     dataset: o.DatasetName = None,
+    learner: o.LearnerName = None,
+    backbone: o.BackboneName = None,
+    folds: o.FoldCount = None,
+    text: o.TextColumns = None,
+    group: o.Group = None,
     lesson: o.LessonFile = None,
     remedy: o.Remedies = None,
     seed: o.Seeds = None,
@@ -57,7 +68,8 @@ def prepare(
     from longtail.teaching.steps import lesson_specs
 
     trainer = Trainer(device, jobs, scheduler)
-    experiment = o.make_experiment(dataset, truth, None, remedy, seed, steps)
+    asked = o.TrainingOptions(dataset, truth, group, text, folds, learner, backbone, seed, steps)
+    experiment = asked.experiment(remedies=remedy)
     specs = [*experiment.specs, *lesson_specs(load_lesson(lesson, experiment.dataset), experiment)]
     specs += [spec for stop in experiment.at_every_stop() for spec in stop.specs]
     specs += what_if_specs(experiment)
@@ -73,16 +85,25 @@ def prepare(
 
 
 def download(
-    name: Annotated[str, Argument(metavar="NAME", help="fashion-mnist or mnist.")],
+    name: Annotated[
+        str, Argument(metavar="NAME", help="fashion-mnist, mnist, or a backbone as OWNER/MODEL.")
+    ],
 ) -> None:
-    """Download a dataset, and verify its checksums."""
+    """Download a dataset, or a pretrained model from Hugging Face."""
     from rich.console import Console
     from rich.progress import DownloadColumn, Progress
 
+    from longtail.experiments.backbones import SUGGESTED, download_backbone
     from longtail.experiments.datasets import idx
 
+    if "/" in name:
+        print(printable(f"{name} is in {download_backbone(name).folder}."))
+        return
     if name not in idx.DOWNLOADS:
-        raise InputError(f"Only {' and '.join(idx.DOWNLOADS)} are downloaded, not '{name}'.")
+        raise InputError(
+            f"Only {' and '.join(idx.DOWNLOADS)} are downloaded, and models such as "
+            f"{SUGGESTED['images']}, not '{name}'."
+        )
     try:
         folder = idx.locate(name)
     except idx.NotDownloadedError:

@@ -34,6 +34,11 @@ class Trainer:
         from longtail.experiments.planning import still_missing
 
         missing = still_missing(specs, store.has)
+        if self.scheduler and any(spec.backbone for spec in missing):
+            raise InputError(
+                "Borrowed features are embedded beside the cache, so they do not go with "
+                "--scheduler. Train them on this machine."
+            )
         if missing and self.scheduler:
             self._on_cluster(missing, store, self.scheduler)
         elif missing:
@@ -50,7 +55,10 @@ class Trainer:
         from longtail.experiments.sweep import Sweep
 
         largest = max((spec.dataset for spec in missing), key=lambda data: data.feature_bytes)
-        crew = LocalCrew(store, largest, self.device, self.jobs)
+        uses_torch = any(spec.learner.is_network or spec.backbone for spec in missing)
+        # scikit-learn has no use for a GPU, and is better off with a process for each core.
+        device = "cpu" if self.device == "auto" and not uses_torch else self.device
+        crew = LocalCrew(store, largest, device, self.jobs)
         with closing(Sweep(store, crew, missing)) as sweep:
             follow(sweep, ("process", "processes"))
 

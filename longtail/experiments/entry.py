@@ -29,7 +29,10 @@ class Entry:
     record: dict[str, Any]
     weights: dict[str, Array]
     scores: dict[str, Array]
-    """`<part>.logits`, `<part>.truth` and maybe `<part>.groups`; `history.steps` and `.recall`."""
+    """`<part>.logits`, `<part>.truth` and maybe `<part>.groups`; `history.steps` and `.recall`.
+
+    The parts are `train`, `test` and, except under folds, `validation`.
+    """
 
 
 def write_entry(folder: Path, entry: Entry) -> None:

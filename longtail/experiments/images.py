@@ -1,4 +1,4 @@
-"""Small pictures of a dataset's test rows, as data URLs."""
+"""A dataset's test rows, for pages to show: small pictures as data URLs, or texts."""
 
 import base64
 import io
@@ -22,8 +22,7 @@ class DatasetImages:
 
     @cached_property
     def _rows(self) -> Rows:
-        # Test rows are the same whatever is trained on, so the fewest training rows will do.
-        return self._dataset.draw(self._dataset.counts(self._dataset.stops[-1]), 0).test
+        return self._dataset.tested_rows()
 
     @cached_property
     def of_classes(self) -> dict[str, str]:
@@ -43,16 +42,25 @@ class DatasetImages:
         return f"data:image/png;base64,{base64.b64encode(buffer.getvalue()).decode()}"
 
     def _square(self, row: int) -> Array:
-        pixels = self._rows.features[row].reshape(self._dataset.image_shape or ())
-        if pixels.ndim == 3 and pixels.shape[2] != 3:
-            pixels = pixels.mean(axis=2)
-        image = Image.fromarray((255 * np.clip(pixels, 0, 1)).astype(np.uint8))
+        image = as_picture(self._rows.features[row].reshape(self._dataset.image_shape or ()))
         side = min(LARGEST, max(image.size))
         return np.asarray(ImageOps.pad(image, (side, side)))
+
+
+def as_picture(pixels: Array) -> Image.Image:
+    """From values of 0 to 1, in grey or with their channels last."""
+    if pixels.ndim == 3 and pixels.shape[2] != 3:
+        pixels = pixels.mean(axis=2)
+    return Image.fromarray((255 * np.clip(pixels, 0, 1)).astype(np.uint8))
 
 
 @lru_cache(maxsize=8)
 def images_of(dataset: Dataset) -> DatasetImages | None:
     """None if its rows are not images."""
-    shape = dataset.image_shape
-    return DatasetImages(dataset) if shape and len(shape) <= 3 else None
+    return DatasetImages(dataset) if dataset.has_pictures else None
+
+
+@lru_cache(maxsize=2)
+def texts_of(dataset: Dataset) -> Array | None:
+    """Each test row's free text, if it has any."""
+    return dataset.tested_rows().texts if dataset.has_texts else None

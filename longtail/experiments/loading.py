@@ -30,7 +30,7 @@ def run_from_entry(entry: Entry, remedy: Remedy) -> Run:
     return Run(
         test=part("test"),
         seed=entry.record["definition"]["seed"],
-        validation=part("validation"),
+        validation=part("validation") if "validation.logits" in entry.scores else None,
         train=part("train"),
         history=History(steps, recall) if len(steps) and not remedy.shift else None,
         built_in_shift=remedy.shift,
@@ -67,6 +67,7 @@ def assemble(experiment: Experiment, models: Mapping[str, tuple[Run, ...]]) -> C
         positive=(classes[frequency_order(counts)[-1]],) if len(classes) == 2 else (),
         settings={**experiment.settings(), "seeds": seeds},
         notes=experiment.dataset.notes,
+        folds=experiment.dataset.options.folds,
     )
 
 

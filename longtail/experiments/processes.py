@@ -85,7 +85,8 @@ class WorkerProcess:
             stderr=self._errors,
             text=True,
             errors="replace",
-            env={**os.environ, **ONE_THREAD, "PYTHONPATH": search_path},
+            # A backbone is on this machine by now, and nothing in it may cause a download.
+            env={**os.environ, **ONE_THREAD, "PYTHONPATH": search_path, "HF_HUB_OFFLINE": "1"},
         )
         self.pid = self._process.pid
         if crew.low_priority:
@@ -103,6 +104,7 @@ class WorkerProcess:
         self._send(train=[spec.to_message() for spec in job.specs])
         for event in self._events():
             job.locked_out = event["event"] == "waiting"
+            job.embedded = tuple(event["rows"]) if event["event"] == "embedding" else None
             match event["event"]:
                 case "step":
                     job.training = [spec for spec in job.specs if spec.key in event["keys"]]

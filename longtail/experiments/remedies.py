@@ -69,8 +69,8 @@ class Remedy:
         """Why this remedy cannot be used on a dataset, if it cannot."""
         if self.recipe.augment and not dataset.moves:
             return f"{self.id} flips and shifts images, and {dataset.label} has none."
-        if self.recipe.transform == "smote" and dataset.has_text_features:
-            return f"{self.id} blends rows, and the text columns of {dataset.label} do not blend."
+        if self.recipe.transform == "smote" and dataset.has_categories:
+            return f"{self.id} blends rows, and the categories in {dataset.label} do not blend."
         return None
 
 
@@ -194,6 +194,9 @@ _RECORDS = (
 )
 REMEDIES = {remedy.id: remedy for remedy in _RECORDS}
 CORE = tuple(REMEDIES)[:7]
+USUAL_FOR_ESTIMATORS = ("plain", "reweight", "resample", "post-hoc", "undersample", "smote")
+FOR_ESTIMATORS = (*USUAL_FOR_ESTIMATORS, "reweight-sqrt", "class-balanced")
+"""These change only the rows, their weights or the scores, so they need no network."""
 
 
 def find_remedy(name: str) -> Remedy:

@@ -8,7 +8,7 @@ from functools import partial
 
 from longtail.analysis.decisions.request import Request
 from longtail.experiments.backlog import Plan, Stage
-from longtail.experiments.images import images_of
+from longtail.experiments.images import images_of, texts_of
 from longtail.experiments.loading import assemble, finished, load_run
 from longtail.experiments.planning import one_at_every_stop, seed_by_seed
 from longtail.experiments.spec import Experiment, RunSpec
@@ -87,6 +87,8 @@ class TrainedSource(Source):
     def plan_ahead(self) -> Plan:
         """What the ratio's slider will need."""
         experiment = self.experiment
+        if not experiment.quick:
+            return {}
         every_run = [spec for stop in experiment.at_every_stop() for spec in stop.specs]
         return {
             Stage.EVERY_STOP: one_at_every_stop(experiment),
@@ -149,6 +151,7 @@ class TrainedSource(Source):
                 untrained=untrained,
                 planned_seeds=planned_seeds,
                 images=images_of(self.experiment.dataset),
+                texts=texts_of(self.experiment.dataset),
             )
 
         keys = tuple((name, *(spec.key for spec in specs)) for name, specs in trained.items())

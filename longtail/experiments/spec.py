@@ -2,17 +2,19 @@
 
 import hashlib
 import json
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Any
 
 from longtail.errors import InputError
-from longtail.experiments.datasets import Dataset, load_dataset
+from longtail.experiments.backbones import Backbone, find_backbone
+from longtail.experiments.datasets import DataOptions, Dataset, load_dataset
+from longtail.experiments.learners import LEARNERS, MLP, Learner
 from longtail.experiments.remedies import CORE, REMEDIES, Recipe, find_remedy
 
 RECIPE_VERSION = 1
 """Raise this when a change to training would alter results under an unchanged definition."""
-STEPS, BATCH, HIDDEN, WEIGHT_DECAY = 3000, 256, (256, 256), 0.01
+STEPS, WEIGHT_DECAY = 3000, 0.01
 SEEDS = (0, 1, 2, 3, 4)
 MAX_STEPS = 200_000
 
@@ -32,6 +34,8 @@ class RunSpec:
     seed: int
     steps: int = STEPS
     """Steps of the whole network, also for a run that only refits its last layer."""
+    learner: Learner = MLP
+    backbone: Backbone | None = None
 
     @property
     def recipe(self) -> Recipe:
@@ -43,6 +47,8 @@ class RunSpec:
 
     @property
     def own_steps(self) -> int:
+        if not self.learner.is_network:
+            return 0
         return {None: self.steps, "refit": max(1, self.steps // 2), "normalise": 0}[
             self.recipe.head
         ]
@@ -53,17 +59,26 @@ class RunSpec:
 
     def definition(self) -> dict[str, Any]:
         """All that decides the result. The device is left out so that caches can travel."""
-        return {
+        learner = self.learner
+        definition = {
             "recipe_version": RECIPE_VERSION,
             "dataset": self.dataset.content,
             "counts": list(self.counts),
-            "network": {"hidden": list(HIDDEN)},
-            "optimiser": {"rate": self.learning_rate, "decay": WEIGHT_DECAY, "batch": BATCH},
             "remedy": self.recipe.departures(),
             "steps": self.own_steps,
             "seed": self.seed,
             "parent": self.parent.key if self.parent else None,
         }
+        if learner.is_network:
+            optimiser = {"rate": self.learning_rate, "decay": WEIGHT_DECAY, "batch": learner.batch}
+            definition |= {"network": dict(learner.parameters), "optimiser": optimiser}
+        else:
+            definition["estimator"] = {"class": learner.estimator, **learner.parameters}
+        if self.backbone:
+            definition["backbone"] = self.backbone.digest
+        elif self.dataset.has_texts:
+            definition["text_width"] = learner.text_width
+        return definition
 
     @cached_property
     def key(self) -> str:
@@ -72,7 +87,7 @@ class RunSpec:
     @property
     def setting(self) -> tuple[object, ...]:
         """Runs of one setting are paired: they differ only in their remedy."""
-        return self.dataset.content, self.counts, self.seed, self.steps
+        return self.dataset.content, self.counts, self.seed, self.steps, self.learner, self.backbone
 
     @property
     def ratio(self) -> float:
@@ -81,8 +96,10 @@ class RunSpec:
     def to_message(self) -> dict[str, Any]:
         """What another process needs to rebuild this spec."""
         return {
-            "dataset": [self.dataset.name, self.dataset.label_column],
+            "dataset": [self.dataset.name, *astuple(self.dataset.options)],
             "run": [self.counts, self.remedy, self.seed, self.steps],
+            "learner": self.learner.id,
+            "backbone": self.backbone.name if self.backbone else None,
             "key": self.key,
         }
 
@@ -90,10 +107,14 @@ class RunSpec:
     def from_message(cls, message: dict[str, Any], dataset: Dataset | None = None) -> "RunSpec":
         """Unless it is given, the dataset is loaded by its name."""
         counts, remedy, seed, steps = message["run"]
-        dataset = dataset or load_dataset(*message["dataset"])
-        spec = cls(dataset, tuple(counts), remedy, seed, steps)
+        name, truth, group, text, folds = message["dataset"]
+        dataset = dataset or load_dataset(name, DataOptions(truth, group, tuple(text), folds))
+        learner = LEARNERS[message["learner"]]
+        backbone = find_backbone(message["backbone"]) if message["backbone"] else None
+        spec = cls(dataset, tuple(counts), remedy, seed, steps, learner, backbone)
         if spec.key != message["key"]:
-            raise InputError(f"{spec.dataset.label} changed after it was read. Reload the page.")
+            changed = f"{dataset.label} or {backbone.label}" if backbone else dataset.label
+            raise InputError(f"{changed} changed after it was read. Start Longtail again.")
         return spec
 
 
@@ -109,16 +130,33 @@ class Experiment:
     shuffle: int = 0
     """Picks another order of classes from head to tail; 0 keeps the dataset's."""
     fixed_total: bool = False
+    learner: Learner = MLP
+    backbone: Backbone | None = None
+    offered: Backbone | None = None
+    """The backbone that the command named. A page's other settings borrow from it too."""
 
     def __post_init__(self) -> None:
         if not 1 <= self.steps <= MAX_STEPS:
             raise InputError(f"--steps must be from 1 to {MAX_STEPS:,}, not {self.steps}.")
         if min((*self.seeds, self.shuffle)) < 0:
             raise InputError("--seed and --shuffle take whole numbers from 0 up.")
-        for name in self.remedies:
-            if reason := find_remedy(name).unsuitable(self.dataset):
-                raise InputError(reason)
+        reasons = [
+            self.backbone and self.backbone.unsuitable(self.dataset),
+            self.learner.unsuitable(self.dataset, bool(self.backbone)),
+            *(self.refusal(find_remedy(name).id) for name in self.remedies),
+        ]
+        if reason := next(filter(None, reasons), None):
+            raise InputError(reason)
         _ = self.counts  # refuses a ratio that the data cannot supply
+
+    def refusal(self, remedy: str) -> str | None:
+        """Why a remedy cannot be used here, if it cannot."""
+        return self.learner.refusal(remedy, self.dataset, bool(self.backbone))
+
+    @property
+    def quick(self) -> bool:
+        """Whether its other ratios are cheap enough to train before anyone asks for them."""
+        return self.learner.quick and not self.backbone and not self.dataset.folds
 
     @cached_property
     def counts(self) -> tuple[int, ...]:
@@ -127,7 +165,9 @@ class Experiment:
     def spec(self, remedy: str, seed: int) -> RunSpec:
         """The stored run that a remedy's results are read from."""
         stored = "plain" if REMEDIES[remedy].shift else remedy
-        return RunSpec(self.dataset, self.counts, stored, seed, self.steps)
+        return RunSpec(
+            self.dataset, self.counts, stored, seed, self.steps, self.learner, self.backbone
+        )
 
     @cached_property
     def runs(self) -> dict[str, tuple[RunSpec, ...]]:
@@ -152,9 +192,13 @@ class Experiment:
         return {
             "dataset": self.dataset.name,
             "ratio": int(self.ratio) if self.ratio == int(self.ratio) else self.ratio,
-            "steps": self.steps,
+            "steps": self.steps if self.learner.is_network else None,
             "shuffle": self.shuffle,
             "fixed_total": self.fixed_total,
+            "learner": self.learner.id,
+            "backbone": self.backbone.label if self.backbone else None,
+            "folds": self.dataset.options.folds,
+            "group": self.dataset.options.group,
         }
 
 

@@ -27,16 +27,6 @@ RENAME_PAUSES = (0.05, 0.1, 0.2, 0.4, 0.8, 1.6)
 """Seconds."""
 
 
-def default_root() -> Path:
-    """`LONGTAIL_CACHE`, else the checkout's `cache/`, else the user's cache folder."""
-    if chosen := os.environ.get("LONGTAIL_CACHE"):
-        return Path(chosen).expanduser().absolute()
-    checkout = Path(__file__).resolve().parents[2]
-    if (checkout / "app.py").is_file() and (checkout / "pages").is_dir():
-        return checkout / "cache"
-    return platformdirs.user_cache_path("longtail") / "runs"
-
-
 class Store:
     """Finished runs by key.
 

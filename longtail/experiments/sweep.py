@@ -12,6 +12,8 @@ from longtail.experiments.workers import Crew, Job
 
 HEAD_STEP_COST = 0.15
 """A step of the last layer alone, in steps of the whole network."""
+ESTIMATOR_COST = 1000.0
+"""Only a guess, which matters where estimators and networks are in one command."""
 SECONDS_TO_SETTLE = 5
 """Before this, a job's time is mostly that of drawing its rows."""
 
@@ -67,4 +69,6 @@ class Sweep(Pool):
 
 
 def _cost(spec: RunSpec) -> float:
+    if not spec.learner.is_network:
+        return ESTIMATOR_COST
     return spec.own_steps * (HEAD_STEP_COST if spec.parent else 1.0)

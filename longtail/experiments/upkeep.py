@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Any, Literal
 
 from longtail.experiments.entry import FILES, DamagedEntryError, NewerEntryError, read_entry
+from longtail.experiments.location import EMBEDDINGS, THUMBNAILS
+from longtail.experiments.row_cache import SHARD_PATTERN
 from longtail.experiments.spec import RECIPE_VERSION
 from longtail.experiments.store import Store
 
@@ -72,3 +74,9 @@ def remove(store: Store, item: Item) -> bool:
         return True
     finally:
         lock.release()
+
+
+def derived_files(store: Store) -> list[Path]:
+    """The embeddings and thumbnails. They are worked out again when they are next needed."""
+    patterns = f"{EMBEDDINGS}/*/{SHARD_PATTERN}", f"{THUMBNAILS}/{SHARD_PATTERN}"
+    return [file for folder in store.folders for each in patterns for file in folder.glob(each)]

@@ -31,6 +31,8 @@ class Job:
     """Each run's latest per-class test accuracy, by key."""
     locked_out: bool = False
     """Whether it waits for another program that is training one of its runs."""
+    embedded: tuple[int, int] | None = None
+    """While a backbone is at work: how many rows it has done, and of how many."""
     cancelled: bool = False
 
     @property
@@ -40,7 +42,7 @@ class Job:
     @property
     def share_done(self) -> float:
         """Of the stack that is being trained now."""
-        return self.step / self.training[0].own_steps if self.training else 0.0
+        return self.step / max(1, self.training[0].own_steps) if self.training else 0.0
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from longtail.analysis.evaluation.result import Measure, Result
 from longtail.charts import classes as charts
 from longtail.charts import theme
 from longtail.charts.bands import MOST_CLASSES
+from longtail.experiments.learners import MLP, find_learner
 from longtail.panels import figures
 from longtail.panels.panel import Panel, Sheet, Tile
 from longtail.panels.question import NO_RANKING, NO_SEED, Scope, UnanswerableError
@@ -90,6 +91,9 @@ def drift(result: Result) -> Panel:
     histories = [run.history for run in result.comparison.runs if run.history]
     if result.seed is None:
         return Panel(captions=["A prediction file holds no training history."])
+    learner = find_learner(str(result.comparison.settings.get("learner", MLP.id)))
+    if not learner.is_network:
+        return Panel(captions=[f"{learner.label} keeps no training history. The networks do."])
     if not histories:
         return Panel(captions=[f"{name} has no training of its own."])
     comparison = result.comparison
@@ -101,9 +105,7 @@ def drift(result: Result) -> Panel:
 
 @SCOPE.question("Where do the mistakes go?")
 def mistakes(result: Result) -> Panel:
-    bands = figures.bands(result)
-    shares = result.confusion(result.names[0], bands.of_class)
-    return Panel(figures=[charts.confusion_matrix(bands, shares)])
+    return Panel(figures=[figures.confusion(result, result.names[0])])
 
 
 @SCOPE.question("Every class as a table")

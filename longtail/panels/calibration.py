@@ -6,6 +6,7 @@ import numpy as np
 
 from longtail.analysis.decisions import priors
 from longtail.analysis.decisions.request import Request
+from longtail.analysis.decisions.thresholds import too_few_to_cross_fit
 from longtail.analysis.evaluation import sweeps
 from longtail.analysis.evaluation.derived import with_validation
 from longtail.analysis.evaluation.result import Result
@@ -28,6 +29,17 @@ def _calibrating(comparison: Comparison, request: Request) -> tuple[Comparison, 
             f"{name} has predictions of kind '{test.kind}'. Calibration takes a probability or a "
             "logit for every class."
         )
+    request = replace(request, calibrate=True)
+    if request.assume == "estimate" and comparison.first.unlabelled is None:
+        return _with_rows_set_aside(comparison, request)
+    if comparison.first.validation is None and (lack := too_few_to_cross_fit(name, test.cases)):
+        raise UnanswerableError(lack)
+    return comparison, request
+
+
+def _with_rows_set_aside(comparison: Comparison, request: Request) -> tuple[Comparison, Request]:
+    """An estimate of the test rows' mix must not be calibrated on those same rows."""
+    (name,) = comparison.models
     held_out = comparison.memo("with validation", lambda: with_validation(comparison))
     if held_out.first.validation is None:
         raise UnanswerableError(f"{name} has too few rows to set any aside to calibrate on.")
@@ -40,6 +52,7 @@ SCOPE = Scope(
     one_run=True,
     prepare=_calibrating,
 )
+ESTIMATING = replace(SCOPE, prepare=_with_rows_set_aside)
 
 
 @SCOPE.question("Can the scores be trusted?")
@@ -51,25 +64,31 @@ def trust(after: Result) -> Panel:
     )
     before = result_for(after.comparison, after.request.without(*calibrating))
     bins = {"before": before.reliability(name), "after calibration": after.reliability(name)}
-    happened = "How often it was positive" if after.sides else "How often it was right"
+    colours = dict(zip(bins, ("#D55E00", "#1473C2"), strict=True))
     captions = [run_footing(after, name), "Larger dots hold more cases."]
-    captions += [note.message for note in after.comparison.notes if note.code == "rows_set_aside"]
+    captions += _rows_used(after)
     if after.request.assumed_prior:
         captions.append("Both lines include the prior adjustment.")
     captions.append(adjusted_cut_sentence(after, name, "calibrated"))
     return Panel(
         calibration_sentence(name, before, after),
-        figures=[curves.reliability(bins, happened)],
+        figures=[curves.reliability(bins, colours, after.sides is not None)],
         captions=captions,
         ships=name,
     )
+
+
+def _rows_used(result: Result) -> list[str]:
+    if result.rule(result.names[0]).cross_calibrated:
+        return ["With no validation rows, each fifth of the rows is calibrated on the rest."]
+    return [note.message for note in result.comparison.notes if note.code == "rows_set_aside"]
 
 
 def _estimating(result: Result) -> Result:
     return result_for(result.comparison, replace(result.request, assume="estimate", tau=None))
 
 
-@SCOPE.question("Estimate the prior from unlabelled rows")
+@ESTIMATING.question("Estimate the prior from unlabelled rows")
 def estimate(result: Result) -> Panel:
     estimated = _estimating(result).rule(result.names[0]).estimated_prior
     assert estimated is not None
@@ -77,10 +96,12 @@ def estimate(result: Result) -> Panel:
     misplaced = float(np.abs(estimated - true_mix).sum() / 2)
     figure = class_charts.estimated_prior(figures.own_bands(result.comparison), true_mix, estimated)
     rows = 0 if unlabelled is None else len(unlabelled)
-    return Panel(figures=[figure], captions=[estimate_sentence(misplaced, rows)])
+    return Panel(
+        figures=[figure], captions=[estimate_sentence(misplaced, rows), *_rows_used(result)]
+    )
 
 
-@SCOPE.question("What does a wrong assumed prior cost?")
+@ESTIMATING.question("What does a wrong assumed prior cost?")
 def wrong_prior(result: Result) -> Panel:
     (name,), comparison = result.names, result.comparison
     assumed = sweeps.assumed_prior_sweep(comparison, result.request)
@@ -90,5 +111,5 @@ def wrong_prior(result: Result) -> Panel:
     estimated = _estimating(result).value(name, "accuracy")
     return Panel(
         figures=[curves.wrong_prior(assumed, figures.own_mix(comparison), told, estimated)],
-        captions=[wrong_prior_sentence(told, assumed["accuracy"].min())],
+        captions=[wrong_prior_sentence(told, assumed["accuracy"].min()), *_rows_used(result)],
     )

@@ -5,18 +5,21 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
+from longtail.analysis.evaluation.effects import PLAIN, Effect
 from longtail.analysis.evaluation.ranking import Lead
 from longtail.analysis.evaluation.result import Result
 from longtail.analysis.metrics.catalogue import METRICS, Metric
 from longtail.charts import classes as class_charts
+from longtail.charts import curves, thresholds
 from longtail.charts import models as model_charts
-from longtail.charts import thresholds
 from longtail.charts.bands import Bands
+from longtail.charts.changes import Column, side_by_side
 from longtail.charts.theme import Spec, model_colours
 from longtail.experiments.remedies import REMEDIES
 from longtail.panels.panel import Panel, Sheet
 from longtail.predictions import Comparison
 from longtail.text import percent
+from longtail.wording.effects import effect_heading
 from longtail.wording.thresholds import outcome_phrase, threshold_text, whose_run
 
 
@@ -67,6 +70,28 @@ def against_threshold(result: Result, name: str) -> Spec:
     points, cut = result.operating_points(name), result.rule(name).cut
     here = None if cut is None else points.table(np.array([cut])).iloc[0]
     return thresholds.against_threshold(points, here)
+
+
+def confusion(result: Result, name: str) -> Spec:
+    grouped = bands(result)
+    return class_charts.confusion_matrix(grouped, result.confusion(name, grouped.of_class))
+
+
+def calibration(result: Result, names: Sequence[str]) -> Spec:
+    bins = {name: result.reliability(name) for name in names}
+    return curves.reliability(bins, model_colours(result.names), result.sides is not None)
+
+
+def effects(result: Result, found: Sequence[Effect], most_rows: int = 14) -> Spec:
+    """Of too many models, the best. They keep their order, and so their rows as the ratio moves."""
+    best = [name for name in result.ranking().order if name != PLAIN][:most_rows]
+    names = [name for name in result.names if name in best]
+    columns = []
+    for effect in found:
+        leads = {name: effect.leads.get(name, Lead(np.nan, np.nan, np.nan)) for name in names}
+        table = change_table(leads, effect.metric)
+        columns.append(Column(effect.metric, table, *effect_heading(effect)))
+    return side_by_side(columns, PLAIN, model_colours(result.names), ideas(result))
 
 
 def scatter(result: Result, x: Metric, y: Metric) -> Panel:

@@ -12,6 +12,13 @@ from longtail.panels.panel import Panel
 from longtail.text import count, percent
 
 
+def embedding_sentence(done: int, total: int) -> str:
+    return (
+        f"The pretrained model has embedded {done:,} of {count(total, 'row')}. Each is done only "
+        "once, for every remedy and ratio."
+    )
+
+
 def so_far(spec: RunSpec, step: int, recalls: Sequence[float] | None) -> Panel:
     """`recalls` is each class's test accuracy at `step`, or None before training has started."""
     counts = np.array(spec.counts)
@@ -19,6 +26,8 @@ def so_far(spec: RunSpec, step: int, recalls: Sequence[float] | None) -> Panel:
         recall = np.zeros(len(counts))
         rows = count(int(counts.sum()), "row")
         answer = f"Training is about to start on {rows}. Watch each class learn."
+        if not spec.learner.is_network:
+            answer = f"{spec.learner.label} is being fitted to {rows}."
     else:
         recall = np.array(recalls)
         accuracy = float(np.nansum(recall * counts) / counts[~np.isnan(recall)].sum())

@@ -67,11 +67,16 @@ class Frame:
 
 @dataclass(frozen=True, eq=False)
 class Gallery:
-    """Test images in order of their scores: one picture of them all, and what each truly is."""
+    """Test cases in order of their scores, and what each truly is.
 
-    picture: str
+    Images come as one picture of them all. Of `texts`, the page shows `each_side` of the line.
+    """
+
     names: Sequence[str]
     positive: Sequence[bool]
+    picture: str = ""
+    texts: Sequence[str] = ()
+    each_side: int = 0
 
 
 @dataclass(frozen=True, eq=False)

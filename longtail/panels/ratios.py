@@ -6,12 +6,18 @@ from dataclasses import replace
 from longtail.charts.theme import on_common_axes
 from longtail.experiments.loading import finished
 from longtail.experiments.source import NotTrainedError, Runs, TrainedSource
+from longtail.experiments.spec import Experiment
 from longtail.panels.panel import Frame, Frames
 from longtail.panels.views import View
 from longtail.teaching import options
 from longtail.text import count
 
 LABEL = "Imbalance ratio"
+
+
+def rows_text(experiment: Experiment) -> str:
+    rows, folds = sum(experiment.counts), experiment.dataset.folds
+    return f"{count(rows, 'row')} in {folds.count} folds" if folds else count(rows, "training row")
 
 
 class Ratios:
@@ -38,7 +44,7 @@ class Ratios:
             for name, specs in runs.items()
         ]
         measure = options.choice(view.query, "measure")
-        return view.page, view.request, measure, first.experiment, *trained
+        return view.page, view.request, measure, view.remedies_view, first.experiment, *trained
 
     def frames(self, between_stops: Callable[[], object] = lambda: None) -> Frames:
         stops = []
@@ -57,13 +63,13 @@ class Ratios:
 
     def _empty(self, index: int) -> Frame:
         source, trained = self._stops[index], self._trained[index]
-        ratio, rows = source.experiment.ratio, sum(source.experiment.counts)
+        ratio = source.experiment.ratio
         label = f"{ratio:.3g}"
         return Frame(
             ratio,
             label,
             f"Working out ratio {label}…" if trained else f"Ratio {label} is not trained yet.",
-            note=count(rows, "training row"),
+            note=rows_text(source.experiment),
             ready=trained.keys() == self._runs(source).keys(),
         )
 

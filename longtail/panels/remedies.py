@@ -6,6 +6,7 @@ import pandas as pd
 
 from longtail.analysis.decisions.request import Request
 from longtail.analysis.evaluation.derived import with_own_boundaries
+from longtail.analysis.evaluation.effects import PLAIN, SCORE_METRICS, Effect, effects_of
 from longtail.analysis.evaluation.result import Result
 from longtail.analysis.metrics.catalogue import METRICS, Metric
 from longtail.charts import models as charts
@@ -20,8 +21,14 @@ from longtail.panels.question import NO_MODEL, NO_SEED, Scope
 from longtail.predictions import Comparison, head_and_tail
 from longtail.text import count
 from longtail.wording.changes import change_sentence, clear_gains
+from longtail.wording.effects import (
+    decisions_sentence,
+    effect_caption,
+    lacking_sentence,
+    scores_sentence,
+)
 from longtail.wording.notes import lead_is_boundary
-from longtail.wording.verdict import basis, footing, not_ranked
+from longtail.wording.verdict import basis, footing, not_ranked, still_to_come, unlike_mixes
 
 SCOPE = Scope(NO_MODEL | NO_SEED)
 MOST_ROWS = len(REMEDIES) - 1
@@ -30,13 +37,44 @@ TABLE = ("accuracy", "balanced_accuracy", "macro_f1", "head_accuracy", "tail_acc
 
 
 def _baseline(result: Result) -> str:
-    """The first model that has the metric and can meet the goal."""
+    """`plain`, or else the first model, as long as it has the metric and can meet the goal."""
     eligible = result.ranking().eligible
-    return next((name for name in result.names if name in eligible), result.names[0])
+    return next((name for name in (PLAIN, *result.names) if name in eligible), result.names[0])
+
+
+def views(result: Result) -> dict[str, str]:
+    """The page's main charts, by id, if there is a choice."""
+    if PLAIN not in result.names or len(result.names) < 2:
+        return {}
+    has_ends = len(_measures(result)) > 1
+    return {
+        "classes": "Head and tail" if has_ends else result.metric.label,
+        "effects": "Boundary, ranking and calibration",
+    }
 
 
 @SCOPE.question("Which remedy works?")
-def which_works(result: Result) -> Panel:
+def which_works(result: Result, view: str = "classes") -> Panel:
+    effects = effects_of(result) if view == "effects" else []
+    decided = any(effect.aspect not in SCORE_METRICS for effect in effects)
+    return _effects(result, effects) if decided else _head_and_tail(result)
+
+
+def _effects(result: Result, effects: list[Effect]) -> Panel:
+    captions = [footing(result), *map(effect_caption, effects), lacking_sentence(result, effects)]
+    captions.append(f"Whiskers are {basis(result)}, for each pair alone.")
+    if len(result.names) - 1 > MOST_ROWS:
+        captions.append(f"The chart shows the best {MOST_ROWS}.")
+    doubts = unlike_mixes(result, result.metric) + still_to_come(result)
+    return Panel(
+        decisions_sentence(effects) + doubts,
+        then=scores_sentence(effects),
+        figures=[figures.effects(result, effects, MOST_ROWS)],
+        captions=captions,
+    )
+
+
+def _head_and_tail(result: Result) -> Panel:
     trained, baseline = result.seed is not None, _baseline(result)
     for name in result.names:
         result.draws(name, _measures(result))  # all in one pass

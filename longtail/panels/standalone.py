@@ -8,9 +8,10 @@ import pandas as pd
 from longtail.analysis.decisions.address import last
 from longtail.analysis.decisions.request import THRESHOLD_SETTINGS
 from longtail.analysis.metrics.catalogue import METRICS
+from longtail.experiments.learners import MLP
 from longtail.experiments.source import TrainedSource
 from longtail.experiments.spec import Experiment
-from longtail.panels import boundary, ranking
+from longtail.panels import accuracy, boundary, ranking, remedies
 from longtail.panels.panel import Frame, Frames, Sheet
 from longtail.panels.ratios import Ratios
 from longtail.panels.views import View
@@ -59,6 +60,8 @@ def fixed_settings(view: View, shown: Standalone) -> str:
     if view.source and (experiment := view.source.experiment):
         ratio = "" if "ratio" in moved else f" at ratio {experiment.ratio:.3g}"
         parts.append(experiment.dataset.label + ratio)
+        parts += [experiment.learner.label] * (experiment.learner is not MLP)
+        parts += ["borrowed features"] * bool(experiment.backbone)
         parts += ["shuffled tail"] * bool(experiment.shuffle)
         parts += ["fixed total"] * experiment.fixed_total
     if "threshold" in moved:  # the line takes the place of any goal
@@ -92,6 +95,8 @@ def _main_control(view: View) -> Control:
         stops = list(panel.frames.stops)
         stops[panel.stop] = panel.with_small_print(stops[panel.stop])
         return Control(replace(panel.frames, stops=stops), panel.stop)
+    if view.page in options.RATIO_PAGES and not _is_quick(view):
+        return _without_a_ratio(view)
     if view.page in options.RATIO_PAGES:
         assert isinstance(view.source, TrainedSource)
         ratios = Ratios(view, view.source)
@@ -109,6 +114,19 @@ def _main_control(view: View) -> Control:
     linked = last(query, "deployment", MIXES[0])
     mixes = {linked: "As linked"} | {name: f"{name.capitalize()} mix" for name in MIXES}
     return _choice(view, "deployment", "Deployment prior", mixes, linked)
+
+
+def _without_a_ratio(view: View) -> Control:
+    if view.page == "":
+        return _choice(view, "measure", "Show", accuracy.measures(view.comparison), view.measure)
+    result, shown = view.panel.result, view.remedies_view
+    views = remedies.views(result) if result else {}
+    return _choice(view, "show", "Show", views or {shown: "By class"}, shown)
+
+
+def _is_quick(view: View) -> bool:
+    """Only then has a lesson trained the other ratios."""
+    return bool(view.source and view.source.experiment and view.source.experiment.quick)
 
 
 def _choice(view: View, parameter: str, label: str, labels: Mapping[str, str], now: str) -> Control:

@@ -16,6 +16,8 @@ from longtail.wording.verdict import footing
 
 MEASURES = tuple(CHOICES["gain"])
 
+BORROWING = "'Borrowed features' is a linear head on a frozen model that learnt from other data."
+
 
 def _with_best_shift(
     trained: Comparison, request: Request, measure: str = MEASURES[0]
@@ -43,6 +45,7 @@ def what_helps(result: Result, measure: str = MEASURES[0]) -> Panel:
         figures=[figures.changes(result, leads, BASELINE)] if leads else [],
         captions=[
             "Bars are 95% intervals, and ticks are seeds. 'More examples' are for each tail class.",
+            BORROWING if "borrowed features" in leads else "",
             footing(result),
         ],
     )

@@ -16,7 +16,7 @@ from longtail.panels import figures
 from longtail.panels.panel import Frame, Frames, Gallery, Panel, Tile, live
 from longtail.panels.question import NO_RANKING, Scope, UnanswerableError, result_for
 from longtail.predictions import Array, Comparison
-from longtail.text import percent
+from longtail.text import percent, shorten
 from longtail.wording.thresholds import (
     choice_sentence,
     goal_sentence,
@@ -28,6 +28,7 @@ from longtail.wording.thresholds import (
 from longtail.wording.verdict import basis, run_footing, verdict
 
 UNUSED = NO_RANKING | {"best_shift": "Here you place the boundary yourself."}
+TEXTS_EACH_SIDE, LONGEST_TEXT = 3, 240
 
 
 def _two_sided(comparison: Comparison, request: Request) -> Request:
@@ -93,7 +94,12 @@ def placing(result: Result) -> Panel:
     captions.append("Bars show where each side's scores fall, as shares of that side.")
     if weighted := weighted_counts_sentence(result):
         captions.append(weighted)
-    if frames.cases:
+    if frames.cases and frames.cases.texts:
+        captions.append(
+            "The texts are the nearest to the line on each side, the very nearest first. Each is "
+            "marked with its true class."
+        )
+    elif frames.cases:
         captions.append(
             "The two images at the bar are the nearest to the line, and the rest are a sample of "
             "those beyond. A + marks one that is truly positive."
@@ -109,7 +115,8 @@ def _frames(
     axis = reduce(ScoreAxis.reaching, table["axis"], points.axis)
     texts = list(map(threshold_text, stops))
     charts = thresholds.placing(points, axis, table, texts)
-    rows, below = cases_beside(points, cuts)
+    each_side = 1 if result.comparison.texts is None else TEXTS_EACH_SIDE
+    rows, below = cases_beside(points, cuts, each_side)
     frames = [
         Frame(
             float(stops[stop]),
@@ -133,11 +140,16 @@ def _frames(
 
 def _gallery(result: Result, rows: Array) -> Gallery | None:
     comparison = result.comparison
-    if comparison.images is None or result.sides is None:
+    if result.sides is None:
         return None
     names = [comparison.classes[truth] for truth in comparison.cases.truth[rows]]
     positive = [name in result.sides.positive for name in names]
-    return Gallery(comparison.images.strip(rows.tolist()), names, positive)
+    if comparison.texts is not None:
+        texts = [shorten(text, LONGEST_TEXT) for text in comparison.texts[rows]]
+        return Gallery(names, positive, texts=texts, each_side=TEXTS_EACH_SIDE)
+    if comparison.images is None:
+        return None
+    return Gallery(names, positive, picture=comparison.images.strip(rows.tolist()))
 
 
 @SCOPE.question("The precision-recall and ROC curves")

@@ -3,9 +3,10 @@
 from dataclasses import dataclass, replace
 from typing import cast
 
-from longtail.analysis.decisions.address import Query, read_address
+from longtail.analysis.decisions.address import Query, last, read_address
 from longtail.analysis.decisions.request import Request
 from longtail.analysis.evaluation.result import Measure
+from longtail.experiments.links import OWN, dataset_id, listed
 from longtail.experiments.source import NothingToShowError, NotTrainedError, Source, TrainedSource
 from longtail.experiments.spec import Experiment
 from longtail.experiments.whatif import BASELINE, what_if_runs, what_if_specs
@@ -63,7 +64,7 @@ class View:
         """The models that the page is about."""
         assert self.source
         if self.page == "tail":
-            return _what_ifs(self.source)
+            return _what_ifs(self.source, listed(self.query, "also"))
         if self.page == "remedies":
             return self.source.with_baseline()
         if self.page == "ranking":
@@ -76,6 +77,15 @@ class View:
         return cast(Measure, chosen if chosen in accuracy.measures(self.comparison) else "recall")
 
     @property
+    def remedies_view(self) -> str:
+        """A lecture starts from head and tail. Whoever brings data wants to know what helps."""
+        if last(self.query, "show") in options.CHOICES["show"]:
+            return last(self.query, "show")
+        experiment = self.source.experiment if self.source else None
+        built_in = experiment is not None and dataset_id(experiment.dataset) != OWN
+        return "classes" if built_in else "effects"
+
+    @property
     def panel(self) -> Panel:
         query, request = self.query, self.request
         if self.page == "boundary":
@@ -85,6 +95,8 @@ class View:
             return metrics.worked(EXAMPLES[example], options.cells(query, example), request)
         if self.page == "":
             return accuracy.hidden(self.comparison, request, self.measure)
+        if self.page == "remedies":
+            return remedies.which_works(self.comparison, request, self.remedies_view)
         if self.page == "tail":
             return tail.what_helps(self.comparison, request, options.choice(query, "gain"))
         return QUESTIONS[self.page](self.comparison, request)
@@ -105,14 +117,14 @@ class View:
         return fill(step.answer, result_for(every, Request()), result_for(contest, Request()))
 
 
-def _what_ifs(source: Source) -> Comparison:
+def _what_ifs(source: Source, also: frozenset[str]) -> Comparison:
     if not isinstance(source, TrainedSource):
         raise NothingToShowError(
             "This page trains new models, so it needs a dataset. Choose one in the sidebar, or "
             "start with your own: longtail app --dataset PATH"
         )
-    runs, _ = what_if_runs(source.experiment)
-    source.wanted = what_if_specs(source.experiment)
+    runs, _ = what_if_runs(source.experiment, also)
+    source.wanted = what_if_specs(source.experiment, also)
     comparison = source.ready(runs)
     if BASELINE not in comparison.models:
         raise NotTrainedError(runs[BASELINE][0])

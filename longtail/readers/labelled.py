@@ -1,14 +1,17 @@
 """A labelled table or array file, to train on."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from longtail.errors import InputError
 from longtail.notes import Note
 from longtail.predictions import Array
 from longtail.readers import headers
 from longtail.readers.columns.evidence import could_hold_classes
+from longtail.readers.columns.free_text import free_text_columns, texts_in
 from longtail.readers.columns.names import usual_spellings
 from longtail.readers.columns.truth import as_classes, by_header
 from longtail.readers.formats.containers import RawFile, read_table
@@ -24,14 +27,25 @@ class Labelled:
     numbers: Array
     """(rows, numeric features), NaN where missing."""
     categories: Array
-    """(rows, text features), as codes."""
+    """(rows, columns of categories), as codes."""
     image_shape: tuple[int, ...] | None
     notes: tuple[Note, ...]
+    texts: Array | None = None
+    """Each row's free text, from the columns in `text_names`."""
+    text_names: tuple[str, ...] = ()
+    groups: Array | None = None
+    group_name: str | None = None
 
 
-def read_labelled(file: RawFile, label_column: str | None) -> Labelled:
+def read_labelled(
+    file: RawFile,
+    label_column: str | None,
+    group_column: str | None = None,
+    text_columns: Sequence[str] = (),
+) -> Labelled:
     table = read_table(file)
-    label = _find_label(table, label_column)
+    group = table.find(group_column, "`--group`") if group_column else None
+    label = _find_label(table, label_column, group)
     truth = as_classes(table, label).labels
     spelling, merged = usual_spellings(table.name, truth.classes, truth)
     names = sorted_classes(spelling.values())
@@ -46,18 +60,24 @@ def read_labelled(file: RawFile, label_column: str | None) -> Labelled:
     if table.class_names and all(n.isdigit() and int(n) < len(table.class_names) for n in names):
         names = tuple(table.class_names[int(name)] for name in names)
 
-    others = [column for column in table.columns if column is not label]
+    others = [column for column in table.columns if column not in (label, group)]
+    prose = free_text_columns(table, others, text_columns)
+    others = [column for column in others if column not in prose]
     dropped = [c for c in others if _identifies_rows(c) or _repeats_label(c, truth.codes)]
     features = [column for column in others if column not in dropped]
-    if not features:
+    if not features and not prose:
+        worded = [column for column in dropped if column.is_text and not column.numeric]
+        advice = f" If '{worded[0].name}' is free text, name it with `--text`." if worded else ""
         raise InputError(
-            f"{table.name} has labels in '{label.name}' but no features to learn from."
+            f"{table.name} has labels in '{label.name}' but no features to learn from.{advice}"
         )
     numeric = [column for column in features if column.numeric or column.is_vector]
-    text = [column for column in features if column not in numeric]
+    categorical = [column for column in features if column not in numeric]
     is_image = len(features) == 1 and features[0].is_vector and features[0].values.ndim > 2
+    is_image = is_image and not prose
 
-    notes = [*table.notes, Note("read_as", _summary(table, label, numeric, text, dropped)), *merged]
+    summary = _summary(table, label, numeric, categorical, prose, dropped)
+    notes = [*table.notes, Note("read_as", summary), *merged]
     if not kept.all():
         left_out = sorted(set(truth.names) - truth.classes - {""})
         spelt = f" (or {quoted(left_out, last='or')})" if left_out else ""
@@ -65,7 +85,7 @@ def read_labelled(file: RawFile, label_column: str | None) -> Labelled:
         notes.append(Note("unlabelled_rows", message))
     blank = np.empty((len(table), 0), dtype=np.float32)
     numbers = np.column_stack([blank, *(_numbers(table, column, is_image) for column in numeric)])
-    categories = np.column_stack([blank, *(_codes(column) for column in text)])
+    categories = np.column_stack([blank, *(_codes(column) for column in categorical)])
     shape = None
     if is_image:
         shape = features[0].values.shape[1:]
@@ -73,22 +93,43 @@ def read_labelled(file: RawFile, label_column: str | None) -> Labelled:
             numbers = np.moveaxis(numbers.reshape(-1, *shape), 1, -1).reshape(len(numbers), -1)
             shape = (*shape[1:], shape[0])
     return Labelled(
-        names, labels[kept], label.name, numbers[kept], categories[kept], shape, tuple(notes)
+        names,
+        labels[kept],
+        label.name,
+        numbers[kept],
+        categories[kept],
+        shape,
+        tuple(notes),
+        texts=texts_in(prose)[kept] if prose else None,
+        text_names=tuple(column.name for column in prose),
+        groups=_groups(table, group, kept) if group else None,
+        group_name=group.name if group else None,
     )
 
 
-def _find_label(table: Table, named: str | None) -> Column:
+def _groups(table: Table, column: Column, kept: Array) -> Array:
+    if column.is_vector:
+        raise InputError(f"{table.name}: `--group` needs one value a row, unlike '{column.name}'.")
+    if (empty := column.missing & kept).any():
+        raise InputError(
+            f"{table.place(int(empty.argmax()))} has nothing in '{column.name}', so its group is "
+            "unknown. Give every row one."
+        )
+    return np.asarray(pd.factorize(column.keys[kept])[0])
+
+
+def _find_label(table: Table, named: str | None, group: Column | None) -> Column:
     if named:
-        return table.find(named, "`--truth`")
+        label = table.find(named, "`--truth`")
+        if label is group:
+            raise InputError(f"`--truth` and `--group` both name '{label.name}'.")
+        return label
+    columns = [column for column in table.columns if column is not group] or table.columns
     # In a table of features, `y` may be a coordinate and `obs` a row number.
-    possible = [
-        column for column in table.columns if column.is_vector or could_hold_classes(column)
-    ]
+    possible = [column for column in columns if column.is_vector or could_hold_classes(column)]
     if known := by_header(table, possible):
         return known
-    flat = [
-        c for c in table.columns if not c.is_vector and not headers.is_id(c.name)
-    ] or table.columns
+    flat = [c for c in columns if not c.is_vector and not headers.is_id(c.name)] or columns
     return flat[0] if not could_hold_classes(flat[-1]) and could_hold_classes(flat[0]) else flat[-1]
 
 
@@ -136,12 +177,21 @@ def _codes(column: Column) -> Array:
 
 
 def _summary(
-    table: Table, label: Column, numeric: list[Column], text: list[Column], dropped: list[Column]
+    table: Table,
+    label: Column,
+    numeric: list[Column],
+    categories: list[Column],
+    prose: list[Column],
+    dropped: list[Column],
 ) -> str:
     width = sum(column.values[0].size if column.is_vector else 1 for column in numeric)
-    parts = [f"{table.name}: labels in '{label.name}'", count(width, "numeric feature")]
-    if text:
-        parts.append(f"text features {quoted(column.name for column in text)}")
+    parts = [f"{table.name}: labels in '{label.name}'"]
+    if width:
+        parts.append(count(width, "numeric feature"))
+    if categories:
+        parts.append(f"categories in {quoted(column.name for column in categories)}")
+    if prose:
+        parts.append(f"free text in {quoted(column.name for column in prose)}")
     if dropped:
         parts.append(f"left out {quoted(c.title for c in dropped)} as an id or a copy of the label")
     return "; ".join(parts) + "."

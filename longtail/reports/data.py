@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from longtail.analysis.evaluation.effects import effects_of, effects_table
 from longtail.analysis.evaluation.result import Result
 from longtail.spelling import for_command_line
 from longtail.wording.notes import all_notes
@@ -89,6 +90,7 @@ def json_report(result: Result) -> dict[str, Any]:
             "verdict": for_command_line(verdict(result)),
         },
         "models": [_model(result, name) | spread[name] for name in result.names],
+        "changes_from_plain": effects_table(effects_of(result)).to_dict("records"),
         "notes": [
             {"code": note.code, "level": note.level, "message": for_command_line(note.message)}
             for note in all_notes(result)

@@ -89,7 +89,7 @@ def _step(lesson: Sequence[Step], number: int, start: Experiment, store: Store) 
     step, source = lesson[number - 1], None
     if step.trains:
         experiment = links.experiment_from(step.query, start)
-        names = links.chosen_remedies(step.query, experiment.dataset)
+        names = links.chosen_remedies(step.query, experiment)
         source = TrainedSource(experiment, names, store)
     view = View(step.page, step.query, source)
     shown = standalone(step, view, start)

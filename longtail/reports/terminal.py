@@ -1,18 +1,21 @@
 """The text report."""
 
 import io
+from collections.abc import Sequence
 
 from rich import box
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from longtail.analysis.evaluation.effects import PLAIN, effects_of
 from longtail.analysis.evaluation.result import Result
 from longtail.analysis.metrics.catalogue import METRICS
 from longtail.notes import Level
 from longtail.predictions import frequency_order
 from longtail.spelling import Spelling
 from longtail.text import percent, printable, share_text
+from longtail.wording.effects import change_text, effect_heading, effects_sentence, lacking_sentence
 from longtail.wording.notes import all_notes
 from longtail.wording.settings import describe
 from longtail.wording.thresholds import outcome_phrase, threshold_text, whose_run
@@ -30,10 +33,14 @@ TWO_SIDED_SUMMARY = {
 }  # fmt: skip
 
 
-def text_table(headings: list[str], rows: list[list[str]], left: int = 1) -> str:
+def text_table(
+    headings: Sequence[str | tuple[str, ...]], rows: list[list[str]], left: int = 1
+) -> str:
+    """A heading of several lines is a tuple."""
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
     for index, heading in enumerate(headings):
-        table.add_column(Text(printable(heading)), justify="left" if index < left else "right")
+        lines = "\n".join(map(printable, [heading] if isinstance(heading, str) else heading))
+        table.add_column(Text(lines), justify="left" if index < left else "right")
     for row in rows:
         table.add_row(*(Text(printable(cell)) for cell in row))
     output = io.StringIO()
@@ -53,6 +60,7 @@ def text_report(result: Result, spell: Spelling) -> str:
         printable(describe(result)),
         printable(spell(verdict(result))),
         lines("warning", "Warning"),
+        _effects(result, spell),
         _ranking(result),
         _summary(result),
         _thresholds(result),
@@ -60,6 +68,19 @@ def text_report(result: Result, spell: Spelling) -> str:
         lines("info", "Note"),
     ]
     return "\n\n".join(filter(None, sections)) + "\n"
+
+
+def _effects(result: Result, spell: Spelling) -> str:
+    effects = effects_of(result)
+    if not effects:
+        return ""
+    headings = [effect_heading(effect) for effect in effects]
+    names = [name for name in result.names if name != PLAIN]
+    rows = [[name, *(change_text(effect, name) for effect in effects)] for name in names]
+    table = text_table([f"Change from {PLAIN}", *headings], rows)
+    key = "(percentages change in points; * marks a clear change; a rise in ECE is worse)"
+    words = f"{effects_sentence(effects)} {lacking_sentence(result, effects)}".strip()
+    return f"{table}\n{key}\n{printable(spell(words))}"
 
 
 def _ranking(result: Result) -> str:

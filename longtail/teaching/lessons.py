@@ -1,9 +1,10 @@
-"""Reading a lesson file. `lesson.toml` beside this is the built-in one."""
+"""Reading a lesson file. The two beside this are the built-in ones."""
 
 import re
 import tomllib
 from dataclasses import fields, replace
-from importlib.resources import files
+from functools import cache
+from importlib.resources import as_file, files
 from pathlib import Path
 from typing import Any
 
@@ -15,13 +16,16 @@ from longtail.text import listing, quoted
 
 KEYS = [field.name for field in fields(Step)]
 MOST_CHOICES = 8
+SECOND, SECOND_TITLE = "borrowed", "Better features: a CNN, and borrowing"
+"""The second built-in lesson's name, for `--lesson` and in a link."""
 
 
 def load_lesson(path: str | None = None, dataset: Dataset | None = None) -> tuple[Step, ...]:
     """`dataset` is what a link means if it names none, or names `own`."""
     name = path or "The built-in lesson"
     try:
-        source = Path(path) if path else files(__package__).joinpath("lesson.toml")
+        built_in = files(__package__).joinpath(f"{path or 'lesson'}.toml")
+        source = Path(path) if path and (path != SECOND or Path(path).is_file()) else built_in
         text = source.read_text(encoding="utf-8-sig")
     except OSError as error:
         raise InputError(f"Cannot read {name}: {error.strerror}.") from error
@@ -44,6 +48,12 @@ def load_lesson(path: str | None = None, dataset: Dataset | None = None) -> tupl
         except InputError as error:
             raise InputError(f"{name}, step {number}: {error.message}") from None
     return tuple(steps)
+
+
+@cache
+def second_lesson() -> tuple[Step, ...]:
+    with as_file(files(__package__).joinpath(f"{SECOND}.toml")) as path:
+        return load_lesson(str(path))
 
 
 def _headers_in(text: str) -> int:

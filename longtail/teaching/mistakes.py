@@ -9,8 +9,11 @@ from longtail.analysis.decisions.request import SETTINGS
 from longtail.analysis.metrics.catalogue import METRICS
 from longtail.errors import InputError
 from longtail.experiments import links
+from longtail.experiments.backbones import inputs_of, nothing_to_embed
 from longtail.experiments.datasets import BUILT_IN, Dataset, idx, load_dataset
-from longtail.experiments.remedies import CORE, REMEDIES
+from longtail.experiments.learners import LEARNERS, Learner, usual_learner
+from longtail.experiments.remedies import CORE, REMEDIES, USUAL_FOR_ESTIMATORS
+from longtail.experiments.whatif import ON_REQUEST
 from longtail.teaching import options
 from longtail.teaching.blanks import BRACES, WINNER, Blank, blanks_in, read_blank
 from longtail.teaching.steps import Step
@@ -18,12 +21,13 @@ from longtail.teaching.worked import EXAMPLES
 from longtail.text import listing, quoted
 from longtail.wording.settings import READING_LABELS, for_page
 
-SWITCHES = ("shuffle", "fixed_total", "paused", "shift", "calibrate", "confident")
+SWITCHES = ("shuffle", "fixed_total", "paused", "shift", "calibrate", "confident", "borrowed")
 PARAMETERS = {
     *(setting.parameter for setting in SETTINGS.values()),
     *(*GOAL_PARAMETERS, *SWITCHES, *options.CHOICES, *options.RANGES),
     *map(options.cells_parameter, EXAMPLES),
     *("dataset", "remedies", "files", "counts", "rebalanced", "read_positive", "open"),
+    *("learner", "also"),
     *("embed", "embed_options"),  # Streamlit's own
 }
 ADJUSTMENTS = frozenset(
@@ -92,6 +96,10 @@ def _check_parameters(query: Query) -> None:
             raise InputError(f"the link's {name} needs one number for each cell of the example.")
     if (dataset := last(query, "dataset", "shapes")) not in (*BUILT_IN, links.OWN, "files"):
         raise _no_such("dataset", dataset, (*BUILT_IN, links.OWN))
+    if (learner := last(query, "learner")) and learner not in LEARNERS:
+        raise _no_such("learner", learner, LEARNERS)
+    for option in sorted(links.listed(query, "also") - set(ON_REQUEST)):
+        raise _no_such("option", option, ON_REQUEST)
     for remedy in _named_remedies(query):
         if remedy not in REMEDIES:
             raise _no_such("remedy", remedy, REMEDIES)
@@ -99,7 +107,13 @@ def _check_parameters(query: Query) -> None:
 
 def _named_remedies(query: Query) -> list[str]:
     named = [name for value in query.get("remedies", ()) for name in value.split(",") if name]
-    return named if "remedies" in query else list(CORE)
+    if "remedies" in query:
+        return named
+    return list(CORE if _learner(query).is_network else USUAL_FOR_ESTIMATORS)
+
+
+def _learner(query: Query) -> Learner:
+    return LEARNERS.get(last(query, "learner")) or usual_learner(last(query, "borrowed") == "1")
 
 
 def _dataset(query: Query, usual: Dataset | None) -> Dataset | None:
@@ -121,9 +135,13 @@ def _check_models(query: Query, dataset: Dataset | None) -> None:
         raise InputError(f"the link's model {quoted([model])} is not among its remedies.")
     if dataset is None:
         return
-    for name in remedies:
-        if reason := REMEDIES[name].unsuitable(dataset):
-            raise InputError(reason)
+    learner, borrows = _learner(query), last(query, "borrowed") == "1"
+    if borrows and inputs_of(dataset) is None:
+        raise InputError(nothing_to_embed(dataset))
+    named = remedies if "remedies" in query else []
+    refusals = (learner.refusal(name, dataset, borrows) for name in named)
+    for reason in filter(None, (learner.unsuitable(dataset, borrows), *refusals)):
+        raise InputError(reason)
     for name in filter(None, query.get("positive", ())):
         try:
             find_class(name, dataset.classes, "The link's positive")

@@ -18,6 +18,7 @@ RATIO_PAGES = ("", "remedies")
 CHOICES: dict[str, Collection[str]] = {
     "measure": ("recall", "precision", "f1", "train"),
     "gain": ("tail_accuracy", "balanced_accuracy", "head_accuracy", "accuracy"),
+    "show": ("classes", "effects"),
     "remedy": ON_POINTS,
     "example": EXAMPLES,
 }

@@ -11,7 +11,7 @@ from longtail.experiments.whatif import what_if_specs
 from longtail.teaching.blanks import blanks_in
 from longtail.teaching.options import RATIO_PAGES, TRAINED_PAGES
 
-_PLACE = {"step", "reveal", "open", "paused", "dataset"}
+_PLACE = {"step", "reveal", "open", "paused", "dataset", "lesson"}
 
 
 @dataclass(frozen=True)
@@ -39,21 +39,27 @@ class Step:
     @property
     def query(self) -> dict[str, list[str]]:
         query = parse_qs(urlsplit(self.link).query, keep_blank_values=True)
-        return {name: values for name, values in query.items() if name not in ("step", "reveal")}
+        return {
+            name: values
+            for name, values in query.items()
+            if name not in ("step", "reveal", "lesson")
+        }
 
     @property
     def trains(self) -> bool:
         return self.page in TRAINED_PAGES and last(self.query, "dataset") != "files"
 
 
-def on_its_data(step: Step, page: str, query: Query, usual_dataset: str) -> bool:
-    """Whether an address shows the page and the dataset that the step asks about."""
+def on_its_data(step: Step, page: str, query: Query, usual_dataset: str, start: Experiment) -> bool:
+    """Whether an address shows the page, the dataset and the learner that the step asks about."""
     if step.page not in TRAINED_PAGES:
         return page == step.page and last(query, "example", "digits") == last(
             step.query, "example", "digits"
         )
     dataset = last(query, "dataset") or usual_dataset
-    return page == step.page and dataset == (last(step.query, "dataset") or usual_dataset)
+    if page != step.page or dataset != (last(step.query, "dataset") or usual_dataset):
+        return False
+    return links.asked_learner(query, start) == links.asked_learner(step.query, start)
 
 
 def as_written(step: Step, query: Query, start: Experiment) -> bool:
@@ -85,7 +91,7 @@ def lesson_specs(lesson: tuple[Step, ...], start: Experiment) -> list[RunSpec]:
             experiment = links.experiment_from(step.query, start)
             specs += experiment.specs
             if step.page == "tail":
-                specs += what_if_specs(experiment)
-            if step.page in RATIO_PAGES:
+                specs += what_if_specs(experiment, links.listed(step.query, "also"))
+            if step.page in RATIO_PAGES and experiment.quick:
                 for_sliders += [spec for stop in experiment.at_every_stop() for spec in stop.specs]
     return specs + for_sliders

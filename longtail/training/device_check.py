@@ -13,8 +13,8 @@ import torch
 
 from longtail.errors import InputError
 from longtail.experiments.datasets.base import Rows
+from longtail.experiments.learners import BATCH, HIDDEN
 from longtail.experiments.remedies import REMEDIES
-from longtail.experiments.spec import BATCH, HIDDEN
 from longtail.experiments.streams import stream
 from longtail.experiments.workers import Ready
 from longtail.predictions import Array

@@ -1,4 +1,4 @@
-"""The one training loop. It trains a stack of runs at once, and never reads from the device."""
+"""The MLP's training loop. It trains a stack of runs at once, and never reads from the device."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -9,8 +9,9 @@ import torch
 from torch import Tensor
 
 from longtail.experiments.datasets.base import Rows
+from longtail.experiments.learners import BATCH
 from longtail.experiments.remedies import Recipe
-from longtail.experiments.spec import BATCH, WEIGHT_DECAY
+from longtail.experiments.spec import WEIGHT_DECAY
 from longtail.experiments.streams import stream
 from longtail.predictions import Array
 from longtail.training.data import draw_batches

@@ -1,24 +1,26 @@
-"""How many runs to hold in memory, and so to stack, at one time."""
+"""How many MLP runs to hold in memory, and so to stack, at one time."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby, pairwise
 
 from longtail.experiments.datasets.base import Split
-from longtail.experiments.spec import BATCH, HIDDEN, RunSpec
+from longtail.experiments.learners import BATCH, HIDDEN
+from longtail.experiments.spec import RunSpec
+from longtail.training.fitted import Load
 
 LOAD_BYTES = 1 << 30
 NUMBER_BYTES = 4
 COPIES_OF_WEIGHTS = 5
 """The weights, their gradient, AdamW's two averages, and two half-size bfloat16 copies."""
-Load = list[tuple[RunSpec, Split]]
 
 
-def loads_that_fit(specs: Sequence[RunSpec]) -> Iterator[Load]:
+def loads_that_fit(specs: Sequence[RunSpec], draw: Callable[[RunSpec], Split]) -> Iterator[Load]:
     """The runs with their rows, in order, in parts of at most `LOAD_BYTES` or of one run."""
     load: Load = []
     held = 0
-    for (dataset, counts, seed), paired in groupby(specs, lambda s: (s.dataset, s.counts, s.seed)):
-        split = dataset.draw(counts, seed)
+    for _, alike in groupby(specs, lambda s: (s.dataset, s.counts, s.seed, s.backbone)):
+        paired = list(alike)
+        split = draw(paired[0])
         for spec in paired:
             shares_rows = bool(load) and load[-1][1] is split
             held += _run_bytes(spec, split) + (0 if shares_rows else _split_bytes(split))
@@ -32,7 +34,7 @@ def loads_that_fit(specs: Sequence[RunSpec]) -> Iterator[Load]:
 
 
 def _split_bytes(split: Split) -> int:
-    return sum(rows.features.nbytes for rows in (split.train, split.validation, split.test))
+    return sum(rows.features.nbytes for rows in split.parts.values())
 
 
 def _run_bytes(spec: RunSpec, split: Split) -> int:

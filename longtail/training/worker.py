@@ -23,6 +23,7 @@ from longtail.experiments.store import Store
 from longtail.predictions import Array
 from longtail.training.device import Device
 from longtail.training.device_check import choose_device
+from longtail.training.embedding import Embedder
 from longtail.training.fitting import fit
 
 REPORT_SECONDS = 0.2
@@ -46,8 +47,13 @@ class _Reporter:
             raise _CancelledError
         _emit("waiting")
 
+    def embedded(self, done: int, total: int) -> None:
+        if self.cancelled.is_set():
+            raise _CancelledError
+        _emit("embedding", rows=[done, total])
+
     def stepped(self, specs: Sequence[RunSpec], step: int, recall: Array | None) -> None:
-        at_its_end = step == specs[0].own_steps  # and so worth keeping
+        at_its_end = 0 < step == specs[0].own_steps  # and so worth keeping
         if self.cancelled.is_set() and not at_its_end:
             raise _CancelledError
         if recall is not None or time.monotonic() - self.last_report > REPORT_SECONDS:
@@ -83,7 +89,8 @@ def _listen(pipe: TextIO, jobs: "queue.Queue[tuple[list[Any], threading.Event]]"
 def _train(messages: list[Any], store: Store, device: Device, reporter: _Reporter) -> None:
     try:
         specs = [RunSpec.from_message(message) for message in messages]
-        fit_here = partial(fit, device=device, watch=reporter.stepped)
+        embed = Embedder(store, device, reporter.embedded, reporter.waiting)
+        fit_here = partial(fit, device=device, watch=reporter.stepped, embed=embed)
         for outcome in run_job(specs, store, fit_here, reporter.waiting):
             _emit("outcome", key=outcome.key, failure=outcome.failure)
     except _CancelledError:

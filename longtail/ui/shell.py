@@ -7,6 +7,7 @@ from typing import Any, Literal
 import streamlit as st
 
 from longtail.errors import InputError
+from longtail.experiments.backbones import BackboneNotHereError, NoExtraError
 from longtail.experiments.datasets import idx
 from longtail.experiments.source import NothingToShowError, NotTrainedError, TrainedSource
 from longtail.panels.views import View
@@ -66,6 +67,8 @@ def run(folder: Path) -> None:
         missing.files()
     except idx.NotDownloadedError as error:
         missing.download(error.message)
+    except (BackboneNotHereError, NoExtraError) as error:
+        missing.backbone(error)
     except InputError as error:
         parts.error(error.message)
         with st.container(horizontal=True):  # one of them may be the cause

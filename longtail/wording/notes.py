@@ -295,9 +295,15 @@ def _method(result: Result) -> Iterator[Note]:
     if result.sides and result.sides.merged:
         text = f"Scored as two classes: {result.sides.positive_name} against the rest."
         yield Note("two_sided", text)
-    if len(result.comparison.seeds) == 1:
+    if folds := result.comparison.folds:
+        yield Note(
+            "out_of_fold",
+            f"Every row is scored by a model that was trained on the other {folds - 1} of {folds} "
+            "folds. Intervals are widened, since those models share their rows.",
+        )
+    elif len(result.comparison.seeds) == 1:
         yield Note("test_rows_only", "Intervals cover test rows only, not the luck of training.")
-    if crossed := [name for name in result.names if result.rule(name).origin == "cross-fitted"]:
+    if crossed := [name for name in result.names if result.rule(name).cross_fitted]:
         yield Note(
             "cross_fitted",
             f"With no validation rows, the figures for {listing(crossed)} are cross-fitted over "
@@ -305,9 +311,6 @@ def _method(result: Result) -> Iterator[Note]:
         )
     if units := threshold_units(result):
         yield Note("threshold_units", units)
-    if any(result.rule(name).calibrated_on_test for name in result.names):
-        text = "Calibration used the rows that are scored, which flatters the figures a little."
-        yield Note("calibrated_on_test", text)
     if result.resampled_in_blocks:
         text = "There are many rows, so they are resampled in random blocks."
         yield Note("block_resampling", text)

@@ -7,6 +7,7 @@ from longtail.analysis.metrics.catalogue import find_metric
 from longtail.spelling import mention, respell
 from longtail.text import count, listing, share_text, shorten
 from longtail.wording.thresholds import threshold_text
+from longtail.wording.verdict import learner_text
 
 READING_LABELS = {
     "truth": "Truth column",
@@ -27,6 +28,8 @@ READING_LABELS = {
     "train_counts": "Training rows of each class",
 }
 """The controls under Your models, by the option that each stands for."""
+ONLY_AT_LAUNCH = ("folds", "text", "backbone")
+"""No page has a control for these."""
 _LABELS = READING_LABELS | {name: setting.label for name, setting in SETTINGS.items()}
 
 
@@ -37,6 +40,8 @@ def for_page(message: str) -> str:
     """
 
     def control(name: str, value: str) -> str:
+        if name in ONLY_AT_LAUNCH:
+            return f"--{name} {value}".strip()
         label = _LABELS.get(name, name.capitalize())
         return f"'{label}: {value}'" if value else f"'{label}'"
 
@@ -79,17 +84,20 @@ def describe(result: Result) -> str:
     comparison, request = result.comparison, result.request
     source, parts = comparison.settings, []
     if "dataset" in source and comparison.train_counts is not None:
-        parts += [
-            f"{source['dataset']} at ratio {source['ratio']:.4g}",
-            count(int(comparison.train_counts.sum()), "training row"),
-            count(len(comparison.seeds), "seed"),
-        ]
+        parts += [f"{source['dataset']} at ratio {source['ratio']:.4g}", learner_text(comparison)]
+        if not comparison.folds:
+            parts.append(count(int(comparison.train_counts.sum()), "training row"))
+        parts.append(count(len(comparison.seeds), "seed"))
+    else:
+        parts.append(learner_text(comparison))
     rows = dict.fromkeys(f"{len(run.test.cases):,}" for run in comparison.runs)
     mix = request.deployment or comparison.deployment
     scored = f"scored under the {mix} mix" if isinstance(mix, str) else "scored under a custom mix"
     if request.prevalence is not None:
         scored += f" with {share_text(request.prevalence)} positives"
     noun = "weighted test rows" if comparison.weighted else "test rows"
+    if comparison.folds:
+        noun += f" in {comparison.folds} folds"
     parts += [f"{listing(rows, 4, 'or')} {noun}", scored]
     if result.sides:
         parts.append(f"positive: {result.sides.positive_name}")
@@ -106,4 +114,4 @@ def describe(result: Result) -> str:
         parts.append(f"each threshold chosen for {request.goal}")
     if request.best_shift:
         parts.append("each model at its best boundary shift")
-    return ", ".join(parts)
+    return ", ".join(filter(None, parts))

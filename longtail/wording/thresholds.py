@@ -39,7 +39,7 @@ def outcome_phrase(result: Result, name: str) -> str:
     tally = result.tally(name)
     if tally is None:
         return "–"
-    forecast = result.rule(name).origin == "cross-fitted"
+    forecast = result.rule(name).cross_fitted
     phrase = f"expect, {cases_phrase(tally)}" if forecast else cases_phrase(tally)
     if len(result.comparison.seeds) == 1:
         return phrase

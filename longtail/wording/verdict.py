@@ -4,6 +4,7 @@ from longtail.analysis.evaluation.ranking import Ranking
 from longtail.analysis.evaluation.result import Result
 from longtail.analysis.evaluation.winners import break_evens, rules_follow_the_mix
 from longtail.analysis.metrics.catalogue import Metric
+from longtail.predictions import Comparison
 from longtail.text import count, listing, ordinal, percent_beside
 
 MOST_NAMES = 7
@@ -169,11 +170,21 @@ def not_ranked(result: Result) -> str:
 def basis(result: Result) -> str:
     """What the intervals take into account."""
     seeds = result.comparison.seeds
-    if len(seeds) > 1:
+    if result.comparison.folds:
+        over = "out-of-fold rows" + (f" and {len(seeds)} seeds" if len(seeds) > 1 else "")
+    elif len(seeds) > 1:
         over = f"test rows and {len(seeds)} seeds"
     else:
         over = "test rows only" if seeds == [None] else "test rows only (1 seed)"
     return f"95% intervals over {over}" + ("" if result.comparison.paired else ", unpaired")
+
+
+def learner_text(comparison: Comparison) -> str:
+    """What was trained. Nothing for the usual network."""
+    learner, backbone = (comparison.settings.get(key) for key in ("learner", "backbone"))
+    if backbone:
+        return f"{learner} on features from {backbone}"
+    return "" if learner in (None, "mlp") else str(learner)
 
 
 def footing(result: Result) -> str:
@@ -183,12 +194,14 @@ def footing(result: Result) -> str:
     seeds, planned = len(result.comparison.seeds), result.comparison.planned_seeds
     waiting = planned is not None and seeds < planned
     so_far = f"{seeds} of {planned} seeds so far" if waiting else count(seeds, "seed")
-    return f"{so_far}, {_test_rows(result)}"
+    return ", ".join(filter(None, [learner_text(result.comparison), so_far, _test_rows(result)]))
 
 
 def run_footing(result: Result, name: str) -> str:
     """The same, for a page about one run."""
     whose = name if result.seed is None else f"{name}, seed {result.seed}"
+    if learner := learner_text(result.comparison):
+        whose = f"{learner}, {whose}"
     return f"{whose}: {_test_rows(result)}"
 
 
@@ -197,7 +210,8 @@ def _test_rows(result: Result) -> str:
     sizes = [len(run.test.cases) for run in result.comparison.runs]
     fewest = "" if min(sizes) == max(sizes) else f"{min(sizes):,} to "
     row = "weighted test row" if result.comparison.weighted else "test row"
-    return f"{fewest}{count(max(sizes), row)}.{positive}"
+    folds = f" in {result.comparison.folds} folds" if result.comparison.folds else ""
+    return f"{fewest}{count(max(sizes), row)}{folds}.{positive}"
 
 
 def break_even_sentence(result: Result) -> str:

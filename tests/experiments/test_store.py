@@ -22,7 +22,7 @@ from longtail.experiments.loading import load_comparison, run_from_entry
 from longtail.experiments.remedies import REMEDIES
 from longtail.experiments.store import Store
 from longtail.experiments.upkeep import list_items
-from longtail.training import fitting
+from longtail.training import mlp
 
 SMALL = tiny(remedies=["plain", "reweight"], seeds=(0,), steps=3)
 PLAIN, REWEIGHT = SMALL.specs
@@ -221,13 +221,13 @@ def test_a_cache_folder_that_cannot_be_made_falls_back(store):
 
 
 def test_a_run_that_diverges_is_not_stored_and_spares_its_stack(store, monkeypatch):
-    train_stack = fitting.train_stack
+    train_stack = mlp.train_stack
 
     def poisoned(members, *rest):
         members[0].layers[0][0][:] = np.inf
         return train_stack(members, *rest)
 
-    monkeypatch.setattr(fitting, "train_stack", poisoned)
+    monkeypatch.setattr(mlp, "train_stack", poisoned)
     head = replace(PLAIN, remedy="retrain-head")
     diverged, orphaned = train(store, [PLAIN, REWEIGHT, head])
     assert "plain (seed 0) on Shapes failed: it diverged" in diverged and "builds on" in orphaned

@@ -68,7 +68,7 @@ def test_every_view_of_a_model_that_misses_its_goal_warns(two_remedies):
         ({"positive": "cat"}, "no class 'cat'"),
         ({"threshold": 7}, "from 0 to 1"),
         ({"tau": 1}, "needs the training prior"),
-        ({"calibrate": True}, "needs labelled rows"),
+        ({"assume": "estimate"}, "needs labelled rows"),
         ({"deployment": "training"}, "cannot be the training prior"),
         ({"metric": "tail_accuracy"}, "No model here has tail accuracy"),
         ({"best_shift": True}, "needs the training counts"),

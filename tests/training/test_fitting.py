@@ -1,6 +1,7 @@
 """A run's result is the same however the work is cut up, and a stack stays within its bytes."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import torch
@@ -10,8 +11,11 @@ from longtail.experiments.datasets.base import Rows, Split
 from longtail.experiments.remedies import CORE, REMEDIES
 from longtail.experiments.store import Store
 from longtail.training import loop, memory
+from longtail.training.features import features_for
 from longtail.training.network import Stack, initial_layers
 from longtail.training.optimiser import AdamW
+
+rows_of = partial(features_for, embed=None)
 
 
 def test_a_run_does_not_depend_on_what_it_is_trained_with(tmp_path, monkeypatch):
@@ -21,7 +25,7 @@ def test_a_run_does_not_depend_on_what_it_is_trained_with(tmp_path, monkeypatch)
     for spec in specs:
         train_here([spec], alone)
     monkeypatch.setattr(memory, "LOAD_BYTES", 10_000_000)
-    assert len(list(memory.loads_that_fit(specs))) > 4
+    assert len(list(memory.loads_that_fit(specs, rows_of))) > 4
     train_here(specs, cramped)
     assert_same_entries(specs, stacked, alone)
     assert_same_entries(specs, stacked, cramped)
@@ -45,7 +49,7 @@ def test_large_data_makes_smaller_stacks():
     small = tiny(remedies=CORE, seeds=range(21), steps=3000).specs
     large = replace(small[0].dataset, draw=draw)
     specs = [replace(spec, dataset=large) for spec in small]
-    loads = list(memory.loads_that_fit(specs))
+    loads = list(memory.loads_that_fit(specs, rows_of))
     assert [spec for load in loads for spec, _ in load] == specs
     for load in loads:
         assert len({split for _, split in load}) * 50_000 * 768 * 4 < memory.LOAD_BYTES

@@ -6,20 +6,21 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from longtail.analysis.metrics.scores import Scores, Transform, log_sum_exp
+from longtail.memo import Memo
 from longtail.predictions import Array, Predictions
 
 RIDGE = 1e-6
 """Keeps the fit finite when the validation rows are separable."""
 # A curve over assumed priors asks for the same fit at every point.
-_fits: "WeakKeyDictionary[Predictions, tuple[bytes, Transform]]" = WeakKeyDictionary()
+_fits: "WeakKeyDictionary[Predictions, Memo]" = WeakKeyDictionary()
+FITS_KEPT = 12
+"""Cross-fitting takes six."""
 
 
 def fit_calibration(rows: Predictions, weights: Array) -> Transform:
     """The temperature and the bias of each class that minimise weighted log loss."""
-    key, known = hashlib.sha256(weights.tobytes()).digest(), _fits.get(rows)
-    if known is None or known[0] != key:
-        known = _fits[rows] = key, _fit(rows, weights)
-    return known[1]
+    known = _fits.setdefault(rows, Memo(FITS_KEPT))
+    return known(hashlib.sha256(weights.tobytes()).digest(), lambda: _fit(rows, weights))
 
 
 def _fit(rows: Predictions, weights: Array) -> Transform:

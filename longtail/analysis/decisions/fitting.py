@@ -1,6 +1,7 @@
 """Fitting a rule to one run: calibration, then the prior, then a shift or a threshold."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,31 +11,95 @@ from longtail.analysis.decisions.goals import Goal
 from longtail.analysis.decisions.rules import Rule
 from longtail.analysis.decisions.shifts import best_shift, shifted
 from longtail.analysis.decisions.task import Task
-from longtail.analysis.decisions.thresholds import FOLDS, Sweep, assign_folds, cross_fit
+from longtail.analysis.decisions.thresholds import (
+    FOLDS,
+    Sweep,
+    assign_folds,
+    cross_fit,
+    too_few_to_cross_fit,
+)
 from longtail.analysis.metrics.scores import Scores, Transform, to_scale
 from longtail.errors import SettingError, blaming
 from longtail.predictions import Array, Cases, Predictions, Run
 
 
-def fit_rule(name: str, run: Run, task: Task) -> tuple[Rule, Array | None]:
-    """The rule to ship, and the test decisions to report.
-
-    Without validation rows, whatever is tuned is cross-fitted: the rule is then chosen on all the
-    rows, and each reported decision comes from a rule that did not see its row.
+class Fit(NamedTuple):
     """
+    Attributes:
+        rule: the one to ship.
+        decided: the test decisions to report. None for raw scores with no threshold.
+        held_out: the adjusted test scores to judge, if they are not simply the rule's.
+    """
+
+    rule: Rule
+    decided: Array | None
+    held_out: Predictions | None = None
+
+
+def fit_rule(name: str, run: Run, task: Task) -> Fit:
+    """Without validation rows, whatever is tuned is cross-fitted.
+
+    The rule is then chosen on all the rows, and each reported decision comes from a rule that did
+    not see its row.
+    """
+    request = task.request
+    moves_the_scores = request.calibrates or request.best_shift
+    if run.validation is None and run.test.probabilistic and moves_the_scores:
+        return _cross_fit_scores(name, run, task)
+    return _fit(name, run, task)
+
+
+def _fit(name: str, run: Run, task: Task, used: Array | None = None) -> Fit:
+    """`used` marks the tuning rows that may be seen, if the caller is cross-fitting."""
     request, test = task.request, run.test
-    rule = _adjust(name, run, task)
+    rule = _adjust(name, run, task, used)
     if test.predicted is not None:
-        return rule, rule.decide(test)
-    if request.best_shift and test.probabilistic:
-        return _tune_shift(name, run, task, rule)
+        return Fit(rule, rule.decide(test))
     if request.goal:
-        return _tune_threshold(run, task, rule, request.goal)
-    rule = _fixed_threshold(name, rule, test, request.threshold)
-    return rule, rule.decide(test)
+        return _tune_threshold(run, task, rule, request.goal, used)
+    if request.best_shift and test.probabilistic:
+        rule = _tune_shift(run, task, rule, used)
+        rule = _fixed_threshold(name, rule, test, request.threshold)
+        rule = replace(rule, origin="validation" if run.validation else "cross-fitted")
+    else:
+        rule = _fixed_threshold(name, rule, test, request.threshold)
+    return Fit(rule, rule.decide(test))
 
 
-def _adjust(name: str, run: Run, task: Task) -> Rule:
+def _cross_fit_scores(name: str, run: Run, task: Task) -> Fit:
+    """For a calibration or a shift, with any threshold that rests on it."""
+    request, test = task.request, run.test
+    folds = assign_folds(test.cases)
+    if request.calibrates:
+        _check_rows_to_calibrate_on(name, run, task)
+    judged_on_scores = request.calibrates or request.ranked_by.of_scores is not None
+    logits = np.empty((len(folds), len(test.classes))) if judged_on_scores else None
+    decided = np.empty(len(folds), dtype=np.int16)
+    for fold in range(FOLDS):
+        own = folds == fold
+        by_others = _fit(name, run, task, ~own)
+        assert by_others.decided is not None
+        decided[own] = by_others.decided[own]
+        if logits is not None:
+            logits[own] = by_others.rule.scores(test).logits[own]
+    rule = _fit(name, run, task, np.ones(len(folds), dtype=bool)).rule
+    held_out = None if logits is None else Predictions(test.cases, "logit", logits)
+    return Fit(replace(rule, cross_calibrated=request.calibrates), decided, held_out)
+
+
+def _check_rows_to_calibrate_on(name: str, run: Run, task: Task) -> None:
+    if task.request.assume == "estimate" and run.unlabelled is None:
+        # Calibrated on the very rows whose mix it estimates, it would be told the answer.
+        raise SettingError(
+            "`--assume estimate` needs labelled rows to calibrate on. Give `--validation FILE`, or "
+            "add the unlabelled rows to the file with an empty label.",
+            "assume",
+        )
+    if lack := too_few_to_cross_fit(name, run.test.cases):
+        raise SettingError(lack, "calibrate", "assume")
+
+
+def _adjust(name: str, run: Run, task: Task, used: Array | None) -> Rule:
     request, test = task.request, run.test
     rule = Rule(Transform(), task.positive)
     if not (request.assumed_prior or request.calibrate):
@@ -46,8 +111,8 @@ def _adjust(name: str, run: Run, task: Task) -> Rule:
             *("assume", "tau", "calibrate"),
         )
     reflected = test.prior
-    if request.calibrate or request.assume == "estimate":
-        rule, reflected = _calibrate(run, task)
+    if request.calibrates:
+        rule, reflected = _calibrate(run, task, used)
     if request.assumed_prior is None:
         return rule
     if reflected is None:
@@ -67,24 +132,17 @@ def _adjust(name: str, run: Run, task: Task) -> Rule:
     return replace(rule, transform=rule.transform.plus(offsets))
 
 
-def _calibrate(run: Run, task: Task) -> tuple[Rule, Array]:
+def _calibrate(run: Run, task: Task, used: Array | None) -> tuple[Rule, Array]:
     """Also returns the prior that the calibrated scores reflect: their mean."""
     test = run.test
     estimating = task.request.assume == "estimate"
-    if run.validation is None and not estimating:
-        message = "`--calibrate` needs labelled rows to calibrate on. Give `--validation FILE`."
-        raise SettingError(message, "calibrate")
-    if run.validation is None and run.unlabelled is None:
-        raise SettingError(
-            "`--assume estimate` needs labelled rows to calibrate on. Give `--validation FILE`, or "
-            "add the unlabelled rows to the file with an empty label.",
-            "assume",
-        )
     rows = run.validation or test
     if estimating:  # an estimate may not peek at the deployment prior
         weights = rows.cases.row_weights / rows.cases.row_weights.sum()
     else:
         weights = task.weights(rows.cases, test.cases)
+    if used is not None:
+        weights = weights * used / (weights @ used)
     transform = fit_calibration(rows, weights)
     reflected = weights @ Scores(rows, transform).probabilities
     rule = Rule(transform, task.positive)
@@ -99,7 +157,7 @@ def _calibrate(run: Run, task: Task) -> tuple[Rule, Array]:
         unknown = Cases(test.classes, np.zeros(len(run.unlabelled), dtype=int))
         chances = Scores(Predictions(unknown, test.kind, run.unlabelled), transform).probabilities
         estimate = estimate_prior(chances, reflected, run.unlabelled_weights)
-    return replace(rule, estimated_prior=estimate, calibrated_on_test=rows is test), reflected
+    return replace(rule, estimated_prior=estimate), reflected
 
 
 def _fixed_threshold(name: str, rule: Rule, test: Predictions, threshold: float | None) -> Rule:
@@ -127,43 +185,32 @@ def _natural_cut(raw: Array) -> float | None:
     return 0.0 if raw.min() < 0 <= raw.max() else None
 
 
-def _tune_threshold(run: Run, task: Task, base: Rule, goal: Goal) -> tuple[Rule, Array | None]:
+def _tune_threshold(run: Run, task: Task, base: Rule, goal: Goal, used: Array | None) -> Fit:
     test, tuning = run.test, run.validation or run.test
     scores = base.scores(tuning)
     weights = task.weights(tuning.cases, test.cases)
     sampled = tuning.cases.weights is not None
     sweep = Sweep(scores.positive_score, scores.truth, tuning.cases.groups, sampled)
-    choice = sweep.choose(goal, weights, task.roles)
+    choice = sweep.choose(goal, weights if used is None else weights * used, task.roles)
     rule = replace(
         base,
         scale=scores.scale,
         cut=choice.cut,
         shortfall=choice.shortfall,
         required=choice.required,
+        origin="validation" if run.validation else "cross-fitted",
     )
-    if run.validation:
-        return replace(rule, origin="validation"), rule.decide(test)
+    if run.validation or used is not None:
+        return Fit(rule, rule.decide(test))
+    # The scores are the same in every fold, so one sorting serves them all.
     cuts = cross_fit(sweep, goal, weights, task.roles, assign_folds(test.cases))
-    return replace(rule, origin="cross-fitted"), (scores.positive_score >= cuts).astype(np.int8)
+    return Fit(rule, (scores.positive_score >= cuts).astype(np.int8))
 
 
-def _tune_shift(name: str, run: Run, task: Task, base: Rule) -> tuple[Rule, Array | None]:
+def _tune_shift(run: Run, task: Task, base: Rule, used: Array | None) -> Rule:
     test, tuning = run.test, run.validation or run.test
     uniform = task.request.ranked_by.uniform and not task.merged
     weights = task.weights(tuning.cases, test.cases, uniform)
-
-    def tuned(weights: Array) -> Rule:
-        shift = best_shift(task, tuning, weights, base.transform, run.built_in_shift)
-        rule = replace(base, transform=shifted(task, base.transform, shift), shift=shift)
-        return _fixed_threshold(name, rule, test, task.request.threshold)
-
-    rule = tuned(weights)
-    if run.validation:
-        return replace(rule, origin="validation"), rule.decide(test)
-    folds = assign_folds(test.cases)
-    decided = np.empty(len(folds), dtype=np.int16)
-    for fold in range(FOLDS):
-        by_others = tuned(weights * (folds != fold)).decide(test)
-        assert by_others is not None
-        decided[folds == fold] = by_others[folds == fold]
-    return replace(rule, origin="cross-fitted"), decided
+    weights = weights if used is None else weights * used
+    shift = best_shift(task, tuning, weights, base.transform, run.built_in_shift)
+    return replace(base, transform=shifted(task, base.transform, shift), shift=shift)

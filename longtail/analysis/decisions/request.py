@@ -1,13 +1,13 @@
 """All that can be asked of a comparison. Each setting is declared here, and nowhere else."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any
 
 from longtail.analysis.decisions import checks
 from longtail.analysis.decisions.goals import REQUIREMENTS, Goal
-from longtail.analysis.decisions.priors import Prior, as_prior
+from longtail.analysis.decisions.priors import Prior, as_prior, find_class, per_class
 from longtail.analysis.metrics.catalogue import METRICS, Metric, find_metric
 from longtail.errors import SettingError, blaming
 from longtail.spelling import mention
@@ -65,7 +65,7 @@ class Request:
         "How much of the adjustment to apply. Alone, it implies --assume uniform.", "T")
     calibrate: bool = _setting(
         "Calibrated", "calibrate", checks.switch,
-        "Fit a temperature and biases on validation rows.", default=False)
+        "Fit a temperature and biases, on validation rows or cross-fitted.", default=False)
     best_shift: bool = _setting(
         "Best boundary", "shift", checks.switch,
         "Give each model its best boundary shift for --metric.", default=False)
@@ -136,6 +136,14 @@ class Request:
         if self.metric == "cost" and self.cost is None:
             raise SettingError("Cannot rank by cost: it needs `--cost`.", "metric")
 
+    def check_classes(self, classes: Sequence[str]) -> None:
+        """Call this before training, so that a misspelt class does not cost minutes."""
+        for name in self.positive:
+            find_class(name, classes, "`--positive`")
+        for option, prior in (("`--assume`", self.assume), ("`--deployment`", self.deployment)):
+            if isinstance(prior, tuple):
+                per_class(prior, classes, option)
+
     @cached_property
     def given(self) -> tuple[str, ...]:
         """The names of the settings that are not at their defaults."""
@@ -156,6 +164,11 @@ class Request:
     def assumed_prior(self) -> Prior | None:
         """What the rule believes. None leaves each model's scores as they are."""
         return self.assume or (None if self.tau is None else "uniform")
+
+    @property
+    def calibrates(self) -> bool:
+        """Estimating a prior takes calibrated scores too."""
+        return self.calibrate or self.assume == "estimate"
 
     @property
     def strength(self) -> float:

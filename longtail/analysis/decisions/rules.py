@@ -26,6 +26,7 @@ class Rule:
         shortfall: why the goal was not met on the rows that the threshold was chosen on.
         required: what the goal demanded of those rows.
         shift: the best boundary shift, when one was asked for.
+        cross_calibrated: it was calibrated on the test rows, for want of others.
 
     >>> from longtail.predictions import Cases
     >>> cases = Cases(("ok", "fraud"), np.array([0, 1]))
@@ -43,7 +44,12 @@ class Rule:
     required: float = 1.0
     shift: float | None = None
     estimated_prior: Array | None = None
-    calibrated_on_test: bool = False
+    cross_calibrated: bool = False
+
+    @property
+    def cross_fitted(self) -> bool:
+        """Whether the figures for it come from rules that were each fitted without their rows."""
+        return self.cross_calibrated or self.origin == "cross-fitted"
 
     @property
     def threshold(self) -> float | None:

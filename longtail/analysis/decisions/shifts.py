@@ -148,13 +148,10 @@ def _changes_of_class(
 
 def shift_obstacle(comparison: Comparison, request: Request) -> str | None:
     """Why the best shift cannot be chosen here, if it cannot."""
-    metric = request.ranked_by
     if request.goal:
         return "A threshold goal already gives every model its own boundary."
     if not all(run.test.probabilistic for run in comparison.runs):
         return "A boundary shift needs probabilities or logits from every model."
     if comparison.train_counts is None:
         return "A boundary shift needs the training counts (`--train-counts`)."
-    if metric.of_scores and not all(run.validation for run in comparison.runs):
-        return f"Choosing a shift for {metric.phrase} needs validation rows (`--validation`)."
     return None

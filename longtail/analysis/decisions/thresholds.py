@@ -159,6 +159,17 @@ def assign_folds(rows: Cases) -> Array:
     return folds[groups]
 
 
+def too_few_to_cross_fit(name: str, rows: Cases) -> str | None:
+    """Why a model cannot be calibrated on some of these rows and scored on the others."""
+    folds = assign_folds(rows)
+    if all(len(np.unique(rows.truth[folds != fold])) > 1 for fold in range(FOLDS)):
+        return None
+    return (
+        f"{name} has too few rows to calibrate on some and be scored on the others. Give "
+        "`--validation FILE`."
+    )
+
+
 def cross_fit(sweep: Sweep, goal: Goal, weights: Array, roles: Roles, folds: Array) -> Array:
     """Each row's cut, chosen on the other folds, so that no row helps to decide itself."""
     cuts = [sweep.choose(goal, weights * (folds != fold), roles).cut for fold in range(FOLDS)]

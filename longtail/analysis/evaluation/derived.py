@@ -61,7 +61,7 @@ def with_validation(comparison: Comparison) -> Comparison:
     if all(run.validation for run in comparison.runs):
         return comparison
     models = {name: tuple(map(split, runs)) for name, runs in comparison.models.items()}
-    text = "With no validation file, two fifths of the rows were set aside to calibrate on."
+    text = "With no validation rows, two fifths of the rows were set aside to calibrate on."
     return replace(
         comparison, models=models, notes=(*comparison.notes, Note("rows_set_aside", text))
     )

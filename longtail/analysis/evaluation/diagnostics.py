@@ -13,7 +13,7 @@ from longtail.predictions import Array
 
 
 def reliability(outcome: Outcome) -> pd.DataFrame:
-    rows, weights = Reliability.of(outcome.scores()), outcome.rows.weights()
+    rows, weights = Reliability.of(outcome.judged_scores()), outcome.rows.weights()
     share = np.bincount(rows.bin, weights, BINS)
     claimed = ratio(np.bincount(rows.bin, weights * rows.claimed, BINS), share)
     happened = ratio(np.bincount(rows.bin, weights * rows.happened, BINS), share)
@@ -30,6 +30,15 @@ def confusion(outcomes: Sequence[Outcome], band_of_class: Array) -> Array:
         cells += np.bincount(cell_of_row, outcome.rows.weights(uniform=True), len(cells))
     matrix = cells.reshape(bands, bands)
     return ratio(matrix, matrix.sum(axis=1, keepdims=True))
+
+
+def confusion_counts(outcome: Outcome) -> Array:
+    """(true, decided): one run's test rows as they are, each counting as its own weight."""
+    assert outcome.decided is not None
+    shown, rows = outcome.task.shown, outcome.rows
+    cell_of_row = rows.truth.astype(np.int64) * len(shown) + outcome.decided
+    cells = np.bincount(cell_of_row, rows.cases.weights, len(shown) ** 2)
+    return np.asarray(cells.reshape(len(shown), -1)[np.ix_(shown, shown)])
 
 
 @dataclass(frozen=True)

@@ -161,7 +161,7 @@ class OperatingPoints:
         return pd.DataFrame({"axis": (edges[:-1] + edges[1:]) / 2, **sides})
 
 
-def cases_beside(points: OperatingPoints, cuts: Array) -> tuple[Array, Array]:
+def cases_beside(points: OperatingPoints, cuts: Array, each_side: int = 1) -> tuple[Array, Array]:
     """The test rows nearest to each cut on either side, from the lowest score up.
 
     Also gives, for each cut, how many of those rows are below it.
@@ -169,7 +169,9 @@ def cases_beside(points: OperatingPoints, cuts: Array) -> tuple[Array, Array]:
     scores = points.sweep.values[points.sweep.level]
     order = np.argsort(scores, kind="stable")
     first_flagged = np.searchsorted(scores[order], cuts)
-    places = np.unique(np.clip([first_flagged - 1, first_flagged], 0, len(order) - 1))
+    places = np.unique(
+        np.clip(first_flagged[:, None] + np.arange(-each_side, each_side), 0, len(order) - 1)
+    )
     return order[places], np.searchsorted(places, first_flagged)
 
 

@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from longtail.analysis.decisions.fitting import Fit
 from longtail.analysis.decisions.retuning import Retuned, retune
-from longtail.analysis.decisions.rules import Rule
 from longtail.analysis.decisions.task import Task
 from longtail.analysis.metrics.catalogue import Metric
 from longtail.analysis.metrics.counts import Counts
-from longtail.analysis.metrics.scores import Scores
+from longtail.analysis.metrics.scores import Scores, Transform
 from longtail.analysis.uncertainty.effective_size import EffectiveSize
 from longtail.analysis.uncertainty.resampling import Mistakes, Resampler
 from longtail.predictions import Array, Run
@@ -88,19 +88,19 @@ class SharedRows:
 
 
 class Outcome:
-    """`decided` is None for raw scores with no threshold. `mistakes` resamples the wrong ones."""
+    """`mistakes` resamples the wrong decisions."""
 
     def __init__(
         self,
         run: Run,
-        rule: Rule,
-        decided: Array | None,
+        fit: Fit,
         rows: SharedRows,
         mistakes: Callable[[], Mistakes] | None = None,
     ) -> None:
-        self.run, self.rule, self.decided = run, rule, decided
+        self.run, self.fit = run, fit
+        self.rule, self.decided = fit.rule, fit.decided
         self.rows, self.task = rows, rows.task
-        self.mistakes = mistakes or partial(_resample_mistakes, rows, decided)
+        self.mistakes = mistakes or partial(_resample_mistakes, rows, fit.decided)
         self.clipped_rows = 0
         self._counts: dict[bool, Counts] = {}
         self._retuned_counts: dict[bool, Counts] = {}
@@ -109,6 +109,12 @@ class Outcome:
 
     def scores(self) -> Scores:
         return self.rule.scores(self.run.test)
+
+    def judged_scores(self) -> Scores:
+        """The same, but cross-fitted if the rule was fitted to these rows' scores."""
+        if self.fit.held_out is None:
+            return self.scores()
+        return Scores(self.fit.held_out, Transform(), self.rule.positive)
 
     def counts(self, uniform: bool = False) -> Counts:
         assert self.decided is not None
@@ -150,7 +156,7 @@ class Outcome:
         scores, found = None, {}
         for metric in metrics:
             if metric.id not in self._values and metric.of_scores:
-                scores = scores or self.scores()
+                scores = scores or self.judged_scores()
                 self._judge_scores(metric, scores)
             elif metric.id not in self._values:
                 in_training = metric.needs == "train rows"

@@ -23,7 +23,13 @@ from longtail.analysis.evaluation.ranking import Ranking
 from longtail.analysis.evaluation.tally import Tally, tally_counts
 from longtail.analysis.metrics.catalogue import METRICS, Metric, find_metric
 from longtail.analysis.metrics.counts import class_f, class_precision, class_recall
-from longtail.analysis.uncertainty.intervals import ALPHA, percentile_interval, recall_interval
+from longtail.analysis.uncertainty.intervals import (
+    ALPHA,
+    OUT_OF_FOLD_VARIANCE,
+    percentile_interval,
+    recall_interval,
+    widened,
+)
 from longtail.analysis.uncertainty.resampling import Resampler, seed_noise
 from longtail.errors import SettingError, blaming
 from longtail.predictions import Array, Comparison
@@ -70,7 +76,7 @@ def fit_rules(comparison: Comparison, request: Request) -> "Result":
     for index, (name, runs) in enumerate(comparison.models.items()):
         if rows is None or not comparison.paired:
             rows = SharedRows(Resampler(runs[0].test.cases, seed=index), task)
-        outcomes[name] = [Outcome(run, *fit_rule(name, run, task), rows) for run in runs]
+        outcomes[name] = [Outcome(run, fit_rule(name, run, task), rows) for run in runs]
     return Result(comparison, request, outcomes)
 
 
@@ -196,8 +202,13 @@ class Result:
                 draws = np.full(self.resamples, np.nan)
                 if metric in defined:
                     draws = np.mean([run[metric.id][: len(draws)] for run in resampled], axis=0)
+                    draws = widened(draws, values[metric.id].mean(), self._variance_factor)
                 self._draws[name, metric.id] = draws + seed_noise(values[metric.id], len(draws))
         return {metric.id: self._draws[name, metric.id] for metric in metrics}
+
+    @property
+    def _variance_factor(self) -> float:
+        return OUT_OF_FOLD_VARIANCE if self.comparison.folds else 1.0
 
     @property
     def resamples(self) -> int:
@@ -309,10 +320,7 @@ class Result:
                 old: SharedRows(old.resampler, task) for old in set(map(self._rows, self.names))
             }
             outcomes = {
-                name: [
-                    Outcome(old.run, old.rule, old.decided, rows[old.rows], mistakes[old])
-                    for old in runs
-                ]
+                name: [Outcome(old.run, old.fit, rows[old.rows], mistakes[old]) for old in runs]
                 for name, runs in self._outcomes.items()
             }
             yield Result(self.comparison, request, outcomes)
@@ -415,6 +423,10 @@ class Result:
             return None
         return tally_counts(outcome.counts(), outcome.rows.whole_cases)
 
+    def confusion_counts(self, name: str) -> Array:
+        """(classes, classes): how many test rows of each true class got each decision."""
+        return diagnostics.confusion_counts(self._one(name))
+
     def flagged_share(self, name: str) -> float:
         """Exact, where a tally may round a light row away. NaN if there are no such decisions."""
         outcome = self._one(name)
@@ -458,7 +470,8 @@ class Result:
         return self._outcomes[name][0].rows
 
     def _rows_behind_recalls(self, name: str) -> Array:
-        return np.asarray(np.min([run.rows_behind_recalls for run in self._outcomes[name]], axis=0))
+        rows = np.min([run.rows_behind_recalls for run in self._outcomes[name]], axis=0)
+        return np.asarray(rows / self._variance_factor)
 
     def _recalls(self, name: str) -> Array:
         """(seeds, classes)"""

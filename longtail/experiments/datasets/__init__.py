@@ -5,11 +5,13 @@ from pathlib import Path
 
 from longtail.errors import InputError
 from longtail.experiments.datasets import idx
-from longtail.experiments.datasets.base import Dataset
+from longtail.experiments.datasets.base import DataOptions, Dataset
 from longtail.experiments.datasets.digits import digits
 from longtail.experiments.datasets.shapes import shapes
+from longtail.memo import Memo
+from longtail.spelling import mention
 
-__all__ = ["BUILT_IN", "Dataset", "load_dataset"]
+__all__ = ["BUILT_IN", "DataOptions", "Dataset", "load_dataset"]
 
 BUILT_IN = {
     "shapes": "Shapes",
@@ -18,13 +20,14 @@ BUILT_IN = {
     "odd-even": "Odd or even digit",
     **{name: source.label for name, source in idx.DOWNLOADS.items()},
 }
+_folders = Memo(2)
 
 
-def load_dataset(name: str, label_column: str | None = None) -> Dataset:
+def load_dataset(name: str, options: DataOptions | None = None) -> Dataset:
     """A built-in dataset or, failing that, the user's own at the path `name`."""
+    options = options or DataOptions()
     if name in BUILT_IN:
-        if label_column:
-            raise InputError(f"`--truth` names a column of your own table; {name} has no columns.")
+        _refuse_options(options, name, has_test_rows=True)
         return _built_in(name)
     try:
         path = Path(name).expanduser().resolve(strict=True)
@@ -32,7 +35,30 @@ def load_dataset(name: str, label_column: str | None = None) -> Dataset:
         raise InputError(
             f"'{name}' is neither a file nor a built-in dataset ({', '.join(BUILT_IN)})."
         ) from error
-    return _from_path(path, label_column, path.stat().st_mtime_ns, path.stat().st_size)
+    # The rest is imported only here, because it brings in the file readers.
+    if not path.is_dir():
+        return _from_file(path, options, path.stat().st_mtime_ns, path.stat().st_size)
+    _refuse_options(options, path.name, has_test_rows=idx.holds_idx(path))
+    if idx.holds_idx(path):
+        return _from_idx(path, path.stat().st_mtime_ns)
+    from longtail.experiments.datasets.own import from_folder
+    from longtail.experiments.datasets.photos import version_of
+    from longtail.readers.photos import list_folder
+
+    listing = list_folder(path)
+    versions = tuple(map(version_of, listing.files))
+    return _folders((path, options, versions), lambda: from_folder(path, listing, options))
+
+
+def _refuse_options(options: DataOptions, name: str, has_test_rows: bool) -> None:
+    """For data that is no table."""
+    for option in ("truth", "group", "text"):
+        if getattr(options, option):
+            raise InputError(
+                f"{mention(option)} names a column of your own table; {name} has no columns."
+            )
+    if has_test_rows and options.folds is not None:
+        raise InputError(f"`--folds` is for your own data; {name} has test rows of its own.")
 
 
 @lru_cache
@@ -45,9 +71,12 @@ def _built_in(name: str) -> Dataset:
 
 
 @lru_cache(maxsize=2)
-def _from_path(path: Path, label_column: str | None, *_file_version: int) -> Dataset:
-    if path.is_dir():
-        return idx.idx_dataset(str(path), path)
-    from longtail.experiments.datasets.own import own_dataset  # brings in the file readers
+def _from_idx(folder: Path, _version: int) -> Dataset:
+    return idx.idx_dataset(str(folder), folder)
 
-    return own_dataset(path, label_column)
+
+@lru_cache(maxsize=2)
+def _from_file(path: Path, options: DataOptions, *_version: int) -> Dataset:
+    from longtail.experiments.datasets.own import from_file
+
+    return from_file(path, options)

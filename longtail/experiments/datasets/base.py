@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from typing import Literal
 
 import numpy as np
@@ -16,19 +17,60 @@ RATIO_STOPS = (1, 2, 5, 10, 20, 50, 100, 200, 500)
 Move = Literal["shift", "mirror", "turn"]
 
 
+@dataclass(frozen=True)
+class DataOptions:
+    """What a user says about their own data, as the options of the same names."""
+
+    truth: str | None = None
+    group: str | None = None
+    text: tuple[str, ...] = ()
+    folds: int | None = None
+
+
+@dataclass(frozen=True)
+class Photo:
+    """An image's file, for a backbone to read at more than a thumbnail's size."""
+
+    path: Path
+    digest: bytes
+    side: int
+
+
 @dataclass(frozen=True, eq=False)
 class Rows:
     features: Array
     """(rows, width), float32"""
     truth: Array
     groups: Array | None = None
+    texts: Array | None = None
+    """Free text, which `features` does not cover yet."""
+    photos: Array | None = None
+    """The `Photo` that each row of `features` is a thumbnail of."""
+    places: Array | None = None
+    """Where each row is in the user's own data."""
 
 
 @dataclass(frozen=True, eq=False)
 class Split:
     train: Rows
-    validation: Rows
+    validation: Rows | None
     test: Rows
+
+    @property
+    def parts(self) -> dict[str, Rows]:
+        named = {"train": self.train, "validation": self.validation, "test": self.test}
+        return {name: rows for name, rows in named.items() if rows}
+
+
+@dataclass(frozen=True, eq=False)
+class Folds:
+    """Cross-validation: each row is tested once, by a model that was trained on the other folds."""
+
+    count: int
+    truth: Array
+    groups: Array | None
+    draw: Callable[[int, tuple[int, ...], int], Split]
+    """As `Dataset.draw`, with a fold first. That fold is the test rows."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +78,7 @@ class Dataset:
     """It can be pickled, which is how it reaches a cluster's workers."""
 
     name: str
-    """A built-in name or an absolute path: with `label_column`, enough to load it again."""
+    """A built-in name or an absolute path: with `options`, enough to load it again."""
     label: str
     content: str
     """Identifies the data in a run's key, wherever the data is stored."""
@@ -46,16 +88,28 @@ class Dataset:
     supply: tuple[int, ...]
     """The most training rows that each class can give."""
     draw: Callable[[tuple[int, ...], int], Split]
-    """Rows for given class counts and a seed. Validation and test rows depend on neither."""
+    """Rows for given class counts and a seed. Validation and test rows depend on neither.
+
+    With `folds`, this is only for showing the test rows, which are all of them.
+    """
     preferred_ratio: float | None = None
     image_shape: tuple[int, ...] | None = None
     moves: tuple[Move, ...] = ()
     """Changes to an image that keep its label."""
-    has_text_features: bool = False
-    label_column: str | None = None
+    image_side: int | None = None
+    """The median size in pixels of the photos, if its rows are thumbnails."""
+    has_categories: bool = False
+    has_texts: bool = False
+    options: DataOptions = DataOptions()
+    folds: Folds | None = None
     notes: tuple[Note, ...] = ()
     feature_bytes: int = 0
     """Roughly the size of all its rows as float32 features. Small datasets leave it out."""
+
+    @property
+    def has_pictures(self) -> bool:
+        """Whether its rows are flat images, and not volumes."""
+        return self.image_shape is not None and len(self.image_shape) <= 3
 
     @property
     def min_ratio(self) -> float:
@@ -76,6 +130,10 @@ class Dataset:
         """The slider's ratios: the natural one, then each standard stop that the data allows."""
         thinner = (stop for stop in RATIO_STOPS if self.min_ratio * 1.02 < stop <= self.max_ratio)
         return (self.min_ratio, *thinner)
+
+    def tested_rows(self) -> Rows:
+        # Test rows are the same whatever is trained on, so the fewest training rows will do.
+        return self.draw(self.counts(self.stops[-1]), 0).test
 
     def counts(self, ratio: float, shuffle: int = 0, fixed_total: bool = False) -> tuple[int, ...]:
         """Training rows a class. Each step down the frequency order thins by the same factor."""

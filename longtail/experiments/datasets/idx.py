@@ -184,6 +184,10 @@ def idx_dataset(name: str, folder: Path) -> Dataset:
     )
 
 
+def holds_idx(folder: Path) -> bool:
+    return any(_find(folder, file) for file in FILES)
+
+
 def _find(folder: Path, file: str) -> Path | None:
     names = (file, f"{file}.gz", file.replace("-idx", ".idx"))
     return next((folder / name for name in names if (folder / name).is_file()), None)
@@ -192,7 +196,7 @@ def _find(folder: Path, file: str) -> Path | None:
 def _read(folder: Path, file: str) -> Array:
     path = _find(folder, file)
     if path is None:
-        raise InputError(f"{folder} is a folder, so it should hold IDX files, but has no {file}.")
+        raise InputError(f"{folder} holds IDX files, but has no {file}.")
     try:
         data = path.read_bytes()
         if data[:2] == b"\x1f\x8b":

@@ -1,6 +1,7 @@
 """The user's own labelled data: split first, then preprocess on the training rows alone."""
 
 import hashlib
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -8,56 +9,89 @@ import numpy as np
 import pandas as pd
 
 from longtail.errors import InputError
-from longtail.experiments.datasets.base import Dataset, Rows, Split, pick_rows
-from longtail.experiments.streams import stream
+from longtail.experiments import splitting
+from longtail.experiments.datasets.base import DataOptions, Dataset, Folds, Rows, Split, pick_rows
+from longtail.experiments.datasets.photos import read_photos
+from longtail.experiments.splitting import TEST, TRAIN, VALIDATION, Units
 from longtail.notes import Note
 from longtail.predictions import Array
 from longtail.readers.formats.containers import RawFile
 from longtail.readers.labelled import Labelled, read_labelled
-from longtail.text import count, quoted
+from longtail.readers.photos import Listing
+from longtail.text import quoted
 
-TRAIN, VALIDATION, TEST = range(3)
-VALIDATION_SHARE, TEST_SHARE = 0.15, 0.25
 MAX_CATEGORIES = 50
 
 
-def own_dataset(path: Path, label_column: str | None) -> Dataset:
+def from_file(path: Path, options: DataOptions) -> Dataset:
     file = RawFile.from_path(path)
-    data = read_labelled(file, label_column)
-    duplicates = _duplicate_groups(data)
-    side = _assign_sides(data.truth, duplicates)
-    width = len(data.classes)
-    counts = tuple(np.bincount(data.truth[side == TRAIN], minlength=width).tolist())
-    tested = np.bincount(data.truth[side == TEST], minlength=width)
-    if np.count_nonzero(tested) < 2:
-        raise InputError(
-            f"{file.name}: at least two classes need three or more distinct rows, "
-            f"so that some can be held out for testing."
-        )
+    data = read_labelled(file, options.truth, options.group, options.text)
+    content = f"own/1/{hashlib.sha256(file.data).hexdigest()}/{data.label_name}"
+    if data.text_names:
+        content += f"/text={list(data.text_names)}"
+    if data.group_name:
+        content += f"/group={data.group_name!r}"
+    return _dataset(path, content, options, data)
 
-    notes = list(data.notes)
-    if repeats := len(duplicates) - int(duplicates.max()) - 1:
-        message = f"Repeats of another row ({count(repeats, 'row')}) stay on its side of the split."
-        notes.append(Note("duplicate_rows", message))
-    if not tested.all():
-        tiny = quoted(np.array(data.classes)[tested == 0])
-        notes.append(Note("too_small_to_score", f"Trained on but too small to score: {tiny}."))
-    digest = hashlib.sha256(file.data).hexdigest()
+
+def from_folder(folder: Path, listing: Listing, options: DataOptions) -> Dataset:
+    data, photos, digest = read_photos(folder, listing)
+    return _dataset(folder, f"photos/1/{digest}", options, data, photos)
+
+
+def _dataset(
+    path: Path, content: str, options: DataOptions, data: Labelled, photos: Array | None = None
+) -> Dataset:
+    units = splitting.find_units(data.truth, _alike(data), data.groups)
+    rows = _OwnRows(data, units, photos)
+    notes = [*data.notes, *units.notes]
+    if units.huge_blocks_parted:
+        content += "/huge blocks parted"
+    if options.folds is None:
+        side = splitting.assign_sides(data.truth, units.of_row)
+        notes += _check_sides(path, data, side)
+        trained_on = data.truth[side == TRAIN]
+        draw, folds = partial(rows.of_sides, side), None
+    else:
+        notes += splitting.check_folds(data.classes, data.truth, units.of_row, options.folds)
+        content += f"/folds={options.folds}"
+        trained_on = data.truth
+        folds = Folds(options.folds, data.truth, units.of(), partial(rows.of_fold, options.folds))
+        draw = partial(rows.of_sides, None)
+    counts = tuple(np.bincount(trained_on, minlength=len(data.classes)).tolist())
     return Dataset(
         name=str(path),
         label=path.name,
-        content=f"own/1/{digest}/{data.label_name}",
+        content=content,
         classes=data.classes,
         full_counts=counts,
         supply=counts,
-        draw=partial(_draw, data, side, duplicates),
+        draw=draw,
         image_shape=data.image_shape,
         moves=("shift",) if data.image_shape else (),
-        has_text_features=data.categories.shape[1] > 0,
-        label_column=label_column,
+        has_categories=data.categories.shape[1] > 0,
+        has_texts=data.texts is not None,
+        image_side=None if photos is None else int(np.median([photo.side for photo in photos])),
+        options=options,
+        folds=folds,
         notes=tuple(notes),
         feature_bytes=_feature_bytes(data),
     )
+
+
+def _check_sides(path: Path, data: Labelled, side: Array) -> list[Note]:
+    tested = np.bincount(data.truth[side == TEST], minlength=len(data.classes))
+    if np.count_nonzero(tested) < 2:
+        units = "distinct rows" if data.groups is None else "groups"
+        raise InputError(
+            f"{path}: at least two classes need three or more {units}, so that some can be held "
+            "out for testing."
+        )
+    notes = splitting.tilt_notes(data.classes, data.truth, side)
+    if not tested.all():
+        tiny = quoted(np.array(data.classes)[tested == 0])
+        notes.append(Note("too_small_to_score", f"Trained on but too small to score: {tiny}."))
+    return notes
 
 
 def _feature_bytes(data: Labelled) -> int:
@@ -65,47 +99,64 @@ def _feature_bytes(data: Labelled) -> int:
     return np.float32().nbytes * (data.numbers.size + len(data.truth) * one_hot_width)
 
 
-def _duplicate_groups(data: Labelled) -> Array:
+def _alike(data: Labelled) -> Array:
     """One number for each distinct row of features, whatever its label or id."""
-    frame = pd.DataFrame(np.column_stack([data.numbers + 0.0, data.categories]))
-    return np.asarray(pd.factorize(pd.util.hash_pandas_object(frame, index=False))[0])
+    frame = pd.DataFrame(data.numbers + 0)  # which turns -0 into 0
+    frame = frame.join(pd.DataFrame(data.categories).add_prefix("category "))
+    if data.texts is not None:
+        frame["text"] = [text.casefold() for text in data.texts]
+    return splitting.same_rows(frame)
 
 
-def _assign_sides(labels: Array, duplicates: Array) -> Array:
-    """Split each class's distinct rows. Rows that disagree on a label go with the rarest."""
-    rarest_first = np.argsort(np.bincount(labels)[labels], kind="stable")
-    group_label = labels[rarest_first[np.unique(duplicates[rarest_first], return_index=True)[1]]]
-    side = np.full(len(group_label), TRAIN)
-    for label in np.unique(group_label):
-        groups = stream(0, f"split {label}").permutation(np.flatnonzero(group_label == label))
-        if len(groups) >= 3:
-            tested = max(1, round(TEST_SHARE * len(groups)))
-            side[groups[:tested]] = TEST
-            side[groups[tested:][: max(1, round(VALIDATION_SHARE * len(groups)))]] = VALIDATION
-    return side[duplicates]
+@dataclass(frozen=True, eq=False)
+class _OwnRows:
+    data: Labelled
+    units: Units
+    photos: Array | None
 
+    def of_sides(self, side: Array | None, counts: tuple[int, ...], seed: int) -> Split:
+        """With no sides, as under folds, every row is a test row."""
+        if side is None:
+            every_row = np.arange(len(self.data.truth))
+            whole = self._rows(_preprocess(self.data, every_row), every_row)
+            return Split(whole, None, whole)
+        pool = np.flatnonzero(side == TRAIN)
+        train = pool[pick_rows(self.data.truth[pool], counts, seed)]
+        return self._split(train, np.flatnonzero(side == VALIDATION), np.flatnonzero(side == TEST))
 
-def _draw(
-    data: Labelled, side: Array, duplicates: Array, counts: tuple[int, ...], seed: int
-) -> Split:
-    pool = np.flatnonzero(side == TRAIN)
-    train = pool[pick_rows(data.truth[pool], counts, seed)]
-    features = _preprocess(data, train)
+    def of_fold(self, folds: int, fold: int, counts: tuple[int, ...], seed: int) -> Split:
+        """Each seed deals its own folds. A class is thinned as `counts` thins the whole of it."""
+        truth = self.data.truth
+        in_fold = splitting.assign_folds(truth, self.units.of_row, folds, seed) == fold
+        pool = np.flatnonzero(~in_fold)
+        kept_share = np.array(counts) / np.bincount(truth)
+        wanted = np.maximum(1, np.rint(kept_share * np.bincount(truth[pool], None, len(counts))))
+        train = pool[pick_rows(truth[pool], tuple(wanted.astype(int)), seed)]
+        return self._split(train, None, np.flatnonzero(in_fold))
 
-    def held_out(which: int) -> Rows:
-        groups = pd.factorize(duplicates[side == which])[0]
-        repeated = groups.max() + 1 < len(groups)
-        return Rows(
-            features[side == which], data.truth[side == which], groups if repeated else None
+    def _split(self, train: Array, validation: Array | None, test: Array) -> Split:
+        features = _preprocess(self.data, train)
+        return Split(
+            self._rows(features, train, held_out=False),
+            None if validation is None else self._rows(features, validation),
+            self._rows(features, test),
         )
 
-    return Split(Rows(features[train], data.truth[train]), held_out(VALIDATION), held_out(TEST))
+    def _rows(self, features: Array, chosen: Array, held_out: bool = True) -> Rows:
+        return Rows(
+            features[chosen],
+            self.data.truth[chosen],
+            groups=self.units.of(chosen) if held_out else None,
+            texts=None if self.data.texts is None else self.data.texts[chosen],
+            photos=None if self.photos is None else self.photos[chosen],
+            places=chosen,
+        )
 
 
 def _preprocess(data: Labelled, train: Array) -> Array:
     """Every row's features, by steps that have seen only the rows in `train`."""
     if data.image_shape:
-        brightest = np.abs(data.numbers[train]).max() or 1.0
+        brightest = np.float32(np.abs(data.numbers[train]).max() or 1.0)
         return np.asarray(data.numbers / brightest, dtype=np.float32)
 
     from sklearn.impute import SimpleImputer
@@ -124,4 +175,4 @@ def _preprocess(data: Labelled, train: Array) -> Array:
         for step, block in ((scale, data.numbers), (encode, data.categories))
         if block.shape[1]
     ]
-    return np.hstack(blocks).astype(np.float32)
+    return np.hstack([np.empty((len(data.truth), 0)), *blocks]).astype(np.float32)

@@ -13,6 +13,7 @@ const SKELETON = `
   </div>
   <div class="stage"><div class="chart"></div></div>
   <div class="cases"><span>← not flagged</span><div class="window"><div class="strip"></div></div><span>flagged →</span></div>
+  <div class="texts"><div><span>← not flagged</span><ul></ul></div><div><span>flagged →</span><ul></ul></div></div>
   <div class="sheet"><table></table></div>
   <div class="small-print"></div>`;
 
@@ -56,7 +57,8 @@ class Live {
     this.frames = [];
     this.control?.set(control);
     this.find(".control").hidden = !control || control.kind === "line";
-    this.find(".cases").hidden = !cases;
+    this.find(".cases").hidden = !cases?.picture;
+    this.find(".texts").hidden = !cases?.texts.length;
     // The longest sentence keeps its room, so that nothing below moves under the hand.
     this.find(".speech").dataset.longest = view.longest ?? "";
   }
@@ -64,7 +66,7 @@ class Live {
   loadCases(cases) {
     const strip = this.find(".strip");
     strip.replaceChildren();
-    if (!cases) return;
+    if (!cases?.picture) return;
     strip.style.backgroundImage = `url(${cases.picture})`;
     cases.names.forEach((name, index) => {
       add(strip, "i", cases.positive[index] ? "positive" : "").title = name;
@@ -110,7 +112,24 @@ class Live {
 
     if (frame.figure) this.drawNumbers(frame);
     this.find(".strip").style.translate = `calc(${-frame.below} * var(--side))`;
+    if (this.view.cases?.texts.length) this.drawTexts(this.view.cases, frame.below);
     this.drawSmallPrint(frame);
+  }
+
+  // Each list starts at the line and goes outwards.
+  drawTexts({ texts, names, positive, each_side }, below) {
+    this.root.querySelectorAll(".texts ul").forEach((list, flagged) => {
+      list.replaceChildren();
+      for (let away = 0; away < each_side; away++) {
+        const index = flagged ? below + away : below - 1 - away;
+        const item = add(list, "li");
+        if (texts[index] === undefined) continue; // an empty line keeps the room
+        item.className = positive[index] ? "positive" : "negative";
+        item.title = texts[index];
+        add(item, "b", "", names[index]);
+        add(item, "bdi", "", texts[index] || "(no text)");
+      }
+    });
   }
 
   drawNumbers({ tiles, confusion }) {

@@ -3,17 +3,18 @@
 import streamlit as st
 
 from longtail.experiments import links
-from longtail.experiments.datasets import BUILT_IN, Dataset
-from longtail.experiments.remedies import CORE, REMEDIES
+from longtail.experiments.datasets import BUILT_IN
+from longtail.experiments.remedies import REMEDIES
 from longtail.experiments.source import FileSource, NothingToShowError, Source, TrainedSource
 from longtail.experiments.spec import Experiment
 from longtail.panels import ratios
 from longtail.text import count, quoted, short_names, shorten
-from longtail.ui.controls import widgets
+from longtail.ui.controls import learners, widgets
 from longtail.ui.markup import markdown_safe
 from longtail.ui.state import datasets, server, uploads, url
 from longtail.ui.state.datasets import SERVED, UPLOADS
 from longtail.ui.state.source import FilesNeededError
+from longtail.wording.settings import for_page
 
 
 def choose_source(
@@ -21,8 +22,10 @@ def choose_source(
 ) -> Source:
     """Draw the sidebar. A link to data that is not here never falls back to other data."""
     name = datasets.current()
-    if name != "shapes":
-        url.put(dataset=name)  # so that the link says what it shows on any server
+    # So that the link says what it shows on any server.
+    learner = {} if name in (SERVED, UPLOADS) else learners.unsaid(url.query())
+    if name != "shapes" or learner:
+        url.put(dataset=name, **learner)
     with st.sidebar:
         _dataset_menu(name)
         source = _files() if name in (SERVED, UPLOADS) else _experiment(name)
@@ -31,7 +34,7 @@ def choose_source(
                 _ratio(source.experiment)
         with st.container():
             if source.experiment and with_remedies:
-                _remedy_pills("Remedies", CORE, source.names)
+                _remedy_pills("Remedies", _usual(source.experiment), source)
         with st.container():
             if with_model and len(source.names) > 1:
                 names = dict(zip(source.names, short_names(source.names, 22), strict=True))
@@ -39,11 +42,11 @@ def choose_source(
                 widgets.menu("model", "Model on this page", names, model, widgets.setter("model"))
         if source.experiment:
             with st.expander("Advanced"):
-                _advanced(source.experiment.dataset, source.names, with_remedies)
+                _advanced(source, with_remedies)
                 if with_seed:
                     seeds = {str(seed): f"seed {seed}" for seed in source.experiment.seeds}
                     seed = url.choice("seed", seeds, next(iter(seeds)))
-                    widgets.menu("seed", "Network to ship", seeds, seed, widgets.setter("seed"))
+                    widgets.menu("seed", "Run to ship", seeds, seed, widgets.setter("seed"))
     return source
 
 
@@ -74,7 +77,7 @@ def _experiment(name: str) -> Source:
             f"This server has no dataset {quoted([name])}. Choose one in the sidebar."
         )
     experiment = links.experiment_from(url.query(), start)
-    names = links.chosen_remedies(url.query(), experiment.dataset)
+    names = links.chosen_remedies(url.query(), experiment)
     return TrainedSource(experiment, names, server.current().store)
 
 
@@ -88,21 +91,31 @@ def _ratio(experiment: Experiment) -> None:
         help="Training rows of the commonest class for each one of the rarest.",
     )
     counts = experiment.counts
-    total = count(sum(counts), "training row")
+    total = ratios.rows_text(experiment)
     st.caption(f"{total}: {max(counts):,} down to {min(counts):,} a class")
 
 
-def _remedy_pills(label: str, offered: tuple[str, ...], chosen: list[str]) -> None:
+def _usual(experiment: Experiment) -> tuple[str, ...]:
+    return experiment.learner.usual_remedies(experiment.dataset)
+
+
+def _remedy_pills(label: str, offered: tuple[str, ...], source: Source) -> None:
+    assert source.experiment
+    chosen, usual = source.names, _usual(source.experiment)
+
     def changed(picked: list[str]) -> None:
         kept = [name for name in REMEDIES if name in (picked if name in offered else chosen)]
-        url.put(remedies=None if tuple(kept) == CORE else ",".join(kept))
+        url.put(remedies=None if tuple(kept) == usual else ",".join(kept))
 
     shown = [name for name in chosen if name in offered]
     ideas = "  \n".join(f"**{name}**: {REMEDIES[name].idea}" for name in offered)
     widgets.pills(label, label, {name: name for name in offered}, shown, changed, help=ideas)
 
 
-def _advanced(dataset: Dataset, chosen: list[str], with_remedies: bool) -> None:
+def _advanced(source: Source, with_remedies: bool) -> None:
+    assert source.experiment
+    experiment, dataset = source.experiment, source.experiment.dataset
+    learners.choose(experiment)
     natural = dataset.min_ratio > 1
     widgets.toggle(
         "shuffle",
@@ -120,10 +133,9 @@ def _advanced(dataset: Dataset, chosen: list[str], with_remedies: bool) -> None:
         help="The same number of rows at every ratio, to tell imbalance from scarcity.",
     )
     if with_remedies:
-        further = [remedy for name, remedy in REMEDIES.items() if name not in CORE]
-        reasons = {remedy.id: remedy.unsuitable(dataset) for remedy in further}
-        _remedy_pills("Further remedies", tuple(n for n in reasons if not reasons[n]), chosen)
-        for reason in filter(None, reasons.values()):
-            st.caption(markdown_safe(reason))
+        usual = _usual(experiment)
+        reasons = {name: experiment.refusal(name) for name in REMEDIES if name not in usual}
+        _remedy_pills("Further remedies", tuple(n for n in reasons if not reasons[n]), source)
+        st.caption(markdown_safe(learners.refusals(experiment)))
     for note in dataset.notes:
-        st.caption(markdown_safe(note.message))
+        st.caption(markdown_safe(for_page(note.message)))

@@ -8,13 +8,14 @@ import streamlit as st
 
 from longtail.reports import cards, live
 from longtail.teaching import options
+from longtail.teaching.lessons import SECOND, second_lesson
 from longtail.teaching.steps import Step, on_its_data
 from longtail.ui.markup import asset
 from longtail.ui.state import datasets, server, url
 
 
 def _steps() -> tuple[Step, ...]:
-    return server.current().settings.lesson
+    return second_lesson() if url.get("lesson") == SECOND else server.current().settings.lesson
 
 
 def current_step() -> tuple[int, Step] | None:
@@ -22,8 +23,13 @@ def current_step() -> tuple[int, Step] | None:
     return None if number is None else (int(number), _steps()[int(number) - 1])
 
 
-def step_query(number: int) -> dict[str, list[str]]:
-    """A step's link sets every control: what it does not name goes back to the default."""
+def step_query(number: int, second: bool = False) -> dict[str, list[str]]:
+    """A step's link sets every control: what it does not name goes back to the default.
+
+    It is of the lesson under way, unless `second` asks for that one.
+    """
+    if second or url.get("lesson") == SECOND:
+        return second_lesson()[number - 1].query | {"lesson": [SECOND], "step": [str(number)]}
     return _steps()[number - 1].query | {"step": [str(number)]}
 
 
@@ -55,7 +61,7 @@ def clicker(card: cards.Card) -> None:
 
 def present(number: int, step: Step, page: str) -> bool:
     """Draw the lesson's bar. Returns whether the page's data is what the step asks about."""
-    fits = on_its_data(step, page, url.query(), datasets.usual())
+    fits = on_its_data(step, page, url.query(), datasets.usual(), server.current().settings.start)
     if not url.flag("reveal"):
         clicker(cards.asking(_steps(), number, server.current().settings.start))
     else:

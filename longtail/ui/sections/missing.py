@@ -2,11 +2,15 @@
 
 import streamlit as st
 
+from longtail.errors import InputError
+from longtail.experiments.backbones import BackboneNotHereError, NoExtraError, download_backbone
 from longtail.experiments.datasets import idx
+from longtail.experiments.links import listed
+from longtail.experiments.whatif import WITH_BACKBONE
 from longtail.text import quoted
 from longtail.ui.markup import markdown_safe
 from longtail.ui.sections import parts
-from longtail.ui.state import datasets, receiving, server, uploads
+from longtail.ui.state import datasets, receiving, server, uploads, url
 
 
 def uploader() -> None:
@@ -70,3 +74,28 @@ def download(message: str) -> None:
             name, lambda file, done, total: bar.progress(done / total if total else 0.0, file)
         )
         st.rerun()
+
+
+def backbone(error: BackboneNotHereError | NoExtraError) -> None:
+    """Only a suggested model can be missing, so no visitor chooses what is downloaded."""
+    parts.title("Borrowed features need a pretrained model")
+    st.info(markdown_safe(error.message))
+    with st.container(horizontal=True):
+        name = error.name if isinstance(error, BackboneNotHereError) else None
+        may_download = name is not None and server.current().settings.train
+        asked = may_download and st.button(f"Download {name}", type="primary")
+        st.button("Go on without them", on_click=_without_borrowed_features)
+    if name and asked:
+        try:
+            with st.spinner("Downloading from Hugging Face…", show_time=True):
+                download_backbone(name)
+        except InputError as failure:
+            parts.error(failure.message)
+        else:
+            st.rerun()
+
+
+def _without_borrowed_features() -> None:
+    also = ",".join(listed(url.query(), "also") - {WITH_BACKBONE}) or None
+    learner = None if url.flag("borrowed") else url.get("learner") or None
+    url.put(borrowed="0", learner=learner, also=also)

@@ -1,10 +1,13 @@
 """Asking for training, and showing how it is going."""
 
+import shlex
 import uuid
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import streamlit as st
 
+from longtail.experiments.learners import usual_learner
 from longtail.experiments.links import OWN, dataset_id
 from longtail.experiments.queue import JobQueue
 from longtail.experiments.source import TrainedSource
@@ -70,15 +73,33 @@ def _learning(queue: JobQueue, spec: RunSpec) -> None:
         panel = learning.so_far(spec, step, job.recall[spec.key])
     else:
         panel = learning.so_far(spec, 0, None)
+    if not job and (embedded := _embedded(queue)) and spec.backbone:
+        panel = replace(panel, answer=learning.embedding_sentence(*embedded))
     parts.answer(panel.answer)
     live.chart(panel, 0, "learning")
 
 
+def _embedded(queue: JobQueue) -> tuple[int, int] | None:
+    return next((job.embedded for job in queue.running if job.embedded), None)
+
+
 def _command(missing: Sequence[RunSpec]) -> str:
-    """The command that trains these runs. A path on the server is not for visitors to see."""
+    """The command that trains the first of these runs, and those of its learner.
+
+    A path on the server is not for visitors to see.
+    """
     experiment: Experiment = st.session_state["source"].experiment
+    learner, backbone = missing[0].learner, missing[0].backbone
+    missing = [spec for spec in missing if (spec.learner, spec.backbone) == (learner, backbone)]
     dataset = "PATH" if dataset_id(experiment.dataset) == OWN else experiment.dataset.name
     options = [f"--dataset {dataset}", f"--ratio {experiment.ratio:.4g}"]
+    if backbone:
+        options.append(f"--backbone {'FOLDER' if backbone.is_folder else backbone.name}")
+    options += [f"--learner {learner.id}"] * (learner is not usual_learner(bool(backbone)))
+    given = experiment.dataset.options
+    pairs = [("truth", given.truth), ("group", given.group), ("folds", given.folds)]
+    pairs += [("text", name) for name in given.text]
+    options += [f"--{option} {shlex.quote(str(value))}" for option, value in pairs if value]
     if any((spec.counts, spec.steps) != (experiment.counts, experiment.steps) for spec in missing):
         options.append("--remedy plain --what-if")
     else:
@@ -140,6 +161,7 @@ def _prefetch(queue: JobQueue, source: TrainedSource) -> None:
     setting = (
         experiment.dataset.content,
         experiment.remedies,
+        experiment.quick,
         experiment.shuffle,
         experiment.fixed_total,
     )
@@ -175,7 +197,10 @@ def _status(
             furthest = min(1.0, max(begun.values(), default=0.0))
             st.progress(furthest, f"Other ratios: {count(queue.prefetching, 'run')} to go")
         devices = " and ".join(queue.devices)
-        st.caption(markdown_safe(f"Training on {devices}" if devices else "Starting torch…"))
+        doing = f"Training on {devices}" if devices else "Starting torch…"
+        if embedded := _embedded(queue):
+            doing = f"Embedding: {embedded[0]:,} of {count(embedded[1], 'row')}"
+        st.caption(markdown_safe(doing))
     if st.button(
         "Resume training" if paused else "Pause training",
         icon=f":material/{'play_arrow' if paused else 'pause'}:",

@@ -14,10 +14,11 @@ import streamlit as st
 from longtail.errors import InputError
 from longtail.experiments.backlog import Stage
 from longtail.experiments.datasets import load_dataset
+from longtail.experiments.location import default_root
 from longtail.experiments.processes import LocalCrew
 from longtail.experiments.queue import JobQueue
 from longtail.experiments.spec import Experiment
-from longtail.experiments.store import Store, default_root
+from longtail.experiments.store import Store
 from longtail.predictions import Comparison
 from longtail.readers.files import ReadFile
 from longtail.teaching.lessons import load_lesson

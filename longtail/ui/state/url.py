@@ -12,7 +12,7 @@ from longtail.analysis.decisions.address import Query, last, read_address
 from longtail.analysis.decisions.request import Request
 
 Value = str | float | Sequence[str] | None
-ONLY_ON_THEIR_PAGE = ("step", "reveal", "open")
+ONLY_ON_THEIR_PAGE = ("step", "reveal", "open", "lesson")
 
 
 def query() -> Query:
@@ -44,7 +44,7 @@ def put(**changes: Value) -> None:
     With no changes, this only undoes the lag of the browser's copy.
     """
     browser = _in_browser()
-    if browser.get("step") != query().get("step"):
+    if any(browser.get(name) != query().get(name) for name in ("step", "lesson")):
         return  # the lesson has moved on, and this edit was meant for the step before
     new = {**query(), "reveal": browser.get("reveal", [])}  # only the browser reveals an answer
     for name, value in changes.items():

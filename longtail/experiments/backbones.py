@@ -1,0 +1,173 @@
+"""Finding, fetching and identifying a pretrained model. `training/embedding.py` runs it."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Literal
+
+from longtail.errors import InputError
+from longtail.experiments.datasets import Dataset
+
+Inputs = Literal["images", "text"]
+SUGGESTED: dict[Inputs, str] = {
+    "images": "facebook/dinov2-small",
+    "text": "sentence-transformers/all-MiniLM-L6-v2",
+}
+EMBEDDING_VERSION = 1
+"""Raise this when a change to Longtail's own preprocessing or pooling would alter an embedding."""
+WEIGHTS = "model*.safetensors"
+FILES = ("*.json", "*.txt", "*.model", WEIGHTS)
+"""Weights, settings and vocabularies. No code and no pickle is fetched, or is part of the key."""
+SIGNS: dict[Inputs, tuple[str, ...]] = {
+    "images": ("preprocessor_config.json",),
+    "text": ("tokenizer.json", "tokenizer_config.json", "vocab.txt", "vocab.json"),
+}
+
+
+class NoExtraError(InputError):
+    """transformers is not installed."""
+
+
+class BackboneNotHereError(InputError):
+    """It is no folder, and has not been downloaded."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(
+            f"{name} is not on this machine. Download it with `longtail download {name}`."
+        )
+        self.name = name
+
+
+@dataclass(frozen=True)
+class Backbone:
+    name: str
+    """Its name at Hugging Face, or its folder's absolute path."""
+    folder: Path
+    digest: str
+    """Of its weights and its preprocessing, wherever they are stored."""
+    takes: tuple[Inputs, ...]
+
+    @property
+    def is_folder(self) -> bool:
+        return self.name == str(self.folder)
+
+    @property
+    def label(self) -> str:
+        """A path on the server is not for visitors to see."""
+        return self.folder.name if self.is_folder else self.name
+
+    def unsuitable(self, dataset: Dataset) -> str | None:
+        inputs = inputs_of(dataset)
+        if inputs is None:
+            return nothing_to_embed(dataset)
+        if inputs not in self.takes:
+            return (
+                f"{self.label} is not a model for {inputs}, which {dataset.label} holds. Try "
+                f"`--backbone {SUGGESTED[inputs]}`."
+            )
+        return None
+
+
+def inputs_of(dataset: Dataset) -> Inputs | None:
+    if dataset.has_texts:
+        return "text"
+    return "images" if dataset.has_pictures else None
+
+
+def nothing_to_embed(dataset: Dataset) -> str:
+    return f"Borrowed features are of images or free text, and {dataset.label} has neither."
+
+
+def _check_extra() -> None:
+    if find_spec("transformers"):
+        return
+    raise NoExtraError(
+        "Borrowed features need transformers, which is the extra longtail[pretrained]. In "
+        'Longtail\'s folder, run `make pretrained`, or else pip install -e ".[pretrained]"'
+    )
+
+
+def find_backbone(name: str) -> Backbone:
+    """From a folder, or from what has been downloaded. This never uses the network."""
+    _check_extra()
+    folder = Path(name).expanduser()
+    if name and folder.is_dir():
+        folder = folder.resolve()
+        name = str(folder)
+    else:
+        folder = _snapshot(name, fetch=False)
+    files = sorted({file for pattern in FILES for file in folder.glob(pattern) if file.is_file()})
+    if not (folder / "config.json").is_file():
+        raise InputError(f"{name} has no config.json, so it is not a model for transformers.")
+    if not any(folder.glob(WEIGHTS)):
+        raise InputError(
+            f"{name} has no model.safetensors. Other formats can run code, and are never loaded."
+        )
+    takes = [kind for kind, signs in SIGNS.items() if any(file.name in signs for file in files)]
+    versions = tuple((file, file.stat().st_mtime_ns, file.stat().st_size) for file in files)
+    return Backbone(name, folder, _digest(versions), tuple(takes))
+
+
+def backbone_for(dataset: Dataset, offered: Backbone | None) -> Backbone:
+    """The one on offer if it suits, and else the suggested one. No visitor can name another."""
+    if offered and not offered.unsuitable(dataset):
+        return offered
+    inputs = inputs_of(dataset)
+    assert inputs
+    return _suggested(inputs)
+
+
+@cache
+def _suggested(inputs: Inputs) -> Backbone:
+    return find_backbone(SUGGESTED[inputs])
+
+
+def download_backbone(name: str) -> Backbone:
+    _check_extra()
+    _snapshot(name, fetch=True)
+    return find_backbone(name)
+
+
+def _snapshot(name: str, fetch: bool) -> Path:
+    from huggingface_hub import errors, snapshot_download
+
+    try:
+        return Path(
+            snapshot_download(
+                name,
+                allow_patterns=list(FILES),
+                ignore_patterns="*/*",
+                local_files_only=not fetch,
+            )
+        )
+    except errors.HFValidationError as error:
+        raise InputError(
+            f"'{name}' is neither a folder nor a model's name, such as {SUGGESTED['images']}."
+        ) from error
+    except errors.RepositoryNotFoundError as error:
+        raise InputError(
+            f"There is no folder '{name}', and Hugging Face offers no such model. Check the "
+            "name. A private or gated model needs `hf auth login` first."
+        ) from error
+    except Exception as error:  # the HTTP library's errors come through as they are
+        if not fetch:
+            raise BackboneNotHereError(name) from error
+        raise InputError(
+            f"Could not download {name} ({type(error).__name__}). Check its name and the network. "
+            "Without a network, copy the model's folder from another machine, and give that as "
+            "`--backbone FOLDER`."
+        ) from error
+
+
+@lru_cache(maxsize=8)
+def _digest(versions: tuple[tuple[Path, int, int], ...]) -> str:
+    digest = hashlib.sha256(f"embedding/{EMBEDDING_VERSION}".encode())
+    for path, _modified, _size in versions:
+        try:
+            with path.open("rb") as file:
+                digest.update(path.name.encode() + hashlib.file_digest(file, "sha256").digest())
+        except OSError as error:
+            raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+    return digest.hexdigest()

@@ -1,0 +1,56 @@
+"""Which columns of a labelled table hold free text, and not categories or names."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from longtail.errors import InputError
+from longtail.predictions import Array
+from longtail.readers import headers
+from longtail.readers.formats.table import Column, Table, as_text
+from longtail.readers.options import OFF
+from longtail.text import UNSPACED
+
+TEXT_WORDS = {"text", "texts", "comment", "comments", "message", "review", "tweet", "post", "body",
+              "sentence", "title", "headline", "description", "content", "question", "query",
+              "utterance", "summary", "abstract", "note", "notes", "sms"}  # fmt: skip
+NAME_WORDS = {"name", "names", "address", "date", "time", "timestamp", "path", "url"}
+FEWEST_WORDS, FEWEST_IF_NAMED = 4, 1.5
+MOST_CATEGORIES = 50
+_WORD = re.compile(rf"[{UNSPACED}]{{1,2}}|\S*[^\W\d_]\S*")
+
+
+def free_text_columns(table: Table, columns: list[Column], named: Sequence[str]) -> list[Column]:
+    """Of `columns`: those that `--text` names or, if it names none, those that read like prose."""
+    if not named:
+        return [column for column in columns if _reads_like_prose(column)]
+    if list(named) == [OFF]:
+        return []
+    chosen = [table.find(name, "`--text`") for name in named]
+    for column in chosen:
+        if column not in columns:
+            raise InputError(f"`--text` names '{column.name}', which holds the labels or groups.")
+        if not column.is_text or column.numeric:
+            raise InputError(f"`--text` names '{column.name}', which holds numbers.")
+    return [column for column in columns if column in chosen]
+
+
+def _reads_like_prose(column: Column) -> bool:
+    if not column.is_text or column.numeric:
+        return False
+    texts = [text for text in column.sample.values.to_pylist() if text and text.strip()]
+    named_as_text = headers.says(column.name, TEXT_WORDS)
+    if not texts or (headers.says(column.name, NAME_WORDS) and not named_as_text):
+        return False
+    if column.distinct_count <= min(MOST_CATEGORIES, len(column) / 2):
+        return False
+    words = np.mean([len(_WORD.findall(text[:500])) for text in texts])
+    return bool(words >= (FEWEST_IF_NAMED if named_as_text else FEWEST_WORDS))
+
+
+def texts_in(columns: list[Column]) -> Array:
+    """Each row's cells as one text, with single spaces however the file was saved."""
+    cells = zip(*(as_text(column.values).to_pylist() for column in columns), strict=True)
+    texts = (" ".join(" ".join(filter(None, row)).split()) for row in cells)
+    return np.array(list(texts), dtype=object)

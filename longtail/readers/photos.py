@@ -1,0 +1,101 @@
+"""A folder with a subfolder of images for each class."""
+
+import os
+import unicodedata
+import warnings
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageOps
+
+from longtail.errors import InputError
+
+FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "AVIF", "PPM")
+"""Left to itself, Pillow would also hand PostScript to another program."""
+IMAGE_ENDINGS = {".jpg", ".jpeg", ".jfif", ".png", ".webp", ".gif", ".bmp", ".tif", ".tiff",
+                 ".avif", ".ppm", ".pgm", ".heic", ".heif", ".dng", ".cr2", ".dcm"}  # fmt: skip
+"""A file with such a name was meant as an image, so it is no stray if it cannot be read."""
+SPLIT_NAMES = {"train", "training", "val", "valid", "validation", "dev", "test", "testing"}
+LEFT_BY_PROGRAMS = ("__MACOSX", "__pycache__", "@eaDir")
+MOST_FILES = 200_000
+
+
+class UnreadableImageError(InputError):
+    """The file is damaged, too large, or no image in one of `FORMATS`."""
+
+
+@dataclass(frozen=True)
+class Listing:
+    """`files` maps each file in a class's folder to that class. `loose` files are in none."""
+
+    files: dict[Path, str]
+    loose: list[Path]
+    empty: list[str]
+    pooled: list[str]
+    """Folders such as `train` and `test`, whose own class folders were put together."""
+
+
+def list_folder(folder: Path) -> Listing:
+    subfolders, loose = _contents(folder)
+    pooled = [each.name for each in subfolders]
+    if subfolders and all(name.casefold() in SPLIT_NAMES for name in pooled):
+        splits = [_contents(each) for each in subfolders]
+        subfolders = [each for folders, _ in splits for each in folders]
+        loose += [file for _, files in splits for file in files]
+    else:
+        pooled = []
+    files: dict[Path, str] = {}
+    names = []
+    for subfolder in subfolders:
+        # macOS keeps accents and Hangul in parts, which nobody types.
+        readable = os.fsencode(subfolder.name).decode(errors="backslashreplace")
+        names.append(unicodedata.normalize("NFC", readable))
+        waiting, seen = [subfolder], set()
+        while waiting:
+            inner = waiting.pop()
+            if inner.resolve() not in seen:  # a link may lead round in a circle
+                seen.add(inner.resolve())
+                deeper, found = _contents(inner)
+                waiting += deeper
+                files |= dict.fromkeys(found, names[-1])
+            if len(files) > MOST_FILES:
+                raise InputError(f"{folder} has over {MOST_FILES:,} files. Use a sample of them.")
+    return Listing(files, loose, sorted(set(names) - set(files.values())), pooled)
+
+
+def _contents(folder: Path) -> tuple[list[Path], list[Path]]:
+    """Its folders and its files, without hidden ones."""
+    try:
+        paths = sorted(folder.iterdir())
+    except OSError as error:
+        raise InputError(f"Cannot read {folder}: {error.strerror}.") from error
+    shown = [p for p in paths if not p.name.startswith(".") and p.name not in LEFT_BY_PROGRAMS]
+    return [p for p in shown if p.is_dir()], [p for p in shown if p.is_file() or not p.exists()]
+
+
+def read_photo(path: Path, side: int) -> tuple[Image.Image, int]:
+    """The image upright, in RGB and squeezed into a square, and the longer side that it had."""
+    try:
+        with warnings.catch_warnings(action="ignore"), Image.open(path, formats=FORMATS) as image:
+            longer_side = max(image.size)
+            image.draft("RGB", (2 * side, 2 * side))  # a JPEG is then decoded at that size
+            ImageOps.exif_transpose(image, in_place=True)
+            return _small_rgb(image, side), longer_side
+    except Exception as error:  # each decoder has its own errors for damaged input
+        raise UnreadableImageError(f"{path} cannot be read as an image.") from error
+
+
+def _small_rgb(image: Image.Image, side: int) -> Image.Image:
+    """Colours are converted after shrinking where that is possible, to save a full-size copy."""
+    if image.mode.startswith(("I", "F")):  # Pillow's own conversion would clip these to white
+        values = np.asarray(image.convert("F").resize((side, side), Image.Resampling.BILINEAR))
+        white = 1 if image.mode == "F" and values.max() <= 1 else 255
+        white = 65_535 if image.mode.startswith("I") else white
+        grey = np.rint(255 * np.clip(values / white, 0, 1)).astype(np.uint8)
+        return Image.fromarray(grey).convert("RGB")
+    mode = "RGBA" if image.has_transparency_data else "RGB"
+    whole = image if image.mode == mode else image.convert(mode)
+    small = whole.resize((side, side), Image.Resampling.BICUBIC, reducing_gap=3)
+    white_page = Image.new("RGBA", small.size, "white")
+    return Image.alpha_composite(white_page, small.convert("RGBA")).convert("RGB")

@@ -1,0 +1,44 @@
+"""The scikit-learn learners. Their entries hold scores alone, since an estimator is a pickle."""
+
+import warnings
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from longtail.experiments.estimators import class_weights, training_rows
+from longtail.experiments.jobs import Parents
+from longtail.experiments.spec import RunSpec
+from longtail.experiments.streams import stream
+from longtail.predictions import Array
+from longtail.training.device import Device
+from longtail.training.fitted import Fitted, Load, Watcher
+
+NO_VOTES = 1e-6
+"""Stands for a probability of 0, as when no tree votes for a class. Its logit must be finite."""
+
+
+def train(
+    load: Load, _parents: Parents, _device: Device, watch: Watcher
+) -> Iterator[tuple[RunSpec, Fitted]]:
+    for spec, split in load:
+        watch([spec], 0, None)
+        rows = split.train
+        features, truth = training_rows(rows.features, rows.truth, spec.recipe, spec.seed)
+        weights = class_weights(truth, spec.recipe)
+        estimator = spec.learner.new_estimator(int(stream(spec.seed, "weights").integers(2**31)))
+        with warnings.catch_warnings(action="ignore"):  # of slow convergence, or many classes
+            estimator.fit(
+                features, truth, sample_weight=None if weights is None else weights[truth]
+            )
+        fitted = Fitted.of(split, partial(_logits, estimator, len(spec.counts)))
+        del estimator, features  # a forest can be most of the memory
+        yield spec, fitted
+
+
+def _logits(estimator: Any, classes: int, features: Any) -> Array:
+    chances = np.zeros((features.shape[0], classes))
+    chances[:, estimator.classes_] = estimator.predict_proba(features)
+    floor = min(NO_VOTES, chances[chances > 0].min())  # so that the order stays
+    return np.log(np.maximum(chances, floor)).astype(np.float32)

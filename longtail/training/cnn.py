@@ -1,0 +1,167 @@
+"""The CNN learner: an ordinary module, and one loop that reads from top to bottom."""
+
+import math
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import adaptive_avg_pool2d, linear, normalize
+
+from longtail.analysis.metrics.counts import ratio
+from longtail.experiments.datasets.base import Rows, Split
+from longtail.experiments.jobs import Parents
+from longtail.experiments.learners import CNN_BATCH, CNN_CHANNELS, CNN_HIDDEN, CNN_LARGEST_SIDE
+from longtail.experiments.spec import WEIGHT_DECAY, RunSpec
+from longtail.experiments.streams import stream
+from longtail.predictions import Array
+from longtail.training.data import draw_batches, pixel_maps, transform_rows
+from longtail.training.device import Device
+from longtail.training.fitted import Fitted, Load, Watcher
+from longtail.training.loop import checkpoint_steps
+from longtail.training.loss import StackedLoss
+
+ROWS_AT_ONCE = 512
+
+
+class Head(nn.Linear):
+    """The last layer. With a `cosine_scale`, it compares directions only."""
+
+    def __init__(self, classes: int, cosine_scale: float) -> None:
+        super().__init__(CNN_HIDDEN, classes)
+        self.cosine_scale = cosine_scale
+
+    def forward(self, features: Tensor) -> Tensor:  # (B, hidden) -> (B, K)
+        if self.cosine_scale:
+            return self.cosine_scale * linear(normalize(features), normalize(self.weight))
+        return super().forward(features)
+
+
+class SmallCNN(nn.Module):
+    """Two 3x3 convolutions, each with pooling, then one hidden layer and the head."""
+
+    def __init__(self, image_shape: tuple[int, ...], classes: int, cosine_scale: float = 0) -> None:
+        super().__init__()
+        height, width, colours = self.image_shape = (*image_shape, 1)[:3]
+        self.size = min(height, CNN_LARGEST_SIDE), min(width, CNN_LARGEST_SIDE)
+        first, second = CNN_CHANNELS
+        pooled_pixels = math.prod(math.ceil(side / 4) for side in self.size)
+        self.body = nn.Sequential(
+            nn.Conv2d(colours, first, 3, padding=1),
+            nn.MaxPool2d(2, ceil_mode=True),
+            nn.ReLU(),
+            nn.Conv2d(first, second, 3, padding=1),
+            nn.MaxPool2d(2, ceil_mode=True),
+            nn.ReLU(),
+            nn.Flatten(),
+            nn.Linear(second * pooled_pixels, CNN_HIDDEN),
+            nn.ReLU(),
+        )
+        self.head = Head(classes, cosine_scale)
+
+    def features(self, rows: Tensor) -> Tensor:  # (B, H * W * C) -> (B, hidden)
+        images = rows.view(-1, *self.image_shape).permute(0, 3, 1, 2)  # (B, C, H, W)
+        if images.shape[2:] != self.size:
+            images = adaptive_avg_pool2d(images, self.size)
+        hidden: Tensor = self.body(images)
+        return hidden
+
+    def forward(self, rows: Tensor) -> Tensor:  # (B, H * W * C) -> (B, K)
+        return self.head.forward(self.features(rows))
+
+
+def train(
+    load: Load, parents: Parents, device: Device, watch: Watcher
+) -> Iterator[tuple[RunSpec, Fitted]]:
+    for spec, split in load:
+        yield spec, _train_one(spec, split, parents, device, watch)
+
+
+def _train_one(
+    spec: RunSpec, split: Split, parents: Parents, device: Device, watch: Watcher
+) -> Fitted:
+    network = _initial_network(spec, parents).to(device.where)
+    apply = partial(_apply, where=device.where)
+    recall = None
+    if spec.recipe.head == "normalise":
+        network.head.weight.data = normalize(network.head.weight.data)
+        network.head.bias.data.zero_()
+    elif spec.recipe.head == "refit":
+        train_rows, test_rows = (
+            Rows(apply(network.features, rows.features), rows.truth)
+            for rows in (split.train, split.test)
+        )
+        recall = _learn(network.head, spec, train_rows, test_rows, device, watch)
+    else:
+        train_rows = transform_rows(split.train, spec.recipe.transform, spec.seed)
+        recall = _learn(network, spec, train_rows, split.test, device, watch)
+    weights = {name: part.cpu().contiguous().numpy() for name, part in network.state_dict().items()}
+    steps = [] if recall is None else checkpoint_steps(spec.own_steps)
+    return Fitted.of(split, partial(apply, network), weights, steps, recall)
+
+
+def _initial_network(spec: RunSpec, parents: Parents) -> SmallCNN:
+    """It is drawn on the CPU from the seed alone, so every remedy and device starts alike."""
+    assert spec.dataset.image_shape
+    with torch.random.fork_rng(devices=[]):
+        purpose = "head" if spec.parent else "weights"
+        torch.default_generator.manual_seed(int(stream(spec.seed, purpose).integers(2**31)))
+        network = SmallCNN(spec.dataset.image_shape, len(spec.counts), spec.recipe.cosine_scale)
+    if spec.parent:
+        inherited = {name: torch.tensor(part) for name, part in parents[spec.parent.key].items()}
+        fresh = network.head.state_dict(prefix="head.") if spec.recipe.head == "refit" else {}
+        network.load_state_dict(inherited | fresh)
+    # Rows hold their colours last, and convolutions are quicker that way too.
+    network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    return network
+
+
+def _learn(
+    module: nn.Module, spec: RunSpec, train: Rows, test: Rows, device: Device, watch: Watcher
+) -> Array:
+    """Train a module, and return its per-class test accuracy, (checkpoints, K)."""
+    where, recipe, steps, classes = device.where, spec.recipe, spec.own_steps, len(spec.counts)
+    inputs = torch.from_numpy(train.features).to(where)
+    labels = torch.from_numpy(train.truth).to(where, torch.int64)
+    draws = draw_batches(train.truth, recipe.balanced_sampling, steps, spec.seed, CNN_BATCH)
+    batches = torch.from_numpy(draws).to(where, torch.int64)  # (steps, B)
+    move = _random_moves(spec, where) if recipe.augment else lambda batch: batch
+    loss = StackedLoss([recipe], [np.bincount(train.truth, minlength=classes)], steps, where)
+    optimiser = torch.optim.AdamW(
+        module.parameters(), spec.learning_rate, weight_decay=WEIGHT_DECAY, fused=True
+    )
+
+    checkpoints, history = set(checkpoint_steps(steps)), []
+    for step, rows in enumerate(batches):
+        with torch.autocast(where.type, torch.bfloat16, enabled=device.bfloat16):
+            logits = module(move(inputs[rows]))  # (B, K)
+        optimiser.zero_grad()
+        loss(logits.float()[None], labels[rows][None], step).backward()  # type: ignore[no-untyped-call]
+        optimiser.step()
+        if step + 1 in checkpoints:
+            history.append(_recall(_apply(module, test.features, where), test.truth))
+            watch([spec], step + 1, history[-1][None])
+        else:
+            watch([spec], step + 1, None)
+    return np.stack(history)
+
+
+def _random_moves(spec: RunSpec, where: torch.device) -> Callable[[Tensor], Tensor]:
+    moves = pixel_maps(spec.dataset.image_shape or (), spec.dataset.moves)
+    maps = torch.from_numpy(moves).to(where, torch.int64)  # (variants, pixels)
+    random = stream(spec.seed, "moves")
+    return lambda batch: batch.gather(1, maps[random.integers(len(maps), size=len(batch))])
+
+
+@torch.no_grad()
+def _apply(function: Callable[[Tensor], Tensor], rows: Array, where: torch.device) -> Array:
+    """In float32."""
+    chunks = torch.split(torch.from_numpy(rows), ROWS_AT_ONCE)
+    return torch.cat([function(chunk.to(where)).cpu() for chunk in chunks]).numpy()
+
+
+def _recall(logits: Array, truth: Array) -> Array:
+    classes = logits.shape[1]
+    hits = np.bincount(truth, logits.argmax(axis=1) == truth, classes)
+    return ratio(hits, np.bincount(truth, minlength=classes)).astype(np.float32)

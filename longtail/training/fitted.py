@@ -1,0 +1,67 @@
+"""What every learner is given, and what it gives back."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from longtail.experiments.datasets.base import Split
+from longtail.experiments.jobs import Parents
+from longtail.experiments.spec import RunSpec
+from longtail.predictions import Array
+from longtail.training.device import Device
+
+SCORED_TRAIN_ROWS = 1000
+"""Training accuracy is measured on at most this many rows a class."""
+Load = list[tuple[RunSpec, Split]]
+"""Runs with their rows."""
+Watcher = Callable[[Sequence[RunSpec], int, Array | None], object]
+"""Called with the runs in training, the step and, at a checkpoint, their per-class test accuracy.
+
+It may raise to stop the fitting.
+"""
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    """The arrays of a cache entry."""
+
+    weights: dict[str, Array]
+    scores: dict[str, Array]
+
+    @classmethod
+    def of(
+        cls,
+        split: Split,
+        logits_of: Callable[[Array], Array],
+        weights: dict[str, Array] | None = None,
+        steps: Sequence[int] = (),
+        recall: Array | None = None,
+    ) -> "Fitted":
+        """`recall` is each class's test accuracy at each of `steps`."""
+        scores = {}
+        for name, rows in split.parts.items():
+            chosen = _some_of_each_class(rows.truth) if name == "train" else slice(None)
+            scores[f"{name}.logits"] = logits_of(rows.features[chosen])
+            scores[f"{name}.truth"] = rows.truth[chosen].astype(np.int32)
+            if rows.groups is not None:
+                scores[f"{name}.groups"] = rows.groups[chosen].astype(np.int32)
+        no_history = np.empty((0, scores["test.logits"].shape[1]), np.float32)
+        scores["history.steps"] = np.array(steps, np.int32)
+        scores["history.recall"] = no_history if recall is None else recall
+        return cls(weights or {}, scores)
+
+    @property
+    def diverged(self) -> bool:
+        logits = (array for name, array in self.scores.items() if name.endswith(".logits"))
+        return not all(np.isfinite(array).all() for array in logits)
+
+
+Trainer = Callable[[Load, Parents, Device, Watcher], Iterator[tuple[RunSpec, Fitted]]]
+"""A learner's training. `Parents` has the weights of every run that these build on."""
+
+
+def _some_of_each_class(truth: Array) -> Array:
+    return np.concatenate(
+        [np.flatnonzero(truth == label)[:SCORED_TRAIN_ROWS] for label in np.unique(truth)]
+    )

@@ -1,0 +1,109 @@
+"""The MLP learner. Runs of one shape train as one stack."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from torch import Tensor
+
+from longtail.experiments.datasets.base import Rows, Split
+from longtail.experiments.jobs import Parents
+from longtail.experiments.learners import HIDDEN
+from longtail.experiments.spec import RunSpec
+from longtail.experiments.streams import stream
+from longtail.predictions import Array
+from longtail.training.data import pixel_maps, transform_rows
+from longtail.training.device import Device
+from longtail.training.fitted import Fitted, Load, Watcher
+from longtail.training.loop import Member, checkpoint_steps, train_stack
+from longtail.training.network import (
+    Layers,
+    apply_network,
+    initial_layers,
+    layers_from_arrays,
+    layers_to_arrays,
+)
+
+
+@dataclass(frozen=True, eq=False)
+class _Prepared:
+    spec: RunSpec
+    split: Split
+    frozen: Layers
+    """The parent's layers below the one being trained."""
+    member: Member
+
+
+def train(
+    load: Load, parents: Parents, device: Device, watch: Watcher
+) -> Iterator[tuple[RunSpec, Fitted]]:
+    stacks = defaultdict(list)
+    parents_features: dict[str, tuple[Rows, Rows]] = {}
+    for spec, split in load:
+        if spec.parent is None:
+            run = _from_scratch(spec, split)
+        else:
+            inherited = layers_from_arrays(parents[spec.parent.key])
+            if spec.recipe.head == "normalise":
+                yield spec, _fitted(spec, split, _with_unit_head(inherited), device)
+                continue
+            if spec.parent.key not in parents_features:
+                parents_features[spec.parent.key] = _hidden_features(inherited, split, device)
+            head = initial_layers((HIDDEN[-1], len(spec.counts)), stream(spec.seed, "head"))
+            member = Member(head, spec.recipe, spec.seed, *parents_features[spec.parent.key])
+            run = _Prepared(spec, split, inherited[:-1], member)
+        width = run.member.train.features.shape[1]
+        stacks[spec.own_steps, width, spec.recipe.cosine_scale, spec.recipe.augment].append(run)
+    for runs in stacks.values():
+        yield from _train_stack(runs, device, watch)
+
+
+def _from_scratch(spec: RunSpec, split: Split) -> _Prepared:
+    dataset, recipe = spec.dataset, spec.recipe
+    widths = (split.train.features.shape[1], *HIDDEN, len(spec.counts))
+    layers = initial_layers(widths, stream(spec.seed, "weights"))
+    rows = transform_rows(split.train, recipe.transform, spec.seed)
+    moves = pixel_maps(dataset.image_shape or (), dataset.moves) if recipe.augment else None
+    return _Prepared(spec, split, [], Member(layers, recipe, spec.seed, rows, split.test, moves))
+
+
+def _hidden_features(layers: Layers, split: Split, device: Device) -> tuple[Rows, Rows]:
+    """The training and test rows, as the last layer sees them."""
+
+    def hidden(rows: Rows) -> Rows:
+        features = apply_network(layers, rows.features, device.where, features_only=True)
+        return Rows(features, rows.truth)
+
+    return hidden(split.train), hidden(split.test)
+
+
+def _with_unit_head(layers: Layers) -> Layers:
+    weight, bias = layers[-1]
+    return [*layers[:-1], (weight / np.linalg.norm(weight, axis=0), np.zeros_like(bias))]
+
+
+def _train_stack(
+    runs: Sequence[_Prepared], device: Device, watch: Watcher
+) -> Iterator[tuple[RunSpec, Fitted]]:
+    specs = [run.spec for run in runs]
+
+    def watch_stack(step: int, recall: Tensor | None) -> None:
+        watch(specs, step, None if recall is None else recall.cpu().numpy())
+
+    members = [run.member for run in runs]
+    steps, rate = specs[0].own_steps, specs[0].learning_rate
+    stack, history = train_stack(members, steps, rate, device, watch_stack)
+    histories = history.cpu().numpy().swapaxes(0, 1)
+    for run, layers, recall in zip(runs, stack.unstack(), histories, strict=True):
+        yield run.spec, _fitted(run.spec, run.split, run.frozen + layers, device, recall.copy())
+
+
+def _fitted(
+    spec: RunSpec, split: Split, layers: Layers, device: Device, recall: Array | None = None
+) -> Fitted:
+    scale = spec.recipe.cosine_scale
+    logits_of = partial(apply_network, layers, device=device.where, cosine_scale=scale)
+    steps = [] if recall is None else checkpoint_steps(spec.own_steps)
+    return Fitted.of(split, logits_of, layers_to_arrays(layers), steps, recall)
