@@ -17,7 +17,8 @@ if panel.result:
     with places.below:
         with st.container(width="content"):
             if views := remedies.views(panel.result):
-                widgets.switch("show", "Show", views, view.remedies_view)
+                shown, changed = view.remedies_view, widgets.setter("show")
+                widgets.pills("show", "Show", views, shown, changed, joined=True, required=True)
         ranking.metric_menu(panel.result)
     panels.folds(view.comparison, request, classes=remedies.by_class, change=remedies.changes)
     panels.folds(view.comparison, request, trade=remedies.trade, table=remedies.table)

@@ -1,5 +1,7 @@
 """What would actually help the tail?"""
 
+import streamlit as st
+
 from longtail.analysis.metrics.catalogue import METRICS
 from longtail.experiments import links, whatif
 from longtail.panels import tail
@@ -18,6 +20,7 @@ assert experiment  # the panel has refused prediction files
 also = links.listed(view.query, "also")
 with places.below:
     if offered := whatif.on_request(experiment):
+        st.space("medium")
         widgets.pills(
             "also",
             "Also train",

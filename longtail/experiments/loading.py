@@ -60,10 +60,12 @@ def load_run(store: Store, spec: RunSpec, name: str) -> Run | None:
 def assemble(experiment: Experiment, models: Mapping[str, tuple[Run, ...]]) -> Comparison:
     counts, classes = np.array(experiment.counts), experiment.dataset.classes
     seeds = [run.seed for run in next(iter(models.values()))]
+    # Then the two mixes are one, and the test rows can be counted as they are.
+    whole_file = experiment.dataset.folds and experiment.counts == experiment.dataset.full_counts
     return Comparison(
         models,
         train_counts=counts,
-        deployment="training",
+        deployment="test" if whole_file else "training",
         positive=(classes[frequency_order(counts)[-1]],) if len(classes) == 2 else (),
         settings={**experiment.settings(), "seeds": seeds},
         notes=experiment.dataset.notes,

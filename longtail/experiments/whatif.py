@@ -12,16 +12,18 @@ from longtail.predictions import head_and_tail
 
 BASELINE, LONGER, AUGMENTED = "plain", "train 3× longer", "augmentation"
 EXTRA_EXAMPLES = (20, 100)
-WITH_CNN, WITH_BACKBONE = ON_REQUEST = ("cnn", "borrowed")
+WITH_CNN, WITH_BACKBONE = "cnn", "borrowed"
+ON_REQUEST = {WITH_CNN: "a CNN", WITH_BACKBONE: "borrowed features"}
+"""These take minutes, and so are trained only if asked for. Each has an id and a label."""
 
 
 def on_request(experiment: Experiment) -> dict[str, str]:
-    """The options that take minutes, and so are trained only if asked for: their labels by id."""
+    """Those of `ON_REQUEST` that suit the data, and are not what it has already."""
     dataset, options = experiment.dataset, {}
     if experiment.learner is not CNN and not CNN.unsuitable(dataset):
-        options[WITH_CNN] = "a CNN"
+        options[WITH_CNN] = ON_REQUEST[WITH_CNN]
     if not experiment.backbone and inputs_of(dataset):
-        options[WITH_BACKBONE] = "borrowed features"
+        options[WITH_BACKBONE] = ON_REQUEST[WITH_BACKBONE]
     return options
 
 

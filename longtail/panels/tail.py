@@ -5,7 +5,7 @@ from dataclasses import replace
 from longtail.analysis.decisions.request import SETTINGS, Request
 from longtail.analysis.evaluation.derived import best_shifted
 from longtail.analysis.evaluation.result import Result
-from longtail.experiments.whatif import BASELINE
+from longtail.experiments.whatif import BASELINE, ON_REQUEST, WITH_BACKBONE
 from longtail.panels import figures
 from longtail.panels.panel import Panel
 from longtail.panels.question import Scope
@@ -41,11 +41,11 @@ def what_helps(result: Result, measure: str = MEASURES[0]) -> Panel:
     """`result` is ranked by `measure`."""
     leads = figures.leads_over(result, BASELINE)
     return Panel(
-        what_if_sentence(result, leads, BASELINE),
+        what_if_sentence(result, leads, BASELINE, ON_REQUEST.values()),
         figures=[figures.changes(result, leads, BASELINE)] if leads else [],
         captions=[
             "Bars are 95% intervals, and ticks are seeds. 'More examples' are for each tail class.",
-            BORROWING if "borrowed features" in leads else "",
+            BORROWING if ON_REQUEST[WITH_BACKBONE] in leads else "",
             footing(result),
         ],
     )

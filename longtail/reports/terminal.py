@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from longtail.analysis.evaluation.effects import PLAIN, effects_of
+from longtail.analysis.evaluation.effects import NEGLIGIBLE, PLAIN, effects_of
 from longtail.analysis.evaluation.result import Result
 from longtail.analysis.metrics.catalogue import METRICS
 from longtail.notes import Level
@@ -78,7 +78,10 @@ def _effects(result: Result, spell: Spelling) -> str:
     names = [name for name in result.names if name != PLAIN]
     rows = [[name, *(change_text(effect, name) for effect in effects)] for name in names]
     table = text_table([f"Change from {PLAIN}", *headings], rows)
-    key = "(percentages change in points; * marks a clear change; a rise in ECE is worse)"
+    key = (
+        f"(in points for a percentage; a rise in ECE is worse; * marks a clear change, of at least "
+        f"{NEGLIGIBLE} in ROC AUC or ECE)"
+    )
     words = f"{effects_sentence(effects)} {lacking_sentence(result, effects)}".strip()
     return f"{table}\n{key}\n{printable(spell(words))}"
 

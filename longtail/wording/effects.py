@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from longtail.analysis.decisions.goals import can_maximize
-from longtail.analysis.evaluation.effects import PLAIN, SCORE_METRICS, Effect
+from longtail.analysis.evaluation.effects import NEGLIGIBLE, PLAIN, SCORE_METRICS, Effect
 from longtail.analysis.evaluation.result import Result
 from longtail.text import listing, signed
 from longtail.wording.verdict import names_that
 
-MOST_NAMES = 3
+MOST_NAMES = 5
 
 
 def effect_heading(effect: Effect) -> tuple[str, str]:
@@ -28,7 +28,8 @@ def effect_caption(effect: Effect) -> str:
         "as_it_comes": f"Bars are changes from {PLAIN}{unit}.",
         "best_boundary": f"Under 'Own {effect.boundary}', {PLAIN} is tuned too.",
         "ranking": "ROC AUC says how well cases are ordered, whatever the threshold.",
-        "calibration": "ECE is how far the probabilities are from the truth, so a rise is worse.",
+        "calibration": "ECE is how far the probabilities are from the truth, so a rise is worse. "
+        f"A change under {NEGLIGIBLE} in ECE or ROC AUC is not counted.",
     }
     return captions[effect.aspect]
 
@@ -70,7 +71,14 @@ def decisions_sentence(effects: Sequence[Effect]) -> str:
         elif effect.aspect == "best_boundary":
             start = "With" if sentences else f"On {on}, with"
             sentences.append(f"{start} each at its own best {effect.boundary}, {_gains(effect)}.")
+            if worse := effect.those("worse"):
+                sentences.append(f"{names_that(worse, 'does', 'do', MOST_NAMES)} clearly worse.")
     return " ".join(sentences)
+
+
+def _who(names: list[str], effect: Effect) -> str:
+    every = len(names) == len(effect.leads) > 2
+    return f"all {len(names)} others" if every else listing(names, MOST_NAMES)
 
 
 def _gains(effect: Effect) -> str:
@@ -79,7 +87,7 @@ def _gains(effect: Effect) -> str:
         return f"nothing clearly beats {PLAIN}"
     gap = effect.metric.show_gap(effect.leads[better[0]].gap)
     by = f"by {gap}" if len(better) == 1 else f"by up to {gap}"
-    return f"{names_that(better, 'beats', 'beat', MOST_NAMES)} {PLAIN} {by}"
+    return f"{_who(better, effect)} {'beats' if len(better) == 1 else 'beat'} {PLAIN} {by}"
 
 
 def scores_sentence(effects: Sequence[Effect]) -> str:
@@ -87,7 +95,7 @@ def scores_sentence(effects: Sequence[Effect]) -> str:
     for effect in effects:
         if effect.aspect in SCORE_METRICS:
             changes = [
-                f"{verdict} with {listing(names, MOST_NAMES)}"
+                f"{verdict} with {_who(names, effect)}"
                 for verdict in ("better", "worse")
                 if (names := effect.those(verdict))
             ]

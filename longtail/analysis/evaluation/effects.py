@@ -17,8 +17,8 @@ from longtail.analysis.evaluation.result import Result
 from longtail.analysis.metrics.catalogue import METRICS, Metric
 
 PLAIN = "plain"
-NEGLIGIBLE = 0.0005
-"""A smaller change in ROC AUC or calibration error shows as 0.000, however sure it is."""
+NEGLIGIBLE = 0.005
+"""A smaller change in ROC AUC or calibration error is not called one, however sure it is."""
 Aspect = Literal["as_it_comes", "best_boundary", "ranking", "calibration"]
 Verdict = Literal["better", "worse", "unclear"]
 SCORE_METRICS: dict[Aspect, Metric] = {"ranking": METRICS["roc_auc"], "calibration": METRICS["ece"]}

@@ -23,13 +23,8 @@ from longtail.analysis.evaluation.ranking import Ranking
 from longtail.analysis.evaluation.tally import Tally, tally_counts
 from longtail.analysis.metrics.catalogue import METRICS, Metric, find_metric
 from longtail.analysis.metrics.counts import class_f, class_precision, class_recall
-from longtail.analysis.uncertainty.intervals import (
-    ALPHA,
-    OUT_OF_FOLD_VARIANCE,
-    percentile_interval,
-    recall_interval,
-    widened,
-)
+from longtail.analysis.uncertainty.intervals import ALPHA, percentile_interval, recall_interval
+from longtail.analysis.uncertainty.out_of_fold import variance_factor, widened
 from longtail.analysis.uncertainty.resampling import Resampler, seed_noise
 from longtail.errors import SettingError, blaming
 from longtail.predictions import Array, Comparison
@@ -202,13 +197,17 @@ class Result:
                 draws = np.full(self.resamples, np.nan)
                 if metric in defined:
                     draws = np.mean([run[metric.id][: len(draws)] for run in resampled], axis=0)
-                    draws = widened(draws, values[metric.id].mean(), self._variance_factor)
+                    draws = widened(draws, values[metric.id].mean(), self._variance_factor(metric))
                 self._draws[name, metric.id] = draws + seed_noise(values[metric.id], len(draws))
         return {metric.id: self._draws[name, metric.id] for metric in metrics}
 
-    @property
-    def _variance_factor(self) -> float:
-        return OUT_OF_FOLD_VARIANCE if self.comparison.folds else 1.0
+    def _variance_factor(self, metric: Metric) -> float:
+        if not self.comparison.folds:
+            return 1.0
+        request = self.request
+        has_own_boundary = request.goal is not None or request.best_shift
+        tuned = request.calibrates or (has_own_boundary and metric.of_counts is not None)
+        return variance_factor(metric.id, self.test_rows(self.names[0]), tuned)
 
     @property
     def resamples(self) -> int:
@@ -223,7 +222,7 @@ class Result:
         value = self.value(name, metric)
         if np.isnan(value):
             return np.nan, np.nan
-        rows, roles = self._rows_behind_recalls(name), self._task.roles
+        rows, roles = self._rows_behind_recalls(name, metric), self._task.roles
         averaged_classes: dict[str, Array | list[int]] = {
             "recall": [1],
             "specificity": [0],
@@ -469,9 +468,9 @@ class Result:
     def _rows(self, name: str) -> SharedRows:
         return self._outcomes[name][0].rows
 
-    def _rows_behind_recalls(self, name: str) -> Array:
+    def _rows_behind_recalls(self, name: str, metric: Metric = METRICS["recall"]) -> Array:
         rows = np.min([run.rows_behind_recalls for run in self._outcomes[name]], axis=0)
-        return np.asarray(rows / self._variance_factor)
+        return np.asarray(rows / self._variance_factor(metric))
 
     def _recalls(self, name: str) -> Array:
         """(seeds, classes)"""

@@ -1,4 +1,4 @@
-"""Intervals where the bootstrap is overconfident: for recalls, and for out-of-fold rows."""
+"""Intervals for recalls, where the bootstrap is overconfident."""
 
 import numpy as np
 from scipy.special import gammaincinv, ndtri, stdtrit
@@ -6,11 +6,6 @@ from scipy.special import gammaincinv, ndtri, stdtrit
 from longtail.predictions import Array
 
 ALPHA = 0.05
-OUT_OF_FOLD_VARIANCE = 2.0
-"""Each out-of-fold row also trains the models that score the others, so their errors go together.
-
-Resampling takes rows to be independent, and misses up to half of the variance for that reason.
-"""
 
 
 def wilson(share: Array, rows: Array, alpha: float = ALPHA) -> tuple[Array, Array]:
@@ -44,14 +39,6 @@ def recall_interval(recalls: Array, rows: Array, alpha: float = ALPHA) -> tuple[
         margin = stdtrit(seeds - 1, 1 - alpha / 2) * recalls.std(axis=0, ddof=1) / np.sqrt(seeds)
         low, high = mean - np.hypot(mean - low, margin), mean + np.hypot(high - mean, margin)
     return np.clip(low, 0, 1), np.clip(high, 0, 1)
-
-
-def widened(draws: Array, estimate: float, variance_factor: float) -> Array:
-    """
-    >>> widened(np.array([0.25, 0.5, 1.0]), 0.5, 4).tolist()
-    [0.0, 0.5, 1.5]
-    """
-    return draws if variance_factor == 1 else estimate + (draws - estimate) * variance_factor**0.5
 
 
 def percentile_interval(draws: Array) -> tuple[float, float]:

@@ -5,7 +5,7 @@ import streamlit as st
 from longtail.analysis.decisions.address import Query
 from longtail.experiments import links
 from longtail.experiments.backbones import SUGGESTED, inputs_of, nothing_to_embed
-from longtail.experiments.learners import LEARNERS, usual_learner
+from longtail.experiments.learners import LEARNERS, MLP, usual_learner
 from longtail.experiments.remedies import FOR_ESTIMATORS, REMEDIES
 from longtail.experiments.spec import Experiment
 from longtail.text import listing, quoted
@@ -23,6 +23,13 @@ def unsaid(query: Query) -> dict[str, str]:
     if learner is not usual_learner(borrows) and "learner" not in query:
         missing["learner"] = learner.id
     return missing
+
+
+def name_if_unusual(experiment: Experiment) -> None:
+    """Its control is folded away, and the room must still know whose results these are."""
+    if experiment.learner is not MLP or experiment.backbone:
+        borrowing = ", on borrowed features" if experiment.backbone else ""
+        st.markdown(f"Learner: **{experiment.learner.label}**{borrowing}")
 
 
 def choose(experiment: Experiment) -> None:

@@ -30,6 +30,8 @@ def choose_source(
         _dataset_menu(name)
         source = _files() if name in (SERVED, UPLOADS) else _experiment(name)
         with st.container():
+            if source.experiment:
+                learners.name_if_unusual(source.experiment)
             if source.experiment and with_ratio:
                 _ratio(source.experiment)
         with st.container():
