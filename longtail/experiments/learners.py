@@ -85,7 +85,7 @@ LOGISTIC = Learner(
     "sklearn.linear_model:LogisticRegression",
 )
 FOREST = Learner(
-    "forest", "Random forest", {"n_estimators": 200}, "sklearn.ensemble:RandomForestClassifier"
+    "forest", "Random forest", {"n_estimators": 100}, "sklearn.ensemble:RandomForestClassifier"
 )
 BOOSTING = Learner(
     "boosting",

@@ -1,0 +1,140 @@
+"""`compare_remedies`, against scikit-learn's own cross-validation."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from imblearn.over_sampling import SMOTE
+from imblearn.pipeline import make_pipeline as make_sampling_pipeline
+from own_data import write_posts
+from pytest import approx
+from sklearn.compose import make_column_transformer
+from sklearn.datasets import make_classification
+from sklearn.ensemble import HistGradientBoostingClassifier, VotingClassifier
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.feature_selection import SelectKBest
+from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.metrics import confusion_matrix, log_loss, roc_auc_score
+from sklearn.model_selection import GridSearchCV, PredefinedSplit, cross_val_predict
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.svm import LinearSVC
+from sklearn.tree import DecisionTreeClassifier
+
+from benchmarks.false_leads import SETTINGS, clear_leads, equal_models
+from longtail import InputError, compare_remedies
+from longtail.experiments.splitting import assign_folds
+
+X, Y = make_classification(400, 6, weights=[0.85], random_state=0)
+EVERY = ["plain", "reweight", "resample", "post-hoc", "undersample", "smote"]
+
+
+def left_out(report):
+    return " ".join(note for note in report.notes if "cannot take" in note)
+
+
+def test_it_is_scikit_learns_cross_validation_on_the_same_folds():
+    pipeline = make_pipeline(StandardScaler(), LogisticRegression())
+    names = np.array(["ok", "fraud"])[Y]
+    report = compare_remedies(pipeline, X, names)
+    assert report.table.index.tolist() == EVERY and not hasattr(pipeline[-1], "coef_")
+    folds = PredefinedSplit(assign_folds(1 - Y, np.arange(400), 5, 0))
+    for name, weights in (("plain", None), ("reweight", "balanced")):
+        pipeline.set_params(logisticregression__class_weight=weights)
+        chance = cross_val_predict(pipeline, X, Y, cv=folds, method="predict_proba")[:, 1]
+        assert report.table.loc[name, "roc_auc"] == approx(roc_auc_score(Y, chance))
+        assert report.table.loc[name, "log_loss"] == approx(log_loss(Y, chance))
+        counted = report.confusion_matrix(name).loc[["ok", "fraud"], ["ok", "fraud"]]
+        assert counted.to_numpy().tolist() == confusion_matrix(Y, chance >= 0.5).tolist()
+    assert [line.name for line in report.plot_calibration().data[1:]] == EVERY
+    assert report.plot_confusion().data and len(report.plot_changes().data) == 8
+
+
+def test_a_random_estimator_is_paired_and_jobs_change_nothing():
+    tree = DecisionTreeClassifier(splitter="random", max_depth=4)
+    alone, together = (compare_remedies(tree, X, Y, "smote", n_jobs=jobs) for jobs in (None, 2))
+    assert alone.table.equals(together.table) and tree.random_state is None
+
+
+@pytest.mark.parametrize(
+    ("estimator", "lacks", "cause"),
+    [
+        (KNeighborsClassifier(), ["reweight"], "no sample_weight and no class_weight"),
+        (LinearSVC(), ["post-hoc"], "no predict_proba"),
+        (KNeighborsClassifier(150), ["reweight", "undersample"], "n_neighbors"),
+        (VotingClassifier([("a", LogisticRegression())]), ["post-hoc"], "no predict_proba"),
+        (GridSearchCV(LogisticRegression(), {"C": [1]}, cv=2), [], ""),
+    ],
+)
+def test_it_says_which_remedies_the_estimator_cannot_take(estimator, lacks, cause):
+    report = compare_remedies(estimator, X, Y, folds=2)
+    assert [name for name in EVERY if name not in report.table.index] == lacks
+    assert cause in left_out(report) and all(name in left_out(report) for name in lacks)
+    assert "Change from plain" in str(report)
+
+
+def test_frames_texts_and_gaps(tmp_path):
+    frame = pd.DataFrame({"size": X[:, 0], "colour": np.where(Y, "red", "blue")}, index=Y[::-1])
+    encode = make_column_transformer((OneHotEncoder(), ["colour"]), remainder="passthrough")
+    labels = pd.Series(Y, dtype="Int64").astype("category")
+    report = compare_remedies(make_pipeline(encode, LogisticRegression()), frame, labels)
+    assert report.table["recall"].tolist() == [1] * 6
+
+    posts = pd.read_csv(write_posts(tmp_path / "posts.csv"))
+    reader = make_pipeline(TfidfVectorizer(), LogisticRegression())
+    assert compare_remedies(reader, list(posts.post), posts.label).table["roc_auc"].min() > 0.95
+
+    gaps = np.where(X > 2, np.nan, X)
+    report = compare_remedies(HistGradientBoostingClassifier(max_iter=3), gaps, Y, ["smote", "crt"])
+    assert "missing values" in left_out(report) and "how a network is trained" in left_out(report)
+
+
+def test_nothing_leaks_through_selection_copies_or_groups():
+    random = np.random.default_rng(0)
+    patient = np.repeat(np.arange(150), 2)
+    noise, labels = random.normal(size=(150, 300))[patient], (np.arange(150) % 4 == 0)[patient]
+    memoriser = make_pipeline(SelectKBest(k=10), KNeighborsClassifier(1))
+    jittered = noise + random.normal(0, 1e-3, noise.shape)
+    for features, groups in ((noise, None), (jittered, patient)):
+        report = compare_remedies(memoriser, features, labels, groups=groups)
+        assert report.table["balanced_accuracy"].max() < 0.63
+    assert compare_remedies(memoriser, jittered, labels).table["balanced_accuracy"]["plain"] > 0.8
+
+
+@pytest.mark.parametrize(
+    "estimator",
+    [
+        LogisticRegression(class_weight="balanced"),
+        make_sampling_pipeline(StandardScaler(), SMOTE(), LogisticRegression()),
+    ],
+)
+def test_an_estimator_that_rebalances_already_gets_a_warning(estimator):
+    assert "plain is not plain" in compare_remedies(estimator, X, Y, folds=2).notes[0]
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"estimator": LinearRegression()}, "takes a scikit-learn classifier"),
+        ({"estimator": LogisticRegression}, "not its class"),
+        ({"y": Y[1:]}, "X has 400 rows"),
+        ({"y": X[:, 0]}, "does not look like classes"),
+        ({"y": np.where(np.arange(400) == 2, np.nan, Y)}, "no value in row 3"),
+        ({"groups": [1, 2]}, "`groups` must have one value for each"),
+        ({"folds": 1}, "`folds` takes a whole number"),
+        ({"remedies": ["smoat"]}, "no remedy 'smoat'"),
+        ({"min_recal": 0.9}, "no option `min_recal`"),
+        ({"positive": "cat"}, "no class 'cat'"),
+    ],
+)
+def test_a_mistake_is_found_before_any_fit(changes, message, monkeypatch):
+    monkeypatch.setattr(LogisticRegression, "fit", lambda *_: pytest.fail("it was fitted"))
+    with pytest.raises(InputError, match=message):
+        compare_remedies(**{"estimator": LogisticRegression(), "X": X, "y": Y} | changes)
+
+
+@pytest.mark.parametrize("setting", list(SETTINGS)[:3:2])
+def test_equal_models_are_seldom_called_different(setting):
+    """Without the wider intervals, some metric calls them different about every other time."""
+    leads = [name for t in range(40) for name in clear_leads(equal_models(t, *SETTINGS[setting]))]
+    assert max(map(leads.count, leads), default=0) <= 6

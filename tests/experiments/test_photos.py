@@ -1,0 +1,96 @@
+"""A folder of images, as people keep one."""
+
+import shutil
+import unicodedata
+
+import numpy as np
+import pytest
+from own_data import own, write_photos
+from PIL import Image
+from pytest import approx
+
+from longtail.errors import InputError
+from longtail.experiments.datasets import photos
+from longtail.readers.photos import read_photo
+
+PICTURE = np.kron([[40, 200], [120, 255]], np.ones((32, 48))).astype(np.uint8)
+
+
+def turned(image, path):
+    exif = Image.Exif()
+    exif[0x0112] = 6  # the camera was held upright
+    image.transpose(Image.Transpose.ROTATE_90).save(path, "JPEG", exif=exif)
+
+
+def clear_where_white(image, path):
+    dark = np.where(PICTURE == 255, 0, PICTURE).astype(np.uint8)
+    Image.fromarray(np.dstack([dark, np.uint8(255) * (PICTURE < 255)])).save(path, "PNG")
+
+
+SAVERS = {
+    "jpeg": lambda image, path: image.convert("RGB").save(path, "JPEG"),
+    "large jpeg": lambda image, path: image.resize((2400, 1600), 0).save(path, "JPEG"),
+    "cmyk": lambda image, path: image.convert("CMYK").save(path, "JPEG"),
+    "palette": lambda image, path: image.convert("P").save(path, "GIF"),
+    "webp": lambda image, path: image.save(path, "WEBP"),
+    "16 bits": lambda _, path: Image.fromarray(PICTURE.astype(np.uint16) * 257).save(path, "PNG"),
+    "floats": lambda _, path: Image.fromarray(PICTURE / np.float32(255)).save(path, "TIFF"),
+    "camera rotation": turned,
+    "transparency": clear_where_white,
+}
+
+
+@pytest.mark.parametrize("save", SAVERS.values(), ids=SAVERS)
+def test_every_way_to_save_a_picture_gives_that_picture(tmp_path, save):
+    save(Image.fromarray(PICTURE), tmp_path / "photo.jpg")
+    pixels = np.asarray(read_photo(tmp_path / "photo.jpg", 32)[0])
+    assert pixels.shape == (32, 32, 3)
+    assert pixels[8::16, 8::16].mean(axis=2) == approx(np.array([[40, 200], [120, 255]]), abs=4)
+
+
+def test_strays_are_passed_over_and_an_unreadable_image_is_named(tmp_path):
+    folder = write_photos(tmp_path / "pets")
+    clean = own(folder).dataset
+    (folder / "red" / "cut short.png").write_bytes((folder / "red" / "0.png").read_bytes()[:200])
+    (folder / "red" / "1.png").rename(folder / "red" / "사진 1.PNG")
+    (folder / "red" / "older").mkdir()
+    (folder / "red" / "2.png").rename(folder / "red" / "older" / "2")
+    (folder / "red" / "older" / "round").symlink_to(folder / "red")
+    for stray in ("README.txt", "blue/Thumbs.db", "blue/._0.png", ".DS_Store"):
+        (folder / stray).write_text("no image")
+    (folder / "nothing yet").mkdir()
+    untidy = own(folder).dataset
+    assert untidy.content == clean.content and untidy.full_counts == (7, 14)
+    summary, warning = untidy.notes
+    assert "36 images in 2 classes" in summary.text and "Thumbs.db" in summary.text
+    assert "no images in 'nothing yet'" in summary.text
+    assert (
+        warning.level == "warning" and "1 image that cannot be read: 'red/cut short" in warning.text
+    )
+
+
+def test_train_and_test_folders_are_pooled_and_names_are_as_typed(tmp_path):
+    counts = ((unicodedata.normalize("NFD", "고양이"), 6), ("red", 6))
+    write_photos(tmp_path / "data" / "train", counts)
+    write_photos(tmp_path / "data" / "Test", counts, size=(20, 50))
+    dataset = own(tmp_path / "data", folds=2).dataset
+    assert dataset.classes == ("red", "고양이") and dataset.full_counts == (12, 12)
+    assert "pooled" in dataset.notes[0].text
+
+
+def test_a_photo_is_decoded_once_and_again_when_it_changes(tmp_path, monkeypatch):
+    folder, decoded = write_photos(tmp_path / "pets"), []
+    before = own(folder).dataset.content
+    monkeypatch.setattr(
+        photos, "read_photo", lambda *a: decoded.append(a[0].name) or read_photo(*a)
+    )
+    shutil.copy(folder / "blue" / "3.png", folder / "red" / "0.png")
+    assert own(folder).dataset.content != before and decoded == ["0.png"]
+
+
+def test_a_folder_without_classes_says_what_it_needs(tmp_path):
+    folder = write_photos(tmp_path / "pets")
+    with pytest.raises(InputError, match="subfolder of images for each of two or more classes"):
+        own(folder / "red")
+    with pytest.raises(InputError, match="pets has no columns"):
+        own(folder, group="owner")

@@ -1,0 +1,146 @@
+"""Borrowed features: tiny models made on the spot, and one real one."""
+
+import json
+import os
+import shutil
+
+import numpy as np
+import pytest
+import torch
+from own_data import own, tiny_image_model, tiny_text_model, write_photos, write_posts
+from pytest import approx
+from support import run_cli, tiny, train_here
+
+from longtail.analysis.evaluation.result import evaluate
+from longtail.errors import InputError
+from longtail.experiments import backbones, links
+from longtail.experiments.loading import load_comparison
+from longtail.experiments.upkeep import derived_files
+from longtail.training.backbone import FrozenModel
+
+
+@pytest.fixture(scope="module")
+def models(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("models")
+    return {"text": tiny_text_model(folder / "text"), "images": tiny_image_model(folder / "images")}
+
+
+@pytest.fixture
+def embedded(monkeypatch):
+    """Every image that goes through a model."""
+    seen, of_images = [], FrozenModel.of_images
+    monkeypatch.setattr(FrozenModel, "of_images", lambda m, b: seen.extend(b) or of_images(m, b))
+    return seen
+
+
+def test_seeds_ratios_folds_and_learners_share_the_embeddings(tmp_path, store, models, embedded):
+    folder, backbone = write_photos(tmp_path / "pets"), str(models["images"])
+    first = own(folder, backbone=backbone)
+    assert first.learner.id == "logistic" and train_here(first.specs, store) == []
+    assert evaluate(load_comparison(store, first)).value("plain", "balanced_accuracy") == 1
+    later = own(folder, ["reweight"], 4, (1, 2), backbone=backbone, learner="mlp", folds=2)
+    assert train_here(later.specs, store) == []
+    assert [image.size for image in embedded] == [(56, 56)] * 36
+
+    (shard,) = derived_files(store)
+    shard.write_bytes(shard.read_bytes()[:-4] + b"rust")
+    assert train_here(own(folder, seed=(9,), backbone=backbone).specs, store) == []
+    assert len(embedded) == 72
+
+
+def test_a_texts_features_do_not_depend_on_its_batch(models):
+    model = FrozenModel(backbones.find_backbone(str(models["text"])), "text", torch.device("cpu"))
+    together = model.of_texts(["tea", "lovely garden " * 400, ""])
+    assert together[0] == approx(model.of_texts(["tea"])[0], abs=1e-5)
+    assert np.isfinite(together).all()
+
+
+def test_the_key_covers_weights_and_preprocessing_and_not_the_path(tmp_path, models):
+    posts = write_posts(tmp_path / "posts.csv")
+
+    def key(folder):
+        return own(posts, backbone=str(folder)).specs[0].key
+
+    moved = shutil.copytree(models["text"], tmp_path / "moved")
+    assert key(moved) == key(models["text"]) != key(tiny_text_model(tmp_path / "other", seed=1))
+    edit(moved / "tokenizer_config.json", do_lower_case=False)
+    assert key(moved) != key(models["text"])
+
+
+def edit(path, **changes):
+    path.write_text(json.dumps(json.loads(path.read_text()) | changes))
+
+
+def test_a_models_own_code_and_pickles_are_never_loaded(tmp_path, store, models):
+    posts, folder = write_posts(tmp_path / "p.csv"), shutil.copytree(models["text"], tmp_path / "m")
+    (folder / "custom.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
+    code = {"AutoConfig": "custom.Config", "AutoModel": "custom.Model"}
+    edit(folder / "config.json", model_type="custom", auto_map=code)
+    with pytest.raises(InputError, match="code of its own, which Longtail never runs"):
+        train_here(own(posts, backbone=str(folder)).specs, store)
+    assert not (tmp_path / "ran").exists()
+    (folder / "model.safetensors").rename(folder / "pytorch_model.bin")
+    with pytest.raises(InputError, match=r"no model\.safetensors"):
+        own(posts, backbone=str(folder))
+
+
+def test_a_model_with_weights_missing_is_refused(tmp_path, store, models):
+    folder = shutil.copytree(models["text"], tmp_path / "m")
+    edit(folder / "config.json", num_hidden_layers=2)
+    with pytest.raises(InputError, match="partly random"):
+        train_here(own(write_posts(tmp_path / "p.csv"), backbone=str(folder)).specs, store)
+
+
+def test_a_backbone_that_does_not_suit_says_what_would(tmp_path, models, monkeypatch):
+    with pytest.raises(InputError, match=r"not a model for images.*facebook/dinov2-small"):
+        own("digits", backbone=str(models["text"]))
+    with pytest.raises(InputError, match="does not go with borrowed features"):
+        own("digits", backbone=str(models["images"]), learner="cnn")
+    with pytest.raises(InputError, match="augment moves pixels"):
+        own("digits", ["augment"], backbone=str(models["images"]), learner="mlp")
+    with pytest.raises(InputError, match="neither a folder nor a model's name"):
+        own("digits", backbone=str(tmp_path / "no" / "such"))
+    monkeypatch.setattr(backbones, "find_spec", lambda name: None)
+    with pytest.raises(InputError, match=r"longtail\[pretrained\]"):
+        own("digits", backbone=str(models["images"]))
+
+
+def test_a_link_can_neither_name_a_model_nor_download_one(models, monkeypatch):
+    fetched = []
+
+    def snapshot_download(name, local_files_only, **_):
+        fetched.append((name, local_files_only))
+        raise FileNotFoundError
+
+    monkeypatch.setattr("huggingface_hub.snapshot_download", snapshot_download)
+    backbones._suggested.cache_clear()
+    named = {"backbone": [str(models["images"])], "borrowed": [str(models["images"])]}
+    assert links.experiment_from(named, tiny()).backbone is None
+    with pytest.raises(backbones.BackboneNotHereError, match="longtail download facebook/dinov2"):
+        links.experiment_from(named | {"borrowed": ["1"]}, tiny())
+    assert fetched == [("facebook/dinov2-small", True)]
+    with pytest.raises(InputError, match="Without a network, copy"):
+        backbones.download_backbone("facebook/dinov2-small")
+
+
+def test_a_real_model_knows_words_that_the_training_rows_lack(tmp_path):
+    animals = (
+        "dog cat horse sheep rabbit lion tiger monkey goat wolf fox bear deer zebra otter mouse"
+    )
+    tools = "hammer wrench drill saw chisel screwdriver pliers shovel axe clamp spanner rake trowel"
+    rows = [
+        f"here is a {word},{label}"
+        for label, words in (("animal", animals), ("tool", tools))
+        for word in words.split()
+    ]
+    (tmp_path / "words.csv").write_text("\n".join(["text,label", *rows]))
+    done = run_cli(
+        *("report", "--dataset", tmp_path / "words.csv", "--backbone", backbones.SUGGESTED["text"]),
+        *("--folds", 3, "--seed", 0, "--remedy", "plain", "--format", "json"),
+    )
+    if "Could not download" in done.stderr and not os.environ.get("CI"):
+        pytest.skip("Hugging Face cannot be reached")
+    assert done.returncode == 0, done.stderr
+    report = json.loads(done.stdout)
+    assert report["settings"]["backbone"] == backbones.SUGGESTED["text"]
+    assert report["models"][0]["metrics"]["balanced_accuracy"] > 0.9
