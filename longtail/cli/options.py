@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from longtail.predictions import Comparison
     from longtail.readers.files import ReadFile
 
+MANY_IMAGES = 200
+
 DatasetName = Annotated[
     str | None,
     Option(
@@ -220,7 +222,8 @@ class TrainingOptions:
         borrowed = self.backbone is not None
         learner = usual_learner(borrowed) if self.learner is None else find_learner(self.learner)
         options = DataOptions(self.truth, self.group, tuple(self.text or ()), self.folds)
-        data = load_dataset("shapes" if self.dataset is None else self.dataset, options)
+        named = "shapes" if self.dataset is None else self.dataset
+        data = load_dataset(named, options, _say_images_read)
         names = [
             each
             for name in remedies or learner.usual_remedies(data)
@@ -241,6 +244,11 @@ class TrainingOptions:
         # Last, so that no other mistake costs a download.
         backbone = _backbone_for(experiment, self.backbone)
         return replace(experiment, backbone=backbone, offered=backbone)
+
+
+def _say_images_read(done: int, total: int) -> None:
+    if total >= MANY_IMAGES:
+        say(f"Reading images: {done:,} of {total:,}.")
 
 
 def _backbone_for(experiment: "Experiment", name: str) -> "Backbone":

@@ -19,6 +19,8 @@ ID_BYTES = 16
 SHARD_ROWS = 512
 """Rows are saved this many at a time, so an interruption loses no more."""
 SHARD_PATTERN = "[0-9a-f]" * 2 * ID_BYTES + ".rows"
+Progress = Callable[[int, int], object]
+"""Called with the rows done and the rows to do. It may raise to stop."""
 
 
 def row_id(source: bytes) -> bytes:
@@ -34,7 +36,7 @@ class RowCache:
     def __init__(self, *folders: Path) -> None:
         self.folders = folders
 
-    def known(self, ids: Sequence[bytes]) -> dict[bytes, Array]:
+    def _known(self, ids: Sequence[bytes]) -> dict[bytes, Array]:
         wanted = set(ids)
         return dict(pair for shard in self._shards() for pair in _read(shard, wanted))
 
@@ -44,7 +46,7 @@ class RowCache:
         `make` gives the rows at some places in `ids`. It is also told how many missing rows
         have been made so far, and of how many.
         """
-        found = self.known(ids)
+        found = self._known(ids)
         missing = list({id_: place for place, id_ in enumerate(ids) if id_ not in found}.values())
         for start in range(0, len(missing), SHARD_ROWS):
             places = missing[start : start + SHARD_ROWS]

@@ -78,6 +78,7 @@ def read_labelled(
 
     summary = _summary(table, label, numeric, categorical, prose, dropped)
     notes = [*table.notes, Note("read_as", summary), *merged]
+    notes += [] if group else _possible_groups(table, dropped)
     if not kept.all():
         left_out = sorted(set(truth.names) - truth.classes - {""})
         spelt = f" (or {quoted(left_out, last='or')})" if left_out else ""
@@ -105,6 +106,19 @@ def read_labelled(
         groups=_groups(table, group, kept) if group else None,
         group_name=group.name if group else None,
     )
+
+
+def _possible_groups(table: Table, dropped: list[Column]) -> list[Note]:
+    """An id that many rows repeat is likely a patient's, whom a model could learn by heart."""
+    for column in dropped:
+        if headers.is_id(column.name) and 1 < column.distinct_count <= 0.8 * len(column):
+            text = (
+                f"{count(len(column), 'row')} share {column.distinct_count:,} values of "
+                f"{quoted([column.name])}. If those that share one are related, the scores may be "
+                "too good: keep them together with `--group COLUMN`."
+            )
+            return [Note("possible_groups", text, "warning")]
+    return []
 
 
 def _groups(table: Table, column: Column, kept: Array) -> Array:

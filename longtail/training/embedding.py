@@ -13,7 +13,7 @@ from longtail.experiments.backbones import Inputs
 from longtail.experiments.datasets.base import Dataset, Photo, Rows
 from longtail.experiments.images import as_picture
 from longtail.experiments.location import EMBEDDINGS
-from longtail.experiments.row_cache import RowCache, row_id
+from longtail.experiments.row_cache import Progress, RowCache, row_id
 from longtail.experiments.spec import RunSpec
 from longtail.experiments.store import Store
 from longtail.predictions import Array
@@ -22,8 +22,6 @@ from longtail.training.backbone import FrozenModel
 from longtail.training.device import Device
 
 BATCH = 16
-Progress = Callable[[int, int], object]
-"""Called with the rows done and the rows to do. It may raise to stop."""
 
 
 class Embedder:

@@ -8,6 +8,7 @@ from longtail.experiments.datasets import idx
 from longtail.experiments.datasets.base import DataOptions, Dataset
 from longtail.experiments.datasets.digits import digits
 from longtail.experiments.datasets.shapes import shapes
+from longtail.experiments.row_cache import Progress
 from longtail.memo import Memo
 from longtail.spelling import mention
 
@@ -23,8 +24,13 @@ BUILT_IN = {
 _folders = Memo(2)
 
 
-def load_dataset(name: str, options: DataOptions | None = None) -> Dataset:
-    """A built-in dataset or, failing that, the user's own at the path `name`."""
+def load_dataset(
+    name: str, options: DataOptions | None = None, progress: Progress = lambda *_: None
+) -> Dataset:
+    """A built-in dataset or, failing that, the user's own at the path `name`.
+
+    `progress` hears of images that are read for the first time.
+    """
     options = options or DataOptions()
     if name in BUILT_IN:
         _refuse_options(options, name, has_test_rows=True)
@@ -47,7 +53,9 @@ def load_dataset(name: str, options: DataOptions | None = None) -> Dataset:
 
     listing = list_folder(path)
     versions = tuple(map(version_of, listing.files))
-    return _folders((path, options, versions), lambda: from_folder(path, listing, options))
+    return _folders(
+        (path, options, versions), lambda: from_folder(path, listing, options, progress)
+    )
 
 
 def _refuse_options(options: DataOptions, name: str, has_test_rows: bool) -> None:

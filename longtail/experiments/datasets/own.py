@@ -12,6 +12,7 @@ from longtail.errors import InputError
 from longtail.experiments import splitting
 from longtail.experiments.datasets.base import DataOptions, Dataset, Folds, Rows, Split, pick_rows
 from longtail.experiments.datasets.photos import read_photos
+from longtail.experiments.row_cache import Progress
 from longtail.experiments.splitting import TEST, TRAIN, VALIDATION, Units
 from longtail.notes import Note
 from longtail.predictions import Array
@@ -34,8 +35,10 @@ def from_file(path: Path, options: DataOptions) -> Dataset:
     return _dataset(path, content, options, data)
 
 
-def from_folder(folder: Path, listing: Listing, options: DataOptions) -> Dataset:
-    data, photos, digest = read_photos(folder, listing)
+def from_folder(
+    folder: Path, listing: Listing, options: DataOptions, progress: Progress
+) -> Dataset:
+    data, photos, digest = read_photos(folder, listing, progress)
     return _dataset(folder, f"photos/1/{digest}", options, data, photos)
 
 

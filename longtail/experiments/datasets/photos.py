@@ -9,7 +9,7 @@ import numpy as np
 from longtail.errors import InputError
 from longtail.experiments.datasets.base import Photo
 from longtail.experiments.location import THUMBNAILS, default_root
-from longtail.experiments.row_cache import ID_BYTES, RowCache, row_id
+from longtail.experiments.row_cache import ID_BYTES, Progress, RowCache, row_id
 from longtail.notes import Note
 from longtail.predictions import Array
 from longtail.readers.labelled import Labelled
@@ -34,10 +34,10 @@ def version_of(path: Path) -> bytes:
     return row_id(os.fsencode(path) + stamp.encode())
 
 
-def read_photos(folder: Path, listing: Listing) -> tuple[Labelled, Array, str]:
+def read_photos(folder: Path, listing: Listing, progress: Progress) -> tuple[Labelled, Array, str]:
     """The thumbnails, a `Photo` for each, and a digest of the classes and the files' contents."""
     paths = list(listing.files)
-    records = _records(paths) if paths else np.zeros(0, RECORD)
+    records = _records(paths, progress) if paths else np.zeros(0, RECORD)
     failed = [path for path, record in zip(paths, records, strict=True) if not record["side"]]
     unreadable = [path for path in failed if path.suffix.casefold() in IMAGE_ENDINGS]
     damage = _unreadable_notes(folder, unreadable)
@@ -80,8 +80,9 @@ def read_photos(folder: Path, listing: Listing) -> tuple[Labelled, Array, str]:
     return data, photos, hashlib.sha256(content.encode()).hexdigest()
 
 
-def _records(paths: list[Path]) -> Array:
-    def make(places: list[int], *_progress: int) -> Array:
+def _records(paths: list[Path], progress: Progress) -> Array:
+    def make(places: list[int], done: int, total: int) -> Array:
+        progress(done, total)
         records = np.zeros(len(places), RECORD)
         for row, place in enumerate(places):
             try:
