@@ -1,6 +1,6 @@
 """Each model's change from a baseline, in a few metrics side by side."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,12 +22,15 @@ class Column:
     """`table` has a row of (model, value, low, high) for each model: its change in `metric`.
 
     A column with a `heading` has that as its title, and names its own `unit` under its axis.
+    Its axis covers at least `least_span`, so that a trifle does not get a long bar.
     """
 
     metric: Metric
     table: pd.DataFrame
     heading: str = ""
     unit: str = ""
+    least_span: float = 0.0
+    starred: Collection[str] = ()
 
     def shares_a_scale_with(self, other: "Column") -> bool:
         both_in_points = self.metric.percent and other.metric.percent
@@ -104,6 +107,8 @@ def _span(columns: Sequence[Column], room: float) -> list[float]:
     """With `room` on the right for the numbers."""
     ends = np.concatenate([[0.0], *(column.shown.to_numpy().ravel() for column in columns)])
     low, high = float(np.nanmin(ends)), float(np.nanmax(ends))
+    spare = max(0.0, columns[0].least_span - (high - low)) / 2
+    low, high = low - spare, high + spare
     width = high - low or 1.0
     return [low - 0.03 * width, high + room * width]
 
@@ -120,12 +125,16 @@ def _bars(column: Column, colours: Mapping[str, str]) -> list[theme.Spec]:
         "marker": {"color": column.table["model"].map(colours).tolist()},
         "error_x": theme.whiskers(value, low, high, "#6B7280"),
     }
+    texts = [
+        " –" if np.isnan(change) else f" {signed(change, digits)}{'*' * (name in column.starred)}"
+        for name, change in zip(column.table["model"], value, strict=True)
+    ]
     numbers = {
         "type": "scatter",
         "mode": "text",
         "x": np.fmax(high, 0),
         "y": rows,
-        "text": [" –" if np.isnan(change) else f" {signed(change, digits)}" for change in value],
+        "text": texts,
         "textposition": "middle right",
         "cliponaxis": False,
     }

@@ -39,9 +39,16 @@ def export(
     site.check_exportable(loaded, start)
     site.check_folder(place)
     specs = lesson_specs(loaded, start)
-    uses = {(spec.learner, spec.backbone) for spec in specs}
-    if (learner or backbone) and (start.learner, start.backbone) not in uses:
-        say("No step uses that learner: one whose link names a built-in dataset keeps its own.")
+    shown = {(spec.dataset, spec.learner, spec.backbone) for spec in specs}
+    if (dataset or learner or backbone) and (
+        start.dataset,
+        start.learner,
+        start.backbone,
+    ) not in shown:
+        say(
+            "The site will not show that dataset and learner: each step's link names its own. "
+            "Give --lesson a lesson whose links name none, or use longtail report --format html."
+        )
     store = open_store()
     Trainer(device, jobs).ensure(specs, store)
     say(f"Working out every stop of {count(len(loaded), 'step')}.")

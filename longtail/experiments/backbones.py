@@ -155,7 +155,7 @@ def _snapshot(name: str, fetch: bool) -> Path:
         if not fetch:
             raise BackboneNotHereError(name) from error
         raise InputError(
-            f"Could not download {name} ({type(error).__name__}). Check its name and the network. "
+            f"Could not download {name}. Check its name and the network. "
             "Without a network, copy the model's folder from another machine, and give that as "
             "`--backbone FOLDER`."
         ) from error

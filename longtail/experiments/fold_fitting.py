@@ -1,6 +1,8 @@
 """One fold of a user's own estimator: its preprocessing once, and its last step for each remedy."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -15,8 +17,17 @@ from longtail.experiments.remedies import REMEDIES, Recipe
 from longtail.predictions import Array, Kind
 from longtail.text import shorten
 
+ROWS_TO_CHECK = 100
 Output = tuple[Kind, Array]
 """A score for each tested row and class or, for the kind `label`, each row's class."""
+
+
+@dataclass
+class FoldFit:
+    outputs: dict[str, Output | str] = field(default_factory=dict)
+    """By remedy: its output, or why the estimator cannot take it."""
+    decides_otherwise: bool = False
+    """Whether the estimator's `predict` is something other than its highest score."""
 
 
 class _CannotTakeError(ValueError):
@@ -31,8 +42,8 @@ def fit_fold(
     remedies: Sequence[str],
     tested: Array,
     seed: int,
-) -> dict[str, Output | str]:
-    """Each remedy's output on the `tested` rows, or why the estimator cannot take it.
+) -> FoldFit:
+    """Fit on the other rows, and score the `tested` ones.
 
     `truth` numbers the classes. The estimator sees `labels`, since its settings may name them.
     """
@@ -44,17 +55,19 @@ def fit_fold(
     train, test = (rows.tocsr() if sparse.issparse(rows) else rows for rows in (train, test))
     label_of_class = labels[np.unique(truth, return_index=True)[1]]
 
-    outputs: dict[str, Output | str] = {}
+    found = FoldFit()
     for name in remedies:
         recipe = REMEDIES[name].recipe
         try:
             fitted = _fit(clone(classifier), train, truth[~tested], label_of_class, recipe, seed)
-            outputs[name] = _output(fitted, test, label_of_class)
+            output = found.outputs[name] = _output(fitted, test, label_of_class)
+            if name == "plain":
+                found.decides_otherwise = _decides_otherwise(fitted, test, output, label_of_class)
         except (ValueError, TypeError) as error:
             if name == "plain":  # then the fault is not a remedy's, and its owner needs all of it
                 raise
-            outputs[name] = shorten(str(error).strip().partition("\n")[0].rstrip("."), 200)
-    return outputs
+            found.outputs[name] = shorten(str(error).strip().partition("\n")[0].rstrip("."), 200)
+    return found
 
 
 def _seeded(estimator: Any, seed: int) -> Any:
@@ -92,6 +105,8 @@ def rebalancing_in(estimator: Any) -> str | None:
         name = key.rpartition("__")[2]
         if name in ("class_weight", "scale_pos_weight") and value not in (None, 1):
             return f"{name}={value!r}"
+        if name in ("param_grid", "param_distributions") and "class_weight" in repr(value):
+            return "a search over class_weight"
     return None
 
 
@@ -106,12 +121,19 @@ def _fit(
         return classifier.fit(features, labels)
     if has_fit_parameter(classifier, "sample_weight"):
         return classifier.fit(features, labels, sample_weight=weights[truth])
-    keys = [key for key in classifier.get_params() if key.endswith("class_weight")]
-    if not keys:
-        raise _CannotTakeError("it has no sample_weight and no class_weight")
-    present = np.unique(truth)
-    by_label = dict(zip(label_of_class[present].tolist(), weights[present], strict=True))
-    return classifier.set_params(**dict.fromkeys(keys, by_label)).fit(features, labels)
+    settings = classifier.get_params()
+    keys = [key for key in settings if key.endswith("class_weight")]
+    is_ensemble = any(
+        key.endswith("estimators") and isinstance(settings[key], list) for key in settings
+    )
+    # A wrapper may number the classes anew, and only "balanced" means the same after that.
+    if len(keys) == 1 and not is_ensemble and recipe.weight_power == 1:
+        return classifier.set_params(**{keys[0]: "balanced"}).fit(features, labels)
+    # scikit-learn's wrappers pass weights on, or raise. Another's might swallow them.
+    if type(classifier).__module__.startswith("sklearn."):
+        with suppress(TypeError, ValueError):
+            return classifier.fit(features, labels, sample_weight=weights[truth])
+    raise _CannotTakeError("its fit takes no sample_weight, and no class_weight stands in for that")
 
 
 def _as_numbers(features: Any) -> Any:
@@ -142,6 +164,21 @@ def _output(classifier: Any, features: Any, label_of_class: Array) -> Output:
     scores = np.full((len(known), len(index)), never, dtype=np.float64)
     scores[:, index.get_indexer(classifier.classes_)] = known
     return kind, scores
+
+
+def _decides_otherwise(
+    classifier: Any, features: Any, output: Output, label_of_class: Array
+) -> bool:
+    """As one with a threshold of its own does. That shows first in the closest calls."""
+    kind, scores = output
+    if kind == "label":
+        return False
+    ordered = np.sort(scores, axis=1)
+    margins = ordered[:, -1] - ordered[:, -2]
+    closest = np.argsort(margins)[:ROWS_TO_CHECK]
+    predicted = classifier.predict(take_rows(features, closest))
+    differs = predicted != label_of_class[scores[closest].argmax(axis=1)]
+    return bool((differs & (margins[closest] > 1e-6)).any())
 
 
 def _has_margin_for_each_class(classifier: Any) -> bool:

@@ -51,7 +51,9 @@ def suited_learner(query: Query, dataset: Dataset, start: Experiment) -> tuple[L
     """The same, where what does not suit the data gives way to the default."""
     learner, borrows = asked_learner(query, start)
     borrows = borrows and inputs_of(dataset) is not None
-    return usual_learner(borrows) if learner.unsuitable(dataset, borrows) else learner, borrows
+    unnamed, _ = asked_learner({**query, "learner": []}, start)
+    candidates = (learner, unnamed, usual_learner(borrows))
+    return next(each for each in candidates if not each.unsuitable(dataset, borrows)), borrows
 
 
 def nearest_stop(text: str, dataset: Dataset) -> float:

@@ -6,9 +6,10 @@ import numpy as np
 
 from longtail.analysis.decisions.priors import shift_offsets
 from longtail.experiments.entry import Entry
-from longtail.experiments.remedies import REMEDIES, Remedy
+from longtail.experiments.remedies import REMEDIES, USUAL_FOR_ESTIMATORS, Remedy
 from longtail.experiments.spec import Experiment, RunSpec
 from longtail.experiments.store import Store
+from longtail.notes import Note
 from longtail.predictions import Cases, Comparison, History, Predictions, Run, frequency_order
 
 
@@ -68,9 +69,15 @@ def assemble(experiment: Experiment, models: Mapping[str, tuple[Run, ...]]) -> C
         deployment="test" if whole_file else "training",
         positive=(classes[frequency_order(counts)[-1]],) if len(classes) == 2 else (),
         settings={**experiment.settings(), "seeds": seeds},
-        notes=experiment.dataset.notes,
+        notes=(*experiment.dataset.notes, *_left_out(experiment)),
         folds=experiment.dataset.options.folds,
     )
+
+
+def _left_out(experiment: Experiment) -> list[Note]:
+    """A usual remedy that this data rules out would otherwise just be missing."""
+    usual = () if experiment.learner.is_network else USUAL_FOR_ESTIMATORS
+    return [Note("remedy_left_out", why) for why in map(experiment.refusal, usual) if why]
 
 
 def load_comparison(store: Store, experiment: Experiment) -> Comparison | None:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.base import is_regressor
+from sklearn.base import is_classifier, is_regressor
 from sklearn.utils.parallel import Parallel, delayed
 
 from longtail.analysis.decisions.priors import shift_offsets
@@ -50,6 +50,7 @@ class Trial:
         group_numbers = None if groups is None else pd.factorize(_column(groups, "groups", rows))[0]
         self.units = splitting.find_units(self.truth, _alike(self.features), group_numbers)
         self.notes = splitting.check_folds(self.classes, self.truth, self.units.of_row, folds)
+        self.notes += _misaligned(features, y=labels, groups=groups)
         self.folds = folds
 
     def comparison(self, jobs: int | None) -> Comparison:
@@ -63,9 +64,15 @@ class Trial:
         file_order = np.argsort(np.argsort(fold_of_row, kind="stable"))
         models: dict[str, tuple[Run, ...]] = {}
         notes = [*self.units.notes, *self.notes, *self._rebalanced_already()]
+        if any(fold.decides_otherwise for fold in by_fold):
+            text = (
+                f"{self._name}.predict does not take the highest score, and these figures do. If "
+                "it has a threshold of its own, give that as `--threshold`, or give a goal."
+            )
+            notes.append(Note("own_threshold", text, "warning"))
         for name in self.remedies:
             if name in fitted:
-                run = _joined(name, [fold[name] for fold in by_fold], file_order, cases)
+                run = _joined(name, [fold.outputs[name] for fold in by_fold], file_order, cases)
             elif name == "post-hoc":
                 run = _post_hoc(models["plain"][0].test)
             else:
@@ -105,8 +112,11 @@ class Trial:
 def _check_estimator(estimator: Any) -> None:
     if isinstance(estimator, type):
         raise InputError(f"Give an estimator and not its class, as in {estimator.__name__}().")
-    can_fit = all(hasattr(estimator, method) for method in ("fit", "predict", "get_params"))
-    if not can_fit or (hasattr(estimator, "__sklearn_tags__") and is_regressor(estimator)):
+    can_fit = hasattr(estimator, "fit") and hasattr(estimator, "get_params")
+    has_tags = hasattr(estimator, "__sklearn_tags__")
+    # A stack has no `predict` until it is fitted, and a homemade classifier may have no tags.
+    predicts = hasattr(estimator, "predict") or (has_tags and is_classifier(estimator))
+    if not (can_fit and predicts) or (has_tags and is_regressor(estimator)):
         raise InputError(
             "compare_remedies takes a scikit-learn classifier, or a pipeline that ends in one, "
             f"and was given {type(estimator).__name__}."
@@ -127,6 +137,21 @@ def _column(values: Any, name: str, rows: int) -> Array:
         )
     # A nullable or categorical column comes as objects, which scikit-learn takes only as text.
     return np.asarray(pd.Series(column).infer_objects())
+
+
+def _misaligned(features: Any, **columns: Any) -> list[Note]:
+    """Only a warning, since a fresh index of 0, 1, 2... beside a shuffled one may be right."""
+    for name, column in columns.items():
+        ours, theirs = (getattr(values, "index", None) for values in (features, column))
+        if not isinstance(ours, pd.Index) or not isinstance(theirs, pd.Index):
+            continue
+        if not ours.equals(theirs) and set(ours) == set(theirs):
+            text = (
+                f"X and {name} have the same index in different orders, and rows are matched by "
+                f"position. If that is a mistake, give {name}.loc[X.index]."
+            )
+            return [Note("index_order", text, "warning")]
+    return []
 
 
 def _as_classes(labels: Array) -> tuple[tuple[str, ...], Array]:

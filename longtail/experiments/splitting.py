@@ -144,7 +144,10 @@ def check_folds(classes: tuple[str, ...], truth: Array, units: Array, folds: int
         raise InputError(f"Folds need at least two classes that each have two or more {what}.")
     most = int(np.bincount(_class_of_unit(truth, units)).max())
     if most < folds:
-        raise InputError(f"No class has {folds} {what} of its own. Give fewer `--folds`.")
+        raise InputError(
+            f"No class has {folds} {what} of its own: the most is {most}, of {units.max() + 1} "
+            "in all. Give fewer `--folds`."
+        )
     if (units_with_class >= 2).all():
         return []
     lone = quoted(np.array(classes)[units_with_class < 2])

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from longtail.analysis.evaluation.effects import PLAIN, Effect
+from longtail.analysis.evaluation.effects import NEGLIGIBLE, PLAIN, SCORE_METRICS, Effect
 from longtail.analysis.evaluation.ranking import Lead
 from longtail.analysis.evaluation.result import Result
 from longtail.analysis.metrics.catalogue import METRICS, Metric
@@ -90,7 +90,9 @@ def effects(result: Result, found: Sequence[Effect], most_rows: int = 14) -> Spe
     for effect in found:
         leads = {name: effect.leads.get(name, Lead(np.nan, np.nan, np.nan)) for name in names}
         table = change_table(leads, effect.metric)
-        columns.append(Column(effect.metric, table, *effect_heading(effect)))
+        least_span = 10 * NEGLIGIBLE if effect.aspect in SCORE_METRICS else 0
+        clear = [*effect.those("better"), *effect.those("worse")]
+        columns.append(Column(effect.metric, table, *effect_heading(effect), least_span, clear))
     return side_by_side(columns, PLAIN, model_colours(result.names), ideas(result))
 
 

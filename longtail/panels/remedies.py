@@ -62,7 +62,7 @@ def which_works(result: Result, view: str = "classes") -> Panel:
 
 def _effects(result: Result, effects: list[Effect]) -> Panel:
     captions = [footing(result), *map(effect_caption, effects), lacking_sentence(result, effects)]
-    captions.append(f"Whiskers are {basis(result)}, for each pair alone.")
+    captions.append(f"Whiskers are {basis(result)}, and * marks a clear change.")
     if len(result.names) - 1 > MOST_ROWS:
         captions.append(f"The chart shows the best {MOST_ROWS}.")
     doubts = unlike_mixes(result, result.metric) + still_to_come(result)

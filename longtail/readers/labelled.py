@@ -11,12 +11,14 @@ from longtail.notes import Note
 from longtail.predictions import Array
 from longtail.readers import headers
 from longtail.readers.columns.evidence import could_hold_classes
-from longtail.readers.columns.free_text import free_text_columns, texts_in
+from longtail.readers.columns.free_text import free_text_columns, may_be_text, texts_in
 from longtail.readers.columns.names import usual_spellings
 from longtail.readers.columns.truth import as_classes, by_header
 from longtail.readers.formats.containers import RawFile, read_table
 from longtail.readers.formats.table import Column, Table
 from longtail.text import count, quoted, sorted_classes
+
+FEW_VALUES = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +47,7 @@ def read_labelled(
 ) -> Labelled:
     table = read_table(file)
     group = table.find(group_column, "`--group`") if group_column else None
-    label = _find_label(table, label_column, group)
+    label, guess = _find_label(table, label_column, group)
     truth = as_classes(table, label).labels
     spelling, merged = usual_spellings(table.name, truth.classes, truth)
     names = sorted_classes(spelling.values())
@@ -77,7 +79,7 @@ def read_labelled(
     is_image = is_image and not prose
 
     summary = _summary(table, label, numeric, categorical, prose, dropped)
-    notes = [*table.notes, Note("read_as", summary), *merged]
+    notes = [*table.notes, Note("read_as", summary), *guess, *merged, *_unread_text(dropped)]
     notes += [] if group else _possible_groups(table, dropped)
     if not kept.all():
         left_out = sorted(set(truth.names) - truth.classes - {""})
@@ -115,7 +117,7 @@ def _possible_groups(table: Table, dropped: list[Column]) -> list[Note]:
             text = (
                 f"{count(len(column), 'row')} share {column.distinct_count:,} values of "
                 f"{quoted([column.name])}. If those that share one are related, the scores may be "
-                "too good: keep them together with `--group COLUMN`."
+                "too good: start again with --group to keep them together."
             )
             return [Note("possible_groups", text, "warning")]
     return []
@@ -132,19 +134,40 @@ def _groups(table: Table, column: Column, kept: Array) -> Array:
     return np.asarray(pd.factorize(column.keys[kept])[0])
 
 
-def _find_label(table: Table, named: str | None, group: Column | None) -> Column:
+def _find_label(table: Table, named: str | None, group: Column | None) -> tuple[Column, list[Note]]:
     if named:
         label = table.find(named, "`--truth`")
         if label is group:
             raise InputError(f"`--truth` and `--group` both name '{label.name}'.")
-        return label
+        return label, []
     columns = [column for column in table.columns if column is not group] or table.columns
     # In a table of features, `y` may be a coordinate and `obs` a row number.
     possible = [column for column in columns if column.is_vector or could_hold_classes(column)]
     if known := by_header(table, possible):
-        return known
+        return known, []
     flat = [c for c in columns if not c.is_vector and not headers.is_id(c.name)] or columns
-    return flat[0] if not could_hold_classes(flat[-1]) and could_hold_classes(flat[0]) else flat[-1]
+    is_first = not could_hold_classes(flat[-1]) and could_hold_classes(flat[0])
+    label = flat[0] if is_first else flat[-1]
+    rivals = [
+        c for c in possible if c in flat and c is not label and 1 < c.distinct_count <= FEW_VALUES
+    ]
+    if not rivals or not table.has_header:
+        return label, []
+    # Only a command can name a dataset, so these notes give its options as they are, everywhere.
+    text = (
+        f"No column is named like a label, so the {'first' if is_first else 'last'}, "
+        f"{quoted([label.name])}, is what is predicted. If it should be another, such as "
+        f"{quoted([rivals[0].name])}, start again with --truth."
+    )
+    return label, [Note("label_guessed", text, "warning")]
+
+
+def _unread_text(dropped: list[Column]) -> list[Note]:
+    worded = [column.name for column in dropped if may_be_text(column)]
+    if not worded:
+        return []
+    text = f"{quoted(worded)} went unused. If that is free text, start again with --text."
+    return [Note("text_unused", text, "warning")]
 
 
 def _identifies_rows(column: Column) -> bool:
@@ -207,5 +230,7 @@ def _summary(
     if prose:
         parts.append(f"free text in {quoted(column.name for column in prose)}")
     if dropped:
-        parts.append(f"left out {quoted(c.title for c in dropped)} as an id or a copy of the label")
+        parts.append(
+            f"left out {quoted(c.title for c in dropped)} as an id, a name or a copy of the label"
+        )
     return "; ".join(parts) + "."

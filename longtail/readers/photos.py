@@ -10,6 +10,7 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from longtail.errors import InputError
+from longtail.readers import headers
 
 FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "AVIF", "PPM")
 """Left to itself, Pillow would also hand PostScript to another program."""
@@ -27,7 +28,7 @@ class UnreadableImageError(InputError):
 
 @dataclass(frozen=True)
 class Listing:
-    """`files` maps each file in a class's folder to that class. `loose` files are in none."""
+    """`files` maps each file in a class's folder to that class. `loose` paths are in none."""
 
     files: dict[Path, str]
     loose: list[Path]
@@ -37,14 +38,14 @@ class Listing:
 
 
 def list_folder(folder: Path) -> Listing:
-    subfolders, loose = _contents(folder)
-    pooled = [each.name for each in subfolders]
-    if subfolders and all(name.casefold() in SPLIT_NAMES for name in pooled):
-        splits = [_contents(each) for each in subfolders]
-        subfolders = [each for folders, _ in splits for each in folders]
-        loose += [file for _, files in splits for file in files]
-    else:
-        pooled = []
+    subfolders, loose = _below_wrappers(folder)
+    splits = _splits_among(subfolders)
+    if splits:
+        loose += [each for each in subfolders if each not in splits]
+        contents = [_below_wrappers(each) for each in splits]
+        subfolders = [each for folders, _ in contents for each in folders]
+        loose += [file for _, files in contents for file in files]
+    pooled = [each.name for each in splits]
     files: dict[Path, str] = {}
     names = []
     for subfolder in subfolders:
@@ -62,6 +63,22 @@ def list_folder(folder: Path) -> Listing:
             if len(files) > MOST_FILES:
                 raise InputError(f"{folder} has over {MOST_FILES:,} files. Use a sample of them.")
     return Listing(files, loose, sorted(set(names) - set(files.values())), pooled)
+
+
+def _below_wrappers(folder: Path) -> tuple[list[Path], list[Path]]:
+    """Its contents, past any lone folder of folders, such as unzipping leaves."""
+    subfolders, files = _contents(folder)
+    if len(subfolders) == 1 and _contents(subfolders[0])[0] and not subfolders[0].is_symlink():
+        deeper, more = _below_wrappers(subfolders[0])
+        return deeper, files + more
+    return subfolders, files
+
+
+def _splits_among(folders: list[Path]) -> list[Path]:
+    """Those such as `train` and `seg_test`. One alone may be a class, like a railway's train."""
+    named = [each for each in folders if headers.says(each.name, SPLIT_NAMES)]
+    hold_classes = any(_contents(each)[0] for each in named)
+    return named if len(named) > 1 and hold_classes else []
 
 
 def _contents(folder: Path) -> tuple[list[Path], list[Path]]:

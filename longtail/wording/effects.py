@@ -39,8 +39,10 @@ def lacking_sentence(result: Result, effects: Sequence[Effect]) -> str:
     shown, sentences = {effect.aspect for effect in effects}, []
     if "best_boundary" not in shown:
         why = f"no boundary is tuned for {result.metric.phrase}"
-        if can_maximize(result.metric.id):
-            why = "that takes scores and, with many classes, the training counts (`--train-counts`)"
+        if can_maximize(result.metric.id) and result.train_counts is None:
+            why = "with many classes, that takes the training counts (`--train-counts`)"
+        elif can_maximize(result.metric.id):
+            why = "with many classes, that takes probabilities"
         sentences.append(f"No column for each model's own boundary: {why}.")
     for aspect, metric in SCORE_METRICS.items():
         reasons = (result.reason(name, metric) for name in (PLAIN, *result.names))
@@ -72,7 +74,9 @@ def decisions_sentence(effects: Sequence[Effect]) -> str:
             start = "With" if sentences else f"On {on}, with"
             sentences.append(f"{start} each at its own best {effect.boundary}, {_gains(effect)}.")
             if worse := effect.those("worse"):
-                sentences.append(f"{names_that(worse, 'does', 'do', MOST_NAMES)} clearly worse.")
+                sentences.append(
+                    f"Even so tuned, {names_that(worse, 'does', 'do', MOST_NAMES)} worse."
+                )
     return " ".join(sentences)
 
 

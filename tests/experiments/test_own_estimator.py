@@ -9,12 +9,19 @@ from own_data import write_posts
 from pytest import approx
 from sklearn.compose import make_column_transformer
 from sklearn.datasets import make_classification
-from sklearn.ensemble import HistGradientBoostingClassifier, VotingClassifier
+from sklearn.ensemble import HistGradientBoostingClassifier, StackingClassifier, VotingClassifier
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.feature_selection import SelectKBest
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.metrics import confusion_matrix, log_loss, roc_auc_score
-from sklearn.model_selection import GridSearchCV, PredefinedSplit, cross_val_predict
+from sklearn.model_selection import (
+    FixedThresholdClassifier,
+    GridSearchCV,
+    PredefinedSplit,
+    cross_val_predict,
+)
+from sklearn.multiclass import OneVsRestClassifier
+from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
@@ -59,11 +66,19 @@ def test_a_random_estimator_is_paired_and_jobs_change_nothing():
 @pytest.mark.parametrize(
     ("estimator", "lacks", "cause"),
     [
-        (KNeighborsClassifier(), ["reweight"], "no sample_weight and no class_weight"),
+        (KNeighborsClassifier(), ["reweight"], "takes no sample_weight"),
         (LinearSVC(), ["post-hoc"], "no predict_proba"),
         (KNeighborsClassifier(150), ["reweight", "undersample"], "n_neighbors"),
         (VotingClassifier([("a", LogisticRegression())]), ["post-hoc"], "no predict_proba"),
-        (GridSearchCV(LogisticRegression(), {"C": [1]}, cv=2), [], ""),
+        (GridSearchCV(GaussianNB(), {}, cv=2), [], ""),
+        (StackingClassifier([("a", GaussianNB())], cv=2), [], ""),
+        (
+            VotingClassifier(
+                [("a", LogisticRegression()), ("b", KNeighborsClassifier())], voting="soft"
+            ),
+            ["reweight"],
+            "takes no sample_weight",
+        ),
     ],
 )
 def test_it_says_which_remedies_the_estimator_cannot_take(estimator, lacks, cause):
@@ -71,6 +86,26 @@ def test_it_says_which_remedies_the_estimator_cannot_take(estimator, lacks, caus
     assert [name for name in EVERY if name not in report.table.index] == lacks
     assert cause in left_out(report) and all(name in left_out(report) for name in lacks)
     assert "Change from plain" in str(report)
+
+
+def test_a_wrapper_that_numbers_classes_anew_gets_the_right_weights():
+    features, labels = make_classification(
+        300, 6, n_informative=4, n_classes=3, weights=[0.8, 0.15], random_state=0
+    )
+    names = np.array(["c", "a", "b"])[labels]
+    ours = compare_remedies(OneVsRestClassifier(LogisticRegression()), features, names, "reweight")
+    theirs = OneVsRestClassifier(LogisticRegression(class_weight="balanced"))
+    expected = compare_remedies(theirs, features, names, "plain").table.loc["plain", "log_loss"]
+    assert ours.table.loc["reweight", "log_loss"] == approx(expected)
+
+
+def test_a_threshold_of_its_own_and_a_shuffled_index_get_warnings():
+    def notes(estimator, features=X, labels=Y):
+        return " ".join(compare_remedies(estimator, features, labels, "plain").notes)
+
+    assert "threshold of its own" in notes(FixedThresholdClassifier(GaussianNB(), threshold=0.05))
+    shuffled = notes(GaussianNB(), pd.DataFrame(X).sample(frac=1, random_state=0), pd.Series(Y))
+    assert "same index in different orders" in shuffled and "of its own" not in shuffled
 
 
 def test_frames_texts_and_gaps(tmp_path):
@@ -105,6 +140,7 @@ def test_nothing_leaks_through_selection_copies_or_groups():
     "estimator",
     [
         LogisticRegression(class_weight="balanced"),
+        GridSearchCV(LogisticRegression(), {"class_weight": [None, "balanced"]}, cv=2),
         make_sampling_pipeline(StandardScaler(), SMOTE(), LogisticRegression()),
     ],
 )
@@ -135,6 +171,5 @@ def test_a_mistake_is_found_before_any_fit(changes, message, monkeypatch):
 
 @pytest.mark.parametrize("setting", list(SETTINGS)[:3:2])
 def test_equal_models_are_seldom_called_different(setting):
-    """Without the wider intervals, some metric calls them different about every other time."""
     leads = [name for t in range(40) for name in clear_leads(equal_models(t, *SETTINGS[setting]))]
     assert max(map(leads.count, leads), default=0) <= 6

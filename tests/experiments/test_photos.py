@@ -69,13 +69,24 @@ def test_strays_are_passed_over_and_an_unreadable_image_is_named(tmp_path):
     )
 
 
-def test_train_and_test_folders_are_pooled_and_names_are_as_typed(tmp_path):
+@pytest.mark.parametrize(
+    "splits", [("train", "Test"), ("seg_train/seg_train", "seg_test"), ("zip/training", "zip/val")]
+)
+def test_train_and_test_folders_are_pooled_and_names_are_as_typed(tmp_path, splits):
     counts = ((unicodedata.normalize("NFD", "고양이"), 6), ("red", 6))
-    write_photos(tmp_path / "data" / "train", counts)
-    write_photos(tmp_path / "data" / "Test", counts, size=(20, 50))
+    write_photos(tmp_path / "data" / splits[0], counts)
+    write_photos(tmp_path / "data" / splits[1], counts, size=(20, 50))
+    write_photos((tmp_path / "data" / splits[1]).parent, [("unlabeled", 3)])
     dataset = own(tmp_path / "data", folds=2).dataset
     assert dataset.classes == ("red", "고양이") and dataset.full_counts == (12, 12)
     assert "pooled" in dataset.notes[0].text
+
+
+def test_a_train_can_be_a_class(tmp_path):
+    write_photos(
+        tmp_path / "vehicles", [("red", 5), ("train/steam", 3), ("train/diesel", 3)], (9, 9)
+    )
+    assert own(tmp_path / "vehicles").dataset.classes == ("red", "train")
 
 
 def test_a_photo_is_decoded_once_and_again_when_it_changes(tmp_path, monkeypatch):

@@ -39,3 +39,19 @@ def test_the_guess_can_be_overruled():
         read(COLUMNS, text_columns=["age"])
     with pytest.raises(InputError, match="If 'ticket' is free text, name it with `text`"):
         read(["ticket"])
+
+
+def test_a_guessed_label_and_unused_words_are_warnings():
+    columns = {
+        "survived": [i % 3 > 0 for i in ROWS],
+        "search": COLUMNS["title"],
+        "age": COLUMNS["age"],
+        "port": ["S", "C"] * 60,
+    }
+    file = RawFile("t.csv", pd.DataFrame(columns).to_csv(index=False).encode())
+    label, unused = (n.text for n in read_labelled(file, None).notes if n.level == "warning")
+    assert "the last, 'port', is what is predicted" in label and "such as 'survived'" in label
+    assert unused.startswith("'search' went unused")
+    assert [note.code for note in read_labelled(file, "survived", None, ["search"]).notes] == [
+        "read_as"
+    ]

@@ -21,7 +21,7 @@ from longtail.teaching.steps import lesson_specs
     [
         ({}, "forest"),
         ({"dataset": "own", "learner": "boosting"}, "boosting"),
-        ({"learner": "cnn"}, "mlp"),
+        ({"learner": "cnn"}, "forest"),
         ({"dataset": "digits"}, "mlp"),
         ({"dataset": "digits", "learner": "cnn"}, "cnn"),
     ],
@@ -80,5 +80,5 @@ def test_a_teammate_with_texts(browser, page, tmp_path, store):
         expect(page.get_by_text("longtail download sentence-transformers")).to_be_visible()
         settle(page)
         click(page, "Go on without them")
-        expect(page.locator("p.command")).to_contain_text("--dataset PATH")
+        expect(answer(page)).to_contain_text("The plain model is")
         assert "Traceback" not in server.log

@@ -23,7 +23,12 @@ from longtail.analysis.evaluation.ranking import Ranking
 from longtail.analysis.evaluation.tally import Tally, tally_counts
 from longtail.analysis.metrics.catalogue import METRICS, Metric, find_metric
 from longtail.analysis.metrics.counts import class_f, class_precision, class_recall
-from longtail.analysis.uncertainty.intervals import ALPHA, percentile_interval, recall_interval
+from longtail.analysis.uncertainty.intervals import (
+    ALPHA,
+    few_groups_factor,
+    percentile_interval,
+    recall_interval,
+)
 from longtail.analysis.uncertainty.out_of_fold import variance_factor, widened
 from longtail.analysis.uncertainty.resampling import Resampler, seed_noise
 from longtail.errors import SettingError, blaming
@@ -197,11 +202,16 @@ class Result:
                 draws = np.full(self.resamples, np.nan)
                 if metric in defined:
                     draws = np.mean([run[metric.id][: len(draws)] for run in resampled], axis=0)
-                    draws = widened(draws, values[metric.id].mean(), self._variance_factor(metric))
+                    factor = self._out_of_fold_factor(metric) * self._few_groups_factor(name)
+                    draws = widened(draws, values[metric.id].mean(), factor)
                 self._draws[name, metric.id] = draws + seed_noise(values[metric.id], len(draws))
         return {metric.id: self._draws[name, metric.id] for metric in metrics}
 
-    def _variance_factor(self, metric: Metric) -> float:
+    def _few_groups_factor(self, name: str) -> float:
+        groups = self._rows(name).cases.groups
+        return 1.0 if groups is None else few_groups_factor(int(groups.max()) + 1)
+
+    def _out_of_fold_factor(self, metric: Metric) -> float:
         if not self.comparison.folds:
             return 1.0
         request = self.request
@@ -470,7 +480,7 @@ class Result:
 
     def _rows_behind_recalls(self, name: str, metric: Metric = METRICS["recall"]) -> Array:
         rows = np.min([run.rows_behind_recalls for run in self._outcomes[name]], axis=0)
-        return np.asarray(rows / self._variance_factor(metric))
+        return np.asarray(rows / self._out_of_fold_factor(metric))
 
     def _recalls(self, name: str) -> Array:
         """(seeds, classes)"""

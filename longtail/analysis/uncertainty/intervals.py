@@ -6,6 +6,7 @@ from scipy.special import gammaincinv, ndtri, stdtrit
 from longtail.predictions import Array
 
 ALPHA = 0.05
+MANY_GROUPS = 30
 
 
 def wilson(share: Array, rows: Array, alpha: float = ALPHA) -> tuple[Array, Array]:
@@ -39,6 +40,18 @@ def recall_interval(recalls: Array, rows: Array, alpha: float = ALPHA) -> tuple[
         margin = stdtrit(seeds - 1, 1 - alpha / 2) * recalls.std(axis=0, ddof=1) / np.sqrt(seeds)
         low, high = mean - np.hypot(mean - low, margin), mean + np.hypot(high - mean, margin)
     return np.clip(low, 0, 1), np.clip(high, 0, 1)
+
+
+def few_groups_factor(groups: int) -> float:
+    """What a variance from resampling a handful of groups falls short by, as Student's t has it.
+
+    >>> [round(few_groups_factor(groups), 1) for groups in (3, 10, 30)]
+    [7.2, 1.5, 1.0]
+    """
+    if not 1 < groups < MANY_GROUPS:
+        return 1.0
+    tails = stdtrit(groups - 1, 1 - ALPHA / 2) / ndtri(1 - ALPHA / 2)
+    return float(tails**2 * groups / (groups - 1))
 
 
 def percentile_interval(draws: Array) -> tuple[float, float]:

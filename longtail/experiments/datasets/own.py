@@ -19,9 +19,9 @@ from longtail.predictions import Array
 from longtail.readers.formats.containers import RawFile
 from longtail.readers.labelled import Labelled, read_labelled
 from longtail.readers.photos import Listing
-from longtail.text import quoted
+from longtail.text import count, quoted
 
-MAX_CATEGORIES = 50
+MAX_CATEGORIES, FEWEST_TEST_GROUPS = 50, 3
 
 
 def from_file(path: Path, options: DataOptions) -> Dataset:
@@ -83,6 +83,11 @@ def _dataset(
 
 
 def _check_sides(path: Path, data: Labelled, side: Array) -> list[Note]:
+    if data.groups is not None and len(np.unique(data.groups[side == TEST])) < FEWEST_TEST_GROUPS:
+        raise InputError(
+            f"{path}: {count(int(data.groups.max()) + 1, 'group')} are too few to hold some out "
+            "for testing. Test each in turn with `--folds`."
+        )
     tested = np.bincount(data.truth[side == TEST], minlength=len(data.classes))
     if np.count_nonzero(tested) < 2:
         units = "distinct rows" if data.groups is None else "groups"

@@ -36,17 +36,26 @@ def free_text_columns(table: Table, columns: list[Column], named: Sequence[str])
     return [column for column in columns if column in chosen]
 
 
+def may_be_text(column: Column) -> bool:
+    """It would be taken for text under a header that said so."""
+    return _usual_words(column) >= FEWEST_IF_NAMED
+
+
 def _reads_like_prose(column: Column) -> bool:
-    if not column.is_text or column.numeric:
-        return False
-    texts = [text for text in column.sample.values.to_pylist() if text and text.strip()]
     named_as_text = headers.says(column.name, TEXT_WORDS)
-    if not texts or (headers.says(column.name, NAME_WORDS) and not named_as_text):
-        return False
-    if column.distinct_count <= min(MOST_CATEGORIES, len(column) / 2):
-        return False
-    words = np.mean([len(_WORD.findall(text[:500])) for text in texts])
-    return bool(words >= (FEWEST_IF_NAMED if named_as_text else FEWEST_WORDS))
+    return _usual_words(column) >= (FEWEST_IF_NAMED if named_as_text else FEWEST_WORDS)
+
+
+def _usual_words(column: Column) -> float:
+    """The mean number in a cell, but 0 for numbers, names and categories."""
+    if not column.is_text or column.numeric:
+        return 0
+    if headers.says(column.name, NAME_WORDS) and not headers.says(column.name, TEXT_WORDS):
+        return 0
+    texts = [text for text in column.sample.values.to_pylist() if text and text.strip()]
+    if not texts or column.distinct_count <= min(MOST_CATEGORIES, len(column) / 2):
+        return 0
+    return float(np.mean([len(_WORD.findall(text[:500])) for text in texts]))
 
 
 def texts_in(columns: list[Column]) -> Array:

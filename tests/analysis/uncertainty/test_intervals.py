@@ -31,3 +31,17 @@ def test_three_out_of_three_is_not_certain():
     assert result.interval("m", METRICS["worst_class_recall"])[0] < 0.4385
     assert "few_test_rows" in {note.code for note in all_notes(result)}
     assert "test rows only" in basis(result)
+
+
+def test_a_handful_of_groups_does_not_make_false_leads():
+    """Each model has its own luck at each of four sites."""
+    truth, site = np.arange(400) % 2, np.arange(400) // 100
+    cases, clear = Cases(("a", "b"), truth, site), 0
+    for trial in range(100):
+        random = np.random.default_rng(trial)
+        right = random.random((2, 400)) < random.uniform(0.6, 0.9, (2, 4))[:, site]
+        one, other = (
+            Predictions(cases, "label", predicted=np.where(r, truth, 1 - truth)) for r in right
+        )
+        clear += evaluate(comparison_of(one=one, other=other)).ranking().clear
+    assert clear <= 10
