@@ -24,10 +24,13 @@ def effect_heading(effect: Effect) -> tuple[str, str]:
 
 def effect_caption(effect: Effect) -> str:
     unit = ", in points" if effect.metric.percent else ""
+    ordering = "ROC AUC says how well cases are ordered, whatever the threshold."
+    if effect.boundary == "boundary":
+        ordering = "ROC AUC is of each class against the rest, so a moved boundary can change it."
     captions = {
         "as_it_comes": f"Bars are changes from {PLAIN}{unit}.",
         "best_boundary": f"Under 'Own {effect.boundary}', {PLAIN} is tuned too.",
-        "ranking": "ROC AUC says how well cases are ordered, whatever the threshold.",
+        "ranking": ordering,
         "calibration": "ECE is how far the probabilities are from the truth, so a rise is worse. "
         f"A change under {NEGLIGIBLE} in ECE or ROC AUC is not counted.",
     }
