@@ -50,7 +50,8 @@ def test_the_second_lesson_trains_its_own_runs_and_exports(tmp_path, store, monk
     )
 
 
-def test_a_teammate_with_texts(browser, page, tmp_path, store):
+def test_a_teammate_with_texts(browser, page, tmp_path, store, monkeypatch):
+    monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "no models"))
     posts = write_posts(tmp_path / "posts.csv")
     posts.write_text(posts.read_text().replace("\n", "\n<b>hi</b> ").removesuffix("<b>hi</b> "))
     options = {"learner": "logistic", "folds": 3}

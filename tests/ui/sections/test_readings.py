@@ -12,7 +12,7 @@ from benchmarks.harness import visit
 from longtail.cli.options import ReadingOptions
 from longtail.ui.state import server as shared
 from longtail.ui.state.library import Library
-from longtail.wording.settings import READING_LABELS
+from longtail.wording.settings import ONLY_AT_LAUNCH, READING_LABELS
 
 
 def csv(header, *columns):
@@ -211,7 +211,7 @@ def test_every_option_that_a_reader_names_has_a_control():
     code = "".join(path.read_text("utf-8") for path in ROOT.glob("longtail/readers/**/*.py"))
     named = {option.replace("-", "_") for option in re.findall(r"`--([a-z-]+)", code)}
     on_other_pages = {"positive", "dataset", "threshold"}
-    assert named <= {*READING_LABELS, *on_other_pages}
+    assert named <= {*READING_LABELS, *on_other_pages, *ONLY_AT_LAUNCH}
 
 
 def test_the_roles_are_in_view_at_once_and_follow_a_correction(server, page):
