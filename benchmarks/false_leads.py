@@ -17,7 +17,7 @@ from sklearn.tree import DecisionTreeClassifier
 from benchmarks.rows import Row
 from longtail.analysis.decisions.request import Request
 from longtail.analysis.evaluation.result import evaluate
-from longtail.experiments.splitting import assign_folds
+from longtail.experiments.splitting import deal_folds
 from longtail.predictions import Cases, Comparison, Predictions, Run
 
 TRIALS, FOLDS, FEATURES, MOST = 300, 5, 5, 0.1
@@ -36,7 +36,7 @@ def equal_models(
 ) -> Comparison:
     random = np.random.default_rng([trial, 7])
     truth = (np.arange(rows) < positives).astype(int)
-    cases, fold_of_row = Cases(("0", "1"), truth), assign_folds(truth, np.arange(rows), FOLDS, 0)
+    cases, fold_of_row = Cases(("0", "1"), truth), deal_folds(truth, np.arange(rows), FOLDS, 0)
     models = {}
     for name in ("a", "b"):
         features = random.normal(size=(rows, FEATURES)) + distance * truth[:, None] / FEATURES**0.5

@@ -54,7 +54,7 @@ class Trial:
         self.folds = folds
 
     def comparison(self, jobs: int | None) -> Comparison:
-        fold_of_row = splitting.assign_folds(self.truth, self.units.of_row, self.folds, SEED)
+        fold_of_row = splitting.deal_folds(self.truth, self.units.of_row, self.folds, SEED)
         fitted = [name for name in self.remedies if name in FOR_ESTIMATORS and name != "post-hoc"]
         shared = self.estimator, self.features, self.labels, self.truth, fitted
         by_fold = Parallel(jobs)(

@@ -155,7 +155,7 @@ def check_folds(classes: tuple[str, ...], truth: Array, units: Array, folds: int
     return [Note("class_in_one_fold", text, "warning")]
 
 
-def assign_folds(truth: Array, units: Array, folds: int, seed: int) -> Array:
+def deal_folds(truth: Array, units: Array, folds: int, seed: int) -> Array:
     """Each row's fold. Every fold gets its share of each class's units."""
     from sklearn.model_selection import StratifiedKFold
 

@@ -57,7 +57,7 @@ class Fitted:
         return not all(np.isfinite(array).all() for array in logits)
 
 
-Trainer = Callable[[Load, Parents, Device, Watcher], Iterator[tuple[RunSpec, Fitted]]]
+Training = Callable[[Load, Parents, Device, Watcher], Iterator[tuple[RunSpec, Fitted]]]
 """A learner's training. `Parents` has the weights of every run that these build on."""
 
 

@@ -23,11 +23,11 @@ from longtail.predictions import Array
 from longtail.training import classical, cnn, folds, mlp
 from longtail.training.device import Device
 from longtail.training.features import Embed, features_for
-from longtail.training.fitted import Fitted, Load, Trainer, Watcher
+from longtail.training.fitted import Fitted, Load, Training, Watcher
 from longtail.training.memory import loads_that_fit
 from longtail.version import VERSION
 
-NETWORKS: dict[str, Trainer] = {MLP.id: mlp.train, CNN.id: cnn.train}
+NETWORKS: dict[str, Training] = {MLP.id: mlp.train, CNN.id: cnn.train}
 Results = Iterator[tuple[RunSpec, Fitted | None]]
 """A run has no result if the one that it builds on failed."""
 

@@ -23,7 +23,7 @@ from longtail.errors import SettingError, blaming
 from longtail.predictions import Array, Cases, Predictions, Run
 
 
-class Fit(NamedTuple):
+class FittedRule(NamedTuple):
     """
     Attributes:
         rule: the one to ship.
@@ -36,7 +36,7 @@ class Fit(NamedTuple):
     held_out: Predictions | None = None
 
 
-def fit_rule(name: str, run: Run, task: Task) -> Fit:
+def fit_rule(name: str, run: Run, task: Task) -> FittedRule:
     """Without validation rows, whatever is tuned is cross-fitted.
 
     The rule is then chosen on all the rows, and each reported decision comes from a rule that did
@@ -49,12 +49,12 @@ def fit_rule(name: str, run: Run, task: Task) -> Fit:
     return _fit(name, run, task)
 
 
-def _fit(name: str, run: Run, task: Task, used: Array | None = None) -> Fit:
+def _fit(name: str, run: Run, task: Task, used: Array | None = None) -> FittedRule:
     """`used` marks the tuning rows that may be seen, if the caller is cross-fitting."""
     request, test = task.request, run.test
     rule = _adjust(name, run, task, used)
     if test.predicted is not None:
-        return Fit(rule, rule.decide(test))
+        return FittedRule(rule, rule.decide(test))
     if request.goal:
         return _tune_threshold(run, task, rule, request.goal, used)
     if request.best_shift and test.probabilistic:
@@ -63,10 +63,10 @@ def _fit(name: str, run: Run, task: Task, used: Array | None = None) -> Fit:
         rule = replace(rule, origin="validation" if run.validation else "cross-fitted")
     else:
         rule = _fixed_threshold(name, rule, test, request.threshold)
-    return Fit(rule, rule.decide(test))
+    return FittedRule(rule, rule.decide(test))
 
 
-def _cross_fit_scores(name: str, run: Run, task: Task) -> Fit:
+def _cross_fit_scores(name: str, run: Run, task: Task) -> FittedRule:
     """For a calibration or a shift, with any threshold that rests on it."""
     request, test = task.request, run.test
     folds = assign_folds(test.cases)
@@ -84,7 +84,7 @@ def _cross_fit_scores(name: str, run: Run, task: Task) -> Fit:
             logits[own] = by_others.rule.scores(test).logits[own]
     rule = _fit(name, run, task, np.ones(len(folds), dtype=bool)).rule
     held_out = None if logits is None else Predictions(test.cases, "logit", logits)
-    return Fit(replace(rule, cross_calibrated=request.calibrates), decided, held_out)
+    return FittedRule(replace(rule, cross_calibrated=request.calibrates), decided, held_out)
 
 
 def _check_rows_to_calibrate_on(name: str, run: Run, task: Task) -> None:
@@ -185,7 +185,7 @@ def _natural_cut(raw: Array) -> float | None:
     return 0.0 if raw.min() < 0 <= raw.max() else None
 
 
-def _tune_threshold(run: Run, task: Task, base: Rule, goal: Goal, used: Array | None) -> Fit:
+def _tune_threshold(run: Run, task: Task, base: Rule, goal: Goal, used: Array | None) -> FittedRule:
     test, tuning = run.test, run.validation or run.test
     scores = base.scores(tuning)
     weights = task.weights(tuning.cases, test.cases)
@@ -201,10 +201,10 @@ def _tune_threshold(run: Run, task: Task, base: Rule, goal: Goal, used: Array | 
         origin="validation" if run.validation else "cross-fitted",
     )
     if run.validation or used is not None:
-        return Fit(rule, rule.decide(test))
+        return FittedRule(rule, rule.decide(test))
     # The scores are the same in every fold, so one sorting serves them all.
     cuts = cross_fit(sweep, goal, weights, task.roles, assign_folds(test.cases))
-    return Fit(rule, (scores.positive_score >= cuts).astype(np.int8))
+    return FittedRule(rule, (scores.positive_score >= cuts).astype(np.int8))
 
 
 def _tune_shift(run: Run, task: Task, base: Rule, used: Array | None) -> Rule:

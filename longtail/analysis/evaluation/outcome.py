@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from longtail.analysis.decisions.fitting import Fit
+from longtail.analysis.decisions.fitting import FittedRule
 from longtail.analysis.decisions.retuning import Retuned, retune
 from longtail.analysis.decisions.task import Task
 from longtail.analysis.metrics.catalogue import Metric
@@ -93,7 +93,7 @@ class Outcome:
     def __init__(
         self,
         run: Run,
-        fit: Fit,
+        fit: FittedRule,
         rows: SharedRows,
         mistakes: Callable[[], Mistakes] | None = None,
     ) -> None:

@@ -135,7 +135,7 @@ class _OwnRows:
     def of_fold(self, folds: int, fold: int, counts: tuple[int, ...], seed: int) -> Split:
         """Each seed deals its own folds. A class is thinned as `counts` thins the whole of it."""
         truth = self.data.truth
-        in_fold = splitting.assign_folds(truth, self.units.of_row, folds, seed) == fold
+        in_fold = splitting.deal_folds(truth, self.units.of_row, folds, seed) == fold
         pool = np.flatnonzero(~in_fold)
         kept_share = np.array(counts) / np.bincount(truth)
         wanted = np.maximum(1, np.rint(kept_share * np.bincount(truth[pool], None, len(counts))))
