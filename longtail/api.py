@@ -389,7 +389,7 @@ def compare_remedies(
     """
     from longtail.experiments.own_estimator import Trial  # brings in scikit-learn
 
-    # Every mistake is found before the first fit.
+    # The input is checked first, since the fits may take minutes.
     known = [name for name, setting in SETTINGS.items() if setting.help]
     if unknown := [name for name in options if name not in known]:
         raise InputError(

@@ -5,7 +5,6 @@ import streamlit as st
 from longtail.reports import cards
 from longtail.teaching.lessons import SECOND_TITLE, second_lesson
 from longtail.text import count
-from longtail.ui.markup import markdown_safe
 from longtail.ui.sections import lesson, parts
 from longtail.ui.state import server, url
 
@@ -16,20 +15,9 @@ questions = count(len(steps), "question")
 parts.answer(f"{questions} for one lecture. Each answer stays hidden until you reveal it.")
 lesson.clicker(cards.START)
 parts.text("A clicker works: Page Down starts, reveals and moves on, and Page Up goes back.")
-with st.container(gap="xxsmall"):
-    for number, step in enumerate(steps, 1):
-        label = markdown_safe(f"{number}. {step.question}")
-        st.page_link(
-            lesson.page_for(step.page), label=label, query_params=lesson.step_query(number)
-        )
+lesson.contents(steps)
 
 if steps != second_lesson():
     st.subheader(SECOND_TITLE, anchor=False)
     parts.text("A second, short lesson. It needs a pretrained model, and some minutes of training.")
-    with st.container(gap="xxsmall"):
-        for number, step in enumerate(second_lesson(), 1):
-            st.page_link(
-                lesson.page_for(step.page),
-                label=markdown_safe(f"{number}. {step.question}"),
-                query_params=lesson.step_query(number, second=True),
-            )
+    lesson.contents(second_lesson(), second=True)

@@ -40,11 +40,8 @@ def export(
     site.check_folder(place)
     specs = lesson_specs(loaded, start)
     shown = {(spec.dataset, spec.learner, spec.backbone) for spec in specs}
-    if (dataset or learner or backbone) and (
-        start.dataset,
-        start.learner,
-        start.backbone,
-    ) not in shown:
+    is_shown = (start.dataset, start.learner, start.backbone) in shown
+    if (dataset or learner or backbone) and not is_shown:
         say(
             "The site will not show that dataset and learner: each step's link names its own. "
             "Give --lesson a lesson whose links name none, or use longtail report --format html."

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from longtail.experiments.remedies import Recipe
-from longtail.experiments.streams import stream
+from longtail.experiments.streams import random_state
 from longtail.predictions import Array
 
 NEIGHBOURS = 5
@@ -16,7 +16,7 @@ def resampled(features: Any, truth: Array, method: str, seed: int) -> tuple[Any,
     from imblearn.over_sampling import RandomOverSampler
     from imblearn.under_sampling import RandomUnderSampler
 
-    state = int(stream(seed, method).integers(2**31))
+    state = random_state(seed, method)
     if np.count_nonzero(np.bincount(truth)) < 2:
         return features, truth
     if method == "smote":

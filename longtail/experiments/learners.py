@@ -1,6 +1,6 @@
 """Learners as records: what each is, and which data and remedies it suits.
 
-`longtail.training` implements the networks, and `estimators.py` fits scikit-learn's.
+`longtail.training` fits them.
 """
 
 import pkgutil
@@ -64,10 +64,13 @@ class Learner:
         """All that it can take."""
         return tuple(name for name in REMEDIES if not self.refusal(name, dataset, borrowed))
 
+    @property
+    def usual(self) -> tuple[str, ...]:
+        """The remedies that are compared when none is named, if the data allows."""
+        return CORE if self.is_network else USUAL_FOR_ESTIMATORS
+
     def usual_remedies(self, dataset: Dataset) -> tuple[str, ...]:
-        """Those that are compared when none is named."""
-        usual = CORE if self.is_network else USUAL_FOR_ESTIMATORS
-        return tuple(name for name in self.remedies(dataset) if name in usual)
+        return tuple(name for name in self.remedies(dataset) if name in self.usual)
 
 
 MLP = Learner("mlp", "MLP", {"hidden": list(HIDDEN)}, batch=BATCH, text_width=256, quick=True)

@@ -6,7 +6,7 @@ import numpy as np
 
 from longtail.analysis.decisions.priors import shift_offsets
 from longtail.experiments.entry import Entry
-from longtail.experiments.remedies import REMEDIES, USUAL_FOR_ESTIMATORS, Remedy
+from longtail.experiments.remedies import REMEDIES, Remedy
 from longtail.experiments.spec import Experiment, RunSpec
 from longtail.experiments.store import Store
 from longtail.notes import Note
@@ -76,8 +76,8 @@ def assemble(experiment: Experiment, models: Mapping[str, tuple[Run, ...]]) -> C
 
 def _left_out(experiment: Experiment) -> list[Note]:
     """A usual remedy that this data rules out would otherwise just be missing."""
-    usual = () if experiment.learner.is_network else USUAL_FOR_ESTIMATORS
-    return [Note("remedy_left_out", why) for why in map(experiment.refusal, usual) if why]
+    reasons = map(experiment.refusal, experiment.learner.usual)
+    return [Note("remedy_left_out", why) for why in reasons if why]
 
 
 def load_comparison(store: Store, experiment: Experiment) -> Comparison | None:

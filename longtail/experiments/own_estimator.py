@@ -21,7 +21,7 @@ from longtail.experiments.remedies import (
 )
 from longtail.notes import Note
 from longtail.predictions import Array, Cases, Comparison, Predictions, Run, frequency_order
-from longtail.readers.arrays import to_numpy
+from longtail.readers.arrays import in_another_order, to_numpy
 from longtail.text import class_name, count, sorted_classes
 
 SEED = 0
@@ -142,10 +142,7 @@ def _column(values: Any, name: str, rows: int) -> Array:
 def _misaligned(features: Any, **columns: Any) -> list[Note]:
     """Only a warning, since a fresh index of 0, 1, 2... beside a shuffled one may be right."""
     for name, column in columns.items():
-        ours, theirs = (getattr(values, "index", None) for values in (features, column))
-        if not isinstance(ours, pd.Index) or not isinstance(theirs, pd.Index):
-            continue
-        if not ours.equals(theirs) and set(ours) == set(theirs):
+        if in_another_order(features, column):
             text = (
                 f"X and {name} have the same index in different orders, and rows are matched by "
                 f"position. If that is a mistake, give {name}.loc[X.index]."

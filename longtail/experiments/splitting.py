@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from longtail.errors import InputError
-from longtail.experiments.streams import stream
+from longtail.experiments.streams import random_state, stream
 from longtail.notes import Note
 from longtail.predictions import Array
 from longtail.text import count, listing, percent, quoted
@@ -160,8 +160,7 @@ def deal_folds(truth: Array, units: Array, folds: int, seed: int) -> Array:
     from sklearn.model_selection import StratifiedKFold
 
     unit_class = _class_of_unit(truth, units)
-    state = int(stream(seed, "folds").integers(2**31))
-    splitter = StratifiedKFold(folds, shuffle=True, random_state=state)
+    splitter = StratifiedKFold(folds, shuffle=True, random_state=random_state(seed, "folds"))
     fold_of_unit = np.empty(len(unit_class), dtype=np.int8)
     with warnings.catch_warnings(action="ignore"):  # of a class that is smaller than `folds`
         for fold, (_, tested) in enumerate(splitter.split(unit_class, unit_class)):

@@ -113,11 +113,7 @@ def leads_over(result: Result, baseline: str) -> dict[str, Lead]:
 
 def change_table(leads: Mapping[str, Lead], metric: Metric) -> pd.DataFrame:
     """`leads` count better as positive. The table holds the plain change in the metric."""
-    sign = metric.direction
-    rows = [
-        (name, sign * lead.gap, *sorted((sign * lead.low, sign * lead.high)))
-        for name, lead in leads.items()
-    ]
+    rows = [(name, *lead.as_change(metric)) for name, lead in leads.items()]
     return pd.DataFrame(rows, columns=["model", "value", "low", "high"])
 
 

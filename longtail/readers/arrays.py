@@ -66,14 +66,18 @@ def _one_column(name: str, values: Any) -> Column | None:
     return replace(columns[0], name=name)
 
 
+def in_another_order(one: Any, other: Any) -> bool:
+    """Whether both have a pandas index, of the same names in different orders."""
+    if not all(isinstance(getattr(each, "index", None), pd.Index) for each in (one, other)):
+        return False
+    return not one.index.equals(other.index) and set(one.index) == set(other.index)
+
+
 def _reordered(y_true: Any, scores: Any) -> bool:
     """Rows are matched by position, which is wrong if two meaningful pandas indexes disagree."""
     indexes = [getattr(values, "index", None) for values in (y_true, scores)]
-    if not all(
-        isinstance(index, pd.Index) and not isinstance(index, pd.RangeIndex) for index in indexes
-    ):
-        return False
-    return not y_true.index.equals(scores.index) and set(y_true.index) == set(scores.index)
+    only_numbered = any(isinstance(index, pd.RangeIndex) for index in indexes)
+    return not only_numbered and in_another_order(y_true, scores)
 
 
 def read_arrays(

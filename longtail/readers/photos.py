@@ -104,7 +104,7 @@ def read_photo(path: Path, side: int) -> tuple[Image.Image, int]:
 
 
 def _small_rgb(image: Image.Image, side: int) -> Image.Image:
-    """Colours are converted after shrinking where that is possible, to save a full-size copy."""
+    """What is transparent becomes white."""
     if image.mode.startswith(("I", "F")):  # Pillow's own conversion would clip these to white
         values = np.asarray(image.convert("F").resize((side, side), Image.Resampling.BILINEAR))
         white = 1 if image.mode == "F" and values.max() <= 1 else 255

@@ -4,7 +4,8 @@ import re
 import tomllib
 from dataclasses import fields, replace
 from functools import cache
-from importlib.resources import as_file, files
+from importlib.resources import files
+from importlib.resources.abc import Traversable
 from pathlib import Path
 from typing import Any
 
@@ -22,10 +23,20 @@ SECOND, SECOND_TITLE = "borrowed", "Better features: a CNN, and borrowing"
 
 def load_lesson(path: str | None = None, dataset: Dataset | None = None) -> tuple[Step, ...]:
     """`dataset` is what a link means if it names none, or names `own`."""
-    name = path or "The built-in lesson"
+    if not path:
+        return _read(files(__package__) / "lesson.toml", "The built-in lesson", dataset)
+    if path == SECOND and not Path(path).is_file():
+        return second_lesson()
+    return _read(Path(path), path, dataset)
+
+
+@cache
+def second_lesson() -> tuple[Step, ...]:
+    return _read(files(__package__) / f"{SECOND}.toml", SECOND, None)
+
+
+def _read(source: Traversable, name: str, dataset: Dataset | None) -> tuple[Step, ...]:
     try:
-        built_in = files(__package__).joinpath(f"{path or 'lesson'}.toml")
-        source = Path(path) if path and (path != SECOND or Path(path).is_file()) else built_in
         text = source.read_text(encoding="utf-8-sig")
     except OSError as error:
         raise InputError(f"Cannot read {name}: {error.strerror}.") from error
@@ -48,12 +59,6 @@ def load_lesson(path: str | None = None, dataset: Dataset | None = None) -> tupl
         except InputError as error:
             raise InputError(f"{name}, step {number}: {error.message}") from None
     return tuple(steps)
-
-
-@cache
-def second_lesson() -> tuple[Step, ...]:
-    with as_file(files(__package__).joinpath(f"{SECOND}.toml")) as path:
-        return load_lesson(str(path))
 
 
 def _headers_in(text: str) -> int:

@@ -12,7 +12,7 @@ from longtail.experiments import links
 from longtail.experiments.backbones import inputs_of, nothing_to_embed
 from longtail.experiments.datasets import BUILT_IN, Dataset, idx, load_dataset
 from longtail.experiments.learners import LEARNERS, Learner, usual_learner
-from longtail.experiments.remedies import CORE, REMEDIES, USUAL_FOR_ESTIMATORS
+from longtail.experiments.remedies import REMEDIES
 from longtail.experiments.whatif import ON_REQUEST
 from longtail.teaching import options
 from longtail.teaching.blanks import BRACES, WINNER, Blank, blanks_in, read_blank
@@ -107,9 +107,7 @@ def _check_parameters(query: Query) -> None:
 
 def _named_remedies(query: Query) -> list[str]:
     named = [name for value in query.get("remedies", ()) for name in value.split(",") if name]
-    if "remedies" in query:
-        return named
-    return list(CORE if _learner(query).is_network else USUAL_FOR_ESTIMATORS)
+    return named if "remedies" in query else list(_learner(query).usual)
 
 
 def _learner(query: Query) -> Learner:

@@ -10,7 +10,7 @@ import numpy as np
 from longtail.experiments.estimators import class_weights, training_rows
 from longtail.experiments.jobs import Parents
 from longtail.experiments.spec import RunSpec
-from longtail.experiments.streams import stream
+from longtail.experiments.streams import random_state
 from longtail.predictions import Array
 from longtail.training.device import Device
 from longtail.training.fitted import Fitted, Load, Watcher
@@ -27,7 +27,7 @@ def train(
         rows = split.train
         features, truth = training_rows(rows.features, rows.truth, spec.recipe, spec.seed)
         weights = class_weights(truth, spec.recipe)
-        estimator = spec.learner.new_estimator(int(stream(spec.seed, "weights").integers(2**31)))
+        estimator = spec.learner.new_estimator(random_state(spec.seed, "weights"))
         with warnings.catch_warnings(action="ignore"):  # of slow convergence, or many classes
             estimator.fit(
                 features, truth, sample_weight=None if weights is None else weights[truth]

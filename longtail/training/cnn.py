@@ -9,12 +9,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import adaptive_avg_pool2d, linear, normalize
 
-from longtail.analysis.metrics.counts import ratio
+from longtail.analysis.metrics.counts import Counts, class_recall
 from longtail.experiments.datasets.base import Rows, Split
 from longtail.experiments.jobs import Parents
 from longtail.experiments.learners import CNN_BATCH, CNN_CHANNELS, CNN_HIDDEN, CNN_LARGEST_SIDE
 from longtail.experiments.spec import WEIGHT_DECAY, RunSpec
-from longtail.experiments.streams import stream
+from longtail.experiments.streams import random_state, stream
 from longtail.predictions import Array
 from longtail.training.data import draw_batches, pixel_maps, transform_rows
 from longtail.training.device import Device
@@ -106,7 +106,7 @@ def _initial_network(spec: RunSpec, parents: Parents) -> SmallCNN:
     assert spec.dataset.image_shape
     with torch.random.fork_rng(devices=[]):
         purpose = "head" if spec.parent else "weights"
-        torch.default_generator.manual_seed(int(stream(spec.seed, purpose).integers(2**31)))
+        torch.default_generator.manual_seed(random_state(spec.seed, purpose))
         network = SmallCNN(spec.dataset.image_shape, len(spec.counts), spec.recipe.cosine_scale)
     if spec.parent:
         inherited = {name: torch.tensor(part) for name, part in parents[spec.parent.key].items()}
@@ -162,6 +162,5 @@ def _apply(function: Callable[[Tensor], Tensor], rows: Array, where: torch.devic
 
 
 def _recall(logits: Array, truth: Array) -> Array:
-    classes = logits.shape[1]
-    hits = np.bincount(truth, logits.argmax(axis=1) == truth, classes)
-    return ratio(hits, np.bincount(truth, minlength=classes)).astype(np.float32)
+    counts = Counts.of(truth, logits.argmax(axis=1), np.ones(len(truth)), logits.shape[1])
+    return class_recall(counts).astype(np.float32)

@@ -88,7 +88,9 @@ def _listen(pipe: TextIO, jobs: "queue.Queue[tuple[list[Any], threading.Event]]"
 
 def _train(messages: list[Any], store: Store, device: Device, reporter: _Reporter) -> None:
     try:
-        specs = [RunSpec.from_message(message) for message in messages]
+        # A job has one dataset, and loading a folder by its name looks at every file in it.
+        first = RunSpec.from_message(messages[0])
+        specs = [first, *(RunSpec.from_message(each, first.dataset) for each in messages[1:])]
         embed = Embedder(store, device, reporter.embedded, reporter.waiting)
         fit_here = partial(fit, device=device, watch=reporter.stepped, embed=embed)
         for outcome in run_job(specs, store, fit_here, reporter.waiting):

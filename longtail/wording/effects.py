@@ -58,7 +58,7 @@ def change_text(effect: Effect, name: str) -> str:
     """In points, if the metric is a percentage."""
     if name not in effect.leads:
         return "–  "
-    change = effect.metric.direction * effect.leads[name].gap
+    change, _, _ = effect.leads[name].as_change(effect.metric)
     number = signed(100 * change, 1) if effect.metric.percent else signed(change, 3)
     return number + ("  " if effect.verdicts[name] == "unclear" else " *")
 

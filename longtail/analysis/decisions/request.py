@@ -185,6 +185,11 @@ class Request:
         return Goal("cost", METRICS["cost"]) if self.cost and self.threshold is None else None
 
     @property
+    def tunes_boundaries(self) -> bool:
+        """Whether each model gets a threshold or a shift of its own."""
+        return self.goal is not None or self.best_shift
+
+    @property
     def wants_two_sides(self) -> bool:
         return not set(TWO_SIDED_SETTINGS).isdisjoint(self.given)
 

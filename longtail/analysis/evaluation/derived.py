@@ -19,7 +19,7 @@ def with_own_boundaries(result: Result) -> Result | None:
     None if they have that already, or if none can have it.
     """
     request, metric = result.request, result.metric
-    if request.goal or request.best_shift or not (can_maximize(metric.id) or metric.id == "cost"):
+    if request.tunes_boundaries or not (can_maximize(metric.id) or metric.id == "cost"):
         return None
     if result.sides:
         maximize = None if metric.id == "cost" else metric.id  # prices alone find the cheapest

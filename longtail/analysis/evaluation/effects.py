@@ -8,7 +8,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-import numpy as np
 import pandas as pd
 
 from longtail.analysis.evaluation.derived import with_own_boundaries
@@ -46,8 +45,7 @@ def effects_of(result: Result) -> list[Effect]:
     """Those that the models can support. None if there is no `plain`, or nothing else."""
     if PLAIN not in result.names:
         return []
-    request = result.request
-    tuned_already = request.goal is not None or request.best_shift
+    tuned_already = result.request.tunes_boundaries
     tuned = result if tuned_already else with_own_boundaries(result)
     measures: list[tuple[Aspect, Result | None, Metric]] = [
         ("as_it_comes", None if tuned_already else result, result.metric),
@@ -79,10 +77,8 @@ def effects_table(effects: Sequence[Effect]) -> pd.DataFrame:
     """`change` is the plain change in the metric, so for an error a rise is worse."""
     rows = []
     for effect in effects:
-        sign = effect.metric.direction
         for name, lead in effect.leads.items():
-            low, high = np.sort([sign * lead.low, sign * lead.high])
-            change = (sign * lead.gap, low, high)
+            change = lead.as_change(effect.metric)
             rows.append((name, effect.aspect, effect.metric.id, *change, effect.verdicts[name]))
     columns = ["model", "effect", "metric", "change", "low", "high", "verdict"]
     return pd.DataFrame(rows, columns=columns)

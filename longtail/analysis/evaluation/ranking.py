@@ -27,6 +27,12 @@ class Lead:
     def clear(self) -> bool:
         return self.low > TIE or self.high < -TIE
 
+    def as_change(self, metric: Metric) -> tuple[float, float, float]:
+        """The plain change in the metric, low and high. For an error, better is negative."""
+        sign = metric.direction
+        low, high = sorted((sign * self.low, sign * self.high))
+        return sign * self.gap, low, high
+
 
 def ranks(values: Array, metric: Metric) -> Array:
     """1 for the best. Ties share the better rank."""

@@ -215,8 +215,7 @@ class Result:
         if not self.comparison.folds:
             return 1.0
         request = self.request
-        has_own_boundary = request.goal is not None or request.best_shift
-        tuned = request.calibrates or (has_own_boundary and metric.of_counts is not None)
+        tuned = request.calibrates or (request.tunes_boundaries and metric.of_counts is not None)
         return variance_factor(metric.id, self.test_rows(self.names[0]), tuned)
 
     @property

@@ -44,8 +44,9 @@ def load_dataset(
     # The rest is imported only here, because it brings in the file readers.
     if not path.is_dir():
         return _from_file(path, options, path.stat().st_mtime_ns, path.stat().st_size)
-    _refuse_options(options, path.name, has_test_rows=idx.holds_idx(path))
-    if idx.holds_idx(path):
+    is_idx = idx.holds_idx(path)
+    _refuse_options(options, path.name, has_test_rows=is_idx)
+    if is_idx:
         return _from_idx(path, path.stat().st_mtime_ns)
     from longtail.experiments.datasets.own import from_folder
     from longtail.experiments.datasets.photos import version_of

@@ -16,12 +16,13 @@ from longtail.experiments.row_cache import Progress
 from longtail.experiments.splitting import TEST, TRAIN, VALIDATION, Units
 from longtail.notes import Note
 from longtail.predictions import Array
+from longtail.readers.columns.free_text import MAX_CATEGORIES
 from longtail.readers.formats.containers import RawFile
 from longtail.readers.labelled import Labelled, read_labelled
 from longtail.readers.photos import Listing
 from longtail.text import count, quoted
 
-MAX_CATEGORIES, FEWEST_TEST_GROUPS = 50, 3
+FEWEST_TEST_GROUPS = 3
 
 
 def from_file(path: Path, options: DataOptions) -> Dataset:

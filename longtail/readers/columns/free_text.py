@@ -17,7 +17,8 @@ TEXT_WORDS = {"text", "texts", "comment", "comments", "message", "review", "twee
               "utterance", "summary", "abstract", "note", "notes", "sms"}  # fmt: skip
 NAME_WORDS = {"name", "names", "address", "date", "time", "timestamp", "path", "url"}
 FEWEST_WORDS, FEWEST_IF_NAMED = 4, 1.5
-MOST_CATEGORIES = 50
+MAX_CATEGORIES = 50
+"""A column with no more values than this is one-hot encoded whole, however wordy they are."""
 _WORD = re.compile(rf"[{UNSPACED}]{{1,2}}|\S*[^\W\d_]\S*")
 
 
@@ -53,7 +54,7 @@ def _usual_words(column: Column) -> float:
     if headers.says(column.name, NAME_WORDS) and not headers.says(column.name, TEXT_WORDS):
         return 0
     texts = [text for text in column.sample.values.to_pylist() if text and text.strip()]
-    if not texts or column.distinct_count <= min(MOST_CATEGORIES, len(column) / 2):
+    if not texts or column.distinct_count <= min(MAX_CATEGORIES, len(column) / 2):
         return 0
     return float(np.mean([len(_WORD.findall(text[:500])) for text in texts]))
 

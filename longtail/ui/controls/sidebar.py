@@ -136,8 +136,8 @@ def _advanced(source: Source, with_remedies: bool) -> None:
     )
     if with_remedies:
         usual = _usual(experiment)
-        reasons = {name: experiment.refusal(name) for name in REMEDIES if name not in usual}
-        _remedy_pills("Further remedies", tuple(n for n in reasons if not reasons[n]), source)
+        further = (n for n in REMEDIES if n not in usual and not experiment.refusal(n))
+        _remedy_pills("Further remedies", tuple(further), source)
         st.caption(markdown_safe(learners.refusals(experiment)))
     for note in dataset.notes:
         st.caption(markdown_safe(for_page(note.message)))

@@ -10,7 +10,7 @@ from longtail.reports import cards, live
 from longtail.teaching import options
 from longtail.teaching.lessons import SECOND, second_lesson
 from longtail.teaching.steps import Step, on_its_data
-from longtail.ui.markup import asset
+from longtail.ui.markup import asset, markdown_safe
 from longtail.ui.state import datasets, server, url
 
 
@@ -36,6 +36,13 @@ def step_query(number: int, second: bool = False) -> dict[str, list[str]]:
 def page_for(name: str) -> Any:
     pages: Mapping[str, Any] = st.session_state["pages"]
     return pages[name]
+
+
+def contents(steps: tuple[Step, ...], second: bool = False) -> None:
+    with st.container(gap="xxsmall"):
+        for number, step in enumerate(steps, 1):
+            label = markdown_safe(f"{number}. {step.question}")
+            st.page_link(page_for(step.page), label=label, query_params=step_query(number, second))
 
 
 def clicker(card: cards.Card) -> None:
