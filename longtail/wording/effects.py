@@ -23,13 +23,13 @@ def effect_heading(effect: Effect) -> tuple[str, str]:
 
 
 def effect_caption(effect: Effect) -> str:
-    unit = ", in points" if effect.metric.percent else ""
+    unit = " in points" if effect.metric.percent else ""
     ordering = "ROC AUC says how well cases are ordered, whatever the threshold."
     if effect.boundary == "boundary":
         ordering = "ROC AUC is of each class against the rest, so a moved boundary can change it."
     captions = {
-        "as_it_comes": f"Bars are changes from {PLAIN}{unit}.",
-        "best_boundary": f"Under 'Own {effect.boundary}', {PLAIN} is tuned too.",
+        "as_it_comes": f"Bars are changes{unit} from {PLAIN}.",
+        "best_boundary": f"'Own {effect.boundary}' is the change{unit} from a tuned {PLAIN}.",
         "ranking": ordering,
         "calibration": "ECE is how far the probabilities are from the truth, so a rise is worse. "
         f"A change under {NEGLIGIBLE} in ECE or ROC AUC is not counted.",
@@ -84,7 +84,7 @@ def decisions_sentence(effects: Sequence[Effect]) -> str:
 
 
 def _who(names: list[str], effect: Effect) -> str:
-    every = len(names) == len(effect.leads) > 2
+    every = len(names) == effect.others > 2
     return f"all {len(names)} others" if every else listing(names, MOST_NAMES)
 
 

@@ -29,6 +29,7 @@ class Effect:
     Attributes:
         boundary: what a model's boundary is called here.
         leads: of each model that has the metric over `plain`, best first. Better is positive.
+        others: how many models there are besides `plain`, with the metric or without.
     """
 
     aspect: Aspect
@@ -36,6 +37,7 @@ class Effect:
     boundary: Literal["threshold", "boundary"]
     leads: Mapping[str, Lead]
     verdicts: Mapping[str, Verdict]
+    others: int
 
     def those(self, verdict: Verdict) -> list[str]:
         return [name for name in self.leads if self.verdicts[name] == verdict]
@@ -70,7 +72,14 @@ def _effect(aspect: Aspect, result: Result, metric: Metric) -> Effect:
             verdicts[name] = "better"
         elif ranking.clearly_beats(PLAIN, name):
             verdicts[name] = "worse"
-    return Effect(aspect, metric, "threshold" if result.sides else "boundary", leads, verdicts)
+    return Effect(
+        aspect,
+        metric,
+        "threshold" if result.sides else "boundary",
+        leads,
+        verdicts,
+        len(result.names) - 1,
+    )
 
 
 def effects_table(effects: Sequence[Effect]) -> pd.DataFrame:

@@ -75,3 +75,12 @@ def test_only_what_the_models_support_is_measured(models, settings, aspects):
     assert [effect.aspect for effect in effects_of(evaluate(comparison, request))] == aspects
     captions = " ".join(which_works(comparison, request, "effects").captions)
     assert ("No column for" in captions) == bool(aspects and not request.goal)
+
+
+def test_all_the_others_means_every_model_and_the_unit_is_given_under_a_goal():
+    shifted = dict.fromkeys("abc", MODELS["shifted"]) | {"plain": MODELS["plain"]}
+    panel = which_works(comparison_of(**shifted), Request(maximize="f1"), "effects")
+    assert panel.then.endswith("worse with all 3 others.")
+    assert "the change in points from a tuned plain" in " ".join(panel.captions)
+    with_labels = comparison_of(**shifted, d=labels_only(MODELS["plain"]))
+    assert which_works(with_labels, Request(), "effects").then.endswith("worse with a, b and c.")
