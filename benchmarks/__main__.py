@@ -14,6 +14,7 @@ NAMES = (
     "sharing_work",
     "resampling",
     "files",
+    "prices",
     "own_estimator",
     "false_leads",
     "large_data",

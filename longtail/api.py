@@ -12,21 +12,26 @@ import plotly.graph_objects as go
 
 from longtail.analysis.decisions import checks, priors
 from longtail.analysis.decisions.request import SETTINGS, Request
+from longtail.analysis.evaluation import spending
 from longtail.analysis.evaluation.effects import Effect, effects_of, effects_table
-from longtail.analysis.evaluation.result import Result, evaluate
+from longtail.analysis.evaluation.result import Result, check_columns, evaluate
+from longtail.analysis.evaluation.segments import check_segments, segment_table
+from longtail.analysis.evaluation.suspects import MOST_LISTED, confident_mistakes
 from longtail.analysis.metrics.catalogue import Metric, find_metric
 from longtail.analysis.metrics.scores import Scores, Transform
 from longtail.errors import InputError
 from longtail.panels import figures
-from longtail.predictions import Array, Comparison
-from longtail.readers.arrays import as_models, read_arrays, to_numpy
-from longtail.readers.combine import combine
+from longtail.predictions import Array, Cases, Comparison
+from longtail.readers.arrays import as_models, columns_of_cases, read_arrays, to_numpy
+from longtail.readers.combine import combine, with_columns
+from longtail.readers.details import TableDetails
 from longtail.readers.files import ReadFile
+from longtail.readers.given import Given
 from longtail.readers.options import Options
 from longtail.reports import data, rule, terminal, webpage
-from longtail.sources import read_paths, with_positive, with_training
+from longtail.sources import read_paths, read_prices, with_positive, with_training
 from longtail.spelling import for_python
-from longtail.text import class_name, count
+from longtail.text import class_name, count, listing
 from longtail.wording.effects import effects_sentence
 from longtail.wording.notes import all_notes
 from longtail.wording.verdict import verdict
@@ -65,6 +70,26 @@ class Report:
         """Warnings, then how the input was read and why any value is undefined."""
         return [for_python(note.message) for note in all_notes(self._result)]
 
+    @property
+    def segments(self) -> pd.DataFrame:
+        """A row for each `model`, `column` and `value` of `by`: its `rows`, its `standing`, and
+        each metric with its 95% interval. One rule is scored in them all."""
+        self._check_segments()
+        return segment_table(self._result)
+
+    def cost_breakdown(self, model: str | None = None) -> pd.DataFrame:
+        """A row for each true `class` and `action`, dearest first: its `rows`, its `share` of the
+        cases and its part of the `cost` a case. It is the winner's by default."""
+        name = self._model(model)
+        if reason := self._result.reason(name, find_metric("cost")):
+            raise InputError(f"{name} has no cost: {reason}.")
+        return spending.breakdown(self._result, name)
+
+    def mistakes(self, model: str | None = None, limit: int = MOST_LISTED) -> pd.DataFrame:
+        """The most confident mistakes, with their ids and other columns. `row` counts from 1."""
+        most = max(0, checks.whole_number(limit, "`--limit`"))
+        return confident_mistakes(self._result, self._model(model), most)
+
     def ranking(self, metric: str | None = None) -> pd.DataFrame:
         """Best first: `model`, `rank`, `value`, its 95% interval `low` to `high`, `p_best`, and
         `standing`, which is 'could be best', 'clearly behind' or 'cannot meet the goal'."""
@@ -80,11 +105,12 @@ class Report:
 
     def confusion_matrix(self, model: str | None = None) -> pd.DataFrame:
         """Test rows by true class (down) and decision (across), for the winner by default."""
-        classes = self._result.classes
+        classes, pricing = self._result.classes, self._result.pricing
+        review = [listing(pricing.queues, last="or")] if pricing and pricing.queues else []
         return pd.DataFrame(
             self._result.confusion_counts(self._deciding(model)),
             index=pd.Index(classes, name="true"),
-            columns=pd.Index(classes, name="predicted"),
+            columns=pd.Index([*classes, *review], name="predicted"),
         )
 
     def rule(self, model: str | None = None) -> dict[str, Any]:
@@ -112,11 +138,25 @@ class Report:
         return go.Figure(figures.models_by_class(self._result, self._result.names))
 
     def plot_threshold(self, model: str | None = None) -> go.Figure:
-        """Precision, recall and F1 against the threshold."""
+        """Precision, recall and F1 against the threshold, with the cuts of any prices."""
         name = self._model(model)
         if self._result.sides is None or not self._result.has_scores(name):
             raise InputError("A threshold needs scores, and two classes or `--positive`.")
         return go.Figure(figures.against_threshold(self._result, name))
+
+    def plot_cost(self, model: str | None = None) -> go.Figure:
+        """`cost_breakdown` as a chart."""
+        return go.Figure(figures.cost(self.cost_breakdown(model)))
+
+    def plot_segments(self, model: str | None = None) -> go.Figure:
+        """One model's `segments`, beside its overall values and the goal."""
+        self._check_segments()
+        name = self._model(model)
+        if (check := check_segments(self._result, name)) is None:
+            raise InputError(
+                f"{name} has raw scores, so its segments need `--threshold` or a goal."
+            )
+        return go.Figure(figures.segments(self._result, name, check))
 
     def plot_changes(self) -> go.Figure:
         """`changes` as a chart."""
@@ -162,7 +202,7 @@ class Report:
         return find_metric(checks.ranking_metric(name, "`--metric`"))
 
     def _model(self, name: str | None) -> str:
-        name = name or self.winner() or self._result.names[0]
+        name = name or self._result.shipping
         self._result.comparison.find(name)  # refuses an unknown one
         return name
 
@@ -171,6 +211,10 @@ class Report:
         if reason := self._result.reason(name, find_metric("accuracy")):
             raise InputError(f"{name} has no confusion matrix: {reason}.")
         return name
+
+    def _check_segments(self) -> None:
+        if not self._result.request.by:
+            raise InputError("Segments need a column to go by. Give `--by`.")
 
     def _effects(self) -> list[Effect]:
         if effects := effects_of(self._result):
@@ -263,7 +307,8 @@ def compare(
     min_precision: float | None = None,
     min_specificity: float | None = None,
     flag_share: float | None = None,
-    cost: tuple[float, float] | None = None,
+    cost: Any = None,
+    by: Any = None,
     confident: bool = False,
     calibrate: bool = False,
     best_shift: bool = False,
@@ -285,6 +330,9 @@ def compare(
             tune on. Else tuning is cross-fitted.
         train_counts: class to number of training rows, or the numbers in class order.
         score_prior: model to the prior its scores reflect, for models that were rebalanced.
+        cost: `(miss, alarm)` or `(miss, alarm, review)`, each a number, an array with one a row or
+            a column's name; or a table of true classes by actions, as a frame, an array or a path.
+        by: what to segment the rows by: an array, a frame, a dict of arrays, or columns' names.
 
     The other keywords are the command line's options of the same names.
 
@@ -296,7 +344,8 @@ def compare(
     ('a', 'b')
     """
     positives = _class_names(positive)
-    request = Request(
+    given = Given(read_prices(cost), by)
+    settings: dict[str, Any] = dict(  # noqa: C408
         assume=assume,
         tau=tau,
         calibrate=calibrate,
@@ -311,7 +360,6 @@ def compare(
         min_precision=min_precision,
         min_specificity=min_specificity,
         flag_share=flag_share,
-        cost=cost,
         metric=metric or None,
         model=model,
     )
@@ -321,7 +369,7 @@ def compare(
             raise InputError(
                 "With the result of read(), say how to read the files in read() itself."
             )
-        comparison = y_true
+        comparison = _with_arrays(y_true, given.columns)
     elif isinstance(y_true, str | Path):
         raise InputError("To compare files, read them first: compare(read('a.csv', 'b.csv')).")
     elif isinstance(classes, str):
@@ -338,7 +386,14 @@ def compare(
             no_label=tuple(map(class_name, _several(no_label))),
         )
         comparison = _from_arrays(
-            y_true, as_models(models), classes, options, groups, sample_weight, validation
+            y_true,
+            as_models(models),
+            classes,
+            options,
+            groups,
+            sample_weight,
+            validation,
+            given.columns,
         )
 
     order = (
@@ -353,6 +408,7 @@ def compare(
         for name, prior in (score_prior or {}).items()
     }
     comparison = with_training(comparison, _count_pairs(train_counts, order), reflected)
+    request = Request(**settings, cost=given.prices(order), by=given.by)
     return Report(evaluate(comparison, request))
 
 
@@ -396,10 +452,29 @@ def compare_remedies(
             f"compare_remedies has no option `{unknown[0]}`. It takes {', '.join(known)}."
         )
     options["positive"] = tuple(_class_names(options.get("positive")))
-    request = Request(**options)
+    given = Given(read_prices(options.pop("cost", None)), options.pop("by", None))
     trial = Trial(estimator, X, y, _several(remedies) or None, folds, groups)
+    request = Request(**options, cost=given.prices(trial.classes), by=given.by)
     request.check_classes(trial.classes)
-    return Report(evaluate(trial.comparison(n_jobs), request))
+    of_x = {name: X[name] for name in request.columns if name in getattr(X, "columns", ())}
+    columns = columns_of_cases(of_x | given.columns, len(trial.truth), y)
+    described = Cases(trial.classes, trial.truth, details=TableDetails((columns,)))
+    check_columns(described, request)
+    return Report(evaluate(with_columns(trial.comparison(n_jobs), [columns]), request))
+
+
+def _with_arrays(comparison: Comparison, columns: Mapping[str, Any]) -> Comparison:
+    """Beside files, an array goes by the order of the first one's test rows."""
+    if not columns:
+        return comparison
+    if not comparison.paired:
+        raise InputError("These models have different rows, so name a column in place of an array.")
+    details = comparison.cases.details
+    if taken := [name for name in columns if details and name in details.names]:
+        raise InputError(
+            f"The files have a column '{taken[0]}'. Give that name, or rename the array."
+        )
+    return with_columns(comparison, [columns_of_cases(columns, len(comparison.cases))])
 
 
 def _from_arrays(
@@ -410,6 +485,7 @@ def _from_arrays(
     groups: Any,
     weights: Any,
     validation: Sequence[Any] | None,
+    columns: Mapping[str, Any],
 ) -> Comparison:
     is_pair = isinstance(validation, tuple | list) and len(validation) in (2, 3)
     held_out = as_models(validation[1]) if is_pair and validation else {}
@@ -417,7 +493,8 @@ def _from_arrays(
         raise InputError("`--validation` must be (y_true, models), with the same model names.")
     files = []
     for name, scores in models.items():
-        test, tuning = read_arrays(y_true, name, scores, classes, options, groups, weights), None
+        test = read_arrays(y_true, name, scores, classes, options, groups, weights, columns)
+        tuning = None
         if validation:
             model = test.models[0]
             same = replace(options, kind=model.read_as, positive=model.positive)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal, Protocol, get_args
+from typing import TYPE_CHECKING, Any, Literal, Protocol, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,9 @@ from longtail.errors import InputError, SettingError
 from longtail.memo import Memo
 from longtail.notes import Note
 from longtail.text import quoted
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Array = NDArray[Any]
 Kind = Literal["probability", "log-probability", "logit", "score", "confidence", "label"]
@@ -23,6 +26,37 @@ PROBABILISTIC_KINDS = ("probability", "log-probability", "logit")
 def is_row_count(ids: Array) -> bool:
     """Whether ids only number the rows, from 0 or from 1."""
     return ids.dtype.kind in "iuf" and ids[0] in (0, 1) and bool((np.diff(ids) == 1).all())
+
+
+class Details(Protocol):
+    """What else is known of each case, such as an amount. `readers/details.py` keeps it."""
+
+    @property
+    def id_name(self) -> str | None: ...
+
+    @property
+    def names(self) -> list[str]:
+        """Of the columns, less the id."""
+
+    @property
+    def numeric_names(self) -> list[str]: ...
+
+    def take(self, rows: Array) -> "Details": ...
+
+    def title(self, name: str) -> str:
+        """A column's name as its file spells it."""
+
+    def prices(self, name: str) -> Array:
+        """Raises `InputError` unless there is such a column, with a price in every row."""
+
+    def values(self, name: str) -> "pd.Series":
+        """Numbers or categories, under the column's own name."""
+
+    def lines(self, rows: Array) -> Array:
+        """Where these cases are in their file."""
+
+    def frame(self, rows: Array) -> "pd.DataFrame":
+        """Every column for these cases, as it was given."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +71,7 @@ class Cases:
         ids: a name for each row, by which another file's rows can be put in the same order.
         weights: how much of the population each row stands for, on any scale. They change the
             estimates, but a row is still one case: multiplying them all by 1,000 changes nothing.
+        details: the rows' other columns, if they came from a file or from arrays.
 
     >>> cases = Cases(("ok", "fraud"), np.array([0, 0, 1]))
     >>> len(cases), cases.class_counts.tolist()
@@ -50,6 +85,7 @@ class Cases:
     groups: Array | None = None
     ids: Array | None = None
     weights: Array | None = None
+    details: Details | None = None
 
     def __post_init__(self) -> None:
         if len(self.classes) < 2 or len(set(self.classes)) < len(self.classes):
@@ -130,7 +166,13 @@ class Cases:
             groups = np.unique(self.groups[rows], return_inverse=True)[1]
         ids = None if self.ids is None else self.ids[rows]
         weights = None if self.weights is None else self.weights[rows]
-        return Cases(self.classes, self.truth[rows], groups, ids, weights)
+        details = None if self.details is None else self.details.take(rows)
+        return Cases(self.classes, self.truth[rows], groups, ids, weights, details)
+
+    def details_for(self, option: str) -> Details:
+        if self.details is None:
+            raise InputError(f"{option} names a column, and only prediction files have columns.")
+        return self.details
 
 
 def _places(ids: Array, among: Array) -> Array:

@@ -1,10 +1,12 @@
 """From users' prediction files, and what they say about training, to a `Comparison`."""
 
 import math
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import repeat
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -20,6 +22,7 @@ from longtail.readers.formats.table import Table
 from longtail.readers.headers import words
 from longtail.readers.limits import MAX_MODELS
 from longtail.readers.options import Options
+from longtail.readers.price_tables import read_price_table
 from longtail.readers.reading import following
 from longtail.text import count, quoted
 
@@ -82,6 +85,18 @@ def _check_order(option: str, paths: Sequence[str | Path], given: Sequence[str |
                 f"{option} {partner} would go with {path}, but is named like {fits[0]}. "
                 f"Give the files in the same order, or rename them."
             )
+
+
+def read_prices(cost: Any, encoding: str | None = None) -> Any:
+    """A path becomes the table in that file. Other prices are left for `Request` to check.
+
+    Only the command line and Python call this, so no link can name a file.
+    """
+    if isinstance(cost, str) and "\n" not in cost:
+        is_spelt_like_a_file = Path(cost).suffix[1:].isalpha() and ":" not in cost[2:]
+        if os.path.exists(cost) or is_spelt_like_a_file:  # noqa: PTH110 (it takes any text)
+            cost = Path(cost)
+    return read_price_table(RawFile.from_path(cost), encoding) if isinstance(cost, Path) else cost
 
 
 def with_positive(comparison: Comparison, names: Sequence[str]) -> Comparison:

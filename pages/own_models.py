@@ -6,7 +6,16 @@ import streamlit as st
 
 from longtail.notes import Note
 from longtail.panels import ranking
-from longtail.ui.sections import examples, lesson, missing, panels, parts, readings, training_facts
+from longtail.ui.sections import (
+    examples,
+    lesson,
+    missing,
+    panels,
+    parts,
+    readings,
+    shipping,
+    training_facts,
+)
 from longtail.ui.state import datasets, server, uploads, url
 from longtail.ui.state.datasets import SERVED, UPLOADS
 
@@ -34,6 +43,7 @@ with st.container(gap="xsmall"):
                 st.switch_page(lesson.page_for("ranking"), query_params=link)
             if st.button("Choose a threshold", on_click=url.put):
                 st.switch_page(lesson.page_for("threshold"), query_params=link)
+        shipping.folds(panel, with_prices=True)
     else:
         parts.title(ranking.which_ships.text)
         if uploads.still_needed():

@@ -5,7 +5,7 @@ import streamlit as st
 from longtail.panels import ranking
 from longtail.ui.controls import goals, priors
 from longtail.ui.controls import ranking as ranking_controls
-from longtail.ui.sections import panels, take_home
+from longtail.ui.sections import panels, shipping, take_home
 from longtail.ui.state import source
 
 view = source.view()
@@ -24,6 +24,7 @@ with st.container(horizontal=True, vertical_alignment="bottom", gap="large"):
     with st.container(width="content"):
         priors.deployment(result)
     ranking_controls.best_boundary(result)
+shipping.folds(panel)
 
 if len(result.names) > 1:
     if comparison.large:  # the map takes a while, so it waits to be asked for

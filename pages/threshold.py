@@ -2,7 +2,7 @@
 
 from longtail.panels import threshold
 from longtail.ui.controls import goals, widgets
-from longtail.ui.sections import panels, take_home
+from longtail.ui.sections import panels, shipping, take_home
 from longtail.ui.state import source
 
 view = source.view()
@@ -14,6 +14,7 @@ if panel.result:
         goals.positive_side(panel.result)
         goals.prevalence(panel.result)
         goals.goal("Choose the threshold for", panel.result)
+    shipping.folds(panel)
     panels.folds(comparison, request, roc=threshold.roc_curves)
     data = source.current()
     if len(data.names) > 1 and (box := widgets.fold("models", threshold.best_model.text)):

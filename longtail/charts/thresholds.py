@@ -1,6 +1,8 @@
 """Charts along a threshold."""
 
 from collections.abc import Mapping, Sequence
+from functools import reduce
+from itertools import cycle
 
 import numpy as np
 import pandas as pd
@@ -24,6 +26,7 @@ _TICKS = {
     1 - 1e-12: "1−10⁻¹²",
 }
 RATE_COLOURS = {"precision": theme.HEAD, "recall": theme.TAIL, "f1": theme.F1}
+_QUEUE_COLOURS = ("#C98A00", "#009E73", "#7B68D9", "#999933")
 _COLUMNS = 200
 """A line needs no more than one point in each of this many slices of its axis."""
 _DOTS = {"color": [RATE_COLOURS["precision"], RATE_COLOURS["recall"]], "size": 14}
@@ -123,10 +126,7 @@ def with_line(chart: theme.Spec, axis: ScoreAxis, place: float, text: str) -> th
     return theme.with_layout(chart, shapes=[line], annotations=[handle])
 
 
-def placing(
-    points: OperatingPoints, axis: ScoreAxis, stops: pd.DataFrame, texts: Sequence[str]
-) -> list[theme.Spec]:
-    """The rates above the two sides' scores, with the line at each row of `stops` in turn."""
+def _rates_over_scores(points: OperatingPoints, axis: ScoreAxis) -> theme.Spec:
     bins = points.distributions(axis)
     scores = [
         {
@@ -139,7 +139,7 @@ def placing(
         }
         for side, colour in (("negative", theme.HEAD), ("positive", theme.TAIL))
     ]
-    still = _draggable(
+    return _draggable(
         [*_rate_lines(points, axis), *scores],
         axis,
         "Score",
@@ -150,6 +150,13 @@ def placing(
         yaxis=theme.share_axis(domain=[0.4, 1], tickvals=[0, 0.5, 1]),
         yaxis2=theme.axis("Cases", domain=[0, 0.35], showticklabels=False, showgrid=False),
     )
+
+
+def placing(
+    points: OperatingPoints, axis: ScoreAxis, stops: pd.DataFrame, texts: Sequence[str]
+) -> list[theme.Spec]:
+    """The rates above the two sides' scores, with the line at each row of `stops` in turn."""
+    still = _rates_over_scores(points, axis)
     charts = []
     for stop, text in zip(stops.itertuples(), texts, strict=True):
         place = float(axis.place(stop.axis))
@@ -164,6 +171,83 @@ def placing(
         }
         charts.append(with_line(still | {"data": [*still["data"], dots]}, axis, place, text))
     return charts
+
+
+def _action_colours(actions: Sequence[str], sides: tuple[str, str]) -> dict[str, str]:
+    """`sides` are the names of the negative and the positive one."""
+    others = [action for action in actions if action not in sides]
+    colours = dict(zip(others, cycle(_QUEUE_COLOURS)))
+    return colours | dict(zip(sides, (theme.HEAD, theme.TAIL), strict=True))
+
+
+def with_cuts(
+    points: OperatingPoints, cuts: Sequence[tuple[float, str, str]], sides: tuple[str, str]
+) -> theme.Spec:
+    """The chart of `placing`, with a band for each action. A cut is (start, its text, action)."""
+    starts = spread_out(np.array([start for start, _, _ in cuts]), "probability")
+    axis = reduce(ScoreAxis.reaching, starts, points.axis)
+    edges = [axis.ends[0], *axis.place(starts[1:]).tolist(), axis.ends[1]]
+    colours = _action_colours([action for _, _, action in cuts], sides)
+    shapes, labels = [], []
+    for index, (_, text, action) in enumerate(cuts):
+        start, end = edges[index : index + 2]
+        band = {"type": "rect", "x0": start, "x1": end, "y0": 0, "y1": 1, "yref": "paper"}
+        look = {"fillcolor": colours[action], "opacity": 0.13, "line": {"width": 0}}
+        shapes.append(band | look | {"layer": "below"})
+        name = f"<b>{theme.plain(action, 14)}</b>"
+        labels.append(theme.label((start + end) / 2, 0.33, name, colours[action], yref="paper"))
+        if index:
+            shapes.append(theme.rule_at(start) | {"line": {"color": theme.HANDLE, "width": 3}})
+            # Two cuts may be close together, so their labels lean apart.
+            anchor = "center" if len(cuts) != 3 else "right" if index == 1 else "left"
+            tag = {"yref": "paper", "yanchor": "bottom", "xanchor": anchor, "borderpad": 3}
+            labels.append(
+                theme.label(start, 1, f"<b>{text}</b>", "#FFFFFF", bgcolor=theme.HANDLE, **tag)
+            )
+    return theme.with_layout(_rates_over_scores(points, axis), shapes=shapes, annotations=labels)
+
+
+def by_price(
+    points: OperatingPoints,
+    rows: pd.DataFrame,
+    column: str,
+    sides: tuple[str, str],
+    single: float | None,
+) -> theme.Spec:
+    """From `spending.priced_rows`: each case at its score and its price, in its action's colour.
+
+    `single` is the best single threshold.
+    """
+    axis = points.axis
+    places = axis.place(spread_out(rows["score"].to_numpy(), points.scale))
+    paid = rows["price"][rows["price"] > 0]
+    is_skewed = len(paid) > 0 and paid.max() > 20 * paid.min()
+    prices = np.maximum(rows["price"], paid.min()) if is_skewed else rows["price"]
+    traces = []
+    for action, colour in _action_colours(list(rows["action"].unique()), sides).items():
+        taken = (rows["action"] == action).to_numpy()
+        symbols = np.where(rows["positive"][taken], "x-thin", "circle-open").tolist()
+        marker = {
+            "color": colour,
+            "symbol": symbols,
+            "size": 7,
+            "line": {"width": 1.5, "color": colour},
+        }
+        dots = {"type": "scatter", "mode": "markers", "marker": marker, "showlegend": False}
+        traces.append(dots | {"x": places[taken].round(3), "y": prices[taken].to_numpy()})
+        traces.append(
+            theme.line([None], [None], theme.plain(action, 20), colour, line={"width": 10})
+        )
+    scale = {"type": "log", "dtick": 1} if is_skewed else {}
+    y_axis = theme.axis(
+        theme.plain(column), tickformat="~s" if prices.max() > 999 else "~g", **scale
+    )
+    chart = _draggable(traces, axis, "Score", 380, yaxis=y_axis, hovermode=False)
+    if single is None:
+        return chart
+    place = float(axis.place(spread_out(np.array(single), "probability")))
+    name = theme.label(place, 1, "best single threshold", yref="paper", yanchor="bottom")
+    return theme.with_layout(chart, shapes=[theme.rule_at(place)], annotations=[name])
 
 
 def models_along(
@@ -184,6 +268,11 @@ def models_along(
     return _draggable(lines, axis, "Threshold", 380, yaxis=y_axis, hovermode=False, showlegend=few)
 
 
+def _now(x: float, y: float) -> list[theme.Spec]:
+    """A rule with no single threshold is no point on a curve."""
+    return [] if np.isnan(x + y) else [theme.dot(x, y, "now", theme.TAIL)]
+
+
 def precision_recall(points: OperatingPoints, here: pd.Series) -> theme.Spec:
     curve, prevalence = points.curve, here["caught"] + here["missed"]
     traces = [
@@ -193,7 +282,7 @@ def precision_recall(points: OperatingPoints, here: pd.Series) -> theme.Spec:
         theme.line(
             curve["recall"], curve["precision"], "this model", theme.HEAD, line={"shape": "vh"}
         ),
-        theme.dot(here["recall"], here["precision"], "now", theme.TAIL),
+        *_now(here["recall"], here["precision"]),
     ]
     return theme.figure(
         traces, legend=True, xaxis=theme.share_axis("Recall"), yaxis=theme.share_axis("Precision")
@@ -207,7 +296,7 @@ def roc(points: OperatingPoints, here: pd.Series) -> theme.Spec:
         theme.line(
             [0, *(1 - curve["specificity"])], [0, *curve["recall"]], "this model", theme.HEAD
         ),
-        theme.dot(1 - here["specificity"], here["recall"], "now", theme.TAIL),
+        *_now(1 - here["specificity"], here["recall"]),
     ]
     return theme.figure(
         traces,

@@ -292,7 +292,11 @@ class ReadingOptions:
         return [*(self.labels or ()), *(self.validation or ()), *(self.validation_labels or ())]
 
     def read(
-        self, files: list[str], truth: str | None = None, positive: Sequence[str] = ()
+        self,
+        files: list[str],
+        truth: str | None = None,
+        positive: Sequence[str] = (),
+        describing: Sequence[str] = (),
     ) -> "tuple[Comparison, list[ReadFile]]":
         from longtail import sources
         from longtail.analysis.decisions.priors import parse_pairs
@@ -312,6 +316,7 @@ class ReadingOptions:
             weight=self.weight,
             weight_kind=self.weight_kind,
             no_label=tuple(self.no_label or ()),
+            describing=tuple(describing),
         )
         partners = (self.labels or (), self.validation or (), self.validation_labels or ())
         read = sources.read_paths(files, options, *partners, self.encoding)

@@ -26,6 +26,11 @@ class Format(StrEnum):
     csv = "csv"
     html = "html"
     rule = "rule"
+    segments = "segments"
+    mistakes = "mistakes"
+
+
+TABLES = (Format.csv, Format.segments, Format.mistakes)
 
 
 @o.with_request_options
@@ -72,8 +77,12 @@ def report(
 ) -> None:
     """Compare prediction files, or an experiment's remedies (training what is missing)."""
     from longtail.analysis.evaluation.result import evaluate
+    from longtail.sources import read_prices
 
-    request = Request(**settings)
+    prices = settings.pop("cost")
+    request = Request(**settings, cost=read_prices(prices, encoding))
+    if form is Format.segments and not request.by:
+        raise InputError("--format segments needs --by COLUMN.")
     reading = o.ReadingOptions(
         score,
         score_class,
@@ -92,7 +101,9 @@ def report(
         no_label,
         encoding,
     )
-    _check_output(output, [*(files or ()), *reading.partner_files, *([dataset] if dataset else ())])
+    _check_output(
+        output, [*(files or ()), *reading.partner_files, *filter(None, (dataset, prices))]
+    )
     if files:
         o.refuse_unused(
             "is for training, and does not go with prediction files",
@@ -110,9 +121,13 @@ def report(
             jobs=jobs,
             scheduler=scheduler,
         )
-        comparison, _ = reading.read(files, truth, request.positive)
+        comparison, _ = reading.read(files, truth, request.positive, request.columns)
     else:
-        reading.refuse()
+        reading.refuse(by=request.by or None)
+        if request.columns:
+            raise InputError(
+                "--cost names a column, which takes prediction files, and none was given."
+            )
         remedies = remedy or ([request.model] if request.model else None)
         asked = o.TrainingOptions(
             dataset, truth, group, text, folds, learner, backbone, seed, steps
@@ -154,6 +169,8 @@ def _render(result: "Result", form: Format) -> str:
             from longtail.reports.webpage import html_report
 
             return html_report(result, for_command_line)
+    from longtail.analysis.evaluation.segments import segment_table
+    from longtail.analysis.evaluation.suspects import confident_mistakes
     from longtail.reports.rule import export_rule
     from longtail.wording.notes import warnings
     from longtail.wording.verdict import verdict
@@ -162,9 +179,13 @@ def _render(result: "Result", form: Format) -> str:
         say(f"Warning: {for_command_line(note.message)}")
     if form is Format.csv:
         return data.to_csv(data.wide_table(result))
+    if form is Format.segments:
+        return data.to_csv(segment_table(result))
     if len(result.names) > 1:
         say(for_command_line(verdict(result)))
-    return data.to_json(export_rule(result, result.ranking().leader or result.names[0])) + "\n"
+    if form is Format.mistakes:
+        return data.to_csv(confident_mistakes(result, result.shipping))
+    return data.to_json(export_rule(result, result.shipping)) + "\n"
 
 
 def _check_output(output: Path | None, inputs: list[str]) -> None:
@@ -182,5 +203,5 @@ def _write(text: str, form: Format, output: Path | None) -> None:
         write_standard_output(text, escape)
         return
     # Without a byte-order mark, Excel garbles all but ASCII. Programs are better off with none.
-    encoding = "utf-8-sig" if form is Format.csv and not text.isascii() else "utf-8"
+    encoding = "utf-8-sig" if form in TABLES and not text.isascii() else "utf-8"
     write_file(text, output, encoding, escape)

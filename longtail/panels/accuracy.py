@@ -15,7 +15,7 @@ from longtail.text import percent
 from longtail.wording.accuracy import accuracy_sentence, deployment_mix, memorising_sentence
 from longtail.wording.verdict import footing
 
-SCOPE = Scope(NO_RANKING | NO_SEED, one_model=True)
+SCOPE = Scope(NO_RANKING | NO_SEED, one_model=True, no_queue=True)
 
 
 def measures(comparison: Comparison) -> dict[str, str]:

@@ -5,15 +5,19 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
+from longtail.analysis.evaluation import spending
 from longtail.analysis.evaluation.effects import NEGLIGIBLE, PLAIN, SCORE_METRICS, Effect
 from longtail.analysis.evaluation.ranking import Lead
 from longtail.analysis.evaluation.result import Result
+from longtail.analysis.evaluation.segments import Check, charted_metrics
 from longtail.analysis.metrics.catalogue import METRICS, Metric
 from longtail.charts import classes as class_charts
 from longtail.charts import curves, thresholds
 from longtail.charts import models as model_charts
+from longtail.charts import spending as spending_charts
 from longtail.charts.bands import Bands
 from longtail.charts.changes import Column, side_by_side
+from longtail.charts.segments import Measure, by_segment
 from longtail.charts.theme import Spec, model_colours
 from longtail.experiments.remedies import REMEDIES
 from longtail.panels.panel import Panel, Sheet
@@ -66,7 +70,41 @@ def models_by_class(result: Result, names: Sequence[str]) -> Spec:
     return class_charts.models_by_class(bands(result), recalls, colours)
 
 
+def cheapest_actions(result: Result, name: str) -> Spec:
+    """With two sides: which scores, or scores and prices, get which action."""
+    assert result.sides
+    sides = result.sides.negative_name, result.sides.positive_name
+    points = result.operating_points(name)
+    if cuts := spending.cuts(result):
+        labelled = [(start, threshold_text(start), action) for start, action in cuts]
+        return thresholds.with_cuts(points, labelled, sides)
+    rows, single = spending.priced_rows(result, name), spending.single_threshold(result, name)
+    column = result.request.price_columns[0]
+    return thresholds.by_price(points, rows, column, sides, single.threshold if single else None)
+
+
+def cost(breakdown: pd.DataFrame) -> Spec:
+    return spending_charts.breakdown(breakdown)
+
+
+def segments(result: Result, name: str, check: Check) -> Spec:
+    every = [check.overall, *(segment for _, _, segment in check.every)]
+    measures = [
+        Measure(
+            metric,
+            np.array([(each.value(metric), *each.interval(metric)) for each in every]),
+            check.target if metric == check.judged_by else None,
+        )
+        for metric in charted_metrics(result, name)
+    ]
+    prefixed = len(check.columns) > 1
+    names = [f"{column}: {value}" if prefixed else value for column, value, _ in check.every]
+    return by_segment(names, [check.standing(each) for each in every[1:]], measures)
+
+
 def against_threshold(result: Result, name: str) -> Spec:
+    if result.request.acts_on_prices:
+        return cheapest_actions(result, name)
     points, cut = result.operating_points(name), result.rule(name).cut
     here = None if cut is None else points.table(np.array([cut])).iloc[0]
     return thresholds.against_threshold(points, here)
@@ -141,7 +179,11 @@ def ranking_sheet(result: Result) -> Sheet:
     }
     if result.ranking().clear:  # as the chart has it
         shown["Standing"] = table["standing"].replace(model_charts.CONTENDER, model_charts.BEST)
-    if result.sides:
+    if result.pricing and result.pricing.reviews:
+        for metric in (METRICS["reviewed_share"], METRICS["unreviewed_error"]):
+            table[metric.id] = [result.value(name, metric) for name in table["model"]]
+            shown[metric.label] = table[metric.id].map(metric.show)
+    if result.sides and not result.request.acts_on_prices:
         thresholds = [result.rule(name).threshold for name in table["model"]]
         table["threshold"] = thresholds
         whose = whose_run(result)

@@ -21,7 +21,10 @@ class Tile:
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
-    """`shown` is formatted for reading. `raw` is what downloads, as `file_name`."""
+    """`shown` is formatted for reading. `raw` is what downloads, as `file_name`.
+
+    Where a chart shows the same numbers, `shown` is empty.
+    """
 
     shown: pd.DataFrame
     raw: pd.DataFrame | None = None

@@ -38,6 +38,7 @@ def _adjusting(comparison: Comparison, request: Request) -> tuple[Comparison, Re
 SCOPE = Scope(
     NO_RANKING | {"best_shift": "Here you move the boundary yourself."},
     one_model=True,
+    no_queue=True,
     prepare=_adjusting,
 )
 
@@ -112,7 +113,9 @@ def flip(result: Result) -> Panel:
     ]
     arithmetic = pd.DataFrame(rows, found.decisions, ["logit z", "τ × (log q − log p)", "total"])
     decider = "The larger total wins."
-    if result.rule(name).threshold not in (None, 0.5):
+    if result.request.acts_on_prices:
+        decider = "The totals give the probabilities, by which the prices choose."
+    elif result.rule(name).threshold not in (None, 0.5):
         decider = "The gap between the totals is the log-odds that the threshold is applied to."
     images = result.comparison.images
     return Panel(

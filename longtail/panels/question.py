@@ -37,6 +37,7 @@ class Scope:
     Attributes:
         unused: the settings that it has no use for, and why.
         one_model, one_run: it is about the request's model, and only its seed's run.
+        no_queue: it needs a class for every case.
         prepare: brings in the page's own starting point, such as two sides for a threshold. It is
             given the comparison, the request and the question's options.
     """
@@ -44,6 +45,7 @@ class Scope:
     unused: Mapping[str, str] = field(default_factory=dict)
     one_model: bool = False
     one_run: bool = False
+    no_queue: bool = False
     prepare: Callable[..., tuple[Comparison, Request]] | None = None
 
     def question(self, text: str) -> Callable[[Callable[..., Panel]], "Question"]:
@@ -77,6 +79,8 @@ class Scope:
         if self.prepare:
             comparison, request = self.prepare(comparison, request, *options)
         result = result_for(comparison, request)
+        if self.no_queue and result.pricing and result.pricing.queues:
+            raise SettingError("This page needs a class for every case, with no review.", "cost")
         if result.metric in result.rankable or not result.rankable:
             return result
         if asked_metric:

@@ -15,7 +15,8 @@ from longtail.panels import figures
 from longtail.panels.panel import Frames, Panel
 from longtail.panels.question import NO_MODEL, Scope
 from longtail.predictions import Comparison
-from longtail.wording.thresholds import shipping_sentence, weighted_counts_sentence
+from longtail.wording.prices import reviewed_caption, rule_sentence
+from longtail.wording.thresholds import weighted_counts_sentence
 from longtail.wording.verdict import (
     basis,
     break_even_sentence,
@@ -27,8 +28,8 @@ from longtail.wording.verdict import (
 
 SCOPE = Scope(NO_MODEL)
 METRICS_IN_VIEW = 5
-_USUAL = ("accuracy", "balanced_accuracy", "macro_f1", "worst_class_recall", "tail_accuracy",
-          "log_loss", "roc_auc")  # fmt: skip
+_USUAL = ("cost", "accuracy", "balanced_accuracy", "macro_f1", "worst_class_recall",
+          "tail_accuracy", "log_loss", "roc_auc")  # fmt: skip
 _USUAL_FOR_TWO_SIDES = ("cost", "accuracy", "balanced_accuracy", "f1", "precision", "recall",
                         "average_precision", "roc_auc")  # fmt: skip
 
@@ -76,9 +77,11 @@ def who_wins(result: Result) -> Panel:
         return Panel(verdict(result))
     first = "'First' is the chance of ranking first." if len(result.names) > 1 else ""
     captions = [result.metric.suits, f"Bars are {basis(result)}.", first, footing(result)]
-    then = shipping_sentence(result, leader)
+    then = rule_sentence(result, leader)
     if then:
         captions.append(weighted_counts_sentence(result))
+    if result.metric.of_counts and not result.metric.priced:
+        captions.append(reviewed_caption(result))
     return Panel(
         verdict(result),
         then=then,
@@ -92,7 +95,7 @@ def who_wins(result: Result) -> Panel:
 def which_ships(result: Result) -> Panel:
     captions = [footing(result), not_ranked(result), _why_this_metric(result)]
     leader = result.ranking().leader
-    then = shipping_sentence(result, leader) if leader else ""
+    then = rule_sentence(result, leader) if leader else ""
     if then:
         captions.append(weighted_counts_sentence(result))
     return Panel(verdict(result), then=then, captions=captions, ships=leader)

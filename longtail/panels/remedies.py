@@ -30,7 +30,7 @@ from longtail.wording.effects import (
 from longtail.wording.notes import lead_is_boundary
 from longtail.wording.verdict import basis, footing, not_ranked, still_to_come, unlike_mixes
 
-SCOPE = Scope(NO_MODEL | NO_SEED)
+SCOPE = Scope(NO_MODEL | NO_SEED, no_queue=True)
 MOST_ROWS = len(REMEDIES) - 1
 TABLE = ("accuracy", "balanced_accuracy", "macro_f1", "head_accuracy", "tail_accuracy",
          "tail_share", "tail_precision", "roc_auc")  # fmt: skip

@@ -45,7 +45,8 @@ class SharedThreshold:
 
     @staticmethod
     def suits(result: Result) -> bool:
-        return result.sides is not None and any(map(result.has_scores, result.names))
+        has_thresholds = result.sides is not None and not result.request.acts_on_prices
+        return has_thresholds and any(map(result.has_scores, result.names))
 
     def frames(self, metric: Metric) -> Frames | None:
         """None for a metric that no threshold moves."""

@@ -12,7 +12,7 @@ from longtail.analysis.evaluation.operating import OperatingPoints, ScoreAxis, c
 from longtail.analysis.evaluation.result import Result
 from longtail.analysis.metrics.catalogue import METRICS
 from longtail.charts import thresholds
-from longtail.panels import figures
+from longtail.panels import figures, shipping
 from longtail.panels.panel import Frame, Frames, Gallery, Panel, Tile, live
 from longtail.panels.question import NO_RANKING, Scope, UnanswerableError, result_for
 from longtail.predictions import Array, Comparison
@@ -54,7 +54,7 @@ def _with_a_threshold(comparison: Comparison, request: Request) -> tuple[Compari
             f"{name} gives only its predicted class. A threshold takes a score for every class."
         )
     request = _two_sided(comparison, request)
-    if not result_for(comparison, request).has_decisions(name):  # raw scores start in the middle
+    if not result_for(comparison, request).has_rule(name):  # raw scores start in the middle
         stops = _points(comparison, request).stops
         request = replace(request, threshold=float(stops[len(stops) // 2]))
     return comparison, request
@@ -72,12 +72,16 @@ EVERY_MODEL = Scope(UNUSED | {"model": "This chart shows every model."}, prepare
 
 def _here(result: Result) -> tuple[OperatingPoints, pd.Series]:
     points = _points(result.comparison, result.request)
-    return points, points.table(np.array([result.rule(result.names[0]).cut])).iloc[0]
+    cut = result.rule(result.names[0]).cut
+    here = points.table(np.array([cut or 0.0])).iloc[0]
+    return points, here.mask(here.index == "recall") if cut is None else here
 
 
 @SCOPE.question("Where should the threshold go?")
 def placing(result: Result) -> Panel:
     (name,) = result.names
+    if result.request.acts_on_prices:
+        return shipping.actions.answer(result)  # there is no line to drag
     points, rule = _points(result.comparison, result.request), result.rule(name)
     assert rule.threshold is not None and rule.cut is not None
     stops, cuts = points.stops, points.cuts(points.stops)
@@ -174,7 +178,7 @@ def best_model(result: Result) -> Panel:
     if result.ranking().leader is None:
         return Panel(verdict(result))
     captions = [f"Bars are {basis(result)}."]
-    if not result.request.goal:
+    if not result.request.goal and not result.request.acts_on_prices:
         captions.append("No threshold here is tuned. Choose a goal to give each model its own.")
     return Panel(
         verdict(result),

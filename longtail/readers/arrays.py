@@ -11,6 +11,7 @@ import pyarrow as pa
 from longtail.errors import InputError
 from longtail.predictions import Array
 from longtail.readers.columns.truth import as_classes
+from longtail.readers.details import Part
 from longtail.readers.formats.nested import columns_from_array, columns_from_values
 from longtail.readers.formats.table import Column, Table
 from longtail.readers.limits import check_size
@@ -80,6 +81,19 @@ def _reordered(y_true: Any, scores: Any) -> bool:
     return not only_numbered and in_another_order(y_true, scores)
 
 
+def columns_of_cases(named: Mapping[str, Any], rows: int, like: Any = None) -> Part:
+    """Arrays of prices or segments. `like` is what their rows must be in the order of."""
+    columns = []
+    for name, values in named.items():
+        column = _one_column(name, values)
+        if column is None or len(column) != rows:
+            raise InputError(f"'{name}' has {len(column or ()):,} values, for {rows:,} rows.")
+        if _reordered(like, values):
+            raise InputError(f"'{name}' must be in the same order as the true classes' index.")
+        columns.append(column)
+    return Part(tuple(columns), "The data")
+
+
 def read_arrays(
     y_true: Any,
     name: str,
@@ -88,6 +102,7 @@ def read_arrays(
     options: Options,
     groups: Any = None,
     weights: Any = None,
+    details: Mapping[str, Any] | None = None,
 ) -> Reading:
     """One model. A frame's columns are matched to classes by name, and an array's by position."""
     owner = f"Model '{name}'"
@@ -121,7 +136,8 @@ def read_arrays(
                 f"other tools 1, 2, 10. Give the columns' order, as in classes=model.classes_."
             )
     table = Table(owner, [*columns, *([weight] if weight else [])], class_names=names)
-    rows = Rows(table, as_classes(table, truth[0]), group=group)
+    others = columns_of_cases(details or {}, len(table), y_true)
+    rows = Rows(table, as_classes(table, truth[0]), group=group, elsewhere=others)
     # An array has no header to guess from: it is a count only if the caller says so.
     kind = options.weight_kind or "sampling"
     options = replace(options, weight=weight.name if weight else OFF, weight_kind=kind)

@@ -11,6 +11,7 @@ from longtail.errors import InputError
 from longtail.notes import Note, merge_files
 from longtail.predictions import Array, Cases, Comparison, Predictions, Run
 from longtail.readers.columns.names import ClassFinder
+from longtail.readers.details import Part, TableDetails
 from longtail.readers.files import ReadFile
 from longtail.readers.limits import MAX_MODELS
 from longtail.text import quoted, sorted_classes
@@ -54,7 +55,11 @@ def combine(files: Sequence[ReadFile], names: Sequence[str] | None = None) -> Co
         positive=(positive,) if positive else (),
         settings={"files": [file.test.name for file in files]},
     )
-    if not comparison.paired:
+    if comparison.paired:
+        every = (run.test.cases.details for run in comparison.runs)
+        parts = [part for each in every if isinstance(each, TableDetails) for part in each.parts]
+        comparison = with_columns(comparison, parts)
+    else:
         whose = "files" if len(files) > 1 else "models"
         cause = _difference([run.test.cases for run in runs])
         message = f"The {whose}' {cause} differ, so the comparison is unpaired and less sensitive."
@@ -62,6 +67,23 @@ def combine(files: Sequence[ReadFile], names: Sequence[str] | None = None) -> Co
             message += " If a column names each case, give it with `--key COLUMN`."
         notes.append(Note("unpaired", message, "warning"))
     return replace(comparison, notes=tuple(merge_files(notes)))
+
+
+def with_columns(comparison: Comparison, parts: Sequence[Part]) -> Comparison:
+    """Models of the same rows share their other columns, so that one file can hold them all."""
+
+    def described(run: Run) -> Run:
+        cases = run.test.cases
+        own = cases.details
+        if not isinstance(own, TableDetails):
+            own = TableDetails((Part((), "The data"),))
+        details = own.with_parts(tuple(parts))
+        if details is cases.details:
+            return run
+        return replace(run, test=replace(run.test, cases=replace(cases, details=details)))
+
+    models = {name: tuple(map(described, runs)) for name, runs in comparison.models.items()}
+    return replace(comparison, models=models)
 
 
 def _aligned(test: Predictions, first: Cases, file: str) -> tuple[Predictions, list[Note]]:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from longtail.errors import InputError
 from longtail.notes import Note
-from longtail.predictions import Array, Cases, Kind, Predictions
+from longtail.predictions import Array, Cases, Details, Kind, Predictions
 from longtail.readers import headers
 from longtail.readers.classes import (
     classes_of,
@@ -105,6 +105,14 @@ def read_model(rows: Rows, model: ModelColumns, options: Options) -> FoundModel:
         notes.append(Note("score_class", message, file=file))
     notes += [*merged, *_account(rows, read, scores, reason)]
     return FoundModel(model, read, plain, labelled, tuple(notes))
+
+
+def with_details(model: FoundModel, rows: Rows, details: Details) -> ReadModel:
+    """`details` are of every row. They are known only once all the models have been found."""
+    if not model.labelled.all():
+        details = details.take(np.flatnonzero(model.labelled))
+    described = replace(model.plain, cases=replace(model.plain.cases, details=details))
+    return replace(model.read, predictions=_counted(described) if rows.counted else described)
 
 
 def _as_asked(file: str, model: ModelColumns, kind: Kind | None) -> ModelColumns:

@@ -24,8 +24,13 @@ class Options:
     weight_kind: str | None = None
     no_label: tuple[str, ...] = ()
     """Values of the truth that mark a row as having no label."""
+    describing: tuple[str, ...] = ()
+    """Columns that are named for prices or segments, and so are neither the truth nor a model."""
     earlier_positive: str | None = None
     """Keeps files in step where the positive class would otherwise be each one's rarer class."""
+
+    def names_as_detail(self, header: str) -> bool:
+        return header.casefold() in {name.strip().casefold() for name in self.describing}
 
     def names_as_score(self, header: str) -> bool:
         return header.casefold() in {name.strip().casefold() for name in self.scores}

@@ -1,6 +1,6 @@
 """From labelled rows to a `Reading`: every model in them, and what each column was used for."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,8 +9,9 @@ from longtail.errors import InputError
 from longtail.notes import Note
 from longtail.readers import headers
 from longtail.readers.columns.layout import find_models
+from longtail.readers.details import Part, TableDetails
 from longtail.readers.doubts.gather import doubts
-from longtail.readers.models import FoundModel, read_model
+from longtail.readers.models import FoundModel, read_model, with_details
 from longtail.readers.options import Options
 from longtail.readers.reading import Reading, Role, following
 from longtail.readers.rows.repeats import each_case_once
@@ -40,7 +41,7 @@ def read_stack(rows: Rows, options: Options) -> Reading:
     roles = {name: role for reading in readings for name, role in reading.roles.items()}
     notes = [*rows.table.notes, *(note for reading in readings for note in reading.notes)]
     if unused := [c for c in rows.table.columns if c.name not in roles and c.name]:
-        message = f"not used: {quoted((c.title for c in unused), 12)}."
+        message = f"other columns: {quoted((c.title for c in unused), 12)}."
         # No values prove that a column holds weights, so under an unknown header it is only named.
         if not rows.weight and not options.weight and any(map(could_be_weights, unused[:12])):
             message += " If a column holds the rows' weights, name it with `--weight COLUMN`."
@@ -58,7 +59,7 @@ def read_rows(rows: Rows, options: Options) -> Reading:
     """The models that stand side by side, in columns."""
     table, file = rows.table, rows.table.name
     chosen = [table.find(name, "`--score`") for name in dict.fromkeys(options.scores)]
-    free = rows.free
+    free = [c for c in rows.free if c in chosen or not options.names_as_detail(c.name)]
     if taken := [column for column in chosen if column.name in rows.roles]:
         role = rows.roles[taken[0].name]
         raise InputError(f"{file}: `--score` names '{taken[0].name}', which is the {role} column.")
@@ -82,10 +83,21 @@ def read_rows(rows: Rows, options: Options) -> Reading:
         message = f"left out {count(unlabelled, 'row')} with no label."
         notes.append(Note("unlabelled_rows", message, file=file))
     notes += doubts(rows, models, unused, options)
-    read = tuple(model.read for model in models)
+    details = _details(rows, roles)
+    read = tuple(with_details(model, rows, details) for model in models)
     weightless = int(np.sum(models[0].plain.cases.row_weights == 0)) if rows.weight else 0
     left_out = rows.left_out + unlabelled + weightless
     return Reading(file, rows.truth.name, read, left_out, tuple(notes), roles)
+
+
+def _details(rows: Rows, roles: Mapping[str, Role]) -> TableDetails:
+    """Whatever is neither the truth nor a model's."""
+    describing = (None, "id", "group", "weight", "count")
+    columns = [c for c in rows.table.columns if roles.get(c.name) in describing]
+    columns = [c for c in columns if c.name in roles or not headers.is_index(c.name)]
+    ids = next((c for c in columns if roles.get(c.name) == "id"), None)
+    details = TableDetails((Part.of(rows.table, columns),), ids.title if ids else None)
+    return details.with_parts((rows.elsewhere,)) if rows.elsewhere else details
 
 
 def _roles(models: Sequence[FoundModel]) -> dict[str, Role]:

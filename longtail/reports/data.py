@@ -9,8 +9,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from longtail.analysis.evaluation import spending
 from longtail.analysis.evaluation.effects import effects_of, effects_table
 from longtail.analysis.evaluation.result import Result
+from longtail.analysis.evaluation.segments import segment_records
+from longtail.prices import Prices, PriceTable
 from longtail.spelling import for_command_line
 from longtail.wording.notes import all_notes
 from longtail.wording.verdict import verdict
@@ -47,10 +50,16 @@ def decision_settings(result: Result) -> dict[str, Any]:
         "positive": result.sides.positive if result.sides else None,
         "threshold": request.threshold,
         "goal": str(request.goal) if request.goal else None,
-        "cost": request.cost,
+        "cost": _prices(request.cost),
         "calibrate": request.calibrate,
         "best_shift": request.best_shift,
     }
+
+
+def _prices(prices: Prices | None) -> object:
+    if isinstance(prices, PriceTable):
+        return {"classes": prices.classes, "actions": prices.actions, "prices": prices.cells}
+    return prices and list(prices.given.values())
 
 
 def uncertainty(result: Result) -> dict[str, dict[str, dict[str, Any]]]:
@@ -61,7 +70,7 @@ def uncertainty(result: Result) -> dict[str, dict[str, dict[str, Any]]]:
     }
     for row in result.estimates(list(ranked.values())).itertuples():
         own = found[row.model]
-        own["intervals"][row.metric] = None if np.isnan(row.low) else (row.low, row.high)
+        own["intervals"][row.metric] = _pair(row.low, row.high)
         own["p_best"][row.metric] = result.ranking(ranked[row.metric]).p_best[row.model]
     return found
 
@@ -74,6 +83,7 @@ def json_report(result: Result) -> dict[str, Any]:
             **result.comparison.settings,
             **decision_settings(result),
             "metric": ranking.metric.id,
+            "by": result.request.by,
         },
         "classes": result.classes,
         "train_counts": result.train_counts,
@@ -127,6 +137,29 @@ def _model(result: Result, name: str) -> dict[str, Any]:
         "threshold_interval": result.threshold_spread(name),
         "goal_met": attained.obstacle is None if attained else None,
         "runs": runs,
+        "spending": _spending(result, name),
+        "segments": [
+            record | {"intervals": {m: _pair(*ends) for m, ends in record["intervals"].items()}}
+            for record in segment_records(result, name)
+        ],
+    }
+
+
+def _pair(low: float, high: float) -> tuple[float, float] | None:
+    return None if np.isnan(low) else (low, high)
+
+
+def _spending(result: Result, name: str) -> dict[str, Any] | None:
+    if result.pricing is None or not result.has_rule(name):
+        return None
+    action, constant = spending.best_constant(result, name)
+    cuts, single = spending.cuts(result), spending.single_threshold(result, name)
+    return {
+        "actions": spending.action_shares(result, name),
+        "breakdown": spending.breakdown(result, name).to_dict("records"),
+        "best_constant": {"action": action, "cost": constant},
+        "cuts": cuts and [{"from": start, "action": each} for start, each in cuts],
+        "single_threshold": single and asdict(single),
     }
 
 

@@ -7,11 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from longtail.analysis.decisions.pricing import ErrorPricing
 from longtail.analysis.decisions.priors import shift_offsets
 from longtail.analysis.decisions.rules import Rule
 from longtail.analysis.evaluation.result import Result
 from longtail.errors import InputError
 from longtail.predictions import Predictions
+from longtail.reports import priced_rule
 from longtail.reports.data import decision_settings, jsonable
 
 FORMAT, FORMAT_VERSION = "longtail-rule", 1
@@ -47,7 +49,6 @@ def score_columns(frame, rule):
     raise ValueError(f"Give one column for each of {rule['classes']}, named after it: {headers}")
 
 
-def decide(scores, rule):
 """
 
 
@@ -58,7 +59,7 @@ def export_rule(result: Result, name: str) -> dict[str, Any]:
     test = run.test
     if not result.has_scores(name):
         raise InputError(f"{name} gives only its predicted class, so there is no rule to export.")
-    if sides and rule.cut is None:
+    if not result.has_rule(name):
         raise InputError(f"{name} has raw scores, so its rule needs `--threshold` or a goal.")
     offsets, temperature = rule.transform.offsets, rule.transform.temperature
     if offsets is None:
@@ -66,6 +67,7 @@ def export_rule(result: Result, name: str) -> dict[str, Any]:
     if run.built_in_shift:  # the rule starts from the network's own logits
         assert comparison.train_counts is not None
         offsets = offsets + shift_offsets(comparison.train_counts, run.built_in_shift) / temperature
+    decisions = (sides.negative_name, sides.positive_name) if sides and not rule.pricing else None
     document = {
         "format": FORMAT,
         "format_version": FORMAT_VERSION,
@@ -77,7 +79,7 @@ def export_rule(result: Result, name: str) -> dict[str, Any]:
         "temperature": temperature,
         "offsets": offsets,
         "positive": sides.positive if sides else None,
-        "decisions": (sides.negative_name, sides.positive_name) if sides else None,
+        "decisions": decisions,
         "threshold": rule.threshold,
         "log_odds_threshold": rule.cut if rule.scale == "log-odds" else None,
         "chosen": {
@@ -85,6 +87,7 @@ def export_rule(result: Result, name: str) -> dict[str, Any]:
             "on": rule.origin,
             "shortfall": rule.shortfall.reason if rule.shortfall else None,
         },
+        **(priced_rule.fields(rule.pricing, test.cases) if rule.pricing else {}),
         "numpy": _code(rule, test),
     }
     return dict(jsonable(document))
@@ -98,6 +101,8 @@ def _code(rule: Rule, test: Predictions) -> str:
         ]
     else:
         lines = ['"""scores: one number a case, for rule["scored_class"]."""']
+    takes_columns = isinstance(rule.pricing, ErrorPricing)
+    lines += priced_rule.TAKING_PRICES_OUT if takes_columns else []
     lines += ['if hasattr(scores, "columns"):', "    scores = score_columns(scores, rule)"]
     scaling = " / 100  # given as percentages" if test.from_percentages else ""
     lines.append(f"s = np.asarray(scores, dtype=np.float64){scaling}")
@@ -120,7 +125,9 @@ def _code(rule: Rule, test: Predictions) -> str:
             'with np.errstate(divide="ignore"):',
             f'    s = np.maximum({logits} / rule["temperature"] + offsets, -1e300)',
         ]
-    if rule.positive is None:
+    if rule.pricing:
+        lines += priced_rule.deciding_lines(rule.pricing, as_given)
+    elif rule.positive is None:
         lines.append('return np.array(rule["classes"])[s.argmax(axis=1)]')
     else:
         lines.append('positive = np.isin(rule["classes"], rule["positive"])')
@@ -135,4 +142,7 @@ def _code(rule: Rule, test: Predictions) -> str:
             ]
         lines.append('return np.array(rule["decisions"])[flagged.astype(int)]')
     body = "".join(f"    {line}\n" for line in lines)
-    return _PREAMBLE + body
+    if takes_columns:
+        start = f"{priced_rule.READING_PRICES}def decide(scores, rule, columns=None):"
+        return f"{_PREAMBLE}{start}\n{body}"
+    return f"{_PREAMBLE}def decide(scores, rule):\n{body}"

@@ -8,8 +8,10 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from longtail.analysis.evaluation import spending
 from longtail.analysis.evaluation.effects import NEGLIGIBLE, PLAIN, effects_of
 from longtail.analysis.evaluation.result import Result
+from longtail.analysis.evaluation.segments import Segment, charted_metrics, check_segments
 from longtail.analysis.metrics.catalogue import METRICS
 from longtail.notes import Level
 from longtail.predictions import frequency_order
@@ -17,6 +19,8 @@ from longtail.spelling import Spelling
 from longtail.text import percent, printable, share_text
 from longtail.wording.effects import change_text, effect_heading, effects_sentence, lacking_sentence
 from longtail.wording.notes import all_notes
+from longtail.wording.prices import breakdown_sentence, cuts_sentence, rule_sentence
+from longtail.wording.segments import method_sentence, segment_name, segments_sentence
 from longtail.wording.settings import describe
 from longtail.wording.thresholds import outcome_phrase, threshold_text, whose_run
 from longtail.wording.verdict import basis, verdict
@@ -29,8 +33,13 @@ SUMMARY = {
 TWO_SIDED_SUMMARY = {
     "accuracy": "Accuracy", "balanced_accuracy": "Balanced", "precision": "Precision",
     "recall": "Recall", "specificity": "Specif.", "f1": "F1", "roc_auc": "ROC AUC",
-    "average_precision": "Avg prec.", "cost": "Cost",
+    "average_precision": "Avg prec.",
 }  # fmt: skip
+PRICED_SUMMARY = {
+    "cost": "Cost", "relative_cost": "Relative", "reviewed_share": "Reviewed",
+    "unreviewed_error": "Rest wrong",
+}  # fmt: skip
+MOST_CELLS = 8
 
 
 def text_table(
@@ -64,6 +73,9 @@ def text_report(result: Result, spell: Spelling) -> str:
         _ranking(result),
         _summary(result),
         _thresholds(result),
+        _cheapest_actions(result),
+        _breakdown(result),
+        _segments(result),
         _per_class(result),
         lines("info", "Note"),
     ]
@@ -106,7 +118,7 @@ def _ranking(result: Result) -> str:
 
 def _summary(result: Result) -> str:
     values = result.table().dropna(axis=1, how="all")
-    titles = TWO_SIDED_SUMMARY if result.sides else SUMMARY
+    titles = (TWO_SIDED_SUMMARY if result.sides else SUMMARY) | PRICED_SUMMARY
     shown = [metric for metric in titles if metric in values]
     rows = [[name, *(METRICS[m].show(values.loc[name, m]) for m in shown)] for name in result.names]
     return text_table(["Model", *(titles[metric] for metric in shown)], rows)
@@ -128,7 +140,58 @@ def _thresholds(result: Result) -> str:
     return table
 
 
+def _cheapest_actions(result: Result) -> str:
+    if not result.request.acts_on_prices:
+        return ""
+    lines = [cuts_sentence(result)] if result.sides else []
+    lines += [rule_sentence(result, name) for name in result.ranking().order]
+    return "\n".join(map(printable, lines))
+
+
+def _breakdown(result: Result) -> str:
+    name = result.shipping
+    if result.pricing is None or not result.has_rule(name):
+        return ""
+    table, sentence = spending.breakdown(result, name), printable(breakdown_sentence(result, name))
+    paying, total = table[table["cost"] > 0], table["cost"].sum()
+    rows = [
+        [true, action, f"{size:,}", spending.COST.show(cost), percent(cost / total)]
+        for true, action, size, _, cost in paying.head(MOST_CELLS).itertuples(index=False)
+    ]
+    if not rows:
+        return sentence
+    headings = ["True class", "Action", "Rows", "Cost a case", "Of the cost"]
+    more = f"\n(the dearest {MOST_CELLS} of {len(paying):,})" * (len(paying) > MOST_CELLS)
+    return f"{sentence}\n{text_table(headings, rows, left=2)}{more}"
+
+
+def _segments(result: Result) -> str:
+    name = result.shipping
+    check = check_segments(result, name)
+    if check is None:
+        return ""
+    metrics = charted_metrics(result, name)
+
+    def cells(segment: Segment) -> list[str]:
+        texts = [f"{segment.rows:,}"]
+        for metric in metrics:
+            value, low, high = map(metric.show, (segment.value(metric), *segment.interval(metric)))
+            texts.append(value if low == "–" else f"{value} ({low} to {high})")
+        return texts
+
+    rows = [["all rows", "", *cells(check.overall)]]
+    for column, value, segment in check.every:
+        standing = check.standing(segment)
+        remark = standing if standing and standing != "no clear shortfall" else ""
+        rows.append([segment_name(column, value), remark, *cells(segment)])
+    table = text_table(["Segment", "", "Rows", *(metric.label for metric in metrics)], rows, left=2)
+    sentence, method = segments_sentence(result, name, check), method_sentence(result, name, check)
+    return f"{printable(sentence)}\n{table}\n({printable(method)})"
+
+
 def _per_class(result: Result) -> str:
+    if not result.has_decisions(result.shipping) and result.request.acts_on_prices:
+        return ""
     if not 2 < len(result.classes) <= 30 or len(result.names) > 8:
         return ""
     counts = result.frequencies

@@ -1,12 +1,14 @@
 """The comparison as one HTML file that works offline. Every number is computed here, not there."""
 
+import base64
 from dataclasses import replace
 
 from longtail.analysis.evaluation.result import Result
-from longtail.panels import figures, ranking
-from longtail.panels.panel import Frames, Panel
+from longtail.panels import figures, ranking, shipping
+from longtail.panels.panel import Frame, Frames, Panel
 from longtail.panels.shared_threshold import SharedThreshold
-from longtail.reports.live import live_view, offline_page
+from longtail.reports.data import to_csv
+from longtail.reports.live import live_view, offline_page, still_view
 from longtail.spelling import Spelling
 from longtail.text import percent
 from longtail.wording.notes import all_notes, warnings
@@ -16,7 +18,7 @@ from longtail.wording.settings import describe
 def html_report(result: Result, spell: Spelling) -> str:
     result.estimates(result.rankable)  # resamples for all the metrics in one pass
     metrics = ranking.metrics_on_offer(result)
-    data = {
+    data: dict[str, object] = {
         "ranking": live_view(_rankings(result), spell),
         "metric": metrics.index(result.metric) if result.metric in metrics else 0,
         "shared": [],
@@ -26,17 +28,48 @@ def html_report(result: Result, spell: Spelling) -> str:
         by_metric = (shared.frames(metric) for metric in metrics)
         data["shared"] = [frames and live_view(frames, spell) for frames in by_metric]
         data["threshold"] = shared.start
+    sections = _before_shipping(result)
+    data["charts"] = [
+        still_view(Frame(figure=p.figures[0])) if p.figures else None for p in sections
+    ]
     bands = figures.bands(result)
     return offline_page(
         "report.html",
         data,
         description=describe(result),
+        sections=[_section(panel, spell) for panel in sections],
         bands=bands,
         recalls={
             name: list(map(percent, bands.mean(result.per_class(name)))) for name in result.names
         },
         notes=[spell(note.message) for note in all_notes(result) if note.level == "info"],
     )
+
+
+def _before_shipping(result: Result) -> list[Panel]:
+    """Rows of the files are listed only if their columns were asked about."""
+    request = result.request
+    wanted = (
+        (shipping.actions, request.acts_on_prices and result.sides),
+        (shipping.cost, request.cost),
+        (shipping.segments, request.by),
+        (shipping.mistakes, request.columns),
+    )
+    return [replace(each.answer(result), question=each.text) for each, on in wanted if on]
+
+
+def _section(panel: Panel, spell: Spelling) -> dict[str, object]:
+    sheet, download = panel.sheet, ""
+    if sheet and sheet.raw is not None:
+        download = base64.b64encode(to_csv(sheet.raw).encode("utf-8-sig")).decode()
+    return {
+        "question": panel.question,
+        "answer": panel.answer,
+        "caption": spell(" ".join(filter(None, panel.captions))),
+        "cells": sheet.cells if sheet and not sheet.shown.empty else [],
+        "file_name": sheet.file_name if sheet else "",
+        "download": download,
+    }
 
 
 def _rankings(result: Result) -> Frames:

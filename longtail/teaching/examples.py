@@ -1,12 +1,14 @@
 """Example prediction files, simulated so that they need no training and nobody's data."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cache
 
 import numpy as np
 import pandas as pd
 from scipy.special import expit, logit, softmax
+
+from longtail.predictions import Array
 
 
 @dataclass(frozen=True)
@@ -15,6 +17,8 @@ class ExampleSet:
     train_counts: str
     rebalanced: tuple[str, ...]
     files: Callable[[], dict[str, bytes]]
+    link: Mapping[str, str] = field(default_factory=dict)
+    """The settings that it opens with."""
 
 
 def _csv(columns: dict[str, object]) -> bytes:
@@ -28,6 +32,7 @@ def _fraud() -> dict[str, bytes]:
     """Each model sees a signal of its own strength, and gives its posterior under a prior."""
     random, rows, prevalence = np.random.default_rng(0), 6000, 0.05
     fraud, shared = random.random(rows) < prevalence, random.standard_normal(rows)
+    amount, region = _payments(fraud, shared)
     files = {}
     for name, strength, prior in (
         ("linear", 1.9, prevalence),
@@ -37,9 +42,26 @@ def _fraud() -> dict[str, bytes]:
         signal = strength * fraud + 0.8 * shared + 0.6 * random.standard_normal(rows)
         chance = expit(strength * (signal - strength / 2) + logit(prior))
         files[f"{name}.csv"] = _csv(
-            {"id": range(rows), "actual": np.where(fraud, "fraud", "ok"), "p_fraud": chance}
+            {
+                "id": range(rows),
+                "actual": np.where(fraud, "fraud", "ok"),
+                "p_fraud": chance,
+                "amount": amount,
+                "region": region,
+            }
         )
     return files
+
+
+def _payments(fraud: Array, evidence: Array) -> tuple[Array, Array]:
+    """Skewed amounts, and regions. By design, fraud that leaves little evidence is often abroad."""
+    random = np.random.default_rng(1)
+    amount = random.lognormal(np.log(80), 1.1, len(fraud)).round(2)
+    at_home = random.choice(
+        ["north", "south", "west", "islands"], len(fraud), p=[0.4, 0.3, 0.27, 0.03]
+    )
+    chance_abroad = np.where(fraud, np.where(evidence < -0.7, 0.7, 0.05), 0.15)
+    return amount, np.where(random.random(len(fraud)) < chance_abroad, "abroad", at_home)
 
 
 @cache
@@ -73,9 +95,16 @@ def _birds() -> dict[str, bytes]:
     return files
 
 
+_FRAUD = ExampleSet(
+    "Fraud: three models, two classes", "fraud=1000,ok=19000", ("rebalanced-net",), _fraud
+)
+_PRICED = {"goal": "cost", "miss": "amount", "alarm": "20", "review": "5", "calibrate": "1"}
 EXAMPLE_SETS = (
-    ExampleSet(
-        "Fraud: three models, two classes", "fraud=1000,ok=19000", ("rebalanced-net",), _fraud
+    _FRAUD,
+    replace(
+        _FRAUD,
+        title="Fraud, with amounts, a review queue and regions",
+        link=_PRICED | {"by": "region", "open": "prices,segments,suspects"},
     ),
     ExampleSet(
         "Birds: two models, six classes",

@@ -42,7 +42,9 @@ def lacking_sentence(result: Result, effects: Sequence[Effect]) -> str:
     shown, sentences = {effect.aspect for effect in effects}, []
     if "best_boundary" not in shown:
         why = f"no boundary is tuned for {result.metric.phrase}"
-        if can_maximize(result.metric.id) and result.train_counts is None:
+        if result.request.acts_on_prices:
+            why = "the prices place it"
+        elif can_maximize(result.metric.id) and result.train_counts is None:
             why = "with many classes, that takes the training counts (`--train-counts`)"
         elif can_maximize(result.metric.id):
             why = "with many classes, that takes probabilities"

@@ -13,14 +13,14 @@ from longtail.analysis.uncertainty.contenders import TIE
 from longtail.analysis.uncertainty.resampling import RESAMPLES
 from longtail.notes import Note
 from longtail.text import count, listing, percent, percent_beside, quoted
+from longtail.wording.prices import price_remarks, price_warnings
+from longtail.wording.segments import segment_notes
 from longtail.wording.thresholds import threshold_units
-from longtail.wording.verdict import NO_ROWS, names_that, verdict
+from longtail.wording.verdict import EVERY_NAME, NO_ROWS, names_that, verdict
 
 FEW_ROWS = 30
 FEW_IF_SKEWED, SKEWED = 100, 0.25
 """Where weights leave a class under this share of its rows' worth, it takes more to be enough."""
-EVERY_NAME = 50
-"""A warning that leaves a model out would seem to clear it."""
 
 
 def _all_that(names: list[str], singular: str, plural: str) -> str:
@@ -30,6 +30,7 @@ def _all_that(names: list[str], singular: str, plural: str) -> str:
 def all_notes(result: Result) -> list[Note]:
     """Warnings first."""
     information = [*_reading(result), *_weights(result), *_method(result), *_undefined(result)]
+    information += [*price_remarks(result), *segment_notes(result)]
     return [*warnings(result), *(note for note in information if note.level == "info")]
 
 
@@ -42,6 +43,8 @@ def warnings(result: Result) -> list[Note]:
         *_partly_weighted(result),
         *_unmet_goals(result),
         *_missed_goals(result),
+        *(note for note in segment_notes(result) if note.level == "warning"),
+        *price_warnings(result),
         *tuning_warnings(result),
         *_masked_classes(result),
         *_thresholds(result),

@@ -6,6 +6,7 @@ from longtail.analysis.evaluation.result import Result
 from longtail.analysis.metrics.catalogue import find_metric
 from longtail.spelling import mention, respell
 from longtail.text import count, listing, share_text, shorten
+from longtail.wording.prices import prices_text
 from longtail.wording.thresholds import threshold_text
 from longtail.wording.verdict import learner_text
 
@@ -71,7 +72,9 @@ def setting_text(request: Request, name: str) -> str:
     elif name == "positive":
         shown = listing((shorten(each, 20) for each in value), 3, "or")
     elif name == "cost":
-        shown = f"{value[0]:g} a miss, {value[1]:g} an alarm"
+        shown = prices_text(value)
+    elif name == "by":
+        shown = listing((shorten(each, 20) for each in value), 3)
     elif name == "threshold":
         shown = threshold_text(value)
     else:
@@ -107,7 +110,9 @@ def describe(result: Result) -> str:
         named = assumed if isinstance(assumed, str) else "custom"
         parts.append(f"assumed prior: {named}, tau {request.strength:g}")
     if request.cost:
-        parts.append(setting_text(request, "cost").lower())
+        parts.append(f"prices: {prices_text(request.cost)}")
+    if request.acts_on_prices:
+        parts.append("each case given its cheapest action")
     if request.threshold is not None:
         parts.append(f"threshold {threshold_text(request.threshold)}")
     if request.goal:

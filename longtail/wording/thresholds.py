@@ -70,7 +70,7 @@ def shipping_sentence(result: Result, name: str, named: bool = True) -> str:
 
 def weighted_counts_sentence(result: Result) -> str:
     """Beside the cases caught and missed, which would otherwise pass for rows."""
-    if not (result.comparison.weighted and result.sides):
+    if not (result.comparison.weighted and any(map(result.tally, result.names))):
         return ""
     return "Counts are weighted rates out of a round number of cases, and not rows."
 

@@ -8,6 +8,8 @@ from longtail.predictions import Comparison
 from longtail.text import count, listing, ordinal, percent_beside
 
 MOST_NAMES = 7
+EVERY_NAME = 50
+"""A warning that leaves a model out would seem to clear it."""
 NO_ROWS = "a class that it needs has no test rows"
 
 

@@ -41,6 +41,7 @@ REQUESTS = [
     {**RARE, "min_specificity": 0.9},
     {**RARE, "flag_share": 0.2},
     {**RARE, "cost": (9, 1), "deployment": "uniform"},
+    {**RARE, "cost": (9, 3, 1)},
 ]
 CONFIDENT = {**RARE, "min_recall": 0.5, "confident": True}
 
@@ -114,6 +115,7 @@ def by_scikit_learn(truth, chances, weights):
     if size > 2:
         return expected
     _, alarms, misses, _ = sk.confusion_matrix(truth, decided, normalize="all", **weighted).flat
+    positives = np.average(truth, weights=weights)
     return expected | {
         "precision": sk.precision_score(truth, decided, **counted),
         "recall": recalls[1],
@@ -122,6 +124,7 @@ def by_scikit_learn(truth, chances, weights):
         "f1": sk.f1_score(truth, decided, **counted),
         "f2": sk.fbeta_score(truth, decided, beta=2, **counted),
         "cost": 7 * misses + 2 * alarms,
+        "relative_cost": (7 * misses + 2 * alarms) / min(7 * positives, 2 * (1 - positives)),
     }
 
 
@@ -134,7 +137,7 @@ def test_every_metric_matches_scikit_learn(seed, sizes):
     found = evaluate(comparison, request).table().loc["m"].to_dict()
     expected = by_scikit_learn(rows.truth, softmax(rows.scores, axis=1), weights)
     assert found == approx(expected, abs=1e-9)
-    assert len(sizes) > 2 or set(METRICS) <= set(found)
+    assert len(sizes) > 2 or {m.id for m in METRICS.values() if m.needs != "queue"} <= set(found)
 
 
 @pytest.mark.parametrize("settings", REQUESTS, ids=str)

@@ -28,6 +28,8 @@ EACH_SETTING = [
     {"min_specificity": 0.9},
     {"flag_share": 0.05},
     {"maximize": "f2"},
+    {"by": "region"},
+    {"cost": (9, 3, 1)},
 ]
 
 

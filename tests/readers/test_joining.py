@@ -202,7 +202,7 @@ def test_a_submission_names_the_truth_among_a_solutions_columns():
     theirs = theirs.rename(columns={"label": "Survived"}).assign(Sex=np.arange(ROWS) % 2)
     comparison = read(shuffled(ours).rename(columns={"prob": "Survived"}), theirs)
     assert_reads_as(comparison, cases())
-    assert any("Not used from it: 'Sex'." in note.message for note in comparison.notes)
+    assert any("Its other columns: 'Sex'." in note.message for note in comparison.notes)
 
 
 def test_key_chooses_between_two_ways_to_join():

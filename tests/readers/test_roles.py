@@ -450,7 +450,7 @@ def test_every_column_has_a_role_or_is_listed_as_unused():
         "conf": "confidence",
         "sample_weight": "weight",
     }
-    assert "f: not used: 'amount'." in [note.message for note in reading.notes]
+    assert "f: other columns: 'amount'." in [note.message for note in reading.notes]
 
 
 def test_predictions_made_at_another_threshold_point_to_the_option():

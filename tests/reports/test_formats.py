@@ -77,7 +77,7 @@ def test_six_files_give_one_note_of_each_kind_and_none_on_other_metrics(tmp_path
     codes = [note["code"] for note in notes if note["code"] != "undefined"]
     assert len(codes) == len(set(codes)) and {note["level"] for note in notes} == {"info"}
     assert all(str(path) in notes[0]["message"] for path in paths)
-    assert repr(report).count("Note:") == 4 and "head_accuracy" not in repr(report)
+    assert repr(report).count("Note:") == 5 and "head_accuracy" not in repr(report)
     assert "head_accuracy" in repr(longtail.compare(longtail.read(*paths), metric="head_accuracy"))
 
 

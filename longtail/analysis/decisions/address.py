@@ -21,12 +21,16 @@ Query = Mapping[str, Sequence[str]]
 class NamedGoal:
     """A value of `goal`: the setting that it stands for, and that setting's value as text.
 
-    `numbers` are the parameters, with their defaults, that fill the blanks in `value`.
+    `numbers` are the parameters, with their defaults, that fill the blanks in `value`. With no
+    `value`, they are the setting's value themselves.
     """
 
     setting: str
     value: str
-    numbers: tuple[tuple[str, float], ...] = ()
+    numbers: tuple[tuple[str, float | None], ...] = ()
+
+    def filled(self, numbers: Mapping[str, object]) -> object:
+        return self.value.format_map(numbers) if self.value else tuple(numbers.values())
 
 
 GOALS = {
@@ -37,11 +41,11 @@ GOALS = {
     "precision": NamedGoal("min_precision", "{target}", (("target", 0.9),)),
     "specificity": NamedGoal("min_specificity", "{target}", (("target", 0.99),)),
     "budget": NamedGoal("flag_share", "{target}", (("target", 0.05),)),
-    "cost": NamedGoal("cost", "{miss}:{alarm}", (("miss", 10), ("alarm", 1))),
+    "cost": NamedGoal("cost", "", (("miss", 10), ("alarm", 1), ("review", None))),
     "forum": NamedGoal("min_precision", "0.95"),
     "service": NamedGoal("min_recall", "0.95"),
 }
-GOAL_PARAMETERS = ("goal", "target", "beta", "miss", "alarm", "confident")
+GOAL_PARAMETERS = ("goal", "target", "beta", "miss", "alarm", "review", "confident")
 
 
 @dataclass(frozen=True)
@@ -75,6 +79,8 @@ def read_address(query: Query) -> Address:
     goal_name = last(query, "goal")
     if goal_name in GOALS:
         goal = GOALS[goal_name]
+        if goal.setting in values:
+            faults["cost"] = "The goal has prices of its own."
         values[goal.setting] = _goal_value(goal, query, faults)
         if values.pop("threshold", None):
             faults["threshold"] = "The goal chooses the threshold."
@@ -96,13 +102,14 @@ def _goal_value(goal: NamedGoal, query: Query, faults: dict[str, str]) -> Any:
     defaults = dict(goal.numbers)
     linked = {name: last(query, name) for name in defaults if last(query, name)}
     try:
-        return check(goal.value.format_map(defaults | linked), option)
+        return check(goal.filled(defaults | linked), option)
     except InputError as error:
         faults.update(dict.fromkeys(linked, error.message))
-        return goal.value.format_map(defaults)
+        return goal.filled(defaults)
 
 
 def parameters_of(setting: str, query: Query) -> tuple[str, ...]:
     """What to take out of the address to clear a setting."""
     goal = GOALS.get(last(query, "goal"))
-    return GOAL_PARAMETERS if goal and goal.setting == setting else (SETTINGS[setting].parameter,)
+    own = SETTINGS[setting].parameter
+    return (*GOAL_PARAMETERS, own) if goal and goal.setting == setting else (own,)

@@ -14,6 +14,7 @@ from longtail.analysis.decisions import priors
 from longtail.analysis.decisions.goals import MAXIMIZABLE, can_maximize
 from longtail.analysis.metrics.catalogue import find_metric
 from longtail.errors import InputError
+from longtail.prices import HIGHEST_PRICE, ErrorPrices, Price, Prices, PriceTable
 from longtail.text import described
 
 MAX_TAU = 10.0
@@ -103,18 +104,46 @@ def maximized_metric(value: Any, option: str) -> str:
     return find_metric(value).id
 
 
-def prices(value: Any, option: str) -> tuple[float, float]:
-    """A pair, or the text `MISS:ALARM`. A Series is refused, since its index may say otherwise."""
-    pair = value.split(":") if isinstance(value, str) else value
+def prices(value: Any, option: str) -> Prices:
+    """Two or three prices, also as text such as `amount:400`, or a table, also as its text.
+
+    A Series is refused, since its index may say otherwise.
+
+    >>> prices("amount:400", "`--cost`")
+    ErrorPrices(miss='amount', alarm=400.0, review=None)
+    """
+    if isinstance(value, PriceTable):
+        return value
+    if isinstance(value, str) and "\n" in value:
+        return PriceTable.from_text(value)
+    parts = value.split(":") if isinstance(value, str) else value
     try:
-        if not isinstance(pair, list | tuple | np.ndarray) or np.ndim(pair) != 1:
+        if not isinstance(parts, list | tuple | np.ndarray) or not 2 <= len(parts) <= 3:
             raise ValueError
-        miss, alarm = map(float, pair)
+        miss, alarm, *review = parts
+        found = ErrorPrices(
+            _price(miss), _price(alarm), *(_price(r) for r in review if r is not None)
+        )
     except (TypeError, ValueError):
         form = (
             "MISS:ALARM, as in 10:1" if isinstance(value, str) else "(miss, alarm), as in (10, 1)"
         )
-        raise InputError(f"{option} takes two prices, {form}, not {described(value)}.") from None
-    if not (0 <= miss < 1e15 and 0 <= alarm < 1e15 and miss + alarm > 0):
-        raise InputError(f"{option} needs two finite prices from 0 up, and not both 0.")
-    return miss, alarm
+        raise InputError(
+            f"{option} takes two prices, {form}, or a table of prices, not {described(value)}."
+        ) from None
+    numbers = [price for price in found.given.values() if not isinstance(price, str)]
+    if not all(0 <= price < HIGHEST_PRICE for price in numbers) or found.miss == found.alarm == 0:
+        raise InputError(f"{option} needs finite prices from 0 up, and not both errors at 0.")
+    return found
+
+
+def _price(value: Any) -> Price:
+    """A number, or else a column's name."""
+    if _is_several(value):
+        raise TypeError
+    try:
+        return float(value) + 0.0
+    except ValueError:
+        if not value.strip():
+            raise
+        return str(value).strip()

@@ -1,4 +1,4 @@
-"""Fitting a rule to one run: calibration, then the prior, then a shift or a threshold."""
+"""Fitting a rule to one run: calibration, then the prior, then a shift, threshold or prices."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -7,7 +7,8 @@ import numpy as np
 
 from longtail.analysis.decisions import priors
 from longtail.analysis.decisions.calibration import estimate_prior, fit_calibration
-from longtail.analysis.decisions.goals import Goal
+from longtail.analysis.decisions.goals import LEAST_COST, Goal
+from longtail.analysis.decisions.pricing import ErrorPricing
 from longtail.analysis.decisions.rules import Rule
 from longtail.analysis.decisions.shifts import best_shift, shifted
 from longtail.analysis.decisions.task import Task
@@ -19,8 +20,10 @@ from longtail.analysis.decisions.thresholds import (
     too_few_to_cross_fit,
 )
 from longtail.analysis.metrics.scores import Scores, Transform, to_scale
-from longtail.errors import SettingError, blaming
+from longtail.errors import InputError, SettingError, blaming
 from longtail.predictions import Array, Cases, Predictions, Run
+
+CALIBRATION_SAMPLE = 25_000
 
 
 class FittedRule(NamedTuple):
@@ -29,11 +32,24 @@ class FittedRule(NamedTuple):
         rule: the one to ship.
         decided: the test decisions to report. None for raw scores with no threshold.
         held_out: the adjusted test scores to judge, if they are not simply the rule's.
+        actions: each test row's, if prices decide.
     """
 
     rule: Rule
     decided: Array | None
     held_out: Predictions | None = None
+    actions: Array | None = None
+
+    def take(self, rows: Array) -> "FittedRule":
+        decided, actions = (a if a is None else a[rows] for a in (self.decided, self.actions))
+        return FittedRule(self.rule, decided, self.held_out and self.held_out.take(rows), actions)
+
+
+def applied(rule: Rule, rows: Predictions) -> FittedRule:
+    if rule.pricing is None:
+        return FittedRule(rule, rule.decide(rows))
+    actions = rule.act(rows)
+    return FittedRule(rule, rule.pricing.answers[actions], None, actions)
 
 
 def fit_rule(name: str, run: Run, task: Task) -> FittedRule:
@@ -52,7 +68,11 @@ def fit_rule(name: str, run: Run, task: Task) -> FittedRule:
 def _fit(name: str, run: Run, task: Task, used: Array | None = None) -> FittedRule:
     """`used` marks the tuning rows that may be seen, if the caller is cross-fitting."""
     request, test = task.request, run.test
+    if request.acts_on_prices and not test.probabilistic:
+        raise SettingError(_no_probabilities(name, test, task), "cost")
     rule = _adjust(name, run, task, used)
+    if request.acts_on_prices:
+        return applied(replace(rule, pricing=task.pricing), test)
     if test.predicted is not None:
         return FittedRule(rule, rule.decide(test))
     if request.goal:
@@ -66,6 +86,43 @@ def _fit(name: str, run: Run, task: Task, used: Array | None = None) -> FittedRu
     return FittedRule(rule, rule.decide(test))
 
 
+def _no_probabilities(name: str, test: Predictions, task: Task) -> str:
+    fix = "Give a probability or a logit for every class."
+    if test.kind == "score":
+        fix = "If they are logits, say so with `--kind logit`."
+        if task.sides:
+            fix += " Else use two flat prices, for which a threshold is tuned."
+    return (
+        f"Choosing the cheapest action takes probabilities, and {name} has predictions of kind "
+        f"'{test.kind}'. {fix}"
+    )
+
+
+def fit_single_threshold(name: str, run: Run, task: Task) -> FittedRule:
+    """The cheapest one threshold for all rows. Each row counts as the price of its error."""
+    pricing, test = task.pricing, run.test
+    assert isinstance(pricing, ErrorPricing)
+    base = _adjust(name, run, task, None)
+    try:
+        tuning = run.validation or test
+        stakes = pricing.stakes(tuning.cases, task.scored_as(tuning.truth))
+    except InputError:  # the validation rows lack the prices
+        run, stakes = (
+            replace(run, validation=None),
+            pricing.stakes(test.cases, task.scored_as(test.truth)),
+        )
+    return _tune_threshold(run, task, base, LEAST_COST, None, stakes)
+
+
+def fit_calibrated(name: str, run: Run, task: Task) -> FittedRule:
+    """The task's rule after calibration. Of very many rows, a sample is enough to calibrate on."""
+    tuning = run.validation or run.test
+    if len(tuning.cases) > 2 * CALIBRATION_SAMPLE:
+        rows = np.random.default_rng(0).choice(len(tuning.cases), CALIBRATION_SAMPLE, replace=False)
+        run = replace(run, validation=tuning.take(rows))
+    return fit_rule(name, run, replace(task, request=replace(task.request, calibrate=True)))
+
+
 def _cross_fit_scores(name: str, run: Run, task: Task) -> FittedRule:
     """For a calibration or a shift, with any threshold that rests on it."""
     request, test = task.request, run.test
@@ -75,16 +132,20 @@ def _cross_fit_scores(name: str, run: Run, task: Task) -> FittedRule:
     judged_on_scores = request.calibrates or request.ranked_by.of_scores is not None
     logits = np.empty((len(folds), len(test.classes))) if judged_on_scores else None
     decided = np.empty(len(folds), dtype=np.int16)
+    actions = np.empty_like(decided) if request.acts_on_prices else None
     for fold in range(FOLDS):
         own = folds == fold
         by_others = _fit(name, run, task, ~own)
         assert by_others.decided is not None
         decided[own] = by_others.decided[own]
+        if actions is not None and by_others.actions is not None:
+            actions[own] = by_others.actions[own]
         if logits is not None:
             logits[own] = by_others.rule.scores(test).logits[own]
     rule = _fit(name, run, task, np.ones(len(folds), dtype=bool)).rule
     held_out = None if logits is None else Predictions(test.cases, "logit", logits)
-    return FittedRule(replace(rule, cross_calibrated=request.calibrates), decided, held_out)
+    rule = replace(rule, cross_calibrated=request.calibrates)
+    return FittedRule(rule, decided, held_out, actions)
 
 
 def _check_rows_to_calibrate_on(name: str, run: Run, task: Task) -> None:
@@ -185,10 +246,12 @@ def _natural_cut(raw: Array) -> float | None:
     return 0.0 if raw.min() < 0 <= raw.max() else None
 
 
-def _tune_threshold(run: Run, task: Task, base: Rule, goal: Goal, used: Array | None) -> FittedRule:
+def _tune_threshold(
+    run: Run, task: Task, base: Rule, goal: Goal, used: Array | None, stakes: Array | float = 1.0
+) -> FittedRule:
     test, tuning = run.test, run.validation or run.test
     scores = base.scores(tuning)
-    weights = task.weights(tuning.cases, test.cases)
+    weights = task.weights(tuning.cases, test.cases) * stakes
     sampled = tuning.cases.weights is not None
     sweep = Sweep(scores.positive_score, scores.truth, tuning.cases.groups, sampled)
     choice = sweep.choose(goal, weights if used is None else weights * used, task.roles)

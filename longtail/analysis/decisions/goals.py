@@ -59,6 +59,9 @@ class Goal:
         return f"a {self.requires.phrase} of at least {share_text(self.target)}{surely}"
 
 
+LEAST_COST = Goal("cost", METRICS["cost"])
+
+
 def positives_needed(recall: float) -> int | None:
     """The fewest positives that can show this recall with 95% confidence: all must be caught.
 

@@ -5,11 +5,15 @@ from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from longtail.analysis.decisions import checks
-from longtail.analysis.decisions.goals import REQUIREMENTS, Goal
+from longtail.analysis.decisions.goals import LEAST_COST, REQUIREMENTS, Goal
+from longtail.analysis.decisions.pricing import TablePricing
 from longtail.analysis.decisions.priors import Prior, as_prior, find_class, per_class
 from longtail.analysis.metrics.catalogue import METRICS, Metric, find_metric
 from longtail.errors import SettingError, blaming
+from longtail.prices import ErrorPrices, Prices, PriceTable
 from longtail.spelling import mention
 
 
@@ -99,9 +103,13 @@ class Request:
     flag_share: float | None = _setting(
         "Alert budget", "goal", checks.share,
         "Choose thresholds that flag this share of cases.", "F")
-    cost: tuple[float, float] | None = _setting(
+    cost: Prices | None = _setting(
         "Prices", "cost", checks.prices,
-        "Prices. Alone, it chooses the cheapest thresholds.", "MISS:ALARM")
+        "MISS:ALARM or MISS:ALARM:REVIEW, each a number or a column; or a file with a table of "
+        "prices. Alone, it chooses the cheapest decisions.", "PRICES")
+    by: tuple[str, ...] = _setting(
+        "Segments", "by", checks.names,
+        "Score the rule in each segment of this column. Repeatable.", "COLUMN", default=())
     metric: str | None = _setting(
         "Metric", "metric", checks.ranking_metric,
         "What to rank by. Default: balanced_accuracy, or what suits the goal.", "ID")
@@ -133,8 +141,16 @@ class Request:
         if self.best_shift and self.goal:
             message = "A threshold goal already moves the boundary, so drop `--best-shift`."
             raise SettingError(message, "best_shift")
-        if self.metric == "cost" and self.cost is None:
-            raise SettingError("Cannot rank by cost: it needs `--cost`.", "metric")
+        if self.metric and self.ranked_by.priced and self.cost is None:
+            raise SettingError(f"Cannot rank by {self.metric}: it needs `--cost`.", "metric")
+        if self.best_shift and self.acts_on_prices:
+            message = "These prices already place the boundary, so drop `--best-shift`."
+            raise SettingError(message, "best_shift")
+        has_two_actions = isinstance(self.cost, ErrorPrices) and self.cost.review is None
+        if rivals and self.cost and not has_two_actions:
+            kind = "A table of prices" if isinstance(self.cost, PriceTable) else "A review price"
+            message = f"{kind} makes the decisions itself, so drop it or {mention(rivals[0])}."
+            raise SettingError(message, "cost")
 
     def check_classes(self, classes: Sequence[str]) -> None:
         """Call this before training, so that a misspelt class does not cost minutes."""
@@ -143,6 +159,8 @@ class Request:
         for option, prior in (("`--assume`", self.assume), ("`--deployment`", self.deployment)):
             if isinstance(prior, tuple):
                 per_class(prior, classes, option)
+        if isinstance(self.cost, PriceTable):
+            TablePricing(self.cost, classes, np.arange(len(classes)))
 
     @cached_property
     def given(self) -> tuple[str, ...]:
@@ -156,7 +174,7 @@ class Request:
         cleared = {name: SETTINGS[name].default for name in names}
         if "min_recall" in names:
             cleared["confident"] = False
-        if "cost" in names and self.metric == "cost":
+        if "cost" in names and self.ranked_by.priced:
             cleared["metric"] = None
         return replace(self, **cleared)
 
@@ -182,7 +200,29 @@ class Request:
         for kind, (requires, judged_by) in REQUIREMENTS.items():
             if kind in self.given:
                 return Goal(kind, judged_by, requires, getattr(self, kind), self.confident)
-        return Goal("cost", METRICS["cost"]) if self.cost and self.threshold is None else None
+        return LEAST_COST if self.flat_prices and self.threshold is None else None
+
+    @property
+    def flat_prices(self) -> tuple[float, float] | None:
+        """Of a miss and a false alarm, if those two numbers are all the prices."""
+        if isinstance(self.cost, ErrorPrices) and self.cost.flat:
+            return float(self.cost.miss), float(self.cost.alarm)
+        return None
+
+    @property
+    def acts_on_prices(self) -> bool:
+        """Whether each row takes the action that its probabilities make cheapest."""
+        has_threshold = self.goal is not None or self.threshold is not None
+        return self.cost is not None and not has_threshold
+
+    @property
+    def price_columns(self) -> list[str]:
+        return self.cost.columns if isinstance(self.cost, ErrorPrices) else []
+
+    @property
+    def columns(self) -> list[str]:
+        """Those that it names, for prices or segments."""
+        return [*self.price_columns, *self.by]
 
     @property
     def tunes_boundaries(self) -> bool:
@@ -191,7 +231,7 @@ class Request:
 
     @property
     def wants_two_sides(self) -> bool:
-        return not set(TWO_SIDED_SETTINGS).isdisjoint(self.given)
+        return isinstance(self.cost, ErrorPrices) or bool(set(TWO_SIDED_SETTINGS) & set(self.given))
 
     @property
     def ranked_by(self) -> Metric:
@@ -205,5 +245,5 @@ class Request:
 SETTINGS: dict[str, Setting] = {each.name: each.metadata["setting"] for each in fields(Request)}
 THRESHOLD_SETTINGS = ("threshold", "maximize", *REQUIREMENTS)
 """Each of these places the threshold."""
-TWO_SIDED_SETTINGS = ("positive", "prevalence", *THRESHOLD_SETTINGS, "confident", "cost")
+TWO_SIDED_SETTINGS = ("positive", "prevalence", *THRESHOLD_SETTINGS, "confident")
 """Each of these speaks of positives, and so turns many classes into two sides."""

@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 
+from longtail.analysis.decisions.pricing import Pricing
 from longtail.analysis.decisions.thresholds import Shortfall
 from longtail.analysis.metrics.scores import Scale, Scores, Transform, from_scale
 from longtail.predictions import Array, Predictions
@@ -14,7 +15,7 @@ Origin = Literal["given", "default", "validation", "cross-fitted"]
 
 @dataclass(frozen=True, eq=False)
 class Rule:
-    """Adjust the scores, then take the highest class or compare the positives' with a threshold.
+    """Adjust the scores. Then take the highest class, a threshold's side or the cheapest action.
 
     `fitting` makes a rule. The rule itself knows no rows, so it can be applied to any.
 
@@ -27,6 +28,7 @@ class Rule:
         required: what the goal demanded of those rows.
         shift: the best boundary shift, when one was asked for.
         cross_calibrated: it was calibrated on the test rows, for want of others.
+        pricing: the prices, if they decide.
 
     >>> from longtail.predictions import Cases
     >>> cases = Cases(("ok", "fraud"), np.array([0, 1]))
@@ -45,6 +47,7 @@ class Rule:
     shift: float | None = None
     estimated_prior: Array | None = None
     cross_calibrated: bool = False
+    pricing: Pricing | None = None
 
     @property
     def cross_fitted(self) -> bool:
@@ -59,8 +62,18 @@ class Rule:
     def scores(self, rows: Predictions) -> Scores:
         return Scores(rows, self.transform, self.positive)
 
+    def act(self, rows: Predictions) -> Array:
+        """Each row's cheapest action."""
+        assert self.pricing
+        return self.pricing.cheapest(self.scores(rows).class_probabilities, rows.cases)
+
     def decide(self, rows: Predictions) -> Array | None:
-        """Each row's class, or with two sides 1 for positive. None if raw scores have no cut."""
+        """Each row's class, or with two sides 1 for positive. None if raw scores have no cut.
+
+        A row that goes to review gets the number after the last class.
+        """
+        if self.pricing:
+            return np.asarray(self.pricing.answers[self.act(rows)])
         if rows.predicted is not None:
             if self.positive is None:
                 return rows.predicted

@@ -150,6 +150,8 @@ def shift_obstacle(comparison: Comparison, request: Request) -> str | None:
     """Why the best shift cannot be chosen here, if it cannot."""
     if request.goal:
         return "A threshold goal already gives every model its own boundary."
+    if request.acts_on_prices:
+        return "These prices already place every model's boundary."
     if not all(run.test.probabilistic for run in comparison.runs):
         return "A boundary shift needs probabilities or logits from every model."
     if comparison.train_counts is None:

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from longtail.analysis.decisions import priors
+from longtail.analysis.decisions.pricing import ErrorPricing, Pricing, TablePricing
 from longtail.analysis.decisions.request import Request
 from longtail.analysis.metrics.counts import Roles
 from longtail.errors import InputError, SettingError, blaming
 from longtail.predictions import Array, Cases, Comparison, head_and_tail
+from longtail.prices import PriceTable
 from longtail.text import listing
 
 
@@ -34,6 +36,7 @@ class Task:
         shown: two sides are scored as 0 (negative) and 1 (positive). This maps those back to the
             order of `classes`.
         deployment: shares of the comparison's classes. None means each model's own test mix.
+        pricing: the request's prices, matched to the classes.
     """
 
     request: Request
@@ -45,10 +48,16 @@ class Task:
     shown: Array
     deployment: Array | None
     roles: Roles
+    pricing: Pricing | None = None
 
     @property
     def merged(self) -> bool:
         return self.sides is not None and self.sides.merged
+
+    @property
+    def needs_a_bill(self) -> bool:
+        """Whether there is a cost, and it does not follow from the counts of errors."""
+        return self.pricing is not None and self.request.flat_prices is None
 
     def scored_as(self, source_classes: Array) -> Array:
         if self.positive is None:
@@ -93,7 +102,14 @@ def resolve_task(comparison: Comparison, request: Request) -> Task:
     classes, counts = comparison.classes, comparison.train_counts
     positive = sides = None
     shown = np.arange(len(classes))
-    if len(classes) == 2 or request.wants_two_sides or comparison.positive:
+    has_table = isinstance(request.cost, PriceTable)
+    if has_table and len(classes) > 2 and request.wants_two_sides:
+        raise SettingError(
+            "A table of prices is for every class, and `--positive` or `--prevalence` makes two "
+            "sides of them. Give only one.",
+            "cost",
+        )
+    if len(classes) == 2 or request.wants_two_sides or (comparison.positive and not has_table):
         with blaming("positive"):
             positive = _positive_mask(request.positive or default_positive(comparison), classes)
         sides = _sides(positive, classes)
@@ -112,8 +128,21 @@ def resolve_task(comparison: Comparison, request: Request) -> Task:
         positive=positive,
         shown=shown,
         deployment=_deployment(comparison, request, positive),
-        roles=Roles(shown[head], shown[tail], request.cost or (1.0, 1.0)),
+        roles=Roles(shown[head], shown[tail], request.flat_prices or (1.0, 1.0)),
+        pricing=_pricing(comparison, request, sides, shown),
     )
+
+
+def _pricing(
+    comparison: Comparison, request: Request, sides: Sides | None, shown: Array
+) -> Pricing | None:
+    if request.cost is None:
+        return None
+    if isinstance(request.cost, PriceTable):
+        with blaming("cost"):
+            return TablePricing(request.cost, comparison.classes, shown)
+    assert sides
+    return ErrorPricing(request.cost, sides.negative_name, sides.positive_name)
 
 
 def _positive_mask(names: tuple[str, ...], classes: tuple[str, ...]) -> Array:

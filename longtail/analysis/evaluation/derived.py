@@ -19,10 +19,13 @@ def with_own_boundaries(result: Result) -> Result | None:
     None if they have that already, or if none can have it.
     """
     request, metric = result.request, result.metric
-    if request.tunes_boundaries or not (can_maximize(metric.id) or metric.id == "cost"):
+    by_prices = metric.needs == "prices" and request.flat_prices is not None
+    if request.tunes_boundaries or request.acts_on_prices:
+        return None
+    if not (can_maximize(metric.id) or by_prices):
         return None
     if result.sides:
-        maximize = None if metric.id == "cost" else metric.id  # prices alone find the cheapest
+        maximize = None if by_prices else metric.id  # prices alone find the cheapest
         tuned = replace(request, threshold=None, maximize=maximize, metric=metric.id)
     elif _some_can_shift(result.comparison, request):
         tuned = replace(request, best_shift=True)

@@ -23,22 +23,28 @@ def reliability(outcome: Outcome) -> pd.DataFrame:
 def confusion(outcomes: Sequence[Outcome], band_of_class: Array) -> Array:
     bands = band_of_class.max() + 1
     band = band_of_class[np.argsort(outcomes[0].task.shown)]
-    cells = np.zeros(bands * bands)
+    band = np.append(band, bands)  # for the rows that go to review, which no column shows
+    cells = np.zeros(bands * (bands + 1))
     for outcome in outcomes:
-        cell_of_row = band[outcome.rows.truth] * bands + band[outcome.decided]
+        cell_of_row = band[outcome.rows.truth] * (bands + 1) + band[outcome.decided]
         # Weighted as the recalls are, so that the diagonal agrees with them.
         cells += np.bincount(cell_of_row, outcome.rows.weights(uniform=True), len(cells))
-    matrix = cells.reshape(bands, bands)
-    return ratio(matrix, matrix.sum(axis=1, keepdims=True))
+    matrix = cells.reshape(bands, -1)
+    return ratio(matrix[:, :bands], matrix.sum(axis=1, keepdims=True))
 
 
 def confusion_counts(outcome: Outcome) -> Array:
-    """(true, decided): one run's test rows as they are, each counting as its own weight."""
+    """(true, decided): one run's test rows as they are, each counting as its own weight.
+
+    With a review queue, a last column holds the rows that go to it.
+    """
     assert outcome.decided is not None
     shown, rows = outcome.task.shown, outcome.rows
-    cell_of_row = rows.truth.astype(np.int64) * len(shown) + outcome.decided
-    cells = np.bincount(cell_of_row, rows.cases.weights, len(shown) ** 2)
-    return np.asarray(cells.reshape(len(shown), -1)[np.ix_(shown, shown)])
+    pricing = outcome.rule.pricing
+    decisions = np.append(shown, len(shown)) if pricing and pricing.queues else shown
+    cell_of_row = rows.truth.astype(np.int64) * len(decisions) + outcome.decided
+    cells = np.bincount(cell_of_row, rows.cases.weights, len(shown) * len(decisions))
+    return np.asarray(cells.reshape(len(shown), -1)[np.ix_(shown, decisions)])
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """What happens to one run at every threshold."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
 
@@ -13,7 +13,7 @@ from longtail.analysis.decisions.thresholds import Sweep
 from longtail.analysis.evaluation.outcome import Outcome
 from longtail.analysis.evaluation.tally import Tally, along_a_slider
 from longtail.analysis.metrics.catalogue import METRICS
-from longtail.analysis.metrics.counts import Counts
+from longtail.analysis.metrics.counts import Bill, Counts
 from longtail.analysis.metrics.scores import Scale, finite, from_scale
 from longtail.analysis.uncertainty.intervals import percentile_interval
 from longtail.predictions import Array
@@ -92,6 +92,9 @@ class OperatingPoints:
         self.scale, self.roles = scores.scale, outcome.task.roles
         self.sweep = Sweep(scores.positive_score, scores.truth)
         self._caught, self._alarms = self.sweep.totals(outcome.rows.weights())
+        self._stakes = None
+        if (stakes := outcome.stakes()) is not None:
+            self._stakes = self.sweep.totals(outcome.rows.weights() * stakes)
         self._whole_cases = outcome.rows.whole_cases
 
     @cached_property
@@ -103,8 +106,14 @@ class OperatingPoints:
 
     def counts(self, cuts: Array) -> Counts:
         flagged = np.searchsorted(-self.sweep.values, -cuts, side="right")
-        caught, alarms = self._caught, self._alarms
-        return Counts.binary(caught[flagged], alarms[flagged], caught[-1], alarms[-1])
+
+        def at_the_cuts(caught: Array, alarms: Array) -> Counts:
+            return Counts.binary(caught[flagged], alarms[flagged], caught[-1], alarms[-1])
+
+        counts = at_the_cuts(self._caught, self._alarms)
+        if self._stakes is None:
+            return counts
+        return replace(counts, bill=Bill.of_errors(at_the_cuts(*self._stakes), counts.true.sum(-1)))
 
     def table(self, cuts: Array) -> pd.DataFrame:
         """A row for each cut: shares of all cases, and the metrics that follow from them."""

@@ -1,19 +1,21 @@
 """One run under one rule: its metrics, and the same metrics on each resample.
 
-Only `Result` uses this.
+Nothing outside this package uses it.
 """
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 
 from longtail.analysis.decisions.fitting import FittedRule
+from longtail.analysis.decisions.pricing import ErrorPricing
 from longtail.analysis.decisions.retuning import Retuned, retune
 from longtail.analysis.decisions.task import Task
 from longtail.analysis.metrics.catalogue import Metric
-from longtail.analysis.metrics.counts import Counts
+from longtail.analysis.metrics.counts import Bill, Counts
 from longtail.analysis.metrics.scores import Scores, Transform
 from longtail.analysis.uncertainty.effective_size import EffectiveSize
 from longtail.analysis.uncertainty.resampling import Mistakes, Resampler
@@ -75,7 +77,20 @@ class SharedRows:
         weights = self.task.class_weights(self.cases, self.cases, uniform)[mistakes.truth]
         hits = true - mistakes.totals(self.task.scored_as(mistakes.truth), weights, width)
         hits[hits < 1e-12 * true] = 0.0  # rounding, when every row of a class is wrong
-        return Counts(hits, hits + mistakes.totals(mistakes.decided, weights, width), true)
+        wrongly_named = mistakes.totals(mistakes.decided, weights, width + 1)[:, :width]
+        return Counts(hits, hits + wrongly_named, true)
+
+    def totals(self, values: Array) -> Array:
+        """(classes,): the weighted sum of a value of each row."""
+        return np.bincount(self.truth, self.weights() * values, len(self.task.classes))
+
+    def resampled_totals(self, values: Array) -> Array:
+        """(resamples, classes)"""
+        fixed_mix = self.task.deployment is not None
+        by_own_class = self.resampler.totals_by_class(self.weights() * values, fixed_mix)
+        totals = np.zeros((len(self.task.classes), by_own_class.shape[1]))
+        np.add.at(totals, self.task.scored_as(np.arange(len(by_own_class))), by_own_class)
+        return totals.T
 
     @cached_property
     def effective_rows(self) -> Array:
@@ -104,6 +119,7 @@ class Outcome:
         self.clipped_rows = 0
         self._counts: dict[bool, Counts] = {}
         self._retuned_counts: dict[bool, Counts] = {}
+        self._bills: dict[bool, Bill] = {}
         self._values: dict[str, float] = {}
         self._influence: dict[str, Influence] = {}
 
@@ -115,6 +131,32 @@ class Outcome:
         if self.fit.held_out is None:
             return self.scores()
         return Scores(self.fit.held_out, Transform(), self.rule.positive)
+
+    @cached_property
+    def actions(self) -> Array | None:
+        """Each row's, if there are prices."""
+        if self.fit.actions is not None or self.task.pricing is None or self.decided is None:
+            return self.fit.actions
+        return self.task.pricing.naming(self.decided)
+
+    def bill(self, resampled: bool = False) -> Bill:
+        assert self.task.pricing and self.actions is not None
+        if resampled not in self._bills:
+            totals = self.rows.resampled_totals if resampled else self.rows.totals
+            self._bills[resampled] = self.task.pricing.bill(
+                self.run.test.cases, self.rows.truth, self.actions, totals
+            )
+        return self._bills[resampled]
+
+    def stakes(self) -> Array | None:
+        """The price of each row's error, where a threshold meets prices by row."""
+        pricing = self.task.pricing
+        if not self.task.needs_a_bill or not isinstance(pricing, ErrorPricing):
+            return None
+        return pricing.stakes(self.run.test.cases, self.rows.truth)
+
+    def _is_billed(self, metric: Metric) -> bool:
+        return metric.needs == "prices" and self.task.needs_a_bill
 
     def counts(self, uniform: bool = False) -> Counts:
         assert self.decided is not None
@@ -144,7 +186,7 @@ class Outcome:
     def retuned(self) -> Retuned | None:
         """The threshold as each resample would have chosen it, if it was chosen for a goal."""
         run = self.run
-        if self.task.request.goal is None or self.rule.cut is None:
+        if self.task.request.goal is None or self.rule.cut is None or self.rule.origin == "given":
             return None
         tuning = run.validation or run.test
         resampler = Resampler(tuning.cases) if run.validation else self.rows.resampler
@@ -161,6 +203,8 @@ class Outcome:
             elif metric.id not in self._values:
                 in_training = metric.needs == "train rows"
                 counts = self.train_counts if in_training else self.counts(metric.uniform)
+                if self._is_billed(metric):
+                    counts = replace(counts, bill=self.bill())
                 self._values[metric.id] = float(metric.score(counts, self.task.roles))
             found[metric.id] = self._values[metric.id]
         return found
@@ -176,13 +220,19 @@ class Outcome:
     def resampled(self, metrics: list[Metric]) -> dict[str, Array]:
         values, found = self.values(metrics), {}
         counts = {}
-        if weightings := {metric.uniform for metric in metrics if metric.of_counts}:
+        counted = [metric for metric in metrics if metric.of_counts and not self._is_billed(metric)]
+        if weightings := {metric.uniform for metric in counted}:
             mistakes = self.mistakes()
             counts = {each: self.rows.resampled_counts(mistakes, each) for each in weightings}
         for metric in metrics:
             if metric.of_counts:
-                by_rows = metric.score(counts[metric.uniform], self.task.roles)
-                found[metric.id] = by_rows + self._luck_of_tuning(metric)
+                if self._is_billed(metric):
+                    drawn = replace(self.counts(), bill=self.bill(resampled=True))
+                else:
+                    drawn = counts[metric.uniform]
+                found[metric.id] = metric.score(drawn, self.task.roles) + self._luck_of_tuning(
+                    metric
+                )
             else:
                 moves = self.rows.deviations(self._influence[metric.id])
                 found[metric.id] = values[metric.id] + moves
@@ -195,7 +245,11 @@ class Outcome:
         if metric.uniform not in self._retuned_counts:
             weights = self.rows.weights(metric.uniform)
             self._retuned_counts[metric.uniform] = self.retuned.counts(self.scores(), weights)
-        values = metric.score(self._retuned_counts[metric.uniform], self.task.roles)
+        counts = self._retuned_counts[metric.uniform]
+        if self._is_billed(metric):
+            stakes = self.retuned.counts(self.scores(), self.rows.weights() * self.stakes())
+            counts = replace(counts, bill=Bill.of_errors(stakes, counts.true.sum(-1)))
+        values = metric.score(counts, self.task.roles)
         return np.resize(values - values.mean(), self.rows.resampler.count)
 
 

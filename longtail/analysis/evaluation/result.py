@@ -1,7 +1,7 @@
 """`evaluate`: the one route from a comparison and a request to numbers."""
 
 import copy
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from typing import Literal
@@ -9,19 +9,21 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from longtail.analysis.decisions.fitting import fit_rule
+from longtail.analysis.decisions.fitting import FittedRule, fit_rule
+from longtail.analysis.decisions.pricing import ErrorPricing
 from longtail.analysis.decisions.priors import Prior
 from longtail.analysis.decisions.request import Request
 from longtail.analysis.decisions.rules import Rule
 from longtail.analysis.decisions.shifts import shift_obstacle
-from longtail.analysis.decisions.task import Sides, resolve_task
+from longtail.analysis.decisions.task import Task, resolve_task
 from longtail.analysis.evaluation import attainment, diagnostics
 from longtail.analysis.evaluation.attainment import Attainment
 from longtail.analysis.evaluation.operating import OperatingPoints, threshold_spread
 from longtail.analysis.evaluation.outcome import Outcome, SharedRows
 from longtail.analysis.evaluation.ranking import Ranking
+from longtail.analysis.evaluation.segmenting import segmentations
 from longtail.analysis.evaluation.tally import Tally, tally_counts
-from longtail.analysis.metrics.catalogue import METRICS, Metric, find_metric
+from longtail.analysis.metrics.catalogue import FLAGGED_SHARE, METRICS, Metric, find_metric
 from longtail.analysis.metrics.counts import class_f, class_precision, class_recall
 from longtail.analysis.uncertainty.intervals import (
     ALPHA,
@@ -32,7 +34,8 @@ from longtail.analysis.uncertainty.intervals import (
 from longtail.analysis.uncertainty.out_of_fold import variance_factor, widened
 from longtail.analysis.uncertainty.resampling import Resampler, seed_noise
 from longtail.errors import SettingError, blaming
-from longtail.predictions import Array, Comparison
+from longtail.memo import Memo
+from longtail.predictions import Array, Cases, Comparison, Run
 
 Measure = Literal["recall", "precision", "f1", "train"]
 LIKE_SHARES = 1.1
@@ -70,7 +73,9 @@ def evaluate(comparison: Comparison, request: Request | None = None) -> "Result"
 def fit_rules(comparison: Comparison, request: Request) -> "Result":
     """The work of `evaluate`. A model whose boundary cannot be shifted keeps its decisions."""
     task = resolve_task(comparison, request)
-    _check_metric(request, task.sides)
+    _check_metric(request, task)
+    for run in comparison.runs:
+        check_columns(run.test.cases, request)
 
     outcomes, rows = {}, None
     for index, (name, runs) in enumerate(comparison.models.items()):
@@ -80,9 +85,28 @@ def fit_rules(comparison: Comparison, request: Request) -> "Result":
     return Result(comparison, request, outcomes)
 
 
-def _check_metric(request: Request, sides: Sides | None) -> None:
-    if request.ranked_by.needs == "positive" and sides is None:
-        raise SettingError(f"Cannot rank by {request.metric}: it needs `--positive`.", "metric")
+def check_columns(cases: Cases, request: Request) -> None:
+    """Refuse a column of prices or segments that these rows lack, or that cannot serve."""
+    with blaming("cost"):
+        for column in request.price_columns:
+            ErrorPricing.of_rows(column, cases)
+    with blaming("by"):
+        segmentations(cases, request.by)
+
+
+def _check_metric(request: Request, task: Task) -> None:
+    if needed := _setting_needed(request.ranked_by, task):
+        raise SettingError(f"Cannot rank by {request.metric}: {needed}.", "metric")
+
+
+def _setting_needed(metric: Metric, task: Task) -> str | None:
+    if metric.needs == "positive" and task.sides is None:
+        return "it needs `--positive`"
+    if metric.priced and task.pricing is None:
+        return "it needs `--cost`"
+    if metric.needs == "queue" and not (task.pricing and task.pricing.reviews):
+        return "it needs a price for review"
+    return None
 
 
 class Result:
@@ -96,7 +120,9 @@ class Result:
         classes: as they are scored, in the order of every per-class array.
         sides: the positive and the negative side, if the task has two.
         train_counts: training rows of each of `classes`, if known.
+        pricing: the prices, matched to the classes.
         seed: of the run that ships. None for a prediction file.
+        memo: for what other modules work out from these rules, whatever the metric.
     """
 
     def __init__(
@@ -109,6 +135,8 @@ class Result:
         self.classes = self._task.classes
         self.sides = self._task.sides
         self.train_counts = self._task.train_counts
+        self.pricing = self._task.pricing
+        self.memo = Memo(4 * len(outcomes))
         self._shipped = comparison.run_index(request.seed)
         self.seed = comparison.seeds[self._shipped]
         self._draws: dict[tuple[str, str], Array] = {}
@@ -127,7 +155,7 @@ class Result:
         goal = self.request.goal
         asked = [self.metric, *([goal.judged_by] if goal else [])]  # either may be an F-beta
         every = METRICS | {metric.id: metric for metric in asked}
-        return [metric for metric in every.values() if self._setting_needed(metric) is None]
+        return [metric for metric in every.values() if not _setting_needed(metric, self._task)]
 
     @property
     def rankable(self) -> list[Metric]:
@@ -136,13 +164,6 @@ class Result:
             for metric in self.metrics
             if metric.direction and any(self.reason(name, metric) is None for name in self.names)
         ]
-
-    def _setting_needed(self, metric: Metric) -> str | None:
-        if metric.needs == "positive" and self.sides is None:
-            return "it needs `--positive`"
-        if metric.needs == "prices" and self.request.cost is None:
-            return "it needs `--cost`"
-        return None
 
     def reason(self, name: str, metric: Metric) -> str | None:
         """Why a model cannot have a value for a metric, and what would give it one."""
@@ -161,7 +182,13 @@ class Result:
                 return "that takes predictions on the training rows"
         if metric.of_counts and outcome.decided is None:
             return "raw scores have no natural threshold (give `--threshold` or a goal)"
-        return self._setting_needed(metric)
+        if metric.of_counts and metric.needs != "prices" and not self.has_decisions(name):
+            return "no action in the prices is named after a class"
+        if metric.id == "relative_cost" and self.pricing and not outcome.bill().if_always.min():
+            return "one action for every case would cost nothing"
+        if metric.id == "unreviewed_error" and not outcome.counts().predicted.any():
+            return "every case is reviewed"
+        return _setting_needed(metric, self._task)
 
     def seed_values(self, name: str, metrics: Iterable[Metric]) -> dict[str, Array]:
         """One value a seed."""
@@ -202,7 +229,7 @@ class Result:
                 draws = np.full(self.resamples, np.nan)
                 if metric in defined:
                     draws = np.mean([run[metric.id][: len(draws)] for run in resampled], axis=0)
-                    factor = self._out_of_fold_factor(metric) * self._few_groups_factor(name)
+                    factor = self.out_of_fold_factor(metric) * self._few_groups_factor(name)
                     draws = widened(draws, values[metric.id].mean(), factor)
                 self._draws[name, metric.id] = draws + seed_noise(values[metric.id], len(draws))
         return {metric.id: self._draws[name, metric.id] for metric in metrics}
@@ -211,7 +238,7 @@ class Result:
         groups = self._rows(name).cases.groups
         return 1.0 if groups is None else few_groups_factor(int(groups.max()) + 1)
 
-    def _out_of_fold_factor(self, metric: Metric) -> float:
+    def out_of_fold_factor(self, metric: Metric) -> float:
         if not self.comparison.folds:
             return 1.0
         request = self.request
@@ -255,7 +282,7 @@ class Result:
         """The same rules and numbers under another metric. The two share what they work out."""
         other = copy.copy(self)
         other.request = replace(self.request, metric=metric)
-        _check_metric(other.request, self.sides)
+        _check_metric(other.request, self._task)
         return other
 
     def ranking(self, metric: Metric | None = None) -> Ranking:
@@ -333,6 +360,11 @@ class Result:
             }
             yield Result(self.comparison, request, outcomes)
 
+    def refitted(self, name: str, fit: Callable[[str, Run, Task], FittedRule]) -> "Result":
+        """One model under other rules, on the same resamples."""
+        outcomes = [Outcome(o.run, fit(name, o.run, o.task), o.rows) for o in self._outcomes[name]]
+        return Result(self.comparison, self.request, {name: outcomes})
+
     # Classes
 
     @property
@@ -406,72 +438,84 @@ class Result:
 
     # The run that ships
 
+    @property
+    def shipping(self) -> str:
+        """The leader or, if no model can be ranked, the first."""
+        return self.ranking().leader or self.names[0]
+
     def has_scores(self, name: str) -> bool:
         """Whether it gives a score for every class, and not only its predicted class."""
-        return self._one(name).run.test.predicted is None
+        return self.outcome(name).run.test.predicted is None
+
+    def has_rule(self, name: str) -> bool:
+        """Raw scores have none until they are given a threshold."""
+        return self.outcome(name).decided is not None
 
     def has_decisions(self, name: str) -> bool:
-        """Raw scores have none until they are given a threshold."""
-        return self._one(name).decided is not None
+        """Whether its rule names classes, as actions such as 'approve' and 'block' do not."""
+        return self.has_rule(name) and (self.pricing is None or self.pricing.names_classes)
 
     def rules(self, name: str) -> list[Rule]:
         """One a seed."""
         return [outcome.rule for outcome in self._outcomes[name]]
 
     def rule(self, name: str) -> Rule:
-        return self._one(name).rule
+        return self.outcome(name).rule
 
     def shipped_value(self, name: str, metric: str) -> float:
         return float(self.seed_values(name, [find_metric(metric)])[metric][self._shipped])
 
     def tally(self, name: str) -> Tally | None:
         """The rule's test decisions in whole cases. If cross-fitted, they are a forecast."""
-        outcome = self._one(name)
-        if self.sides is None or outcome.decided is None:
+        outcome = self.outcome(name)
+        if self.sides is None or outcome.decided is None or (self.pricing and self.pricing.queues):
             return None
         return tally_counts(outcome.counts(), outcome.rows.whole_cases)
 
     def confusion_counts(self, name: str) -> Array:
         """(classes, classes): how many test rows of each true class got each decision."""
-        return diagnostics.confusion_counts(self._one(name))
+        return diagnostics.confusion_counts(self.outcome(name))
 
     def flagged_share(self, name: str) -> float:
         """Exact, where a tally may round a light row away. NaN if there are no such decisions."""
-        outcome = self._one(name)
-        if self.sides is None or outcome.decided is None:
+        outcome = self.outcome(name)
+        if self.sides is None or not self.has_decisions(name):
             return np.nan
-        cleared, flagged = outcome.counts().predicted
-        return float(flagged / (cleared + flagged))
+        counts = outcome.counts()
+        if not counts.predicted[0] and not (self.pricing and self.pricing.queues):
+            return 1.0
+        return float(FLAGGED_SHARE.score(counts))
 
     def flags_everything(self, name: str) -> bool:
-        outcome = self._one(name)
+        outcome = self.outcome(name)
         cut = outcome.rule.cut
         return cut is not None and bool(outcome.scores().positive_score.min() >= cut)
 
     def threshold_spread(self, name: str) -> tuple[float, float] | None:
         """Where 95% of the thresholds fall when resamples choose their own, if a goal chose it."""
-        return threshold_spread(self._one(name))
+        return threshold_spread(self.outcome(name))
 
     def operating_points(self, name: str) -> OperatingPoints:
-        return OperatingPoints(self._one(name))
+        return OperatingPoints(self.outcome(name))
 
     def operating_points_by_seed(self, name: str) -> list[OperatingPoints]:
         return [OperatingPoints(outcome) for outcome in self._outcomes[name]]
 
     def reliability(self, name: str) -> pd.DataFrame:
         """A row for each bin with any rows: what was `claimed`, what `happened` and its `share`."""
-        return diagnostics.reliability(self._one(name))
+        return diagnostics.reliability(self.outcome(name))
 
     def flip_from(self, before: "Result", name: str) -> diagnostics.Flip | None:
         """A typical test row that this result's rule decides otherwise than `before`'s."""
-        return diagnostics.typical_flip(before._one(name), self._one(name))  # noqa: SLF001
+        return diagnostics.typical_flip(before.outcome(name), self.outcome(name))
 
     def clipped_rows(self, name: str) -> int:
         """How many rows' probabilities log loss had to clip."""
         self.value(name, "log_loss")
         return max(outcome.clipped_rows for outcome in self._outcomes[name])
 
-    def _one(self, name: str) -> Outcome:
+    def outcome(self, name: str) -> Outcome:
+        """For this package's other modules too."""
         return self._outcomes[name][self._shipped]
 
     def _rows(self, name: str) -> SharedRows:
@@ -479,7 +523,7 @@ class Result:
 
     def _rows_behind_recalls(self, name: str, metric: Metric = METRICS["recall"]) -> Array:
         rows = np.min([run.rows_behind_recalls for run in self._outcomes[name]], axis=0)
-        return np.asarray(rows / self._out_of_fold_factor(metric))
+        return np.asarray(rows / self.out_of_fold_factor(metric))
 
     def _recalls(self, name: str) -> Array:
         """(seeds, classes)"""

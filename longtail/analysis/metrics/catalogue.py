@@ -15,7 +15,7 @@ from longtail.predictions import Array
 from longtail.text import quoted
 
 Need = Literal[
-    "scores", "probabilities", "confidence", "counts", "positive", "prices", "train rows"
+    "scores", "probabilities", "confidence", "counts", "positive", "prices", "queue", "train rows"
 ]
 
 
@@ -48,6 +48,10 @@ class Metric:
     def phrase(self) -> str:
         """The label as it reads inside a sentence."""
         return self.label[0].lower() + self.label[1:] if self.label[1].islower() else self.label
+
+    @property
+    def priced(self) -> bool:
+        return self.needs in ("prices", "queue")
 
     def score(self, counts: Counts, roles: Roles = label_metrics.USUAL) -> Array:
         """For a metric of the decisions alone."""
@@ -268,13 +272,42 @@ _RECORDS = (
     Metric(
         "cost",
         "Cost",
-        r"\frac{c_{\text{miss}}\,FN + c_{\text{alarm}}\,FP}{\text{all}}",
-        "Use it when you can put a price on a miss and on a false alarm.",
+        r"\text{mean}\;\text{price}(\text{truth}, \text{action})",
+        "Use it when you can put a price on each kind of mistake.",
         label_metrics.cost,
         direction=-1,
         needs="prices",
         percent=False,
         bounds=(0.0, np.inf),
+    ),
+    Metric(
+        "relative_cost",
+        "Relative cost",
+        r"\frac{\text{cost}}{\text{cost of the best one action for all}}",
+        "Use it to see what a model is worth: above 1, it is worse than none.",
+        label_metrics.relative_cost,
+        direction=-1,
+        needs="prices",
+        percent=False,
+        bounds=(0.0, np.inf),
+    ),
+    Metric(
+        "reviewed_share",
+        "Share reviewed",
+        r"\frac{\text{reviewed}}{\text{all}}",
+        "Use it when people's time is short. A model can lower it by being too sure.",
+        label_metrics.reviewed_share,
+        direction=-1,
+        needs="queue",
+    ),
+    Metric(
+        "unreviewed_error",
+        "Unreviewed error",
+        r"\frac{\text{wrong}}{\text{not reviewed}}",
+        "Use it when unchecked answers must be right. A model can lower it by reviewing more.",
+        label_metrics.unreviewed_error,
+        direction=-1,
+        needs="queue",
     ),
 )
 METRICS = {metric.id: metric for metric in _RECORDS}

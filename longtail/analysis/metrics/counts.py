@@ -8,6 +8,25 @@ from longtail.predictions import Array
 
 
 @dataclass(frozen=True, eq=False)
+class Bill:
+    """What some decisions cost in all. Leading dimensions are as in `Counts`.
+
+    Attributes:
+        if_always: (..., actions): what one action for every row would have cost.
+        cases: the total weight of the rows.
+    """
+
+    paid: Array
+    if_always: Array
+    cases: Array
+
+    @classmethod
+    def of_errors(cls, stakes: "Counts", cases: Array) -> "Bill":
+        """For two sides. In `stakes`, each row counts as the price of getting it wrong."""
+        return cls((stakes.true - stakes.hits).sum(-1), stakes.true, cases)
+
+
+@dataclass(frozen=True, eq=False)
 class Counts:
     """What is needed of a confusion matrix: its diagonal, its column sums and its row sums.
 
@@ -17,19 +36,21 @@ class Counts:
     Attributes:
         hits: rows of the class that were decided as that class (TP).
         predicted: rows that were decided as the class (TP + FP).
-        true: rows of the class (TP + FN).
+        true: rows of the class (TP + FN). Those that went to review were decided as no class.
+        bill: where the cost does not follow from these counts and two flat prices.
     """
 
     hits: Array
     predicted: Array
     true: Array
+    bill: Bill | None = None
 
     @classmethod
     def of(cls, truth: Array, decided: Array, row_weight: Array, classes: int) -> "Counts":
         right = truth == decided
         return cls(
             np.bincount(truth[right], row_weight[right], classes),
-            np.bincount(decided, row_weight, classes),
+            np.bincount(decided, row_weight, classes)[:classes],
             np.bincount(truth, row_weight, classes),
         )
 
@@ -56,6 +77,7 @@ class Roles:
     head: Array = field(default_factory=lambda: np.array([0]))
     tail: Array = field(default_factory=lambda: np.array([1]))
     prices: tuple[float, float] = (1.0, 1.0)
+    """Other prices than two flat ones come as the `bill` of the counts."""
 
 
 def ratio(top: Array, bottom: Array, otherwise: float = np.nan) -> Array:

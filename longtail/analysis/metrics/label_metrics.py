@@ -8,6 +8,7 @@ positives caught. With two classes, the second is the positive one.
 import numpy as np
 
 from longtail.analysis.metrics.counts import (
+    Bill,
     Counts,
     Roles,
     class_f,
@@ -98,7 +99,8 @@ def matthews(counts: Counts, roles: Roles = USUAL) -> Array:
     total = counts.true.sum(-1, keepdims=True)
     true = ratio(counts.true, total)
     predicted = ratio(counts.predicted, total)
-    spreads = (1 - (true**2).sum(-1), 1 - (predicted**2).sum(-1))
+    reviewed = 1 - predicted.sum(-1)  # one more decision, which is never true
+    spreads = (1 - (true**2).sum(-1), 1 - (predicted**2).sum(-1) - reviewed**2)
     varied = np.minimum(*spreads) > 1e-12  # rounding can leave a constant a hair from zero
     covariance = accuracy(counts) - (true * predicted).sum(-1)
     return ratio(covariance, np.sqrt(np.where(varied, spreads[0] * spreads[1], 0)), 0.0)
@@ -211,16 +213,56 @@ def flagged_share(counts: Counts, roles: Roles = USUAL) -> Array:
     return ratio(counts.predicted[..., POSITIVE], counts.true.sum(-1))
 
 
-def cost(counts: Counts, roles: Roles = USUAL) -> Array:
-    """The mean price a case, from 0 up, when each miss and each false alarm has a price.
+def _bill(counts: Counts, roles: Roles) -> Bill:
+    if counts.bill:
+        return counts.bill
+    miss_price, alarm_price = roles.prices
+    prices = np.array([alarm_price, miss_price])
+    stakes = Counts(counts.hits * prices, counts.predicted, counts.true * prices)
+    return Bill.of_errors(stakes, counts.true.sum(-1))
 
-    With both prices 1 it is the error rate. Here it is (2 * 20 + 10 * 1) / 100:
+
+def cost(counts: Counts, roles: Roles = USUAL) -> Array:
+    """The mean price a case, from 0 up.
+
+    If every error costs 1 it is the error rate. Here it is (2 * 20 + 10 * 1) / 100:
 
     >>> print(cost(Counts.of_confusion([[80, 10], [2, 8]]), Roles(prices=(20, 1))))
     0.5
     """
-    caught = counts.hits[..., POSITIVE]
-    misses = counts.true[..., POSITIVE] - caught
-    alarms = counts.predicted[..., POSITIVE] - caught
-    miss_price, alarm_price = roles.prices
-    return ratio(miss_price * misses + alarm_price * alarms, counts.true.sum(-1))
+    bill = _bill(counts, roles)
+    return ratio(bill.paid, bill.cases)
+
+
+def relative_cost(counts: Counts, roles: Roles = USUAL) -> Array:
+    """The cost beside that of the best one action for every case (Ferrer's normalised cost).
+
+    0 is perfect, and above 1 the model is worse than none. Here, flagging everything costs 90:
+
+    >>> counts = Counts.of_confusion([[80, 10], [2, 8]])
+    >>> print(relative_cost(counts, Roles(prices=(20, 1))).round(3))
+    0.556
+    """
+    bill = _bill(counts, roles)
+    return ratio(bill.paid, bill.if_always.min(-1))
+
+
+def reviewed_share(counts: Counts, roles: Roles = USUAL) -> Array:
+    """The share of all cases that get no class, and go to a person.
+
+    >>> print(reviewed_share(Counts(np.array([70, 5]), np.array([71, 9]), np.array([90, 10]))))
+    0.2
+    """
+    cases = counts.true.sum(-1)
+    reviewed = cases - counts.predicted.sum(-1)
+    return ratio(np.where(reviewed > 1e-12 * cases, reviewed, 0), cases)
+
+
+def unreviewed_error(counts: Counts, roles: Roles = USUAL) -> Array:
+    """The share of errors among the cases that are not reviewed.
+
+    >>> print(unreviewed_error(Counts(np.array([70, 5]), np.array([71, 9]), np.array([90, 10]))))
+    0.0625
+    """
+    answered = counts.predicted.sum(-1)
+    return ratio(np.maximum(answered - counts.hits.sum(-1), 0), answered)

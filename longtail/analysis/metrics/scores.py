@@ -163,6 +163,14 @@ class Scores:
             return self.given
         return self._softmax() if self.blocks else self._small_softmax
 
+    @property
+    def class_probabilities(self) -> Array:
+        """(rows, classes as they are scored). A tiny chance of the negative side is not lost."""
+        if self.positive is None:
+            return self.probabilities
+        score = self.positive_score
+        return np.array([1 - score, score] if self.as_given else [expit(-score), expit(score)]).T
+
     @_by_blocks
     def _softmax(self) -> Array:
         return np.asarray(np.exp(self.log_probabilities))

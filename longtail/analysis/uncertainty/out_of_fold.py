@@ -11,6 +11,7 @@ from longtail.predictions import Array
 LEAST_FACTOR = 2.0
 LEVEL_SENSITIVITY = {
     **dict.fromkeys(("accuracy", "micro_f1", "specificity", "head_accuracy", "cost"), 0.8),
+    **dict.fromkeys(("relative_cost", "reviewed_share", "unreviewed_error"), 0.8),
     **dict.fromkeys(("log_loss", "brier", "macro_f1", "macro_precision"), 0.8),
     **dict.fromkeys(("precision", "f1", "mcc"), 0.4),
     "ece": 2.2,

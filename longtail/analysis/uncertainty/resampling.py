@@ -41,10 +41,11 @@ class Resampler:
     very many, they are first dealt at random into equal blocks, whose sums vary as the rows' do.
     """
 
-    def __init__(self, rows: Cases, seed: int = 0) -> None:
+    def __init__(self, rows: Cases, seed: int = 0, most: int = 4000) -> None:
+        """A class has at `most` about this many units."""
         self.rows, self.seed = rows, seed
         sizes = rows.class_counts if rows.groups is None else np.array([rows.groups.max() + 1])
-        most = int(np.clip(20_000 // len(sizes), 50, 4000))
+        most = int(np.clip(20_000 // len(sizes), 50, most))
         self._sizes = sizes
         self._block = np.maximum(1, -(-sizes // most))
         self._units = sizes // self._block
@@ -98,6 +99,20 @@ class Resampler:
             return self._restoring_the_mix
         return self._luck_of_class_sizes if self.rows.groups is None else None  # groups have it
 
+    def totals_by_class(self, values: Array, fixed_mix: bool) -> Array:
+        """(classes, resamples): the sum of a value over each class's drawn rows.
+
+        A mix that was not given varies as it would among new rows. Where a few dear positives make
+        up a cost, their number is a large part of its luck.
+        """
+        rows, counting = self.rows, np.flatnonzero(values)
+        units, classes = self.unit_of_row[counting], len(rows.classes)
+        totals = _totals(rows.truth[counting], values[counting], units, classes, self.multiplicity)
+        factors = self.class_factors(fixed_mix)
+        if not fixed_mix and rows.groups is None:
+            factors = self._luck_of_class_sizes
+        return totals if factors is None else np.asarray(totals * factors)
+
     @cached_property
     def _unequal_within_classes(self) -> bool:
         weights = self.rows.weights_within_class
@@ -133,7 +148,7 @@ class Resampler:
 
     def mistakes(self, wrong: Array, decided: Array) -> Mistakes:
         """`wrong` lists the rows at which `decided` errs."""
-        width = len(self.rows.classes)
+        width = len(self.rows.classes) + 1  # the last decision is to review
         pair_of_row = self.rows.truth[wrong].astype(np.int64) * width + decided[wrong]
         pairs, pair = np.unique(pair_of_row, return_inverse=True)
         if self.rows.weights_within_class is None:

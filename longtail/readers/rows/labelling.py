@@ -13,6 +13,7 @@ from longtail.readers.columns.keys import claims_another_role
 from longtail.readers.columns.markers import with_one_spelling, without_markers
 from longtail.readers.columns.outputs import Outputs
 from longtail.readers.columns.truth import Truth, as_classes, find_truth
+from longtail.readers.details import Part
 from longtail.readers.formats.table import Column, Table
 from longtail.readers.options import Options
 from longtail.readers.rows.joining import Join, join
@@ -65,6 +66,7 @@ def _with_own_truth(table: Table, options: Options) -> Rows:
     named += [(options.key, "`--key`")] if options.key else []
     reserved = {table.find(name, option) for name, option in named if not is_off(name, table)}
     reserved |= set(filter(holds_split_names, table.columns))
+    reserved |= {column for column in table.columns if options.names_as_detail(column.name)}
     truth = find_truth(table, options.truth, reserved)
     if _has_default_header(table):  # with the truth among them, 0, 1, 2 name no classes
         table = replace(table, has_header=False)
@@ -85,7 +87,7 @@ def _joined(table: Table, labels: Table, options: Options) -> Rows:
     describing = [c for c in _carried(table, labels, options) if c not in truth.sources]
     carried = [column.take(joined.rows) for column in describing]
     used = {*their_keys, *truth.sources, *describing}
-    unused = [column.name for column in labels.columns if column not in used and column.name]
+    unused = [column for column in labels.columns if column not in used and column.name]
     rows = Rows(
         replace(table, columns=[*table.columns, *carried]),
         truth.column.take(joined.rows),
@@ -94,12 +96,13 @@ def _joined(table: Table, labels: Table, options: Options) -> Rows:
         # As the labels file spells it, which all the models share.
         key=their_keys[0].take(joined.rows) if len(their_keys) == 1 else None,
         labels_have_features=bool(unused),
+        elsewhere=Part.of(labels, unused, joined.rows),
     )
     rows = rows.with_role("id", *(c for c, _ in joined.keys if not options.names_as_score(c.name)))
     rows = rows.with_role("truth", *_copies_of(rows.truth, table))
     source = f"truth from {labels.name}, {joined.how}."
     if unused:
-        source += f" Not used from it: {quoted(unused, 8)}."
+        source += f" Its other columns: {quoted((column.name for column in unused), 8)}."
     rows = rows.with_note("labels_file", source)
     if joined.doubt:
         message = (
@@ -136,6 +139,7 @@ def _without_header_zero(table: Table, partner: Table) -> Table:
 def _truth_in(labels: Table, joined: Join, predictions: Table, options: Options) -> Truth:
     mine, keys = ([pair[side] for pair in joined.keys] for side in (0, 1))
     describing = {name.casefold() for name, _ in _named_columns(options)}
+    describing |= {name.casefold() for name in options.describing}
     reserved = [
         column
         for column in labels.columns

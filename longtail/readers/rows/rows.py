@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from longtail.notes import Level, Note
 from longtail.predictions import Array
 from longtail.readers.columns.truth import Truth
+from longtail.readers.details import Part
 from longtail.readers.formats.table import Column, Table
 from longtail.readers.options import OFF
 from longtail.readers.reading import Role
@@ -18,6 +19,7 @@ class Rows:
         truth: each row's class, which may come from another file.
         guess: how the truth was found, unless the user named it.
         labels_have_features: the labels file has columns that went unused.
+        elsewhere: other columns of these rows that are not in `table`, such as those.
         roles: the names of the columns that have been given a job, and so are no model's.
         counted: the weights are counts of independent cases.
         left_out: how many of the file's rows the steps so far have dropped.
@@ -28,6 +30,7 @@ class Rows:
     guess: Truth | None = None
     labels_file: str | None = None
     labels_have_features: bool = False
+    elsewhere: Part | None = None
     key: Column | None = None
     group: Column | None = None
     weight: Column | None = None
@@ -47,7 +50,8 @@ class Rows:
     def take(self, rows: Array) -> "Rows":
         key, group, weight = (c and c.take(rows) for c in (self.key, self.group, self.weight))
         table, truth = self.table.take(rows), self.truth.take(rows)
-        return replace(self, table=table, truth=truth, key=key, group=group, weight=weight)
+        taken = replace(self, table=table, truth=truth, key=key, group=group, weight=weight)
+        return replace(taken, elsewhere=self.elsewhere and self.elsewhere.take(rows))
 
     def with_role(self, role: Role, *columns: Column) -> "Rows":
         return replace(self, roles={**self.roles, **{column.name: role for column in columns}})

@@ -10,7 +10,7 @@ from longtail.analysis.metrics.catalogue import METRICS
 from longtail.experiments.datasets import BUILT_IN
 from longtail.teaching.options import PREVALENCES, STORIES
 from longtail.text import short_names
-from longtail.ui.controls import widgets
+from longtail.ui.controls import prices, widgets
 from longtail.ui.state import datasets, url
 
 OFFERED = {
@@ -51,10 +51,8 @@ def goal(label: str, result: Result) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if name in STORIES:
             st.caption(STORY_TEXTS[name])
-        elif name == "cost" and request.cost:
-            miss, alarm = request.cost
-            widgets.number("miss", "Miss cost", miss, (1e-6, 1e12), 1, width=118)
-            widgets.number("alarm", "Alarm cost", alarm, (1e-6, 1e12), 1, width=118)
+        elif name == "cost":
+            prices.of_errors(result)
         elif name == "f-beta" and request.maximize:
             beta = float(request.maximize[1:])
             title = "β: recall counts this many times more"

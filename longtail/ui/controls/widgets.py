@@ -68,7 +68,7 @@ def _linked(name: str, value: Any, changed: Changed, unfinished: bool = False) -
 
 
 def setter(parameter: str) -> Changed:
-    return lambda new: url.put(**{parameter: new})
+    return lambda new: url.put(**{parameter: None if new == "" else new})
 
 
 def shortened(names: Iterable[str]) -> dict[str, str]:
@@ -193,6 +193,13 @@ def number(
     )
     link = _linked(parameter, shown, lambda new: url.put(**{parameter: f"{new / scale:.12g}"}))
     st.number_input(label, low, high, shown, float(step * scale), "%g", **link, **look)
+
+
+def optional_number(parameter: str, label: str, value: float | None, **look: Any) -> None:
+    """From 0 up. Streamlit lets a box be emptied only if it began so, and hence this takes text."""
+    shown = "" if value is None else f"{value:.12g}"
+    link = _linked(parameter, shown, lambda new: url.put(**{parameter: new.strip() or None}))
+    st.text_input(label, shown, **link, **look)
 
 
 def text(parameter: str, label: str, **look: Any) -> None:

@@ -35,6 +35,8 @@ def _load(example: ExampleSet) -> None:
     uploads.add(files.items())
     if not url.get("counts"):
         url.put(counts=example.train_counts, rebalanced=example.rebalanced)
+    if example.link:
+        url.put(**{"threshold": None, "metric": None, "shift": None, "cost": None, **example.link})
 
 
 def _archive(example: ExampleSet) -> bytes:

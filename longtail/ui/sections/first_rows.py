@@ -7,6 +7,7 @@ import streamlit as st
 
 from longtail.readers.reading import Preview
 from longtail.text import count
+from longtail.ui.state import url
 
 
 def show(preview: Preview) -> None:
@@ -20,7 +21,9 @@ def _table(preview: Preview) -> str:
     """A file that could not be read has no roles, and then no column is called unused."""
     columns = preview.columns
     has_roles = any(column.role for column in columns)
-    roles = [(column.role or "not used") if has_roles else "" for column in columns]
+    request = url.request()
+    asked = dict.fromkeys(request.by, "segments") | dict.fromkeys(request.price_columns, "price")
+    roles = [(c.role or asked.get(c.title, "not used")) if has_roles else "" for c in columns]
 
     def cells(tag: str, texts: Iterable[str]) -> str:
         return "".join(

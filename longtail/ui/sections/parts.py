@@ -68,8 +68,9 @@ def gallery(pictures: Mapping[str, str], large: bool = False) -> None:
 
 
 def sheet(table: Sheet) -> None:
-    cells = table.shown.to_html(border=0, index_names=False, escape=True)
-    st.html(f'<div class="sheet">{cells}</div>')
+    if not table.shown.empty:
+        cells = table.shown.to_html(border=0, index_names=False, escape=True)
+        st.html(f'<div class="sheet">{cells}</div>')
     if (raw := table.raw) is not None:
         st.download_button(
             "Download as CSV",

@@ -17,7 +17,7 @@ from longtail.wording.settings import for_page
 USAGE = """
 
 # with open("rule.json", encoding="utf-8") as file:
-#     decisions = decide(scores, json.load(file))"""
+#     decisions = decide(scores, json.load(file){columns})"""
 
 
 def downloads(panel: Panel, with_comparison: bool = False) -> None:
@@ -63,4 +63,5 @@ def downloads(panel: Panel, with_comparison: bool = False) -> None:
                 icon=":material/download:",
             )
     if document and (box := widgets.fold("code", "How do I apply the rule?")):
-        box.code(document["numpy"] + USAGE, "python")
+        columns = ", columns" * bool(result.request.acts_on_prices and result.request.price_columns)
+        box.code(document["numpy"] + USAGE.format(columns=columns), "python")

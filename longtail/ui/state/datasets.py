@@ -2,14 +2,16 @@
 
 import streamlit as st
 
+from longtail.analysis.decisions.address import parameters_of
 from longtail.experiments import links
+from longtail.prices import PriceTable
 from longtail.ui.state import server, url
 
 UPLOADS, SERVED = "uploads", "files"
 TIED_TO_DATASET = (
     *("ratio", "shuffle", "model", "seed"),
     *("positive", "threshold", "prevalence", "assume", "tau", "deployment"),
-    *("files", "counts", "rebalanced", "read_positive"),
+    *("files", "counts", "rebalanced", "read_positive", "by"),
 )
 """Parameters that mean nothing, or something else, for other data."""
 
@@ -35,8 +37,14 @@ def left_behind() -> dict[str, dict[str, list[str]]]:
     return kept
 
 
+def tied_parameters() -> list[str]:
+    request = url.request()
+    name_the_data = isinstance(request.cost, PriceTable) or request.price_columns
+    return [*TIED_TO_DATASET, *(parameters_of("cost", url.query()) if name_the_data else ())]
+
+
 def switch(name: str, **also: url.Value) -> None:
-    tied = {each: url.get_all(each) for each in TIED_TO_DATASET} | corrections()
+    tied = {each: url.get_all(each) for each in tied_parameters()} | corrections()
     if current() in (UPLOADS, SERVED):
         left_behind()[current()] = tied
     restored = left_behind().pop(name, {})

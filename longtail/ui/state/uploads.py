@@ -135,7 +135,7 @@ def forget(names: Collection[str]) -> None:
     unlinked = {*names, *_released_by(outdated)}
     kept = [name for name in linked if name not in unlinked]
     if linked and not kept:
-        outdated += datasets.TIED_TO_DATASET
+        outdated += datasets.tied_parameters()
     url.put(**{**({"files": kept} if linked else {}), **dict.fromkeys(outdated)})
     if datasets.current() != UPLOADS:
         return

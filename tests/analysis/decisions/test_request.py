@@ -15,9 +15,11 @@ def test_a_table_is_no_value_for_any_setting(name, value):
         Request(**{name: value})
 
 
-@pytest.mark.parametrize("cost", [pd.Series([20, 1]), {"miss": 20}, 20, (1, 2, 3), "20", (0, 0)])
+@pytest.mark.parametrize(
+    "cost", [pd.Series([20, 1]), {"miss": 20}, 20, (1, 2, 3, 4), "20", "20:", (0, 0)]
+)
 def test_prices_are_a_pair(cost):
-    with pytest.raises(InputError, match=r"`cost` (takes|needs) two"):
+    with pytest.raises(InputError, match=r"`cost` (takes two|needs finite) prices"):
         Request(cost=cost)
 
 

@@ -62,6 +62,7 @@ def oracle(truth, chances, weights, prices):
     if width > 2:
         return expected | {"ece": binned_error(chances.max(axis=1), decided == truth, weights)}
     _, alarms, misses, _ = sk.confusion_matrix(truth, decided, normalize="all", **weighted).flat
+    positives = np.average(truth, weights=weights)
     return expected | {
         "ece": binned_error(chances[:, 1], truth, weights),
         "precision": sk.precision_score(truth, decided, **counted),
@@ -70,6 +71,8 @@ def oracle(truth, chances, weights, prices):
         "npv": sk.precision_score(truth, decided, pos_label=0, **counted),
         "f1": sk.f1_score(truth, decided, **counted),
         "cost": prices[0] * misses + prices[1] * alarms,
+        "relative_cost": (prices[0] * misses + prices[1] * alarms)
+        / min(prices[0] * positives, prices[1] * (1 - positives)),
     }
 
 
@@ -88,7 +91,9 @@ def test_every_metric_matches_its_oracle(seed, sizes, form, reweighted):
     found = values(Run(rows, train=rows), request, range(100, 100 - len(sizes), -1))
     weights = (np.array(shares) / sizes)[rows.truth]
     assert found.to_dict() == approx(oracle(rows.truth, chances, weights, (7, 2)), abs=1e-9)
-    assert len(sizes) > 2 or set(found.index) == set(METRICS)
+    assert len(sizes) > 2 or set(found.index) == {
+        m.id for m in METRICS.values() if m.needs != "queue"
+    }
 
 
 @given(seeds, class_sizes)

@@ -1,0 +1,108 @@
+"""Cutting the rows into segments by one of their columns."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from weakref import WeakKeyDictionary
+
+import numpy as np
+import pandas as pd
+
+from longtail.errors import InputError
+from longtail.predictions import Array, Cases
+from longtail.text import class_name, quoted, sorted_classes
+
+BINS = 5
+MOST_SEGMENTS = 30
+FEWEST_ROWS = 20
+"""Smaller segments are pooled."""
+MISSING = "(missing)"
+
+
+@dataclass(frozen=True, eq=False)
+class Segmentation:
+    """`of_row` is each row's place in `values`. `pooled` are the values that share the last one."""
+
+    column: str
+    values: list[str]
+    of_row: Array
+    binned: bool = False
+    pooled: tuple[str, ...] = ()
+
+    def rows(self) -> list[Array]:
+        order = np.argsort(self.of_row, kind="stable")
+        return np.split(order, np.bincount(self.of_row).cumsum()[:-1])
+
+
+_known: "WeakKeyDictionary[Cases, dict[str, Segmentation]]" = WeakKeyDictionary()
+
+
+def segmentations(cases: Cases, columns: Sequence[str]) -> list[Segmentation]:
+    """One for each column, however often and in whatever letter case it is named."""
+    found = {}
+    for name in columns:
+        known = _known.setdefault(cases, {})
+        if name not in known:
+            known[name] = segments_of(cases.details_for("`--by`").values(name))
+        found[known[name].column] = known[name]
+    return list(found.values())
+
+
+def segments_of(column: pd.Series) -> Segmentation:
+    """
+    >>> segments_of(pd.Series(np.arange(1000) * 1.5, name="amount")).values
+    ['under 300', '300 to under 600', '600 to under 900', '900 to under 1,200', '1,200 or more']
+    """
+    is_numeric = pd.api.types.is_numeric_dtype(column)
+    # A first look saves counting a million amounts.
+    binned = is_numeric and any(
+        rows.nunique() > MOST_SEGMENTS for rows in (column.iloc[:2000], column)
+    )
+    categories = _binned(column.to_numpy(np.float64)) if binned else _named(column)
+    codes = categories.codes
+    names = [*categories.categories, MISSING]
+    codes = np.where(codes < 0, len(names) - 1, codes)
+    sizes = np.bincount(codes, minlength=len(names))
+
+    present = np.flatnonzero(sizes)
+    largest_first = present[np.argsort(-sizes[present], kind="stable")]
+    kept = largest_first[sizes[largest_first] >= FEWEST_ROWS]
+    if len(kept) + (len(kept) < len(present)) > MOST_SEGMENTS:
+        kept = kept[: MOST_SEGMENTS - 1]
+    if binned or len(kept) == len(present) - 1 or (not len(kept) and len(present) <= BINS):
+        kept = present  # there is nothing to gain from pooling
+    if not len(kept):
+        raise InputError(
+            f"No value of {quoted([column.name])} has {FEWEST_ROWS} rows, so it makes no segments. "
+            "Give `--by` a column with fewer values."
+        )
+    kept = np.sort(kept)
+    place = np.full(len(names), len(kept), dtype=np.int8)
+    place[kept] = np.arange(len(kept))
+    pooled = tuple(names[index] for index in np.setdiff1d(present, kept))
+    values = [names[index] for index in kept] + [f"({len(pooled):,} smaller)"] * bool(pooled)
+    return Segmentation(str(column.name), values, place[codes], binned, pooled)
+
+
+def _named(column: pd.Series) -> pd.Categorical:
+    values = pd.Categorical(column)
+    values = values.rename_categories([class_name(name) for name in values.categories])
+    return values.reorder_categories(sorted_classes(values.categories))
+
+
+def _binned(numbers: Array) -> pd.Categorical:
+    """Into about equal parts, at round numbers, so that each label says exactly what it holds."""
+    known = numbers[np.isfinite(numbers)]
+    above_least = known[known > known.min()]
+    exact = np.quantile(known, np.arange(1, BINS) / BINS, method="higher")
+    # Where most rows have the least value, such as 0, that makes a bin of its own.
+    exact = np.unique(np.maximum(exact, above_least.min()))
+    slack = np.diff([known.min(), *exact]).min() / 4
+    for digits in range(2, 18):
+        edges = np.array([float(f"{edge:.{digits}g}") for edge in exact])
+        if np.abs(edges - exact).max() <= slack:
+            break
+    texts = [f"{edge:,.15g}" for edge in edges]
+    between = (f"{low} to under {high}" for low, high in pairwise(texts))
+    codes = np.where(np.isnan(numbers), -1, np.searchsorted(edges, numbers, side="right"))
+    return pd.Categorical.from_codes(codes, [f"under {texts[0]}", *between, f"{texts[-1]} or more"])

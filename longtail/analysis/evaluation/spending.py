@@ -1,0 +1,169 @@
+"""Where a rule's cost comes from, and what other rules for the same prices would cost."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from longtail.analysis.decisions.fitting import (
+    FittedRule,
+    fit_calibrated,
+    fit_single_threshold,
+)
+from longtail.analysis.decisions.pricing import ErrorPricing, bands
+from longtail.analysis.decisions.task import Task
+from longtail.analysis.evaluation.result import Result
+from longtail.analysis.metrics.catalogue import METRICS
+from longtail.analysis.metrics.counts import ratio
+from longtail.analysis.uncertainty.intervals import percentile_interval
+from longtail.errors import SettingError
+from longtail.predictions import Array, Run
+
+COST = METRICS["cost"]
+
+
+def breakdown(result: Result, name: str) -> pd.DataFrame:
+    """A row for each true `class` and `action` that has any: its `rows`, its `share` of cases, and
+    its part of the `cost` a case. The dearest come first. It is of the run that ships."""
+    outcome, pricing = result.outcome(name), result.pricing
+    assert pricing and outcome.actions is not None
+    truth, weights = outcome.rows.truth, outcome.rows.weights()
+    cell = truth.astype(np.int64) * len(pricing.actions) + outcome.actions
+    rows = np.bincount(cell)
+    found = np.flatnonzero(rows)
+    paid = pricing.paid(outcome.run.test.cases, truth, outcome.actions)
+    columns = {
+        "class": np.array(pricing.classes)[found // len(pricing.actions)],
+        "action": np.array(pricing.actions)[found % len(pricing.actions)],
+        "rows": rows[found],
+        "share": np.bincount(cell, weights)[found],
+        "cost": np.bincount(cell, weights * paid)[found],
+    }
+    table = pd.DataFrame(columns)
+    return table.sort_values("cost", ascending=False, kind="stable", ignore_index=True)
+
+
+def action_shares(result: Result, name: str) -> dict[str, float]:
+    assert result.pricing
+    shares = breakdown(result, name).groupby("action")["share"].sum()
+    return {action: float(shares.get(action, 0)) for action in result.pricing.actions}
+
+
+def cuts(result: Result) -> list[tuple[float, str]] | None:
+    """With two sides and no prices by row: the probability from which each action is cheapest."""
+    pricing = result.pricing
+    if pricing is None or not result.request.acts_on_prices:
+        return None
+    found = bands(pricing, result.comparison.cases)
+    return None if found is None else [(start, pricing.actions[each]) for start, each in found]
+
+
+def priced_rows(result: Result, name: str, most: int = 1500) -> pd.DataFrame:
+    """With prices by row: a sample of each side, with the `score` and the `price` that decide its
+    `action`, and whether it is `positive`. The price is the first that is a column."""
+    outcome, pricing = result.outcome(name), result.pricing
+    assert isinstance(pricing, ErrorPricing)
+    test, truth, random = outcome.run.test, outcome.rows.truth, np.random.default_rng(0)
+    sides = (np.flatnonzero(truth == side) for side in (0, 1))
+    rows = np.concatenate([random.permutation(side)[: most // 2] for side in sides])
+    sample = test.take(rows)
+    columns = {
+        "score": outcome.rule.scores(sample).positive_score,
+        "price": pricing.of_rows(pricing.prices.columns[0], sample.cases),
+        "action": np.array(pricing.actions)[outcome.rule.act(sample)],
+        "positive": truth[rows] == 1,
+    }
+    return pd.DataFrame(columns)
+
+
+def missed_share(result: Result, name: str) -> float:
+    """Of the positives, those that are neither flagged nor reviewed."""
+    outcome = result.outcome(name)
+    of_positives = outcome.rows.weights() * outcome.rows.truth
+    return float(ratio(of_positives @ (outcome.decided == 0), of_positives.sum()))
+
+
+def best_constant(result: Result, name: str) -> tuple[str, float]:
+    """The one action that is cheapest for all the rows, and its cost a case."""
+    outcome = result.outcome(name)
+    bill = outcome.bill()
+    assert result.pricing
+    cheapest = int(bill.if_always.argmin())
+    return result.pricing.actions[cheapest], float(bill.if_always[cheapest] / bill.cases)
+
+
+def paying_rows(result: Result, name: str) -> float:
+    """How many equal payments would give the cost as skewed a luck as its own payments do.
+
+    The sum of n equal ones has the skewness 1/√n, and resampling is poor where that is large. It is
+    worst when the dear errors happen to be absent, so one error of each class is added.
+    """
+    outcome = result.outcome(name)
+    assert result.pricing and outcome.actions is not None
+    cases, truth, weights = outcome.run.test.cases, outcome.rows.truth, outcome.rows.weights()
+    paid = weights * result.pricing.paid(cases, truth, outcome.actions)
+    if cases.groups is not None:
+        paid = np.bincount(cases.groups, paid)
+    at_stake = weights * result.pricing.stakes(cases, truth)
+    unseen = np.sqrt(ratio(np.bincount(truth, at_stake**2), np.bincount(truth), 0.0))
+    return _equal_payments(np.append(paid, unseen))
+
+
+def _equal_payments(paid: Array) -> float:
+    """
+    >>> [round(_equal_payments(np.array(paid)), 1) for paid in ([5, 5, 5, 0], [100, 5, 5, 5])]
+    [3.0, 1.0]
+    """
+    if not paid.any():
+        return 0.0
+    shares = paid[paid > 0] / paid.max()
+    squares = shares * shares
+    return float(squares.sum() ** 3 / (squares @ shares) ** 2)
+
+
+@dataclass(frozen=True)
+class Alternative:
+    """Another rule for a model.
+
+    Attributes:
+        cost: its own.
+        saving: the share of that which the result's rule saves, with a paired 95% interval.
+        threshold: for the run that ships, if it has one.
+    """
+
+    cost: float
+    saving: float
+    saving_interval: tuple[float, float]
+    threshold: float | None
+
+
+def single_threshold(result: Result, name: str) -> Alternative | None:
+    """The best that one threshold can do, where the prices have decided otherwise."""
+    if not result.request.acts_on_prices or not isinstance(result.pricing, ErrorPricing):
+        return None
+    return _alternative(result, name, fit_single_threshold)
+
+
+def calibrated(result: Result, name: str) -> Alternative | None:
+    """The same prices on calibrated scores, if these are not and could be."""
+    if not result.request.acts_on_prices or result.request.calibrates:
+        return None
+    return _alternative(result, name, fit_calibrated)
+
+
+def _alternative(
+    result: Result, name: str, fit: Callable[[str, Run, Task], FittedRule]
+) -> Alternative | None:
+    def compared() -> Alternative | None:
+        try:
+            other = result.refitted(name, fit)
+        except SettingError:  # too few rows to fit it on
+            return None
+        cost = other.value(name, COST)
+        saving = 1 - float(ratio(np.array(result.value(name, COST)), np.array(cost)))
+        ours, theirs = (each.draws(name, [COST])[COST.id] for each in (result, other))
+        interval = percentile_interval(1 - np.maximum(ours, 0) / np.maximum(theirs, 1e-300))
+        return Alternative(cost, saving, interval, other.rule(name).threshold)
+
+    return result.memo((fit, name), compared)

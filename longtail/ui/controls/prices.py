@@ -1,0 +1,198 @@
+"""Controls for prices: of a miss, a false alarm and a review, or a whole table."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from longtail.analysis.decisions.address import GOAL_PARAMETERS
+from longtail.analysis.decisions.pricing import TablePricing
+from longtail.analysis.evaluation.result import Result
+from longtail.errors import InputError
+from longtail.prices import REVIEW, ErrorPrices, PriceTable
+from longtail.readers.formats.containers import RawFile
+from longtail.readers.price_tables import price_table_of, read_price_table
+from longtail.text import short_names
+from longtail.ui.controls import widgets
+from longtail.ui.markup import markdown_safe
+from longtail.ui.state import budget, receiving, url
+from longtail.wording.settings import for_page
+
+MOST_IN_A_LINK = 30
+"""Classes of a table. The address holds its every cell."""
+LIMITS = (1e-6, 1e12)
+_FIXED = ""
+
+
+def kinds(result: Result) -> None:
+    """No prices, those of the two errors, or a table."""
+    classes, asked = result.comparison.classes, url.request().cost
+    offered = {"errors": "A miss and a false alarm"} if result.sides else {}
+    if len(classes) <= MOST_IN_A_LINK:
+        offered["table"] = "A table of classes and actions"
+    chosen = "table" if isinstance(asked, PriceTable) else "errors" * (url.get("goal") == "cost")
+
+    def changed(kind: str | None) -> None:
+        if kind == "table":
+            _use_table(price_table_of(1 - np.eye(len(classes)), classes), len(classes))
+        else:
+            url.put(**_nothing_else() | {"cost": None, "goal": "cost" if kind else None})
+
+    with st.container(gap="xsmall"):
+        if offered:
+            widgets.pills(
+                "prices", "Prices for", offered, chosen if chosen in offered else None, changed
+            )
+        if "table" not in offered:
+            st.caption(
+                f"For more than {MOST_IN_A_LINK} classes, give a table to `longtail report --cost`."
+            )
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        if chosen == "errors":
+            of_errors(result)
+    with st.container(gap="xsmall"):
+        if isinstance(asked, PriceTable):
+            _grid(asked)
+            _table_upload(classes)
+            calibration()
+
+
+def _nothing_else() -> dict[str, url.Value]:
+    """What prices take the place of."""
+    return dict.fromkeys((*GOAL_PARAMETERS, "threshold", "metric", "shift"))
+
+
+def _use_table(table: PriceTable, classes: int) -> None:
+    two_sided = dict.fromkeys(("positive", "prevalence") if classes > 2 else ())
+    url.put(**_nothing_else(), **two_sided, cost=table.as_text())
+
+
+def of_errors(result: Result) -> None:
+    """They show what was asked, so that a price which was set aside can be put right."""
+    prices, details = url.request().cost, result.comparison.cases.details
+    if not isinstance(prices, ErrorPrices):
+        return
+    columns = details.numeric_names if details else []
+    for name, price in (("miss", prices.miss), ("alarm", prices.alarm)):
+        label = f"{name.capitalize()} cost"
+        by_row = price if isinstance(price, str) else _FIXED
+        with st.container(
+            horizontal=True, vertical_alignment="bottom", width="content", gap="xsmall"
+        ):
+            if columns or by_row:
+                options = {_FIXED: "Fixed"} | widgets.shortened([*columns, by_row])
+                widgets.menu(
+                    f"{name}.column",
+                    f"{label} by",
+                    options,
+                    by_row,
+                    widgets.setter(name),
+                    width=118,
+                )
+            if not isinstance(price, str):
+                widgets.number(name, label, price, LIMITS, 1, width=118)
+    if not isinstance(prices.review, str):
+        widgets.optional_number(
+            "review", "Review cost", prices.review, placeholder="None", width=118
+        )
+    if not prices.flat:
+        calibration()
+
+
+def calibration() -> None:
+    explanation = "The cheapest action is worked out from the probabilities, so they must be right."
+    widgets.toggle("calibrate", "Calibrate first", url.flag("calibrate"), help=explanation)
+
+
+def _grid(table: PriceTable) -> None:
+    """An editor holds its edits as changes from the table that it began with.
+
+    So it keeps that one, and the visitor's place in it, until the address moves on without it.
+    """
+    state = st.session_state
+    number, start, shown = state.get("prices.grid", (0, table, table))
+    if shown != table or f"prices.grid.{number}" not in state:
+        number, start = number + 1, table
+    state["prices.grid"], key = (number, start, table), f"prices.grid.{number}"
+
+    def edited() -> None:
+        cells = np.array(start.cells)
+        for row, changes in state[key]["edited_rows"].items():
+            for column, price in changes.items():
+                cells[int(row), int(column)] = np.nan if price is None else price
+        try:
+            new = replace(start, cells=tuple(map(tuple, cells.tolist())))
+        except InputError as error:
+            state["prices.fault"] = f"{error.message} The last good prices are in use."
+            url.put()
+        else:
+            state["prices.grid"] = number, start, PriceTable.from_text(new.as_text())
+            url.put(cost=new.as_text())
+
+    places = list(map(str, range(len(start.actions))))
+    frame = pd.DataFrame(start.cells, pd.Index(start.classes, name="True class"), places)
+    headings = {
+        place: st.column_config.NumberColumn(label, min_value=0, required=True, format="plain")
+        for place, label in zip(places, short_names(start.actions, 20), strict=True)
+    }
+    st.caption(
+        "Each cell is the price of an action (across) for a true class (down). Type over it."
+    )
+    st.data_editor(
+        frame,
+        key=key,
+        on_change=edited,
+        column_config=headings,
+        disabled=["_index"],
+        width="content",
+    )
+    _review_button(table)
+
+
+def _review_button(table: PriceTable) -> None:
+    if REVIEW in table.classes:
+        return
+    if REVIEW in table.actions and len(table.actions) > 2:
+        place = table.actions.index(REVIEW)
+        label, actions = "Remove review", table.actions[:place] + table.actions[place + 1 :]
+        cells = tuple(row[:place] + row[place + 1 :] for row in table.cells)
+    elif REVIEW not in table.actions:
+        cheap = min(price for row in table.cells for price in row if price) / 4
+        label, actions = "Add a review action", (*table.actions, REVIEW)
+        cells = tuple((*row, cheap) for row in table.cells)
+    else:
+        return
+    if any(map(any, cells)):
+        changed = {"cost": PriceTable(table.classes, actions, cells).as_text()}
+        st.button(
+            label, on_click=url.put, kwargs=changed, type="tertiary", icon=":material/person:"
+        )
+
+
+def _table_upload(classes: Sequence[str]) -> None:
+    state = st.session_state
+    round_ = state.setdefault("prices.round", 0)
+    key = f"prices.upload.{round_}"
+
+    def received() -> None:
+        state["prices.round"] = round_ + 1  # a new, empty box: the prices are in the grid
+        try:
+            for name, data in receiving.take(filter(None, [state[key]])):
+                with budget.turn_to_read():
+                    table = read_price_table(RawFile(name, data))
+                TablePricing(table, classes, np.arange(len(classes)))  # refuses other classes
+                if len(table.actions) > 2 * MOST_IN_A_LINK:
+                    raise InputError(
+                        f"{name} has more than {2 * MOST_IN_A_LINK} actions, the limit here."
+                    )
+                _use_table(table, len(classes))
+        except InputError as error:
+            state["prices.fault"] = error.message
+            url.put()
+
+    with st.container():
+        if fault := state.pop("prices.fault", None):
+            st.error(markdown_safe(for_page(fault)))
+    st.file_uploader("Or a file of prices, laid out the same way", key=key, on_change=received)

@@ -1,0 +1,220 @@
+"""What prices make a model do, what that costs, and when not to trust it."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+
+from longtail.analysis.decisions.pricing import ErrorPricing, TablePricing
+from longtail.analysis.evaluation import spending
+from longtail.analysis.evaluation.result import Result
+from longtail.analysis.evaluation.spending import COST
+from longtail.analysis.uncertainty.contenders import TIE
+from longtail.notes import Note
+from longtail.prices import Prices, PriceTable
+from longtail.text import count, listing, percent, quoted, shorten
+from longtail.wording.thresholds import outcome_phrase, shipping_sentence, threshold_text, whose_run
+from longtail.wording.verdict import EVERY_NAME, names_that
+
+FEW_PAYMENTS = 30
+WORTH_SAVING = 0.01
+"""A smaller share of the cost is not worth a warning, however sure it is."""
+
+
+def prices_text(prices: Prices) -> str:
+    """
+    >>> from longtail.prices import ErrorPrices
+    >>> prices_text(ErrorPrices("amount", 400, 25))
+    "'amount' a miss, 400 an alarm, 25 a review"
+    """
+    if isinstance(prices, PriceTable):
+        return f"a table of {len(prices.classes)} by {len(prices.actions)}"
+    each = {"miss": "a miss", "alarm": "an alarm", "review": "a review"}
+    return ", ".join(
+        f"'{shorten(price, 20)}' {each[name]}"
+        if isinstance(price, str)
+        else f"{price:g} {each[name]}"
+        for name, price in prices.given.items()
+    )
+
+
+def rule_sentence(result: Result, name: str) -> str:
+    """To follow a verdict: what the model's rule is, and what it does."""
+    if not result.request.acts_on_prices:
+        return shipping_sentence(result, name)
+    return f"{actions_sentence(result, name)} {saving_sentence(result, name)}".strip()
+
+
+def actions_sentence(result: Result, name: str) -> str:
+    assert result.pricing
+    who = f"{name}{whose_run(result)}"
+    if result.pricing.reviews:
+        reviewed = result.shipped_value(name, "reviewed_share")
+        errors = result.shipped_value(name, "unreviewed_error")
+        if np.isnan(errors):
+            return f"{who} sends every case to review."
+        if not reviewed:
+            return f"{who} sends no case to review, and gets {percent(errors)} wrong."
+        missed = spending.missed_share(result, name) if result.sides else np.nan
+        misses = "" if np.isnan(missed) else f", missing {percent(missed)} of the positives"
+        return (
+            f"{who} sends {percent(reviewed)} of cases to review, and gets {percent(errors)} of "
+            f"the rest wrong{misses}."
+        )
+    if result.tally(name):
+        return f"With {who} taking each case's cheapest action, {outcome_phrase(result, name)}."
+    if result.pricing.names_classes:
+        wrong = percent(1 - result.shipped_value(name, "accuracy"))
+        return f"Taking each case's cheapest action, {who} gets {wrong} wrong."
+    shares = spending.action_shares(result, name)
+    chosen = (f"{quoted([action])} for {percent(share)}" for action, share in shares.items())
+    return f"{who} chooses {listing(chosen)} of cases."
+
+
+def cuts_sentence(result: Result) -> str:
+    """With two sides, where the cheapest action changes."""
+    assert result.pricing and result.sides
+    found = spending.cuts(result)
+    if found is None:
+        return "Each case has its own prices, and so its own threshold."
+    (_, first), *later = found
+    if not later:
+        return f"At these prices, {quoted([first])} is cheapest whatever the score."
+    steps = listing(f"{quoted([action])} from {threshold_text(start)}" for start, action in later)
+    never = [action for action in result.pricing.queues if action not in (a for _, a in found)]
+    too_dear = f" {quoted(never)} is never the cheapest." if never else ""
+    return (
+        f"By the probability of {result.sides.positive_name}, choose {quoted([first])} below "
+        f"{threshold_text(later[0][0])}, then {steps}.{too_dear}"
+    )
+
+
+def saving_sentence(result: Result, name: str) -> str:
+    single = spending.single_threshold(result, name)
+    if single is None:
+        return ""
+    if not single.cost:
+        return "Its best single threshold costs nothing on these rows."
+    size, (low, high) = percent(abs(single.saving), 0), single.saving_interval
+    than = f"its best single threshold ({COST.show(single.cost)} a case)"
+    if abs(single.saving) < 0.005:
+        return f"That costs about the same as {than}."
+    if single.saving > 0 and low > 0:
+        return f"That saves {size} ({percent(low, 0)} to {percent(high, 0)}) over {than}."
+    if single.saving < 0 and high < 0:
+        return f"That costs {size} more than {than}."
+    way = "less" if single.saving > 0 else "more"
+    return f"That costs {size} {way} than {than}, which could be chance."
+
+
+def breakdown_sentence(result: Result, name: str) -> str:
+    table = spending.breakdown(result, name)
+    total, dearest = table["cost"].sum(), table.iloc[0]
+    who = f"{name}{whose_run(result)}"
+    if not total:
+        return f"{who} costs nothing on these rows."
+    action, constant = spending.best_constant(result, name)
+    return (
+        f"{who} costs {COST.show(total)} a case, against {COST.show(constant)} for always choosing "
+        f"{quoted([action])}. The largest part, {percent(dearest['cost'] / total, 0)}, is from "
+        f"choosing {quoted([dearest['action']])} for {count(dearest['rows'], 'row')} of "
+        f"{quoted([dearest['class']])}."
+    )
+
+
+def reviewed_caption(result: Result) -> str:
+    if not (result.pricing and result.pricing.reviews):
+        return ""
+    return "For accuracy, recall and the like, a case sent to review is neither right nor flagged."
+
+
+def price_warnings(result: Result) -> Iterator[Note]:
+    if result.pricing is None:
+        return
+    names = [name for name in result.names if result.has_rule(name)]
+    yield from _unanswered_classes(result)
+    yield from _unlike_prices(result)
+    yield from _worse_than_constant(result, names)
+    yield from _uncalibrated(result, names)
+    if result.request.flat_prices is None:
+        yield from _few_payments(result, names)
+
+
+def price_remarks(result: Result) -> Iterator[Note]:
+    if caption := reviewed_caption(result):
+        assert result.pricing
+        queues = names_that([f"'{each}'" for each in result.pricing.queues], "is", "are")
+        yield Note("review_queue", f"{queues} no class, and so counted as review. {caption}")
+
+
+def _unanswered_classes(result: Result) -> Iterator[Note]:
+    """A misspelt class in the header would otherwise pass for a review queue."""
+    pricing = result.pricing
+    if not isinstance(pricing, TablePricing) or not pricing.names_classes:
+        return
+    if lacking := [name for name in pricing.classes if name not in pricing.actions]:
+        text = (
+            f"The prices have no column for {quoted(lacking, last='or')}, so no model answers that."
+        )
+        if pricing.queues:
+            text += f" Check the spelling of {quoted(pricing.queues)}, which counts as review."
+        yield Note("class_without_action", text, "warning")
+
+
+def _unlike_prices(result: Result) -> Iterator[Note]:
+    pricing, comparison = result.pricing, result.comparison
+    if not isinstance(pricing, ErrorPricing) or not comparison.paired:
+        return
+    for column in pricing.prices.columns:
+        first, *others = (pricing.of_rows(column, run.test.cases) for run in comparison.runs)
+        if not all(np.allclose(first, other, rtol=1e-3, atol=0.01) for other in others):
+            text = (
+                f"The files give the same rows different values of {quoted([column])}, so their "
+                "costs cannot be compared."
+            )
+            yield Note("prices_differ", text, "warning")
+
+
+def _worse_than_constant(result: Result, names: list[str]) -> Iterator[Note]:
+    alike = defaultdict(list)
+    for name in names:
+        action, constant = spending.best_constant(result, name)
+        cost = result.value(name, COST)
+        if cost >= constant * (1 - TIE):
+            level = cost <= constant * (1 + TIE)
+            alike[level, action, COST.show(constant)].append(f"{name} ({COST.show(cost)})")
+    for (level, action, shown), those in alike.items():
+        text = (
+            f"{names_that(those, 'is', 'are', EVERY_NAME)} {'no better' if level else 'worse'} "
+            f"than no model: always choosing {quoted([action])} costs {shown} a case."
+        )
+        yield Note("worse_than_constant", text, "warning")
+
+
+def _uncalibrated(result: Result, names: list[str]) -> Iterator[Note]:
+    others = {name: other for name in names if (other := spending.calibrated(result, name))}
+    gains = [
+        f"{name} from {COST.show(result.value(name, COST))} to about {COST.show(other.cost)}"
+        for name, other in others.items()
+        if other.saving_interval[1] < 0 and not other.saving > -WORTH_SAVING
+    ]
+    if not gains:
+        return
+    text = (
+        "These prices trust the probabilities, and `--calibrate` would clearly lower the cost: of "
+        f"{listing(gains, EVERY_NAME)}."
+    )
+    cheapest = min(others, key=lambda name: others[name].cost)
+    if len(others) == len(names) and cheapest not in result.ranking(COST).leaders:
+        text += f" {cheapest} would then be the cheapest."
+    yield Note("calibration_lowers_cost", text, "warning")
+
+
+def _few_payments(result: Result, names: list[str]) -> Iterator[Note]:
+    if shaky := [name for name in names if spending.paying_rows(result, name) < FEW_PAYMENTS]:
+        whose = "" if shaky == result.names else f" of {listing(shaky, EVERY_NAME)}"
+        text = (
+            f"A few dear rows decide the cost{whose}, and new data may hold dearer ones. So "
+            "intervals, leads and savings on cost may be too confident."
+        )
+        yield Note("cost_rests_on_few_rows", text, "warning")

@@ -1,0 +1,108 @@
+"""Whether the rule that would ship holds in every segment."""
+
+from collections.abc import Iterator
+
+from longtail.analysis.evaluation.result import Result
+from longtail.analysis.evaluation.segmenting import FEWEST_ROWS, MOST_SEGMENTS
+from longtail.analysis.evaluation.segments import FEWEST_TO_JUDGE, Check, check_segments
+from longtail.notes import Note
+from longtail.text import count, listing, percent, percent_beside, quoted, shorten
+from longtail.wording.thresholds import whose_run
+
+_ROWS_BEHIND = {
+    "recall": "positives",
+    "recall_with_review": "positives",
+    "unreviewed_error": "unreviewed cases",
+    "specificity": "negatives",
+    "precision": "flagged cases",
+}
+
+
+def segment_name(column: str, value: str) -> str:
+    return f"{shorten(column, 30)} {quoted([value])}"
+
+
+def segments_sentence(result: Result, name: str, check: Check) -> str:
+    who, metric = f"{name}{whose_run(result)}", check.judged_by
+    if metric is None:
+        return f"The actions of {who} are no classes, so only its cost is shown for each segment."
+    if found := _shortfall(result, name, check):
+        return found
+    overall, small = check.overall.value(metric), len(check.those("too small to judge"))
+    if small == check.count:
+        return f"Every segment is too small to judge the {metric.phrase} of {who}."
+    those = "no segment that is large enough to judge" if small else "no segment"
+    goal = result.request.goal
+    if goal and goal.requires and not goal.missed_by(overall):
+        return f"With {who}, {those} clearly misses the goal of {goal}."
+    if goal and goal.requires:
+        return (
+            f"{who} misses the goal overall, with a {metric.phrase} of "
+            f"{percent_beside(overall, goal.target)}, and {those} is clearly worse than that."
+        )
+    usual = f"the overall {metric.phrase} of {percent(overall)}"
+    return f"With {who}, {those} is clearly worse than {usual}."
+
+
+def _shortfall(result: Result, name: str, check: Check) -> str:
+    metric, short = check.judged_by, check.those("clearly short")
+    if metric is None or not short:
+        return ""
+    short.sort(key=lambda each: metric.direction * each[2].value(metric))
+    places = listing(
+        f"{percent(segment.value(metric))} in {segment_name(column, value)}"
+        for column, value, segment in short
+    )
+    who, some = f"{name}{whose_run(result)}", count(len(short), "segment")
+    fails = "does clearly worse"
+    if check.target is not None:
+        fails = f"clearly misses the goal of {result.request.goal}"
+    return (
+        f"{who} {fails} in {some} of {check.count}. Its {metric.phrase} is "
+        f"{percent(check.overall.value(metric))} overall, but {places}."
+    )
+
+
+def small_sentence(check: Check) -> str:
+    small = check.those("too small to judge")
+    if not small or check.judged_by is None:
+        return ""
+    rows = _ROWS_BEHIND.get(check.judged_by.id, "rows")
+    names = listing((segment_name(column, value) for column, value, _ in small), 8)
+    return f"Too small to judge, with under {FEWEST_TO_JUDGE} independent {rows}: {names}."
+
+
+def method_sentence(result: Result, name: str, check: Check) -> str:
+    sentences = [
+        "One rule is scored in every segment. Intervals are 95%, each alone, and a shortfall is "
+        "called clear only after allowing for the number of segments."
+    ]
+    if result.rule(name).cross_fitted:
+        sentences.append(
+            "It is the rule that ships, on the rows that it was chosen on, so its overall figures "
+            "differ a little from the cross-fitted ones."
+        )
+    sentences += [
+        f"Of {quoted([cut.column])}, {quoted(cut.pooled)} are pooled, having under {FEWEST_ROWS} "
+        f"rows or being past the limit of {MOST_SEGMENTS} segments."
+        for cut, _ in check.columns
+        if cut.pooled
+    ]
+    return " ".join(sentences)
+
+
+def segment_notes(result: Result) -> Iterator[Note]:
+    """Of the model that would ship. A test of every model would raise more false warnings."""
+    if not result.request.by:
+        return
+    name = result.shipping
+    if (check := check_segments(result, name)) is None:
+        text = f"{name} has raw scores, so its segments need `--threshold` or a goal."
+        yield Note("segments_unchecked", text, "warning")
+        return
+    if found := _shortfall(result, name, check):
+        yield Note(
+            "segment_short" if check.target is None else "segment_misses_goal", found, "warning"
+        )
+    if small := small_sentence(check):
+        yield Note("segments_too_small", small)
