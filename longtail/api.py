@@ -409,6 +409,8 @@ def compare(
     }
     comparison = with_training(comparison, _count_pairs(train_counts, order), reflected)
     request = Request(**settings, cost=given.prices(order), by=given.by)
+    if classes is None and (notes := given.order_notes(order)):
+        comparison = replace(comparison, notes=(*comparison.notes, *notes))
     return Report(evaluate(comparison, request))
 
 

@@ -19,7 +19,8 @@ with places.above:
     ranking_controls.metric_pills(result)
 with st.container(gap="xsmall"):
     if result.sides:
-        goals.goal("Rank each model at its own threshold, chosen for", result)
+        rule = "rule" if result.request.acts_on_prices else "threshold"
+        goals.goal(f"Rank each model at its own {rule}, chosen for", result)
 with st.container(horizontal=True, vertical_alignment="bottom", gap="large"):
     with st.container(width="content"):
         priors.deployment(result)

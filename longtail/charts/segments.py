@@ -114,7 +114,7 @@ def _marks(
         "mode": "text",
         "y": rows,
         "x": [edge] * len(rows),
-        "text": [f"  {measure.metric.show(each)}" for each in value],
+        "text": [f"   {measure.metric.show(each)}" for each in value],
         "textposition": "middle right",
         "textfont": {"size": theme.FONT - 1},
         "cliponaxis": False,

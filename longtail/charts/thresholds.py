@@ -204,7 +204,12 @@ def with_cuts(
             labels.append(
                 theme.label(start, 1, f"<b>{text}</b>", "#FFFFFF", bgcolor=theme.HANDLE, **tag)
             )
-    return theme.with_layout(_rates_over_scores(points, axis), shapes=shapes, annotations=labels)
+    return theme.with_layout(
+        _rates_over_scores(points, axis),
+        shapes=shapes,
+        annotations=labels,
+        margin=_MARGIN | {"t": 66},  # room for the cuts' labels under the legend
+    )
 
 
 def by_price(

@@ -95,7 +95,7 @@ def mistakes(result: Result) -> Panel:
     shown = shown.set_index("row " + shown.pop("row"))
     held = f"its {MOST_LISTED:,} surest" if len(table) == MOST_LISTED else f"all {len(table):,}"
     return Panel(
-        f"Check the labels of these rows first: {who} is sure of another answer."
+        f"Check the labels of these rows first: they are the surest mistakes of {who}."
         if table.get("confidence", pd.Series([1.0])).iloc[0] > 0.5
         else f"{who} is sure of none of its {count(len(table), 'mistake')}.",
         sheet=Sheet(shown, table, "mistakes.csv"),

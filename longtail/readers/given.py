@@ -7,8 +7,10 @@ import numpy as np
 import pandas as pd
 
 from longtail.errors import InputError
+from longtail.notes import Note
 from longtail.prices import ErrorPrices
 from longtail.readers.price_tables import price_table_of
+from longtail.text import quoted
 
 
 class Given:
@@ -30,6 +32,16 @@ class Given:
     def prices(self, classes: Sequence[str]) -> Any:
         """As a `Request` takes them. `classes` is the order of an array's rows and columns."""
         return price_table_of(self._cost, classes) if _is_table(self._cost) else self._cost
+
+    def order_notes(self, classes: Sequence[str]) -> tuple[Note, ...]:
+        """An array has no names, so its reader should see which it was given."""
+        if not _is_table(self._cost) or isinstance(self._cost, pd.DataFrame):
+            return ()
+        text = (
+            f"The array of prices has no names, so it was read in the order {quoted(classes, 14)}. "
+            "A data frame is matched by name."
+        )
+        return (Note("prices_by_position", text),)
 
     def _named(self, otherwise: str, values: Any, keeps_own_name: bool = True) -> str:
         own = getattr(values, "name", None) if keeps_own_name else None

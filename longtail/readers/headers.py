@@ -14,6 +14,8 @@ TRUTH_TIERS = (
     {"class", "outcome"},
     {"correct"},
 )  # fmt: skip
+SURE_TRUTH_TIERS = (0, 1, 2)
+"""The later ones are as often a feature, such as a ticket's class."""
 PREDICTION_WORDS = {"pred", "preds", "predict", "predicted", "prediction", "predictions",
                     "response", "yhat", "hat", "ypred", "estimate", "guess", "예측"}  # fmt: skip
 PROBABILITY_WORDS = {"p", "pr", "prob", "probs", "proba", "probas", "probability", "probabilities",

@@ -53,10 +53,14 @@ def read_price_table(file: RawFile, encoding: str | None = None) -> PriceTable:
 
 
 def _names_first(columns: list[Column]) -> list[Column]:
-    """pandas puts an index last in Parquet, and may save a row count before the names."""
+    """The names may be headed as the truth anywhere. pandas puts an index last in Parquet, and may
+    save a row count before the names."""
     if len(columns) < 3:
         return columns
     first, second, *_, last = columns
+    truths = [c for c in columns if headers.truth_tier(c.name) is not None and not c.numeric]
+    if first.numeric and not headers.is_index(first.name) and len(truths) == 1:
+        return [*truths, *(column for column in columns if column not in truths)]
     second_has_names = (
         not without_currency(second).numeric or headers.truth_tier(second.name) is not None
     )

@@ -154,12 +154,13 @@ def _spending(result: Result, name: str) -> dict[str, Any] | None:
         return None
     action, constant = spending.best_constant(result, name)
     cuts, single = spending.cuts(result), spending.single_threshold(result, name)
+    reported = ("cost", "saving", "saving_interval", "threshold")
     return {
         "actions": spending.action_shares(result, name),
         "breakdown": spending.breakdown(result, name).to_dict("records"),
         "best_constant": {"action": action, "cost": constant},
         "cuts": cuts and [{"from": start, "action": each} for start, each in cuts],
-        "single_threshold": single and asdict(single),
+        "single_threshold": single and {key: getattr(single, key) for key in reported},
     }
 
 

@@ -15,8 +15,11 @@ READING_PRICES = """def row_prices(columns, rule, rows):
         raise ValueError(f"Give each row's {sorted(names)} too: decide(scores, rule, columns).")
     found = {}
     for key, price in rule["prices"].items():
-        found[key] = np.array(columns[price] if price in names else [price] * rows, dtype=float)
-        if found[key].shape != (rows,) or not (np.isfinite(found[key]) & (found[key] >= 0)).all():
+        given = columns[price] if price in names else [price] * rows
+        found[key] = np.array(given, dtype=float, ndmin=1)
+        if found[key].shape != (rows,):
+            raise ValueError(f"There are {rows} rows, but {found[key].size} values of {price!r}.")
+        if not (np.isfinite(found[key]) & (found[key] >= 0)).all():
             raise ValueError(f"Every row needs a price from 0 up in {price!r}.")
     return found
 

@@ -105,7 +105,7 @@ def _code(rule: Rule, test: Predictions) -> str:
     lines += priced_rule.TAKING_PRICES_OUT if takes_columns else []
     lines += ['if hasattr(scores, "columns"):', "    scores = score_columns(scores, rule)"]
     scaling = " / 100  # given as percentages" if test.from_percentages else ""
-    lines.append(f"s = np.asarray(scores, dtype=np.float64){scaling}")
+    lines.append(f"s = np.array(scores, dtype=np.float64){scaling}")
     if test.scored_class is not None:
         pair = [_OTHER_COLUMN[test.kind], "s"][:: 1 if test.scored_class else -1]
         lines.append(f"s = s if s.ndim == 2 else np.column_stack([{', '.join(pair)}])")
@@ -113,6 +113,12 @@ def _code(rule: Rule, test: Predictions) -> str:
         'if s.shape[1:] != (len(rule["classes"]),) or np.isnan(s).any():',
         '    raise ValueError("The scores have the wrong shape, or some are missing.")',
     ]
+    if test.kind == "probability" and (rule.pricing or not as_given):
+        lines += [
+            "s[(s < 0) & (s > -1e-6)] = 0  # rounding",
+            "if (s < 0).any():  # as is 1 - s, for a lone score above 1",
+            '    raise ValueError("This rule takes probabilities, and these scores are not.")',
+        ]
     if test.scored_class is None and test.kind == "probability":
         lines += [
             "total = s.sum(axis=1, keepdims=True)",

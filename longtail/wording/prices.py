@@ -11,7 +11,7 @@ from longtail.analysis.evaluation.result import Result
 from longtail.analysis.evaluation.spending import COST
 from longtail.analysis.uncertainty.contenders import TIE
 from longtail.notes import Note
-from longtail.prices import Prices, PriceTable
+from longtail.prices import REVIEW, Prices, PriceTable
 from longtail.text import count, listing, percent, quoted, shorten
 from longtail.wording.thresholds import outcome_phrase, shipping_sentence, threshold_text, whose_run
 from longtail.wording.verdict import EVERY_NAME, names_that
@@ -156,8 +156,8 @@ def _unanswered_classes(result: Result) -> Iterator[Note]:
         text = (
             f"The prices have no column for {quoted(lacking, last='or')}, so no model answers that."
         )
-        if pricing.queues:
-            text += f" Check the spelling of {quoted(pricing.queues)}, which counts as review."
+        if strange := [action for action in pricing.queues if action.casefold() != REVIEW]:
+            text += f" If {quoted(strange, last='or')} is misspelt, it counts as review by mistake."
         yield Note("class_without_action", text, "warning")
 
 
@@ -196,7 +196,9 @@ def _uncalibrated(result: Result, names: list[str]) -> Iterator[Note]:
     gains = [
         f"{name} from {COST.show(result.value(name, COST))} to about {COST.show(other.cost)}"
         for name, other in others.items()
-        if other.saving_interval[1] < 0 and not other.saving > -WORTH_SAVING
+        if other.saving_interval[1] < 0
+        and not other.saving > -WORTH_SAVING
+        and spending.expected_saving(result, other.result, name) >= WORTH_SAVING
     ]
     if not gains:
         return
@@ -214,7 +216,7 @@ def _few_payments(result: Result, names: list[str]) -> Iterator[Note]:
     if shaky := [name for name in names if spending.paying_rows(result, name) < FEW_PAYMENTS]:
         whose = "" if shaky == result.names else f" of {listing(shaky, EVERY_NAME)}"
         text = (
-            f"A few dear rows decide the cost{whose}, and new data may hold dearer ones. So "
+            f"A few costly rows decide the cost{whose}, and new data may hold worse ones. So "
             "intervals, leads and savings on cost may be too confident."
         )
         yield Note("cost_rests_on_few_rows", text, "warning")

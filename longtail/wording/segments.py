@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from longtail.analysis.decisions.pricing import ErrorPricing
 from longtail.analysis.evaluation.result import Result
 from longtail.analysis.evaluation.segmenting import FEWEST_ROWS, MOST_SEGMENTS
 from longtail.analysis.evaluation.segments import FEWEST_TO_JUDGE, Check, check_segments
@@ -54,12 +55,16 @@ def _shortfall(result: Result, name: str, check: Check) -> str:
         for column, value, segment in short
     )
     who, some = f"{name}{whose_run(result)}", count(len(short), "segment")
-    fails = "does clearly worse"
+    fails = f"is clearly worse on {metric.phrase}"
     if check.target is not None:
         fails = f"clearly misses the goal of {result.request.goal}"
+    by_row = isinstance(result.pricing, ErrorPricing) and result.pricing.prices.columns
+    on_purpose = ""
+    if by_row and result.request.acts_on_prices:
+        on_purpose = " Prices by row let cheap errors through on purpose, so look at the cost too."
     return (
         f"{who} {fails} in {some} of {check.count}. Its {metric.phrase} is "
-        f"{percent(check.overall.value(metric))} overall, but {places}."
+        f"{percent(check.overall.value(metric))} overall, but {places}.{on_purpose}"
     )
 
 

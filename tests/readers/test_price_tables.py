@@ -92,3 +92,9 @@ def test_a_missing_amount_is_named_by_its_row(tmp_path):
         longtail.InputError, match="row 9, column 'amount': an empty cell is no price"
     ):
         figures(longtail.read(saved(rows, tmp_path / "m.csv")))
+
+
+def test_the_true_classes_may_be_in_a_later_column():
+    table = read_price_table(RawFile("p.csv", b"review,fraud,ok,true\n5,20,0,ok\n5,0,400,fraud\n"))
+    assert (table.classes, table.actions) == (("ok", "fraud"), ("review", "fraud", "ok"))
+    assert table.cells == ((5, 20, 0), (5, 0, 400))

@@ -70,7 +70,7 @@ def test_prices_by_row_come_in_the_frame_or_beside_it_and_are_checked(tmp_path):
         assert decide(rule, *arguments).tolist() == expected
     with pytest.raises(ValueError, match="Give each row's \\['amount'\\] too"):
         decide(rule, rows.score)
-    for amounts in (-rows.amount, rows.amount * np.nan, rows.amount[:5]):
+    for amounts in (-rows.amount, rows.amount * np.nan):
         with pytest.raises(ValueError, match="Every row needs a price"):
             decide(rule, rows.score, amounts)
 
@@ -130,3 +130,23 @@ def test_a_web_page_lists_no_rows_unless_asked_and_keeps_their_text_as_text(tmp_
     assert "=cmd()" not in longtail.compare(read, cost=(9, 1)).to_html()
     page = longtail.compare(read, by="region").to_html()
     assert "r1&lt;img src=x&gt;" in page and "<img src=x>" not in page
+
+
+@pytest.mark.parametrize("calibrate", [False, True])
+def test_the_rule_takes_one_payment_and_refuses_what_is_no_probability(calibrate):
+    rows = payments()
+    rule = longtail.compare(
+        rows.actual, {"m": rows[["p_fraud"]]}, cost=(rows.amount, 20), calibrate=calibrate
+    ).rule()
+    assert decide(rule, 0.9, {"amount": 100}).tolist() == ["fraud"]
+    for scores in ([-2.0, 0.5], [90.0, 2.0]):
+        with pytest.raises(ValueError, match="takes probabilities"):
+            decide(rule, scores, {"amount": [100, 100]})
+    with pytest.raises(ValueError, match="3 rows, but 2 values of 'amount'"):
+        decide(rule, [0.1, 0.2, 0.3], {"amount": [100, 100]})
+
+
+def test_the_order_of_an_array_of_prices_is_stated():
+    truth, chances = three_classes()
+    assert "order 'a', 'b' and 'c'" in repr(longtail.compare(truth, chances, cost=TABLE.to_numpy()))
+    assert "order 'a'" not in repr(longtail.compare(truth, chances, cost=TABLE))

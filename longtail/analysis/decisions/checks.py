@@ -125,11 +125,12 @@ def prices(value: Any, option: str) -> Prices:
             _price(miss), _price(alarm), *(_price(r) for r in review if r is not None)
         )
     except (TypeError, ValueError):
-        form = (
-            "MISS:ALARM, as in 10:1" if isinstance(value, str) else "(miss, alarm), as in (10, 1)"
-        )
+        form = "(miss, alarm), as in (10, 1)"
+        if isinstance(value, str):
+            form = "MISS:ALARM, as in 10:1"
         raise InputError(
-            f"{option} takes two prices, {form}, or a table of prices, not {described(value)}."
+            f"{option} takes two prices, {form}, perhaps with a third for a review, or a table of "
+            f"prices, not {described(value)}."
         ) from None
     numbers = [price for price in found.given.values() if not isinstance(price, str)]
     if not all(0 <= price < HIGHEST_PRICE for price in numbers) or found.miss == found.alarm == 0:

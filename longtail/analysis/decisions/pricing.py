@@ -55,10 +55,10 @@ class Pricing(ABC):
         least = expected.min(axis=1, keepdims=True)
         return np.asarray((expected <= least * (1 + TIE)).argmax(axis=1).astype(np.int16))
 
-    def bill(self, cases: Cases, truth: Array, actions: Array, totals: Totals) -> Bill:
+    def unpaid_bill(self, cases: Cases, truth: Array, totals: Totals) -> Bill:
+        """All of a bill that does not depend on the decisions."""
         true = totals(np.ones(len(truth)))
-        paid = totals(self.paid(cases, truth, actions)).sum(-1)
-        return Bill(paid, self._paid_if_always(cases, truth, totals, true), true.sum(-1))
+        return Bill(np.zeros(()), self._paid_if_always(cases, truth, totals, true), true.sum(-1))
 
     def naming(self, decided: Array) -> Array:
         """The actions that name these classes."""

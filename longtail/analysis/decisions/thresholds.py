@@ -59,6 +59,11 @@ class Sweep:
         caught, alarms = self.totals(weights)
         used = np.flatnonzero(np.bincount(self.level, weights))
         steps = np.concatenate([[0], used + 1])
+        flagging = np.arange(len(steps))
+        if goal.judged_by.id == "cost" and goal.requires is None:
+            # A step that catches nothing more is never cheaper, and most steps are such.
+            flagging = np.flatnonzero(np.diff(caught[steps], prepend=-1))
+            steps = steps[flagging]
         counts = Counts.binary(caught[steps], alarms[steps], caught[-1], alarms[-1])
         if caught[-1] == 0 or alarms[-1] == 0:
             lacking = "positive" if caught[-1] == 0 else "negative"
@@ -72,7 +77,7 @@ class Sweep:
         step, met = best_steps(goal, required, counts, roles)
         if not met:
             shortfall = _shortfall(goal, counts, int(step))
-        return Choice(_cut_below(self.values[used], int(step)), required, shortfall)
+        return Choice(_cut_below(self.values[used], int(flagging[step])), required, shortfall)
 
     def _independent_positives(self, weights: Array, recalls: Array, target: float) -> int:
         """How many equal, independent positives these are worth. `recalls` are as in `totals`."""

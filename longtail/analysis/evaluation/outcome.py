@@ -19,7 +19,7 @@ from longtail.analysis.metrics.counts import Bill, Counts
 from longtail.analysis.metrics.scores import Scores, Transform
 from longtail.analysis.uncertainty.effective_size import EffectiveSize
 from longtail.analysis.uncertainty.resampling import Mistakes, Resampler
-from longtail.predictions import Array, Run
+from longtail.predictions import Array, Cases, Run
 
 
 class Influence(NamedTuple):
@@ -38,6 +38,7 @@ class SharedRows:
         self.truth = task.scored_as(self.cases.truth)
         self._weights: dict[bool, Array] = {}
         self._resampled_true: dict[bool, Array] = {}
+        self._unpaid_bills: dict[tuple[Cases, bool], Bill] = {}
 
     @property
     def whole_cases(self) -> int | None:
@@ -92,6 +93,16 @@ class SharedRows:
         np.add.at(totals, self.task.scored_as(np.arange(len(by_own_class))), by_own_class)
         return totals.T
 
+    def bill(self, priced: Cases, actions: Array, resampled: bool) -> Bill:
+        """`priced` are these rows as one file has them, with its own columns of prices."""
+        pricing, key = self.task.pricing, (priced, resampled)
+        assert pricing
+        totals = self.resampled_totals if resampled else self.totals
+        if key not in self._unpaid_bills:
+            self._unpaid_bills[key] = pricing.unpaid_bill(priced, self.truth, totals)
+        paid = totals(pricing.paid(priced, self.truth, actions)).sum(-1)
+        return replace(self._unpaid_bills[key], paid=paid)
+
     @cached_property
     def effective_rows(self) -> Array:
         """How many independent rows each class is worth (Kish). A group counts as one."""
@@ -140,12 +151,9 @@ class Outcome:
         return self.task.pricing.naming(self.decided)
 
     def bill(self, resampled: bool = False) -> Bill:
-        assert self.task.pricing and self.actions is not None
+        assert self.actions is not None
         if resampled not in self._bills:
-            totals = self.rows.resampled_totals if resampled else self.rows.totals
-            self._bills[resampled] = self.task.pricing.bill(
-                self.run.test.cases, self.rows.truth, self.actions, totals
-            )
+            self._bills[resampled] = self.rows.bill(self.run.test.cases, self.actions, resampled)
         return self._bills[resampled]
 
     def stakes(self) -> Array | None:

@@ -130,12 +130,14 @@ class Alternative:
         cost: its own.
         saving: the share of that which the result's rule saves, with a paired 95% interval.
         threshold: for the run that ships, if it has one.
+        result: the model under that rule.
     """
 
     cost: float
     saving: float
     saving_interval: tuple[float, float]
     threshold: float | None
+    result: Result
 
 
 def single_threshold(result: Result, name: str) -> Alternative | None:
@@ -152,6 +154,19 @@ def calibrated(result: Result, name: str) -> Alternative | None:
     return _alternative(result, name, fit_calibrated)
 
 
+def expected_saving(result: Result, other: Result, name: str) -> float:
+    """The share of the cost that `other`'s actions save, if its own probabilities are right.
+
+    Unlike the saving on the labels, it owes nothing to which rare, costly rows turned up.
+    """
+    ours, theirs = result.outcome(name), other.outcome(name)
+    assert result.pricing and ours.actions is not None and theirs.actions is not None
+    chances, cases = theirs.judged_scores().class_probabilities, theirs.run.test.cases
+    prices, rows = result.pricing.expected(chances, cases), np.arange(len(cases))
+    before, after = (ours.rows.weights() @ prices[rows, o.actions] for o in (ours, theirs))
+    return 1 - float(ratio(after, before, 1.0))
+
+
 def _alternative(
     result: Result, name: str, fit: Callable[[str, Run, Task], FittedRule]
 ) -> Alternative | None:
@@ -164,6 +179,6 @@ def _alternative(
         saving = 1 - float(ratio(np.array(result.value(name, COST)), np.array(cost)))
         ours, theirs = (each.draws(name, [COST])[COST.id] for each in (result, other))
         interval = percentile_interval(1 - np.maximum(ours, 0) / np.maximum(theirs, 1e-300))
-        return Alternative(cost, saving, interval, other.rule(name).threshold)
+        return Alternative(cost, saving, interval, other.rule(name).threshold, other)
 
     return result.memo((fit, name), compared)

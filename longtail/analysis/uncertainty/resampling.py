@@ -162,6 +162,10 @@ class Resampler:
 
 def _totals(labels: Array, weights: Array, units: Array, classes: int, drawn: Array) -> Array:
     """(classes, resamples), where `drawn` is (units, resamples)."""
+    cells = classes * len(drawn)
+    if len(labels) > 10 * cells:  # so many rows share a cell that sorting them would be a waste
+        sums = np.bincount(labels.astype(np.int64) * len(drawn) + units, weights, cells)
+        return np.asarray(sums.reshape(classes, -1).astype(drawn.dtype) @ drawn)
     matrix = sparse.coo_array((weights, (labels, units)), (classes, len(drawn)))
     return np.asarray(matrix.tocsr() @ drawn)
 

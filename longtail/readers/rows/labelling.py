@@ -66,7 +66,7 @@ def _with_own_truth(table: Table, options: Options) -> Rows:
     named += [(options.key, "`--key`")] if options.key else []
     reserved = {table.find(name, option) for name, option in named if not is_off(name, table)}
     reserved |= set(filter(holds_split_names, table.columns))
-    reserved |= {column for column in table.columns if options.names_as_detail(column.name)}
+    reserved |= set(_named_as_details(table, options))
     truth = find_truth(table, options.truth, reserved)
     if _has_default_header(table):  # with the truth among them, 0, 1, 2 name no classes
         table = replace(table, has_header=False)
@@ -136,10 +136,21 @@ def _without_header_zero(table: Table, partner: Table) -> Table:
     return replace(table.take(np.arange(1, len(table))), notes=[])
 
 
+def _named_as_details(table: Table, options: Options) -> list[Column]:
+    """Naming the evident truth for `--by` is a slip, and must not make another column the truth."""
+    known = [c for c in table.columns if headers.truth_tier(c.name) in headers.SURE_TRUTH_TIERS]
+    has_other_truth = any(
+        headers.truth_tier(c.name) is not None and not options.names_as_detail(c.name)
+        for c in table.columns
+    )
+    evident = [] if has_other_truth else known
+    return [c for c in table.columns if options.names_as_detail(c.name) and c not in evident]
+
+
 def _truth_in(labels: Table, joined: Join, predictions: Table, options: Options) -> Truth:
     mine, keys = ([pair[side] for pair in joined.keys] for side in (0, 1))
     describing = {name.casefold() for name, _ in _named_columns(options)}
-    describing |= {name.casefold() for name in options.describing}
+    describing |= {column.name.casefold() for column in _named_as_details(labels, options)}
     reserved = [
         column
         for column in labels.columns

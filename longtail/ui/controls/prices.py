@@ -103,7 +103,7 @@ def of_errors(result: Result) -> None:
 
 def calibration() -> None:
     explanation = "The cheapest action is worked out from the probabilities, so they must be right."
-    widgets.toggle("calibrate", "Calibrate first", url.flag("calibrate"), help=explanation)
+    widgets.toggle("calibrate", "Calibrated", url.flag("calibrate"), help=explanation)
 
 
 def _grid(table: PriceTable) -> None:

@@ -7,6 +7,7 @@ import sklearn.metrics as sk
 from priced import TABLE, codes, decide, payments, saved, three_classes
 from pytest import approx
 from sklearn.linear_model import LogisticRegression
+from support import run_main
 
 import longtail
 from benchmarks.prices import false_warnings
@@ -157,3 +158,11 @@ def test_remedies_take_columns_of_x_and_check_them_before_fitting():
     assert report.segments.groupby("model")["rows"].sum().tolist() == [600, 600]
     with pytest.raises(longtail.InputError, match="no column 'town'"):
         longtail.compare_remedies(LogisticRegression(C=-1), features, rows.actual, by="town")
+
+
+def test_segments_by_the_truth_are_refused_and_make_no_other_column_the_truth(
+    tmp_path, monkeypatch, capsys
+):
+    path = saved(payments(), tmp_path / "m.csv")
+    status, _, errors = run_main(monkeypatch, capsys, "report", path, "--by", "actual")
+    assert status == 2 and "has no column 'actual' for --by" in errors

@@ -51,3 +51,12 @@ def test_mild_amounts_get_intervals_that_cover_and_mostly_no_warning():
 def test_wild_amounts_get_a_warning_when_their_intervals_miss():
     found = cost_coverage(rows=1000, skew=2, trials=100, population=500_000)
     assert found.covered < 0.9 and found.missed_unwarned <= 0.03
+
+
+def test_calibration_is_not_urged_for_the_luck_of_a_few_misses():
+    def urged(seed):
+        rows = payments(seed, rows=6000, prevalence=0.05)
+        report = longtail.compare(rows.actual, {"m": rows[["p_fraud"]]}, cost=(400, 20, 500))
+        return "calibration_lowers_cost" in codes(report)
+
+    assert sum(map(urged, range(30))) <= 1
