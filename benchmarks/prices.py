@@ -16,6 +16,7 @@ from longtail.wording.prices import FEW_PAYMENTS
 from longtail.wording.segments import segment_notes
 
 PRICED = "longtail.compare(longtail.read(*paths), cost='amount:100', by='region').to_dict()"
+IMPORTS = "import longtail.api, scipy.optimize"  # calibration imports that on first use
 PREVALENCE, ALARM, SEGMENTS = 0.05, 100, 20
 
 
@@ -76,8 +77,10 @@ def measure(scratch: Path) -> Iterator[Row]:
     million["actual"] = million["actual"].map({0: "ok", 1: "fraud"})
     million["region"] = "region " + million["region"].astype(str)
     million.to_csv(path, index_label="id")
-    priced, plain = (run(work, path, tries=5)[0] for work in (PRICED, REPORT))
+    priced, plain = (run(work, path, imports=IMPORTS, tries=5)[0] for work in (PRICED, REPORT))
     yield within("A million rows with row prices and 20 segments", priced, plain, 2)
+    first_time = run(PRICED, path, tries=5)[0]
+    yield within("The same, counting the import of SciPy's optimiser", first_time, plain, 2)
 
     for skew in (0.5, 1, 2):
         for rows in (2000, 20_000):

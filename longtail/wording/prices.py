@@ -196,9 +196,9 @@ def _uncalibrated(result: Result, names: list[str]) -> Iterator[Note]:
     gains = [
         f"{name} from {COST.show(result.value(name, COST))} to about {COST.show(other.cost)}"
         for name, other in others.items()
-        if other.saving_interval[1] < 0
-        and not other.saving > -WORTH_SAVING
-        and spending.expected_saving(result, other.result, name) >= WORTH_SAVING
+        if not other.saving > -WORTH_SAVING
+        and other.expected_gain >= WORTH_SAVING
+        and other.saving_interval[1] < 0
     ]
     if not gains:
         return

@@ -45,19 +45,20 @@ class Sweep:
         descending, self.level = np.unique(-score, return_inverse=True)
         self.values = -descending
         self.is_positive, self.groups, self.sampled = is_positive.astype(bool), groups, sampled
+        self._cell = self.level + self.is_positive * len(self.values)
 
     def totals(self, weights: Array) -> tuple[Array, Array]:
         """Weight caught and falsely flagged when the top 0, 1, 2... levels are flagged."""
-        caught, alarms = (
-            np.concatenate([[0.0], np.bincount(self.level, weights * side).cumsum()])
-            for side in (self.is_positive, ~self.is_positive)
-        )
-        return caught, alarms
+        return _running_totals(self._by_side_and_level(weights))
+
+    def _by_side_and_level(self, weights: Array) -> Array:
+        return np.bincount(self._cell, weights, 2 * len(self.values)).reshape(2, -1)
 
     def choose(self, goal: Goal, weights: Array, roles: Roles) -> Choice:
         """Rows of weight 0 take no part, not even in where the cut falls between two scores."""
-        caught, alarms = self.totals(weights)
-        used = np.flatnonzero(np.bincount(self.level, weights))
+        at_levels = self._by_side_and_level(weights)
+        caught, alarms = _running_totals(at_levels)
+        used = np.flatnonzero(at_levels.any(axis=0))
         steps = np.concatenate([[0], used + 1])
         flagging = np.arange(len(steps))
         if goal.judged_by.id == "cost" and goal.requires is None:
@@ -86,6 +87,11 @@ class Sweep:
             return int(size.kish()[1])
         last_short_of_target = np.searchsorted(recalls, target - TOLERANCE) - 1
         return max(1, int(size.for_recall(self.level < last_short_of_target)[1]))
+
+
+def _running_totals(at_levels: Array) -> tuple[Array, Array]:
+    alarms, caught = (np.concatenate([[0.0], side.cumsum()]) for side in at_levels)
+    return caught, alarms
 
 
 def _cut_below(descending: Array, flagged: int) -> float:

@@ -124,20 +124,46 @@ def _equal_payments(paid: Array) -> float:
 
 @dataclass(frozen=True)
 class Alternative:
-    """Another rule for a model.
+    """A model under another rule (`other`), beside the same model in a `result`."""
 
-    Attributes:
-        cost: its own.
-        saving: the share of that which the result's rule saves, with a paired 95% interval.
-        threshold: for the run that ships, if it has one.
-        result: the model under that rule.
-    """
-
-    cost: float
-    saving: float
-    saving_interval: tuple[float, float]
-    threshold: float | None
     result: Result
+    other: Result
+    name: str
+
+    @property
+    def cost(self) -> float:
+        return self.other.value(self.name, COST)
+
+    @property
+    def threshold(self) -> float | None:
+        """For the run that ships, if it has one."""
+        return self.other.rule(self.name).threshold
+
+    @property
+    def saving(self) -> float:
+        """The share of this rule's cost that the result's own rule saves."""
+        return 1 - float(ratio(np.array(self.result.value(self.name, COST)), np.array(self.cost)))
+
+    @property
+    def saving_interval(self) -> tuple[float, float]:
+        """Paired, and 95%."""
+        ours, theirs = (
+            each.draws(self.name, [COST])[COST.id] for each in (self.result, self.other)
+        )
+        return percentile_interval(1 - np.maximum(ours, 0) / np.maximum(theirs, 1e-300))
+
+    @property
+    def expected_gain(self) -> float:
+        """The share of the result's cost that this rule saves, if its probabilities are right.
+
+        Unlike a saving on the labels, it owes nothing to which rare, costly rows turned up.
+        """
+        ours, theirs = self.result.outcome(self.name), self.other.outcome(self.name)
+        assert self.result.pricing
+        chances, cases = theirs.judged_scores().class_probabilities, theirs.run.test.cases
+        prices, rows = self.result.pricing.expected(chances, cases), np.arange(len(cases))
+        before, after = (ours.rows.weights() @ prices[rows, o.actions] for o in (ours, theirs))
+        return 1 - float(ratio(after, before, 1.0))
 
 
 def single_threshold(result: Result, name: str) -> Alternative | None:
@@ -154,31 +180,14 @@ def calibrated(result: Result, name: str) -> Alternative | None:
     return _alternative(result, name, fit_calibrated)
 
 
-def expected_saving(result: Result, other: Result, name: str) -> float:
-    """The share of the cost that `other`'s actions save, if its own probabilities are right.
-
-    Unlike the saving on the labels, it owes nothing to which rare, costly rows turned up.
-    """
-    ours, theirs = result.outcome(name), other.outcome(name)
-    assert result.pricing and ours.actions is not None and theirs.actions is not None
-    chances, cases = theirs.judged_scores().class_probabilities, theirs.run.test.cases
-    prices, rows = result.pricing.expected(chances, cases), np.arange(len(cases))
-    before, after = (ours.rows.weights() @ prices[rows, o.actions] for o in (ours, theirs))
-    return 1 - float(ratio(after, before, 1.0))
-
-
 def _alternative(
     result: Result, name: str, fit: Callable[[str, Run, Task], FittedRule]
 ) -> Alternative | None:
-    def compared() -> Alternative | None:
+    def refitted() -> Result | None:
         try:
-            other = result.refitted(name, fit)
+            return result.refitted(name, fit)
         except SettingError:  # too few rows to fit it on
             return None
-        cost = other.value(name, COST)
-        saving = 1 - float(ratio(np.array(result.value(name, COST)), np.array(cost)))
-        ours, theirs = (each.draws(name, [COST])[COST.id] for each in (result, other))
-        interval = percentile_interval(1 - np.maximum(ours, 0) / np.maximum(theirs, 1e-300))
-        return Alternative(cost, saving, interval, other.rule(name).threshold, other)
 
-    return result.memo((fit, name), compared)
+    other = result.memo((fit, name), refitted)
+    return None if other is None else Alternative(result, other, name)
