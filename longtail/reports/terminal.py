@@ -39,6 +39,10 @@ PRICED_SUMMARY = {
     "cost": "Cost", "relative_cost": "Relative", "reviewed_share": "Reviewed",
     "unreviewed_error": "Rest wrong",
 }  # fmt: skip
+SUMMARY_KEY = {
+    "relative_cost": "Relative is the cost over that of the best one action for all",
+    "unreviewed_error": "Rest wrong is the error rate of the rows that are not reviewed",
+}
 MOST_CELLS = 8
 
 
@@ -121,7 +125,9 @@ def _summary(result: Result) -> str:
     titles = (TWO_SIDED_SUMMARY if result.sides else SUMMARY) | PRICED_SUMMARY
     shown = [metric for metric in titles if metric in values]
     rows = [[name, *(METRICS[m].show(values.loc[name, m]) for m in shown)] for name in result.names]
-    return text_table(["Model", *(titles[metric] for metric in shown)], rows)
+    table = text_table(["Model", *(titles[metric] for metric in shown)], rows)
+    key = "; ".join(SUMMARY_KEY[metric] for metric in shown if metric in SUMMARY_KEY)
+    return f"{table}\n({key})" if key else table
 
 
 def _thresholds(result: Result) -> str:

@@ -150,3 +150,10 @@ def test_the_order_of_an_array_of_prices_is_stated():
     truth, chances = three_classes()
     assert "order 'a', 'b' and 'c'" in repr(longtail.compare(truth, chances, cost=TABLE.to_numpy()))
     assert "order 'a'" not in repr(longtail.compare(truth, chances, cost=TABLE))
+
+
+@pytest.mark.parametrize("cost, keyed", [(None, []), ((9, 2, 0.5), ["Relative", "Rest wrong"])])
+def test_the_printed_report_explains_its_short_headings(cost, keyed):
+    rows = payments()
+    printed = repr(longtail.compare(rows.actual, rows.p_fraud, cost=cost))
+    assert [each for each in ("Relative", "Rest wrong") if f"{each} is the" in printed] == keyed
