@@ -33,15 +33,16 @@ with st.container(gap="xsmall"):
     if comparison:
         panel = ranking.which_ships(comparison, url.request())
         places = panels.show(panel)
-        warned = panel.warnings
-        if panel.result and panel.result.sides and not panel.result.sides.merged:
-            positive = panel.result.sides.positive_name
+        result, warned = panel.result, panel.warnings
+        if result and result.sides and not result.sides.merged:
+            positive = result.sides.positive_name
         with places.below:
             # One-model pages open on whichever model leads now.
             link = {**url.query(), "dataset": datasets.current(), "model": panel.ships or []}
             if st.button("See who wins, metric by metric", type="primary", on_click=url.put):
                 st.switch_page(lesson.page_for("ranking"), query_params=link)
-            if st.button("Choose a threshold", on_click=url.put):
+            prices_every_class = panel.request.acts_on_prices and not (result and result.sides)
+            if not prices_every_class and st.button("Choose a threshold", on_click=url.put):
                 st.switch_page(lesson.page_for("threshold"), query_params=link)
         shipping.folds(panel, with_prices=True)
     else:

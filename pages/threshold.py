@@ -10,13 +10,16 @@ comparison, request, panel = view.comparison, view.request, view.panel
 places = panels.show(panel, own_controls=["model"], side_width=0.26)
 
 if panel.result:
+    data = source.current()
+    with places.below:
+        if panel.request.acts_on_prices and data.experiment is None:
+            take_home.offer_the_cheapest(panel, threshold.best_model(data.chosen(), request))
     with places.beside:
         goals.positive_side(panel.result)
         goals.prevalence(panel.result)
         goals.goal("Choose the threshold for", panel.result)
     shipping.folds(panel)
     panels.folds(comparison, request, roc=threshold.roc_curves)
-    data = source.current()
     if len(data.names) > 1 and (box := widgets.fold("models", threshold.best_model.text)):
         with box:
             panels.detail("models", threshold.best_model(data.chosen(), request))

@@ -19,15 +19,15 @@ class Measure:
 
     metric: Metric
     rows: Array
+    judged: bool
     goal: float | None = None
 
 
 def by_segment(
     names: Sequence[str], standings: Sequence[str | None], measures: Sequence[Measure]
 ) -> theme.Spec:
-    """A segment that is clearly short is red, and one that is too small to judge is hollow."""
+    """A clear shortfall is red, and a segment that is too small to judge is hollow."""
     short = [standing == "clearly short" for standing in standings]
-    colours = [theme.NEUTRAL, *(theme.TAIL if each else theme.HEAD for each in short)]
     hollow = [False, *(standing == "too small to judge" for standing in standings)]
     labels = ["all rows", *(theme.plain(name, 30) for name in names)]
     labels = [
@@ -49,6 +49,8 @@ def by_segment(
             tickformat=".3~%" if metric.percent else ",.3~r",
             showgrid=True,
         )
+        reds = [each and measure.judged for each in short]
+        colours = [theme.NEUTRAL, *(theme.TAIL if red else theme.HEAD for red in reds)]
         traces += [trace | {"xaxis": x} for trace in _marks(measure, colours, hollow, high)]
         if not np.isnan(overall := measure.rows[0, 0]):
             shapes.append(theme.rule_at(float(overall)) | {"xref": x, "layer": "below"})

@@ -93,6 +93,7 @@ def segments(result: Result, name: str, check: Check) -> Spec:
         Measure(
             metric,
             np.array([(each.value(metric), *each.interval(metric)) for each in every]),
+            metric == check.judged_by,
             check.target if metric == check.judged_by else None,
         )
         for metric in charted_metrics(result, name)

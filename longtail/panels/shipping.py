@@ -16,7 +16,12 @@ from longtail.wording.prices import (
     cuts_sentence,
     rule_sentence,
 )
-from longtail.wording.segments import method_sentence, segments_sentence, small_sentence
+from longtail.wording.segments import (
+    method_sentence,
+    segments_sentence,
+    shipped_rule_sentence,
+    small_sentence,
+)
 from longtail.wording.thresholds import weighted_counts_sentence, whose_run
 from longtail.wording.verdict import run_footing
 
@@ -99,7 +104,10 @@ def mistakes(result: Result) -> Panel:
         if table.get("confidence", pd.Series([1.0])).iloc[0] > 0.5
         else f"{who} is sure of none of its {count(len(table), 'mistake')}.",
         sheet=Sheet(shown, table, "mistakes.csv"),
-        captions=[f"Its surest mistakes come first. The download has {held}, with every column."],
+        captions=[
+            f"Its surest mistakes come first. The download has {held}, with every column.",
+            shipped_rule_sentence(result, name),
+        ],
     )
 
 

@@ -12,10 +12,12 @@ from longtail.analysis.evaluation.operating import OperatingPoints, ScoreAxis, c
 from longtail.analysis.evaluation.result import Result
 from longtail.analysis.metrics.catalogue import METRICS
 from longtail.charts import thresholds
+from longtail.errors import SettingError
 from longtail.panels import figures, shipping
 from longtail.panels.panel import Frame, Frames, Gallery, Panel, Tile, live
 from longtail.panels.question import NO_RANKING, Scope, UnanswerableError, result_for
 from longtail.predictions import Array, Comparison
+from longtail.prices import PriceTable
 from longtail.text import percent, shorten
 from longtail.wording.thresholds import (
     choice_sentence,
@@ -32,6 +34,12 @@ TEXTS_EACH_SIDE, LONGEST_TEXT = 3, 240
 
 
 def _two_sided(comparison: Comparison, request: Request) -> Request:
+    if isinstance(request.cost, PriceTable) and len(comparison.classes) > 2:
+        raise SettingError(
+            "A threshold has only two sides, so this page's rule ignores the prices. The rule that "
+            "uses them is under Who wins.",
+            "cost",
+        )
     return replace(request, positive=request.positive or default_positive(comparison))
 
 

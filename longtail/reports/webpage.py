@@ -12,6 +12,7 @@ from longtail.reports.live import live_view, offline_page, still_view
 from longtail.spelling import Spelling
 from longtail.text import percent
 from longtail.wording.notes import all_notes, warnings
+from longtail.wording.prices import reviewed_caption
 from longtail.wording.settings import describe
 
 
@@ -39,6 +40,7 @@ def html_report(result: Result, spell: Spelling) -> str:
         description=describe(result),
         sections=[_section(panel, spell) for panel in sections],
         bands=bands,
+        reviewed=reviewed_caption(result),
         recalls={
             name: list(map(percent, bands.mean(result.per_class(name)))) for name in result.names
         },

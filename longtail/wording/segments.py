@@ -62,8 +62,9 @@ def _shortfall(result: Result, name: str, check: Check) -> str:
     on_purpose = ""
     if by_row and result.request.acts_on_prices:
         on_purpose = " Prices by row let cheap errors through on purpose, so look at the cost too."
+    its = "With the rule that ships, its" if result.rule(name).cross_fitted else "Its"
     return (
-        f"{who} {fails} in {some} of {check.count}. Its {metric.phrase} is "
+        f"{who} {fails} in {some} of {check.count}. {its} {metric.phrase} is "
         f"{percent(check.overall.value(metric))} overall, but {places}.{on_purpose}"
     )
 
@@ -77,23 +78,28 @@ def small_sentence(check: Check) -> str:
     return f"Too small to judge, with under {FEWEST_TO_JUDGE} independent {rows}: {names}."
 
 
+def shipped_rule_sentence(result: Result, name: str) -> str:
+    if not result.rule(name).cross_fitted:
+        return ""
+    return (
+        "This is the rule that ships, on the rows that it was chosen on, so its figures differ a "
+        "little from the cross-fitted ones."
+    )
+
+
 def method_sentence(result: Result, name: str, check: Check) -> str:
     sentences = [
         "One rule is scored in every segment. Intervals are 95%, each alone, and a shortfall is "
-        "called clear only after allowing for the number of segments."
+        "called clear only after allowing for the number of segments.",
+        shipped_rule_sentence(result, name),
     ]
-    if result.rule(name).cross_fitted:
-        sentences.append(
-            "It is the rule that ships, on the rows that it was chosen on, so its overall figures "
-            "differ a little from the cross-fitted ones."
-        )
     sentences += [
         f"Of {quoted([cut.column])}, {quoted(cut.pooled)} are pooled, having under {FEWEST_ROWS} "
         f"rows or being past the limit of {MOST_SEGMENTS} segments."
         for cut, _ in check.columns
         if cut.pooled
     ]
-    return " ".join(sentences)
+    return " ".join(filter(None, sentences))
 
 
 def segment_notes(result: Result) -> Iterator[Note]:

@@ -1,7 +1,9 @@
 """Controls for prices: of a miss, a false alarm and a review, or a whole table."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -11,9 +13,10 @@ from longtail.analysis.decisions.address import GOAL_PARAMETERS
 from longtail.analysis.decisions.pricing import TablePricing
 from longtail.analysis.evaluation.result import Result
 from longtail.errors import InputError
-from longtail.prices import REVIEW, ErrorPrices, PriceTable
+from longtail.predictions import Details
+from longtail.prices import REVIEW, ErrorPrices, Price, PriceTable
+from longtail.readers import price_tables
 from longtail.readers.formats.containers import RawFile
-from longtail.readers.price_tables import price_table_of, read_price_table
 from longtail.text import short_names
 from longtail.ui.controls import widgets
 from longtail.ui.markup import markdown_safe
@@ -35,10 +38,14 @@ def kinds(result: Result) -> None:
     chosen = "table" if isinstance(asked, PriceTable) else "errors" * (url.get("goal") == "cost")
 
     def changed(kind: str | None) -> None:
+        kept = _keep_typed_prices()
         if kind == "table":
-            _use_table(price_table_of(1 - np.eye(len(classes)), classes), len(classes))
+            _use_table(_kept_or_new_table(kept.get("cost", ""), classes), len(classes))
+        elif kind == "errors":
+            typed = {name: kept.get(name) for name in ErrorPrices._fields}
+            url.put(**_nothing_else() | typed | {"cost": None, "goal": "cost"})
         else:
-            url.put(**_nothing_else() | {"cost": None, "goal": "cost" if kind else None})
+            url.put(**_nothing_else(), cost=None)
 
     with st.container(gap="xsmall"):
         if offered:
@@ -57,6 +64,24 @@ def kinds(result: Result) -> None:
             _grid(asked)
             _table_upload(classes)
             calibration()
+
+
+def _keep_typed_prices() -> dict[str, str]:
+    """Each kind's last prices, by parameter, so that trying another kind loses none."""
+    kept: dict[str, str] = st.session_state.setdefault("prices.kept", {})
+    for parameters in (("cost",), ErrorPrices._fields):
+        if any(map(url.get, parameters)):
+            kept.update({name: url.get(name) for name in parameters})
+    return {name: text for name, text in kept.items() if text}
+
+
+def _kept_or_new_table(text: str, classes: Sequence[str]) -> PriceTable:
+    try:
+        table = PriceTable.from_text(text)
+        TablePricing(table, classes, np.arange(len(classes)))  # refuses other classes
+    except InputError:
+        return price_tables.price_table_of(1 - np.eye(len(classes)), classes)
+    return table
 
 
 def _nothing_else() -> dict[str, url.Value]:
@@ -83,22 +108,38 @@ def of_errors(result: Result) -> None:
         ):
             if columns or by_row:
                 options = {_FIXED: "Fixed"} | widgets.shortened([*columns, by_row])
-                widgets.menu(
-                    f"{name}.column",
-                    f"{label} by",
-                    options,
-                    by_row,
-                    widgets.setter(name),
-                    width=118,
-                )
+                changed = partial(_price_by, name, by_row, details)
+                widgets.menu(f"{name}.column", f"{label} by", options, by_row, changed, width=118)
             if not isinstance(price, str):
                 widgets.number(name, label, price, LIMITS, 1, width=118)
-    if not isinstance(prices.review, str):
-        widgets.optional_number(
-            "review", "Review cost", prices.review, placeholder="None", width=118
-        )
+    is_good = _review_price(prices.review, columns)
     if not prices.flat:
         calibration()
+    if not is_good:
+        st.error("Review cost takes a number from 0 up. The last good prices are in use.")
+
+
+def _price_by(parameter: str, old: str, details: Details | None, new: str) -> None:
+    """A fixed price starts from the mean of the column that it replaces."""
+    price = new or None
+    if details and not new:
+        with suppress(InputError):  # the column held no prices
+            price = f"{max(details.prices(old).mean(), LIMITS[0]):.3g}"
+    url.put(**{parameter: price})
+
+
+def _review_price(price: Price | None, columns: Sequence[str]) -> bool:
+    """Streamlit lets a number's box be emptied only if it began so, and hence this takes text."""
+    shown = f"{price:.12g}" if isinstance(price, float) else price or ""
+
+    def acceptable(entry: str) -> bool:
+        try:
+            return 0 <= float(entry) <= LIMITS[1]
+        except ValueError:
+            return entry in ("", *columns)
+
+    look = {"placeholder": "None", "width": 118}
+    return widgets.checked_text("review", "Review cost", shown, acceptable, **look)
 
 
 def calibration() -> None:
@@ -134,7 +175,7 @@ def _grid(table: PriceTable) -> None:
     places = list(map(str, range(len(start.actions))))
     frame = pd.DataFrame(start.cells, pd.Index(start.classes, name="True class"), places)
     headings = {
-        place: st.column_config.NumberColumn(label, min_value=0, required=True, format="plain")
+        place: st.column_config.NumberColumn(label, min_value=0, required=True, format="%.15g")
         for place, label in zip(places, short_names(start.actions, 20), strict=True)
     }
     st.caption(
@@ -160,7 +201,7 @@ def _review_button(table: PriceTable) -> None:
         cells = tuple(row[:place] + row[place + 1 :] for row in table.cells)
     elif REVIEW not in table.actions:
         cheap = min(price for row in table.cells for price in row if price) / 4
-        label, actions = "Add a review action", (*table.actions, REVIEW)
+        label, actions = f"Add a review action, at {cheap:g} to start", (*table.actions, REVIEW)
         cells = tuple((*row, cheap) for row in table.cells)
     else:
         return
@@ -181,7 +222,7 @@ def _table_upload(classes: Sequence[str]) -> None:
         try:
             for name, data in receiving.take(filter(None, [state[key]])):
                 with budget.turn_to_read():
-                    table = read_price_table(RawFile(name, data))
+                    table = price_tables.read_price_table(RawFile(name, data))
                 TablePricing(table, classes, np.arange(len(classes)))  # refuses other classes
                 if len(table.actions) > 2 * MOST_IN_A_LINK:
                     raise InputError(
@@ -195,4 +236,9 @@ def _table_upload(classes: Sequence[str]) -> None:
     with st.container():
         if fault := state.pop("prices.fault", None):
             st.error(markdown_safe(for_page(fault)))
-    st.file_uploader("Or a file of prices, laid out the same way", key=key, on_change=received)
+    st.file_uploader(
+        "Or a file of prices, laid out the same way",
+        key=key,
+        on_change=received,
+        max_upload_size=price_tables.LIMITS.size >> 20,
+    )

@@ -195,11 +195,18 @@ def number(
     st.number_input(label, low, high, shown, float(step * scale), "%g", **link, **look)
 
 
-def optional_number(parameter: str, label: str, value: float | None, **look: Any) -> None:
-    """From 0 up. Streamlit lets a box be emptied only if it began so, and hence this takes text."""
-    shown = "" if value is None else f"{value:.12g}"
-    link = _linked(parameter, shown, lambda new: url.put(**{parameter: new.strip() or None}))
-    st.text_input(label, shown, **link, **look)
+def checked_text(
+    parameter: str, label: str, value: str, acceptable: Callable[[str], bool], **look: Any
+) -> bool:
+    """Whether its entry is acceptable. If not, it stays in the box and out of the address."""
+
+    def changed(new: str) -> None:
+        if acceptable(new.strip()):
+            url.put(**{parameter: new.strip() or None})
+
+    unfinished = not acceptable(held(parameter, value).strip())
+    entry = st.text_input(label, value, **_linked(parameter, value, changed, unfinished), **look)
+    return acceptable(entry.strip())
 
 
 def text(parameter: str, label: str, **look: Any) -> None:

@@ -41,7 +41,9 @@ def not_used(unused: Mapping[str, str], ignored: Mapping[str, str], clearable: b
     for name, reason in unused.items():
         by_reason.setdefault(reason, []).append(f"“{setting_text(request, name)}”")
     for parameter, reason in ignored.items():
-        by_reason.setdefault(reason, []).append(f"{parameter}={shorten(url.get(parameter), 30)}")
+        is_table = parameter == "cost" and "\n" in url.get(parameter)
+        given = f"{parameter}={shorten(url.get(parameter), 30)}"
+        by_reason.setdefault(reason, []).append("The table of prices" if is_table else given)
     if not by_reason:
         return
     sentences = (

@@ -7,7 +7,7 @@ from longtail.panels.panel import Panel
 from longtail.reports.data import to_json
 from longtail.reports.rule import export_rule
 from longtail.reports.webpage import html_report
-from longtail.text import short_names
+from longtail.text import short_names, shorten
 from longtail.ui.controls import widgets
 from longtail.ui.markup import markdown_safe
 from longtail.ui.sections import parts
@@ -18,6 +18,14 @@ USAGE = """
 
 # with open("rule.json", encoding="utf-8") as file:
 #     decisions = decide(scores, json.load(file){columns})"""
+
+
+def offer_the_cheapest(panel: Panel, of_every_model: Panel) -> None:
+    """A one-model page opens on the first model, whose rule may not be the one to ship."""
+    leader = of_every_model.result.ranking().leader if of_every_model.result else None
+    if leader and leader != panel.ships:
+        label = f"Show {markdown_safe(shorten(leader, 30))}, which costs the least"
+        st.button(label, type="primary", on_click=url.put, kwargs={"model": leader})
 
 
 def downloads(panel: Panel, with_comparison: bool = False) -> None:

@@ -11,7 +11,10 @@ from support import run_main
 
 import longtail
 from benchmarks.prices import false_warnings
+from longtail.analysis.decisions.request import Request
 from longtail.analysis.evaluation.segmenting import segments_of
+from longtail.charts import theme
+from longtail.panels import shipping
 
 
 def with_a_weak_region(seed=0):
@@ -166,3 +169,22 @@ def test_segments_by_the_truth_are_refused_and_make_no_other_column_the_truth(
     path = saved(payments(), tmp_path / "m.csv")
     status, _, errors = run_main(monkeypatch, capsys, "report", path, "--by", "actual")
     assert status == 2 and "has no column 'actual' for --by" in errors
+
+
+def test_a_shortfall_is_red_only_on_the_rate_that_was_judged():
+    rows = with_a_weak_region()
+    report = longtail.compare(rows.actual, rows.p_fraud, min_recall=0.8, by=rows.region)
+    bars = [trace for trace in report.plot_segments().data if trace.type == "bar"]
+    assert [bar.marker.color.count(theme.TAIL) for bar in bars] == [1, 0, 0]
+
+
+def test_figures_of_the_rule_that_ships_are_told_from_cross_fitted_ones(tmp_path):
+    read = longtail.read(saved(with_a_weak_region(), tmp_path / "m.csv"))
+    for options, cross_fitted in (({"min_recall": 0.8}, True), ({"threshold": 0.2}, False)):
+        request = Request(by="region", **options)
+        answer, captions = (
+            shipping.segments(read, request).answer,
+            shipping.mistakes(read, request).captions,
+        )
+        assert ("With the rule that ships" in answer) == cross_fitted
+        assert ("differ a little from the cross-fitted" in " ".join(captions)) == cross_fitted

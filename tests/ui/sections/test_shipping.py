@@ -1,12 +1,16 @@
 """Prices and segments on Your models, in a real browser."""
 
+import io
+
 import numpy as np
 import pandas as pd
 from browsing import choose, click, query, settle, upload
 from playwright.sync_api import expect
+from pytest import approx
 
 from benchmarks.harness import visit
 from longtail.prices import PriceTable
+from longtail.teaching.examples import EXAMPLE_SETS
 
 PETS = pd.DataFrame(
     {
@@ -47,11 +51,12 @@ def test_a_typed_price_changes_the_actions_and_back_undoes_it(page, server):
     grid.click(position={"x": 20, "y": 88})  # the name of the second row
     page.keyboard.press("ArrowRight", delay=100)
     page.keyboard.press("Enter")
-    page.locator("#portal input").fill("9")
+    page.locator("#portal input").fill("500")
     page.keyboard.press("Enter")
     # Calling a dog a cat is now so dear that cats and dogs are both called dogs.
     expect(page.get_by_text("choosing 'dog' for 20 rows of 'cat'")).to_be_visible()
-    assert prices(page).cells[1] == (9, 0, 1)
+    assert prices(page).cells[1] == (500, 0, 1)
+    assert "500" in grid.locator("td").all_text_contents()  # what the canvas has drawn
     page.go_back()
     expect(page.get_by_text("choosing 'cat' for 20 rows of 'dog'")).to_be_visible()
 
@@ -68,3 +73,68 @@ def test_a_bad_file_of_prices_loses_nothing_and_a_good_one_fills_the_grid(page, 
     choose(page, "Segments", "site")
     expect(page.get_by_text("Every segment is too small to judge")).to_be_visible()
     assert query(page)["by"] == ["site"]
+
+
+def test_a_table_outlasts_a_threshold_and_being_switched_off(page, server):
+    with_a_table(page, server)
+    upload_prices(page, "true,cat,dog,fox\ncat,0,1,2\ndog,3,0,4\nfox,5,6,0\n")
+    expect(page.get_by_text("costs 0.333 a case").first).to_be_visible()
+    typed = prices(page)
+    assert typed.cells[2] == (5, 6, 0)
+    expect(page.get_by_role("button", name="Choose a threshold")).to_have_count(0)
+    for _ in range(2):
+        click(page, "A table of classes and actions")
+        settle(page)
+    assert prices(page) == typed
+
+    click(page, "Threshold")
+    expect(page.get_by_text("this page's rule ignores the prices")).to_be_visible()
+    click(page, "Best F1")
+    expect(page.get_by_text("The table of prices is not used here")).to_be_visible()
+    click(page, "Your models")
+    settle(page)
+    page.get_by_text("What do its mistakes cost?").click()
+    settle(page)
+    click(page, "A table of classes and actions")
+    assert prices(page) == typed and "goal" not in query(page)
+
+
+def with_the_example(page, server):
+    visit(page, f"{server.url}/models")
+    page.get_by_text("a review queue and regions").click()
+    expect(page.get_by_text("wins on cost")).to_be_visible()
+    settle(page)
+
+
+def test_a_slip_among_the_prices_loses_none_of_them(page, server):
+    with_the_example(page, server)
+    before, box = query(page), page.get_by_label("Review cost")
+    for slip in ("$5", "-5"):
+        box.fill(slip)
+        box.press("Enter")
+        settle(page)
+        expect(page.get_by_text("Review cost takes a number from 0 up")).to_be_visible()
+        expect(box).to_have_value(slip)
+        assert query(page) == before
+    box.fill("4")
+    box.press("Enter")
+    expect(page.get_by_text("Review cost takes a number")).to_have_count(0)
+    for _ in range(2):
+        settle(page)
+        click(page, "A miss and a false alarm")
+    settle(page)
+    assert query(page) == before | {"review": ["4"]}
+
+    choose(page, "Miss cost by", "Fixed")
+    settle(page)
+    amounts = pd.read_csv(io.BytesIO(EXAMPLE_SETS[0].files()["linear.csv"]))["amount"]
+    assert float(query(page)["miss"][0]) == approx(amounts.mean(), rel=0.005)
+
+
+def test_the_threshold_page_offers_the_model_that_costs_the_least(page, server):
+    with_the_example(page, server)
+    click(page, "Threshold")
+    expect(page.get_by_text("Download the rule for linear")).to_be_visible()
+    click(page, "Show rebalanced-net, which costs the least")
+    expect(page.get_by_text("Download the rule for rebalanced-net")).to_be_visible()
+    expect(page.get_by_text("which costs the least")).to_have_count(0)
