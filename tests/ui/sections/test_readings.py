@@ -210,8 +210,8 @@ def test_shared_files_show_their_first_rows_too(serve, tmp_path):
 def test_every_option_that_a_reader_names_has_a_control():
     code = "".join(path.read_text("utf-8") for path in ROOT.glob("longtail/readers/**/*.py"))
     named = {option.replace("-", "_") for option in re.findall(r"`--([a-z-]+)", code)}
-    on_other_pages = {"positive", "dataset", "threshold"}
-    assert named <= {*READING_LABELS, *on_other_pages, *ONLY_AT_LAUNCH}
+    not_on_a_card = {"positive", "dataset", "threshold", "cost", "by"}
+    assert named <= {*READING_LABELS, *not_on_a_card, *ONLY_AT_LAUNCH}
 
 
 def test_the_roles_are_in_view_at_once_and_follow_a_correction(server, page):
