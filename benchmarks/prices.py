@@ -77,9 +77,11 @@ def measure(scratch: Path) -> Iterator[Row]:
     million["actual"] = million["actual"].map({0: "ok", 1: "fraud"})
     million["region"] = "region " + million["region"].astype(str)
     million.to_csv(path, index_label="id")
-    priced, plain = (run(work, path, imports=IMPORTS, tries=5)[0] for work in (PRICED, REPORT))
+    # They take turns, so that a slow minute on the machine slows all three.
+    works = ((PRICED, IMPORTS), (PRICED, "import longtail.api"), (REPORT, IMPORTS))
+    turns = [[run(work, path, imports=how, tries=1)[0] for work, how in works] for _ in range(9)]
+    priced, first_time, plain = np.median(turns, axis=0)
     yield within("A million rows with row prices and 20 segments", priced, plain, 2)
-    first_time = run(PRICED, path, tries=5)[0]
     yield within("The same, counting the import of SciPy's optimiser", first_time, plain, 2)
 
     for skew in (0.5, 1, 2):

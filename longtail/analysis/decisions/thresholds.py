@@ -58,17 +58,15 @@ class Sweep:
         """Rows of weight 0 take no part, not even in where the cut falls between two scores."""
         at_levels = self._by_side_and_level(weights)
         caught, alarms = _running_totals(at_levels)
-        used = np.flatnonzero(at_levels.any(axis=0))
-        steps = np.concatenate([[0], used + 1])
-        flagging = np.arange(len(steps))
+        used = worth_trying = at_levels.any(axis=0)
         if goal.judged_by.id == "cost" and goal.requires is None:
             # A step that catches nothing more is never cheaper, and most steps are such.
-            flagging = np.flatnonzero(np.diff(caught[steps], prepend=-1))
-            steps = steps[flagging]
+            worth_trying = at_levels[1] > 0
+        steps = np.concatenate([[0], np.flatnonzero(worth_trying) + 1])
         counts = Counts.binary(caught[steps], alarms[steps], caught[-1], alarms[-1])
         if caught[-1] == 0 or alarms[-1] == 0:
             lacking = "positive" if caught[-1] == 0 else "negative"
-            flagged = len(used) if caught[-1] > 0 else 0
+            flagged = int(np.count_nonzero(used)) if caught[-1] > 0 else 0
             lack = Shortfall(f"there are no {lacking} rows to choose on", too_few_rows=True)
             return Choice(_cut_below(self.values[used], flagged), goal.target, lack)
         required, shortfall = goal.target, None
@@ -78,7 +76,8 @@ class Sweep:
         step, met = best_steps(goal, required, counts, roles)
         if not met:
             shortfall = _shortfall(goal, counts, int(step))
-        return Choice(_cut_below(self.values[used], int(flagging[step])), required, shortfall)
+        flagged = int(np.count_nonzero(used[: steps[step]]))
+        return Choice(_cut_below(self.values[used], flagged), required, shortfall)
 
     def _independent_positives(self, weights: Array, recalls: Array, target: float) -> int:
         """How many equal, independent positives these are worth. `recalls` are as in `totals`."""
@@ -90,7 +89,8 @@ class Sweep:
 
 
 def _running_totals(at_levels: Array) -> tuple[Array, Array]:
-    alarms, caught = (np.concatenate([[0.0], side.cumsum()]) for side in at_levels)
+    alarms, caught = totals = np.zeros((2, at_levels.shape[1] + 1))
+    at_levels.cumsum(axis=1, out=totals[:, 1:])
     return caught, alarms
 
 
@@ -161,8 +161,9 @@ def _first_best(values: Array) -> Array:
 def assign_folds(rows: Cases) -> Array:
     """A fold for each row, balanced by class. A group stays whole, and goes by its rarest class."""
     groups = np.arange(len(rows.truth)) if rows.groups is None else rows.groups
-    rarity = np.full(groups.max() + 1, np.iinfo(np.int64).max)
-    np.minimum.at(rarity, groups, rows.class_counts[rows.truth] * len(rows.classes) + rows.truth)
+    rank = rows.class_counts.argsort(kind="stable").argsort().astype(np.int16)  # quick to sort by
+    rarity = np.full(groups.max() + 1, len(rank), dtype=np.int16)
+    np.minimum.at(rarity, groups, rank[rows.truth])
     order = np.random.default_rng(0).permutation(len(rarity))
     order = order[np.argsort(rarity[order], kind="stable")]
     folds = np.empty(len(order), dtype=np.int8)

@@ -209,10 +209,12 @@ class Outcome:
                 scores = scores or self.judged_scores()
                 self._judge_scores(metric, scores)
             elif metric.id not in self._values:
-                in_training = metric.needs == "train rows"
-                counts = self.train_counts if in_training else self.counts(metric.uniform)
                 if self._is_billed(metric):
-                    counts = replace(counts, bill=self.bill())
+                    counts = Counts.billed(self.bill())
+                elif metric.needs == "train rows":
+                    counts = self.train_counts
+                else:
+                    counts = self.counts(metric.uniform)
                 self._values[metric.id] = float(metric.score(counts, self.task.roles))
             found[metric.id] = self._values[metric.id]
         return found
@@ -235,7 +237,7 @@ class Outcome:
         for metric in metrics:
             if metric.of_counts:
                 if self._is_billed(metric):
-                    drawn = replace(self.counts(), bill=self.bill(resampled=True))
+                    drawn = Counts.billed(self.bill(resampled=True))
                 else:
                     drawn = counts[metric.uniform]
                 found[metric.id] = metric.score(drawn, self.task.roles) + self._luck_of_tuning(

@@ -26,6 +26,11 @@ COST = METRICS["cost"]
 def breakdown(result: Result, name: str) -> pd.DataFrame:
     """A row for each true `class` and `action` that has any: its `rows`, its `share` of cases, and
     its part of the `cost` a case. The dearest come first. It is of the run that ships."""
+    table: pd.DataFrame = result.memo(("breakdown", name), lambda: _breakdown(result, name))
+    return table.copy()
+
+
+def _breakdown(result: Result, name: str) -> pd.DataFrame:
     outcome, pricing = result.outcome(name), result.pricing
     assert pricing and outcome.actions is not None
     truth, weights = outcome.rows.truth, outcome.rows.weights()

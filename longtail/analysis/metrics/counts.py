@@ -55,6 +55,11 @@ class Counts:
         )
 
     @classmethod
+    def billed(cls, bill: Bill) -> "Counts":
+        """For the metrics of cost, which then need nothing else counted."""
+        return cls(np.empty(0), np.empty(0), np.empty(0), bill)
+
+    @classmethod
     def of_confusion(cls, matrix: Array | list[list[int]]) -> "Counts":
         """From (..., truth, decided)."""
         cells = np.asarray(matrix)
