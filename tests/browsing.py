@@ -92,6 +92,7 @@ def card(page, file):
 def choose(page, label, option, within=None):
     """A menu shuts if anything around it scrolls, so the page must be still before it is opened."""
     menu = (within or page).get_by_role("combobox", name=label)
+    settle(page)  # a fold that is still opening would carry the menu out of view again
     menu.scroll_into_view_if_needed()
     settle(page)
     menu.click()
