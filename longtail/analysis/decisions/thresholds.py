@@ -58,7 +58,7 @@ class Sweep:
         """Rows of weight 0 take no part, not even in where the cut falls between two scores."""
         at_levels = self._by_side_and_level(weights)
         caught, alarms = _running_totals(at_levels)
-        used = worth_trying = at_levels.any(axis=0)
+        used = worth_trying = np.asarray(at_levels.any(axis=0))
         if goal.judged_by.id == "cost" and goal.requires is None:
             # A step that catches nothing more is never cheaper, and most steps are such.
             worth_trying = at_levels[1] > 0
