@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --disable-pip-version-check -c requirements.txt torch==2.13.0
 
-.PHONY: run prepare pretrained test lint benchmark screenshots
+.PHONY: run prepare pretrained test test-slow lint benchmark screenshots
 
 run: .venv/installed
 	$(BIN)/longtail app $(ARGS)
@@ -14,8 +14,13 @@ pretrained: .venv/installed
 	$(INSTALL) -e '.[pretrained]'
 
 # One thread a process, since threads that compete for a core slow each other down.
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist worksteal
+
 test: .venv/installed-dev
-	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist worksteal $(ARGS)
+	$(PYTEST) -m "not slow" $(ARGS)
+
+test-slow: .venv/installed-dev
+	$(PYTEST) -m slow $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

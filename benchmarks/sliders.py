@@ -10,12 +10,12 @@ from playwright.sync_api import Page
 from benchmarks.caches import SHORT, full_cache
 from benchmarks.harness import IDLE, ONE_SLIDER, chromium, dashboard, serving, visit
 from benchmarks.rows import Row, duration, within
-from longtail.teaching.options import RATIO_PAGES
+from longtail.views.catalogue import PAGES
 
 SIDEBAR, LIVE = '[data-testid="stSidebar"] [data-testid="stSlider"]', ".live input"
-MODEL_PAGES = ("", "remedies", "ranking", "prior", "threshold", "tail", "calibration")
+MODEL_PAGES = [page for page in PAGES.values() if page.question]
 SLIDERS = [
-    *((path, "ratio", LIVE if path in RATIO_PAGES else SIDEBAR) for path in MODEL_PAGES),
+    *((page.path, "ratio", LIVE if page.follows_ratio else SIDEBAR) for page in MODEL_PAGES),
     ("prior", "τ", LIVE),
     ("threshold", "threshold", LIVE),
     ("boundary", "τ", LIVE),

@@ -29,7 +29,7 @@ from longtail.readers.files import ReadFile
 from longtail.readers.given import Given
 from longtail.readers.options import Options
 from longtail.reports import data, rule, terminal, webpage
-from longtail.sources import read_paths, read_prices, with_positive, with_training
+from longtail.sources import comparison_of, read_paths, read_prices, with_positive, with_training
 from longtail.spelling import for_python
 from longtail.text import class_name, count, listing
 from longtail.wording.effects import effects_sentence
@@ -96,8 +96,11 @@ class Report:
         return self._result.standings(self._metric(metric))
 
     def winner(self, metric: str | None = None) -> str | None:
-        """The leader, even if the lead is too close to call. None if no model has the metric."""
-        return self._result.ranking(self._metric(metric)).leader
+        """The leader, even if the lead is too close to call.
+
+        None if no model has the metric, or none meets the goal.
+        """
+        return self._result.ranking(self._metric(metric)).winner
 
     def verdict(self, metric: str | None = None) -> str:
         """Who leads, who else could be best and who is clearly behind."""
@@ -119,18 +122,23 @@ class Report:
         Its `decide` takes an array's columns in the order of its `classes`, which is sorted. Pass
         a data frame to have them matched by name.
         """
-        return rule.export_rule(self._result, self._model(model))
+        return rule.export_rule(
+            self._result, self._model(model or rule.default_model(self._result))
+        )
 
     def to_dict(self) -> dict[str, Any]:
         """The same as `longtail report --format json`."""
         return data.json_report(self._result)
 
-    def to_html(self) -> str:
-        """One self-contained page, in which the metric switch and threshold slider work."""
-        return webpage.html_report(self._result, for_python)
+    def to_html(self, show_rows: bool = False) -> str:
+        """One self-contained page, in which the metric switch and threshold slider work.
+
+        Only with `show_rows` does it hold any of your rows: the surest mistakes, with every column.
+        """
+        return webpage.html_report(self._result, for_python, show_rows)
 
     def plot_ranking(self, metric: str | None = None) -> go.Figure:
-        if self.winner(metric) is None:
+        if not self._result.ranking(self._metric(metric)).order:
             raise InputError(self.verdict(metric))
         return go.Figure(figures.ranking(self._result, self._metric(metric)))
 
@@ -280,7 +288,7 @@ def read(
         _several(validation_labels),
         encoding,
     )
-    return with_positive(combine(read_files), positives)
+    return with_positive(comparison_of(read_files, files), positives)
 
 
 def compare(

@@ -50,7 +50,7 @@ class Details(Protocol):
         """Raises `InputError` unless there is such a column, with a price in every row."""
 
     def values(self, name: str) -> "pd.Series":
-        """Numbers or categories, under the column's own name."""
+        """Numbers, dates or categories, under the column's own name."""
 
     def lines(self, rows: Array) -> Array:
         """Where these cases are in their file."""
@@ -334,6 +334,7 @@ class Comparison:
         untrained, planned_seeds: while training goes on, the models that are not here yet, and
             how many seeds each will have.
         images, texts: for pages to show, if the test rows are images or have free text.
+        hides_rows: whoever is looking may see figures about the rows, but no row itself.
         folds: how many, if the test rows were predicted out of fold.
     """
 
@@ -348,6 +349,7 @@ class Comparison:
     images: Images | None = None
     texts: Array | None = None
     folds: int | None = None
+    hides_rows: bool = False
 
     def __post_init__(self) -> None:
         if not self.models or not all(self.models.values()):

@@ -15,7 +15,7 @@ from longtail.analysis.decisions.priors import Prior
 from longtail.errors import InputError
 from longtail.predictions import Comparison
 from longtail.readers import limits
-from longtail.readers.combine import with_priors
+from longtail.readers.combine import combine, with_priors
 from longtail.readers.files import ReadFile, read_file
 from longtail.readers.formats.containers import RawFile, read_table
 from longtail.readers.formats.table import Table
@@ -55,9 +55,11 @@ def read_paths(
     # The limit is on the search for models, which named columns make needless.
     widest = math.inf if options.scores else limits.MAX_COLUMNS
 
+    names = short_paths([*paths, *labels, *validation, *validation_labels])
+
     def table(path: str | Path) -> Table:
         with limits.lowered_to(replace(limits.in_force(), columns=widest)):
-            return read_table(RawFile.from_path(path), encoding)
+            return read_table(RawFile.from_path(path, names[path]), encoding)
 
     def one_each(given: Sequence[str | Path]) -> Iterator[Table | None]:
         """A shared file is read once, and the others only when their turn comes."""
@@ -70,7 +72,47 @@ def read_paths(
     for path in paths:
         in_step = following(options, files[0].test if files else None)
         files.append(read_file(table(path), in_step, *map(next, partners)))
+    check_score_class(files, options)
     return files
+
+
+def short_paths(paths: Sequence[str | Path]) -> dict[str | Path, str]:
+    """Each file's name for others to see, with only the folders that tell it from a namesake.
+
+    >>> list(short_paths(["/home/me/a/test.csv", "/home/me/b/test.csv", "/tmp/y.csv"]).values())
+    ['a/test.csv', 'b/test.csv', 'y.csv']
+    """
+    names = {}
+    for path in paths:
+        own = Path(path)
+        rivals = {Path(each).parent for each in paths if _stem(each) == _stem(own)} - {own.parent}
+        folders = list(own.parent.parts)
+        kept: list[str] = []
+        while folders and rivals:
+            kept.insert(0, folders.pop())
+            rivals = {rival for rival in rivals if list(rival.parts[-len(kept) :]) == kept}
+        names[path] = Path(*kept, own.name).as_posix()
+    return names
+
+
+def _stem(path: str | Path) -> str:
+    return Path(path).name.partition(".")[0]
+
+
+def comparison_of(files: Sequence[ReadFile], paths: Sequence[str | Path]) -> Comparison:
+    """The files' models. Its settings record the paths as they were given."""
+    return replace(combine(files), settings={"files": list(map(str, paths))})
+
+
+def check_score_class(files: Sequence[ReadFile], options: Options) -> None:
+    """Only a lone score is for one class, so with none the option would be ignored."""
+    models = [model for file in files for model in file.test.models]
+    if options.score_class and all(model.predictions.scored_class is None for model in models):
+        raise InputError(
+            f"`--score-class` is for a lone score column, and {files[0].test.name} is read from "
+            f"{quoted(models[0].columns, 4)} as {models[0].read_as}. Drop it, or choose that "
+            "column with `--score`."
+        )
 
 
 def _check_order(option: str, paths: Sequence[str | Path], given: Sequence[str | Path]) -> None:

@@ -4,6 +4,7 @@ from longtail.panels import accuracy
 from longtail.ui.controls import widgets
 from longtail.ui.sections import panels, ratio
 from longtail.ui.state import source
+from longtail.views.controls import measure_shown
 
 view = source.view()
 panel = ratio.with_slider(view)
@@ -12,7 +13,7 @@ places = panels.show(panel, own_controls=["model"])
 if panel.result:
     comparison, request = view.comparison, view.request
     with places.below:
-        widgets.switch("measure", "Show", accuracy.measures(comparison), view.measure)
+        widgets.switch("measure", "Show", accuracy.measures(comparison), measure_shown(view))
     panels.folds(comparison, request, training=accuracy.drift, confusion=accuracy.mistakes)
     if comparison.images:
         panels.folds(comparison, request, images=accuracy.samples)

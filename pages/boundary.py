@@ -3,17 +3,17 @@
 import streamlit as st
 
 from longtail.panels import boundary
-from longtail.teaching import options
 from longtail.text import share_text
 from longtail.ui.controls import widgets
 from longtail.ui.sections import panels
 from longtail.ui.state import source
+from longtail.views import parameters
 
 SHARES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5)
 DISTANCES = [step / 4 for step in range(1, 9)]
 
 view = source.view()
-world = options.world(view.query)
+world = parameters.world(view.query)
 with st.sidebar:
     widgets.stop_slider("rare", "The rare class's share", SHARES, world.prevalence, share_text)
     widgets.stop_slider(
@@ -22,8 +22,10 @@ with st.sidebar:
 
 places = panels.show(view.panel)
 with places.above:
-    remedy = options.choice(view.query, "remedy")
+    remedy = parameters.REMEDY.value(view.query)
     widgets.switch("remedy", "Remedy", boundary.REMEDY_LABELS, remedy, joined=False)
 if box := widgets.fold("arithmetic", "The arithmetic"):
     with box:
-        panels.detail("arithmetic", boundary.arithmetic(world, view.request))
+        panels.detail(
+            "arithmetic", boundary.arithmetic(world, parameters.TOY_TAU.value(view.query))
+        )

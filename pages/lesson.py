@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from longtail.reports import cards
 from longtail.teaching.lessons import SECOND_TITLE, second_lesson
 from longtail.text import count
 from longtail.ui.sections import lesson, parts
@@ -13,7 +12,7 @@ steps = server.current().settings.lesson
 parts.title("What should you ask the room?")
 questions = count(len(steps), "question")
 parts.answer(f"{questions} for one lecture. Each answer stays hidden until you reveal it.")
-lesson.clicker(cards.START)
+lesson.start_or_resume()
 parts.text("A clicker works: Page Down starts, reveals and moves on, and Page Up goes back.")
 lesson.contents(steps)
 

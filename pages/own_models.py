@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import streamlit as st
 
+from longtail.experiments.links import SERVED, UPLOADS
 from longtail.notes import Note
 from longtail.panels import ranking
 from longtail.ui.sections import (
@@ -17,7 +18,6 @@ from longtail.ui.sections import (
     training_facts,
 )
 from longtail.ui.state import datasets, server, uploads, url
-from longtail.ui.state.datasets import SERVED, UPLOADS
 
 served = server.current().settings.served
 if datasets.current() not in (SERVED, UPLOADS):
@@ -37,8 +37,8 @@ with st.container(gap="xsmall"):
         if result and result.sides and not result.sides.merged:
             positive = result.sides.positive_name
         with places.below:
-            # One-model pages open on whichever model leads now.
-            link = {**url.query(), "dataset": datasets.current(), "model": panel.ships or []}
+            # With no model named, one-model pages open on whichever leads now.
+            link = {**url.query(), "dataset": datasets.current(), "model": []}
             if st.button("See who wins, metric by metric", type="primary", on_click=url.put):
                 st.switch_page(lesson.page_for("ranking"), query_params=link)
             prices_every_class = panel.request.acts_on_prices and not (result and result.sides)

@@ -8,6 +8,7 @@ from longtail.panels import remedies
 from longtail.ui.controls import ranking, widgets
 from longtail.ui.sections import panels, parts, ratio
 from longtail.ui.state import source
+from longtail.views.controls import remedies_shown
 
 view, data = source.view(), source.current()
 request, panel = view.request, ratio.with_slider(view)
@@ -17,7 +18,7 @@ if panel.result:
     with places.below:
         with st.container(width="content"):
             if views := remedies.views(panel.result):
-                shown, changed = view.remedies_view, widgets.setter("show")
+                shown, changed = remedies_shown(view), widgets.setter("show")
                 widgets.pills("show", "Show", views, shown, changed, joined=True, required=True)
         ranking.metric_menu(panel.result)
     panels.folds(view.comparison, request, classes=remedies.by_class, change=remedies.changes)

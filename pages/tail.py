@@ -3,21 +3,21 @@
 import streamlit as st
 
 from longtail.analysis.metrics.catalogue import METRICS
-from longtail.experiments import links, whatif
+from longtail.experiments import whatif
 from longtail.panels import tail
-from longtail.teaching import options
 from longtail.ui.controls import widgets
 from longtail.ui.sections import panels, parts
 from longtail.ui.state import source, url
+from longtail.views import parameters
 
 view = source.view()
 places = panels.show(view.panel)
 with places.below:
     labels = {name: METRICS[name].label for name in tail.MEASURES}
-    widgets.switch("gain", "Change in", labels, options.choice(view.query, "gain"), joined=False)
+    widgets.switch("gain", "Change in", labels, parameters.GAIN.value(view.query), joined=False)
 experiment = source.current().experiment
 assert experiment  # the panel has refused prediction files
-also = links.listed(view.query, "also")
+also = parameters.ALSO.value(view.query) or frozenset()
 with places.below:
     if offered := whatif.on_request(experiment):
         st.space("medium")

@@ -11,9 +11,6 @@ places = panels.show(panel, own_controls=["model"], side_width=0.26)
 
 if panel.result:
     data = source.current()
-    with places.below:
-        if panel.request.acts_on_prices and data.experiment is None:
-            take_home.offer_the_cheapest(panel, threshold.best_model(data.chosen(), request))
     with places.beside:
         goals.positive_side(panel.result)
         goals.prevalence(panel.result)

@@ -2,6 +2,8 @@
 
 import json
 import re
+from contextlib import closing
+from http.client import HTTPConnection
 from urllib.parse import parse_qs, urlsplit
 
 from benchmarks.harness import IDLE
@@ -40,9 +42,27 @@ SETTLED = """([idle, since]) =>
 """
 
 
+# Streamlit catches a script's or a component's error and draws it, so the browser reports none.
+WATCH_FOR_ERRORS = """
+new MutationObserver(() => {
+    for (const box of document.querySelectorAll("[data-testid=stException], [role=alert]")) {
+        if (box.dataset.testid === "stException" || box.textContent.includes("BidiComponent")) {
+            if (!box.reported) reportError(new Error(box.textContent));
+            box.reported = true;
+        }
+    }
+}).observe(document, { childList: true, subtree: true });
+"""
+FAULTS = []
+"""What has gone wrong on any page in the test under way."""
+
+
 def new_page(browser, **options):
     page = browser.new_page(**{"viewport": {"width": 1280, "height": 720}, **options})
     page.add_init_script(WATCH_THE_SOCKET)
+    page.add_init_script(WATCH_FOR_ERRORS)
+    page.on("pageerror", lambda error: FAULTS.append(f"{error.message} {error.stack}"))
+    page.on("dialog", lambda dialog: FAULTS.append(dialog.message))
     return page
 
 
@@ -126,3 +146,19 @@ def smallest_chart_text(page):
             return parseFloat(getComputedStyle(text).fontSize) * Math.hypot(a, b);
         }))"""
     )
+
+
+def handshake(running, host):
+    """The status with which a server answers a page that reached it under this name."""
+    port = urlsplit(running.url).port
+    headers = {
+        "Host": f"{host}:{port}",
+        "Origin": f"http://{host}:{port}",
+        "Connection": "Upgrade",
+        "Upgrade": "websocket",
+        "Sec-WebSocket-Version": "13",
+        "Sec-WebSocket-Key": "AAAAAAAAAAAAAAAAAAAAAA==",
+    }
+    with closing(HTTPConnection("127.0.0.1", port)) as connection:
+        connection.request("GET", "/_stcore/stream", headers=headers)
+        return connection.getresponse().status

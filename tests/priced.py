@@ -49,3 +49,11 @@ def decide(rule, *arguments):
 
 def codes(report):
     return {note["code"]: note["message"] for note in report.to_dict()["notes"]}
+
+
+def with_secrets(folder):
+    """`contact` and `balance` are used by nothing. Two regions have one row each."""
+    rows = payments()
+    rows.loc[:1, "region"] = ["secret-isle", "secret-cove"]
+    contacts = [f"secret-{number}@mail.example" for number in range(len(rows))]
+    return saved(rows.assign(contact=contacts, balance=-7654321), folder / "model.csv")

@@ -143,7 +143,8 @@ def patched(base, patch):
     if isinstance(base, list):
         by_index = {int(index): change for index, change in patch.items()}
         return [patched(item, by_index.get(index, item)) for index, item in enumerate(base)]
-    return base | {key: patched(base.get(key), change) for key, change in patch.items()}
+    changed = base | {key: patched(base.get(key), change) for key, change in patch.items()}
+    return {key: value for key, value in changed.items() if patch.get(key, True) is not None}
 
 
 def frames_in(view):

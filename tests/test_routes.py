@@ -130,6 +130,7 @@ def shown_warnings(panel):
     return [(note.code, for_command_line(note.message)) for note in panel.warnings]
 
 
+@pytest.mark.slow
 def test_every_route_gives_the_same_numbers_leader_rule_and_warnings(source, monkeypatch, capsys):
     arguments, read, keywords, served = source
     answered = 0

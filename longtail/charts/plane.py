@@ -20,7 +20,7 @@ Line = tuple[float, float, float]
 
 
 class Cloud(Protocol):
-    """See `teaching.gaussians.Treated`."""
+    """See `examples.gaussians.Treated`."""
 
     points: Array
     rare: Array

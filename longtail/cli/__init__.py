@@ -9,6 +9,7 @@ import typer
 from longtail import __version__
 from longtail.cli import cache, dashboard, export, report, train
 from longtail.cli.console import say
+from longtail.cli.options import Command
 from longtail.errors import InputError, TrainingError
 from longtail.spelling import for_command_line
 
@@ -20,12 +21,12 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.command("app")(dashboard.serve)
-app.command()(train.train)
-app.command()(train.prepare)
-app.command()(export.export)
-app.command()(report.report)
-app.command()(train.download)
+app.command("app", cls=Command)(dashboard.serve)
+app.command(cls=Command)(train.train)
+app.command(cls=Command)(train.prepare)
+app.command(cls=Command)(export.export)
+app.command(cls=Command)(report.report)
+app.command(cls=Command)(train.download)
 app.add_typer(cache.app, name="cache")
 
 

@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from longtail.cli import options as o
+from longtail.cli.console import say
 
 
 def serve(
@@ -47,8 +48,10 @@ def serve(
     train_counts: o.TrainCounts = None,
     score_prior: o.ScorePriors = None,
     positive: o.Positives = None,
+    show_rows: o.ShowRows = False,
 ) -> None:
-    """Serve the dashboard. Prediction files are shown to everyone who opens it."""
+    """Serve the dashboard. Everyone who opens it sees the prediction files' results."""
+    from longtail.experiments.links import SERVED
     from longtail.teaching.lessons import load_lesson
     from longtail.ui.launch import launch
     from longtail.ui.state.server import Served, Settings
@@ -77,5 +80,6 @@ def serve(
     asked = o.TrainingOptions(dataset, truth, group, text, folds, learner, backbone, seed, steps)
     # With prediction files, those two options name the files' columns.
     start = (replace(asked, truth=None, group=None) if files else asked).experiment()
-    loaded = load_lesson(lesson, start.dataset)
-    launch(Settings(start, served, loaded, not no_train, device, jobs), host, port, headless)
+    loaded = load_lesson(lesson, start, say, SERVED if served else None)
+    settings = Settings(start, served, loaded, not no_train, device, jobs, show_rows)
+    launch(settings, host, port, headless)

@@ -27,15 +27,17 @@ def export(
     truth: o.Truth = None,
     device: o.DeviceName = "auto",
     jobs: o.Jobs = None,
+    show_rows: o.ShowRows = False,
 ) -> None:
     """Write the lesson as a site that needs no server. It trains what is missing."""
+    from longtail.experiments.images import may_show
     from longtail.reports import site
     from longtail.teaching.lessons import load_lesson
     from longtail.teaching.steps import lesson_specs
 
     asked = o.TrainingOptions(dataset, truth, group, text, folds, learner, backbone, seed, steps)
     start = asked.experiment()
-    loaded, place = load_lesson(lesson, start.dataset), Path(folder).expanduser()
+    loaded, place = load_lesson(lesson, start, say), Path(folder).expanduser()
     site.check_exportable(loaded, start)
     site.check_folder(place)
     specs = lesson_specs(loaded, start)
@@ -46,9 +48,12 @@ def export(
             "The site will not show that dataset and learner: each step's link names its own. "
             "Give --lesson a lesson whose links name none, or use longtail report --format html."
         )
+    private = {spec.dataset for spec in specs if not may_show(spec.dataset, show_rows)}
+    if any(data.has_pictures or data.has_texts for data in private):
+        say("The site leaves out your images and texts. --show-rows publishes samples of them.")
     store = open_store()
     Trainer(device, jobs).ensure(specs, store)
     say(f"Working out every stop of {count(len(loaded), 'step')}.")
-    index = site.write_site(place, site.site_page(loaded, start, store))
+    index = site.write_site(place, site.site_page(loaded, start, store, show_rows))
     megabytes = index.stat().st_size / 1e6
     print(printable(f"Wrote {index} ({megabytes:.1f} MB). Open it, or put it on any static host."))

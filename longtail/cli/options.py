@@ -1,11 +1,13 @@
 """Options that several commands share, and what they stand for."""
 
 import inspect
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
+from typer.core import TyperCommand
 
 from longtail.analysis.decisions.request import SETTINGS
 from longtail.cli.console import say
@@ -163,9 +165,27 @@ ScorePriors = Annotated[
         help="The prior that a rebalanced model's scores reflect. Repeatable.",
     ),
 ]
+ShowRows = Annotated[
+    bool,
+    Option("--show-rows", help="Let others see your rows, texts and images. Default: left out."),
+]
 Positives = Annotated[
     list[str] | None, Option(metavar="CLASS", help="A positive class. Repeatable.")
 ]
+
+
+class Command(TyperCommand):
+    """Refuses a repeat of an option that takes one value. Typer would keep only the last."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        _, _, given = self.make_parser(ctx).parse_args(list(args))
+        for option, times in Counter(given).items():
+            if times > 1 and not option.multiple and not getattr(option, "is_flag", False):
+                raise InputError(
+                    f"{option.opts[0]} is given {times} times. Give it once: one value "
+                    "applies to all the files and models."
+                )
+        return super().parse_args(ctx, args)
 
 
 def with_request_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -300,7 +320,6 @@ class ReadingOptions:
     ) -> "tuple[Comparison, list[ReadFile]]":
         from longtail import sources
         from longtail.analysis.decisions.priors import parse_pairs
-        from longtail.readers.combine import combine
         from longtail.readers.options import Options
 
         options = Options(
@@ -320,7 +339,7 @@ class ReadingOptions:
         )
         partners = (self.labels or (), self.validation or (), self.validation_labels or ())
         read = sources.read_paths(files, options, *partners, self.encoding)
-        comparison = sources.with_positive(combine(read), positive)
+        comparison = sources.with_positive(sources.comparison_of(read, files), positive)
         counts = (
             None if self.train_counts is None else parse_pairs(self.train_counts, "--train-counts")
         )

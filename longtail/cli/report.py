@@ -31,6 +31,9 @@ class Format(StrEnum):
 
 
 TABLES = (Format.csv, Format.segments, Format.mistakes)
+NOT_WRITTEN = {"png", "jpg", "jpeg", "gif", "webp", "svg", "pdf", "docx", "pptx", "xlsx", "xls",
+               "ods", "parquet", "npz", "npy", "pkl", "zip", "gz"}  # fmt: skip
+"""Endings that promise another kind of file than text."""
 
 
 @o.with_request_options
@@ -73,6 +76,7 @@ def report(
     output: Annotated[
         Path | None, Option(metavar="PATH", help="Write here, not to standard output.")
     ] = None,
+    show_rows: o.ShowRows = False,
     **settings: Any,
 ) -> None:
     """Compare prediction files, or an experiment's remedies (training what is missing)."""
@@ -104,6 +108,9 @@ def report(
     _check_output(
         output, [*(files or ()), *reading.partner_files, *filter(None, (dataset, prices))]
     )
+    form = _format(form, output)
+    if show_rows and form is not Format.html:
+        raise InputError("--show-rows is for --format html. For a table, use --format mistakes.")
     if files:
         o.refuse_unused(
             "is for training, and does not go with prediction files",
@@ -134,9 +141,17 @@ def report(
         )
         experiment = asked.experiment(ratio, remedies, shuffle, fixed_total)
         comparison = _trained(experiment, request, Trainer(device, jobs, scheduler))
+    _write(_render(evaluate(comparison, request), form, show_rows), form, output)
+
+
+def _format(asked: Format | None, output: Path | None) -> Format:
     ending = output.suffix[1:].lower() if output else ""
-    form = form or Format.__members__.get(ending, Format.text)
-    _write(_render(evaluate(comparison, request), form), form, output)
+    if ending in NOT_WRITTEN:
+        raise InputError(
+            f"--output cannot write a .{ending} file. End its name in .html for charts, or in "
+            ".csv, .json or .txt."
+        )
+    return asked or {**Format.__members__, "htm": Format.html}.get(ending, Format.text)
 
 
 def _trained(experiment: "Experiment", request: Request, trainer: Trainer) -> "Comparison":
@@ -155,7 +170,7 @@ def _trained(experiment: "Experiment", request: Request, trainer: Trainer) -> "C
     return comparison
 
 
-def _render(result: "Result", form: Format) -> str:
+def _render(result: "Result", form: Format, show_rows: bool) -> str:
     from longtail.reports import data
 
     match form:
@@ -168,10 +183,10 @@ def _render(result: "Result", form: Format) -> str:
         case Format.html:
             from longtail.reports.webpage import html_report
 
-            return html_report(result, for_command_line)
+            return html_report(result, for_command_line, show_rows)
     from longtail.analysis.evaluation.segments import segment_table
     from longtail.analysis.evaluation.suspects import confident_mistakes
-    from longtail.reports.rule import export_rule
+    from longtail.reports.rule import default_model, export_rule
     from longtail.wording.notes import warnings
     from longtail.wording.verdict import verdict
 
@@ -185,7 +200,7 @@ def _render(result: "Result", form: Format) -> str:
         say(for_command_line(verdict(result)))
     if form is Format.mistakes:
         return data.to_csv(confident_mistakes(result, result.shipping))
-    return data.to_json(export_rule(result, result.shipping)) + "\n"
+    return data.to_json(export_rule(result, default_model(result))) + "\n"
 
 
 def _check_output(output: Path | None, inputs: list[str]) -> None:

@@ -70,7 +70,7 @@ def prepare(
     trainer = Trainer(device, jobs, scheduler)
     asked = o.TrainingOptions(dataset, truth, group, text, folds, learner, backbone, seed, steps)
     experiment = asked.experiment(remedies=remedy)
-    specs = [*experiment.specs, *lesson_specs(load_lesson(lesson, experiment.dataset), experiment)]
+    specs = [*experiment.specs, *lesson_specs(load_lesson(lesson, experiment, say), experiment)]
     specs += [spec for stop in experiment.at_every_stop() for spec in stop.specs]
     specs += what_if_specs(experiment)
     store = open_store()

@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 from PIL import Image, ImageOps
 
-from longtail.experiments.datasets import Dataset
+from longtail.experiments.datasets import BUILT_IN, Dataset
 from longtail.experiments.datasets.base import Rows
 from longtail.predictions import Array
 
@@ -52,6 +52,11 @@ def as_picture(pixels: Array) -> Image.Image:
     if pixels.ndim == 3 and pixels.shape[2] != 3:
         pixels = pixels.mean(axis=2)
     return Image.fromarray((255 * np.clip(pixels, 0, 1)).astype(np.uint8))
+
+
+def may_show(dataset: Dataset, show_rows: bool) -> bool:
+    """A built-in dataset is public. The user's own images and texts need their consent."""
+    return show_rows or dataset.name in BUILT_IN
 
 
 @lru_cache(maxsize=8)

@@ -1,12 +1,14 @@
 """Which runs to train first, and which to train at the same time."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import takewhile
 
 from longtail.experiments.spec import Experiment, RunSpec
 
 GPU_JOB_RUNS = 128
+Runs = Mapping[str, tuple[RunSpec, ...]]
+"""Each model's runs, one a seed."""
 
 
 def still_missing(specs: Iterable[RunSpec], has: Callable[[str], bool]) -> list[RunSpec]:

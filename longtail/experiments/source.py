@@ -1,22 +1,20 @@
 """Where a page's models come from: an experiment, or prediction files. Pages need not care."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from longtail.analysis.decisions.request import Request
 from longtail.experiments.backlog import Plan, Stage
-from longtail.experiments.images import images_of, texts_of
+from longtail.experiments.images import images_of, may_show, texts_of
 from longtail.experiments.loading import assemble, finished, load_run
-from longtail.experiments.planning import one_at_every_stop, seed_by_seed
+from longtail.experiments.planning import Runs, one_at_every_stop, seed_by_seed
 from longtail.experiments.spec import Experiment, RunSpec
 from longtail.experiments.store import Store
 from longtail.memo import Memo
 from longtail.predictions import Comparison, Run
 
-Runs = Mapping[str, tuple[RunSpec, ...]]
 # Shared between visitors, since runs are the same for all of them.
 _runs, _comparisons = Memo(400), Memo(96)
 
@@ -41,14 +39,6 @@ class Source(ABC):
     def chosen(self) -> Comparison:
         """Those of the chosen models that are ready."""
 
-    def with_baseline(self) -> Comparison:
-        """The same, and the model that they are set against."""
-        return self.chosen()
-
-    def for_one_model(self, request: Request, one_run: bool = False) -> Comparison:
-        """Enough for a page about the request's model, or only about its seed's run."""
-        return self.chosen()
-
 
 class FileSource(Source):
     def __init__(self, comparison: Comparison) -> None:
@@ -61,25 +51,24 @@ class FileSource(Source):
 class TrainedSource(Source):
     experiment: Experiment
 
-    def __init__(self, experiment: Experiment, names: Sequence[str], store: Store) -> None:
+    def __init__(
+        self, experiment: Experiment, names: Sequence[str], store: Store, show_rows: bool = False
+    ) -> None:
         self.experiment, self.names, self.store = experiment, list(names), store
-        self.wanted: Sequence[RunSpec] = experiment.specs
-        """What to train, seed by seed."""
-        self.first_results: list[RunSpec] = []
-        """One run of each model that this page drew on."""
+        self.show_rows = may_show(experiment.dataset, show_rows)
         self.on_screen: dict[str, bool] = {}
         """The runs that this page drew on, and whether each was there. A change redraws it."""
 
-    def missing(self) -> list[RunSpec]:
+    def missing(self, specs: Sequence[RunSpec]) -> list[RunSpec]:
         """Runs that were there before are not looked for again, since every redraw asks."""
-        return [spec for spec in self.wanted if not self.store.had(spec.key)]
+        return [spec for spec in specs if not self.store.had(spec.key)]
 
-    def plan(self) -> Plan:
-        """What the visitor is waiting for. Ask once the page is drawn."""
+    def plan(self, drawn: Runs, wanted: Sequence[RunSpec]) -> Plan:
+        """What a visitor waits for: first one run of each model that the page draws."""
         first_seed = self.experiment.seeds[0]
-        missing = self.missing()
+        missing = self.missing(wanted)
         return {
-            Stage.ON_SCREEN: [spec for spec in self.first_results if not self.store.had(spec.key)],
+            Stage.ON_SCREEN: self.missing([specs[0] for specs in drawn.values()]),
             Stage.FIRST_SEED: [spec for spec in missing if spec.seed == first_seed],
             Stage.OTHER_SEEDS: [spec for spec in missing if spec.seed != first_seed],
         }
@@ -98,29 +87,19 @@ class TrainedSource(Source):
     def at_every_stop(self) -> list["TrainedSource"]:
         """The same models at each ratio of the slider, from the lowest."""
         stops = sorted(self.experiment.at_every_stop(), key=lambda stop: stop.ratio)
-        return [TrainedSource(stop, self.names, self.store) for stop in stops]
+        return [TrainedSource(stop, self.names, self.store, self.show_rows) for stop in stops]
 
     def chosen(self) -> Comparison:
-        if not self.names:
-            raise NothingToShowError("Choose at least one remedy in the sidebar.")
         return self.ready({name: self.experiment.runs[name] for name in self.names})
 
     def with_baseline(self) -> Comparison:
+        """The chosen models, and the one that they are set against."""
         return self.ready(self.experiment.runs)
-
-    def for_one_model(self, request: Request, one_run: bool = False) -> Comparison:
-        return self.ready(self.runs_of_one_model(request, one_run))
-
-    def runs_of_one_model(self, request: Request, one_run: bool = False) -> Runs:
-        name = request.model if request.model in self.names else next(iter(self.names), "plain")
-        specs = self.experiment.runs[name]
-        if one_run:
-            specs = (next((spec for spec in specs if spec.seed == request.seed), specs[0]),)
-        return {name: specs}
 
     def ready(self, runs: Runs) -> Comparison:
         """As many of these runs as are trained."""
-        self.first_results += [specs[0] for specs in runs.values()]
+        if not runs:
+            raise NothingToShowError("Choose at least one remedy in the sidebar.")
         keys = {spec.key for specs in runs.values() for spec in specs} - self.on_screen.keys()
         self.on_screen |= {key: self.store.has(key) for key in keys}
         comparison = self._stored(runs, finished(runs, self.on_screen.__getitem__))
@@ -150,12 +129,12 @@ class TrainedSource(Source):
                 assemble(self.experiment, models),
                 untrained=untrained,
                 planned_seeds=planned_seeds,
-                images=images_of(self.experiment.dataset),
-                texts=texts_of(self.experiment.dataset),
+                images=images_of(self.experiment.dataset) if self.show_rows else None,
+                texts=texts_of(self.experiment.dataset) if self.show_rows else None,
             )
 
         keys = tuple((name, *(spec.key for spec in specs)) for name, specs in trained.items())
-        key = (keys, untrained, planned_seeds, *self.experiment.settings().values())
+        key = (keys, untrained, planned_seeds, self.show_rows, *self.experiment.settings().values())
         try:
             return _comparisons(key, make) if trained else None
         except _VanishedError:

@@ -12,7 +12,12 @@ from longtail.panels.panel import Panel, Sheet, Tile
 from longtail.panels.question import NO_RANKING, NO_SEED, Scope, UnanswerableError
 from longtail.predictions import Comparison, frequency_order
 from longtail.text import percent
-from longtail.wording.accuracy import accuracy_sentence, deployment_mix, memorising_sentence
+from longtail.wording.accuracy import (
+    accuracy_sentence,
+    deployment_mix,
+    measure_sentence,
+    memorising_sentence,
+)
 from longtail.wording.verdict import footing
 
 SCOPE = Scope(NO_RANKING | NO_SEED, one_model=True, no_queue=True)
@@ -38,7 +43,10 @@ def hidden(result: Result, measure: Measure = "recall") -> Panel:
         answer = memorising_sentence(result, name)
         figure = charts.train_against_test(bands, values, result.per_class(name))
     else:
-        answer = accuracy_sentence(result, name)
+        if measure == "recall":
+            answer = accuracy_sentence(result, name)
+        else:
+            answer = measure_sentence(result, name, measure)
         figure = charts.per_class_with_counts(
             bands,
             values,

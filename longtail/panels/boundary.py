@@ -5,9 +5,9 @@ from functools import lru_cache
 
 from longtail.analysis.decisions.request import Request
 from longtail.charts import plane, theme
+from longtail.examples.gaussians import Errors, TwoGaussians
 from longtail.panels.panel import Frame, Frames, Panel, Tile, live
 from longtail.panels.question import without_models
-from longtail.teaching.gaussians import Errors, TwoGaussians
 from longtail.text import count, percent
 from longtail.wording.priors import boundary_sentence, refitted_sentence
 
@@ -25,12 +25,7 @@ MEASURES = {
 }
 
 
-def tau_of(request: Request) -> float:
-    return request.tau if request.tau is not None and 0 <= request.tau <= 2 else 0.5
-
-
-def moving(world: TwoGaussians, remedy: str, request: Request) -> Panel:
-    tau = tau_of(request)
+def moving(world: TwoGaussians, remedy: str, tau: float, request: Request) -> Panel:
     frames = _frames(world, remedy, tuple(sorted({*(step / 10 for step in range(21)), tau})))
     accurate = world.errors(world.optimum(world.prevalence))
     balanced = world.errors(world.optimum(0.5))
@@ -40,7 +35,7 @@ def moving(world: TwoGaussians, remedy: str, request: Request) -> Panel:
         f"{percent(balanced.balanced, 2)}, and τ = 1 aims for it."
     )
     panel = live(frames, frames.index(tau), captions=[_what_is_drawn(world, remedy), exactly])
-    return without_models("Why does the boundary move?", panel, request.without("tau"))
+    return without_models("Why does the boundary move?", panel, request)
 
 
 def _what_is_drawn(world: TwoGaussians, remedy: str) -> str:
@@ -93,8 +88,8 @@ def _tiles(errors: Errors, line: str, colour: str, measures: Iterable[str]) -> l
     ]
 
 
-def arithmetic(world: TwoGaussians, request: Request) -> Panel:
-    tau, rare = tau_of(request), world.prevalence
+def arithmetic(world: TwoGaussians, tau: float) -> Panel:
+    rare = world.prevalence
     line, moved = world.fitted(), world.fitted(tau)
     return Panel(
         formulas=[

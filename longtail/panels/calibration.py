@@ -50,6 +50,7 @@ SCOPE = Scope(
     NO_RANKING | {"best_shift": "A shifted boundary would undo the calibration."},
     one_model=True,
     one_run=True,
+    suits=lambda test: test.probabilistic,
     prepare=_calibrating,
 )
 ESTIMATING = replace(SCOPE, prepare=_with_rows_set_aside)

@@ -6,7 +6,7 @@ import numpy as np
 
 from longtail.charts.bands import Bands
 from longtail.charts.classes import per_class_with_counts
-from longtail.experiments.images import images_of
+from longtail.experiments.images import images_of, may_show
 from longtail.experiments.spec import RunSpec
 from longtail.panels.panel import Panel
 from longtail.text import count, percent
@@ -19,7 +19,7 @@ def embedding_sentence(done: int, total: int) -> str:
     )
 
 
-def so_far(spec: RunSpec, step: int, recalls: Sequence[float] | None) -> Panel:
+def so_far(spec: RunSpec, step: int, recalls: Sequence[float] | None, show_rows: bool) -> Panel:
     """`recalls` is each class's test accuracy at `step`, or None before training has started."""
     counts = np.array(spec.counts)
     if recalls is None:
@@ -35,7 +35,7 @@ def so_far(spec: RunSpec, step: int, recalls: Sequence[float] | None) -> Panel:
             f"{spec.remedy} is learning: step {step:,} of {spec.own_steps:,}, and "
             f"{percent(accuracy, 0)} accurate so far."
         )
-    images = images_of(spec.dataset)
+    images = images_of(spec.dataset) if may_show(spec.dataset, show_rows) else None
     bands = Bands(spec.dataset.classes, counts, pictures=images.of_classes if images else None)
     figure = per_class_with_counts(bands, recall, "Test accuracy", counts, "Training<br>rows")
     return Panel(answer, figures=[figure])

@@ -3,10 +3,10 @@
 from longtail.analysis.decisions.request import Request
 from longtail.charts import worked as charts
 from longtail.errors import InputError
+from longtail.examples.worked import Example
 from longtail.panels.panel import Panel
 from longtail.panels.question import without_models
 from longtail.predictions import Array
-from longtail.teaching.worked import Example
 
 
 def worked(example: Example, numbers: Array, request: Request) -> Panel:

@@ -90,6 +90,7 @@ class Frames:
         parameter, label: what the control sets in the address, and its name.
         control: a `line` is dragged on the chart itself. A `slider` with few stops names each.
         in_view: how many of a `choice`'s stops are buttons. The rest are in a menu.
+        replaces: the parameters that go out of the address when the control is moved.
     """
 
     parameter: str
@@ -98,9 +99,18 @@ class Frames:
     control: Literal["slider", "line", "choice"] = "slider"
     in_view: int | None = None
     cases: Gallery | None = None
+    replaces: Sequence[str] = ()
 
     def index(self, value: float | str) -> int:
         return [frame.value for frame in self.stops].index(value)
+
+
+@dataclass(frozen=True, eq=False)
+class Control:
+    """A live control, and the stop that it starts at."""
+
+    frames: Frames
+    stop: int
 
 
 @dataclass(frozen=True, eq=False)

@@ -38,6 +38,8 @@ def _adjusting(comparison: Comparison, request: Request) -> tuple[Comparison, Re
 SCOPE = Scope(
     NO_RANKING | {"best_shift": "Here you move the boundary yourself."},
     one_model=True,
+    suits=lambda test: test.probabilistic,
+    explores=("assume", "tau"),
     no_queue=True,
     prepare=_adjusting,
 )
@@ -107,11 +109,23 @@ def flip(result: Result) -> Panel:
     found, tau = result.flip_from(_at(result, 0.0), name), result.request.strength
     if found is None:
         return Panel(captions=["No prediction changes at this setting."])
-    rows = [
-        (f"{logit:.2f}", f"+ {tau:g} × ({offset / tau:.2f})", f"= {logit + offset:.2f}")
-        for logit, offset in zip(found.logits, found.offsets, strict=True)
-    ]
-    arithmetic = pd.DataFrame(rows, found.decisions, ["logit z", "τ × (log q − log p)", "total"])
+    pooled = bool(result.sides and result.sides.merged)
+    rows = []
+    for logit, total in zip(found.before, found.after, strict=True):
+        added = total - logit if np.isfinite(total) else total
+        term = f"({_logit_text(added)})" if pooled else f"{tau:g} × ({_logit_text(added / tau)})"
+        rows.append((_logit_text(logit), f"+ {term}", f"= {_logit_text(total)}"))
+    columns = ["logit z", "τ × (log q − log p)", "total"]
+    terms = "p is the prior that the scores already reflect, and q is the assumed prior."
+    if pooled:
+        columns = ["pooled logit", "change", "total"]
+        terms += (
+            " Each class's logit gains its own τ × (log q − log p), and each side then pools its "
+            "classes. So a side's change differs from row to row."
+        )
+    if not np.isfinite(found.after).all():
+        terms += " A share of 0 has a log of −∞, which rules a class out."
+    arithmetic = pd.DataFrame(rows, found.decisions, columns)
     decider = "The larger total wins."
     if result.request.acts_on_prices:
         decider = "The totals give the probabilities, by which the prices choose."
@@ -122,11 +136,12 @@ def flip(result: Result) -> Panel:
         flip_sentence(found, result.seed, result.comparison.weighted),
         pictures={found.truth: images.strip([found.row])} if images else {},
         sheet=Sheet(arithmetic),
-        captions=[
-            "p is the prior that the scores already reflect, and q is the assumed prior.",
-            decider,
-        ],
+        captions=[terms, decider],
     )
+
+
+def _logit_text(value: float) -> str:
+    return f"{value:.2f}" if np.isfinite(value) else "−∞"
 
 
 @SCOPE.question("What does the head pay for the tail?")

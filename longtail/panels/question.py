@@ -11,7 +11,7 @@ from longtail.analysis.decisions.request import Request
 from longtail.analysis.evaluation.result import Result, evaluate
 from longtail.errors import SettingError
 from longtail.panels.panel import Panel
-from longtail.predictions import Comparison
+from longtail.predictions import Comparison, Predictions
 from longtail.wording.notes import warnings
 
 NO_RANKING = {"metric": "This page ranks nothing."}
@@ -37,6 +37,8 @@ class Scope:
     Attributes:
         unused: the settings that it has no use for, and why.
         one_model, one_run: it is about the request's model, and only its seed's run.
+        suits: whether it can use a model. If none is named, it shows the best that it can.
+        explores: the settings that are tried on that model here, and so must not swap it.
         no_queue: it needs a class for every case.
         prepare: brings in the page's own starting point, such as two sides for a threshold. It is
             given the comparison, the request and the question's options.
@@ -45,6 +47,8 @@ class Scope:
     unused: Mapping[str, str] = field(default_factory=dict)
     one_model: bool = False
     one_run: bool = False
+    suits: Callable[[Predictions], bool] = lambda predictions: True
+    explores: tuple[str, ...] = ("threshold",)
     no_queue: bool = False
     prepare: Callable[..., tuple[Comparison, Request]] | None = None
 
@@ -88,8 +92,17 @@ class Scope:
             raise SettingError(f"No model here has {result.metric.phrase}: {reason}.", "metric")
         return result.ranked_by(result.rankable[0].id)
 
+    def best_model(self, comparison: Comparison, request: Request) -> str:
+        """The one to show if none is named: the first in the ranking that suits the page."""
+        names = list(comparison.models)
+        if len(names) > 1:
+            asked = request.without("model", "by", *self.explores)
+            ranked = Scope().result(comparison, asked, {}).ranking()
+            names = [*ranked.order, *names]
+        return next((n for n in names if self.suits(comparison.models[n][0].test)), names[0])
+
     def _narrowed(self, comparison: Comparison, request: Request) -> Comparison:
-        name = request.model or next(iter(comparison.models))
+        name = request.model or self.best_model(comparison, request)
         if name not in comparison.models:
             raise SettingError("It is not among the models on show.", "model")
         run = comparison.run_index(request.seed) if self.one_run else None

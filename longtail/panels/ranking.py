@@ -87,7 +87,7 @@ def who_wins(result: Result) -> Panel:
         then=then,
         figures=[figures.ranking(result)],
         captions=[*captions, not_ranked(result), _why_this_metric(result)],
-        ships=leader,
+        ships=result.ranking().winner,
     )
 
 
@@ -98,7 +98,7 @@ def which_ships(result: Result) -> Panel:
     then = rule_sentence(result, leader) if leader else ""
     if then:
         captions.append(weighted_counts_sentence(result))
-    return Panel(verdict(result), then=then, captions=captions, ships=leader)
+    return Panel(verdict(result), then=then, captions=captions, ships=result.ranking().winner)
 
 
 @SCOPE.question("Who wins if the class mix changes?")

@@ -27,6 +27,7 @@ from longtail.wording.verdict import run_footing
 
 SCOPE = Scope(NO_MODEL)
 MISTAKES_IN_VIEW, COLUMNS_IN_VIEW = 10, 12
+ONLY_IF_SHOWN = "Rows are shared only with `--show-rows`."
 
 
 @SCOPE.question("Where does the cost come from?")
@@ -43,12 +44,18 @@ def cost(result: Result) -> Panel:
 
 
 @SCOPE.question("Which case gets which action?")
-def actions(result: Result) -> Panel:
+def actions(result: Result, show_rows: bool = True) -> Panel:
     name = result.shipping
     if not (result.request.acts_on_prices and result.sides):
         return Panel(captions=["This takes two classes, and prices that make the decisions."])
+    if not result.has_scores(name):
+        return Panel(captions=[f"{name} gives only its predicted class, which is its action."])
     reading = "Bars show where each side's scores fall. Lines are the rates of a lone threshold."
-    if spending.cuts(result) is None:
+    by_row = spending.cuts(result) is None
+    hidden = by_row and (result.comparison.hides_rows or not show_rows)
+    if hidden:
+        reading = f"The chart would show single rows. {ONLY_IF_SHOWN}"
+    elif by_row:
         reading = (
             "Each mark is a test row, in the colour of its action. Crosses are truly positive and "
             "rings negative, and of many, a sample of each is drawn."
@@ -57,7 +64,7 @@ def actions(result: Result) -> Panel:
     return Panel(
         cuts_sentence(result),
         then=rule_sentence(result, name),
-        figures=[figures.cheapest_actions(result, name)],
+        figures=[] if hidden else [figures.cheapest_actions(result, name)],
         captions=[run_footing(result, name), reading, adjusted, weighted_counts_sentence(result)],
         ships=name,
     )
@@ -87,6 +94,8 @@ def segments(result: Result) -> Panel:
 @SCOPE.question("Which mistakes is it surest of?")
 def mistakes(result: Result) -> Panel:
     name = result.shipping
+    if result.comparison.hides_rows:
+        return Panel(captions=[ONLY_IF_SHOWN])
     try:
         table = confident_mistakes(result, name)
     except InputError as error:

@@ -10,11 +10,10 @@ from longtail.panels import figures
 from longtail.panels.panel import Panel
 from longtail.panels.question import Scope
 from longtail.predictions import Comparison
-from longtail.teaching.options import CHOICES
 from longtail.wording.changes import what_if_sentence
 from longtail.wording.verdict import footing
 
-MEASURES = tuple(CHOICES["gain"])
+MEASURES = ("tail_accuracy", "balanced_accuracy", "head_accuracy", "accuracy")
 
 BORROWING = "'Borrowed features' is a linear head on a frozen model that learnt from other data."
 
@@ -41,7 +40,7 @@ def what_helps(result: Result, measure: str = MEASURES[0]) -> Panel:
     """`result` is ranked by `measure`."""
     leads = figures.leads_over(result, BASELINE)
     return Panel(
-        what_if_sentence(result, leads, BASELINE, ON_REQUEST.values()),
+        what_if_sentence(result, leads, BASELINE),
         figures=[figures.changes(result, leads, BASELINE)] if leads else [],
         captions=[
             "Bars are 95% intervals, and ticks are seeds. 'More examples' are for each tail class.",

@@ -74,7 +74,13 @@ def _by_the_goal(comparison: Comparison, request: Request) -> tuple[Comparison, 
 
 
 # What ships is one network, so this page is about one seed's.
-SCOPE = Scope(UNUSED, one_model=True, one_run=True, prepare=_with_a_threshold)
+SCOPE = Scope(
+    UNUSED,
+    one_model=True,
+    one_run=True,
+    suits=lambda test: test.predicted is None,
+    prepare=_with_a_threshold,
+)
 EVERY_MODEL = Scope(UNUSED | {"model": "This chart shows every model."}, prepare=_by_the_goal)
 
 
@@ -147,7 +153,8 @@ def _frames(
         )
         for stop, (row, tally) in enumerate(zip(table.itertuples(), tallies, strict=True))
     ]
-    return Frames("threshold", "Threshold", frames, "line", cases=_gallery(result, rows))
+    cases, goal = _gallery(result, rows), ("goal", "target")
+    return Frames("threshold", "Threshold", frames, "line", cases=cases, replaces=goal)
 
 
 def _gallery(result: Result, rows: Array) -> Gallery | None:

@@ -3,6 +3,7 @@
 A table may have thousands, and few are ever asked for. So no cell is copied or parsed until then.
 """
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,8 +13,12 @@ import pyarrow.compute as pc
 from longtail.errors import InputError
 from longtail.predictions import Array
 from longtail.prices import HIGHEST_PRICE
+from longtail.readers.formats.dates import dates_in
 from longtail.readers.formats.table import Column, Table, as_text
-from longtail.text import quoted, shorten
+from longtail.text import class_name, quoted
+
+FEW_VALUES, MOST_VERSIONS = 30, 200
+_DECIMAL = re.compile(r"[0-9]+\.[0-9]+")
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,8 +108,10 @@ class TableDetails:
         if np.isnan(prices).any():
             prices = _as_money(column).numbers
         if len(bad := np.flatnonzero(~((prices >= 0) & (prices < HIGHEST_PRICE)))):
-            cell = column.cell(int(bad[0]))
-            shown = f"'{shorten(cell, 60)}'" if cell else "an empty cell"
+            # The cell is not quoted, since a shared server's visitor can name any column.
+            first = int(bad[0])
+            shown = "a negative or huge number" if not np.isnan(prices[first]) else "this text"
+            shown = shown if column.cell(first) else "an empty cell"
             more = f", here and in {len(bad) - 1:,} more" if len(bad) > 1 else ""
             raise InputError(
                 f"{part.file}, row {part.line_numbers(bad[:1])[0]}, column {quoted([column.title])}"
@@ -117,10 +124,10 @@ class TableDetails:
         column = part.of_cases(whole)
         if _holds_quantities(column):
             return pd.Series(_as_money(column).numbers, name=column.title)
-        labels = column.labels
-        # Unlike a label, 'NA' or 'None' may well be a region or a plan.
-        values = pd.Categorical.from_codes(labels.codes, labels.names)
-        return pd.Series(values.remove_categories({""} & set(labels.names)), name=column.title)
+        text = pc.utf8_trim_whitespace(column.values.cast("string"))
+        typed = text.to_pandas().astype("category")
+        dates = dates_in(typed, f"{part.file}, column {quoted([column.title])}")
+        return (_as_codes(typed) if dates is None else dates).rename(column.title)
 
     def lines(self, rows: Array) -> Array:
         return self.parts[0].line_numbers(rows)
@@ -145,13 +152,33 @@ def without_currency(column: Column) -> Column:
     return Column(column.name, bare, column.decimal_comma)
 
 
+def _as_codes(typed: pd.Series) -> pd.Series:
+    """Unlike a label, 'NA' may well be a region, and the version 3.10 is not 3.1."""
+    names = {
+        text: text if _DECIMAL.fullmatch(text) else class_name(text) or None
+        for text in typed.cat.categories
+    }
+    return typed.map(names).astype("category")
+
+
+def _holds_versions(column: Column) -> bool:
+    """Whether its decimals must stay as typed: there are few, or 3.10 stands beside 3.9."""
+    if column.sample.distinct_count > MOST_VERSIONS:
+        return False
+    spellings = pc.unique(column.values).to_pandas()
+    decimals = spellings.str.extract(r"^\s*[0-9]+\.([0-9]+)\s*$")[0].dropna()
+    if len(spellings) <= FEW_VALUES:
+        return bool(decimals.str.contains("[1-9]").any())
+    return bool(decimals.str.len().nunique() > 1 and decimals.str.fullmatch("[0-9]+0").any())
+
+
 def _holds_quantities(column: Column) -> bool:
-    """Codes such as 007 are names, and so are True and False."""
+    """Codes such as 007 are names, and so are versions such as 3.10, and True and False."""
     if not column.is_text:
         return True
     sample = _as_money(column.sample)
     is_code = pc.match_substring_regex(as_text(sample.values), r"(?i)^\s*(0[0-9]|true|false)")
-    if not sample.numeric or pc.any(is_code).as_py():
+    if not sample.numeric or pc.any(is_code).as_py() or _holds_versions(column):
         return False
     unread = np.flatnonzero(np.isnan(_as_money(column).numbers))
     return not len(unread) or bool(column.take(unread).missing.all())

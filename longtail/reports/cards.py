@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from longtail.experiments import links
-from longtail.experiments.images import images_of
+from longtail.experiments.images import images_of, may_show
 from longtail.experiments.spec import Experiment
 from longtail.predictions import frequency_order
 from longtail.teaching.steps import Step
@@ -33,9 +33,11 @@ class Card:
 START = Card("Start the lesson")
 
 
-def asking(lesson: Sequence[Step], number: int, start: Experiment) -> Card:
+def asking(lesson: Sequence[Step], number: int, start: Experiment, show_rows: bool) -> Card:
     step = lesson[number - 1]
-    pictures = _pictures(links.experiment_from(step.query, start)) if step.pictures else []
+    pictures = []
+    if step.pictures:
+        pictures = _pictures(links.experiment_from(step.query, start), show_rows)
     heading = f"Question {number} of {len(lesson)}"
     return Card("Reveal", heading, step.question, pictures, step.choices)
 
@@ -61,9 +63,9 @@ def _onwards(lesson: Sequence[Step], number: int) -> str:
     return "Next" if number < len(lesson) else "Finish"
 
 
-def _pictures(experiment: Experiment) -> list[tuple[str, str]]:
+def _pictures(experiment: Experiment, show_rows: bool) -> list[tuple[str, str]]:
     """From the commonest class to the rarest."""
-    images = images_of(experiment.dataset)
+    images = images_of(experiment.dataset) if may_show(experiment.dataset, show_rows) else None
     drawn = images.of_classes if images else {}
     order = frequency_order(np.array(experiment.counts))
     names = [experiment.dataset.classes[index] for index in order]

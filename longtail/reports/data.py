@@ -92,7 +92,7 @@ def json_report(result: Result) -> dict[str, Any]:
         "ranking": {
             "metric": ranking.metric.id,
             "order": ranking.order,
-            "leader": ranking.leader,
+            "leader": ranking.winner,
             "contenders": ranking.contenders,
             "cannot_meet_goal": ranking.ineligible,
             "clear": ranking.clear,
@@ -135,7 +135,7 @@ def _model(result: Result, name: str) -> dict[str, Any]:
         },
         "threshold": result.rule(name).threshold,
         "threshold_interval": result.threshold_spread(name),
-        "goal_met": attained.obstacle is None if attained else None,
+        "goal_met": attained.met if attained else None,
         "runs": runs,
         "spending": _spending(result, name),
         "segments": [

@@ -52,6 +52,17 @@ def score_columns(frame, rule):
 """
 
 
+def default_model(result: Result) -> str:
+    """The model whose rule is exported. One that misses the goal must be asked for by name."""
+    name = result.shipping
+    if name in result.ranking().ineligible and result.request.model is None:
+        raise InputError(
+            f"No model reaches the goal of {result.request.goal}, so no rule is exported. To have "
+            f"the nearest all the same, name {name} with `--model`."
+        )
+    return name
+
+
 def export_rule(result: Result, name: str) -> dict[str, Any]:
     """For the run that ships. A masked class has the offset null."""
     comparison, rule, sides = result.comparison, result.rule(name), result.sides
@@ -85,12 +96,19 @@ def export_rule(result: Result, name: str) -> dict[str, Any]:
         "chosen": {
             **decision_settings(result),
             "on": rule.origin,
-            "shortfall": rule.shortfall.reason if rule.shortfall else None,
+            "shortfall": _shortfall(result, name),
         },
         **(priced_rule.fields(rule.pricing, test.cases) if rule.pricing else {}),
         "numpy": _code(rule, test),
     }
     return dict(jsonable(document))
+
+
+def _shortfall(result: Result, name: str) -> str | None:
+    if shortfall := result.rule(name).shortfall:
+        return shortfall.reason
+    attained = result.attainment(name)
+    return "the test rows clearly miss the goal" if attained and attained.out_of_reach else None
 
 
 def _code(rule: Rule, test: Predictions) -> str:

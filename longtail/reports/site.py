@@ -5,19 +5,19 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from longtail.analysis.decisions.address import last
 from longtail.errors import InputError
 from longtail.experiments import links
 from longtail.experiments.source import NothingToShowError, TrainedSource
 from longtail.experiments.spec import Experiment
 from longtail.experiments.store import Store
-from longtail.panels.standalone import Control, fixed_settings, standalone
-from longtail.panels.views import View
+from longtail.panels.panel import Control
+from longtail.parameters import last
 from longtail.reports import cards
 from longtail.reports.live import asset, live_view, offline_page
-from longtail.teaching.options import TRAINED_PAGES
+from longtail.teaching.standalone import fixed_settings, standalone
 from longtail.teaching.steps import Step
 from longtail.text import quoted
+from longtail.views.page import View
 from longtail.wording.settings import for_page
 
 INDEX, UNFINISHED = "index.html", ".index.html.unfinished"
@@ -28,8 +28,8 @@ LEFT_BY_FILE_BROWSERS = (".DS_Store", "Thumbs.db")
 
 def check_exportable(lesson: Sequence[Step], start: Experiment) -> None:
     for number, step in enumerate(lesson, 1):
-        dataset = last(step.query, "dataset") if step.page in TRAINED_PAGES else ""
-        if dataset == "files":
+        dataset = last(step.query, "dataset") if step.page.question else ""
+        if dataset == links.SERVED:
             raise InputError(
                 f"Step {number} shows prediction files, which a lesson cannot export. "
                 "`longtail report --format html` makes a page of those."
@@ -66,12 +66,17 @@ def write_site(folder: Path, page: str) -> Path:
         raise InputError(f"Cannot write to {folder}: {error.strerror}.") from error
 
 
-def site_page(lesson: Sequence[Step], start: Experiment, store: Store) -> str:
-    """Every run of `lesson_specs` must be in the store."""
+def site_page(
+    lesson: Sequence[Step], start: Experiment, store: Store, show_rows: bool = False
+) -> str:
+    """Every run of `lesson_specs` must be in the store.
+
+    The user's own images and texts are left out, unless `show_rows`.
+    """
     steps = []
     for number in range(1, len(lesson) + 1):
         try:
-            steps.append(_step(lesson, number, start, store))
+            steps.append(_step(lesson, number, start, store, show_rows))
         except NothingToShowError as error:
             raise InputError(
                 f"Step {number} has nothing to show: its link has no remedy."
@@ -85,23 +90,25 @@ def site_page(lesson: Sequence[Step], start: Experiment, store: Store) -> str:
     )
 
 
-def _step(lesson: Sequence[Step], number: int, start: Experiment, store: Store) -> dict[str, Any]:
+def _step(
+    lesson: Sequence[Step], number: int, start: Experiment, store: Store, show_rows: bool
+) -> dict[str, Any]:
     step, source = lesson[number - 1], None
     if step.trains:
         experiment = links.experiment_from(step.query, start)
         names = links.chosen_remedies(step.query, experiment)
-        source = TrainedSource(experiment, names, store)
+        source = TrainedSource(experiment, names, store, show_rows)
     view = View(step.page, step.query, source)
     shown = standalone(step, view, start)
     return {
-        "asking": vars(cards.asking(lesson, number, start)),
+        "asking": vars(cards.asking(lesson, number, start, show_rows)),
         "revealed": vars(cards.revealed(lesson, number)),
         "settings": fixed_settings(view, shown),
         "views": list(map(_control, shown.views)),
-        # Another goal, or another mix, has a threshold of its own.
-        "switch": shown.switch and _control(shown.switch) | {"resets": "threshold"},
+        "switch": shown.switch and _control(shown.switch),
     }
 
 
 def _control(control: Control) -> dict[str, Any]:
-    return {"view": live_view(control.frames, for_page), "stop": control.stop}
+    frames = control.frames
+    return {"view": live_view(frames, for_page), "stop": control.stop, "replaces": frames.replaces}

@@ -16,7 +16,8 @@ from longtail.wording.prices import reviewed_caption
 from longtail.wording.settings import describe
 
 
-def html_report(result: Result, spell: Spelling) -> str:
+def html_report(result: Result, spell: Spelling, show_rows: bool = False) -> str:
+    """It is made to be passed on, so it holds none of the user's rows without `show_rows`."""
     result.estimates(result.rankable)  # resamples for all the metrics in one pass
     metrics = ranking.metrics_on_offer(result)
     data: dict[str, object] = {
@@ -29,7 +30,7 @@ def html_report(result: Result, spell: Spelling) -> str:
         by_metric = (shared.frames(metric) for metric in metrics)
         data["shared"] = [frames and live_view(frames, spell) for frames in by_metric]
         data["threshold"] = shared.start
-    sections = _before_shipping(result)
+    sections = _before_shipping(result, show_rows)
     data["charts"] = [
         still_view(Frame(figure=p.figures[0])) if p.figures else None for p in sections
     ]
@@ -48,16 +49,18 @@ def html_report(result: Result, spell: Spelling) -> str:
     )
 
 
-def _before_shipping(result: Result) -> list[Panel]:
-    """Rows of the files are listed only if their columns were asked about."""
-    request = result.request
+def _before_shipping(result: Result, show_rows: bool) -> list[Panel]:
+    request, sections = result.request, []
+    if request.acts_on_prices and result.sides:
+        actions = shipping.actions.answer(result, show_rows)
+        sections.append(replace(actions, question=shipping.actions.text))
     wanted = (
-        (shipping.actions, request.acts_on_prices and result.sides),
         (shipping.cost, request.cost),
         (shipping.segments, request.by),
-        (shipping.mistakes, request.columns),
+        (shipping.mistakes, show_rows),
     )
-    return [replace(each.answer(result), question=each.text) for each, on in wanted if on]
+    sections += [replace(each.answer(result), question=each.text) for each, on in wanted if on]
+    return sections
 
 
 def _section(panel: Panel, spell: Spelling) -> dict[str, object]:

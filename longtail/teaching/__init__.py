@@ -1,1 +1,1 @@
-"""Material for a lecture: lessons, the two Gaussians, worked examples and example files."""
+"""Lessons: reading and checking their files, and filling their answers."""

@@ -2,6 +2,8 @@
 
 import re
 import tomllib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import fields, replace
 from functools import cache
 from importlib.resources import files
@@ -10,8 +12,11 @@ from pathlib import Path
 from typing import Any
 
 from longtail.errors import InputError
-from longtail.experiments.datasets import Dataset
-from longtail.teaching.mistakes import check_step, did_you_mean
+from longtail.experiments import links
+from longtail.experiments.spec import Experiment
+from longtail.parameters import did_you_mean
+from longtail.teaching.blank_checks import check_blanks
+from longtail.teaching.link_checks import check_link, dataset_of
 from longtail.teaching.steps import Step
 from longtail.text import listing, quoted
 
@@ -19,23 +24,57 @@ KEYS = [field.name for field in fields(Step)]
 MOST_CHOICES = 8
 SECOND, SECOND_TITLE = "borrowed", "Better features: a CNN, and borrowing"
 """The second built-in lesson's name, for `--lesson` and in a link."""
+_HEADER = re.compile(r"^[ \t]*(\[+\s*[\w\"' ]*steps?[\"']?\s*\]*|\[\[[^\n\]]*\]*)", re.M | re.I)
+_TEX = re.compile(r"\\[tbfr][a-z]+|\\n(?:u|eq|abla)\b")
+"""Commands that TOML reads as a tab, a backspace or a new line, and then letters."""
+NO_TEX = "Texts are plain, with no TeX: type the sign itself, such as τ."
 
 
-def load_lesson(path: str | None = None, dataset: Dataset | None = None) -> tuple[Step, ...]:
-    """`dataset` is what a link means if it names none, or names `own`."""
-    if not path:
-        return _read(files(__package__) / "lesson.toml", "The built-in lesson", dataset)
-    if path == SECOND and not Path(path).is_file():
-        return second_lesson()
-    return _read(Path(path), path, dataset)
+def load_lesson(
+    path: str | None,
+    start: Experiment,
+    say: Callable[[str], object],
+    usual_dataset: str | None = None,
+) -> tuple[Step, ...]:
+    """The lesson that `--lesson` names, checked against its pages.
+
+    Args:
+        start: what the command was started with, which is what a link means by naming nothing.
+        say: is told of the parameters that a step's page will have no use for.
+        usual_dataset: the id of the data that such a link shows, if that is not `start`'s.
+    """
+    if not path or (path == SECOND and not Path(path).is_file()):
+        return second_lesson() if path else first_lesson()
+    steps, notes = _read(Path(path), path), []
+    usual = usual_dataset or links.dataset_id(start.dataset)
+    for number, step in enumerate(steps, 1):
+        with _blaming_step(path, number):
+            notes += [f"{path}, step {number}: {note}" for note in check_link(step, start, usual)]
+            check_blanks(step, dataset_of(step, start, usual), start)
+    for note in notes:  # only now, so that a mistake is the one message
+        say(note)
+    return steps
+
+
+@cache
+def first_lesson() -> tuple[Step, ...]:
+    return _read(files(__package__) / "lesson.toml", "The built-in lesson")
 
 
 @cache
 def second_lesson() -> tuple[Step, ...]:
-    return _read(files(__package__) / f"{SECOND}.toml", SECOND, None)
+    return _read(files(__package__) / f"{SECOND}.toml", SECOND)
 
 
-def _read(source: Traversable, name: str, dataset: Dataset | None) -> tuple[Step, ...]:
+@contextmanager
+def _blaming_step(name: str, number: int) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{name}, step {number}: {error.message}") from None
+
+
+def _read(source: Traversable, name: str) -> tuple[Step, ...]:
     try:
         text = source.read_text(encoding="utf-8-sig")
     except OSError as error:
@@ -45,55 +84,61 @@ def _read(source: Traversable, name: str, dataset: Dataset | None) -> tuple[Step
     try:
         document = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        raise InputError(_syntax_message(name, text, str(error))) from error
+        _check_step_by_step(text, name)
+        raise InputError(f"{name} is not valid TOML: {error}.") from error
 
-    _check_headers(document, name, text)
+    for key, value in document.items():
+        if key in KEYS:
+            raise InputError(f"{name}, step 1: it has no header. Put [[step]] above its {key}.")
+        # A step that is not under [[step]] would be left out in silence. A title, say, may stay.
+        tables = value if isinstance(value, list) else [value]
+        holds_steps = any(isinstance(each, dict) and each.keys() & set(KEYS) for each in tables)
+        if holds_steps and not (key == "step" and isinstance(value, list)):
+            _check_step_by_step(text, name)
+            raise InputError(f"{name} has a step under {quoted([key])}. Write [[step]].")
     entries = document.get("step")
     if not isinstance(entries, list) or not entries:
         raise InputError(f"{name} has no steps. Start each one with [[step]].")
     steps = []
     for number, entry in enumerate(entries, 1):
-        try:
+        with _blaming_step(name, number):
             steps.append(_step(entry))
-            check_step(steps[-1], dataset)
-        except InputError as error:
-            raise InputError(f"{name}, step {number}: {error.message}") from None
+            _check_no_tex(steps[-1], text)
     return tuple(steps)
 
 
-def _headers_in(text: str) -> int:
-    return len(re.findall(r"^\s*\[\[", text, re.MULTILINE))
+def _check_step_by_step(text: str, name: str) -> None:
+    """Find the step at fault by reading each alone. An open quote would swallow the later ones."""
+    headers = list(_HEADER.finditer(text))
+    ends = [*(header.start() for header in headers[1:]), len(text)]
+    for number, (header, end) in enumerate(zip(headers, ends, strict=False), 1):
+        lines_above = "\n" * text.count("\n", 0, header.start())  # so that line numbers hold
+        part = text[header.start() : end]
+        with _blaming_step(name, number):
+            try:
+                alone = tomllib.loads(lines_above + part)
+            except tomllib.TOMLDecodeError as error:
+                raise InputError(f"it is not valid TOML: {error}. {_fix(part)}".strip()) from error
+            if not isinstance(alone.get("step"), list):
+                raise InputError(f"its header is {header[1]}. Write [[step]].")
 
 
-def _syntax_message(name: str, text: str, cause: str) -> str:
-    """tomllib gives the line only as part of its message."""
-    line = re.search(r"at line (\d+)", cause)
-    above = "\n".join(text.split("\n")[: int(line[1])]) if line else text
-    number = _headers_in(above)
-    if cause.startswith("Cannot overwrite a value"):
-        where = f"line {line[1]}" if line else "the last line"
-        return (
-            f"{name}, step {max(1, number)}: {where} repeats a key. If a new step starts there, "
-            "put [[step]] above it."
-        )
-    at_fault = above.rpartition("\n")[2]
-    curly = re.search(r"[=\[,]\s*[“„«\N{LEFT SINGLE QUOTATION MARK}]", at_fault)
-    hint = ' Use straight quotes (") around a text.' if curly else ""
-    return f"{name}{f', step {number},' if number else ''} is not valid TOML: {cause}.{hint}"
+def _fix(part: str) -> str:
+    """For the usual ways in which a step's TOML goes wrong."""
+    if part.count('"""') % 2:
+        return 'A text that opens with """ is never closed.'
+    if len(re.findall(r"^\s*question\s*=", part, re.MULTILINE)) > 1:
+        return "If a new step starts there, put [[step]] above it."
+    if re.search(r"[=\[,]\s*[“„«\N{LEFT SINGLE QUOTATION MARK}]", part):
+        return 'Use straight quotes (") around a text.'
+    return NO_TEX if re.search(r"\\[a-zA-Z]{2}", part) else ""
 
 
-def _check_headers(document: dict[str, Any], name: str, text: str) -> None:
-    """A step that is not under [[step]] would be left out in silence. A title, say, may stay."""
-    for key, value in document.items():
-        if key in KEYS:
-            raise InputError(f"{name}, step 1: it has no header. Put [[step]] above its {key}.")
-        tables = value if isinstance(value, list) else [value]
-        holds_steps = any(isinstance(each, dict) and each.keys() & set(KEYS) for each in tables)
-        if holds_steps and not (key == "step" and isinstance(value, list)):
-            header = re.search(rf"^\s*(\[+\W*{re.escape(key)}\W*?\]+)", text, re.MULTILINE)
-            number = _headers_in(text[: header.start()]) + 1 if header else 1
-            written = header[1] if header else quoted([key])
-            raise InputError(f"{name}, step {number}: its header is {written}. Write [[step]].")
+def _check_no_tex(step: Step, text: str) -> None:
+    shown = " ".join((step.question, step.answer, step.takeaway, step.explanation, *step.choices))
+    for command in _TEX.findall(text):
+        if command.encode().decode("unicode_escape") in shown:
+            raise InputError(f"it has {command} in a text. {NO_TEX}")
 
 
 def _step(entry: Any) -> Step:
@@ -109,8 +154,8 @@ def _step(entry: Any) -> Step:
             raise InputError("write pictures = true, with no quotes.")
         elif key != "pictures" and not isinstance(value, str):
             raise InputError(f"its {key} must be text, in quotes.")
-    if not entry.get("question", "").strip() or "link" not in entry:
-        raise InputError("give a question and a link.")
+    if not (entry.get("question", "").strip() and entry.get("link", "").strip()):
+        raise InputError('give a question and a link. The first page\'s link is "/".')
     return replace(Step(**entry), choices=tuple(entry.get("choices", ())))
 
 

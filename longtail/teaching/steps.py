@@ -4,14 +4,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from urllib.parse import parse_qs, urlsplit
 
-from longtail.analysis.decisions.address import Query, last, read_address
+from longtail.analysis.decisions.request import Request
 from longtail.experiments import links
+from longtail.experiments.source import NotTrainedError, TrainedSource
 from longtail.experiments.spec import Experiment, RunSpec
-from longtail.experiments.whatif import what_if_specs
-from longtail.teaching.blanks import blanks_in
-from longtail.teaching.options import RATIO_PAGES, TRAINED_PAGES
+from longtail.panels.question import result_for
+from longtail.parameters import Query, last
+from longtail.teaching.blanks import blanks_in, fill
+from longtail.views.catalogue import PAGES
+from longtail.views.page import Page, View
 
-_PLACE = {"step", "reveal", "open", "paused", "dataset", "lesson"}
+PLACE = ("step", "reveal", "lesson")
+"""The parameters that say where in a lesson an address is."""
 
 
 @dataclass(frozen=True)
@@ -33,46 +37,45 @@ class Step:
     pictures: bool = False
 
     @property
-    def page(self) -> str:
+    def path(self) -> str:
         return urlsplit(self.link).path.strip("/")
+
+    @property
+    def page(self) -> Page:
+        return PAGES[self.path]
 
     @property
     def query(self) -> dict[str, list[str]]:
         query = parse_qs(urlsplit(self.link).query, keep_blank_values=True)
-        return {
-            name: values
-            for name, values in query.items()
-            if name not in ("step", "reveal", "lesson")
-        }
+        return {name: values for name, values in query.items() if name not in PLACE}
 
     @property
     def trains(self) -> bool:
-        return self.page in TRAINED_PAGES and last(self.query, "dataset") != "files"
+        return bool(self.page.question) and last(self.query, "dataset") != links.SERVED
 
 
-def on_its_data(step: Step, page: str, query: Query, usual_dataset: str, start: Experiment) -> bool:
-    """Whether an address shows the page, the dataset and the learner that the step asks about."""
-    if step.page not in TRAINED_PAGES:
-        return page == step.page and last(query, "example", "digits") == last(
-            step.query, "example", "digits"
-        )
-    dataset = last(query, "dataset") or usual_dataset
-    if page != step.page or dataset != (last(step.query, "dataset") or usual_dataset):
-        return False
-    return links.asked_learner(query, start) == links.asked_learner(step.query, start)
+def on_its_data(step: Step, view: View, usual_dataset: str, start: Experiment) -> bool:
+    """Whether a view has the page, the dataset and the learner that the step asks about."""
+
+    def data(query: Query) -> object:
+        if step.page.question:
+            return last(query, "dataset") or usual_dataset, links.asked_learner(query, start)
+        return step.page.data_parameter and step.page.data_parameter.value(query)
+
+    return view.page is step.page and data(view.query) == data(step.query)
 
 
 def as_written(step: Step, query: Query, start: Experiment) -> bool:
     """Whether an address shows the very numbers that the step's own answer was written for."""
     if not step.trains:
-        names = (query.keys() | step.query.keys()) - _PLACE
+        names = (query.keys() | step.query.keys()) - {*PLACE, "open", "paused", "dataset"}
         return all(last(query, name) == last(step.query, name) for name in names)
 
     # Blanks name their own metrics and models, so a choice among those changes nothing.
     named = {blank.metric_id for blank in blanks_in(step.answer)}
 
     def shown(link: Query) -> tuple[object, ...]:
-        request = read_address(link).request
+        request = step.page.request(link)
         if named:
             request = request.without("model", "seed")
         if request.metric in named:
@@ -82,6 +85,24 @@ def as_written(step: Step, query: Query, start: Experiment) -> bool:
     return shown(query) == shown(step.query)
 
 
+def own_answer(step: Step, view: View, start: Experiment) -> str | None:
+    """A step's own answer, if it has one and this is the view that it was written for."""
+    if not step.answer or not as_written(step, view.query, start):
+        return None
+    if not blanks_in(step.answer):
+        return step.answer
+    if not isinstance(view.source, TrainedSource):
+        return None
+    assert view.page.question
+    try:
+        every = view.source.with_baseline()
+        # A winner is one of the models on show, unless the page shows only one.
+        contest = every if view.page.question.scope.one_model else view.comparison
+    except NotTrainedError:
+        return None
+    return fill(step.answer, result_for(every, Request()), result_for(contest, Request()))
+
+
 def lesson_specs(lesson: tuple[Step, ...], start: Experiment) -> list[RunSpec]:
     """Every run that the lesson's links need, and then those that its ratio sliders need."""
     specs: list[RunSpec] = []
@@ -89,9 +110,8 @@ def lesson_specs(lesson: tuple[Step, ...], start: Experiment) -> list[RunSpec]:
     for step in lesson:
         if step.trains:
             experiment = links.experiment_from(step.query, start)
-            specs += experiment.specs
-            if step.page == "tail":
-                specs += what_if_specs(experiment, links.listed(step.query, "also"))
-            if step.page in RATIO_PAGES and experiment.quick:
-                for_sliders += [spec for stop in experiment.at_every_stop() for spec in stop.specs]
+            specs += step.page.specs(step.query, experiment)
+            if step.page.follows_ratio and experiment.quick:
+                for stop in experiment.at_every_stop():
+                    for_sliders += step.page.specs(step.query, stop)
     return specs + for_sliders

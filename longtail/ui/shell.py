@@ -1,8 +1,7 @@
 """What surrounds every page: navigation, style, the sidebar, the lesson and the training status."""
 
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import streamlit as st
 
@@ -10,58 +9,34 @@ from longtail.errors import InputError
 from longtail.experiments.backbones import BackboneNotHereError, NoExtraError
 from longtail.experiments.datasets import idx
 from longtail.experiments.source import NothingToShowError, NotTrainedError, TrainedSource
-from longtail.panels.views import View
 from longtail.reports import live
-from longtail.teaching.options import RATIO_PAGES
+from longtail.teaching.steps import own_answer
 from longtail.ui.controls import sidebar
 from longtail.ui.markup import asset, markdown_safe
 from longtail.ui.sections import lesson, missing, parts, progress, ratio, settings
-from longtail.ui.state import server, sessions, url
+from longtail.ui.state import server, sessions, tabs, url
 from longtail.ui.state.source import FilesNeededError
-
-
-@dataclass(frozen=True)
-class Route:
-    path: str
-    """In the URL. The first page has none."""
-    script: str
-    title: str
-    shows: Literal["every model", "one model", "one run", "its own runs", "no models"]
-    section: str = ""
-
-
-ROUTES = (
-    Route("", "accuracy", "Accuracy", "one model"),
-    Route("remedies", "remedies", "Remedies", "every model"),
-    Route("ranking", "ranking", "Who wins", "every model"),
-    Route("prior", "prior", "Prior", "one model"),
-    Route("threshold", "threshold", "Threshold", "one run"),
-    Route("models", "own_models", "Your models", "no models"),
-    Route("lesson", "lesson", "Lesson", "no models"),
-    Route("tail", "tail", "What would help the tail?", "its own runs", "More"),
-    Route("calibration", "calibration", "Can the scores be trusted?", "one run", "More"),
-    Route("boundary", "boundary", "Why does the boundary move?", "no models", "More"),
-    Route("metrics", "metrics", "What do the metrics measure?", "no models", "More"),
-)
+from longtail.views.catalogue import LESSON, PAGES
+from longtail.views.page import Page, View
 
 
 def run(folder: Path) -> None:
     st.set_page_config(page_icon="📉", layout="wide", initial_sidebar_state=280)
     st.html(f"<style>{live.asset('live.css')}{asset('style.css')}</style>")
-    route, page = _navigation(folder)
-    st.set_page_config(page_title=f"{route.title} · Longtail")
-    url.arrive(route.path)
+    page, script = _navigation(folder)
+    st.set_page_config(page_title=f"{page.title} · Longtail")
+    url.arrive(page, tabs.carry)
     for name in ("source", "view", "panel.main", "lesson.showing", "lesson.answer", "ratio.slider"):
         # Streamlit keeps a replaced value for another run, and with it any file since removed.
         st.session_state.pop(name, None)
         st.session_state[name] = None
     try:
-        _draw(route, page)
+        _draw(page, script)
     except NotTrainedError as error:
-        parts.title(route.title)
+        parts.title(page.title)
         progress.wait_for(error.spec)
     except NothingToShowError as error:
-        parts.title(route.title)
+        parts.title(page.title)
         st.info(markdown_safe(str(error)))
     except FilesNeededError:
         missing.files()
@@ -73,7 +48,7 @@ def run(folder: Path) -> None:
         parts.error(error.message)
         with st.container(horizontal=True):  # one of them may be the cause
             settings.in_force(url.request())
-    _training()
+    _training(page)
     _let_go_of_replaced_uploads()
     ratio.complete()
 
@@ -88,54 +63,49 @@ def _let_go_of_replaced_uploads() -> None:
         st.session_state["uploads.drawn"] = comparison
 
 
-def _page(route: Route, folder: Path) -> Any:
-    script = folder / f"{route.script}.py"
-    return st.Page(script, title=route.title, url_path=route.path or None, default=not route.path)
+def _script(page: Page, folder: Path) -> Any:
+    file = folder / f"{page.script}.py"
+    return st.Page(file, title=page.title, url_path=page.path or None, default=not page.path)
 
 
-def _navigation(folder: Path) -> tuple[Route, Any]:
+def _navigation(folder: Path) -> tuple[Page, Any]:
     if "pages" not in st.session_state:  # once a session, since each looks for its file
-        st.session_state["pages"] = {route.path: _page(route, folder) for route in ROUTES}
+        st.session_state["pages"] = {path: _script(page, folder) for path, page in PAGES.items()}
     sections: dict[str, list[Any]] = {}
-    for route in ROUTES:
-        sections.setdefault(route.section, []).append(st.session_state["pages"][route.path])
+    for path, page in PAGES.items():
+        sections.setdefault(page.section, []).append(st.session_state["pages"][path])
     chosen = st.navigation(sections, position="top")
-    return next(route for route in ROUTES if route.path == chosen.url_path), chosen
+    return PAGES[chosen.url_path], chosen
 
 
-def _draw(route: Route, page: Any) -> None:
-    number, step = lesson.current_step() or (0, None)
-    if step and route.path == "lesson":
+def _draw(page: Page, script: Any) -> None:
+    number, step = tabs.step_at(url.query()) or (0, None)
+    if step and page is LESSON:
         query = lesson.step_query(number) | {"reveal": url.get_all("reveal")}
-        st.switch_page(lesson.page_for(step.page), query_params=query)
+        st.switch_page(lesson.page_for(step.path), query_params=query)
     with st.container(gap="xsmall"):
-        on_step = step is not None and lesson.present(number, step, route.path)
+        on_step = step is not None and lesson.present(number, step, View(page, url.query()))
     st.session_state["lesson.showing"] = on_step
-    if route.shows != "no models":
-        st.session_state["source"] = sidebar.choose_source(
-            with_ratio=route.path not in RATIO_PAGES,
-            with_remedies=route.shows != "its own runs",
-            with_model=route.shows in ("one model", "one run"),
-            with_seed=route.shows == "one run",
-        )
+    if page.question:
+        st.session_state["source"] = sidebar.choose_source(page, page.question.scope)
     if step and not url.flag("reveal"):
         return
-    view = st.session_state["view"] = View(route.path, url.query(), st.session_state["source"])
+    view = st.session_state["view"] = View(page, url.query(), st.session_state["source"])
     if step and on_step:
-        st.session_state["lesson.answer"] = view.answer_of(step, server.current().settings.start)
-    page.run()
+        st.session_state["lesson.answer"] = own_answer(step, view, server.current().settings.start)
+    script.run()
     slider = ratio.on_page()
     if slider and slider.waits_for:
         progress.wait_for(slider.waits_for)
 
 
-def _training() -> None:
+def _training(page: Page) -> None:
     source = st.session_state["source"]
     if not isinstance(source, TrainedSource):
         progress.ask_for_nothing()
         return
     with st.sidebar:
         try:
-            progress.manage_training(source)
+            progress.manage_training(page, source)
         except InputError:
             st.caption("Nothing is trained while the cache holds a newer Longtail's entries.")

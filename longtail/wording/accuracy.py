@@ -1,6 +1,7 @@
 """What one model's accuracy hides."""
 
 import math
+from typing import Literal
 
 import numpy as np
 
@@ -44,6 +45,23 @@ def accuracy_sentence(result: Result, name: str) -> str:
     if deployment_mix(result) == "uniform mix":
         return f"{accurate} under a uniform mix, and {weakest_gets}."
     return f"{accurate}. {uniform}, and {weakest_gets}."
+
+
+def measure_sentence(result: Result, name: str, measure: Literal["precision", "f1"]) -> str:
+    """The span of the classes' precisions or F1 scores, which the chart shows."""
+    values = result.per_class(name, measure)
+    lowest, highest = (
+        f"{percent(values[index], 0)} for {result.classes[index]}"
+        for index in (np.nanargmin(values), np.nanargmax(values))
+    )
+    called, meaning = {
+        "precision": ("precision", "how often it is right when it names a class"),
+        "f1": ("F1", "the harmonic mean of a class's precision and recall"),
+    }[measure]
+    return (
+        f"The {name} model is {percent(result.value(name, 'accuracy'))} accurate. Its {called}, "
+        f"{meaning}, runs from {lowest} to {highest}, under the {deployment_mix(result)}."
+    )
 
 
 def memorising_sentence(result: Result, name: str) -> str:

@@ -1,6 +1,6 @@
 """How models differ from a baseline. `leads` holds each one's lead over it, best first."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 
 from longtail.analysis.evaluation.ranking import Lead, Ranking
 from longtail.analysis.evaluation.result import Result
@@ -54,12 +54,10 @@ def _gains_and_losses(
     return sentences
 
 
-def what_if_sentence(
-    result: Result, leads: Mapping[str, Lead], baseline: str, asked_for: Collection[str] = ()
-) -> str:
+def what_if_sentence(result: Result, leads: Mapping[str, Lead], baseline: str) -> str:
     """It draws no conclusion about the options as a whole until all of them are trained.
 
-    The options that were `asked_for` get their figure even if another does better.
+    Every option is named, since a question may be about any of them.
     """
     metric = result.metric
     start = f"{metric.label} starts at {metric.show(result.value(baseline, metric))}."
@@ -72,13 +70,12 @@ def what_if_sentence(
         gap = metric.show_gap(leads[helpful[0]].gap)
         highest = complete and len(leads) > 1 and helpful[0] == next(iter(leads))
         sentences.append(f"'{helpful[0]}' raises it{' most,' if highest else ''} by {gap}.")
-    for name in helpful[1:]:
-        if name in asked_for:
-            sentences.append(f"'{name}' raises it by {metric.show_gap(leads[name].gap)}.")
+    if gains := [f"'{name}' by {metric.show_gap(leads[name].gap)}" for name in helpful[1:]]:
+        sentences.append(f"Then {'comes' if len(gains) == 1 else 'come'} {listing(gains, 9)}.")
     if complete and not helpful:
         sentences.append("None of these options clearly raises it.")
-    elif idle:
-        sentences.append(f"No clear gain from {quoted(idle, last='or')}.")
+    if idle:
+        sentences.append(f"No clear gain from {quoted(idle, len(idle), last='or')}.")
     for name in harmful:
         sentences.append(f"'{name}' lowers it by {metric.show_gap(-leads[name].gap)}.")
     return " ".join(sentences) + still_to_come(result)

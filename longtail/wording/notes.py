@@ -232,6 +232,10 @@ def _thresholds(result: Result) -> Iterator[Note]:
         give = _all_that(fixed, "gives", "give")
         text = f"{give} only predicted labels, which no threshold can change."
         yield Note("no_threshold", text, "warning")
+    elif fixed and (request.acts_on_prices or request.assumed_prior or request.calibrate):
+        give = _all_that(fixed, "gives", "give")
+        text = f"{give} only predicted labels, which are scored as they are."
+        yield Note("no_threshold", text, "warning")
 
     names_by_cut, flagging_all, off_scale = defaultdict(list), [], []
     for name in result.names:

@@ -40,7 +40,7 @@ def prices_text(prices: Prices) -> str:
 
 def rule_sentence(result: Result, name: str) -> str:
     """To follow a verdict: what the model's rule is, and what it does."""
-    if not result.request.acts_on_prices:
+    if not (result.request.acts_on_prices and result.has_scores(name)):
         return shipping_sentence(result, name)
     return f"{actions_sentence(result, name)} {saving_sentence(result, name)}".strip()
 

@@ -94,7 +94,8 @@ def method_sentence(result: Result, name: str, check: Check) -> str:
         shipped_rule_sentence(result, name),
     ]
     sentences += [
-        f"Of {quoted([cut.column])}, {quoted(cut.pooled)} are pooled, having under {FEWEST_ROWS} "
+        # They go unnamed, since a rare value such as a name can point to one person.
+        f"Of {quoted([cut.column])}, {cut.pooled:,} values are pooled, having under {FEWEST_ROWS} "
         f"rows or being past the limit of {MOST_SEGMENTS} segments."
         for cut, _ in check.columns
         if cut.pooled

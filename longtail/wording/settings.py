@@ -1,5 +1,7 @@
 """A request in words, and settings as a page names them."""
 
+from pathlib import PurePath
+
 from longtail.analysis.decisions.goals import REQUIREMENTS
 from longtail.analysis.decisions.request import SETTINGS, Request
 from longtail.analysis.evaluation.result import Result
@@ -29,7 +31,7 @@ READING_LABELS = {
     "train_counts": "Training rows of each class",
 }
 """The controls under Your models, by the option that each stands for."""
-ONLY_AT_LAUNCH = ("folds", "text", "backbone")
+ONLY_AT_LAUNCH = ("folds", "text", "backbone", "show_rows")
 """No page has a control for these."""
 _LABELS = READING_LABELS | {name: setting.label for name, setting in SETTINGS.items()}
 
@@ -42,7 +44,7 @@ def for_page(message: str) -> str:
 
     def control(name: str, value: str) -> str:
         if name in ONLY_AT_LAUNCH:
-            return f"--{name} {value}".strip()
+            return f"--{name.replace('_', '-')} {value}".strip()
         label = _LABELS.get(name, name.capitalize())
         return f"'{label}: {value}'" if value else f"'{label}'"
 
@@ -87,7 +89,8 @@ def describe(result: Result) -> str:
     comparison, request = result.comparison, result.request
     source, parts = comparison.settings, []
     if "dataset" in source and comparison.train_counts is not None:
-        parts += [f"{source['dataset']} at ratio {source['ratio']:.4g}", learner_text(comparison)]
+        dataset = PurePath(str(source["dataset"])).name  # others read this, so with no folder
+        parts += [f"{dataset} at ratio {source['ratio']:.4g}", learner_text(comparison)]
         if not comparison.folds:
             parts.append(count(int(comparison.train_counts.sum()), "training row"))
         parts.append(count(len(comparison.seeds), "seed"))

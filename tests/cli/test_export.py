@@ -8,7 +8,7 @@ from support import data_in, frames_in, run_main
 
 from longtail.experiments.location import default_root
 from longtail.experiments.store import Store
-from longtail.teaching.lessons import load_lesson
+from longtail.teaching.lessons import first_lesson
 
 UNTRAINED = "[[step]]\nquestion = '{}'\nlink = '/metrics'\n"
 ONE = UNTRAINED.format("One?")
@@ -29,14 +29,16 @@ def test_the_built_in_lesson_is_small_and_live_at_every_step(exported):
     assert [path.name for path in exported.parent.iterdir()] == ["index.html"]
     assert exported.stat().st_size < 10_000_000
     steps = data_in(exported.read_text(encoding="utf-8"))["steps"]
-    assert len(steps) == len(load_lesson()) and len(steps[0]["asking"]["pictures"]) == 12
+    assert len(steps) == len(first_lesson()) and len(steps[0]["asking"]["pictures"]) == 12
     for step in steps:
         for shown in step["views"]:
             frames = frames_in(shown["view"])
             assert len(frames) > 1 and all(frame["figure"] for frame in frames)
             assert all(shown["view"]["control"]["ready"])
+            assert all(frame["caption"] for frame in frames)
 
 
+@pytest.mark.slow
 def test_it_trains_what_its_sliders_need(export, tmp_path):
     lesson = "".join(
         f"[[step]]\nquestion = 'q'\nlink = '/{page}?dataset=odd-even&remedies=plain'\n{more}\n"

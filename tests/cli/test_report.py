@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 from support import TINY_OPTIONS, run_main
 
+from longtail.examples.files import EXAMPLE_SETS
 from longtail.experiments.remedies import CORE
-from longtail.teaching.examples import EXAMPLE_SETS
 
 
 @pytest.fixture
@@ -120,3 +120,22 @@ def test_bad_input_exits_with_one_message(command, line, message):
     status, out, err = command(line)
     assert (status, out) == (2, "")
     assert message in err and err.count("\n") == 1
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("report linear.csv forest.csv --threshold 0.2 --threshold 0.4", "--threshold is given 2"),
+        ("report linear.csv --truth actual --truth=actual", "--truth is given 2"),
+        ("train --ratio 5 --ratio 10", "--ratio is given 2"),
+        ("report linear.csv --output fig.png", "cannot write a .png"),
+        ("report linear.csv --format csv --output table.xlsx", "cannot write a .xlsx"),
+        ("report linear.csv --show-rows", "is for --format html"),
+        ("report both.csv --score-class 0", "--score-class is for a lone score"),
+    ],
+)
+def test_what_would_be_ignored_or_misnamed_is_refused(command, tmp_path, line, message):
+    (tmp_path / "both.csv").write_text("y,p_0,p_1\n" + "0,0.8,0.2\n1,0.3,0.7\n" * 5)
+    before = set(tmp_path.iterdir())
+    status, out, err = command(line)
+    assert (status, out) == (2, "") and message in err and set(tmp_path.iterdir()) == before

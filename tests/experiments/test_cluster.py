@@ -27,6 +27,7 @@ def drive(sweep, until=lambda: False):
         sweep.crew.look_again()
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_local_results_and_survives_interruption_and_a_lost_worker(
     store, tmp_path, monkeypatch
 ):

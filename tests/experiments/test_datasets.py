@@ -71,6 +71,7 @@ def noise_table(path, rows=900):
     return path
 
 
+@pytest.mark.slow
 def test_no_remedy_learns_anything_from_noise_with_duplicates(tmp_path, store):
     path = noise_table(tmp_path / "noise.csv")
     suitable = [

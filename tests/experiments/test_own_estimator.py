@@ -57,6 +57,7 @@ def test_it_is_scikit_learns_cross_validation_on_the_same_folds():
     assert report.plot_confusion().data and len(report.plot_changes().data) == 8
 
 
+@pytest.mark.slow
 def test_a_random_estimator_is_paired_and_jobs_change_nothing():
     tree = DecisionTreeClassifier(splitter="random", max_depth=4)
     alone, together = (compare_remedies(tree, X, Y, "smote", n_jobs=jobs) for jobs in (None, 2))

@@ -27,6 +27,7 @@ def training(queue):
     return {spec.key for job in queue.running if job.step for spec in job.training}
 
 
+@pytest.mark.slow
 def test_processes_share_the_work_stop_when_told_and_report_their_death(store, monkeypatch):
     monkeypatch.setattr(processes, "IDLE_SECONDS", 1)
     endless = [run(seed, 50_000) for seed in (0, 1)]
@@ -63,6 +64,7 @@ def test_processes_share_the_work_stop_when_told_and_report_their_death(store, m
     assert not replacement.is_running()
 
 
+@pytest.mark.slow
 def test_an_absent_device_is_the_cause_shown(store):
     with closing(JobQueue(store, LocalCrew(store, SHAPES, "cuda:99"))) as queue:
         queue.prefetch({Stage.EVERY_STOP: [run(0)]})
@@ -71,6 +73,7 @@ def test_an_absent_device_is_the_cause_shown(store):
         assert "cuda:99 is not available" in wait_until(lambda: queue.failures.get(run(0).key))
 
 
+@pytest.mark.slow
 def test_the_command_says_how_long_is_left_and_gives_one_processs_results(store, monkeypatch):
     experiment, pooled = tiny(), Store(store.root.with_name("pooled"))
     monkeypatch.setenv("LONGTAIL_CACHE", str(pooled.root))

@@ -5,14 +5,14 @@ import time
 import pytest
 from support import tiny, wait_until
 
-from longtail.analysis.decisions.request import Request
 from longtail.experiments import queue as queue_module
 from longtail.experiments.backlog import Stage
 from longtail.experiments.jobs import Outcome
 from longtail.experiments.queue import JobQueue
 from longtail.experiments.remedies import CORE
-from longtail.experiments.source import NotTrainedError, TrainedSource
+from longtail.experiments.source import TrainedSource
 from longtail.experiments.workers import Ready, WorkerLostError
+from longtail.views.catalogue import PAGES
 
 
 class Crew:
@@ -92,9 +92,9 @@ def finish(queue):
 
 def open_page(queue, every_model):
     source = TrainedSource(tiny(), CORE, queue.store)
-    with pytest.raises(NotTrainedError):
-        source.chosen() if every_model else source.for_one_model(Request())
-    queue.request("visitor", source.plan())
+    page = PAGES["ranking" if every_model else ""]
+    plan = source.plan(page.runs({}, source.experiment), page.specs({}, source.experiment))
+    queue.request("visitor", plan)
     queue.prefetch(source.plan_ahead())
 
 

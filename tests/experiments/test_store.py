@@ -154,6 +154,7 @@ os.fsync = lambda _: calls.append(1) if len(calls) < 4 else os._exit(9)
 """
 
 
+@pytest.mark.slow
 def test_a_process_killed_in_mid_write_loses_no_finished_run(store, tmp_path, monkeypatch):
     (tmp_path / "sitecustomize.py").write_text(KILLED_IN_SECOND_WRITE)
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
@@ -166,6 +167,7 @@ def test_a_process_killed_in_mid_write_loses_no_finished_run(store, tmp_path, mo
     assert store.has(REWEIGHT.key) and not store.warnings
 
 
+@pytest.mark.slow
 def test_two_processes_train_a_run_once(store, monkeypatch):
     monkeypatch.setenv("LONGTAIL_CACHE", str(store.root))
     with store.locked([PLAIN.key, REWEIGHT.key]):
@@ -234,6 +236,7 @@ def test_a_run_that_diverges_is_not_stored_and_spares_its_stack(store, monkeypat
     assert [store.has(spec.key) for spec in (PLAIN, REWEIGHT, head)] == [False, True, False]
 
 
+@pytest.mark.slow
 def test_prune_says_what_it_removes_and_touches_nothing_else(store, tmp_path, monkeypatch):
     train(store)
     monkeypatch.setenv("LONGTAIL_CACHE", str(store.root))

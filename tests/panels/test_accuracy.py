@@ -73,3 +73,13 @@ def test_only_a_tail_that_is_rare_and_behind_is_said_to_lack_examples(counts, he
     values = {"tail_train_accuracy": 1.0, "tail_accuracy": 0.9, "head_accuracy": head}
     result = SimpleNamespace(train_counts=np.array(counts), value=lambda _, name: values[name])
     assert memorising_sentence(result, "plain").endswith(ending)
+
+
+@pytest.mark.parametrize(
+    ("measure", "score"), [("precision", sk.precision_score), ("f1", sk.f1_score)]
+)
+def test_the_sentence_follows_the_measure_on_the_chart(measure, score):
+    rows = biased(0, (1600, 300, 100))
+    values = score(rows.truth, rows.scores.argmax(axis=1), average=None)
+    answer = accuracy.hidden(comparison_of(COUNTS, m=rows), Request(), measure).answer
+    assert f"from {values.min():.0%} for c{values.argmin()} to {values.max():.0%}" in answer

@@ -24,7 +24,7 @@ def test_the_rows_that_flip_are_counted_for_the_run_that_is_named(shapes_compari
     test = shapes_comparison.models["plain"][1].test
     adjusted = test.scores - np.log(shapes_comparison.train_counts)
     before, after = (scores.argmax(axis=1) == test.truth for scores in (test.scores, adjusted))
-    assert prior.flip(shapes_comparison, Request(seed=1)).answer.endswith(
+    assert prior.flip(shapes_comparison, Request(model="plain", seed=1)).answer.endswith(
         f"For the network of seed 1, {sum(after & ~before)} test rows turned right and "
         f"{sum(before & ~after)} turned wrong."
     )
@@ -55,3 +55,21 @@ def test_each_number_stands_by_its_bar_however_far_that_has_fallen():
     bars, before, numbers = frame.figure["data"]
     assert before["y"][0] - bars["y"][0] > 0.2
     assert numbers["y"] == approx(bars["y"], abs=0.11)
+
+
+def arithmetic(**settings):
+    return prior.flip(comparison_of(COUNTS, m=biased(0)), Request(**settings)).sheet.shown
+
+
+def test_the_arithmetic_adds_the_log_ratio_of_the_priors():
+    table = arithmetic(tau=0.5)
+    for name, term in table["τ × (log q − log p)"].items():
+        assert term == f"+ 0.5 × ({np.log(1 / 3 / PRIOR[int(name[1])]):.2f})"
+
+
+def test_a_share_of_zero_is_minus_infinity():
+    assert arithmetic(assume="c0=0,c1=1,c2=1").loc["c0"].tolist()[1:] == ["+ 1 × (−∞)", "= −∞"]
+
+
+def test_the_change_of_a_side_that_pools_classes_is_not_called_a_log_ratio():
+    assert list(arithmetic(threshold=0.3, positive="c2")) == ["pooled logit", "change", "total"]

@@ -11,7 +11,8 @@ import longtail.panels
 from longtail.analysis.decisions.request import SETTINGS, Request
 from longtail.panels import accuracy, ranking
 from longtail.panels.question import Question
-from longtail.panels.views import View
+from longtail.views.catalogue import PAGES
+from longtail.views.page import View
 
 QUESTIONS = [
     value
@@ -93,7 +94,10 @@ def test_a_one_model_page_shows_the_model_asked_for():
 def test_plotly_knows_every_setting_of_every_figure(two_remedies):
     """Figures are plain dictionaries, in which the browser would ignore a misspelt key."""
     panels = [question(two_remedies, Request()) for question in QUESTIONS]
-    panels += [View("boundary", {"remedy": ["smote"]}).panel, View("metrics", {}).panel]
+    panels += [
+        View(PAGES["boundary"], {"remedy": ["smote"]}).panel,
+        View(PAGES["metrics"], {}).panel,
+    ]
     figures = [figure for panel in panels for figure in panel.figures]
     assert len(figures) > 20
     for figure in figures:

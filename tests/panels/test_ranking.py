@@ -44,7 +44,7 @@ def test_the_threshold_its_counts_and_its_rule_are_one_runs(shapes_comparison, s
         counts_in(ranking.table(shapes_comparison.only("plain"), request).sheet.shown.iloc[0, -1])
         == expected
     )
-    assert counts_in(threshold.placing(shapes_comparison, request).answer) == expected
+    assert counts_in(threshold.placing(shapes_comparison.only("plain"), request).answer) == expected
 
 
 def test_the_map_has_a_dot_for_each_contender_and_tells_long_names_apart():

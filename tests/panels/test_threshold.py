@@ -7,7 +7,7 @@ import pytest
 from pytest import approx
 from scipy.special import expit
 from sklearn import metrics as sk
-from support import comparison_of, counts_in, simulated
+from support import comparison_of, counts_in, labels_only, simulated
 
 from longtail.analysis.decisions.request import Request
 from longtail.panels import threshold
@@ -109,3 +109,11 @@ def test_the_images_at_the_bar_are_the_nearest_cases_on_each_side():
         under, over = scores[rows[: frame.below]], scores[rows[frame.below :]]
         assert max(under, default=None) == max(scores[scores < frame.value], default=None)
         assert min(over, default=None) == min(scores[scores >= frame.value], default=None)
+
+
+def test_it_opens_on_the_best_model_that_has_scores():
+    weak, best = simulated(1, [900, 300], 0.5, "probability"), simulated(2, [900, 300], 3.0)
+    comparison = comparison_of(weak=weak, labels=labels_only(best), good=ROWS)
+    for request in (Request(), Request(threshold=0.999), Request(maximize="f1")):
+        assert threshold.placing(comparison, request).ships == "good"
+    assert threshold.placing(comparison, Request(model="weak")).ships == "weak"

@@ -76,6 +76,7 @@ def with_unrelated_columns(frames, random):
 
 @pytest.mark.parametrize("name", NAMES)
 @pytest.mark.parametrize("seed", range(2))
+@pytest.mark.slow
 def test_an_unrelated_column_changes_nothing_in_silence(name, seed):
     frames = layouts(seed)[name]
     for change, changed in with_unrelated_columns(frames, np.random.default_rng([seed, 1])):

@@ -10,9 +10,9 @@ import pytest
 from support import data_in, decisions_by, frames_in, simulated
 
 import longtail
+from longtail.examples.files import EXAMPLE_SETS
 from longtail.reports import data
 from longtail.reports.live import renderer
-from longtail.teaching.examples import EXAMPLE_SETS
 
 HOSTILE = [
     '=cmd|"/c calc"!A1',
@@ -76,7 +76,7 @@ def test_six_files_give_one_note_of_each_kind_and_none_on_other_metrics(tmp_path
     notes = report.to_dict()["notes"]
     codes = [note["code"] for note in notes if note["code"] != "undefined"]
     assert len(codes) == len(set(codes)) and {note["level"] for note in notes} == {"info"}
-    assert all(str(path) in notes[0]["message"] for path in paths)
+    assert all(path.name in notes[0]["message"] for path in paths)
     assert repr(report).count("Note:") == 5 and "head_accuracy" not in repr(report)
     assert "head_accuracy" in repr(longtail.compare(longtail.read(*paths), metric="head_accuracy"))
 

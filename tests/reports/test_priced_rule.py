@@ -108,7 +108,7 @@ def test_the_command_python_and_a_link_agree(tmp_path, monkeypatch, capsys, kind
         == report.segments["rows"].tolist()
     )
     page = printed("html")
-    assert all(f'download="{name}.csv"' in page for name in ("cost", "segments", "mistakes"))
+    assert all(f'download="{name}.csv"' in page for name in ("cost", "segments"))
 
 
 def test_a_link_cannot_read_a_file(tmp_path):
@@ -122,14 +122,6 @@ def test_a_column_that_is_named_for_segments_is_no_model(tmp_path, monkeypatch, 
     arguments = "report", saved(rows, tmp_path / "m.csv"), "--by", "risk_score", "--format", "json"
     (model,) = json.loads(run_main(monkeypatch, capsys, *arguments)[1])["models"]
     assert [segment["rows"] for segment in model["segments"]] == pytest.approx([600] * 5, abs=5)
-
-
-def test_a_web_page_lists_no_rows_unless_asked_and_keeps_their_text_as_text(tmp_path):
-    rows = payments().assign(region=lambda f: f.region + "<img src=x>", note="=cmd()")
-    read = longtail.read(saved(rows, tmp_path / "m.csv"))
-    assert "=cmd()" not in longtail.compare(read, cost=(9, 1)).to_html()
-    page = longtail.compare(read, by="region").to_html()
-    assert "r1&lt;img src=x&gt;" in page and "<img src=x>" not in page
 
 
 @pytest.mark.parametrize("calibrate", [False, True])

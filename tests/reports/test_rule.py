@@ -71,7 +71,7 @@ def test_the_rule_reproduces_every_decision_on_users_scores(form, options, posit
         positive=positive,
         **options,
     )
-    assert decisions_by(report.rule(), shape(test.scores)) == decisions_of(report._result, "m")
+    assert decisions_by(report.rule("m"), shape(test.scores)) == decisions_of(report._result, "m")
 
 
 def test_the_rule_for_raw_scores_is_in_their_units():

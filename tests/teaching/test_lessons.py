@@ -4,18 +4,18 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from support import comparison_of, simulated, tiny
+from support import ROOT, comparison_of, simulated, tiny
 
 from longtail import InputError
 from longtail.analysis.evaluation.result import evaluate
 from longtail.experiments.store import Store
 from longtail.teaching.blanks import fill
-from longtail.teaching.lessons import load_lesson
+from longtail.teaching.lessons import first_lesson, load_lesson
 from longtail.teaching.steps import as_written, lesson_specs
 
 
 def test_prepare_trains_all_that_the_lesson_links_to(prepared):
-    specs = lesson_specs(load_lesson(), tiny())
+    specs = lesson_specs(first_lesson(), tiny())
     assert {spec.dataset.name for spec in specs} == {"shapes", "shapes-upright", "odd-even"}
     assert all(Store(prepared).has(spec.key) for spec in specs)
 
@@ -36,9 +36,9 @@ def test_a_signed_difference_has_no_words_and_follows_the_value_not_the_merit():
     assert fill("{post-hoc.log_loss - plain}", result, result) == "−0.693"
 
 
-def loaded(tmp_path, text, dataset=None):
+def loaded(tmp_path, text, dataset="shapes", say=print, **more):
     (tmp_path / "lesson.toml").write_text(text, encoding="utf-8")
-    return load_lesson(str(tmp_path / "lesson.toml"), dataset)
+    return load_lesson(str(tmp_path / "lesson.toml"), tiny(dataset), say, **more)
 
 
 GOOD = "[[step]]\nquestion = 'q'\nlink = '/'\n"
@@ -51,20 +51,30 @@ GOOD = "[[step]]\nquestion = 'q'\nlink = '/'\n"
         ("[[step", "not valid TOML"),
         ("step = [1]", "step 1: give a question and a link"),
         (GOOD + "[[step]]\nquestion = 'q'", "step 2: give a question and a link"),
-        (GOOD + "[[step]]\nquestion = 'q\n", "step 2, is not valid TOML"),
+        (GOOD + "[[step]]\nquestion = 'q\n", "step 2: it is not valid TOML"),
         (GOOD + GOOD.replace("step", "steps") + GOOD, r"step 2: its header is \[\[steps\]\]"),
         (GOOD.replace("step", "Step"), r"step 1: its header is \[\[Step\]\]"),
         (GOOD.replace("[[step]]", "[step]"), r"step 1: its header is \[step\]"),
         (GOOD.removeprefix("[[step]]") + GOOD, "step 1: it has no header"),
-        (GOOD * 2 + "question = 'r'\nlink = '/'\n", "step 2: line 7 repeats a key. If a new step"),
+        (GOOD * 2 + "question = 'r'\nlink = '/'\n", "step 2: .*line 7.*If a new step"),
         (GOOD + "anser = 'a'", "step 1: there is no key 'anser'. Did you mean 'answer'"),
         (GOOD + "answer = 3", "its answer must be text"),
         (GOOD + "choices = 'Yes, No'", "choices must be 2 to 8 different texts"),
         (GOOD + "choices = ['Yes', 'Yes']", "choices must be 2 to 8 different texts"),
         (GOOD + "choices = [10, 50]", "each in quotes"),
-        (GOOD + "answer = “Yes.”", "step 1, is not valid TOML.*straight quotes"),
+        (GOOD + "answer = “Yes.”", "step 1: it is not valid TOML.*straight quotes"),
         (GOOD + "pictures = 'yes'", "pictures = true"),
         (GOOD + "takeaway = '{plain.accuracy}'", "only in the answer"),
+        (GOOD + "takeaway = '{plain.acuracy}'", "only in the answer"),
+        (GOOD + "explanation = '{Plian.Accuracy}'", "only in the answer"),
+        (GOOD + GOOD.replace("'/'", "' '"), "step 2: give a question and a link"),
+        (GOOD * 2 + r'takeaway = "Drag \tau"', r"step 2: it has \\tau in a text"),
+        (GOOD + r'choices = ["\beta", "b"]', r"step 1: it has \\beta in a text"),
+        (GOOD + r'answer = "\alpha"', "step 1: .*no TeX"),
+        (GOOD + 'answer = """open\n' + GOOD * 2, "step 1: .*never closed"),
+        (GOOD + 'answer = """open\n' + GOOD + 'answer = """shut"""', "step 1: .*never closed"),
+        (GOOD + GOOD.replace("[[step]]", "[step]") + GOOD, r"step 2: its header is \[step\]"),
+        (GOOD.replace("[[step]]", "[step]") + GOOD, r"step 1: its header is \[step\]"),
     ],
 )
 def test_a_badly_written_lesson_names_the_step_and_the_cause(tmp_path, text, message):
@@ -79,14 +89,24 @@ def test_a_badly_written_lesson_names_the_step_and_the_cause(tmp_path, text, mes
         ("/?dataset=cats", "", "no dataset 'cats'"),
         ("/?remedies=magic", "", "no remedy 'magic'"),
         ("/?ration=20", "", "parameter 'ration'. Did you mean 'ratio'"),
-        ("/?ratio=lots", "", "ratio must be a number from 1 up"),
+        ("/?ratio=lots", "", "ratio cannot be used. It must be a number from 1 up"),
         ("/?measure=trian", "", "no measure 'trian'. Did you mean 'train'"),
-        ("/?shift=true", "", "shift is a switch"),
-        ("/?remedies=plain&model=focal", "", "model 'focal' is not among its remedies"),
+        ("/?shift=true", "", "shift cannot be used. It is a switch"),
+        ("/?remedies=plain&model=focal", "", "model cannot be used. It is not among"),
         ("/ranking?metric=acuracy", "", "no metric 'acuracy'"),
         ("/threshold?goal=best", "", "no goal 'best'"),
         ("/threshold?positive=7-star", "", "no class '7-star'"),
         ("/metrics?cells_digits=1,2", "", "one number for each cell"),
+        ("/boundary?remedies=smote", "", "Did you mean remedy=smote"),
+        ("/remedies?remedy=reweight", "", "Did you mean remedies=reweight"),
+        ("/ranking?metric=f1", "", "metric cannot be used. Cannot rank by f1"),
+        ("/boundary?tau=3", "", "tau cannot be used. It must be a number from 0 to 2"),
+        ("/prior?assume=cat=1", "", "no class 'cat'"),
+        ("/threshold?threshold=7", "", "from 0 to 1"),
+        ("/threshold?seed=9", "", "no run with seed 9"),
+        ("/ranking?by=region", "", "only prediction files have columns"),
+        ("/remedies?learner=forest&remedies=focal", "", "forest is not one"),
+        ("/models", "", "no page 'models'"),
         ("/?tau=2", "{plain.mcc}", "link sets tau"),
         ("/ranking", "{winner.f1}", "F1 is for two classes.*macro_f1"),
         ("/?dataset=mnist", "{reweight.recall vs plain}", "Recall is for two classes"),
@@ -126,15 +146,40 @@ def test_what_worked_in_a_released_lesson_still_loads(tmp_path, link, answer):
     assert (step.link, step.answer, step.choices) == (link, answer, ())
 
 
+@pytest.mark.parametrize(
+    ("link", "note"),
+    [
+        ("/boundary?dataset=shapes&ratio=20&remedies=plain", "no use for the link's ratio and rem"),
+        ("/prior?metric=mcc&target=0.8", "no use for the link's metric and target"),
+        ("http://localhost:8501/boundary?tau=3", "tau cannot be used"),
+        ("http://localhost:8501/ranking?remedy=smote", "Did you mean remedies=smote"),
+    ],
+)
+def test_what_a_pasted_address_brought_from_other_pages_is_named_and_loads(tmp_path, link, note):
+    notes = []
+    assert len(loaded(tmp_path, GOOD + GOOD.replace("/", link), say=notes.append)) == 2
+    assert len(notes) == 1 and "step 2" in notes[0] and note in notes[0]
+
+
+def test_a_link_to_served_files_is_not_judged_by_the_shapes(tmp_path):
+    assert loaded(tmp_path, GOOD.replace("/", "/ranking?metric=f1"), usual_dataset="files")
+
+
+@pytest.mark.parametrize("name", ["lesson", "borrowed"])
+def test_the_built_in_lessons_pass_their_own_checks(name):
+    notes, path = [], ROOT / "longtail" / "teaching" / f"{name}.toml"
+    assert load_lesson(str(path), tiny(), notes.append) and not notes
+
+
 def test_a_blank_is_checked_against_the_dataset_that_the_lesson_is_run_with(tmp_path):
     text = f"{GOOD}answer = '{{winner.f1}}'"
-    assert loaded(tmp_path, text, tiny("odd-even").dataset)
+    assert loaded(tmp_path, text, "odd-even")
     with pytest.raises(InputError, match="for two classes"):
-        loaded(tmp_path, text, tiny("digits").dataset)
+        loaded(tmp_path, text, "digits")
 
 
 def test_the_built_in_lesson_can_be_studied_alone():
-    assert all(step.choices and step.explanation for step in load_lesson())
+    assert all(step.choices and step.explanation for step in first_lesson())
 
 
 def test_the_winner_is_named_plainly_when_alone_and_not_at_all_before_its_rivals(shapes_comparison):
@@ -153,5 +198,5 @@ def test_the_winner_is_named_plainly_when_alone_and_not_at_all_before_its_rivals
     ],
 )
 def test_an_answer_holds_only_for_the_numbers_it_was_written_for(change, holds):
-    step = load_lesson()[5]
+    step = first_lesson()[5]
     assert as_written(step, step.query | change, tiny()) == holds

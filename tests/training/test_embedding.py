@@ -123,6 +123,7 @@ def test_a_link_can_neither_name_a_model_nor_download_one(models, monkeypatch):
         backbones.download_backbone("facebook/dinov2-small")
 
 
+@pytest.mark.slow
 def test_a_real_model_knows_words_that_the_training_rows_lack(tmp_path):
     animals = (
         "dog cat horse sheep rabbit lion tiger monkey goat wolf fox bear deer zebra otter mouse"

@@ -7,14 +7,14 @@ import sys
 from urllib.parse import urlsplit
 
 import pytest
-from browsing import new_page
+from browsing import FAULTS, new_page
 from playwright.sync_api import expect
 from streamlit import config
 from streamlit.testing.v1 import AppTest
 from support import ROOT, TINY_OPTIONS, tiny
 
 from benchmarks.harness import chromium, dashboard, find_chromium, serving
-from longtail.teaching.lessons import load_lesson
+from longtail.teaching.lessons import first_lesson
 from longtail.ui.state import server as shared
 
 expect.set_options(timeout=40_000)
@@ -56,17 +56,20 @@ def server(browser, installed, prepared, tmp_path_factory):
         assert "Traceback" not in running.log
 
 
+@pytest.fixture(autouse=True)
+def no_page_errors():
+    """Any test fails if any page that it opened had an error, even one that has since gone."""
+    FAULTS.clear()
+    yield
+    assert not FAULTS
+
+
 @pytest.fixture
 def page(browser):
-    page = new_page(browser)
-    faults, hosts = [], set()
-    page.on("pageerror", lambda error: faults.append(error))
-    page.on("dialog", lambda dialog: faults.append(dialog.message))
+    page, hosts = new_page(browser), set()
     page.on("request", lambda request: hosts.add(urlsplit(request.url).netloc))
     yield page
-    expect(page.get_by_test_id("stException")).to_have_count(0)
     page.close()
-    assert not faults
     assert {host for host in hosts if not re.fullmatch(r"(127\.0\.0\.1:\d{4,5})?", host)} == set()
 
 
@@ -81,9 +84,13 @@ def serve(prepared, tmp_path, monkeypatch):
         "shell.run(Path(__file__).parent / 'scripts')"
     )
 
-    def start(experiment=None, served=None, cache=prepared):
+    def start(experiment=None, served=None, cache=prepared, show_rows=True):
         monkeypatch.setenv("LONGTAIL_CACHE", str(cache))
-        shared.start(shared.Settings(experiment or tiny(), served, load_lesson(), train=False))
+        shared.start(
+            shared.Settings(
+                experiment or tiny(), served, first_lesson(), False, show_rows=show_rows
+            )
+        )
         config.set_option("client.showErrorDetails", "full")
         app = AppTest.from_file(entry, default_timeout=120)
         app.query_params["dataset"] = "unknown"

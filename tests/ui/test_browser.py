@@ -5,14 +5,15 @@ import re
 import sys
 
 import psutil
-from browsing import answer, click, query, settle, upload
+import pytest
+from browsing import answer, click, handshake, query, settle, upload
 from playwright.sync_api import expect
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from support import ROOT, run_cli, wait_until
 
 from benchmarks.harness import serving, visit
-from longtail.teaching.examples import EXAMPLE_SETS
-from longtail.teaching.options import PAGES
+from longtail.examples.files import EXAMPLE_SETS
+from longtail.views.catalogue import PAGES
 
 HOSTILE = [
     "__background__",
@@ -22,6 +23,7 @@ HOSTILE = [
 ]
 
 
+@pytest.mark.journey
 def test_a_deep_link_opens_on_a_new_server_and_its_controls_follow_to_other_pages(server, page):
     visit(page, f"{server.url}/ranking?ratio=20&remedies=plain,post-hoc&metric=accuracy")
     expect(answer(page)).to_contain_text("on accuracy")
@@ -45,8 +47,9 @@ def test_a_redraw_never_refers_to_a_message_that_the_browser_may_have_dropped(se
     assert "ref_hash" not in kinds
 
 
+@pytest.mark.journey
 def test_question_answer_and_chart_fit_a_projector(server, page):
-    for path in PAGES:
+    for path in (path for path, each in PAGES.items() if each.panel):
         visit(page, f"{server.url}/{path}")
         expect(answer(page), path).to_contain_text(re.compile(r"\d|nothing|None"))
         picture = page.locator(".plot").first
@@ -71,6 +74,7 @@ def test_names_stay_text_on_every_page(server, page):
         expect(page.locator('[data-testid="stMain"] img')).to_have_count(0)
 
 
+@pytest.mark.journey
 def test_the_web_page_report_works_offline(page, tmp_path):
     for name, data in EXAMPLE_SETS[0].files().items():
         (tmp_path / name).write_bytes(data)
@@ -119,6 +123,7 @@ def test_an_empty_cache_trains_by_itself_and_the_workers_end_with_the_server(pag
         server = psutil.Process(running.process.pid)
         listening = {c.laddr.ip for c in server.net_connections() if c.status == "LISTEN"}
         assert listening == {"127.0.0.1"}
+        assert (handshake(running, "localhost"), handshake(running, "evil.example")) == (101, 403)
         visit(page, f"{running.url}/?remedies=plain")
         expect(answer(page)).to_contain_text(
             re.compile(r"plain (is learning|model is)"), timeout=120_000

@@ -10,10 +10,10 @@ from benchmarks.harness import dashboard, serving, visit
 from longtail.experiments import backbones, links
 from longtail.experiments.source import TrainedSource
 from longtail.experiments.whatif import what_if_runs
-from longtail.panels.views import View
 from longtail.reports.site import site_page
-from longtail.teaching.lessons import load_lesson
+from longtail.teaching.lessons import second_lesson
 from longtail.teaching.steps import lesson_specs
+from longtail.views.page import View
 
 
 @pytest.mark.parametrize(
@@ -33,17 +33,18 @@ def test_a_links_learner(tmp_path, link, learner):
     assert ("smote" in experiment.remedies) == (not experiment.learner.is_network)
 
 
+@pytest.mark.slow
 def test_the_second_lesson_trains_its_own_runs_and_exports(tmp_path, store, monkeypatch):
     """On the digits, which are quick, in place of the shapes."""
     monkeypatch.setattr(links, "load_dataset", lambda _: tiny("digits").dataset)
     backbone = backbones.find_backbone(str(tiny_image_model(tmp_path / "model")))
-    start, lesson = tiny("digits", seeds=(0,), steps=5, offered=backbone), load_lesson("borrowed")
+    start, lesson = tiny("digits", seeds=(0,), steps=5, offered=backbone), second_lesson()
     assert "a CNN" not in what_if_runs(start)[0]
     specs = lesson_specs(lesson, start)
     assert len({spec.counts for spec in specs if spec.learner.id != "mlp"}) == 1
     assert train_here(specs, store) == []
     experiment = links.experiment_from(lesson[0].query, start)
-    view = View("tail", lesson[0].query, TrainedSource(experiment, ["plain"], store))
+    view = View(lesson[0].page, lesson[0].query, TrainedSource(experiment, ["plain"], store))
     assert {"a CNN", "borrowed features"} <= set(view.panel.result.names)
     assert "On borrowed features, in balanced accuracy, reweighting is" in site_page(
         lesson, start, store

@@ -2,7 +2,7 @@ import runpy
 
 import pytest
 import requests
-from streamlit import net_util
+from streamlit import config, net_util
 from streamlit.testing.v1.util import patch_config_options
 from streamlit.web import bootstrap
 from streamlit.web.server import server_util
@@ -35,3 +35,23 @@ def test_a_shared_server_makes_no_outside_request(monkeypatch, capsys):
         bootstrap._print_url(is_running_hello=False)
         assert not server_util.is_url_from_allowed_origins("http://elsewhere.example")
     assert "Network URL" in capsys.readouterr().out and not asked
+
+
+@pytest.mark.parametrize(
+    ("address", "hosts", "allowed", "private"),
+    [
+        ("127.0.0.1", None, ["127.0.0.1", "::1", "localhost"], True),
+        ("127.0.0.1", ["class.example"], ["class.example"], False),
+        ("127.0.0.1", [], [], False),
+        ("0.0.0.0", None, [], False),
+    ],
+)
+def test_a_loopback_server_allows_only_its_own_names_unless_told(
+    monkeypatch, address, hosts, allowed, private
+):
+    options = {"server.address": address, "server.allowedHosts": hosts or []}
+    monkeypatch.setattr(config, "get_option", options.get)
+    monkeypatch.setattr(config, "set_option", options.__setitem__)
+    monkeypatch.setattr(config, "is_manually_set", lambda _: hosts is not None)
+    network.refuse_other_hosts()
+    assert (options["server.allowedHosts"], network.only_this_machine()) == (allowed, private)

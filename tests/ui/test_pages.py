@@ -8,14 +8,16 @@ from itertools import product
 import numpy as np
 import pandas as pd
 import pytest
+from own_data import own, write_photos, write_posts
+from priced import with_secrets
 from support import ROOT, data_in, frames_in, simulated, tiny, train_here
 
 from longtail.cli.options import ReadingOptions
-from longtail.teaching.lessons import load_lesson
-from longtail.ui.shell import ROUTES
+from longtail.teaching.lessons import first_lesson
 from longtail.ui.state import server
+from longtail.views.catalogue import PAGES
 
-SCRIPTS = [route.script for route in ROUTES]
+SCRIPTS = [page.script for page in PAGES.values()]
 PAGE_CODE = "".join(path.read_text() for path in ROOT.glob("pages/*.py"))
 FOLDED = re.findall(r"(\w+)=", " ".join(re.findall(r"folds\(([^)]*)\)", PAGE_CODE)))
 SECTIONS = ",".join(["code", *re.findall(r'fold\("(\w+)"', PAGE_CODE), *FOLDED])
@@ -52,7 +54,7 @@ def assert_every_page_answers(visit, **query):
 
 
 def test_the_addresses_are_a_contract():
-    assert [route.path for route in ROUTES] == [
+    assert list(PAGES) == [
         *("", "remedies", "ranking", "prior", "threshold", "models", "lesson"),
         *("tail", "calibration", "boundary", "metrics"),
     ]
@@ -86,6 +88,7 @@ def test_sentences_follow_the_setting(serve):
 @pytest.mark.parametrize(
     "value", ["", "nan", "-1", "0", "1e308", "../../etc/passwd", "a=b,=1", "<b>\x00é", "1"]
 )
+@pytest.mark.slow
 def test_nonsense_in_every_parameter(serve, value):
     visit = serve()
     assert len(PARAMETERS) > 30
@@ -190,11 +193,11 @@ def drawn(app):
     return words(app), frames_in(json.loads(data["view"]))[data.get("stop", 0)]
 
 
+@pytest.mark.slow
 def test_the_exported_lessons_numbers_are_the_dashboards(serve, exported):
     visit, compared = serve(), 0
-    scripts = {route.path: route.script for route in ROUTES}
     steps = data_in(exported.read_text(encoding="utf-8"))["steps"]
-    for number, (step, site) in enumerate(zip(load_lesson(), steps, strict=True), 1):
+    for number, (step, site) in enumerate(zip(first_lesson(), steps, strict=True), 1):
         link = {**step.query, "step": str(number), "reveal": "1"}
         start = site["switch"]["stop"] if site["switch"] else 0
         for index in {start, 0}:
@@ -209,7 +212,7 @@ def test_the_exported_lessons_numbers_are_the_dashboards(serve, exported):
                     moved = {}
                 if "example" in moved:  # the dashboard sets the step's words aside
                     moved["step"] = ""
-                text, frame = drawn(visit(scripts[step.page], **link | switched | moved))
+                text, frame = drawn(visit(step.page.script, **link | switched | moved))
                 assert frames[stop]["answer"] in text, (number, switched, moved)
                 assert frames[stop]["tiles"] == frame["tiles"]
                 assert frames[stop]["figure"]["data"] == frame["figure"]["data"]
@@ -227,3 +230,48 @@ def test_the_stories_are_offered_only_on_built_in_data(serve, tmp_path):
     assert "Alert budget" in goals(visit("threshold"))
     assert "Permissive forum" not in goals(visit("threshold"))
     assert "precision of at least 95%" in words(visit("threshold", goal="forum"))
+
+
+def everything_sent(app):
+    return " ".join(str(each.proto) for each in app._tree if hasattr(each, "proto"))
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        {"by": "region", "goal": "cost", "miss": "amount"},
+        {"by": "contact"},
+        {"goal": "cost", "miss": "contact"},
+        {"goal": "cost", "miss": "balance"},
+    ],
+    ids=str,
+)
+def test_a_shared_server_shows_no_row_and_no_path(serve, tmp_path, query):
+    served = server.Served(*ReadingOptions().read([str(with_secrets(tmp_path))]))
+    link = {"open": f"{SECTIONS},prices,segments,suspects", **query}
+    visit = serve(served=served, show_rows=False)
+    for script in ("own_models", "ranking", "threshold"):
+        sent = everything_sent(visit(script, **link))
+        assert not re.search(f"secret-|7654321|mistakes.csv|{re.escape(str(tmp_path))}", sent)
+    assert "@mail.example" in everything_sent(serve(served=served)("own_models", **link))
+
+
+def test_a_shared_server_shows_no_text_or_image_of_the_users_dataset(serve, tmp_path, store):
+    for data, sign in (
+        (write_posts(tmp_path / "a.csv"), "garden"),
+        (write_photos(tmp_path / "b"), "png;base64"),
+    ):
+        experiment = own(data, ["plain"], learner="logistic")
+        train_here(experiment.specs, store)
+        for show_rows in (True, False):
+            visit = serve(experiment, cache=store.root, show_rows=show_rows)
+            sent = "".join(everything_sent(visit(script, open=SECTIONS)) for script in SCRIPTS)
+            assert (sign in sent) == show_rows and str(tmp_path) not in sent
+
+
+def test_messages_about_the_server_name_none_of_its_folders(serve, tmp_path):
+    visit = serve(cache=tmp_path / "runs")
+    server.current().store.warn(f"The cache {tmp_path / 'runs'} cannot be written.")
+    assert "cannot be written" in (sent := everything_sent(visit("accuracy")))
+    assert "Without a network" in (missing := everything_sent(visit("accuracy", dataset="mnist")))
+    assert tmp_path.name not in (sent + missing).replace("\\", "")

@@ -5,9 +5,9 @@ from browsing import answer, drag_to, plotted, smallest_chart_text
 from playwright.sync_api import expect
 from support import run_cli
 
-from longtail.teaching.lessons import load_lesson
+from longtail.teaching.lessons import first_lesson
 
-LESSON = load_lesson()
+LESSON = first_lesson()
 
 
 @pytest.fixture
@@ -20,6 +20,7 @@ def site(page, exported):
     assert {url for url in requests if not url.startswith("data:")} == {exported.as_uri()}
 
 
+@pytest.mark.journey
 def test_a_clicker_walks_it_and_each_steps_control_is_live(site, page):
     site()
     for number, step in enumerate(LESSON, 1):
@@ -120,3 +121,21 @@ def test_a_lessons_text_stays_text(page, tmp_path):
     expect(answer(page)).to_have_text(text)
     expect(page.locator("p.takeaway")).to_have_text(f"{text} You chose “{text}”.")
     expect(page.locator("img")).to_have_count(0)
+
+
+def test_the_line_and_the_small_print_stay_while_the_positives_share_moves(site, page):
+    site("step=12&reveal=1")
+    recall = page.locator("#view .tiles div").filter(has_text="recall")
+    precision = page.locator("#view .tiles div").filter(has_text="precision")
+    start = recall.inner_text()
+    for _ in range(8):
+        page.get_by_role("slider", name="Threshold").press("ArrowLeft")
+    page.wait_for_url("**/*threshold=*")
+    dragged, precisions = recall.inner_text(), set()
+    assert dragged != start
+    for _ in range(4):
+        page.get_by_role("slider", name="How common are positives?").press("ArrowRight")
+        assert recall.inner_text() == dragged
+        precisions.add(precision.inner_text())
+        expect(page.locator("#view .small-print")).to_contain_text("test rows")
+    assert len(precisions) == 4

@@ -4,17 +4,16 @@ Names and values here are a contract with every link in somebody's slides. A lin
 makes no sense takes its default, and is reported.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from longtail.analysis.decisions.goals import MAXIMIZABLE
 from longtail.analysis.decisions.request import SETTINGS, Request
 from longtail.errors import InputError, SettingError
+from longtail.parameters import Query, faults_in, last, switch
 from longtail.spelling import mention
 from longtail.text import quoted
-
-Query = Mapping[str, Sequence[str]]
 
 
 @dataclass(frozen=True)
@@ -55,10 +54,6 @@ class Address:
     """Each parameter that was ignored, and why."""
 
 
-def last(query: Query, name: str, default: str = "") -> str:
-    return query[name][-1] if query.get(name) else default
-
-
 def read_address(query: Query) -> Address:
     """
     >>> address = read_address({"goal": ["recall"], "target": ["0.8"], "tau": ["much"]})
@@ -66,16 +61,17 @@ def read_address(query: Query) -> Address:
     a recall of at least 80% | `--tau` takes a number, not 'much'.
     """
     values: dict[str, Any] = {}
+    faults: dict[str, str] = {}
     for name, setting in SETTINGS.items():
         text = last(query, setting.parameter)
         if setting.parameter == "goal" or not text:
             continue
         if setting.default is False:
             values[name] = text == "1"
+            faults |= faults_in(query, [switch(setting.parameter, False)])
         else:
             values[name] = query[setting.parameter] if setting.default == () else text
 
-    faults: dict[str, str] = {}
     goal_name = last(query, "goal")
     if goal_name in GOALS:
         goal = GOALS[goal_name]
@@ -106,6 +102,13 @@ def _goal_value(goal: NamedGoal, query: Query, faults: dict[str, str]) -> Any:
     except InputError as error:
         faults.update(dict.fromkeys(linked, error.message))
         return goal.filled(defaults)
+
+
+def idle_goal_parameters(query: Query) -> set[str]:
+    """Those that belong to other goals than the address has."""
+    name = last(query, "goal")
+    numbers = dict(GOALS[name].numbers) if name in GOALS else {}
+    return set(GOAL_PARAMETERS) - {"goal", *numbers, *(["confident"] if name == "recall" else [])}
 
 
 def parameters_of(setting: str, query: Query) -> tuple[str, ...]:

@@ -9,6 +9,7 @@ from longtail.analysis.decisions import priors
 from longtail.analysis.decisions.calibration import estimate_prior, fit_calibration
 from longtail.analysis.decisions.goals import LEAST_COST, Goal
 from longtail.analysis.decisions.pricing import ErrorPricing
+from longtail.analysis.decisions.request import Request
 from longtail.analysis.decisions.rules import Rule
 from longtail.analysis.decisions.shifts import best_shift, shifted
 from longtail.analysis.decisions.task import Task
@@ -21,7 +22,7 @@ from longtail.analysis.decisions.thresholds import (
 )
 from longtail.analysis.metrics.scores import Scores, Transform, to_scale
 from longtail.errors import InputError, SettingError, blaming
-from longtail.predictions import Array, Cases, Predictions, Run
+from longtail.predictions import Array, Cases, Comparison, Predictions, Run
 
 CALIBRATION_SAMPLE = 25_000
 
@@ -68,13 +69,15 @@ def fit_rule(name: str, run: Run, task: Task) -> FittedRule:
 def _fit(name: str, run: Run, task: Task, used: Array | None = None) -> FittedRule:
     """`used` marks the tuning rows that may be seen, if the caller is cross-fitting."""
     request, test = task.request, run.test
+    has_an_action_a_class = task.pricing is None or task.pricing.names_every_class
+    if test.predicted is not None and has_an_action_a_class:
+        # Its decisions are made already. No setting changes them, and prices only judge them.
+        return applied(Rule(Transform(), task.positive), test)
     if request.acts_on_prices and not test.probabilistic:
         raise SettingError(_no_probabilities(name, test, task), "cost")
     rule = _adjust(name, run, task, used)
     if request.acts_on_prices:
         return applied(replace(rule, pricing=task.pricing), test)
-    if test.predicted is not None:
-        return FittedRule(rule, rule.decide(test))
     if request.goal:
         return _tune_threshold(run, task, rule, request.goal, used)
     if request.best_shift and test.probabilistic:
@@ -160,17 +163,28 @@ def _check_rows_to_calibrate_on(name: str, run: Run, task: Task) -> None:
         raise SettingError(lack, "calibrate", "assume")
 
 
+def check_adjustable(comparison: Comparison, request: Request) -> None:
+    """Labels alone keep their decisions beside adjusted models, but some model must be adjusted."""
+    only_labels = all(run.test.predicted is not None for run in comparison.runs)
+    if only_labels and (request.assumed_prior or request.calibrate):
+        raise _not_adjustable(next(iter(comparison.models)), comparison.first.test)
+
+
+def _not_adjustable(name: str, test: Predictions) -> SettingError:
+    return SettingError(
+        f"{name} has predictions of kind '{test.kind}', which cannot be calibrated or adjusted "
+        "to another prior. That takes a probability or a logit for every class.",
+        *("assume", "tau", "calibrate"),
+    )
+
+
 def _adjust(name: str, run: Run, task: Task, used: Array | None) -> Rule:
     request, test = task.request, run.test
     rule = Rule(Transform(), task.positive)
     if not (request.assumed_prior or request.calibrate):
         return rule
     if not test.probabilistic:
-        raise SettingError(
-            f"{name} has predictions of kind '{test.kind}', which cannot be calibrated or adjusted "
-            "to another prior. That takes a probability or a logit for every class.",
-            *("assume", "tau", "calibrate"),
-        )
+        raise _not_adjustable(name, test)
     reflected = test.prior
     if request.calibrates:
         rule, reflected = _calibrate(run, task, used)

@@ -76,6 +76,11 @@ class Pricing(ABC):
         return len(self.queues) < len(self.actions)
 
     @property
+    def names_every_class(self) -> bool:
+        """Whether any predicted class has a price."""
+        return len(self.actions) - len(self.queues) == len(self.classes)
+
+    @property
     def reviews(self) -> bool:
         """Whether some cases get a class, and others may go to a person."""
         return bool(self.queues) and self.names_classes

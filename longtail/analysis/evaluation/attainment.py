@@ -4,12 +4,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-import numpy as np
-
 from longtail.analysis.decisions.goals import Goal
 from longtail.analysis.decisions.rules import Rule
 from longtail.predictions import Array
 from longtail.text import percent_beside
+
+Interval = Callable[[], tuple[float, float]]
+"""Works out the 95% interval of what the goal requires, which can take a resampling."""
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,7 @@ class Attainment:
         shipped: the same for the one run whose rule ships.
         obstacle: why the goal is not met even on the rows that the rule was made for.
         runs_short: how many runs have that obstacle.
-        out_of_reach: the obstacle is the model's own, and no mere luck. It may not win.
+        out_of_reach: it misses the goal, and not by mere luck. It may not win.
     """
 
     goal: Goal
@@ -31,6 +32,10 @@ class Attainment:
     out_of_reach: bool = False
 
     @property
+    def met(self) -> bool:
+        return self.obstacle is None and not self.out_of_reach
+
+    @property
     def missed(self) -> Literal["on average", "as shipped"] | None:
         """Whether the test rows fall short, as they may although the tuning rows did not."""
         if self.goal.missed_by(self.achieved):
@@ -38,33 +43,40 @@ class Attainment:
         return "as shipped" if self.goal.missed_by(self.shipped) else None
 
 
-def of_thresholds(goal: Goal, by_run: Array, shipped: int, rules: Sequence[Rule]) -> Attainment:
-    """One unlucky seed does not put a goal out of reach, but most of them do."""
+def of_thresholds(
+    goal: Goal, by_run: Array, shipped: int, rules: Sequence[Rule], interval: Interval
+) -> Attainment:
+    """A goal is out of reach if most seeds cannot be tuned to it, or new rows clearly miss it.
+
+    A threshold that aims at the target misses it on half of all test sets, so a near miss is luck.
+    """
+    achieved = float(by_run.mean())
     shortfalls = [rule.shortfall for rule in rules if rule.shortfall]
     own_faults = [shortfall for shortfall in shortfalls if not shortfall.too_few_rows]
     telling = own_faults or shortfalls
+    clearly_missed = goal.missed_by(achieved) and all(map(goal.missed_by, interval()))
     return Attainment(
         goal,
-        float(by_run.mean()),
+        achieved,
         float(by_run[shipped]),
         obstacle=telling[0].reason if telling else None,
         runs_short=len(shortfalls),
-        out_of_reach=len(own_faults) > len(rules) / 2,
+        out_of_reach=clearly_missed or len(own_faults) > len(rules) / 2,
     )
 
 
-def of_fixed_decisions(
-    goal: Goal, by_run: Array, shipped: int, interval: Callable[[], tuple[float, float]]
-) -> Attainment:
-    """With no threshold to move, a goal is out of reach if the whole interval misses it."""
+def of_fixed_decisions(goal: Goal, by_run: Array, shipped: int, interval: Interval) -> Attainment:
+    """With no threshold to move, a goal is out of reach if the measured rate misses it."""
     achieved = float(by_run.mean())
-    obstacle, out_of_reach = None, False
-    if goal.requires and not np.isnan(achieved):
-        fixed = f"its {goal.requires.phrase} is fixed at {percent_beside(achieved, goal.target)}"
-        if goal.missed_by(achieved):
-            out_of_reach = all(map(goal.missed_by, interval()))
-            obstacle = fixed if out_of_reach else f"{fixed}, which may be short only by chance"
-        elif goal.confident and goal.missed_by(interval()[0]):
-            obstacle = f"{fixed}, on too few positives to be sure"
+    obstacle, out_of_reach = None, goal.missed_by(achieved)
+    if out_of_reach:
+        obstacle = _fixed_at(goal, achieved)
+    elif goal.confident and goal.missed_by(interval()[0]):
+        obstacle = f"{_fixed_at(goal, achieved)}, on too few positives to be sure"
     runs_short = len(by_run) if obstacle else 0
     return Attainment(goal, achieved, float(by_run[shipped]), obstacle, runs_short, out_of_reach)
+
+
+def _fixed_at(goal: Goal, achieved: float) -> str:
+    assert goal.requires
+    return f"its {goal.requires.phrase} is fixed at {percent_beside(achieved, goal.target)}"

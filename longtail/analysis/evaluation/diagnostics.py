@@ -9,6 +9,7 @@ import pandas as pd
 from longtail.analysis.evaluation.outcome import Outcome
 from longtail.analysis.metrics.counts import ratio
 from longtail.analysis.metrics.score_metrics import BINS, Reliability
+from longtail.analysis.metrics.scores import IMPOSSIBLE
 from longtail.predictions import Array
 
 
@@ -40,7 +41,7 @@ def confusion_counts(outcome: Outcome) -> Array:
     """
     assert outcome.decided is not None
     shown, rows = outcome.task.shown, outcome.rows
-    pricing = outcome.rule.pricing
+    pricing = outcome.task.pricing
     decisions = np.append(shown, len(shown)) if pricing and pricing.queues else shown
     cell_of_row = rows.truth.astype(np.int64) * len(decisions) + outcome.decided
     cells = np.bincount(cell_of_row, rows.cases.weights, len(shown) * len(decisions))
@@ -52,15 +53,15 @@ class Flip:
     """One test row whose decision an adjustment changes. Pairs are (before, after) decisions.
 
     Attributes:
-        logits, offsets: the two decisions' logits before the adjustment, and what it adds to each.
+        before, after: the two decisions' logits without the adjustment, and with it.
         fixed, broken: how many of this run's test rows the adjustment puts right, and wrong.
     """
 
     row: int
     truth: str
     decisions: tuple[str, str]
-    logits: tuple[float, float]
-    offsets: tuple[float, float]
+    before: tuple[float, float]
+    after: tuple[float, float]
     fixed: int
     broken: int
 
@@ -82,13 +83,17 @@ def typical_flip(before: Outcome, after: Outcome) -> Flip | None:
 
     names = np.array(after.task.classes)[np.argsort(after.task.shown)].tolist()
     was, now = old[row], new[row]
-    added = new_logits[row] - old_logits[row]
+
+    def of_both(logits: Array) -> tuple[float, float]:
+        true_logits = np.where(logits[row] > IMPOSSIBLE / 2, logits[row], -np.inf)
+        return float(true_logits[was]), float(true_logits[now])
+
     return Flip(
         row,
         names[truth[row]],
         (names[was], names[now]),
-        (float(old_logits[row, was]), float(old_logits[row, now])),
-        (float(added[was]), float(added[now])),
+        of_both(old_logits),
+        of_both(new_logits),
         int(fixed.sum()),
         int(broken.sum()),
     )

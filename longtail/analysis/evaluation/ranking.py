@@ -72,7 +72,13 @@ class Ranking:
 
     @property
     def leader(self) -> str | None:
+        """The first in order, which is only the nearest if no model meets the goal."""
         return self.order[0] if self.order else None
+
+    @property
+    def winner(self) -> str | None:
+        """The leader, unless it misses the goal."""
+        return self.eligible[0] if self.eligible else None
 
     @property
     def leaders(self) -> list[str]:

@@ -3,13 +3,13 @@
 import copy
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 
-from longtail.analysis.decisions.fitting import FittedRule, fit_rule
+from longtail.analysis.decisions.fitting import FittedRule, check_adjustable, fit_rule
 from longtail.analysis.decisions.pricing import ErrorPricing
 from longtail.analysis.decisions.priors import Prior
 from longtail.analysis.decisions.request import Request
@@ -74,13 +74,17 @@ def fit_rules(comparison: Comparison, request: Request) -> "Result":
     """The work of `evaluate`. A model whose boundary cannot be shifted keeps its decisions."""
     task = resolve_task(comparison, request)
     _check_metric(request, task)
+    check_adjustable(comparison, request)
     for run in comparison.runs:
         check_columns(run.test.cases, request)
 
+    # Resamples are large, so every request about these rows uses the same ones.
+    resamplers: dict[int, Resampler] = comparison.memo("resamplers", dict)
     outcomes, rows = {}, None
     for index, (name, runs) in enumerate(comparison.models.items()):
         if rows is None or not comparison.paired:
-            rows = SharedRows(Resampler(runs[0].test.cases, seed=index), task)
+            resampler = resamplers.setdefault(index, Resampler(runs[0].test.cases, seed=index))
+            rows = SharedRows(resampler, task)
         outcomes[name] = [Outcome(run, fit_rule(name, run, task), rows) for run in runs]
     return Result(comparison, request, outcomes)
 
@@ -337,11 +341,10 @@ class Result:
             return None
         measure = goal.requires or goal.judged_by
         by_run = self.seed_values(name, [measure])[measure.id]
+        interval = partial(self.interval, name, measure)
         if self.has_scores(name):
-            return attainment.of_thresholds(goal, by_run, self._shipped, self.rules(name))
-        return attainment.of_fixed_decisions(
-            goal, by_run, self._shipped, lambda: self.interval(name, measure)
-        )
+            return attainment.of_thresholds(goal, by_run, self._shipped, self.rules(name), interval)
+        return attainment.of_fixed_decisions(goal, by_run, self._shipped, interval)
 
     def under(self, mixes: Iterable[Prior]) -> Iterator["Result"]:
         """These same decisions, scored under other deployment priors."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from weakref import WeakKeyDictionary
 
@@ -14,6 +15,7 @@ from longtail.text import class_name, quoted, sorted_classes
 
 BINS = 5
 MOST_SEGMENTS = 30
+MOST_PERIODS = 12
 FEWEST_ROWS = 20
 """Smaller segments are pooled."""
 MISSING = "(missing)"
@@ -21,14 +23,14 @@ MISSING = "(missing)"
 
 @dataclass(frozen=True, eq=False)
 class Segmentation:
-    """`of_row` is each row's place in `values`. `pooled` are the values that share the last one."""
+    """`of_row` is each row's place in `values`. The last holds `pooled` smaller ones, if any."""
 
     column: str
     values: list[str]
     of_row: Array
-    binned: bool = False
-    pooled: tuple[str, ...] = ()
+    pooled: int = 0
 
+    @cached_property
     def rows(self) -> list[Array]:
         order = np.argsort(self.of_row, kind="stable")
         return np.split(order, np.bincount(self.of_row).cumsum()[:-1])
@@ -58,7 +60,11 @@ def segments_of(column: pd.Series) -> Segmentation:
     binned = is_numeric and any(
         rows.nunique() > MOST_SEGMENTS for rows in (column.iloc[:2000], column)
     )
-    categories = _binned(column.to_numpy(np.float64)) if binned else _named(column)
+    if pd.api.types.is_datetime64_any_dtype(column):
+        categories = _by_period(column)
+        binned = len(categories.categories) <= MOST_PERIODS
+    else:
+        categories = _binned(column.to_numpy(np.float64)) if binned else _named(column)
     codes = categories.codes
     names = [*categories.categories, MISSING]
     codes = np.where(codes < 0, len(names) - 1, codes)
@@ -79,15 +85,30 @@ def segments_of(column: pd.Series) -> Segmentation:
     kept = np.sort(kept)
     place = np.full(len(names), len(kept), dtype=np.int8)
     place[kept] = np.arange(len(kept))
-    pooled = tuple(names[index] for index in np.setdiff1d(present, kept))
-    values = [names[index] for index in kept] + [f"({len(pooled):,} smaller)"] * bool(pooled)
-    return Segmentation(str(column.name), values, place[codes], binned, pooled)
+    pooled = len(present) - len(kept)
+    values = [names[index] for index in kept] + [f"({pooled:,} smaller)"] * bool(pooled)
+    return Segmentation(str(column.name), values, place[codes], pooled)
 
 
 def _named(column: pd.Series) -> pd.Categorical:
     values = pd.Categorical(column)
-    values = values.rename_categories([class_name(name) for name in values.categories])
+    if pd.api.types.is_numeric_dtype(column):
+        values = values.rename_categories([class_name(name) for name in values.categories])
     return values.reorder_categories(sorted_classes(values.categories))
+
+
+def _by_period(dates: pd.Series) -> pd.Categorical:
+    """By the shortest of days, weeks, months, quarters and years that makes few segments.
+
+    >>> list(_by_period(pd.Series(pd.date_range("2024-01-01", "2024-04-15"))).categories)
+    ['2024-01', '2024-02', '2024-03', '2024-04']
+    """
+    for length in "DWMQY":
+        periods = pd.Categorical(dates.dt.to_period(length))
+        if len(periods.categories) <= MOST_PERIODS:
+            break
+    names = [str(period).replace("/", " to ") for period in periods.categories]
+    return periods.rename_categories(names)
 
 
 def _binned(numbers: Array) -> pd.Categorical:

@@ -29,10 +29,21 @@ Standing = Literal["clearly short", "too small to judge", "no clear shortfall"]
 
 
 class Segment:
-    """Some of the test rows under a rule that was fitted elsewhere. No `rows` means them all."""
+    """Some of the test rows under a rule that was fitted elsewhere. No `rows` means them all.
+
+    It keeps only numbers. Every threshold that is tried has segments of its own, so their copies of
+    the rows, and their resamples, would soon fill a server.
+    """
 
     def __init__(self, whole: Result, name: str, fit: FittedRule, rows: Array | None) -> None:
-        outcome = whole.outcome(name)
+        self._whole, self._name, self._fit, self._places = whole, name, fit, rows
+        outcome = self._outcome()
+        self.rows = len(outcome.run.test.cases)
+        self._rates = {rate: _rate(outcome, rate) for rate in _RATES}
+        self._estimates: dict[str, tuple[float, float, float]] = {}
+
+    def _outcome(self) -> Outcome:
+        outcome, fit, rows = self._whole.outcome(self._name), self._fit, self._places
         test, task = outcome.run.test, outcome.task
         if task.deployment is not None:  # each row keeps the weight that it has in the whole
             test = replace(test, cases=replace(test.cases, weights=outcome.rows.weights()))
@@ -42,52 +53,52 @@ class Segment:
             rows = counting if rows is None else np.intersect1d(rows, counting)
         if rows is not None:
             test, fit = test.take(rows), fit.take(rows)
-        self.rows, self._name = len(test.cases), name
-        self._whole = whole
         shared = outcome.rows
         if test is not outcome.run.test:
-            shared = SharedRows(Resampler(test.cases, most=UNITS), task)
-        self._outcome = Outcome(Run(test), fit, shared)
-        self._sizes: dict[str, tuple[float, float]] = {}
-
-    @cached_property
-    def _result(self) -> Result:
-        models = {self._name: (self._outcome.run,)}
-        alone = Comparison(models, folds=self._whole.comparison.folds)
-        return Result(alone, self._whole.request.without("seed"), {self._name: [self._outcome]})
+            shared = SharedRows(Resampler(test.cases, most=UNITS, shared=False), task)
+        return Outcome(Run(test), fit, shared)
 
     def value(self, metric: Metric) -> float:
-        if metric.id in _RATES:
-            return self.rate(metric)[0]
-        return self._result.value(self._name, metric) if self.rows else np.nan
+        return self.rate(metric)[0] if metric.id in _RATES else self._estimate(metric)[0]
 
     def interval(self, metric: Metric) -> tuple[float, float]:
         if metric.id not in _RATES:
-            return self._result.interval(self._name, metric) if self.rows else (np.nan, np.nan)
+            return self._estimate(metric)[1:]
         share, size = self.rate(metric)
         low, high = wilson(np.array(share), np.array(size))
         return float(low), float(high)
 
     def rate(self, metric: Metric) -> tuple[float, float]:
-        """A share of some rows, and how many equal, independent rows it rests on.
+        """A share of some rows, and how many equal, independent rows it rests on."""
+        share, size = self._rates[metric.id]
+        return share, size / self._whole.out_of_fold_factor(metric)
 
-        Where there are no such rows it is undefined, even for precision.
-        """
-        if metric.id not in self._sizes:
-            outcome = self._outcome
-            assert outcome.decided is not None
-            truth, decided, cases = outcome.rows.truth, outcome.decided, outcome.rows.cases
-            among, counts = _RATES[metric.id](truth, decided, len(outcome.task.classes))
-            weights, counts = cases.row_weights[among], counts[among]
-            share, size = np.nan, float(len(weights))
-            if size:
-                share = float(weights @ counts / weights.sum())
-            if size and (cases.weights is not None or cases.groups is not None):
-                groups = None if cases.groups is None else cases.groups[among]
-                worth = EffectiveSize(np.zeros(len(weights), dtype=int), weights, 1, groups)
-                size = float(worth.for_recall(counts)[0])
-            self._sizes[metric.id] = share, size / self._whole.out_of_fold_factor(metric)
-        return self._sizes[metric.id]
+    def _estimate(self, metric: Metric) -> tuple[float, float, float]:
+        """A value and its interval, for a metric that takes resampling."""
+        if not self.rows:
+            return np.nan, np.nan, np.nan
+        if metric.id not in self._estimates:
+            name, outcome = self._name, self._outcome()
+            alone = Comparison({name: (outcome.run,)}, folds=self._whole.comparison.folds)
+            result = Result(alone, self._whole.request.without("seed"), {name: [outcome]})
+            self._estimates[metric.id] = result.value(name, metric), *result.interval(name, metric)
+        return self._estimates[metric.id]
+
+
+def _rate(outcome: Outcome, rate: str) -> tuple[float, float]:
+    """Where there are no rows for it to be a share of, it is undefined, even for precision."""
+    assert outcome.decided is not None
+    truth, decided, cases = outcome.rows.truth, outcome.decided, outcome.rows.cases
+    among, counts = _RATES[rate](truth, decided, len(outcome.task.classes))
+    weights, counts = cases.row_weights[among], counts[among]
+    if not len(weights):
+        return np.nan, 0.0
+    size = float(len(weights))
+    if cases.weights is not None or cases.groups is not None:
+        groups = None if cases.groups is None else cases.groups[among]
+        worth = EffectiveSize(np.zeros(len(weights), dtype=int), weights, 1, groups)
+        size = float(worth.for_recall(counts)[0])
+    return float(weights @ counts / weights.sum()), size
 
 
 _EVERY = slice(None)
@@ -173,7 +184,7 @@ def _check(result: Result, name: str) -> Check:
     fit = applied(outcome.rule, outcome.run.test) if outcome.rule.cross_fitted else outcome.fit
     fit = fit._replace(rule=replace(fit.rule, origin="given"))
     columns = [
-        (cut, [Segment(result, name, fit, rows) for rows in cut.rows()])
+        (cut, [Segment(result, name, fit, rows) for rows in cut.rows])
         for cut in segmentations(outcome.run.test.cases, result.request.by)
     ]
     judged_by: Metric | None = _usual_rate(result)

@@ -194,5 +194,7 @@ def _alternative(
         except SettingError:  # too few rows to fit it on
             return None
 
+    if not result.has_scores(name):
+        return None
     other = result.memo((fit, name), refitted)
     return None if other is None else Alternative(result, other, name)

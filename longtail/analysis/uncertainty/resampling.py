@@ -41,9 +41,12 @@ class Resampler:
     very many, they are first dealt at random into equal blocks, whose sums vary as the rows' do.
     """
 
-    def __init__(self, rows: Cases, seed: int = 0, most: int = 4000) -> None:
-        """A class has at `most` about this many units."""
-        self.rows, self.seed = rows, seed
+    def __init__(self, rows: Cases, seed: int = 0, most: int = 4000, shared: bool = True) -> None:
+        """A class has at `most` about this many units.
+
+        Draws are `shared` with later resamplers. Those of a passing use would crowd the others out.
+        """
+        self.rows, self.seed, self._shared = rows, seed, shared
         sizes = rows.class_counts if rows.groups is None else np.array([rows.groups.max() + 1])
         most = int(np.clip(20_000 // len(sizes), 50, most))
         self._sizes = sizes
@@ -77,7 +80,8 @@ class Resampler:
 
     @cached_property
     def _drawn(self) -> tuple[Array, Array]:
-        return _multiplicities(tuple(self._units.tolist()), self.count, self.seed)
+        draw = _multiplicities if self._shared else _multiplicities.__wrapped__
+        return draw(tuple(self._units.tolist()), self.count, self.seed)
 
     def unit_totals(self, row_values: Array) -> Array:
         return np.bincount(self.unit_of_row, row_values, self._units.sum() + 1)

@@ -38,10 +38,11 @@ class RawFile:
     data: bytes
 
     @classmethod
-    def from_path(cls, path: str | Path) -> "RawFile":
+    def from_path(cls, path: str | Path, name: str | None = None) -> "RawFile":
+        """Its name goes into notes, which others read, so by default it has no folder."""
         try:
             limits.check_size(str(path), size=Path(path).stat().st_size)
-            return cls(str(path), Path(path).read_bytes())
+            return cls(name or Path(path).name, Path(path).read_bytes())
         except OSError as error:
             raise InputError(f"Cannot read {path}: {error.strerror}.") from error
 

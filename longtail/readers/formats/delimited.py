@@ -132,7 +132,8 @@ def _score_columns(first: list[str], below: list[list[str]], line_count: int) ->
         for place, (title, cells) in enumerate(zip(first, columns, strict=False))
         if all(map(_PLAIN_NUMBER.fullmatch, cells))
         and any("." in cell for cell in cells)
-        and not headers.is_bookkeeping(title)  # the ids 1.1 and 1.10 differ
+        and not headers.is_bookkeeping(title)  # the ids, or versions, 1.1 and 1.10 differ
+        and not all(re.fullmatch(r"[1-9][0-9]?\.[0-9]{1,2}", cell) for cell in cells)
     }
     return places if len(places) >= _FEWEST_SCORE_COLUMNS else set()
 

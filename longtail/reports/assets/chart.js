@@ -3,14 +3,19 @@
 const USUAL_FONT = 17; // the page's type size that figures are made for, in pixels
 const SMALLEST_FONT = 12;
 const SLIDE = 600; // milliseconds
+const LONGEST_ANIMATION = 30_000;
 
 const isObject = (value) => typeof value === "object" && value !== null;
 
-// A copy of `base` with the changes in `patch`. An object patches a list by index.
+// A copy of `base` with the changes in `patch`. An object patches a list by index, and null takes
+// a key away, since Plotly cannot draw an axis that is null.
 function patched(base, patch) {
   if (!isObject(base) || !isObject(patch) || Array.isArray(patch)) return patch;
   const copy = Array.isArray(base) ? [...base] : { ...base };
-  for (const [key, change] of Object.entries(patch)) copy[key] = patched(base[key], change);
+  for (const [key, change] of Object.entries(patch)) {
+    if (change === null) delete copy[key];
+    else copy[key] = patched(base[key], change);
+  }
   return copy;
 }
 
@@ -77,6 +82,8 @@ class Chart {
 
   draw(figure) {
     if (figure === this.figure) return;
+    // Plotly would keep the last figure's animation frames, and go on playing them.
+    if (this.figure?.frames) this.startAfresh();
     const before = this.figure?.layout.meta?.rows ?? [];
     const from = (figure.layout.meta?.rows ?? []).map((name, row) =>
       before.includes(name) ? before.indexOf(name) : row,
@@ -96,7 +103,27 @@ class Chart {
     step();
   }
 
-  paint(original, adjust = (figure) => figure) {
+  // The old plot is purged only later, since Plotly fails if that cuts a drawing short.
+  startAfresh() {
+    const old = this.plot;
+    this.plot = Object.assign(document.createElement("div"), { className: "plot" });
+    old.replaceWith(this.plot);
+    setTimeout(() => Plotly.purge(old), LONGEST_ANIMATION);
+  }
+
+  // An error must not reach Streamlit, which would replace the whole view for good.
+  paint(figure, adjust = (unchanged) => unchanged) {
+    try {
+      this.box.classList.remove("failed");
+      this.plotFitted(figure, adjust);
+    } catch (error) {
+      this.startAfresh();
+      this.box.classList.add("failed");
+      reportError(error);
+    }
+  }
+
+  plotFitted(original, adjust) {
     const room = this.box.clientWidth;
     if (!room) return; // hidden for now: the observer will call again
     const meta = original.layout.meta ?? {};

@@ -42,8 +42,9 @@ function fresh(id) {
 }
 
 function showViews(step, switchRoot, viewRoot) {
-  // A goal is no longer in force once the line has left its threshold.
-  const leaveGoal = () => step.switch?.view.control.parameter === "goal" && Longtail.unchoose(switchRoot);
+  // A goal and the line take each other's place. Any other switch leaves the line where it is.
+  const excludes = step.views[0].replaces.includes(step.switch?.view.control.parameter);
+  const leaveGoal = () => excludes && Longtail.unchoose(switchRoot);
   const show = (shown, stop) =>
     Longtail.show(viewRoot, shown.view, {
       stop,
@@ -54,15 +55,14 @@ function showViews(step, switchRoot, viewRoot) {
   const first = step.views[step.switch ? stopIn(step.switch) : 0];
   show(first, stopIn(first));
   if (!step.switch) return;
-  const inner = first.view.control.parameter;
   Longtail.show(switchRoot, step.switch.view, {
     stop: stopIn(step.switch),
     onMove(index) {
       const shown = step.views[index];
-      show(shown, step.switch.resets === inner ? shown.stop : stopIn(shown));
+      show(shown, excludes ? shown.stop : stopIn(shown));
     },
     onRelease(value) {
-      if (step.switch.resets === inner) remember(first.view, undefined);
+      if (excludes) remember(first.view, undefined);
       remember(step.switch.view, value);
     },
   });

@@ -31,6 +31,7 @@ export default function ({ data, parentElement }) {
 
   function move(by) {
     const step = currentStep();
+    if (data.resume && by > 0 && !stepLink(step)) return go(data.resume, data.resume.includes("reveal=1"));
     const [next, revealed] = placeAfter(step, query().get("reveal") === "1", by, data.steps.length);
     go(stepLink(next) ?? data.contents, revealed, next && next === step ? `${query()}` : "");
   }

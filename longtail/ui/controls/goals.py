@@ -8,10 +8,10 @@ from longtail.analysis.decisions.task import default_positive, resolve_task
 from longtail.analysis.evaluation.result import Result
 from longtail.analysis.metrics.catalogue import METRICS
 from longtail.experiments.datasets import BUILT_IN
-from longtail.teaching.options import PREVALENCES, STORIES
 from longtail.text import short_names
-from longtail.ui.controls import prices, widgets
+from longtail.ui.controls import numbers, prices, widgets
 from longtail.ui.state import datasets, url
+from longtail.views.parameters import PREVALENCES, STORIES
 
 OFFERED = {
     "f1": "Best F1",
@@ -48,20 +48,22 @@ def goal(label: str, result: Result) -> None:
         name or None,
         lambda new: url.put(goal=new, threshold=None, target=None, metric=None, shift=None),
     )
+    fault = ""
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if name in STORIES:
             st.caption(STORY_TEXTS[name])
         elif name == "cost":
-            prices.of_errors(result)
+            fault = prices.of_errors(result)
         elif name == "f-beta" and request.maximize:
             beta = float(request.maximize[1:])
             title = "β: recall counts this many times more"
-            widgets.number("beta", title, beta, (0.01, 100), 0.5, width=260)
+            fault = numbers.number("beta", title, beta, (0.01, 100), width=260)
         elif request.goal and request.goal.requires:
             title = "Flag at most (%)" if name == "budget" else f"Required {name} (%)"
-            widgets.number("target", title, request.goal.target, (1e-6, 1), 0.01, 100, width=190)
+            fault = numbers.number("target", title, request.goal.target, (1e-6, 1), 100, width=190)
             if name == "recall":
                 widgets.toggle("confident", "With 95% confidence", request.confident)
+    numbers.say_fault(fault)
 
 
 def positive_side(result: Result) -> None:

@@ -2,14 +2,12 @@
 
 import streamlit as st
 
-from longtail.analysis.decisions.address import Query
 from longtail.experiments import links
-from longtail.experiments.backbones import SUGGESTED, inputs_of, nothing_to_embed
+from longtail.experiments.backbones import SUGGESTED, inputs_of
 from longtail.experiments.learners import LEARNERS, MLP, usual_learner
-from longtail.experiments.remedies import FOR_ESTIMATORS, REMEDIES
 from longtail.experiments.spec import Experiment
-from longtail.text import listing, quoted
-from longtail.ui.controls import widgets
+from longtail.parameters import Query
+from longtail.ui.controls import remedies, widgets
 from longtail.ui.markup import markdown_safe
 from longtail.ui.state import server, url
 
@@ -39,7 +37,7 @@ def choose(experiment: Experiment) -> None:
         for name, learner in LEARNERS.items()
         if not learner.unsuitable(dataset, borrows)
     }
-    widgets.menu("learner", "Learner", suited, experiment.learner.id, widgets.setter("learner"))
+    widgets.menu("learner", "Learner", suited, experiment.learner.id, _switch)
     with st.container():
         if inputs := inputs_of(dataset):
             offered = experiment.offered
@@ -49,7 +47,7 @@ def choose(experiment: Experiment) -> None:
                 "Features",
                 {"0": "Its own", "1": "Borrowed"},
                 str(int(borrows)),
-                lambda on: url.put(borrowed=on, learner=usual_learner(on == "1").id),
+                lambda on: _switch(usual_learner(on == "1").id, borrowed=on),
                 joined=True,
                 required=True,
                 help=markdown_safe(
@@ -57,29 +55,7 @@ def choose(experiment: Experiment) -> None:
                     "from other data."
                 ),
             )
-    _say_what_gave_way(experiment)
 
 
-def _say_what_gave_way(experiment: Experiment) -> None:
-    dataset, named = experiment.dataset, url.get("learner")
-    asked, wants_to_borrow = links.asked_learner(url.query(), server.current().settings.start)
-    if named and named not in LEARNERS:
-        url.ignore("learner", f"There is no learner {quoted([named])}.")
-    elif reason := asked.unsuitable(dataset, experiment.backbone is not None):
-        url.ignore("learner", reason)
-    if wants_to_borrow and not experiment.backbone:
-        url.ignore("borrowed", nothing_to_embed(dataset))
-    elif url.get("borrowed") not in ("", "0", "1"):
-        url.ignore("borrowed", "It is a switch: a link cannot name a model.")
-    if url.get("backbone"):
-        url.ignore("backbone", "A link cannot name a model.")
-
-
-def refusals(experiment: Experiment) -> str:
-    """Why the remedies that are not on offer are not."""
-    learner = experiment.learner
-    possible = list(REMEDIES if learner.is_network else FOR_ESTIMATORS)
-    reasons = [reason for name in possible if (reason := experiment.refusal(name))]
-    if for_networks := [name for name in REMEDIES if name not in possible]:
-        reasons.append(f"{listing(for_networks, len(for_networks))} need a network.")
-    return " ".join(reasons)
+def _switch(learner: str, **also: str) -> None:
+    url.put(learner=learner, remedies=remedies.with_those_waiting(), **also)

@@ -13,9 +13,6 @@ from longtail.ui.markup import asset
 from longtail.ui.state import url
 from longtail.wording.settings import for_page
 
-REPLACES = {"threshold": ("goal", "target")}
-"""What else a control's parameter takes the place of."""
-
 # Visitors share panels and frames, so each is turned into text once.
 _views: WeakKeyDictionary[Frames, str] = WeakKeyDictionary()
 _charts: WeakKeyDictionary[Panel, list[str]] = WeakKeyDictionary()
@@ -27,9 +24,9 @@ def chart(panel: Panel, index: int, key: str) -> None:
     _mount(f"chart.{key}", {"view": _charts[panel][index]})
 
 
-def control(frames: Frames, stop: int, said: str | None) -> None:
-    """`said` takes the place of the sentence at `stop`."""
-    key = f"live.{url.page()}.{frames.parameter}"
+def control(frames: Frames, stop: int, said: str | None, model: str | None) -> None:
+    """`said` takes the place of the sentence at `stop`. `model` is the file's that is on show."""
+    key = f"live.{url.page().path}.{frames.parameter}"
 
     def last_move() -> dict[str, float]:
         return dict(st.session_state.get(key, {}).get("move") or {})
@@ -39,8 +36,10 @@ def control(frames: Frames, stop: int, said: str | None) -> None:
         # After a change of page, a lagging browser may report its last move once more.
         if isinstance(value, int | float) and time != st.session_state.get(f"{key}.applied"):
             st.session_state[f"{key}.applied"] = time
-            replaced = dict.fromkeys(REPLACES.get(frames.parameter, ()))
-            url.put(**replaced, **{frames.parameter: value})
+            replaced = dict.fromkeys(frames.replaces)
+            # The goal may have chosen the model, which must not change under the hand.
+            kept = {"model": model} if model and any(map(url.get, frames.replaces)) else {}
+            url.put(**replaced, **kept, **{frames.parameter: value})
 
     if frames not in _views:
         _views[frames] = compact(live_view(frames, for_page))

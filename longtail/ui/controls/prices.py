@@ -18,7 +18,7 @@ from longtail.prices import REVIEW, ErrorPrices, Price, PriceTable
 from longtail.readers import price_tables
 from longtail.readers.formats.containers import RawFile
 from longtail.text import short_names
-from longtail.ui.controls import widgets
+from longtail.ui.controls import numbers, widgets
 from longtail.ui.markup import markdown_safe
 from longtail.ui.state import budget, receiving, url
 from longtail.wording.settings import for_page
@@ -57,8 +57,8 @@ def kinds(result: Result) -> None:
                 f"For more than {MOST_IN_A_LINK} classes, give a table to `longtail report --cost`."
             )
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        if chosen == "errors":
-            of_errors(result)
+        fault = of_errors(result) if chosen == "errors" else ""
+    numbers.say_fault(fault)
     with st.container(gap="xsmall"):
         if isinstance(asked, PriceTable):
             _grid(asked)
@@ -94,12 +94,15 @@ def _use_table(table: PriceTable, classes: int) -> None:
     url.put(**_nothing_else(), **two_sided, cost=table.as_text())
 
 
-def of_errors(result: Result) -> None:
-    """They show what was asked, so that a price which was set aside can be put right."""
+def of_errors(result: Result) -> str:
+    """Boxes for a miss, an alarm and a review. Returns what is wrong with an entry, if anything.
+
+    They show what was asked, so that a price which was set aside can be put right.
+    """
     prices, details = url.request().cost, result.comparison.cases.details
     if not isinstance(prices, ErrorPrices):
-        return
-    columns = details.numeric_names if details else []
+        return ""
+    columns, faults = details.numeric_names if details else [], []
     for name, price in (("miss", prices.miss), ("alarm", prices.alarm)):
         label = f"{name.capitalize()} cost"
         by_row = price if isinstance(price, str) else _FIXED
@@ -111,12 +114,11 @@ def of_errors(result: Result) -> None:
                 changed = partial(_price_by, name, by_row, details)
                 widgets.menu(f"{name}.column", f"{label} by", options, by_row, changed, width=118)
             if not isinstance(price, str):
-                widgets.number(name, label, price, LIMITS, 1, width=118)
-    is_good = _review_price(prices.review, columns)
+                faults.append(numbers.number(name, label, price, LIMITS, width=118))
+    faults.append(_review_price(prices.review, columns))
     if not prices.flat:
         calibration()
-    if not is_good:
-        st.error("Review cost takes a number from 0 up. The last good prices are in use.")
+    return next(filter(None, faults), "")
 
 
 def _price_by(parameter: str, old: str, details: Details | None, new: str) -> None:
@@ -128,18 +130,17 @@ def _price_by(parameter: str, old: str, details: Details | None, new: str) -> No
     url.put(**{parameter: price})
 
 
-def _review_price(price: Price | None, columns: Sequence[str]) -> bool:
-    """Streamlit lets a number's box be emptied only if it began so, and hence this takes text."""
+def _review_price(price: Price | None, columns: Sequence[str]) -> str:
+    """It may also be empty, or a column's name."""
     shown = f"{price:.12g}" if isinstance(price, float) else price or ""
 
-    def acceptable(entry: str) -> bool:
-        try:
-            return 0 <= float(entry) <= LIMITS[1]
-        except ValueError:
-            return entry in ("", *columns)
+    def cleaned(entry: str) -> str:
+        if entry in ("", *columns):
+            return entry
+        return f"{numbers.typed_number(entry, 0, LIMITS[1]):.12g}"
 
     look = {"placeholder": "None", "width": 118}
-    return widgets.checked_text("review", "Review cost", shown, acceptable, **look)
+    return numbers.checked_text("review", "Review cost", shown, cleaned, **look)
 
 
 def calibration() -> None:
@@ -160,10 +161,10 @@ def _grid(table: PriceTable) -> None:
 
     def edited() -> None:
         cells = np.array(start.cells)
-        for row, changes in state[key]["edited_rows"].items():
-            for column, price in changes.items():
-                cells[int(row), int(column)] = np.nan if price is None else price
         try:
+            for row, changes in state[key]["edited_rows"].items():
+                for column, entry in changes.items():
+                    cells[int(row), int(column)] = numbers.typed_number(entry or "")
             new = replace(start, cells=tuple(map(tuple, cells.tolist())))
         except InputError as error:
             state["prices.fault"] = f"{error.message} The last good prices are in use."
@@ -175,14 +176,14 @@ def _grid(table: PriceTable) -> None:
     places = list(map(str, range(len(start.actions))))
     frame = pd.DataFrame(start.cells, pd.Index(start.classes, name="True class"), places)
     headings = {
-        place: st.column_config.NumberColumn(label, min_value=0, required=True, format="%.15g")
+        place: st.column_config.TextColumn(label, required=True, alignment="right")
         for place, label in zip(places, short_names(start.actions, 20), strict=True)
     }
     st.caption(
         "Each cell is the price of an action (across) for a true class (down). Type over it."
     )
     st.data_editor(
-        frame,
+        frame.map("{:.15g}".format),  # as text, since a column of numbers reads 0,5 as 5
         key=key,
         on_change=edited,
         column_config=headings,

@@ -9,7 +9,8 @@ from longtail.analysis.decisions.priors import Prior
 from longtail.analysis.evaluation.result import Result
 from longtail.predictions import Array, Comparison
 from longtail.text import short_names
-from longtail.ui.controls import widgets
+from longtail.ui.controls import numbers, widgets
+from longtail.ui.controls.widgets import Changed
 from longtail.ui.markup import markdown_safe
 from longtail.ui.state import datasets, url
 from longtail.wording.settings import READING_LABELS
@@ -25,32 +26,34 @@ LABELS = {
 }
 
 
-def _as_text(classes: Sequence[str], numbers: Sequence[float]) -> str:
-    return ",".join(f"{name}={number:.12g}" for name, number in zip(classes, numbers, strict=True))
+def _as_text(classes: Sequence[str], values: Sequence[float]) -> str:
+    return ",".join(f"{name}={value:.12g}" for name, value in zip(classes, values, strict=True))
 
 
 def _class_numbers(
-    parameter: str, label: str, classes: Sequence[str], values: Array | None
+    parameter: str, label: str, classes: Sequence[str], values: Array | None, changed: Changed
 ) -> None:
-    """A number for each class, kept in the address as `a=1,b=2` once all are filled in."""
+    """A number for each class. `changed` gets them as `a=1,b=2`, once all are filled in."""
     if len(classes) > MOST_BOXES:
         hint = f"{classes[0]}=900,{classes[1]}=100,…"
         widgets.text(parameter, label, placeholder=hint)
         return
-    boxes = widgets.NumberBoxes(
+    boxes = numbers.NumberBoxes(
         # Other classes get other boxes, so that what was half typed does not outlive them.
         f"{parameter}.{datasets.current()}.{hash(tuple(classes))}",
         [None] * len(classes) if values is None else values.astype(float).tolist(),
-        lambda numbers: url.put(**{parameter: _as_text(classes, numbers)}),
+        lambda entries: changed(_as_text(classes, entries)),
         acceptable=any,
+        low=0,
     )
     st.caption(label)
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, gap="xsmall"):
         for index, title in enumerate(short_names(classes, 16)):
-            boxes.box(index, markdown_safe(title), min_value=0.0, step=1.0, width=118)
+            boxes.box(index, markdown_safe(title), width=92)
     entries = boxes.entries
+    numbers.say_fault(boxes.fault)
     with st.container():
-        if None in entries and any(entry is not None for entry in entries):
+        if None in entries and any(entry is not None for entry in entries) and not boxes.fault:
             st.caption("These apply once every class has a number.")
         elif None not in entries and not any(entries):
             kept = "" if values is None else " Until then, the last numbers stay in use."
@@ -59,7 +62,9 @@ def _class_numbers(
 
 def training_counts(comparison: Comparison) -> None:
     label = READING_LABELS["train_counts"]
-    _class_numbers("counts", label, comparison.classes, comparison.train_counts)
+    _class_numbers(
+        "counts", label, comparison.classes, comparison.train_counts, widgets.setter("counts")
+    )
     with st.container():
         if url.get("counts"):
             widgets.reset("Clear the counts", "counts")
@@ -89,18 +94,27 @@ def _prior(
         name: text for name, text in LABELS.items() if name == chosen or not hidden.get(name)
     }
 
+    # A typed mix waits here while a named one is tried.
+    typed = st.session_state.setdefault("priors.typed", {})
+    if chosen == "custom":
+        typed[parameter, classes] = url.get(parameter)
+
     def changed(name: str) -> None:
-        equal_shares = _as_text(classes, [1.0] * len(classes))
-        value = {"custom": equal_shares, usual: None}.get(name, name)
+        custom = typed.get((parameter, classes)) or _as_text(classes, [1.0] * len(classes))
+        value = {"custom": custom, usual: None}.get(name, name)
         url.put(**{parameter: value}, **dict.fromkeys(overruled_by))
+
+    def edited(mix: str) -> None:
+        typed[parameter, classes] = mix
+        if "=" in url.get(parameter):  # else the click that left the box has chosen a named prior
+            url.put(**{parameter: mix})
 
     shown = None if overruled_by else chosen
     widgets.pills(parameter, label, offered, shown, changed, required=True, help=explanation)
-    with st.container():
+    with st.container(gap="xsmall"):
         if not isinstance(prior, str):
-            with st.popover("Edit the mix", key=f"{parameter}.editor"):
-                shares = priors.per_class(prior, classes, label)
-                _class_numbers(parameter, "Only the proportions matter.", classes, shares)
+            shares = priors.per_class(prior, classes, label)
+            _class_numbers(parameter, "Only the proportions matter.", classes, shares, edited)
 
 
 def assumed(result: Result) -> None:

@@ -4,22 +4,21 @@ import streamlit as st
 
 from longtail.experiments import links
 from longtail.experiments.datasets import BUILT_IN
-from longtail.experiments.remedies import REMEDIES
+from longtail.experiments.links import SERVED, UPLOADS
 from longtail.experiments.source import FileSource, NothingToShowError, Source, TrainedSource
 from longtail.experiments.spec import Experiment
-from longtail.panels import ratios
+from longtail.panels.question import Scope
 from longtail.text import count, quoted, short_names, shorten
-from longtail.ui.controls import learners, widgets
+from longtail.ui.controls import learners, remedies, widgets
 from longtail.ui.markup import markdown_safe
 from longtail.ui.state import datasets, server, uploads, url
-from longtail.ui.state.datasets import SERVED, UPLOADS
 from longtail.ui.state.source import FilesNeededError
+from longtail.views import ratios
+from longtail.views.page import Page, View
 from longtail.wording.settings import for_page
 
 
-def choose_source(
-    with_ratio: bool, with_remedies: bool, with_model: bool, with_seed: bool
-) -> Source:
+def choose_source(page: Page, scope: Scope) -> Source:
     """Draw the sidebar. A link to data that is not here never falls back to other data."""
     name = datasets.current()
     # So that the link says what it shows on any server.
@@ -32,20 +31,21 @@ def choose_source(
         with st.container():
             if source.experiment:
                 learners.name_if_unusual(source.experiment)
-            if source.experiment and with_ratio:
+            if source.experiment and not page.follows_ratio:
                 _ratio(source.experiment)
         with st.container():
-            if source.experiment and with_remedies:
-                _remedy_pills("Remedies", _usual(source.experiment), source)
+            if source.experiment and page.chooses_remedies:
+                remedies.usual(source.experiment)
         with st.container():
-            if with_model and len(source.names) > 1:
+            if scope.one_model and len(source.names) > 1:
                 names = dict(zip(source.names, short_names(source.names, 22), strict=True))
-                model = url.choice("model", names, source.names[0])
+                first = View(page, url.query(), source).model or source.names[0]
+                model = url.choice("model", names, first)
                 widgets.menu("model", "Model on this page", names, model, widgets.setter("model"))
         if source.experiment:
             with st.expander("Advanced"):
-                _advanced(source, with_remedies)
-                if with_seed:
+                _advanced(source.experiment, page)
+                if scope.one_run:
                     seeds = {str(seed): f"seed {seed}" for seed in source.experiment.seeds}
                     seed = url.choice("seed", seeds, next(iter(seeds)))
                     widgets.menu("seed", "Run to ship", seeds, seed, widgets.setter("seed"))
@@ -79,8 +79,10 @@ def _experiment(name: str) -> Source:
             f"This server has no dataset {quoted([name])}. Choose one in the sidebar."
         )
     experiment = links.experiment_from(url.query(), start)
+    for parameter, reason in links.faults(url.query(), experiment.dataset, start).items():
+        url.ignore(parameter, reason)
     names = links.chosen_remedies(url.query(), experiment)
-    return TrainedSource(experiment, names, server.current().store)
+    return TrainedSource(experiment, names, server.current().store, server.shows_rows())
 
 
 def _ratio(experiment: Experiment) -> None:
@@ -97,26 +99,8 @@ def _ratio(experiment: Experiment) -> None:
     st.caption(f"{total}: {max(counts):,} down to {min(counts):,} a class")
 
 
-def _usual(experiment: Experiment) -> tuple[str, ...]:
-    return experiment.learner.usual_remedies(experiment.dataset)
-
-
-def _remedy_pills(label: str, offered: tuple[str, ...], source: Source) -> None:
-    assert source.experiment
-    chosen, usual = source.names, _usual(source.experiment)
-
-    def changed(picked: list[str]) -> None:
-        kept = [name for name in REMEDIES if name in (picked if name in offered else chosen)]
-        url.put(remedies=None if tuple(kept) == usual else ",".join(kept))
-
-    shown = [name for name in chosen if name in offered]
-    ideas = "  \n".join(f"**{name}**: {REMEDIES[name].idea}" for name in offered)
-    widgets.pills(label, label, {name: name for name in offered}, shown, changed, help=ideas)
-
-
-def _advanced(source: Source, with_remedies: bool) -> None:
-    assert source.experiment
-    experiment, dataset = source.experiment, source.experiment.dataset
+def _advanced(experiment: Experiment, page: Page) -> None:
+    dataset = experiment.dataset
     learners.choose(experiment)
     natural = dataset.min_ratio > 1
     widgets.toggle(
@@ -134,10 +118,7 @@ def _advanced(source: Source, with_remedies: bool) -> None:
         url.flag("fixed_total"),
         help="The same number of rows at every ratio, to tell imbalance from scarcity.",
     )
-    if with_remedies:
-        usual = _usual(experiment)
-        further = (n for n in REMEDIES if n not in usual and not experiment.refusal(n))
-        _remedy_pills("Further remedies", tuple(further), source)
-        st.caption(markdown_safe(learners.refusals(experiment)))
+    if page.chooses_remedies:
+        remedies.further(experiment)
     for note in dataset.notes:
         st.caption(markdown_safe(for_page(note.message)))

@@ -1,14 +1,12 @@
 """Streamlit's widgets, each showing a value from the address and reporting the visitor's edits."""
 
-import html
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from longtail.predictions import Array
 from longtail.text import short_names
 from longtail.ui.state import url
 
@@ -39,7 +37,7 @@ def held(name: str, otherwise: Any = None) -> Any:
     return st.session_state.get(_key(name), otherwise) if name in _mounts() else otherwise
 
 
-def _linked(name: str, value: Any, changed: Changed, unfinished: bool = False) -> dict[str, Any]:
+def linked(name: str, value: Any, changed: Changed, unfinished: bool = False) -> dict[str, Any]:
     """The `key` and `on_change` of a widget whose default is `value`.
 
     A widget is never told a new value, because the answer to an earlier action would overwrite
@@ -87,7 +85,7 @@ def menu(
 ) -> None:
     """`options` maps ids to labels. Addresses hold ids, so that links outlive a reworded label."""
     index = list(options).index(value) if value is not None and value in options else None
-    link = _linked(name, None if index is None else value, changed)
+    link = linked(name, None if index is None else value, changed)
     st.selectbox(label, options, index, format_func=options.__getitem__, **link, **look)
 
 
@@ -104,7 +102,7 @@ def pills(
     if isinstance(value, list):
         value, look = _in_held_order(name, value), look | {"selection_mode": "multi"}
     widget: Any = st.segmented_control if joined else st.pills
-    link = _linked(name, value, changed)
+    link = linked(name, value, changed)
     widget(
         label, options, default=value, format_func=options.__getitem__, wrap=True, **link, **look
     )
@@ -148,7 +146,7 @@ def several(
     **look: Any,
 ) -> None:
     value = value if unfinished else _in_held_order(name, value)
-    link = _linked(name, value, changed, unfinished)
+    link = linked(name, value, changed, unfinished)
     st.multiselect(label, options, value, format_func=options.__getitem__, **link, **look)
 
 
@@ -158,7 +156,7 @@ def _in_held_order(name: str, value: list[str]) -> list[str]:
 
 
 def toggle(parameter: str, label: str, on: bool, **look: Any) -> None:
-    st.toggle(label, on, **_linked(parameter, on, setter(parameter)), **look)
+    st.toggle(label, on, **linked(parameter, on, setter(parameter)), **look)
 
 
 def stop_slider(
@@ -173,98 +171,14 @@ def stop_slider(
     """A value from a link that is not a stop becomes one."""
     options = sorted({*stops, value})
     if len(options) > 1:
-        link = _linked(name, value, changed or setter(name))
+        link = linked(name, value, changed or setter(name))
         st.select_slider(label, options, value, format_func=text, **link, **look)
-
-
-def number(
-    parameter: str,
-    label: str,
-    value: float,
-    limits: tuple[float, float],
-    step: float,
-    scale: float = 1,
-    **look: Any,
-) -> None:
-    """`scale` is 100 for a share that is shown as a percentage."""
-    low, shown, high = (
-        float(f"{each * scale:.12g}")
-        for each in (min(limits[0], value), value, max(limits[1], value))
-    )
-    link = _linked(parameter, shown, lambda new: url.put(**{parameter: f"{new / scale:.12g}"}))
-    st.number_input(label, low, high, shown, float(step * scale), "%g", **link, **look)
-
-
-def checked_text(
-    parameter: str, label: str, value: str, acceptable: Callable[[str], bool], **look: Any
-) -> bool:
-    """Whether its entry is acceptable. If not, it stays in the box and out of the address."""
-
-    def changed(new: str) -> None:
-        if acceptable(new.strip()):
-            url.put(**{parameter: new.strip() or None})
-
-    unfinished = not acceptable(held(parameter, value).strip())
-    entry = st.text_input(label, value, **_linked(parameter, value, changed, unfinished), **look)
-    return acceptable(entry.strip())
 
 
 def text(parameter: str, label: str, **look: Any) -> None:
     value = url.get(parameter)
-    link = _linked(f"{parameter}.text", value, lambda new: url.put(**{parameter: new or None}))
+    link = linked(f"{parameter}.text", value, lambda new: url.put(**{parameter: new or None}))
     st.text_area(label, value, **link, **look)
-
-
-class NumberBoxes:
-    """Boxes that share one parameter. Any edit reports all of them, so quick edits lose none."""
-
-    def __init__(
-        self,
-        name: str,
-        values: Sequence[float | None],
-        changed: Callable[[list[float]], object],
-        acceptable: Callable[[list[float]], bool] = lambda _: True,
-    ) -> None:
-        self._names = [f"{name}.{index}" for index in range(len(values))]
-        self._values, self._changed, self._acceptable = values, changed, acceptable
-        self._unfinished = self.unfinished
-
-    @property
-    def entries(self) -> list[Any]:
-        return [held(name, value) for name, value in zip(self._names, self._values, strict=True)]
-
-    @property
-    def unfinished(self) -> bool:
-        return None in self.entries or not self._acceptable(self.entries)
-
-    def box(self, index: int, label: str, **look: Any) -> None:
-        def edited(_: object) -> None:
-            if not self.unfinished:
-                self._changed(self.entries)
-
-        value = self._values[index]
-        link = _linked(self._names[index], value, edited, self._unfinished)
-        st.number_input(label, value=value, format="%.10g", **link, **look)
-
-
-def number_grid(
-    parameter: str, numbers: Array, rows: Sequence[str], columns: Sequence[str], step: float
-) -> None:
-    """An editable table, kept in the address row by row. The page says if a number is wrong."""
-
-    def changed(entries: list[float]) -> None:
-        url.put(**{parameter: ",".join(f"{value:.12g}" for value in entries)})
-
-    boxes = NumberBoxes(parameter, numbers.ravel().tolist(), changed)
-    for row, title in enumerate(rows):
-        with st.container(horizontal=True, vertical_alignment="bottom", wrap=False, gap="xsmall"):
-            st.html(f'<p class="row-title">{html.escape(title)}</p>', width=72)
-            for column, heading in enumerate(columns):
-                shown: Literal["visible", "collapsed"] = "collapsed" if row else "visible"
-                label = f"{title}: {heading}" if row else heading
-                boxes.box(row * len(columns) + column, label, step=step, label_visibility=shown)
-    if url.get(parameter):
-        reset("Reset", parameter)
 
 
 def reset(label: str, *parameters: str) -> None:
@@ -285,7 +199,7 @@ def fold(name: str, title: str) -> DeltaGenerator | None:
         url.put(open=",".join([*others, name] if now_open else others) or None)
 
     is_open, widget = name in opened(), f"open.{name}"
-    link = _linked(widget, is_open, changed)
+    link = linked(widget, is_open, changed)
     # Unlike other widgets, an expander would start a new life if its default changed.
     box = st.expander(title, _mounts()[widget].first_value, **link)
     return box if is_open else None

@@ -6,7 +6,7 @@ from functools import partial
 
 import streamlit as st
 
-from longtail.teaching.examples import EXAMPLE_SETS, ExampleSet
+from longtail.examples.files import EXAMPLE_SETS, ExampleSet
 from longtail.ui.sections import parts
 from longtail.ui.state import uploads, url
 

@@ -6,21 +6,17 @@ from urllib.parse import urlencode
 
 import streamlit as st
 
+from longtail.parameters import last
 from longtail.reports import cards, live
-from longtail.teaching import options
 from longtail.teaching.lessons import SECOND, second_lesson
 from longtail.teaching.steps import Step, on_its_data
 from longtail.ui.markup import asset, markdown_safe
-from longtail.ui.state import datasets, server, url
+from longtail.ui.state import datasets, server, tabs, url
+from longtail.views.page import View
 
 
 def _steps() -> tuple[Step, ...]:
-    return second_lesson() if url.get("lesson") == SECOND else server.current().settings.lesson
-
-
-def current_step() -> tuple[int, Step] | None:
-    number = options.number(url.query(), "step", 1, len(_steps()))
-    return None if number is None else (int(number), _steps()[int(number) - 1])
+    return tabs.steps_at(url.query())
 
 
 def step_query(number: int, second: bool = False) -> dict[str, list[str]]:
@@ -42,10 +38,20 @@ def contents(steps: tuple[Step, ...], second: bool = False) -> None:
     with st.container(gap="xxsmall"):
         for number, step in enumerate(steps, 1):
             label = markdown_safe(f"{number}. {step.question}")
-            st.page_link(page_for(step.page), label=label, query_params=step_query(number, second))
+            st.page_link(page_for(step.path), label=label, query_params=step_query(number, second))
 
 
-def clicker(card: cards.Card) -> None:
+def start_or_resume() -> None:
+    """The contents' button. It goes back to where the lesson was left, if it was."""
+    if place := tabs.place_in_lesson():
+        path, query = place
+        card = cards.Card(f"Continue at question {last(query, 'step')}")
+        clicker(card, resume=f"{path}?{urlencode(query, doseq=True)}")
+    else:
+        clicker(cards.START)
+
+
+def clicker(card: cards.Card, resume: str = "") -> None:
     """The lesson's buttons and keys. Moving on reveals the answer, and then goes to the next step.
 
     They change the address in the browser itself, so that quick presses all count, and each makes
@@ -54,9 +60,10 @@ def clicker(card: cards.Card) -> None:
     data = {
         "card": vars(card),
         "steps": [
-            f"{step.page}?{urlencode(step_query(number), doseq=True)}"
+            f"{step.path}?{urlencode(step_query(number), doseq=True)}"
             for number, step in enumerate(_steps(), 1)
         ],
+        "resume": resume,
         "contents": f"lesson?{urlencode({'dataset': datasets.current()})}",
     }
     script = "\n".join([live.asset("dom.js"), live.asset("lesson.js"), asset("clicker.js")])
@@ -66,11 +73,14 @@ def clicker(card: cards.Card) -> None:
     mount(key="lesson_clicker", data=data)
 
 
-def present(number: int, step: Step, page: str) -> bool:
+def present(number: int, step: Step, view: View) -> bool:
     """Draw the lesson's bar. Returns whether the page's data is what the step asks about."""
-    fits = on_its_data(step, page, url.query(), datasets.usual(), server.current().settings.start)
+    tabs.forget_place()
+    fits = on_its_data(step, view, datasets.usual(), server.current().settings.start)
     if not url.flag("reveal"):
-        clicker(cards.asking(_steps(), number, server.current().settings.start))
+        clicker(
+            cards.asking(_steps(), number, server.current().settings.start, server.shows_rows())
+        )
     else:
         clicker((cards.revealed if fits else cards.strayed)(_steps(), number))
     return fits

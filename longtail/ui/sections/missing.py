@@ -5,12 +5,13 @@ import streamlit as st
 from longtail.errors import InputError
 from longtail.experiments.backbones import BackboneNotHereError, NoExtraError, download_backbone
 from longtail.experiments.datasets import idx
-from longtail.experiments.links import listed
+from longtail.experiments.links import SERVED
 from longtail.experiments.whatif import WITH_BACKBONE
 from longtail.text import quoted
 from longtail.ui.markup import markdown_safe
 from longtail.ui.sections import parts
 from longtail.ui.state import datasets, receiving, server, uploads, url
+from longtail.views.parameters import ALSO
 
 
 def uploader() -> None:
@@ -51,7 +52,7 @@ def ask_for_linked_files() -> None:
 
 def files() -> None:
     parts.title("This view needs your files")
-    if datasets.current() == datasets.SERVED:
+    if datasets.current() == SERVED:
         parts.answer("This link is for shared models, and this server has none. Share some with:")
         st.code("longtail app FILE...", "sh")
         return
@@ -67,7 +68,7 @@ def download(message: str) -> None:
     name = datasets.current()
     label = idx.DOWNLOADS[name].label
     parts.title(f"{label} needs downloading")
-    st.info(markdown_safe(message))
+    st.info(markdown_safe(server.without_paths(message)))
     if server.current().settings.train and st.button(f"Download {label}", type="primary"):
         bar = st.progress(0.0)
         idx.download(
@@ -79,7 +80,7 @@ def download(message: str) -> None:
 def backbone(error: BackboneNotHereError | NoExtraError) -> None:
     """Only a suggested model can be missing, so no visitor chooses what is downloaded."""
     parts.title("Borrowed features need a pretrained model")
-    st.info(markdown_safe(error.message))
+    st.info(markdown_safe(server.without_paths(error.message)))
     with st.container(horizontal=True):
         name = error.name if isinstance(error, BackboneNotHereError) else None
         may_download = name is not None and server.current().settings.train
@@ -96,6 +97,6 @@ def backbone(error: BackboneNotHereError | NoExtraError) -> None:
 
 
 def _without_borrowed_features() -> None:
-    also = ",".join(listed(url.query(), "also") - {WITH_BACKBONE}) or None
+    also = ",".join((ALSO.value(url.query()) or frozenset()) - {WITH_BACKBONE}) or None
     learner = None if url.flag("borrowed") else url.get("learner") or None
     url.put(borrowed="0", learner=learner, also=also)

@@ -19,7 +19,7 @@ from longtail.predictions import Comparison
 from longtail.ui.controls import live, widgets
 from longtail.ui.markup import markdown_safe
 from longtail.ui.sections import parts, settings
-from longtail.ui.state import url
+from longtail.ui.state import source, url
 from longtail.wording.settings import for_another_page, for_page
 
 
@@ -55,14 +55,14 @@ def show(
     with main:
         with st.container(gap="xsmall"):
             if panel.frames:
-                live.control(panel.frames, panel.stop, parts.lessons_answer())
+                live.control(panel.frames, panel.stop, parts.lessons_answer(), source.view().model)
             else:
                 _answer(panel)
                 for_figures: AbstractContextManager[object] = nullcontext()
                 if controls_first:
                     beside, for_figures = st.columns([1.15, 1], gap="large")
                 with for_figures:
-                    _figures(panel, f"main.{url.page()}")
+                    _figures(panel, f"main.{url.page().path}")
             _workings(panel)
         below = _row()
         # A lesson's question leaves no room at the top.
@@ -107,7 +107,7 @@ def _small_print(panel: Panel, ignored: dict[str, str], said: Panel | None = Non
     if any(panel.captions):
         parts.text(for_page(" ".join(filter(None, panel.captions))))
     warned = " ".join(note.message for note in said.warnings) if said else ""
-    spell = for_page if url.page() == "models" else for_another_page
+    spell = for_page if url.page().reads_files else for_another_page
     for note in panel.warnings:
         if note.message not in warned:  # the main panel may have said the same and more
             st.warning(markdown_safe(spell(note.message)))

@@ -9,6 +9,7 @@ from longtail.panels.panel import Sheet, Tile
 from longtail.reports.data import to_csv
 from longtail.text import shorten
 from longtail.ui.markup import markdown_safe
+from longtail.ui.state import server
 from longtail.wording.settings import for_another_page
 
 
@@ -38,7 +39,7 @@ def answer(sentence: str, then: str = "") -> None:
 
 
 def error(message: str) -> None:
-    st.error(markdown_safe(for_another_page(message)))
+    st.error(markdown_safe(for_another_page(server.without_paths(message))))
 
 
 def command(line: str) -> None:

@@ -19,6 +19,7 @@ from longtail.ui.controls import live
 from longtail.ui.markup import markdown_safe
 from longtail.ui.sections import parts, ratio
 from longtail.ui.state import server, url
+from longtail.views.page import Page
 
 _trained_on = Memo(256)
 
@@ -48,7 +49,7 @@ def wait_for(spec: RunSpec) -> None:
         st.caption("Whoever runs it can train it with:")
         st.code(_command([spec]), "sh")
     elif failure := queue.failures.get(spec.key):
-        st.error(markdown_safe(failure))
+        parts.error(failure)
     elif url.flag("paused"):
         parts.answer(
             "Training is paused, and this page has no results yet. Resume it in the sidebar."
@@ -70,9 +71,9 @@ def _learning(queue: JobQueue, spec: RunSpec) -> None:
     if job:
         still_training = spec.key in [run.key for run in job.training]
         step = job.step if still_training else spec.own_steps
-        panel = learning.so_far(spec, step, job.recall[spec.key])
+        panel = learning.so_far(spec, step, job.recall[spec.key], server.shows_rows())
     else:
-        panel = learning.so_far(spec, 0, None)
+        panel = learning.so_far(spec, 0, None, server.shows_rows())
     if not job and (embedded := _embedded(queue)) and spec.backbone:
         panel = replace(panel, answer=learning.embedding_sentence(*embedded))
     parts.answer(panel.answer)
@@ -110,11 +111,11 @@ def _command(missing: Sequence[RunSpec]) -> str:
     return " ".join(["longtail train", *options])
 
 
-def manage_training(source: TrainedSource) -> None:
+def manage_training(page: Page, source: TrainedSource) -> None:
     """Request what is missing, and draw the status. Call it in the sidebar, after the page."""
     shared = server.current()
-    queue, wanted = shared.queue, source.wanted
-    missing = source.missing()
+    queue, wanted = shared.queue, page.specs(url.query(), source.experiment)
+    missing = source.missing(wanted)
     in_progress = False
     if queue is None:
         if missing:
@@ -126,11 +127,12 @@ def manage_training(source: TrainedSource) -> None:
             parts.command(_command(missing))
     else:
         if not url.flag("paused"):
-            if not queue.request(_visitor(), source.plan()):
+            plan = source.plan(page.runs(url.query(), source.experiment), wanted)
+            if not queue.request(_visitor(), plan):
                 st.warning("The training queue is full. Reload this page in a while.")
             _prefetch(queue, source)
         if failed := [spec.key for spec in missing if spec.key in queue.failures]:
-            st.error(markdown_safe(queue.failures.get(failed[0], "")))
+            parts.error(queue.failures.get(failed[0], ""))
             st.button("Try again", on_click=_retry, args=(queue, failed))
         pending = [spec.key for spec in missing if spec.key not in failed]
         if pending or queue.prefetching:
@@ -144,7 +146,7 @@ def manage_training(source: TrainedSource) -> None:
         done = next(spec for spec in wanted if spec not in missing)
         st.caption(markdown_safe(_trained_on(done.key, lambda: _provenance(done))))
     for warning in list(shared.warnings):
-        st.caption(f":material/warning: {markdown_safe(warning)}")
+        st.caption(f":material/warning: {markdown_safe(server.without_paths(warning))}")
 
 
 def _provenance(spec: RunSpec) -> str:

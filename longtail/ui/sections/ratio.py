@@ -11,9 +11,9 @@ from longtail.experiments.source import NotTrainedError, TrainedSource
 from longtail.experiments.spec import RunSpec
 from longtail.memo import Memo
 from longtail.panels.panel import Frames, Panel
-from longtail.panels.ratios import Ratios
-from longtail.panels.views import QUESTIONS, View
 from longtail.ui.state import url
+from longtail.views.page import View
+from longtail.views.ratios import Ratios
 
 _frames = Memo(48)
 
@@ -44,7 +44,8 @@ def with_slider(view: View) -> Panel:
     try:
         panel, waits_for = view.panel, None
     except NotTrainedError as error:
-        panel, waits_for = Panel(question=QUESTIONS[view.page].text), error.spec
+        assert view.page.question
+        panel, waits_for = Panel(question=view.page.question.text), error.spec
     ratios = Ratios(view, source)
     frames: Frames | None = st.session_state.get("ratio.frames", {}).get(ratios.key)
     frames = frames or _frames.peek(ratios.key)

@@ -1,6 +1,7 @@
 """A card for each file, which shows how it was read and opens every guess to correction."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import streamlit as st
 
@@ -12,7 +13,7 @@ from longtail.text import count, listing
 from longtail.ui.controls.corrections import CorrectionMenus
 from longtail.ui.markup import markdown_safe
 from longtail.ui.sections import first_rows, parts
-from longtail.ui.state import uploads
+from longtail.ui.state import server, uploads
 from longtail.ui.state.library import Upload
 from longtail.wording.settings import for_page
 
@@ -47,7 +48,7 @@ def upload_card(upload: Upload, positive: str | None, warned: Sequence[Note]) ->
 
 def served_cards(files: Sequence[ReadFile], positive: str | None, warned: Sequence[Note]) -> None:
     helpers: dict[str, Preview] = {}
-    for file in files:
+    for file in files if server.shows_rows() else map(_without_rows, files):
         with st.container(border=True, gap="xsmall"):
             st.markdown(f"**{markdown_safe(file.test.name)}** (shared from the command line)")
             _account(file, positive, warned)
@@ -58,6 +59,16 @@ def served_cards(files: Sequence[ReadFile], positive: str | None, warned: Sequen
             st.markdown(f"**{markdown_safe(name)}** (true classes or validation rows)")
             first_rows.show(preview)
     parts.text("Only the command that shared these files can correct their reading.")
+
+
+def _without_rows(file: ReadFile) -> ReadFile:
+    """Its previews keep their headers and roles."""
+
+    def bare(preview: Preview) -> Preview:
+        return replace(preview, columns=tuple(replace(c, cells=()) for c in preview.columns))
+
+    helpers = tuple(map(bare, file.helper_previews))
+    return replace(file, preview=file.preview and bare(file.preview), helper_previews=helpers)
 
 
 def _title(file: str) -> None:

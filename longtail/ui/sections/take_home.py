@@ -5,13 +5,13 @@ import streamlit as st
 from longtail.errors import InputError
 from longtail.panels.panel import Panel
 from longtail.reports.data import to_json
-from longtail.reports.rule import export_rule
+from longtail.reports.rule import default_model, export_rule
 from longtail.reports.webpage import html_report
-from longtail.text import short_names, shorten
+from longtail.text import short_names
 from longtail.ui.controls import widgets
 from longtail.ui.markup import markdown_safe
 from longtail.ui.sections import parts
-from longtail.ui.state import url
+from longtail.ui.state import server, url
 from longtail.wording.settings import for_page
 
 USAGE = """
@@ -20,17 +20,9 @@ USAGE = """
 #     decisions = decide(scores, json.load(file){columns})"""
 
 
-def offer_the_cheapest(panel: Panel, of_every_model: Panel) -> None:
-    """A one-model page opens on the first model, whose rule may not be the one to ship."""
-    leader = of_every_model.result.ranking().leader if of_every_model.result else None
-    if leader and leader != panel.ships:
-        label = f"Show {markdown_safe(shorten(leader, 30))}, which costs the least"
-        st.button(label, type="primary", on_click=url.put, kwargs={"model": leader})
-
-
 def downloads(panel: Panel, with_comparison: bool = False) -> None:
     result, name = panel.result, panel.ships
-    if result is None or name is None:
+    if result is None or not (name or with_comparison):
         return
     # Clicking a download also enters a number that was being typed, but too late for that file.
     address = hash(repr({name: url.get_all(name) for name in url.query() if name != "open"}))
@@ -45,12 +37,14 @@ def downloads(panel: Panel, with_comparison: bool = False) -> None:
     document = None
     with st.container(horizontal=True, vertical_alignment="center"):
         try:
+            name = name or default_model(result)
             document = export_rule(result, name)
         except InputError as error:
             parts.text(for_page(error.message))
         else:
             label = short_names(result.names, 30)[result.names.index(name)]
             whose = "" if result.seed is None else f", seed {result.seed}"
+            whose += ", which misses the goal" * (name in result.ranking().ineligible)
             st.download_button(
                 f"Download the rule for {markdown_safe(label)}{whose}",
                 to_json(document),
@@ -61,9 +55,10 @@ def downloads(panel: Panel, with_comparison: bool = False) -> None:
                 icon=":material/download:",
             )
         if with_comparison:
+            show_rows = server.current().settings.show_rows
             st.download_button(
                 "Download the comparison (HTML)",
-                lambda: html_report(result, for_page),
+                lambda: html_report(result, for_page, show_rows),
                 "longtail.html",
                 "text/html",
                 key=f"download.html.{address}",

@@ -4,10 +4,10 @@ import streamlit as st
 
 from longtail.analysis.decisions.address import parameters_of
 from longtail.experiments import links
+from longtail.experiments.links import SERVED, UPLOADS
 from longtail.prices import PriceTable
 from longtail.ui.state import server, url
 
-UPLOADS, SERVED = "uploads", "files"
 TIED_TO_DATASET = (
     *("ratio", "shuffle", "model", "seed"),
     *("positive", "threshold", "prevalence", "assume", "tau", "deployment"),

@@ -13,7 +13,7 @@ from longtail.readers.formats.table import Table
 from longtail.readers.limits import MAX_MODELS
 from longtail.readers.options import Options
 from longtail.readers.reading import Preview, following, preview
-from longtail.sources import with_positive
+from longtail.sources import check_score_class, with_positive
 from longtail.spelling import mention
 from longtail.ui.state import budget
 
@@ -82,8 +82,8 @@ class Library:
     def clear(self) -> None:
         self.files, self.comparison, self._made_from = {}, None, None
 
-    def add(self, name: str, data: bytes) -> None:
-        """Files from different folders often share a name, so a second one is numbered."""
+    def add(self, name: str, data: bytes) -> str:
+        """Returns its name. Files from other folders often share one, so a second is numbered."""
         stem, dot, ending = name.partition(".")
         copy = 1
         while name in self.files and self.files[name].problem is None:
@@ -98,6 +98,7 @@ class Library:
             upload.error = error.message
             if mention("encoding") in error.message:
                 self._keep_undecoded(upload, data)
+        return name
 
     def _keep_undecoded(self, upload: Upload, data: bytes) -> None:
         """If there is room, so that the visitor can name its encoding."""
@@ -191,6 +192,7 @@ class Library:
         try:
             with budget.turn_to_read():
                 read = read_file(*inputs)
+                check_score_class([read], options)
                 if needed := budget.memory_for_counts(read):
                     budget.make_room(self, upload.name, needed)
                 upload.read, upload.error = read, None

@@ -2,18 +2,21 @@
 
 import asyncio
 import gc
+import sys
 import threading
 import webbrowser
 from collections import deque
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
 
 import streamlit as st
 
 from longtail.errors import InputError
 from longtail.experiments.backlog import Stage
-from longtail.experiments.datasets import load_dataset
+from longtail.experiments.datasets import idx, load_dataset
 from longtail.experiments.location import default_root
 from longtail.experiments.processes import LocalCrew
 from longtail.experiments.queue import JobQueue
@@ -21,10 +24,9 @@ from longtail.experiments.spec import Experiment
 from longtail.experiments.store import Store
 from longtail.predictions import Comparison
 from longtail.readers.files import ReadFile
-from longtail.teaching.lessons import load_lesson
+from longtail.teaching.lessons import first_lesson
 from longtail.teaching.steps import Step
-from longtail.ui.state import budget, receiving, sessions
-from longtail.ui.state.network import own_address
+from longtail.ui.state import budget, network, receiving, sessions
 
 COLLECT_EVERY = 15
 """Seconds."""
@@ -37,6 +39,10 @@ class Served:
     comparison: Comparison
     files: list[ReadFile]
 
+    @cached_property
+    def without_rows(self) -> Comparison:
+        return replace(self.comparison, hides_rows=True)
+
 
 @dataclass(frozen=True, eq=False)
 class Settings:
@@ -47,6 +53,7 @@ class Settings:
     train: bool = True
     device: str = "auto"
     jobs: int | None = None
+    show_rows: bool = False
 
 
 class Server:
@@ -66,6 +73,7 @@ class Server:
     def _warn(self, message: str) -> None:
         if message not in self.warnings:
             self.warnings.append(message)
+            print(f"Warning: {message}", file=sys.stderr)  # pages leave its paths out
 
 
 _lock = threading.Lock()
@@ -90,8 +98,32 @@ def current() -> Server:
     """The running server, with the default settings if `streamlit run` started it."""
     with _lock:
         return _server or start(
-            Settings(Experiment(load_dataset("shapes"), 100), None, load_lesson())
+            Settings(Experiment(load_dataset("shapes"), 100), None, first_lesson())
         )
+
+
+def shows_rows() -> bool:
+    """Whether visitors may see the rows, texts and images that the server was started with."""
+    return current().settings.show_rows or network.only_this_machine()
+
+
+def without_paths(message: str) -> str:
+    """A message for a page, with a name in place of each of the server's folders."""
+    store, start = current().store, current().settings.start
+    names = {
+        Path.home(): "~",
+        Path(sys.prefix): "[Python's folder]",
+        Path(start.dataset.name).parent: "[the dataset's folder]",
+        idx.data_folder(""): "[LONGTAIL_DATA]",
+        store.spare: "[the spare cache]",
+        store.root: "[LONGTAIL_CACHE]",
+    }
+    if start.offered:
+        names[Path(start.offered.folder)] = "[the backbone's folder]"
+    for folder in sorted(names, key=lambda path: -len(path.parts)):
+        if len(folder.parts) > 1:
+            message = message.replace(str(folder), names[folder])
+    return message
 
 
 async def _collect_garbage() -> None:
@@ -107,6 +139,7 @@ async def _collect_garbage() -> None:
 async def lifespan(_: object) -> AsyncIterator[None]:
     server = current()
     settings = server.settings
+    network.refuse_other_hosts()
     receiving.keep_off_the_disk()
     sessions.note_server_loop()
     with suppress(InputError):  # the page will say what is wrong with the cache
@@ -117,7 +150,7 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     gc.freeze()  # spares later collections everything imported so far
     collector = asyncio.create_task(_collect_garbage())
     if not st.get_option("server.headless"):
-        threading.Thread(target=webbrowser.open, args=(own_address(),), daemon=True).start()
+        threading.Thread(target=webbrowser.open, args=(network.own_address(),), daemon=True).start()
     try:
         yield
     finally:

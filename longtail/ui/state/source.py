@@ -5,7 +5,7 @@ from typing import cast
 import streamlit as st
 
 from longtail.experiments.source import Source
-from longtail.panels.views import View
+from longtail.views.page import View
 
 
 class FilesNeededError(Exception):

@@ -11,11 +11,11 @@ import streamlit as st
 
 from longtail.analysis.decisions.priors import parse_pairs
 from longtail.errors import InputError
+from longtail.experiments.links import SERVED, UPLOADS
 from longtail.predictions import Comparison
 from longtail.readers.options import Options
 from longtail.sources import with_training
 from longtail.ui.state import datasets, server, url
-from longtail.ui.state.datasets import SERVED, UPLOADS
 from longtail.ui.state.library import Corrections, Library
 
 NAMING_A_FILE = ("labels.", "validation.", "validation_labels.")
@@ -73,10 +73,26 @@ def still_needed() -> list[str]:
 
 
 def add(files: Iterable[tuple[str, bytes]]) -> None:
-    mine = library()
+    """A file with an earlier one's name may be its replacement, so what was said of that holds."""
+    mine, said = library(), dict[str, list[str]]()
     for name, data in files:
-        mine.add(name, data)
+        held_as = mine.add(name, data)
+        said |= _removed().pop(name, {})
+        for parameter, values in datasets.corrections().items():
+            option, _, file = parameter.partition(".")
+            if file == name and not option.startswith("validation"):  # those are one model's scores
+                said[f"{option}.{held_as}"] = values
+    # Corrections go first, since the files may not be readable without them.
+    url.put(**{name: values for name, values in said.items() if "." in name and not url.get(name)})
     show()
+    if datasets.current() == UPLOADS:
+        url.put(**{name: values for name, values in said.items() if not url.get(name)})
+
+
+def _removed() -> dict[str, dict[str, list[str]]]:
+    """For each file that was removed, the parameters that went out of the address with it."""
+    removed: dict[str, dict[str, list[str]]] = st.session_state.setdefault("uploads.removed", {})
+    return removed
 
 
 def show(**also: url.Value) -> None:
@@ -121,7 +137,18 @@ def choose_positive(name: str) -> None:
 
 
 def forget(names: Collection[str]) -> None:
-    """Take files out of the session and the link, with all that was said about them."""
+    """Take files out of the session and the link. What was said of them waits for their return."""
+    before, emptied = url.query(), set(linked_files()) <= set(names)
+    _forget(names)
+    gone = {name: list(before[name]) for name in before if url.get_all(name) != before[name]}
+    about_the_data = {name: gone[name] for name in gone.keys() - {"files", "dataset", "model"}}
+    _removed().update({name: dict(about_the_data) for name in names})
+    if emptied:  # counts and prices go with the last file, but were about them all
+        for said in _removed().values():
+            said.update({name: v for name, v in about_the_data.items() if "." not in name} | said)
+
+
+def _forget(names: Collection[str]) -> None:
     mine, linked = library(), linked_files()
     for name in names:
         mine.files.pop(name, None)
@@ -155,8 +182,9 @@ def forget(names: Collection[str]) -> None:
 def comparison() -> Comparison | None:
     """The shared files if the address is about those, else the uploads."""
     if datasets.current() == SERVED:
-        served = server.current().settings.served
-        read = served.comparison if served else None
+        read = None
+        if served := server.current().settings.served:
+            read = served.comparison if server.shows_rows() else served.without_rows
     else:
         read = None if still_needed() else library().comparison
     if read is None:

@@ -4,15 +4,15 @@ The browser sends its address with every action, but that lags behind while an a
 way. So an edit starts from the session's own copy, which the browser's replaces only on arrival.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 import streamlit as st
 
-from longtail.analysis.decisions.address import Query, last, read_address
 from longtail.analysis.decisions.request import Request
+from longtail.parameters import Query, last
+from longtail.views.page import Page
 
 Value = str | float | Sequence[str] | None
-ONLY_ON_THEIR_PAGE = ("step", "reveal", "open", "lesson")
 
 
 def query() -> Query:
@@ -24,15 +24,12 @@ def _in_browser() -> Query:
     return {name: st.query_params.get_all(name) for name in st.query_params}
 
 
-def arrive(page: str) -> None:
-    """Call this first in each run. Streamlit's navigation empties the query, so it is put back."""
+def arrive(page: Page, carry: Callable[[Page, Query, Page], Query]) -> None:
+    """Call this first in each run. A tab empties the query, so `carry` says what goes along."""
     state, new = st.session_state, _in_browser()
-    if state.get("url.page") != "boundary":
-        state["url.models_tau"] = get_all("tau")
-    if state.get("url.page", page) != page and not new:
-        # The τ of the two Gaussians is for that page's toy, and must not adjust real models.
-        carried = {**query(), "tau": state["url.models_tau"]}
-        new = {name: values for name, values in carried.items() if name not in ONLY_ON_THEIR_PAGE}
+    left = state.get("url.page", page)
+    if left is not page and not new:
+        new = carry(left, query(), page)
     # A new address is sent back, in case the answer to an earlier edit has overwritten it since.
     state.update({"url.page": page, "url.query": state.get("url.query", new), "url.ignored": {}})
     _write(new)
@@ -65,13 +62,14 @@ def _write(new: Query) -> None:
         st.query_params.from_dict(filled)
 
 
-def page() -> str:
-    return str(st.session_state["url.page"])
+def page() -> Page:
+    current: Page = st.session_state["url.page"]
+    return current
 
 
 def request() -> Request:
     """All that the address asks of the models."""
-    return read_address(query()).request
+    return page().request(query())
 
 
 def ignore(name: str, reason: str) -> None:
@@ -80,7 +78,7 @@ def ignore(name: str, reason: str) -> None:
 
 
 def ignored() -> dict[str, str]:
-    return {**read_address(query()).faults, **st.session_state["url.ignored"]}
+    return {**page().faults(query()), **st.session_state["url.ignored"]}
 
 
 def get(name: str) -> str:

@@ -197,12 +197,15 @@ def test_actions_that_are_no_classes_have_a_cost_and_no_accuracy():
         ({"cost": TABLE * 0}, "Every price is 0"),
         ({"cost": np.ones((2, 2))}, "a row and a column for each of 'a', 'b' and 'c'"),
         ({"cost": TABLE, "kind": "score"}, "takes probabilities, and model has .* 'score'"),
-        ({"cost": TABLE, "kind": "label"}, "takes probabilities, and model has .* 'label'"),
+        ({"cost": TABLE.drop(columns="a"), "kind": "label"}, "takes probabilities.* 'label'"),
         ({"cost": TABLE, "positive": "c"}, "for every class"),
         ({"cost": TABLE, "min_recall": 0.9}, "makes the decisions itself"),
         ({"cost": (5, 1, 0.2), "threshold": 0.3}, "A review price makes the decisions"),
         ({"cost": ([1, 2], 1)}, "'miss' has 2 values, for 1,500 rows"),
-        ({"cost": (np.arange(1500) - 1, 1)}, "row 1, column 'miss': '-1' is no price"),
+        (
+            {"cost": (np.arange(1500) - 1, 1)},
+            "row 1, column 'miss': a negative or huge number is no price",
+        ),
         ({"cost": "amount:1"}, "no column 'amount' for `cost`"),
         ({"cost": (5, 1), "metric": "reviewed_share"}, "needs a price for review"),
     ],
@@ -216,3 +219,21 @@ def test_a_misspelt_class_does_not_pass_for_a_queue():
     report = longtail.compare(*three_classes(), cost=TABLE.rename(columns={"c": "see"}))
     assert "no column for 'c'" in codes(report)["class_without_action"]
     assert "class_without_action" not in codes(longtail.compare(*three_classes(), cost=TABLE))
+
+
+@pytest.mark.parametrize("calibrate", [False, True])
+@pytest.mark.parametrize("review", [(), (9,)])
+def test_labels_alone_pay_for_their_own_decisions_beside_priced_models(calibrate, review):
+    rows = payments()
+    said = pd.Series(np.where(rows.p_fraud > 0.5, "fraud", "ok"))
+    options = {"cost": (rows.amount, 40, *review), "calibrate": calibrate, "by": rows.region}
+    both = longtail.compare(rows.actual, {"scored": rows.p_fraud, "labels": said}, **options)
+    alone = longtail.compare(rows.actual, {"scored": rows.p_fraud}, **options)
+    paid = (said != rows.actual) * np.where(rows.actual == "fraud", rows.amount, 40)
+    assert both.table["cost"].tolist() == approx([alone.table["cost"].item(), paid.mean()])
+    assert both.confusion_matrix("labels").to_numpy().sum() == len(rows)
+    assert both.to_dict()["models"][1]["spending"]["single_threshold"] is None
+    assert "scored as they are" in repr(both) and both.to_html(show_rows=True)
+
+    only = longtail.compare(rows.actual, {"labels": said}, cost=options["cost"])
+    assert only.table["cost"].item() == approx(paid.mean()) and repr(only) and only.to_html()

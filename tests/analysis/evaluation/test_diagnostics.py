@@ -9,6 +9,5 @@ from longtail.analysis.evaluation.result import evaluate
 def test_the_flip_shown_really_flips():
     comparison = comparison_of(COUNTS, m=biased(0))
     flip = evaluate(comparison, Request(assume="uniform")).flip_from(evaluate(comparison), "m")
-    assert flip.logits[0] > flip.logits[1]
-    assert flip.logits[0] + flip.offsets[0] < flip.logits[1] + flip.offsets[1]
+    assert flip.before[0] > flip.before[1] and flip.after[0] < flip.after[1]
     assert flip.truth == flip.decisions[1]

@@ -28,6 +28,7 @@ MODELS = {
 }
 
 
+@pytest.mark.slow
 def test_van_den_goorbergh(tmp_path, monkeypatch, capsys):
     """Rebalancing adds no AUC, overstates the risk, and gains nothing that a threshold does not."""
     random = np.random.default_rng(0)

@@ -7,12 +7,15 @@ import pytest
 from sklearn.metrics import fbeta_score
 from support import comparison_of, labels_only, simulated
 
+from longtail import InputError, Report
 from longtail.analysis.decisions.request import Request
 from longtail.analysis.evaluation.result import evaluate
+from longtail.analysis.metrics.catalogue import METRICS
 from longtail.predictions import Run
 from longtail.wording.notes import warnings
 from longtail.wording.verdict import verdict
 
+RECALL = Request(min_recall=0.9)
 ROWS = simulated(0, [2700, 300], 1.5)
 MARGINS = np.sort(np.diff(ROWS.scores[ROWS.truth == 1]).ravel())
 
@@ -33,11 +36,42 @@ def test_a_model_that_cannot_meet_the_goal_comes_last_and_is_marked():
     )
 
 
-def test_a_model_that_misses_only_by_luck_stays_ranked_with_its_warning():
+def test_labels_that_miss_the_goal_by_a_little_still_come_last():
     weak = simulated(1, [2700, 300], 0.8)
-    result = evaluate(comparison_of(fixed=with_recall(0.89), weak=weak), Request(min_recall=0.9))
-    assert result.ranking().order == result.ranking().eligible == ["fixed", "weak"]
-    assert any("89.0%, which may be short only by chance" in n.message for n in warnings(result))
+    report = Report(evaluate(comparison_of(fixed=with_recall(0.89), weak=weak), RECALL))
+    assert report.ranking()["model"].tolist() == ["weak", "fixed"]
+    assert [model["goal_met"] for model in report.to_dict()["models"]] == [False, True]
+    assert report.rule()["model"] == "weak"
+
+
+def drifted(by):
+    return Run(replace(ROWS, scores=ROWS.scores - np.array([0, by])), validation=ROWS)
+
+
+def test_a_threshold_that_clearly_fails_on_the_test_rows_comes_last():
+    result = evaluate(comparison_of(drifted=drifted(3), steady=drifted(0)), RECALL)
+    assert result.value("drifted", "precision") > result.value("steady", "precision")
+    assert result.interval("drifted", METRICS["recall"])[1] < 0.9
+    report = Report(result)
+    assert (report.winner(), report.rule()["model"]) == ("steady", "steady")
+    assert [model["goal_met"] for model in report.to_dict()["models"]] == [False, True]
+
+
+def test_a_threshold_that_misses_only_by_luck_stays_ranked_with_its_warning():
+    result = evaluate(comparison_of(unlucky=drifted(0.2), steady=drifted(0)), RECALL)
+    assert (
+        result.value("unlucky", "recall") < 0.9 < result.interval("unlucky", METRICS["recall"])[1]
+    )
+    assert set(result.ranking().eligible) == {"unlucky", "steady"}
+    assert "goal_missed" in {note.code for note in warnings(result)}
+
+
+def test_if_no_model_meets_the_goal_none_wins_and_a_rule_must_be_asked_for_by_name():
+    report = Report(evaluate(comparison_of(far=drifted(4), near=drifted(3)), RECALL))
+    assert report.winner() is report.to_dict()["ranking"]["leader"] is None
+    with pytest.raises(InputError, match=r"no rule is exported.*name near with `model`"):
+        report.rule()
+    assert report.rule("near")["chosen"]["shortfall"] and report.plot_ranking().data
 
 
 def test_scores_that_no_threshold_can_bring_to_the_goal_cannot_win_it():

@@ -1,5 +1,8 @@
 """One rule in each segment, against a pandas group-by."""
 
+import gc
+import tracemalloc
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -135,7 +138,7 @@ def test_twenty_equal_segments_seldom_get_a_warning(options):
 )
 def test_numbers_are_binned_and_the_smallest_segments_pooled(values, expected):
     cut = segments_of(pd.Series(values, name="x"))
-    assert dict(zip(cut.values, map(len, cut.rows()), strict=True)) == expected
+    assert dict(zip(cut.values, map(len, cut.rows), strict=True)) == expected
 
 
 def test_a_bins_label_says_exactly_what_it_holds():
@@ -188,3 +191,61 @@ def test_figures_of_the_rule_that_ships_are_told_from_cross_fitted_ones(tmp_path
         )
         assert ("With the rule that ships" in answer) == cross_fitted
         assert ("differ a little from the cross-fitted" in " ".join(captions)) == cross_fitted
+
+
+def segments_by(tmp_path, cells):
+    rows = payments(0, 1200).assign(key=np.resize(np.array(cells, dtype=object), 1200))
+    report = longtail.compare(longtail.read(saved(rows, tmp_path / "m.csv")), by="key")
+    return dict(zip(report.segments["value"], report.segments["rows"], strict=True))
+
+
+@pytest.mark.parametrize(
+    "codes",
+    [["3.1", "3.10", "3.2"], ["3.10", "3.11"], ["2.0", "2.5"], ["007", "7"], ["1.2.10", "1.2.11"]],
+    ids=str,
+)
+def test_codes_stay_as_typed(tmp_path, codes):
+    assert segments_by(tmp_path, codes) == dict.fromkeys(codes, 1200 // len(codes))
+
+
+def test_many_versions_are_not_binned_as_numbers(tmp_path):
+    assert {"3.1", "3.10"} <= segments_by(tmp_path, [f"3.{minor}" for minor in range(40)]).keys()
+
+
+@pytest.mark.parametrize(
+    "form", ["%Y-%m-%d", "%Y-%m-%dT%H:%M:%S+02:00", "%d/%m/%Y", "%m/%d/%y %H:%M", "%d %b %Y"]
+)
+def test_dates_are_binned_however_they_are_written(tmp_path, form):
+    days = pd.date_range("2024-01-01", periods=120).strftime(form)
+    months = {"2024-01": 310, "2024-02": 290, "2024-03": 310, "2024-04": 290}
+    assert segments_by(tmp_path, days) == months
+
+
+def test_dates_from_python_are_binned_and_a_gap_is_a_segment():
+    rows = payments(0, 1200)
+    days = pd.Series(np.resize(pd.date_range("2021-01-01", periods=1000), 1200), name="day")
+    report = longtail.compare(rows.actual, rows.p_fraud, by=days.mask(days.index < 90))
+    assert report.segments["value"].tolist()[::10] == ["2021Q1", "2023Q3"]
+    assert report.segments.iloc[-1][["value", "rows"]].tolist() == ["(missing)", 90]
+
+
+def test_dates_that_read_two_ways_get_a_question(tmp_path):
+    days = [f"{day}/{month}/2024" for day in range(1, 11) for month in range(1, 4)]
+    with pytest.raises(longtail.InputError, match=r"column 'key'.*day or the month first"):
+        segments_by(tmp_path, days)
+
+
+def test_a_threshold_that_was_tried_keeps_no_resamples_of_its_own(tmp_path):
+    comparison = longtail.read(saved(payments(0, 6000), tmp_path / "m.csv"))
+
+    def try_thresholds(*thresholds):
+        for threshold in thresholds:
+            request = Request(threshold=threshold, by="region", cost=(9, 1))
+            assert shipping.segments(comparison, request).figures
+        gc.collect()
+        return tracemalloc.get_traced_memory()[0]
+
+    tracemalloc.start()
+    before, after = try_thresholds(0.5), try_thresholds(0.1, 0.2, 0.3, 0.4)
+    tracemalloc.stop()
+    assert after - before < 4_000_000  # one segment's resamples alone are about 3 MB

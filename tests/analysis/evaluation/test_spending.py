@@ -43,6 +43,7 @@ def test_files_that_disagree_on_a_price_are_warned_of(tmp_path):
     assert "prices_differ" in codes(longtail.compare(longtail.read(*paths), cost="amount:40"))
 
 
+@pytest.mark.slow
 def test_mild_amounts_get_intervals_that_cover_and_mostly_no_warning():
     found = cost_coverage(rows=8000, skew=0.5, trials=100, population=500_000)
     assert found.covered >= 0.9 and found.warned <= 0.1

@@ -31,6 +31,7 @@ def contenders(random, seeds, handicaps):
 
 
 @pytest.mark.parametrize(("seeds", "models"), [(1, 2), (1, 7), (3, 7), (5, 7)])
+@pytest.mark.slow
 def test_a_truly_best_model_is_ruled_out_at_most_one_time_in_twenty(seeds, models):
     """Equal models are the hardest case, and every one of them is truly best."""
     random = np.random.default_rng([seeds, models])

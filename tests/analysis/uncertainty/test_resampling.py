@@ -38,6 +38,7 @@ def simulated_experiment(random, seeds, advantage):
 
 
 @pytest.mark.parametrize("seeds", [3, 5])
+@pytest.mark.slow
 def test_the_interval_for_a_difference_covers_the_truth(seeds):
     random, scale = np.random.default_rng(seeds), np.hypot(1, SEED_SPREAD)
     truth = np.mean(ndtr((SKILL + 0.06) / scale) - ndtr(SKILL / scale))
@@ -48,6 +49,7 @@ def test_the_interval_for_a_difference_covers_the_truth(seeds):
 
 
 @pytest.mark.parametrize("seeds", [3, 5])
+@pytest.mark.slow
 def test_equal_models_are_rarely_called_different(seeds):
     random = np.random.default_rng(10 + seeds)
     results = (simulated_experiment(random, seeds, 0) for _ in range(TRIALS))
@@ -105,6 +107,7 @@ def test_twins_tie_and_a_far_better_model_wins_clearly():
     ],
     ids=str,
 )
+@pytest.mark.slow
 def test_the_luck_of_tuning_is_not_taken_for_a_lead(goal, validated):
     request, sizes, clear = Request(**goal), [1870, 130], []
     for trial in range(0, 4 * 150, 4):

@@ -133,6 +133,7 @@ def images_left_of_the_bar(page):
     )
 
 
+@pytest.mark.journey
 def test_the_line_stays_under_the_pointer_and_images_cross_it(server, page):
     visit(page, f"{server.url}/threshold?dataset=odd-even&remedies=plain&goal=f1")
     delay_the_server(page, 300)
@@ -233,3 +234,21 @@ def test_scripts_arrive_compressed_and_plotly_only_once(server, page):
     visit(page, f"{server.url}/ranking?remedies=plain,post-hoc")
     settle(page)
     assert sum(response.request.sizes()["responseBodySize"] for response in responses) < 3_000_000
+
+
+def test_a_replay_stops_with_its_chart_and_the_next_one_plays_its_own_frames(server, page):
+    visit(page, f"{server.url}/?ratio=500&remedies=plain&open=training")
+    settle(page)
+    replay = page.locator(".live").nth(1)
+    bars = "root => JSON.stringify(root.querySelector('.plot').data[0].y)"
+    last_frame = "root => JSON.stringify(root.view.base.figure.frames.at(-1).data[0].y)"
+    of_500 = replay.evaluate(last_frame)
+    replay.get_by_text("Play").click(force=True)
+    page.get_by_role("slider", name="Imbalance ratio").press("Home")
+    wait_until(lambda: replay.evaluate(last_frame) != of_500)
+    settle(page)
+    start = replay.evaluate(bars)
+    page.wait_for_timeout(1500)
+    assert replay.evaluate(bars) == start
+    replay.get_by_text("Play").click(force=True)
+    wait_until(lambda: replay.evaluate(bars) == replay.evaluate(last_frame))

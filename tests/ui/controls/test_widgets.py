@@ -1,5 +1,7 @@
 """Controls in a browser, with the server's answers arriving late."""
 
+import re
+
 import pytest
 from browsing import choose, click, delay_the_server, downloaded_rule, query, settle
 from playwright.sync_api import expect
@@ -30,8 +32,7 @@ def test_typing_into_several_boxes_of_a_prior_in_a_row(server, page, by, pause):
     visit(page, f"{server.url}/prior?remedies=plain")
     settle(page)
     page.get_by_text("Custom").last.click()
-    page.get_by_text("Edit the mix").click()
-    boxes = page.get_by_role("spinbutton")
+    boxes = page.get_by_role("textbox")
     expect(boxes).to_have_count(12)
     delay_the_server(page, 300)
     type_into(page, boxes, [40, 30, 20, 10], by, pause)
@@ -43,7 +44,7 @@ def test_typing_the_training_counts_and_then_only_zeros(server, page):
     visit(page, f"{server.url}/models")
     page.get_by_text("Birds: two models").click()
     page.get_by_text("Clear the counts").click()
-    boxes = page.get_by_role("spinbutton")
+    boxes = page.get_by_role("textbox")
     expect(boxes.first).to_have_value("")
     delay_the_server(page, 300)
     for entries in ([40, 30, 20, 10, 5, 2], [41, 31, 21, 11, 6, 3]):
@@ -56,7 +57,7 @@ def test_typing_the_training_counts_and_then_only_zeros(server, page):
 def test_typing_into_a_worked_example(server, page):
     visit(page, f"{server.url}/metrics")
     delay_the_server(page, 300)
-    type_into(page, page.get_by_role("spinbutton"), [40, 30, 20, 10], "tab", 0)
+    type_into(page, page.get_by_role("textbox"), [40, 30, 20, 10], "tab", 0)
     assert query(page)["cells_digits"] == ["40,30,20,10,8,2,10,80"]
 
 
@@ -95,6 +96,7 @@ def test_the_last_positive_class_can_make_way_for_another(server, page):
     expect(page.get_by_text("Positive: square.")).to_be_visible()
 
 
+@pytest.mark.journey
 def test_a_setting_follows_to_the_next_page_is_shown_there_and_can_be_cleared(server, page):
     visit(page, f"{server.url}/ranking?dataset=odd-even&remedies=plain&goal=f1")
     as_trained = downloaded_rule(page)
@@ -112,7 +114,7 @@ def test_a_setting_follows_to_the_next_page_is_shown_there_and_can_be_cleared(se
 def test_a_download_that_overtakes_a_typed_number_says_so(server, page):
     visit(page, f"{server.url}/threshold?dataset=odd-even&remedies=plain&goal=recall")
     delay_the_server(page, 300)
-    page.get_by_role("spinbutton").fill("60")
+    page.get_by_role("textbox").fill("60")
     page.get_by_text("Download the rule").click(delay=80)
     expect(page.get_by_text("before your last change")).to_be_visible()
     assert downloaded_rule(page)["chosen"]["goal"] == "a recall of at least 60%"
@@ -136,3 +138,51 @@ def test_with_two_classes_the_later_of_a_prior_and_a_prevalence_replaces_the_oth
     page.get_by_role("slider", name="How common are positives?").press("ArrowLeft")
     expect(page.get_by_role("button", name="Share of positives: 30%")).to_be_visible()
     assert query(page).keys() == {"dataset", "remedies", "prevalence"}
+
+
+@pytest.mark.journey
+def test_a_typed_prior_takes_a_decimal_comma_and_outlasts_escape_and_another_choice(server, page):
+    visit(page, f"{server.url}/prior?remedies=plain&open=flip")
+    click(page, "Custom")
+    boxes = page.get_by_role("textbox")
+    type_into(page, boxes, ["0", "0,5"], "tab", 0)
+    boxes.nth(2).fill("7")
+    page.keyboard.press("Escape")
+    settle(page)
+    click(page, "Uniform")
+    expect(boxes).to_have_count(0)
+    click(page, "Custom")
+    expect(boxes).to_have_count(12)
+    assert numbers(page, "assume")[:4] == [0, 0.5, 7, 1]
+
+    type_into(page, boxes, ["1,250"], "tab", 0)
+    expect(page.get_by_text("Is '1,250' 1250 or 1.250?")).to_be_visible()
+    assert numbers(page, "assume")[0] == 0
+
+
+def test_each_page_keeps_its_own_parameters_and_the_models_their_tau(server, page):
+    visit(page, f"{server.url}/?measure=f1&tau=3&remedies=plain")
+    click(page, "More")
+    click(page, "Why does the boundary move?")
+    click(page, "SMOTE")
+    settle(page)
+    assert query(page) == {"remedies": ["plain"], "remedy": ["smote"]}
+    click(page, "Accuracy")
+    settle(page)
+    assert query(page) == {"measure": ["f1"], "tau": ["3"], "remedies": ["plain"]}
+
+
+@pytest.mark.parametrize("link", ["", "remedies=plain,reweight,retrain-head"])
+def test_remedies_that_a_learner_lacks_are_explained_and_come_back(server, page, link):
+    visit(page, f"{server.url}/remedies?{link}")
+    page.get_by_text("Advanced").click()
+    choose(page, "Learner", "Random forest")
+    expect(
+        page.get_by_text(re.compile("Only a network can take .*retrain-head")).first
+    ).to_be_visible()
+    settle(page)
+    click(page, "reweight")
+    choose(page, "Learner", "MLP")
+    settle(page)
+    chosen = query(page)["remedies"][0].split(",")
+    assert "retrain-head" in chosen and "reweight" not in chosen

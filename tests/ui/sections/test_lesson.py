@@ -1,13 +1,16 @@
 """Presenting the lesson, in a browser."""
 
+import re
+
 import pytest
 from browsing import answer, choose, click, delay_the_server, drag_to, press, query, settle
 from playwright.sync_api import expect
+from support import TINY_OPTIONS
 
-from benchmarks.harness import IDLE, visit
-from longtail.teaching.lessons import load_lesson
+from benchmarks.harness import IDLE, dashboard, serving, visit
+from longtail.teaching.lessons import first_lesson
 
-LESSON = load_lesson()
+LESSON = first_lesson()
 
 
 def revealed(server, number):
@@ -22,7 +25,7 @@ def shown(page):
 def test_a_clicker_walks_the_whole_lesson_with_nothing_left_to_train(server, page):
     visit(page, f"{server.url}/lesson")
     press(page, "PageDown")
-    for number, step in enumerate(load_lesson(), 1):
+    for number, step in enumerate(first_lesson(), 1):
         expect(page.locator("p.question")).to_have_text(step.question)
         page.wait_for_selector(IDLE)
         expect(page.locator("p.answer, .live")).to_have_count(0)
@@ -102,6 +105,7 @@ def test_a_steps_words_give_way_to_other_data(server, page):
     expect(answer(page)).to_contain_text("On upright shapes")
 
 
+@pytest.mark.journey
 def test_a_student_sees_the_shapes_picks_an_answer_and_asks_why(server, page):
     step = LESSON[0]
     visit(page, f"{server.url}{step.link}&step=1")
@@ -131,3 +135,36 @@ def test_a_steps_own_answer_gives_way_while_the_ratio_is_dragged(server, page):
 def test_a_short_link_to_a_step_keeps_its_reveal(server, page):
     visit(page, f"{server.url}/lesson?step=2&reveal=1")
     expect(page.locator("p.takeaway")).to_have_text(LESSON[1].takeaway)
+
+
+@pytest.mark.journey
+def test_a_tab_leaves_the_steps_remedies_behind_and_the_lesson_keeps_its_place(server, page):
+    visit(page, revealed(server, 7))
+    expected = shown(page)
+    click(page, "Remedies")
+    expect(answer(page)).to_contain_text("On balanced accuracy")
+    assert query(page) == {"dataset": ["shapes"], "ratio": ["100"]}
+    click(page, "Lesson")
+    expect(page.get_by_text("Continue at question 7")).to_be_visible()
+    press(page, "PageDown")
+    assert shown(page) == expected
+
+
+@pytest.mark.journey
+def test_from_an_empty_cache_a_clicker_walks_the_whole_lesson_while_it_trains(page, tmp_path):
+    """The command that `make run` gives. Each step is seen as it waits, and once it has results."""
+    with serving(dashboard(*TINY_OPTIONS), tmp_path / "runs") as running:
+        visit(page, f"{running.url}/lesson")
+        for step in LESSON:
+            page.wait_for_function("Boolean(window.longtailKeys)")
+            page.keyboard.press("PageDown")
+            expect(page.locator("p.question")).to_have_text(step.question)
+            page.keyboard.press("PageDown")
+            expect(page.locator("p.takeaway").first).to_have_text(step.takeaway)
+            waiting = re.compile("is learning|about to start|not trained yet|Working out", re.I)
+            expect(answer(page)).not_to_contain_text(waiting, timeout=120_000)
+            expect(page.locator(".plot .main-svg").first).to_be_visible()
+            expect(page.get_by_test_id("stAlertContentError")).to_have_count(0)
+        page.keyboard.press("PageDown")
+        expect(page.get_by_text("Start the lesson")).to_be_visible()
+        assert "Traceback" not in running.log

@@ -4,13 +4,14 @@ import io
 
 import numpy as np
 import pandas as pd
+import pytest
 from browsing import choose, click, query, settle, upload
 from playwright.sync_api import expect
 from pytest import approx
 
 from benchmarks.harness import visit
+from longtail.examples.files import EXAMPLE_SETS
 from longtail.prices import PriceTable
-from longtail.teaching.examples import EXAMPLE_SETS
 
 PETS = pd.DataFrame(
     {
@@ -44,6 +45,7 @@ def upload_prices(page, text):
     box.locator("input[type=file]").set_input_files(file)
 
 
+@pytest.mark.journey
 def test_a_typed_price_changes_the_actions_and_back_undoes_it(page, server):
     with_a_table(page, server)
     grid = page.get_by_test_id("stDataFrame")
@@ -51,12 +53,12 @@ def test_a_typed_price_changes_the_actions_and_back_undoes_it(page, server):
     grid.click(position={"x": 20, "y": 88})  # the name of the second row
     page.keyboard.press("ArrowRight", delay=100)
     page.keyboard.press("Enter")
-    page.locator("#portal input").fill("500")
+    page.locator("#portal textarea").fill("500,5")
     page.keyboard.press("Enter")
     # Calling a dog a cat is now so dear that cats and dogs are both called dogs.
     expect(page.get_by_text("choosing 'dog' for 20 rows of 'cat'")).to_be_visible()
-    assert prices(page).cells[1] == (500, 0, 1)
-    assert "500" in grid.locator("td").all_text_contents()  # what the canvas has drawn
+    assert prices(page).cells[1] == (500.5, 0, 1)
+    assert "500,5" in grid.locator("td").all_text_contents()  # what the canvas has drawn
     page.go_back()
     expect(page.get_by_text("choosing 'cat' for 20 rows of 'dog'")).to_be_visible()
 
@@ -113,12 +115,12 @@ def test_a_slip_among_the_prices_loses_none_of_them(page, server):
         box.fill(slip)
         box.press("Enter")
         settle(page)
-        expect(page.get_by_text("Review cost takes a number from 0 up")).to_be_visible()
+        expect(page.get_by_text("Review cost: ")).to_be_visible()
         expect(box).to_have_value(slip)
         assert query(page) == before
     box.fill("4")
     box.press("Enter")
-    expect(page.get_by_text("Review cost takes a number")).to_have_count(0)
+    expect(page.get_by_text("Review cost: ")).to_have_count(0)
     for _ in range(2):
         settle(page)
         click(page, "A miss and a false alarm")
@@ -131,10 +133,8 @@ def test_a_slip_among_the_prices_loses_none_of_them(page, server):
     assert float(query(page)["miss"][0]) == approx(amounts.mean(), rel=0.005)
 
 
-def test_the_threshold_page_offers_the_model_that_costs_the_least(page, server):
+def test_the_threshold_page_opens_on_the_model_that_costs_the_least(page, server):
     with_the_example(page, server)
     click(page, "Threshold")
-    expect(page.get_by_text("Download the rule for linear")).to_be_visible()
-    click(page, "Show rebalanced-net, which costs the least")
     expect(page.get_by_text("Download the rule for rebalanced-net")).to_be_visible()
-    expect(page.get_by_text("which costs the least")).to_have_count(0)
+    expect(page.get_by_role("combobox", name="Model on this page")).to_have_value("rebalanced-net")

@@ -3,11 +3,12 @@
 import re
 import sys
 
+import pytest
 from browsing import answer, card, choose, click, downloaded_rule, new_page, query, settle, upload
 from playwright.sync_api import expect
 
 from benchmarks.harness import dashboard, serving, visit
-from longtail.teaching.examples import EXAMPLE_SETS
+from longtail.examples.files import EXAMPLE_SETS
 
 FRAUD = EXAMPLE_SETS[0].files()
 BROKEN = {"broken.csv": b"actual,p_fraud\nok,0.1\nfraud,oops\nok,0.3\n"}
@@ -17,6 +18,7 @@ def only(*names):
     return {f"{name}.csv": FRAUD[f"{name}.csv"] for name in names}
 
 
+@pytest.mark.journey
 def test_upload_two_files_switch_the_metric_and_download_the_rule(server, page, browser, prepared):
     files = only("forest", "rebalanced-net")
     cached = set(prepared.iterdir())
@@ -85,7 +87,7 @@ def test_choosing_a_threshold_opens_the_model_that_leads_now(server, page):
     click(page, "Choose a threshold")
     assert downloaded_rule(page)["model"] == "forest"
     page.get_by_text("Which model is best for this goal?").click()
-    expect(page.get_by_text("This chart shows every model.")).to_be_visible()
+    expect(page.get_by_text("No threshold here is tuned")).to_be_visible()
     settle(page)
     expect(page.get_by_role("button", name="Clear", exact=True)).to_have_count(0)
     click(page, "Your models")
@@ -110,7 +112,7 @@ def test_a_bad_upload_leaves_the_shared_models_and_counts_go_with_their_files(pa
         expect(answer(page)).to_contain_text("forest scores")
         assert "counts" not in query(page)
         for place in range(2):
-            page.get_by_role("spinbutton").nth(place).fill("5")
+            page.get_by_role("textbox").nth(place).fill("5")
             page.keyboard.press("Enter")
         expect(page.get_by_text("Clear the counts")).to_be_visible()
         card(page, "forest.csv").get_by_role("button", name="Remove").click()
@@ -119,6 +121,25 @@ def test_a_bad_upload_leaves_the_shared_models_and_counts_go_with_their_files(pa
         upload(page, only("rebalanced-net"))
         expect(answer(page)).to_contain_text("rebalanced-net scores")
         assert "counts" not in query(page)
+
+
+@pytest.mark.journey
+def test_a_file_that_is_replaced_keeps_its_corrections_counts_and_prices(server, page):
+    link = "dataset=uploads&files=forest.csv&kind.forest.csv=logit&counts=fraud=1,ok=9"
+    visit(page, f"{server.url}/models?{link}&rebalanced=forest&goal=cost&miss=amount")
+    upload(page, only("forest"))
+    expect(answer(page)).to_contain_text("on cost")
+    before = query(page)
+    card(page, "forest.csv").get_by_role("button", name="Remove").click()
+    expect(answer(page)).to_contain_text("Drop in")
+    upload(page, {"forest.csv": FRAUD["linear.csv"]})
+    expect(answer(page)).to_contain_text("on cost")
+    settle(page)
+    assert query(page) == before
+
+    upload(page, only("forest"))
+    expect(answer(page)).to_contain_text("forest (2)")
+    assert query(page)["kind.forest (2).csv"] == ["logit"]
 
 
 def test_a_page_names_its_own_controls_and_its_commands_can_be_pasted(server, page):

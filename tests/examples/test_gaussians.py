@@ -6,7 +6,7 @@ from pytest import approx
 from scipy.spatial.distance import cdist
 from sklearn.linear_model import LogisticRegression
 
-from longtail.teaching.gaussians import TwoGaussians
+from longtail.examples.gaussians import TwoGaussians
 
 
 def test_the_gaussians_match_their_closed_form():

@@ -7,15 +7,16 @@ from support import tiny
 
 from longtail.experiments.source import TrainedSource
 from longtail.experiments.store import Store
-from longtail.panels.ratios import Ratios
-from longtail.panels.views import View
+from longtail.views.catalogue import PAGES
+from longtail.views.page import View
+from longtail.views.ratios import Ratios
 
 NAMES = ("plain", "reweight")
 
 
 def at(ratio, page, store):
     source = TrainedSource(tiny(ratio=ratio, remedies=NAMES), NAMES, store)
-    return View(page, {"deployment": ["uniform"]}, source)
+    return View(PAGES[page], {"deployment": ["uniform"]}, source)
 
 
 @pytest.mark.parametrize("page", ["", "remedies"])

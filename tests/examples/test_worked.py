@@ -5,7 +5,7 @@ import pytest
 from pytest import approx
 
 from longtail import InputError
-from longtail.teaching.worked import EXAMPLES
+from longtail.examples.worked import EXAMPLES
 
 
 @pytest.mark.parametrize(

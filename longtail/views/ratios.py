@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from longtail.charts.theme import on_common_axes
 from longtail.experiments.loading import finished
-from longtail.experiments.source import NotTrainedError, Runs, TrainedSource
+from longtail.experiments.planning import Runs
+from longtail.experiments.source import NotTrainedError, TrainedSource
 from longtail.experiments.spec import Experiment
 from longtail.panels.panel import Frame, Frames
-from longtail.panels.views import View
-from longtail.teaching import options
 from longtail.text import count
+from longtail.views.page import View
 
 LABEL = "Imbalance ratio"
 
@@ -30,9 +30,7 @@ class Ratios:
         self._trained = [finished(self._runs(stop), source.store.had) for stop in self._stops]
 
     def _runs(self, source: TrainedSource) -> Runs:
-        if self._view.page == "remedies":
-            return source.experiment.runs
-        return source.runs_of_one_model(self._view.request)
+        return self._view.page.runs(self._view.query, source.experiment)
 
     @property
     def key(self) -> tuple[object, ...]:
@@ -43,8 +41,8 @@ class Ratios:
             for runs in self._trained
             for name, specs in runs.items()
         ]
-        measure = options.choice(view.query, "measure")
-        return view.page, view.request, measure, view.remedies_view, first.experiment, *trained
+        own = [parameter.value(view.query) for parameter in view.page.parameters]
+        return view.page, view.request, *own, first.experiment, first.show_rows, *trained
 
     def frames(self, between_stops: Callable[[], object] = lambda: None) -> Frames:
         stops = []

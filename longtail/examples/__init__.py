@@ -1,0 +1,1 @@
+"""Made-up data to teach with: the two Gaussians, worked examples and example files."""

@@ -1,0 +1,158 @@
+"""Boxes to type numbers into. They hold text, since a browser's number box reads 0,5 as 5."""
+
+import html
+import math
+import re
+from collections.abc import Callable, Sequence
+from typing import Any, Literal
+
+import streamlit as st
+
+from longtail.errors import InputError
+from longtail.predictions import Array
+from longtail.text import quoted
+from longtail.ui.controls.widgets import held, linked, reset
+from longtail.ui.markup import markdown_safe
+from longtail.ui.state import url
+
+
+def typed_number(text: str, low: float = -math.inf, high: float = math.inf) -> float:
+    """A number as people type it, with a decimal point or a decimal comma.
+
+    >>> typed_number("0,5"), typed_number(" 2.5 "), typed_number("0,125")
+    (0.5, 2.5, 0.125)
+    >>> typed_number("1,250")
+    Traceback (most recent call last):
+    longtail.errors.InputError: Is '1,250' 1250 or 1.250? Type one of those.
+    """
+    text = text.strip()
+    if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
+        readings = f"{text.replace(',', '')} or {text.replace(',', '.')}"
+        raise InputError(f"Is {quoted([text])} {readings}? Type one of those.")
+    try:
+        value = float(text.replace(",", "."))
+    except ValueError:
+        value = math.nan
+    if not math.isfinite(value):
+        raise InputError(f"{quoted([text])} is not a number. Type one such as 2500 or 0.5.")
+    if not low <= value <= high:
+        span = f"from {low:g} " + ("up" if high == math.inf else f"to {high:g}")
+        raise InputError(f"It takes a number {span}, not {quoted([text])}.")
+    return value
+
+
+def checked_text(
+    parameter: str, label: str, shown: str, cleaned: Callable[[str], str], **look: Any
+) -> str:
+    """A box whose entry goes into the address as `cleaned` gives it, or stays out if that raises.
+
+    Returns what is wrong with the entry, if anything is.
+    """
+
+    def fault(entry: str) -> str:
+        try:
+            cleaned(entry.strip())
+        except InputError as error:
+            return error.message
+        return ""
+
+    def changed(entry: str) -> None:
+        if not fault(entry):
+            url.put(**{parameter: cleaned(entry.strip()) or None})
+
+    link = linked(parameter, shown, changed, unfinished=bool(fault(held(parameter, shown))))
+    wrong = fault(st.text_input(label, shown, autocomplete="off", **link, **look))
+    return wrong and f"{label}: {wrong}"
+
+
+def number(
+    parameter: str,
+    label: str,
+    value: float,
+    limits: tuple[float, float],
+    scale: float = 1,
+    **look: Any,
+) -> str:
+    """One number's box, as `checked_text`. `scale` is 100 for a share shown as a percentage."""
+    reach = min(*limits, value), max(*limits, value)  # a link may go beyond the limits
+    low, high = (float(f"{each * scale:.12g}") for each in reach)
+
+    def cleaned(entry: str) -> str:
+        return f"{typed_number(entry, low, high) / scale:.12g}"
+
+    return checked_text(parameter, label, f"{value * scale:.12g}", cleaned, **look)
+
+
+def say_fault(*faults: str) -> None:
+    """Its container is always there, so that a message moves no box."""
+    with st.container():
+        for fault in filter(None, faults):
+            st.error(markdown_safe(f"{fault} The last good value is still in use."))
+
+
+class NumberBoxes:
+    """Boxes that share one parameter. Any edit reports all of them, so quick edits lose none."""
+
+    def __init__(
+        self,
+        name: str,
+        values: Sequence[float | None],
+        changed: Callable[[list[float]], object],
+        acceptable: Callable[[list[float]], bool] = lambda _: True,
+        low: float = -math.inf,
+    ) -> None:
+        self._names = [f"{name}.{index}" for index in range(len(values))]
+        self._values, self._changed, self._acceptable, self._low = values, changed, acceptable, low
+        self._unfinished = self.unfinished
+
+    def _shown(self, index: int) -> str:
+        value = self._values[index]
+        return "" if value is None else f"{value:.12g}"
+
+    def _read(self, index: int) -> tuple[float | None, str]:
+        """A box's number, or else its fault. An empty one has neither."""
+        entry = held(self._names[index], self._shown(index))
+        try:
+            return typed_number(entry, self._low) if entry.strip() else None, ""
+        except InputError as error:
+            return None, error.message
+
+    @property
+    def entries(self) -> list[Any]:
+        return [self._read(index)[0] for index in range(len(self._names))]
+
+    @property
+    def fault(self) -> str:
+        return next(filter(None, (self._read(index)[1] for index in range(len(self._names)))), "")
+
+    @property
+    def unfinished(self) -> bool:
+        return None in self.entries or not self._acceptable(self.entries)
+
+    def box(self, index: int, label: str, **look: Any) -> None:
+        def edited(_: object) -> None:
+            if not self.unfinished:
+                self._changed(self.entries)
+
+        shown = self._shown(index)
+        link = linked(self._names[index], shown, edited, self._unfinished)
+        st.text_input(label, shown, autocomplete="off", **link, **look)
+
+
+def grid(parameter: str, numbers: Array, rows: Sequence[str], columns: Sequence[str]) -> None:
+    """An editable table, kept in the address row by row. The page says if a number is wrong."""
+
+    def changed(entries: list[float]) -> None:
+        url.put(**{parameter: ",".join(f"{value:.12g}" for value in entries)})
+
+    boxes = NumberBoxes(parameter, numbers.ravel().tolist(), changed)
+    for row, title in enumerate(rows):
+        with st.container(horizontal=True, vertical_alignment="bottom", wrap=False, gap="xsmall"):
+            st.html(f'<p class="row-title">{html.escape(title)}</p>', width=72)
+            for column, heading in enumerate(columns):
+                shown: Literal["visible", "collapsed"] = "collapsed" if row else "visible"
+                label = f"{title}: {heading}" if row else heading
+                boxes.box(row * len(columns) + column, label, label_visibility=shown)
+    say_fault(boxes.fault or "Every cell needs a number." * boxes.unfinished)
+    if url.get(parameter):
+        reset("Reset", parameter)

@@ -1,0 +1,59 @@
+"""What goes along from one page to the next by a tab, and what stays behind until the return."""
+
+import streamlit as st
+
+from longtail.analysis.decisions.address import GOAL_PARAMETERS
+from longtail.analysis.decisions.request import SETTINGS
+from longtail.parameters import Query, number
+from longtail.teaching.lessons import SECOND, second_lesson
+from longtail.teaching.steps import PLACE, Step
+from longtail.ui.state import server
+from longtail.views.page import Page
+
+FOR_ONE_STEP = {"remedies", *GOAL_PARAMETERS, *(each.parameter for each in SETTINGS.values())}
+"""What a step sets to make its point. Its data goes along, since the room is talking about that."""
+
+
+def steps_at(query: Query) -> tuple[Step, ...]:
+    """The lesson that an address is in, or would start."""
+    return (
+        second_lesson() if SECOND in query.get("lesson", ()) else server.current().settings.lesson
+    )
+
+
+def step_at(query: Query) -> tuple[int, Step] | None:
+    """The step that an address is at, with its number."""
+    steps = steps_at(query)
+    place = number("step", None, 1, len(steps)).value(query)
+    return None if place is None else (int(place), steps[int(place) - 1])
+
+
+def carry(left: Page, query: Query, entered: Page) -> Query:
+    """The address to enter a page with. Each page's own parameters wait for it in the session."""
+    waiting: dict[Page, Query] = st.session_state.setdefault("tabs.own", {})
+    if at := step_at(query):
+        st.session_state["tabs.lesson"] = left.path, query
+        step = at[1].query
+        query = {
+            name: values
+            for name, values in query.items()
+            if not (name in FOR_ONE_STEP | left.own and values == step.get(name))
+        }
+    waiting[left] = {name: values for name, values in query.items() if name in left.own}
+    stays = {*left.own, *PLACE, "open"}
+    shared = {name: values for name, values in query.items() if name not in stays}
+    # A page's own parameter can have a shared one's name, as the two Gaussians' τ has.
+    hidden = st.session_state.get("tabs.hidden", {})
+    shared |= {name: hidden[name] for name in left.own & {*hidden}}
+    st.session_state["tabs.hidden"] = {name: shared.pop(name) for name in entered.own & {*shared}}
+    return {**shared, **waiting.get(entered, {})}
+
+
+def place_in_lesson() -> tuple[str, Query] | None:
+    """The path and the query at which the lesson was left by a tab."""
+    place: tuple[str, Query] | None = st.session_state.get("tabs.lesson")
+    return place
+
+
+def forget_place() -> None:
+    st.session_state.pop("tabs.lesson", None)

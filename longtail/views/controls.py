@@ -1,0 +1,124 @@
+"""Pages' controls with every stop worked out, for an export, which has no server behind it."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import cast
+
+import pandas as pd
+
+from longtail.analysis.evaluation.result import Measure
+from longtail.analysis.metrics.catalogue import METRICS
+from longtail.examples.worked import EXAMPLES
+from longtail.experiments.links import OWN, dataset_id
+from longtail.experiments.source import TrainedSource
+from longtail.panels import accuracy, boundary, ranking, remedies, tail
+from longtail.panels.panel import Control, Frame, Frames, Sheet
+from longtail.parameters import last
+from longtail.text import share_text
+from longtail.views import parameters as own
+from longtail.views.page import View
+from longtail.views.ratios import Ratios
+
+MIXES = ("training", "uniform", "reversed")
+
+
+def live_control(view: View) -> Control:
+    """The page's main control."""
+    panel, source = view.panel, view.source
+    if frames := panel.frames:
+        # Small print can differ from stop to stop, so each has that of its own panel.
+        stops = [
+            (view if stop == panel.stop else view.moved(frames, stop)).panel.with_small_print(frame)
+            for stop, frame in enumerate(frames.stops)
+        ]
+        return Control(replace(frames, stops=stops), panel.stop)
+    # A lesson trains the other ratios only if they are quick.
+    if view.page.follows_ratio and isinstance(source, TrainedSource) and source.experiment.quick:
+        ratios = Ratios(view, source)
+        return Control(ratios.frames(), ratios.stop)
+    assert view.page.control
+    return view.page.control(view)
+
+
+def _choice(view: View, parameter: str, label: str, labels: Mapping[str, str], now: str) -> Control:
+    stops = [
+        view.setting(**{parameter: value}).panel.as_frame(value, text)
+        for value, text in labels.items()
+    ]
+    frames = Frames(parameter, label, stops, "choice")
+    return Control(frames, frames.index(now))
+
+
+def measure_shown(view: View) -> Measure:
+    """A file has no training rows, so it cannot show every measure."""
+    chosen = own.MEASURE.value(view.query)
+    return cast(Measure, chosen if chosen in accuracy.measures(view.comparison) else "recall")
+
+
+def measures(view: View) -> Control:
+    return _choice(view, "measure", "Show", accuracy.measures(view.comparison), measure_shown(view))
+
+
+def remedies_shown(view: View) -> str:
+    """A lecture starts from head and tail. Whoever brings data wants to know what helps."""
+    experiment = view.source.experiment if view.source else None
+    built_in = experiment is not None and dataset_id(experiment.dataset) != OWN
+    return own.SHOW.value(view.query) or ("classes" if built_in else "effects")
+
+
+def remedies_charts(view: View) -> Control:
+    result, shown = view.panel.result, remedies_shown(view)
+    charts = remedies.views(result) if result else {}
+    return _choice(view, "show", "Show", charts or {shown: "By class"}, shown)
+
+
+def metrics(view: View) -> Control:
+    result = view.panel.result
+    assert result
+    offered = ranking.metrics_on_offer(result)
+    frames = ranking.by_metric({metric: view.setting(metric=metric.id).panel for metric in offered})
+    return Control(frames, frames.index(result.metric.id))
+
+
+def gains(view: View) -> Control:
+    labels = {name: METRICS[name].label for name in tail.MEASURES}
+    return _choice(view, "gain", "Change in", labels, own.GAIN.value(view.query))
+
+
+def deployment(view: View) -> Control:
+    linked = last(view.query, "deployment", MIXES[0])
+    mixes = {linked: "As linked"} | {name: f"{name.capitalize()} mix" for name in MIXES}
+    return _choice(view, "deployment", "Deployment prior", mixes, linked)
+
+
+def examples(view: View) -> Control:
+    """Their numbers cannot be edited here, so each shows them as a table."""
+    titles = {name: example.title for name, example in EXAMPLES.items()}
+    control = _choice(view, "example", "Example", titles, own.EXAMPLE.value(view.query))
+    stops = []
+    for frame, (name, example) in zip(control.frames.stops, EXAMPLES.items(), strict=True):
+        numbers = pd.DataFrame(own.CELLS[name].value(view.query), example.rows, example.columns)
+        table = Sheet(numbers.map("{:,.10g}".format)).cells
+        stops.append(replace(frame, table=table, caption=example.story))
+    return replace(control, frames=replace(control.frames, stops=stops))
+
+
+def remedies_on_points(view: View) -> Control:
+    stops = [Frame(name, label) for name, label in boundary.REMEDY_LABELS.items()]
+    frames = Frames("remedy", "Remedy", stops, "choice")
+    return Control(frames, frames.index(own.REMEDY.value(view.query)))
+
+
+def stories_or_prevalence(view: View) -> Control | None:
+    """What a step on the threshold is about, besides the line."""
+    prevalence, goal = view.request.prevalence, last(view.query, "goal")
+    if goal in own.STORIES:
+        stops = [Frame(name, label) for name, label in own.STORIES.items()]
+        frames = Frames("goal", "Goal", stops, "choice")
+        return Control(frames, frames.index(goal))
+    if prevalence is None:
+        return None
+    shares = sorted({*own.PREVALENCES[::2], 0.5, prevalence})
+    stops = [Frame(share, share_text(share)) for share in shares]
+    frames = Frames("prevalence", "How common are positives?", stops)
+    return Control(frames, frames.index(prevalence))

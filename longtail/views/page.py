@@ -1,0 +1,122 @@
+"""What a page is, and a page at one address."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from longtail.analysis.decisions.address import read_address
+from longtail.analysis.decisions.request import Request
+from longtail.experiments.planning import Runs, seed_by_seed
+from longtail.experiments.source import FileSource, Source, TrainedSource
+from longtail.experiments.spec import Experiment, RunSpec
+from longtail.panels.panel import Control, Frames, Panel
+from longtail.panels.question import Question
+from longtail.parameters import Parameter, Query, faults_in
+from longtail.predictions import Comparison
+
+
+@dataclass(frozen=True, eq=False)
+class Page:
+    """One page, declared once. `catalogue.py` has them all.
+
+    Attributes:
+        path: in the address. The first page has none.
+        script: the file in `pages` that lays it out.
+        panel: its main panel. A page without one cannot be a lesson's step.
+        parameters: its own, which no other page reads.
+        data_parameter: the one of those that chooses its data, if it makes that up.
+        question: what it asks of the models. None if it shows none.
+        runs: the runs that it draws, for an address and that address's experiment.
+        chooses_remedies: the sidebar offers remedies, and all the chosen ones are trained.
+        follows_ratio: its live control is the ratio's slider.
+        control: its live control in an export, if it has neither that nor one in its panel.
+        switch: a second control for an export, at the addresses that have one.
+        reads_files: it has the controls that correct a file's reading.
+    """
+
+    path: str
+    title: str
+    script: str
+    panel: Callable[["View"], Panel] | None = None
+    parameters: tuple[Parameter[Any], ...] = ()
+    data_parameter: Parameter[str] | None = None
+    question: Question | None = None
+    runs: Callable[[Query, Experiment], Runs] = lambda query, experiment: {}
+    chooses_remedies: bool = True
+    follows_ratio: bool = False
+    control: Callable[["View"], Control] | None = None
+    switch: Callable[["View"], Control | None] = lambda view: None
+    reads_files: bool = False
+    section: str = ""
+
+    @property
+    def own(self) -> set[str]:
+        """The names of its own parameters."""
+        return {parameter.name for parameter in self.parameters}
+
+    def request(self, query: Query) -> Request:
+        """What an address asks of the models."""
+        return read_address(self._shared(query)).request
+
+    def faults(self, query: Query) -> dict[str, str]:
+        """Each setting, or parameter of its own, that makes no sense, and why."""
+        return {**read_address(self._shared(query)).faults, **faults_in(query, self.parameters)}
+
+    def specs(self, query: Query, experiment: Experiment) -> list[RunSpec]:
+        """All the runs to train for it, each once, seed by seed."""
+        on_offer = experiment.specs if self.chooses_remedies else ()
+        drawn = [spec for specs in self.runs(query, experiment).values() for spec in specs]
+        distinct = {spec.key: spec for spec in (*on_offer, *drawn)}
+        return seed_by_seed(distinct.values(), experiment.seeds)
+
+    def _shared(self, query: Query) -> Query:
+        return {name: values for name, values in query.items() if name not in self.own}
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """A page at one address. `source` is None on a page that shows no models.
+
+    It remembers nothing. In Python 3.11, a `cached_property` has one lock for all instances, so
+    every visitor would wait for the slowest one's view.
+    """
+
+    page: Page
+    query: Query
+    source: Source | None = None
+
+    def setting(self, **changes: str) -> "View":
+        return replace(self, query={**self.query, **{k: [v] for k, v in changes.items()}})
+
+    def moved(self, frames: Frames, stop: int) -> "View":
+        """The view that a live control leads to at one of its stops."""
+        kept = {name: values for name, values in self.query.items() if name not in frames.replaces}
+        return replace(self, query={**kept, frames.parameter: [str(frames.stops[stop].value)]})
+
+    @property
+    def request(self) -> Request:
+        return self.page.request(self.query)
+
+    @property
+    def comparison(self) -> Comparison:
+        """The models that the page is about, as far as they are trained."""
+        assert self.source
+        if isinstance(self.source, TrainedSource):
+            return self.source.ready(self.page.runs(self.query, self.source.experiment))
+        return self.source.chosen()
+
+    @property
+    def model(self) -> str | None:
+        """The one on show, if the page shows one of several prediction files' models."""
+        scope = self.page.question.scope if self.page.question else None
+        if not (scope and scope.one_model and isinstance(self.source, FileSource)):
+            return None
+        asked = self.request.model
+        return (
+            asked if asked in self.source.names else scope.best_model(self.comparison, self.request)
+        )
+
+    @property
+    def panel(self) -> Panel:
+        assert self.page.panel
+        return self.page.panel(self)
