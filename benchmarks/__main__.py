@@ -15,6 +15,7 @@ NAMES = (
     "resampling",
     "files",
     "prices",
+    "many_thresholds",
     "own_estimator",
     "false_leads",
     "large_data",
