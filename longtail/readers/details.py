@@ -18,7 +18,7 @@ from longtail.readers.formats.table import Column, Table, as_text
 from longtail.text import class_name, quoted
 
 FEW_VALUES, MOST_VERSIONS = 30, 200
-_DECIMAL = re.compile(r"[0-9]+\.[0-9]+")
+_DECIMAL = re.compile(r"[0-9]+[.,][0-9]+")
 
 
 @dataclass(frozen=True, eq=False)
@@ -166,7 +166,8 @@ def _holds_versions(column: Column) -> bool:
     if column.sample.distinct_count > MOST_VERSIONS:
         return False
     spellings = pc.unique(column.values).to_pandas()
-    decimals = spellings.str.extract(r"^\s*[0-9]+\.([0-9]+)\s*$")[0].dropna()
+    point = "[.,]" if column.decimal_comma else "[.]"
+    decimals = spellings.str.extract(rf"^\s*[0-9]+{point}([0-9]+)\s*$")[0].dropna()
     if len(spellings) <= FEW_VALUES:
         return bool(decimals.str.contains("[1-9]").any())
     return bool(decimals.str.len().nunique() > 1 and decimals.str.fullmatch("[0-9]+0").any())

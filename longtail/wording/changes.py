@@ -72,10 +72,10 @@ def what_if_sentence(result: Result, leads: Mapping[str, Lead], baseline: str) -
         sentences.append(f"'{helpful[0]}' raises it{' most,' if highest else ''} by {gap}.")
     if gains := [f"'{name}' by {metric.show_gap(leads[name].gap)}" for name in helpful[1:]]:
         sentences.append(f"Then {'comes' if len(gains) == 1 else 'come'} {listing(gains, 9)}.")
-    if complete and not helpful:
-        sentences.append("None of these options clearly raises it.")
     if idle:
         sentences.append(f"No clear gain from {quoted(idle, len(idle), last='or')}.")
+    elif complete and not helpful:
+        sentences.append("None of these options clearly raises it.")
     for name in harmful:
         sentences.append(f"'{name}' lowers it by {metric.show_gap(-leads[name].gap)}.")
     return " ".join(sentences) + still_to_come(result)

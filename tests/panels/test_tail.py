@@ -14,7 +14,7 @@ from longtail.wording.changes import what_if_sentence
 def test_it_concludes_nothing_about_options_that_are_not_trained(shapes_comparison):
     alone = shapes_comparison.only("plain")
     waiting = replace(alone, untrained=("train 3× longer", "augmentation"))
-    assert "None of these options" in tail.what_helps(alone, Request(), "head_accuracy").answer
+    assert "No clear gain from" in tail.what_helps(alone, Request(), "head_accuracy").answer
     for measure in tail.MEASURES:
         answer = tail.what_helps(waiting, Request(), measure).answer
         assert "None of" not in answer and "most" not in answer

@@ -47,7 +47,7 @@ def _class_numbers(
         low=0,
     )
     st.caption(label)
-    with st.container(horizontal=True, gap="xsmall"):
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
         for index, title in enumerate(short_names(classes, 16)):
             boxes.box(index, markdown_safe(title), width=92)
     entries = boxes.entries

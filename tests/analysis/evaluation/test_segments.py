@@ -249,3 +249,10 @@ def test_a_threshold_that_was_tried_keeps_no_resamples_of_its_own(tmp_path):
     before, after = try_thresholds(0.5), try_thresholds(0.1, 0.2, 0.3, 0.4)
     tracemalloc.stop()
     assert after - before < 4_000_000  # one segment's resamples alone are about 3 MB
+
+
+def test_versions_that_a_spreadsheet_saved_with_a_decimal_comma_stay_apart(tmp_path):
+    rows = payments(0, 1200)[["actual", "p_fraud"]].assign(version=["3,1", "3,10"] * 600)
+    rows.to_csv(tmp_path / "m.csv", sep=";", decimal=",", index=False)
+    report = longtail.compare(longtail.read(tmp_path / "m.csv"), by="version")
+    assert report.segments["value"].tolist() == ["3,1", "3,10"]
