@@ -24,6 +24,8 @@ class Note:
     level: Level = "info"
     file: str = ""
     metrics: tuple[str, ...] = ()
+    private: str = ""
+    """Details that could identify someone. Only the terminal that started Longtail gets them."""
 
     @property
     def message(self) -> str:

@@ -244,6 +244,8 @@ class TrainingOptions:
         options = DataOptions(self.truth, self.group, tuple(self.text or ()), self.folds)
         named = "shapes" if self.dataset is None else self.dataset
         data = load_dataset(named, options, _say_images_read)
+        for details in filter(None, (note.private for note in data.notes)):
+            say(details)
         names = [
             each
             for name in remedies or learner.usual_remedies(data)

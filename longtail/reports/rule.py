@@ -54,12 +54,12 @@ def score_columns(frame, rule):
 
 def default_model(result: Result) -> str:
     """The model whose rule is exported. One that misses the goal must be asked for by name."""
-    name = result.shipping
-    if name in result.ranking().ineligible and result.request.model is None:
-        raise InputError(
-            f"No model reaches the goal of {result.request.goal}, so no rule is exported. To have "
-            f"the nearest all the same, name {name} with `--model`."
-        )
+    name, ineligible = result.shipping, result.ranking().ineligible
+    if name in ineligible and result.request.model is None:
+        message = f"No model reaches the goal of {result.request.goal}, so no rule is exported."
+        if nearest := next(filter(result.has_scores, ineligible), None):
+            message += f" To have the nearest all the same, name {nearest} with `--model`."
+        raise InputError(message)
     return name
 
 

@@ -29,6 +29,8 @@ def check_blanks(step: Step, dataset: Dataset | None, start: Experiment) -> None
         for blank in blanks_in(text.lower()):
             if blank.metric_id in METRICS or blank.model in (*REMEDIES, WINNER):
                 raise InputError("blanks are filled only in the answer. Move that one there.")
+    if "{{" in step.answer:
+        raise InputError(f"its answer has double braces. {FORMS}")
     unpaired = BRACES.sub("", step.answer)
     if "{" in unpaired or "}" in unpaired:
         fault = "that is never closed with }" if "{" in unpaired else "that is not opened with {"

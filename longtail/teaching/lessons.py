@@ -131,6 +131,8 @@ def _fix(part: str) -> str:
         return "If a new step starts there, put [[step]] above it."
     if re.search(r"[=\[,]\s*[“„«\N{LEFT SINGLE QUOTATION MARK}]", part):
         return 'Use straight quotes (") around a text.'
+    if re.search(r'^\s*\w+\s*=\s*"[^"\n]*$', part, re.MULTILINE):
+        return 'Close the text with " on the same line, or put it between """ and """.'
     return NO_TEX if re.search(r"\\[a-zA-Z]{2}", part) else ""
 
 

@@ -110,7 +110,10 @@ def _page_of(step: Step) -> Page:
         raise InputError(f"its link {quoted([step.link])} is no address.") from None
     if page is None or page.panel is None:
         paths = [f"/{path}" for path, each in PAGES.items() if each.panel]
-        raise InputError(f"there is no page {quoted([step.path])}. Use {listing(paths, 12, 'or')}.")
+        raise InputError(
+            f"there is no page {quoted([step.path])}. Use {listing(paths, 12, 'or')}, or a whole "
+            "address from http://."
+        )
     return page
 
 

@@ -13,6 +13,7 @@ from longtail.parameters import Query, last
 from longtail.teaching.blanks import blanks_in, fill
 from longtail.views.catalogue import PAGES
 from longtail.views.page import Page, View
+from longtail.wording.verdict import still_to_come
 
 PLACE = ("step", "reveal", "lesson")
 """The parameters that say where in a lesson an address is."""
@@ -100,7 +101,9 @@ def own_answer(step: Step, view: View, start: Experiment) -> str | None:
         contest = every if view.page.question.scope.one_model else view.comparison
     except NotTrainedError:
         return None
-    return fill(step.answer, result_for(every, Request()), result_for(contest, Request()))
+    result = result_for(every, Request())
+    filled = fill(step.answer, result, result_for(contest, Request()))
+    return filled and filled + still_to_come(result)
 
 
 def lesson_specs(lesson: tuple[Step, ...], start: Experiment) -> list[RunSpec]:

@@ -25,6 +25,8 @@ def run(folder: Path) -> None:
     st.html(f"<style>{live.asset('live.css')}{asset('style.css')}</style>")
     page, script = _navigation(folder)
     st.set_page_config(page_title=f"{page.title} · Longtail")
+    if page.panel is None:  # Streamlit keeps the last page's sidebar, though it is empty
+        st.html('<style>[data-testid="stSidebar"] { display: none; }</style>')
     url.arrive(page, tabs.carry)
     for name in ("source", "view", "panel.main", "lesson.showing", "lesson.answer", "ratio.slider"):
         # Streamlit keeps a replaced value for another run, and with it any file since removed.

@@ -25,8 +25,8 @@ def change_sentence(result: Result, leads: Mapping[str, Lead], baseline: str) ->
     else:
         sentences = _gains_and_losses(ranking, leads, on, baseline)
     if ranking.ineligible:
-        out = listing(ranking.ineligible, 4)
-        sentences.append(f"{out} cannot reach the goal of {result.request.goal}.")
+        out = names_that(ranking.ineligible, "does", "do", 4)
+        sentences.append(f"{out} not reach the goal of {result.request.goal}.")
     return " ".join(sentences) + unlike_mixes(result, metric) + still_to_come(result)
 
 

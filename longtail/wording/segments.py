@@ -95,8 +95,8 @@ def method_sentence(result: Result, name: str, check: Check) -> str:
     ]
     sentences += [
         # They go unnamed, since a rare value such as a name can point to one person.
-        f"Of {quoted([cut.column])}, {cut.pooled:,} values are pooled, having under {FEWEST_ROWS} "
-        f"rows or being past the limit of {MOST_SEGMENTS} segments."
+        f"Of {quoted([cut.column])}, {count(cut.pooled, 'value is', 'values are')} pooled, having "
+        f"under {FEWEST_ROWS} rows or being past the limit of {MOST_SEGMENTS} segments."
         for cut, _ in check.columns
         if cut.pooled
     ]

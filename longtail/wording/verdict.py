@@ -59,8 +59,8 @@ def verdict(result: Result, metric: Metric | None = None) -> str:
     if ranking.behind and not ranking.clear:
         sentences.append(f"{names_that(ranking.behind, 'is', 'are')} clearly behind.")
     if ranking.ineligible:
-        out = names_that(ranking.ineligible, "ranks last: it", "rank last: they")
-        sentences.append(f"{out} cannot reach {_the_goal(result)}.")
+        out = names_that(ranking.ineligible, "ranks last: it does", "rank last: they do")
+        sentences.append(f"{out} not reach {_the_goal(result)}.")
     doubts = unlike_mixes(result, ranking.metric) + still_to_come(result)
     return " ".join(filter(None, sentences)) + doubts
 
@@ -117,7 +117,8 @@ def _leaders_miss(result: Result, leader: str) -> str:
     if attained.missed == "on average" and attained.goal.requires:
         achieved = percent_beside(attained.achieved, attained.goal.target)
         return (
-            f"But {leader} misses the goal on new rows: {attained.goal.requires.phrase} {achieved}."
+            f"But {leader} misses the goal on new rows: {attained.goal.requires.phrase} "
+            f"{achieved}, which could be chance."
         )
     return ""
 

@@ -62,11 +62,10 @@ def test_strays_are_passed_over_and_an_unreadable_image_is_named(tmp_path):
     untidy = own(folder).dataset
     assert untidy.content == clean.content and untidy.full_counts == (7, 14)
     summary, warning = untidy.notes
-    assert "36 images in 2 classes" in summary.text and "Thumbs.db" in summary.text
+    assert "36 images in 2 classes" in summary.text and "passed over" in summary.text
     assert "no images in 'nothing yet'" in summary.text
-    assert (
-        warning.level == "warning" and "1 image that cannot be read: 'red/cut short" in warning.text
-    )
+    assert warning.level == "warning" and "1 image that cannot be read" in warning.text
+    assert "'red/cut short" in warning.private and "cut short" not in warning.message
 
 
 @pytest.mark.parametrize(

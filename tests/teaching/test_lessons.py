@@ -8,10 +8,13 @@ from support import ROOT, comparison_of, simulated, tiny
 
 from longtail import InputError
 from longtail.analysis.evaluation.result import evaluate
+from longtail.experiments import links
+from longtail.experiments.source import TrainedSource
 from longtail.experiments.store import Store
 from longtail.teaching.blanks import fill
 from longtail.teaching.lessons import first_lesson, load_lesson
-from longtail.teaching.steps import as_written, lesson_specs
+from longtail.teaching.steps import as_written, lesson_specs, own_answer
+from longtail.views.page import View
 
 
 def test_prepare_trains_all_that_the_lesson_links_to(prepared):
@@ -63,6 +66,8 @@ GOOD = "[[step]]\nquestion = 'q'\nlink = '/'\n"
         (GOOD + "choices = ['Yes', 'Yes']", "choices must be 2 to 8 different texts"),
         (GOOD + "choices = [10, 50]", "each in quotes"),
         (GOOD + "answer = “Yes.”", "step 1: it is not valid TOML.*straight quotes"),
+        (GOOD + 'answer = "open\n', "step 1: .*Close the text"),
+        (GOOD + "answer = '{{plain.accuracy}}'", "double braces"),
         (GOOD + "pictures = 'yes'", "pictures = true"),
         (GOOD + "takeaway = '{plain.accuracy}'", "only in the answer"),
         (GOOD + "takeaway = '{plain.acuracy}'", "only in the answer"),
@@ -176,6 +181,13 @@ def test_a_blank_is_checked_against_the_dataset_that_the_lesson_is_run_with(tmp_
     assert loaded(tmp_path, text, "odd-even")
     with pytest.raises(InputError, match="for two classes"):
         loaded(tmp_path, text, "digits")
+
+
+def test_an_answer_from_one_seed_of_several_says_so(prepared):
+    step, start = first_lesson()[5], tiny(seeds=(0, 7))
+    source = TrainedSource(links.experiment_from(step.query, start), [], Store(prepared))
+    answer = own_answer(step, View(step.page, step.query, source), start)
+    assert answer.startswith("On upright shapes") and "from one seed so far" in answer
 
 
 def test_the_built_in_lesson_can_be_studied_alone():

@@ -75,7 +75,8 @@ def segments_of(column: pd.Series) -> Segmentation:
     kept = largest_first[sizes[largest_first] >= FEWEST_ROWS]
     if len(kept) + (len(kept) < len(present)) > MOST_SEGMENTS:
         kept = kept[: MOST_SEGMENTS - 1]
-    if binned or len(kept) == len(present) - 1 or (not len(kept) and len(present) <= BINS):
+    only_gaps_are_few = np.setdiff1d(present, kept).tolist() == [len(names) - 1]
+    if binned or only_gaps_are_few or (not len(kept) and len(present) <= BINS):
         kept = present  # there is nothing to gain from pooling
     if not len(kept):
         raise InputError(

@@ -53,7 +53,7 @@ def read_photos(folder: Path, listing: Listing, progress: Progress) -> tuple[Lab
         found = f"only {quoted(classes)} has any" if classes else "there is none"
         raise InputError(
             f"{folder} needs a subfolder of images for each of two or more classes, and {found}. "
-            + " ".join(note.text for note in damage)
+            + " ".join(f"{note.text} {note.private}" for note in damage)
         )
     kept = [place for _, _, place in by_content]
     pixels = records["pixels"][kept]
@@ -107,10 +107,11 @@ def _unreadable_notes(folder: Path, paths: list[Path]) -> list[Note]:
     if not paths:
         return []
     text = (
-        f"Left out {count(len(paths), 'image')} that cannot be read: "
-        f"{_names(folder, paths, MOST_NAMED)}. Save such files again as JPEG or PNG."
+        f"Left out {count(len(paths), 'image')} that cannot be read. Save such files again as JPEG "
+        "or PNG."
     )
-    return [Note("unreadable_images", text, "warning")]
+    names = f"These images cannot be read: {_names(folder, paths, MOST_NAMED)}."
+    return [Note("unreadable_images", text, "warning", private=names)]
 
 
 def _summary(
@@ -120,7 +121,7 @@ def _summary(
     if pooled:
         parts.append(f"{quoted(pooled)} pooled and split afresh")
     if strays:
-        parts.append(f"passed over {_names(folder, strays, 3)} as no image of a class")
+        parts.append(f"passed over {count(len(strays), 'file')} as no image of a class")
     if bare:
         parts.append(f"no images in {quoted(bare)}")
     return Note("read_as", "; ".join(parts) + ".")

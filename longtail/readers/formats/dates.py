@@ -3,7 +3,6 @@
 import pandas as pd
 
 from longtail.errors import InputError
-from longtail.readers.formats.table import MISSING
 
 _TIME = r"[T ]\d{1,2}:\d\d.*$"
 _DAY_FIRST = ("%d/%m/%Y", "%d/%m/%y", "%d-%m-%Y", "%d.%m.%Y")
@@ -15,15 +14,17 @@ _CERTAIN = ("%Y-%m-%d", "%Y/%m/%d", "%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%d-%b-%
 def dates_in(cells: pd.Series, place: str) -> pd.Series | None:
     """Each cell's day as it is written, if one format fits them all. `cells` are categories."""
     spellings = cells.cat.categories
-    days = spellings.str.replace(_TIME, "", regex=True).where(~spellings.str.lower().isin(MISSING))
+    days = spellings.str.replace(_TIME, "", regex=True).where(spellings.str.contains("[0-9]"))
     distinct = days.dropna().unique()
+    if len(distinct) <= days.isna().sum():  # among dates, a word such as 'unknown' is a gap
+        return None
     readings = []
     for form in (*_CERTAIN, *_DAY_FIRST, *_MONTH_FIRST):
         try:
             readings.append(pd.to_datetime(distinct, format=form))
         except ValueError:
             continue
-    if not readings or distinct.empty:
+    if not readings:
         return None
     if not all(reading.equals(readings[0]) for reading in readings):
         if len(spellings) <= 12:  # then each is a segment, whichever way it is read

@@ -50,7 +50,8 @@ def control(frames: Frames, stop: int, said: str | None, model: str | None) -> N
 
 
 def _mount(key: str, data: dict[str, Any], **callbacks: Callable[[], None]) -> None:
+    code = asset("history.js") + asset("mount.js")
     component: Any = st.components.v2.component(
-        "live", html='<div class="live"></div>', js=asset("mount.js"), isolate_styles=False
+        "live", html='<div class="live"></div>', js=code, isolate_styles=False
     )
     component(key=key, data=data | {"script": script.address()}, **callbacks)

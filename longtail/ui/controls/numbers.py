@@ -34,11 +34,17 @@ def typed_number(text: str, low: float = -math.inf, high: float = math.inf) -> f
     except ValueError:
         value = math.nan
     if not math.isfinite(value):
-        raise InputError(f"{quoted([text])} is not a number. Type one such as 2500 or 0.5.")
+        raise InputError(f"{quoted([text])} is not a number. Type only digits and a decimal point.")
     if not low <= value <= high:
         span = f"from {low:g} " + ("up" if high == math.inf else f"to {high:g}")
         raise InputError(f"It takes a number {span}, not {quoted([text])}.")
     return value
+
+
+def _box(label: str, shown: str, fault: str, **look: Any) -> None:
+    """The mark matters where the message is out of view."""
+    icon = ":material/error:" if fault else None
+    st.text_input(label, shown, autocomplete="off", icon=icon, **look)
 
 
 def checked_text(
@@ -61,7 +67,8 @@ def checked_text(
             url.put(**{parameter: cleaned(entry.strip()) or None})
 
     link = linked(parameter, shown, changed, unfinished=bool(fault(held(parameter, shown))))
-    wrong = fault(st.text_input(label, shown, autocomplete="off", **link, **look))
+    wrong = fault(held(parameter, shown))
+    _box(label, shown, wrong, **link, **look)
     return wrong and f"{label}: {wrong}"
 
 
@@ -76,9 +83,10 @@ def number(
     """One number's box, as `checked_text`. `scale` is 100 for a share shown as a percentage."""
     reach = min(*limits, value), max(*limits, value)  # a link may go beyond the limits
     low, high = (float(f"{each * scale:.12g}") for each in reach)
+    unit = "%" if scale == 100 else ""
 
     def cleaned(entry: str) -> str:
-        return f"{typed_number(entry, low, high) / scale:.12g}"
+        return f"{typed_number(entry.removesuffix(unit), low, high) / scale:.12g}"
 
     return checked_text(parameter, label, f"{value * scale:.12g}", cleaned, **look)
 
@@ -87,7 +95,7 @@ def say_fault(*faults: str) -> None:
     """Its container is always there, so that a message moves no box."""
     with st.container():
         for fault in filter(None, faults):
-            st.error(markdown_safe(f"{fault} The last good value is still in use."))
+            st.error(markdown_safe(f"{fault} The entry is not applied."))
 
 
 class NumberBoxes:
@@ -136,7 +144,7 @@ class NumberBoxes:
 
         shown = self._shown(index)
         link = linked(self._names[index], shown, edited, self._unfinished)
-        st.text_input(label, shown, autocomplete="off", **link, **look)
+        _box(label, shown, self._read(index)[1], **link, **look)
 
 
 def grid(parameter: str, numbers: Array, rows: Sequence[str], columns: Sequence[str]) -> None:
@@ -153,6 +161,6 @@ def grid(parameter: str, numbers: Array, rows: Sequence[str], columns: Sequence[
                 shown: Literal["visible", "collapsed"] = "collapsed" if row else "visible"
                 label = f"{title}: {heading}" if row else heading
                 boxes.box(row * len(columns) + column, label, label_visibility=shown)
-    say_fault(boxes.fault or "Every cell needs a number." * boxes.unfinished)
+    say_fault(boxes.fault or "A cell is empty." * boxes.unfinished)
     if url.get(parameter):
         reset("Reset", parameter)

@@ -43,7 +43,9 @@ def contents(steps: tuple[Step, ...], second: bool = False) -> None:
 
 def start_or_resume() -> None:
     """The contents' button. It goes back to where the lesson was left, if it was."""
-    if place := tabs.place_in_lesson():
+    if url.get("step") == "0":  # the clicker has come to an end of the lesson
+        st.session_state.pop("lesson.place", None)
+    if place := st.session_state.get("lesson.place"):
         path, query = place
         card = cards.Card(f"Continue at question {last(query, 'step')}")
         clicker(card, resume=f"{path}?{urlencode(query, doseq=True)}")
@@ -64,9 +66,10 @@ def clicker(card: cards.Card, resume: str = "") -> None:
             for number, step in enumerate(_steps(), 1)
         ],
         "resume": resume,
-        "contents": f"lesson?{urlencode({'dataset': datasets.current()})}",
+        "contents": f"lesson?{urlencode({'dataset': datasets.current(), 'step': 0})}",
     }
-    script = "\n".join([live.asset("dom.js"), live.asset("lesson.js"), asset("clicker.js")])
+    shared, own = map(live.asset, ("dom.js", "lesson.js")), map(asset, ("history.js", "clicker.js"))
+    script = "\n".join([*shared, *own])
     mount = st.components.v2.component(
         "lesson_clicker", html='<div class="step"></div>', js=script, isolate_styles=False
     )
@@ -75,7 +78,7 @@ def clicker(card: cards.Card, resume: str = "") -> None:
 
 def present(number: int, step: Step, view: View) -> bool:
     """Draw the lesson's bar. Returns whether the page's data is what the step asks about."""
-    tabs.forget_place()
+    st.session_state["lesson.place"] = view.page.path, view.query
     fits = on_its_data(step, view, datasets.usual(), server.current().settings.start)
     if not url.flag("reveal"):
         clicker(

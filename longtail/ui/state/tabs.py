@@ -32,7 +32,6 @@ def carry(left: Page, query: Query, entered: Page) -> Query:
     """The address to enter a page with. Each page's own parameters wait for it in the session."""
     waiting: dict[Page, Query] = st.session_state.setdefault("tabs.own", {})
     if at := step_at(query):
-        st.session_state["tabs.lesson"] = left.path, query
         step = at[1].query
         query = {
             name: values
@@ -47,13 +46,3 @@ def carry(left: Page, query: Query, entered: Page) -> Query:
     shared |= {name: hidden[name] for name in left.own & {*hidden}}
     st.session_state["tabs.hidden"] = {name: shared.pop(name) for name in entered.own & {*shared}}
     return {**shared, **waiting.get(entered, {})}
-
-
-def place_in_lesson() -> tuple[str, Query] | None:
-    """The path and the query at which the lesson was left by a tab."""
-    place: tuple[str, Query] | None = st.session_state.get("tabs.lesson")
-    return place
-
-
-def forget_place() -> None:
-    st.session_state.pop("tabs.lesson", None)

@@ -31,7 +31,7 @@ def test_a_model_that_cannot_meet_the_goal_comes_last_and_is_marked():
     assert table["model"].tolist() == ["scored", "fixed"]
     assert table["standing"].tolist() == ["could be best", "cannot meet the goal"]
     assert table["p_best"].tolist() == [1, 0]
-    assert "fixed ranks last: it cannot reach the goal of a recall of at least 90%" in verdict(
+    assert "fixed ranks last: it does not reach the goal of a recall of at least 90%" in verdict(
         result
     )
 

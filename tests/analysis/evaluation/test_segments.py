@@ -133,7 +133,8 @@ def test_twenty_equal_segments_seldom_get_a_warning(options):
         ([0] * 900 + list(range(1, 101)), {"under 1": 900, "1 or more": 100}),
         ([2, 10, 1] * 20 + [np.nan] * 20, {"1": 20, "2": 20, "10": 20, "(missing)": 20}),
         (["NA"] * 30 + ["b", "c", "d"], {"NA": 30, "(3 smaller)": 3}),
-        (["a"] * 30 + ["b"], {"a": 30, "b": 1}),
+        (["a"] * 30 + ["b"], {"a": 30, "(1 smaller)": 1}),
+        (["a"] * 30 + [None], {"a": 30, "(missing)": 1}),
     ],
 )
 def test_numbers_are_binned_and_the_smallest_segments_pooled(values, expected):
@@ -227,6 +228,11 @@ def test_dates_from_python_are_binned_and_a_gap_is_a_segment():
     report = longtail.compare(rows.actual, rows.p_fraud, by=days.mask(days.index < 90))
     assert report.segments["value"].tolist()[::10] == ["2021Q1", "2023Q3"]
     assert report.segments.iloc[-1][["value", "rows"]].tolist() == ["(missing)", 90]
+
+
+def test_a_word_among_dates_is_a_missing_date(tmp_path):
+    days = [*pd.date_range("2024-01-01", periods=114).strftime("%Y-%m-%d"), *["unknown"] * 6]
+    assert list(segments_by(tmp_path, days))[::4] == ["2024-01", "(missing)"]
 
 
 def test_dates_that_read_two_ways_get_a_question(tmp_path):

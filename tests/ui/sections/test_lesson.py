@@ -148,6 +148,12 @@ def test_a_tab_leaves_the_steps_remedies_behind_and_the_lesson_keeps_its_place(s
     expect(page.get_by_text("Continue at question 7")).to_be_visible()
     press(page, "PageDown")
     assert shown(page) == expected
+    page.go_back()
+    expect(page.get_by_text("Continue at question 7")).to_be_visible()
+    for _ in range(2):
+        settle(page)
+        page.go_back()
+    assert shown(page) == expected
 
 
 @pytest.mark.journey
