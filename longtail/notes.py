@@ -17,6 +17,7 @@ class Note:
         level: a `warning` could change what the reader decides, so every view shows it.
         file: the file that it is about, if any.
         metrics: the only metrics that it bears on. Empty if it bears on them all.
+        private: details that could identify someone, which only the terminal gets.
     """
 
     code: str
@@ -25,7 +26,6 @@ class Note:
     file: str = ""
     metrics: tuple[str, ...] = ()
     private: str = ""
-    """Details that could identify someone. Only the terminal that started Longtail gets them."""
 
     @property
     def message(self) -> str:

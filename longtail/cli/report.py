@@ -32,7 +32,8 @@ class Format(StrEnum):
 
 TABLES = (Format.csv, Format.segments, Format.mistakes)
 NOT_WRITTEN = {"png", "jpg", "jpeg", "gif", "webp", "svg", "pdf", "docx", "pptx", "xlsx", "xls",
-               "ods", "parquet", "npz", "npy", "pkl", "zip", "gz", "tsv", "jsonl", "xml"}  # fmt: skip
+               "ods", "parquet", "npz", "npy", "pkl", "zip", "gz", "tsv", "jsonl",
+               "xml"}  # fmt: skip
 """Endings that promise another kind of file than any format here."""
 
 
