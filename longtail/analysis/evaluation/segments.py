@@ -39,7 +39,9 @@ class Segment:
         self._whole, self._name, self._fit, self._places = whole, name, fit, rows
         outcome = self._outcome()
         self.rows = len(outcome.run.test.cases)
-        self._rates = {rate: _rate(outcome, rate) for rate in _RATES}
+        reviews = bool(whole.pricing and whole.pricing.reviews)
+        rates = [rate for rate in _RATES if reviews or "review" not in rate]
+        self._rates = {rate: _rate(outcome, rate) for rate in rates}
         self._estimates: dict[str, tuple[float, float, float]] = {}
 
     def _outcome(self) -> Outcome:

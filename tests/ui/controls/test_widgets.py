@@ -107,6 +107,7 @@ def test_a_setting_follows_to_the_next_page_is_shown_there_and_can_be_cleared(se
     assert downloaded_rule(page) == from_ranking != as_trained
     page.get_by_role("button", name="Deployment prior: uniform").click()
     assert downloaded_rule(page) == as_trained
+    settle(page)  # the download reruns the page, which would put its own address back
     page.go_back()
     expect(page.get_by_role("button", name="Deployment prior: uniform")).to_be_visible()
 
