@@ -37,19 +37,21 @@ class Parameter(Generic[T]):
     repeatable: bool = False
 
     def value(self, query: Query) -> T:
-        text = self._text(query)
-        return self.parse(text) if text and not self.fault(query) else self.default
+        try:
+            return self._read(query)
+        except InputError:
+            return self.default
 
     def fault(self, query: Query) -> str | None:
         try:
-            if text := self._text(query):
-                self.parse(text)
+            self._read(query)
         except InputError as error:
             return error.message
         return None
 
-    def _text(self, query: Query) -> str:
-        return ",".join(query.get(self.name, ())) if self.repeatable else last(query, self.name)
+    def _read(self, query: Query) -> T:
+        text = ",".join(query.get(self.name, ())) if self.repeatable else last(query, self.name)
+        return self.parse(text) if text else self.default
 
 
 def faults_in(query: Query, parameters: Iterable[Parameter[Any]]) -> dict[str, str]:

@@ -59,6 +59,11 @@ def may_show(dataset: Dataset, show_rows: bool) -> bool:
     return show_rows or dataset.name in BUILT_IN
 
 
+def images_to_show(dataset: Dataset, show_rows: bool) -> DatasetImages | None:
+    """None also if they are the user's own, and may not be shown."""
+    return images_of(dataset) if may_show(dataset, show_rows) else None
+
+
 @lru_cache(maxsize=8)
 def images_of(dataset: Dataset) -> DatasetImages | None:
     """None if its rows are not images."""

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 
 from longtail.experiments.backlog import Plan, Stage
-from longtail.experiments.images import images_of, may_show, texts_of
+from longtail.experiments.images import images_to_show, may_show, texts_of
 from longtail.experiments.loading import assemble, finished, load_run
 from longtail.experiments.planning import Runs, one_at_every_stop, seed_by_seed
 from longtail.experiments.spec import Experiment, RunSpec
@@ -129,7 +129,7 @@ class TrainedSource(Source):
                 assemble(self.experiment, models),
                 untrained=untrained,
                 planned_seeds=planned_seeds,
-                images=images_of(self.experiment.dataset) if self.show_rows else None,
+                images=images_to_show(self.experiment.dataset, self.show_rows),
                 texts=texts_of(self.experiment.dataset) if self.show_rows else None,
             )
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from longtail.charts.bands import Bands
 from longtail.charts.classes import per_class_with_counts
-from longtail.experiments.images import images_of, may_show
+from longtail.experiments.images import images_to_show
 from longtail.experiments.spec import RunSpec
 from longtail.panels.panel import Panel
 from longtail.text import count, percent
@@ -35,7 +35,7 @@ def so_far(spec: RunSpec, step: int, recalls: Sequence[float] | None, show_rows:
             f"{spec.remedy} is learning: step {step:,} of {spec.own_steps:,}, and "
             f"{percent(accuracy, 0)} accurate so far."
         )
-    images = images_of(spec.dataset) if may_show(spec.dataset, show_rows) else None
+    images = images_to_show(spec.dataset, show_rows)
     bands = Bands(spec.dataset.classes, counts, pictures=images.of_classes if images else None)
     figure = per_class_with_counts(bands, recall, "Test accuracy", counts, "Training<br>rows")
     return Panel(answer, figures=[figure])

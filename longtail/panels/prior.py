@@ -7,6 +7,7 @@ import pandas as pd
 
 from longtail.analysis.decisions.request import Request
 from longtail.analysis.evaluation import sweeps
+from longtail.analysis.evaluation.diagnostics import Flip
 from longtail.analysis.evaluation.result import Result
 from longtail.charts import classes, curves
 from longtail.panels import figures
@@ -109,7 +110,23 @@ def flip(result: Result) -> Panel:
     found, tau = result.flip_from(_at(result, 0.0), name), result.request.strength
     if found is None:
         return Panel(captions=["No prediction changes at this setting."])
-    pooled = bool(result.sides and result.sides.merged)
+    arithmetic, terms = _arithmetic(found, tau, pooled=bool(result.sides and result.sides.merged))
+    decider = "The larger total wins."
+    if result.request.acts_on_prices:
+        decider = "The totals give the probabilities, by which the prices choose."
+    elif result.rule(name).threshold not in (None, 0.5):
+        decider = "The gap between the totals is the log-odds that the threshold is applied to."
+    images = result.comparison.images
+    return Panel(
+        flip_sentence(found, result.seed, result.comparison.weighted),
+        pictures={found.truth: images.strip([found.row])} if images else {},
+        sheet=Sheet(arithmetic),
+        captions=[terms, decider],
+    )
+
+
+def _arithmetic(found: Flip, tau: float, pooled: bool) -> tuple[pd.DataFrame, str]:
+    """A flip's sums as a table, and what its terms mean. `pooled` sides hold several classes."""
     rows = []
     for logit, total in zip(found.before, found.after, strict=True):
         added = total - logit if np.isfinite(total) else total
@@ -125,19 +142,7 @@ def flip(result: Result) -> Panel:
         )
     if not np.isfinite(found.after).all():
         terms += " A share of 0 has a log of −∞, which rules a class out."
-    arithmetic = pd.DataFrame(rows, found.decisions, columns)
-    decider = "The larger total wins."
-    if result.request.acts_on_prices:
-        decider = "The totals give the probabilities, by which the prices choose."
-    elif result.rule(name).threshold not in (None, 0.5):
-        decider = "The gap between the totals is the log-odds that the threshold is applied to."
-    images = result.comparison.images
-    return Panel(
-        flip_sentence(found, result.seed, result.comparison.weighted),
-        pictures={found.truth: images.strip([found.row])} if images else {},
-        sheet=Sheet(arithmetic),
-        captions=[terms, decider],
-    )
+    return pd.DataFrame(rows, found.decisions, columns), terms
 
 
 def _logit_text(value: float) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from longtail.experiments import links
-from longtail.experiments.images import images_of, may_show
+from longtail.experiments.images import images_to_show
 from longtail.experiments.spec import Experiment
 from longtail.predictions import frequency_order
 from longtail.teaching.steps import Step
@@ -65,7 +65,7 @@ def _onwards(lesson: Sequence[Step], number: int) -> str:
 
 def _pictures(experiment: Experiment, show_rows: bool) -> list[tuple[str, str]]:
     """From the commonest class to the rarest."""
-    images = images_of(experiment.dataset) if may_show(experiment.dataset, show_rows) else None
+    images = images_to_show(experiment.dataset, show_rows)
     drawn = images.of_classes if images else {}
     order = frequency_order(np.array(experiment.counts))
     names = [experiment.dataset.classes[index] for index in order]

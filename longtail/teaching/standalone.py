@@ -26,7 +26,7 @@ class Standalone:
 
 def standalone(step: Step, view: View, start: Experiment) -> Standalone:
     switch = view.page.switch(view)
-    views = _at_every_stop(view, switch) if switch else [view]
+    views = view.at_every_stop(switch) if switch else [view]
     return Standalone([_with_answer(step, each, start) for each in views], switch)
 
 
@@ -46,15 +46,10 @@ def fixed_settings(view: View, shown: Standalone) -> str:
     return " · ".join(parts)
 
 
-def _at_every_stop(view: View, control: Control) -> list[View]:
-    stops = range(len(control.frames.stops))
-    return [view if stop == control.stop else view.moved(control.frames, stop) for stop in stops]
-
-
 def _with_answer(step: Step, view: View, start: Experiment) -> Control:
     """The live control, with the step's own answer at each stop where the dashboard has it."""
     control = live_control(view)
-    answers = [own_answer(step, each, start) for each in _at_every_stop(view, control)]
+    answers = [own_answer(step, each, start) for each in view.at_every_stop(control)]
     stops = [
         replace(frame, answer=answer or frame.answer)
         for frame, answer in zip(control.frames.stops, answers, strict=True)

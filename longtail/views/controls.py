@@ -1,4 +1,4 @@
-"""Pages' controls with every stop worked out, for an export, which has no server behind it."""
+"""Pages' controls: where each stands, and its every stop for an export, which has no server."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -27,10 +27,9 @@ def live_control(view: View) -> Control:
     panel, source = view.panel, view.source
     if frames := panel.frames:
         # Small print can differ from stop to stop, so each has that of its own panel.
-        stops = [
-            (view if stop == panel.stop else view.moved(frames, stop)).panel.with_small_print(frame)
-            for stop, frame in enumerate(frames.stops)
-        ]
+        views = view.at_every_stop(Control(frames, panel.stop))
+        pairs = zip(views, frames.stops, strict=True)
+        stops = [each.panel.with_small_print(frame) for each, frame in pairs]
         return Control(replace(frames, stops=stops), panel.stop)
     # A lesson trains the other ratios only if they are quick.
     if view.page.follows_ratio and isinstance(source, TrainedSource) and source.experiment.quick:

@@ -9,7 +9,7 @@ from longtail.analysis.decisions.request import Request
 from longtail.experiments.planning import Runs, seed_by_seed
 from longtail.experiments.source import FileSource, Source, TrainedSource
 from longtail.experiments.spec import Experiment, RunSpec
-from longtail.panels.panel import Control, Frames, Panel
+from longtail.panels.panel import Control, Panel
 from longtail.panels.question import Question
 from longtail.parameters import Parameter, Query, faults_in
 from longtail.predictions import Comparison
@@ -88,10 +88,14 @@ class View:
     def setting(self, **changes: str) -> "View":
         return replace(self, query={**self.query, **{k: [v] for k, v in changes.items()}})
 
-    def moved(self, frames: Frames, stop: int) -> "View":
-        """The view that a live control leads to at one of its stops."""
+    def at_every_stop(self, control: Control) -> list["View"]:
+        """The view that a live control leads to at each of its stops. At its own, that is this."""
+        frames = control.frames
         kept = {name: values for name, values in self.query.items() if name not in frames.replaces}
-        return replace(self, query={**kept, frames.parameter: [str(frames.stops[stop].value)]})
+        moved = [{**kept, frames.parameter: [str(frame.value)]} for frame in frames.stops]
+        views = [replace(self, query=query) for query in moved]
+        views[control.stop] = self
+        return views
 
     @property
     def request(self) -> Request:

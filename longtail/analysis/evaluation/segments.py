@@ -40,7 +40,7 @@ class Segment:
         outcome = self._outcome()
         self.rows = len(outcome.run.test.cases)
         reviews = bool(whole.pricing and whole.pricing.reviews)
-        rates = [rate for rate in _RATES if reviews or "review" not in rate]
+        rates = [rate for rate in _RATES if reviews or rate not in _OF_REVIEWS]
         self._rates = {rate: _rate(outcome, rate) for rate in rates}
         self._estimates: dict[str, tuple[float, float, float]] = {}
 
@@ -115,6 +115,7 @@ _RATES: dict[str, Callable[[Array, Array, int], tuple[Array | slice, Array]]] = 
     "unreviewed_error": lambda truth, decided, none: (decided != none, decided != truth),
 }
 """Which rows each is a share of, and which of them count. `none` is the decision to review."""
+_OF_REVIEWS = ("recall_with_review", "reviewed_share", "unreviewed_error")
 
 
 @dataclass(frozen=True, eq=False)

@@ -91,10 +91,10 @@ def number(
     return checked_text(parameter, label, f"{value * scale:.12g}", cleaned, **look)
 
 
-def say_fault(*faults: str) -> None:
+def say_fault(fault: str) -> None:
     """Its container is always there, so that a message moves no box."""
     with st.container():
-        for fault in filter(None, faults):
+        if fault:
             st.error(markdown_safe(f"{fault} The entry is not applied."))
 
 
