@@ -27,7 +27,7 @@ from longtail.readers.combine import combine, with_columns
 from longtail.readers.details import TableDetails
 from longtail.readers.files import ReadFile
 from longtail.readers.given import Given
-from longtail.readers.options import Options
+from longtail.readers.options import DataOptions, Options
 from longtail.reports import data, rule, terminal, webpage
 from longtail.sources import comparison_of, read_paths, read_prices, with_positive, with_training
 from longtail.spelling import for_python
@@ -316,6 +316,7 @@ def compare(
     min_specificity: float | None = None,
     flag_share: float | None = None,
     cost: Any = None,
+    cost_rows: str | None = None,
     by: Any = None,
     confident: bool = False,
     calibrate: bool = False,
@@ -352,7 +353,7 @@ def compare(
     ('a', 'b')
     """
     positives = _class_names(positive)
-    given = Given(read_prices(cost), by)
+    given = Given(read_prices(cost, rows=cost_rows), by, cost_rows)
     settings: dict[str, Any] = dict(  # noqa: C408
         assume=assume,
         tau=tau,
@@ -427,15 +428,26 @@ def compare_remedies(
     X: Any,
     y: Any,
     remedies: Sequence[str] | str | None = None,
-    folds: int = 5,
+    folds: Any = 5,
     groups: Any = None,
     n_jobs: int | None = None,
+    *,
+    group: str | None = None,
+    time: Any = None,
+    split_column: str | None = None,
+    resplit: bool = False,
+    drop: Any = None,
+    keep: Any = None,
+    allow_resampled: bool = False,
+    cost_rows: str | None = None,
     **options: Any,
 ) -> Report:
-    """Does a remedy help this model on this data? Every row is scored once, out of fold.
+    """Does a remedy help this model on this data? It is scored on rows that it has not seen.
 
     All the remedies share the same folds. A pipeline's preprocessing, and any resampling, see only
-    each fold's training rows. Identical rows stay in one fold.
+    each fold's training rows. X gets the same checks as a table to train on: its own split is
+    kept, sorted dates are split in time, a repeated id or a copied row stays in one fold, and an
+    id is hidden from the estimator.
 
     Args:
         estimator: any scikit-learn classifier or pipeline. It is cloned, and left as it is.
@@ -443,7 +455,12 @@ def compare_remedies(
         remedies: of `reweight`, `resample`, `post-hoc`, `undersample`, `smote` (the default five),
             `reweight-sqrt` and `class-balanced`. `plain` is always there. The report's notes name
             any that the estimator cannot take.
+        folds: how many; or a scikit-learn splitter; or None, for a single split.
         groups: a group for each row, such as a patient. A group's rows stay in one fold.
+        group, time, split_column: a column of X, or "none". `time` may also be an array.
+        resplit: pool the rows of X's own split, and split them afresh.
+        drop, keep: columns of X to hide from the estimator, or to show to it.
+        allow_resampled: go on, though X looks as if SMOTE had been run on it.
         n_jobs: how many folds to fit at once, as in scikit-learn.
         options: the decision keywords of `compare`, such as `metric` or `min_recall`.
 
@@ -462,15 +479,35 @@ def compare_remedies(
             f"compare_remedies has no option `{unknown[0]}`. It takes {', '.join(known)}."
         )
     options["positive"] = tuple(_class_names(options.get("positive")))
-    given = Given(read_prices(options.pop("cost", None)), options.pop("by", None))
-    trial = Trial(estimator, X, y, _several(remedies) or None, folds, groups)
+    given = Given(
+        read_prices(options.pop("cost", None), rows=cost_rows), options.pop("by", None), cost_rows
+    )
+    if isinstance(groups, str):
+        group, groups = groups, None
+    arrays = {"groups": groups, "time": None if isinstance(time, str) else time}
+    reading = DataOptions(
+        group=group if groups is None else "groups",
+        time=time if arrays["time"] is None else "time",
+        split_column=split_column,
+        resplit=resplit,
+        drop=tuple(map(str, _several(drop))),
+        keep=tuple(map(str, _several(keep))),
+        allow_resampled=allow_resampled,
+    )
+    beside = {name: values for name, values in arrays.items() if values is not None}
+    trial = Trial(estimator, X, y, _several(remedies) or None, folds, reading, beside)
     request = Request(**options, cost=given.prices(trial.classes), by=given.by)
     request.check_classes(trial.classes)
+    if trial.own_remedy and request.assumed_prior:
+        raise InputError(
+            f"The estimator rebalances by itself ({trial.own_remedy}), so `--assume` and `--tau` "
+            "would correct twice."
+        )
     of_x = {name: X[name] for name in request.columns if name in getattr(X, "columns", ())}
     columns = columns_of_cases(of_x | given.columns, len(trial.truth), y)
     described = Cases(trial.classes, trial.truth, details=TableDetails((columns,)))
     check_columns(described, request)
-    return Report(evaluate(with_columns(trial.comparison(n_jobs), [columns]), request))
+    return Report(evaluate(trial.comparison(described, n_jobs), request))
 
 
 def _with_arrays(comparison: Comparison, columns: Mapping[str, Any]) -> Comparison:

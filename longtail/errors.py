@@ -1,9 +1,10 @@
 """The ways in which Longtail fails. Each carries one message that is fit to show a user."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from typing import NamedTuple
 
-from longtail.spelling import for_python
+from longtail.spelling import Settings, as_keywords, for_python
 
 
 class InputError(ValueError):
@@ -16,6 +17,46 @@ class InputError(ValueError):
 
     def __str__(self) -> str:
         return for_python(self.message)
+
+
+class Answer(NamedTuple):
+    """The settings that settle a question, and a few words on what they mean."""
+
+    settings: Settings
+    comment: str = ""
+
+    @classmethod
+    def of(cls, name: str, *values: str | int | bool, comment: str = "") -> "Answer":
+        return cls(tuple((name, value) for value in values), comment)
+
+
+class AmbiguityError(InputError):
+    """Several readings fit, and give different results. The message is the question.
+
+    >>> answers = [Answer.of("truth", "a", comment="yes, no"), Answer.of("truth", "b")]
+    >>> print(AmbiguityError("Which column holds the true classes?", answers))
+    Which column holds the true classes? Add one of:
+      truth='a'   # yes, no
+      truth='b'
+    """
+
+    def __init__(self, question: str, answers: Iterable[Answer] = ()) -> None:
+        super().__init__(question)
+        self.answers = tuple(answers)
+        """The likeliest first."""
+
+    def lines(self, spell: Callable[[Settings], str]) -> list[str]:
+        """The question, and then each answer ready to paste."""
+        return [
+            f"{self.message} Add {'one of' if len(self.answers) > 1 else 'this'}:",
+            *(
+                f"  {spell(settings)}" + (f"   # {comment}" if comment else "")
+                for settings, comment in self.answers
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return "\n".join(self.lines(as_keywords))
 
 
 class SettingError(InputError):

@@ -73,6 +73,19 @@ class PriceTable:
                     )
         if not any(map(any, self.cells)):
             raise InputError("Every price is 0, so no action is better than another.")
+        if self._holds_gains():
+            raise InputError(
+                "Every right answer has a higher price than a wrong one, so these look like gains. "
+                "Give costs: in each true class, subtract every gain from the largest."
+            )
+
+    def _holds_gains(self) -> bool:
+        margins = []
+        for truth, row in zip(self.classes, self.cells, strict=True):
+            of_class = {a: p for a, p in zip(self.actions, row, strict=True) if a in self.classes}
+            if truth in of_class and len(of_class) > 1:
+                margins.append(of_class.pop(truth) - min(of_class.values()))
+        return len(margins) > 1 and min(margins) >= 0 and max(margins) > 0
 
     def as_text(self) -> str:
         """As a link holds it."""

@@ -129,7 +129,7 @@ def _check_order(option: str, paths: Sequence[str | Path], given: Sequence[str |
             )
 
 
-def read_prices(cost: Any, encoding: str | None = None) -> Any:
+def read_prices(cost: Any, encoding: str | None = None, rows: str | None = None) -> Any:
     """A path becomes the table in that file. Other prices are left for `Request` to check.
 
     Only the command line and Python call this, so no link can name a file.
@@ -138,7 +138,11 @@ def read_prices(cost: Any, encoding: str | None = None) -> Any:
         is_spelt_like_a_file = Path(cost).suffix[1:].isalpha() and ":" not in cost[2:]
         if os.path.exists(cost) or is_spelt_like_a_file:  # noqa: PTH110 (it takes any text)
             cost = Path(cost)
-    return read_price_table(RawFile.from_path(cost), encoding) if isinstance(cost, Path) else cost
+    return (
+        read_price_table(RawFile.from_path(cost), encoding, rows)
+        if isinstance(cost, Path)
+        else cost
+    )
 
 
 def with_positive(comparison: Comparison, names: Sequence[str]) -> Comparison:

@@ -5,6 +5,7 @@ front end that shows the message then spells the setting as its own users would 
 """
 
 import re
+import shlex
 from collections.abc import Callable
 
 Spelling = Callable[[str], str]
@@ -46,3 +47,33 @@ def for_python(message: str) -> str:
     Use `kind='label'`, or `score_class`.
     """
     return respell(message, lambda name, value: f"`{name}={value!r}`" if value else f"`{name}`")
+
+
+Settings = tuple[tuple[str, str | int | bool], ...]
+"""Names with their values. A name that takes several comes once for each."""
+
+
+def as_options(settings: Settings) -> str:
+    """
+    >>> print(as_options((("drop", "a b"), ("drop", "c"), ("resplit", True))))
+    --drop 'a b' --drop c --resplit
+    """
+    words = []
+    for name, value in settings:
+        words += [mention(name).strip("`"), *([] if value is True else [str(value)])]
+    return shlex.join(words)
+
+
+def as_keywords(settings: Settings) -> str:
+    """
+    >>> print(as_keywords((("drop", "a b"), ("drop", "c"), ("resplit", True))))
+    drop=['a b', 'c'], resplit=True
+    """
+    return ", ".join(
+        f"{name}={values[0] if len(values) == 1 else values!r}"
+        for name, values in by_name(settings).items()
+    )
+
+
+def by_name(settings: Settings) -> dict[str, list[str | int | bool]]:
+    return {name: [value for each, value in settings if each == name] for name, _ in settings}

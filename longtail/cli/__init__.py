@@ -10,8 +10,8 @@ from longtail import __version__
 from longtail.cli import cache, dashboard, export, report, train
 from longtail.cli.console import say
 from longtail.cli.options import Command
-from longtail.errors import InputError, TrainingError
-from longtail.spelling import for_command_line
+from longtail.errors import AmbiguityError, InputError, TrainingError
+from longtail.spelling import as_options, for_command_line
 
 app = typer.Typer(
     help="See what accuracy hides when classes are imbalanced. With no command, opens "
@@ -49,6 +49,11 @@ def main() -> None:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         app(prog_name="longtail")
+    except AmbiguityError as error:
+        question, *answers = error.lines(as_options)
+        for line in (f"Error: {question}", *answers):
+            say(line)
+        sys.exit(2)
     except InputError as error:
         say(f"Error: {for_command_line(error.message)}")
         sys.exit(2)

@@ -1,6 +1,5 @@
 """`longtail app`."""
 
-from dataclasses import replace
 from typing import Annotated
 
 from typer import Option
@@ -9,13 +8,11 @@ from longtail.cli import options as o
 from longtail.cli.console import say
 
 
+@o.with_training_options
 def serve(
     files: o.Files = None,
-    dataset: o.DatasetName = None,
-    learner: o.LearnerName = None,
-    backbone: o.BackboneName = None,
-    folds: o.FoldCount = None,
-    text: o.TextColumns = None,
+    *,
+    training: o.TrainingOptions,
     host: Annotated[
         str, Option(metavar="H", help="The address to listen on. There is no login.")
     ] = "127.0.0.1",
@@ -26,11 +23,8 @@ def serve(
     headless: Annotated[bool, Option("--headless", help="Do not open a browser.")] = False,
     no_train: Annotated[bool, Option("--no-train", help="Show only what is in the cache.")] = False,
     lesson: o.LessonFile = None,
-    seed: o.Seeds = None,
-    steps: o.Steps = None,
     device: o.DeviceName = "auto",
     jobs: o.Jobs = None,
-    truth: o.Truth = None,
     score: o.ScoreColumns = None,
     score_class: o.ScoreClass = None,
     kind: o.KindName = None,
@@ -39,12 +33,9 @@ def serve(
     validation_labels: o.ValidationLabelFiles = None,
     key: o.Key = None,
     model_column: o.ModelColumns = None,
-    split_column: o.SplitColumn = None,
     weight: o.Weight = None,
     weight_kind: o.WeightKind = None,
-    no_label: o.NoLabel = None,
     encoding: o.Encoding = None,
-    group: o.Group = None,
     train_counts: o.TrainCounts = None,
     score_prior: o.ScorePriors = None,
     positive: o.Positives = None,
@@ -62,24 +53,19 @@ def serve(
         kind,
         labels,
         validation,
-        group,
         train_counts,
         score_prior,
         validation_labels,
         key,
         model_column,
-        split_column,
         weight,
         weight_kind,
-        no_label,
         encoding,
     )
     if not files:
         reading.refuse(positive=positive)
-    served = Served(*reading.read(files, truth, positive or ())) if files else None
-    asked = o.TrainingOptions(dataset, truth, group, text, folds, learner, backbone, seed, steps)
-    # With prediction files, those two options name the files' columns.
-    start = (replace(asked, truth=None, group=None) if files else asked).experiment()
+    served = Served(*reading.read(files, training, positive or ())) if files else None
+    start = (training.beside_files() if files else training).experiment()
     loaded = load_lesson(lesson, start, say, SERVED if served else None)
     settings = Settings(start, served, loaded, not no_train, device, jobs, show_rows)
     launch(settings, host, port, headless)

@@ -11,20 +11,14 @@ from longtail.cli.training import Trainer
 from longtail.text import count, printable
 
 
+@o.with_training_options
 def export(
     folder: Annotated[
         str, Argument(metavar="FOLDER", help="A new or empty folder, or an earlier export.")
     ],
     lesson: o.LessonFile = None,
-    dataset: o.DatasetName = None,
-    learner: o.LearnerName = None,
-    backbone: o.BackboneName = None,
-    folds: o.FoldCount = None,
-    text: o.TextColumns = None,
-    group: o.Group = None,
-    seed: o.Seeds = None,
-    steps: o.Steps = None,
-    truth: o.Truth = None,
+    *,
+    training: o.TrainingOptions,
     device: o.DeviceName = "auto",
     jobs: o.Jobs = None,
     show_rows: o.ShowRows = False,
@@ -35,15 +29,14 @@ def export(
     from longtail.teaching.lessons import load_lesson
     from longtail.teaching.steps import lesson_specs
 
-    asked = o.TrainingOptions(dataset, truth, group, text, folds, learner, backbone, seed, steps)
-    start = asked.experiment()
+    start = training.experiment()
     loaded, place = load_lesson(lesson, start, say), Path(folder).expanduser()
     site.check_exportable(loaded, start)
     site.check_folder(place)
     specs = lesson_specs(loaded, start)
     shown = {(spec.dataset, spec.learner, spec.backbone) for spec in specs}
     is_shown = (start.dataset, start.learner, start.backbone) in shown
-    if (dataset or learner or backbone) and not is_shown:
+    if (training.dataset or training.learner or training.backbone) and not is_shown:
         say(
             "The site will not show that dataset and learner: each step's link names its own. "
             "Give --lesson a lesson whose links name none, or use longtail report --format html."

@@ -4,6 +4,7 @@ import inspect
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
+from functools import wraps
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
@@ -61,11 +62,28 @@ BackboneName = Annotated[
 ]
 FoldCount = Annotated[
     int | None,
-    Option("--folds", metavar="K", help="Test every row of your own data once, out of fold."),
+    Option("--folds", metavar="K", help="Cross-validate on your own data, in K folds."),
 ]
 TextColumns = Annotated[
     list[str] | None,
     Option(metavar="COLUMN", help="A column of free text. Repeatable. 'none': there is none."),
+]
+Dropped = Annotated[
+    list[str] | None, Option(metavar="COLUMN", help="Do not learn from this column. Repeatable.")
+]
+Kept = Annotated[
+    list[str] | None,
+    Option(metavar="COLUMN", help="Learn from a column that would be left out. Repeatable."),
+]
+Time = Annotated[
+    str | None,
+    Option(metavar="COLUMN", help="Train on the past, and test on the future. 'none': at random."),
+]
+Resplit = Annotated[
+    bool, Option("--resplit", help="Pool the data's own training and test rows, and split afresh.")
+]
+AllowResampled = Annotated[
+    bool, Option("--allow-resampled", help="Go on, though the table looks resampled with SMOTE.")
 ]
 Shuffle = Annotated[int, Option(metavar="N", help="Another order of classes from head to tail.")]
 FixedTotal = Annotated[
@@ -153,7 +171,9 @@ Encoding = Annotated[
 ]
 Group = Annotated[
     str | None,
-    Option(metavar="COLUMN", help="Rows that share this value are not independent."),
+    Option(
+        metavar="COLUMN", help="Rows that share this value are not independent. 'none': all are."
+    ),
 ]
 TrainCounts = Annotated[
     str | None, Option(metavar="a=900,b=100", help="Training rows of each class.")
@@ -209,6 +229,12 @@ def with_request_options(command: Callable[..., None]) -> Callable[..., None]:
                     annotation=Annotated[form, option],
                 )
             )
+    return _with_signature(command, parameters)
+
+
+def _with_signature(
+    command: Callable[..., None], parameters: list[inspect.Parameter]
+) -> Callable[..., None]:
     command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     command.__annotations__ = {each.name: each.annotation for each in parameters}
     return command
@@ -218,15 +244,26 @@ def with_request_options(command: Callable[..., None]) -> Callable[..., None]:
 class TrainingOptions:
     """What is trained on what. Every command that has an experiment takes these."""
 
-    dataset: str | None = None
-    truth: str | None = None
-    group: str | None = None
-    text: list[str] | None = None
-    folds: int | None = None
-    learner: str | None = None
-    backbone: str | None = None
-    seed: list[int] | None = None
-    steps: int | None = None
+    dataset: DatasetName = None
+    learner: LearnerName = None
+    backbone: BackboneName = None
+    seed: Seeds = None
+    steps: Steps = None
+    truth: Truth = None
+    no_label: NoLabel = None
+    text: TextColumns = None
+    drop: Dropped = None
+    keep: Kept = None
+    group: Group = None
+    time: Time = None
+    split_column: SplitColumn = None
+    resplit: Resplit = False
+    folds: FoldCount = None
+    allow_resampled: AllowResampled = False
+
+    def beside_files(self) -> "TrainingOptions":
+        """With prediction files, these four options are about those."""
+        return replace(self, truth=None, no_label=None, group=None, split_column=None)
 
     def experiment(
         self,
@@ -241,7 +278,7 @@ class TrainingOptions:
 
         borrowed = self.backbone is not None
         learner = usual_learner(borrowed) if self.learner is None else find_learner(self.learner)
-        options = DataOptions(self.truth, self.group, tuple(self.text or ()), self.folds)
+        options = DataOptions.of(asdict(self))
         named = "shapes" if self.dataset is None else self.dataset
         data = load_dataset(named, options, _say_images_read)
         for details in filter(None, (note.private for note in data.notes)):
@@ -266,6 +303,24 @@ class TrainingOptions:
         # Last, so that no other mistake costs a download.
         backbone = _backbone_for(experiment, self.backbone)
         return replace(experiment, backbone=backbone, offered=backbone)
+
+
+def with_training_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command that takes `training` an option for each field of `TrainingOptions`."""
+    own = inspect.signature(command).parameters.values()
+    added = inspect.signature(TrainingOptions).parameters
+
+    @wraps(command)
+    def with_options(**given: Any) -> None:
+        training = TrainingOptions(**{name: given.pop(name) for name in added if name in given})
+        command(training=training, **given)
+
+    parameters = [
+        each.replace(kind=max(each.kind, inspect.Parameter.KEYWORD_ONLY))
+        for parameter in own
+        for each in (added.values() if parameter.name == "training" else [parameter])
+    ]
+    return _with_signature(with_options, parameters)
 
 
 def _say_images_read(done: int, total: int) -> None:
@@ -297,16 +352,13 @@ class ReadingOptions:
     kind: str | None = None
     labels: list[str] | None = None
     validation: list[str] | None = None
-    group: str | None = None
     train_counts: str | None = None
     score_prior: list[str] | None = None
     validation_labels: list[str] | None = None
     key: str | None = None
     model_column: list[str] | None = None
-    split_column: str | None = None
     weight: str | None = None
     weight_kind: str | None = None
-    no_label: list[str] | None = None
     encoding: str | None = None
 
     @property
@@ -316,7 +368,7 @@ class ReadingOptions:
     def read(
         self,
         files: list[str],
-        truth: str | None = None,
+        shared: TrainingOptions,
         positive: Sequence[str] = (),
         describing: Sequence[str] = (),
     ) -> "tuple[Comparison, list[ReadFile]]":
@@ -325,18 +377,18 @@ class ReadingOptions:
         from longtail.readers.options import Options
 
         options = Options(
-            truth=truth,
+            truth=shared.truth,
             scores=tuple(self.score or ()),
             kind=self.kind,
             positive=positive[0] if positive else None,
-            group=self.group,
+            group=shared.group,
             score_class=self.score_class,
             key=self.key,
             model_columns=tuple(self.model_column or ()),
-            split_column=self.split_column,
+            split_column=shared.split_column,
             weight=self.weight,
             weight_kind=self.weight_kind,
-            no_label=tuple(self.no_label or ()),
+            no_label=tuple(shared.no_label or ()),
             describing=tuple(describing),
         )
         partners = (self.labels or (), self.validation or (), self.validation_labels or ())
@@ -351,9 +403,7 @@ class ReadingOptions:
         return sources.with_training(comparison, counts, reflected), read
 
     def refuse(self, **others: object) -> None:
-        """All but `group`, which a dataset can use too."""
-        given = asdict(self) | {"group": None}
-        refuse_unused("is for prediction files, and none was given", **given, **others)
+        refuse_unused("is for prediction files, and none was given", **asdict(self), **others)
 
 
 def refuse_unused(reason: str, **options: object) -> None:

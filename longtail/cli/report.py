@@ -1,5 +1,6 @@
 """`longtail report`."""
 
+from dataclasses import asdict
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -38,23 +39,18 @@ NOT_WRITTEN = {"png", "jpg", "jpeg", "gif", "webp", "svg", "pdf", "docx", "pptx"
 
 
 @o.with_request_options
+@o.with_training_options
 def report(
     files: o.Files = None,
-    dataset: o.DatasetName = None,
-    learner: o.LearnerName = None,
-    backbone: o.BackboneName = None,
-    folds: o.FoldCount = None,
-    text: o.TextColumns = None,
+    *,
+    training: o.TrainingOptions,
     ratio: o.Ratio = None,
     remedy: o.Remedies = None,
-    seed: o.Seeds = None,
-    steps: o.Steps = None,
     shuffle: o.Shuffle = 0,
     fixed_total: o.FixedTotal = False,
     device: o.DeviceName = "auto",
     jobs: o.Jobs = None,
     scheduler: o.Scheduler = None,
-    truth: o.Truth = None,
     score: o.ScoreColumns = None,
     score_class: o.ScoreClass = None,
     kind: o.KindName = None,
@@ -63,14 +59,15 @@ def report(
     validation_labels: o.ValidationLabelFiles = None,
     key: o.Key = None,
     model_column: o.ModelColumns = None,
-    split_column: o.SplitColumn = None,
     weight: o.Weight = None,
     weight_kind: o.WeightKind = None,
-    no_label: o.NoLabel = None,
     encoding: o.Encoding = None,
-    group: o.Group = None,
     train_counts: o.TrainCounts = None,
     score_prior: o.ScorePriors = None,
+    cost_rows: Annotated[
+        str | None,
+        Option(metavar="true|predicted", help="What the rows of a table of prices are."),
+    ] = None,
     form: Annotated[
         Format | None, Option("--format", help="Default: by the ending of --output, else text.")
     ] = None,
@@ -85,7 +82,7 @@ def report(
     from longtail.sources import read_prices
 
     prices = settings.pop("cost")
-    request = Request(**settings, cost=read_prices(prices, encoding))
+    request = Request(**settings, cost=read_prices(prices, encoding, cost_rows))
     if form is Format.segments and not request.by:
         raise InputError("--format segments needs --by COLUMN.")
     reading = o.ReadingOptions(
@@ -94,20 +91,17 @@ def report(
         kind,
         labels,
         validation,
-        group,
         train_counts,
         score_prior,
         validation_labels,
         key,
         model_column,
-        split_column,
         weight,
         weight_kind,
-        no_label,
         encoding,
     )
     _check_output(
-        output, [*(files or ()), *reading.partner_files, *filter(None, (dataset, prices))]
+        output, [*(files or ()), *reading.partner_files, *filter(None, (training.dataset, prices))]
     )
     form = _format(form, output)
     if show_rows and form is not Format.html:
@@ -115,21 +109,15 @@ def report(
     if files:
         o.refuse_unused(
             "is for training, and does not go with prediction files",
-            dataset=dataset,
-            learner=learner,
-            backbone=backbone,
-            folds=folds,
-            text=text,
+            **asdict(training.beside_files()),
             ratio=ratio,
             remedy=remedy,
-            seed=seed,
-            steps=steps,
             shuffle=shuffle or None,
             fixed_total=fixed_total,
             jobs=jobs,
             scheduler=scheduler,
         )
-        comparison, _ = reading.read(files, truth, request.positive, request.columns)
+        comparison, _ = reading.read(files, training, request.positive, request.columns)
     else:
         reading.refuse(by=request.by or None)
         if request.columns:
@@ -137,10 +125,7 @@ def report(
                 "--cost names a column, which takes prediction files, and none was given."
             )
         remedies = remedy or ([request.model] if request.model else None)
-        asked = o.TrainingOptions(
-            dataset, truth, group, text, folds, learner, backbone, seed, steps
-        )
-        experiment = asked.experiment(ratio, remedies, shuffle, fixed_total)
+        experiment = training.experiment(ratio, remedies, shuffle, fixed_total)
         comparison = _trained(experiment, request, Trainer(device, jobs, scheduler))
     _write(_render(evaluate(comparison, request), form, show_rows), form, output)
 

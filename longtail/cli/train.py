@@ -11,23 +11,17 @@ from longtail.errors import InputError
 from longtail.text import count, printable
 
 
+@o.with_training_options
 def train(
-    dataset: o.DatasetName = None,
-    learner: o.LearnerName = None,
-    backbone: o.BackboneName = None,
-    folds: o.FoldCount = None,
-    text: o.TextColumns = None,
-    group: o.Group = None,
+    *,
+    training: o.TrainingOptions,
     ratio: o.Ratio = None,
     remedy: o.Remedies = None,
-    seed: o.Seeds = None,
-    steps: o.Steps = None,
     shuffle: o.Shuffle = 0,
     fixed_total: o.FixedTotal = False,
     what_if: Annotated[
         bool, Option("--what-if", help="Also the runs for 'What would help the tail?'.")
     ] = False,
-    truth: o.Truth = None,
     device: o.DeviceName = "auto",
     jobs: o.Jobs = None,
     scheduler: o.Scheduler = None,
@@ -37,26 +31,19 @@ def train(
     from longtail.experiments.whatif import what_if_specs
 
     trainer = Trainer(device, jobs, scheduler)
-    asked = o.TrainingOptions(dataset, truth, group, text, folds, learner, backbone, seed, steps)
-    experiment = asked.experiment(ratio, remedy, shuffle, fixed_total)
+    experiment = training.experiment(ratio, remedy, shuffle, fixed_total)
     store = open_store()
     specs = [*experiment.specs, *(what_if_specs(experiment) if what_if else ())]
     trained = trainer.ensure(seed_by_seed(specs, experiment.seeds), store)
     print(printable(f"Trained {count(trained, 'run')}. The experiment is in {store.location}."))
 
 
+@o.with_training_options
 def prepare(
-    dataset: o.DatasetName = None,
-    learner: o.LearnerName = None,
-    backbone: o.BackboneName = None,
-    folds: o.FoldCount = None,
-    text: o.TextColumns = None,
-    group: o.Group = None,
+    *,
+    training: o.TrainingOptions,
     lesson: o.LessonFile = None,
     remedy: o.Remedies = None,
-    seed: o.Seeds = None,
-    steps: o.Steps = None,
-    truth: o.Truth = None,
     device: o.DeviceName = "auto",
     jobs: o.Jobs = None,
     scheduler: o.Scheduler = None,
@@ -68,8 +55,7 @@ def prepare(
     from longtail.teaching.steps import lesson_specs
 
     trainer = Trainer(device, jobs, scheduler)
-    asked = o.TrainingOptions(dataset, truth, group, text, folds, learner, backbone, seed, steps)
-    experiment = asked.experiment(remedies=remedy)
+    experiment = training.experiment(remedies=remedy)
     specs = [*experiment.specs, *lesson_specs(load_lesson(lesson, experiment, say), experiment)]
     specs += [spec for stop in experiment.at_every_stop() for spec in stop.specs]
     specs += what_if_specs(experiment)

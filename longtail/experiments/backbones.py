@@ -1,6 +1,7 @@
 """Finding, fetching and identifying a pretrained model. `training/embedding.py` runs it."""
 
 import hashlib
+import re
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib.util import find_spec
@@ -9,12 +10,18 @@ from typing import Literal
 
 from longtail.errors import InputError
 from longtail.experiments.datasets import Dataset
+from longtail.experiments.images import texts_of
+from longtail.predictions import Array
+from longtail.text import percent
 
 Inputs = Literal["images", "text"]
 SUGGESTED: dict[Inputs, str] = {
     "images": "facebook/dinov2-small",
     "text": "sentence-transformers/all-MiniLM-L6-v2",
 }
+MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+MOST_UNREAD = 0.05
+"""The share of a text's letters that a tokeniser may fail to know."""
 EMBEDDING_VERSION = 1
 """Raise this when a change to Longtail's own preprocessing or pooling would alter an embedding."""
 WEIGHTS = "model*.safetensors"
@@ -67,7 +74,40 @@ class Backbone:
                 f"{self.label} is not a model for {inputs}, which {dataset.label} holds. Try "
                 f"`--backbone {SUGGESTED[inputs]}`."
             )
+        if inputs == "text" and (unread := self._unread_share(dataset)) > MOST_UNREAD:
+            return (
+                f"{self.label} cannot read {percent(unread, 0)} of the letters in {dataset.label}, "
+                f"so different texts would look the same to it. Try `--backbone {MULTILINGUAL}`."
+            )
         return None
+
+    def _unread_share(self, dataset: Dataset) -> float:
+        return dataset.memo(
+            ("unread", self.digest), lambda: unread_share(self.folder, texts_of(dataset))
+        )
+
+
+def unread_share(folder: Path, texts: Array | None) -> float:
+    """Of the letters in a sample of the texts, those that become the unknown token."""
+    from tokenizers import BertWordPieceTokenizer, Tokenizer
+
+    assert texts is not None
+    if (folder / "tokenizer.json").is_file():
+        tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+    elif (folder / "vocab.txt").is_file():
+        tokenizer = BertWordPieceTokenizer(str(folder / "vocab.txt"))
+    else:
+        return 0.0
+    tokenizer.no_truncation()
+    unknown = {tokenizer.token_to_id(token) for token in ("[UNK]", "<unk>")}
+    sample = [text[:1000] for text in texts[:: 1 + len(texts) // 1000]]
+    unread = "".join(
+        text[start:end]
+        for text, tokens in zip(sample, map(tokenizer.encode, sample), strict=True)
+        for token, (start, end) in zip(tokens.ids, tokens.offsets, strict=True)
+        if token in unknown
+    )
+    return sum(map(str.isalpha, unread)) / max(1, sum(map(str.isalpha, "".join(sample))))
 
 
 def inputs_of(dataset: Dataset) -> Inputs | None:
@@ -116,12 +156,17 @@ def backbone_for(dataset: Dataset, offered: Backbone | None) -> Backbone:
         return offered
     inputs = inputs_of(dataset)
     assert inputs
-    return _suggested(inputs)
+    suggested = _suggested(SUGGESTED[inputs])
+    return (
+        _suggested(MULTILINGUAL)
+        if inputs == "text" and suggested.unsuitable(dataset)
+        else suggested
+    )
 
 
 @cache
-def _suggested(inputs: Inputs) -> Backbone:
-    return find_backbone(SUGGESTED[inputs])
+def _suggested(name: str) -> Backbone:
+    return find_backbone(name)
 
 
 def download_backbone(name: str) -> Backbone:
@@ -131,9 +176,12 @@ def download_backbone(name: str) -> Backbone:
 
 
 def _snapshot(name: str, fetch: bool) -> Path:
-    from huggingface_hub import errors, snapshot_download
+    from huggingface_hub import errors, get_cached_repo_tree, snapshot_download
 
     try:
+        if not fetch:
+            # `from_pretrained` fetches only some files. A whole download also leaves their list.
+            get_cached_repo_tree(name)
         return Path(
             snapshot_download(
                 name,
@@ -170,4 +218,9 @@ def _digest(versions: tuple[tuple[Path, int, int], ...]) -> str:
                 digest.update(path.name.encode() + hashlib.file_digest(file, "sha256").digest())
         except OSError as error:
             raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+        # Such models are run unmasked, and at their own size, which their files do not say.
+        if path.name == "config.json" and re.search(
+            rb'"(mask_ratio|window_size)"', path.read_bytes()
+        ):
+            digest.update(b"whole images")
     return digest.hexdigest()

@@ -3,7 +3,7 @@
 import base64
 import io
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 from PIL import Image, ImageOps
@@ -64,13 +64,11 @@ def images_to_show(dataset: Dataset, show_rows: bool) -> DatasetImages | None:
     return images_of(dataset) if may_show(dataset, show_rows) else None
 
 
-@lru_cache(maxsize=8)
 def images_of(dataset: Dataset) -> DatasetImages | None:
     """None if its rows are not images."""
-    return DatasetImages(dataset) if dataset.has_pictures else None
+    return dataset.memo("images", lambda: DatasetImages(dataset)) if dataset.has_pictures else None
 
 
-@lru_cache(maxsize=2)
 def texts_of(dataset: Dataset) -> Array | None:
     """Each test row's free text, if it has any."""
-    return dataset.tested_rows().texts if dataset.has_texts else None
+    return dataset.memo("texts", lambda: dataset.tested_rows().texts) if dataset.has_texts else None

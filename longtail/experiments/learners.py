@@ -14,6 +14,7 @@ from longtail.experiments.remedies import CORE, FOR_ESTIMATORS, REMEDIES, USUAL_
 
 HIDDEN, BATCH = (256, 256), 256
 CNN_CHANNELS, CNN_HIDDEN, CNN_BATCH, CNN_LARGEST_SIDE = (16, 32), 128, 128, 32
+MOST_DENSE_BYTES = 1 << 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +41,10 @@ class Learner:
     def is_network(self) -> bool:
         return self.estimator is None
 
+    @property
+    def needs_dense(self) -> bool:
+        return self.text_width is not None
+
     def new_estimator(self, random_state: int) -> Any:
         assert self.estimator
         return pkgutil.resolve_name(self.estimator)(**self.parameters, random_state=random_state)
@@ -50,6 +55,14 @@ class Learner:
             return f"{self.id} learns from pixels, so it does not go with borrowed features."
         if self.needs_images and not dataset.has_pictures:
             return f"{self.id} learns from images, and {dataset.label} has none."
+        if self.is_network and dataset.is_upload:
+            return f"{self.id} is a network, and an upload is only for scikit-learn's learners."
+        if self.needs_dense and dataset.is_sparse and dataset.feature_bytes > MOST_DENSE_BYTES:
+            return (
+                f"One-hot encoded for {self.id}, {dataset.label} would take "
+                f"{dataset.feature_bytes / 2**30:.1f} GiB, and the limit is 1 GiB. Use `--learner "
+                "logistic` or `--learner forest`, or leave out some categories with `--drop`."
+            )
         return None
 
     def refusal(self, remedy: str, dataset: Dataset, borrowed: bool = False) -> str | None:

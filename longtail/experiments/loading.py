@@ -61,16 +61,17 @@ def load_run(store: Store, spec: RunSpec, name: str) -> Run | None:
 def assemble(experiment: Experiment, models: Mapping[str, tuple[Run, ...]]) -> Comparison:
     counts, classes = np.array(experiment.counts), experiment.dataset.classes
     seeds = [run.seed for run in next(iter(models.values()))]
-    # Then the two mixes are one, and the test rows can be counted as they are.
-    whole_file = experiment.dataset.folds and experiment.counts == experiment.dataset.full_counts
+    dataset = experiment.dataset
+    as_they_are = dataset.has_own_test_mix and experiment.counts == dataset.full_counts
+    columns = {"columns": dataset.schema.roles} if dataset.schema else {}
     return Comparison(
         models,
         train_counts=counts,
-        deployment="test" if whole_file else "training",
+        deployment="test" if as_they_are else "training",
         positive=(classes[frequency_order(counts)[-1]],) if len(classes) == 2 else (),
-        settings={**experiment.settings(), "seeds": seeds},
+        settings={**experiment.settings(), "seeds": seeds, **columns},
         notes=(*experiment.dataset.notes, *_left_out(experiment)),
-        folds=experiment.dataset.options.folds,
+        folds=dataset.folds.count if dataset.folds else None,
     )
 
 

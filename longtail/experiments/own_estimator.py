@@ -1,6 +1,7 @@
 """The remedies on a user's own scikit-learn estimator, out of fold. Nothing is cached."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,8 +12,9 @@ from sklearn.utils.parallel import Parallel, delayed
 
 from longtail.analysis.decisions.priors import shift_offsets
 from longtail.errors import InputError
-from longtail.experiments import splitting
-from longtail.experiments.fold_fitting import Output, fit_fold, parts_of, rebalancing_in
+from longtail.experiments import pipelines, splitting
+from longtail.experiments.fold_fitting import FoldFit, fit_fold
+from longtail.experiments.partitions import Planner
 from longtail.experiments.remedies import (
     FOR_ESTIMATORS,
     REMEDIES,
@@ -22,13 +24,18 @@ from longtail.experiments.remedies import (
 from longtail.notes import Note
 from longtail.predictions import Array, Cases, Comparison, Predictions, Run, frequency_order
 from longtail.readers.arrays import in_another_order, to_numpy
+from longtail.readers.labelled.frames import inspect
+from longtail.readers.options import DataOptions
 from longtail.text import class_name, count, sorted_classes
 
 SEED = 0
 
 
 class Trial:
-    """Making one checks the input and deals the folds. `comparison` does the fitting."""
+    """Making one checks the input and splits the rows. `comparison` does the fitting.
+
+    `folds` is a number, a splitter or its pairs. `beside` has any arrays of groups or times.
+    """
 
     def __init__(
         self,
@@ -36,45 +43,63 @@ class Trial:
         features: Any,
         labels: Any,
         remedies: Sequence[str] | None,
-        folds: int,
-        groups: Any,
+        folds: Any,
+        options: DataOptions,
+        beside: dict[str, Any],
     ) -> None:
         _check_estimator(estimator)
         self.estimator = estimator
-        self.features = features.tocsr() if sparse.issparse(features) else features
-        rows = features.shape[0] if hasattr(features, "shape") else len(features)
-        self.labels = _column(labels, "y", rows)
-        self.classes, self.truth = _as_classes(self.labels)
+        self.own_remedy = pipelines.rebalancing_in(estimator)
         self.remedies = _chosen(remedies)
         self.named_by_user = remedies is not None and "all" not in remedies
-        group_numbers = None if groups is None else pd.factorize(_column(groups, "groups", rows))[0]
-        self.units = splitting.find_units(self.truth, _alike(self.features), group_numbers)
-        self.notes = splitting.check_folds(self.classes, self.truth, self.units.of_row, folds)
-        self.notes += _misaligned(features, y=labels, groups=groups)
-        self.folds = folds
+        self.labels = _column(labels, "y", features)
+        self.classes, self.truth = _as_classes(self.labels)
+        columns = {name: _column(values, name, features) for name, values in beside.items()}
 
-    def comparison(self, jobs: int | None) -> Comparison:
-        fold_of_row = splitting.deal_folds(self.truth, self.units.of_row, self.folds, SEED)
-        fitted = [name for name in self.remedies if name in FOR_ESTIMATORS and name != "post-hoc"]
-        shared = self.estimator, self.features, self.labels, self.truth, fitted
-        by_fold = Parallel(jobs)(
-            delayed(fit_fold)(*shared, fold_of_row == fold, SEED) for fold in range(self.folds)
-        )
-        cases = Cases(self.classes, self.truth, self.units.of())
-        file_order = np.argsort(np.argsort(fold_of_row, kind="stable"))
-        models: dict[str, tuple[Run, ...]] = {}
-        notes = [*self.units.notes, *self.notes, *self._rebalanced_already()]
-        if any(fold.decides_otherwise for fold in by_fold):
-            text = (
-                f"{self._name}.predict does not take the highest score, and these figures do. If "
-                "it has a threshold of its own, give that as `--threshold`, or give a goal."
+        is_splitter = hasattr(folds, "split") or (np.iterable(folds) and not isinstance(folds, str))
+        options = replace(options, folds=None if is_splitter else folds)
+        seen = inspect(features, self.classes, self.truth, options, columns)
+        self.features = seen.features.tocsr() if sparse.issparse(features) else seen.features
+        self.groups = seen.structure.groups
+        alike = _alike(self.features)
+        planner = Planner("X", self.classes, self.truth, alike, seen.structure, options)
+        plan = planner.by_splitter(self._pairs(folds)) if is_splitter else planner.plan()
+        self.plan, self.partitions = plan, plan.partitions(SEED)
+        self.notes = [*seen.notes, *plan.notes]
+        self.counts = np.bincount(self.truth[plan.trained_on], minlength=len(self.classes))
+
+    def _pairs(self, folds: Any) -> list[tuple[Array, Array]]:
+        rows = np.arange(len(self.truth))
+        try:
+            pairs = (
+                folds.split(self.features, self.labels, self.groups)
+                if hasattr(folds, "split")
+                else folds
             )
-            notes.append(Note("own_threshold", text, "warning"))
-        for name in self.remedies:
+            return [(rows[train], rows[test]) for train, test in pairs]
+        except (ValueError, TypeError, IndexError) as error:
+            raise InputError(f"`--folds` cannot split these rows: {error}") from error
+
+    def comparison(self, every_row: Cases, jobs: int | None) -> Comparison:
+        wanted = ["plain"] if self.own_remedy else self.remedies
+        fitted = [name for name in wanted if name in FOR_ESTIMATORS and name != "post-hoc"]
+        label_of_class = self.labels[np.unique(self.truth, return_index=True)[1]]
+        estimator = pipelines.seeded(self.estimator, SEED)
+        shared = estimator, self.features, self.labels, label_of_class, self.groups, fitted
+        by_fold = Parallel(jobs)(delayed(fit_fold)(*shared, each, SEED) for each in self.partitions)
+
+        models: dict[str, tuple[Run, ...]] = {}
+        notes = [*self.notes, *self._warnings(by_fold)]
+        # A row that a splitter tests several times is one unit, so intervals count it once.
+        cases = [
+            replace(every_row.take(rows), groups=self.plan.units.of(rows))
+            for rows in (self.plan.tested, self.partitions[0].validation)
+        ]
+        for name in wanted:
             if name in fitted:
-                run = _joined(name, [fold.outputs[name] for fold in by_fold], file_order, cases)
+                run = self._joined(name, by_fold, *cases)
             elif name == "post-hoc":
-                run = _post_hoc(models["plain"][0].test)
+                run = _post_hoc(models["plain"][0], self.counts)
             else:
                 run = "it changes how a network is trained"
             if isinstance(run, Run):
@@ -84,29 +109,58 @@ class Trial:
                 notes.append(
                     Note("remedy_left_out", text, "warning" if self.named_by_user else "info")
                 )
-        counts = cases.class_counts
+        rarer = self.classes[frequency_order(np.bincount(self.truth))[-1]]
         return Comparison(
             models,
-            train_counts=counts,
-            positive=(self.classes[frequency_order(counts)[-1]],) if len(counts) == 2 else (),
-            settings={"learner": self._name, "folds": self.folds},
+            train_counts=self.counts,
+            positive=(rarer,) if len(self.classes) == 2 else (),
+            settings={"learner": self._name, "folds": self.plan.folds},
             notes=tuple(notes),
-            folds=self.folds,
+            folds=self.plan.folds,
         )
+
+    def _joined(
+        self, name: str, by_fold: Sequence[FoldFit], tested: Cases, tuned_on: Cases
+    ) -> Run | str:
+        """A remedy's predictions from every fold, or why one of them has none."""
+        outputs = [fold.outputs[name] for fold in by_fold]
+        if reasons := [output for output in outputs if isinstance(output, str)]:
+            return reasons[0]
+        kinds, blocks = zip(*outputs, strict=True)
+        # Only the first partition has validation rows.
+        validation, test = np.split(np.concatenate(blocks), [len(tuned_on)])
+        file_order = np.argsort(
+            np.concatenate([each.test for each in self.partitions]), stable=True
+        )
+        prior = None if self.own_remedy else REMEDIES[name].prior(self.counts)
+
+        def predictions(cases: Cases, values: Array) -> Predictions:
+            if kinds[0] == "label":
+                return Predictions(cases, "label", predicted=values)
+            return Predictions(cases, kinds[0], values, prior=prior)
+
+        tuning = predictions(tuned_on, validation) if len(tuned_on) else None
+        return Run(predictions(tested, test[file_order]), SEED, tuning)
 
     @property
     def _name(self) -> str:
-        return type(parts_of(self.estimator)[1]).__name__
+        return type(pipelines.classifier_of(self.estimator)).__name__
 
-    def _rebalanced_already(self) -> list[Note]:
-        own_remedy = rebalancing_in(self.estimator)
-        if own_remedy is None:
-            return []
-        text = (
-            f"The estimator rebalances by itself ({own_remedy}), so plain is not plain, and the "
-            "remedies correct twice. Take that out to compare them fairly."
-        )
-        return [Note("rebalanced_already", text, "warning")]
+    def _warnings(self, by_fold: Sequence[FoldFit]) -> list[Note]:
+        notes = []
+        if self.own_remedy:
+            text = (
+                f"The estimator rebalances by itself ({self.own_remedy}), and a remedy would "
+                "correct twice. So it is scored alone, as plain. Take that out to compare remedies."
+            )
+            notes.append(Note("rebalanced_already", text, "warning"))
+        if any(fold.decides_otherwise for fold in by_fold):
+            text = (
+                f"{self._name}.predict does not take the highest score, and these figures do. If "
+                "it has a threshold of its own, give that as `--threshold`, or give a goal."
+            )
+            notes.append(Note("own_threshold", text, "warning"))
+        return notes
 
 
 def _check_estimator(estimator: Any) -> None:
@@ -121,9 +175,20 @@ def _check_estimator(estimator: Any) -> None:
             "compare_remedies takes a scikit-learn classifier, or a pipeline that ends in one, "
             f"and was given {type(estimator).__name__}."
         )
+    if pipelines.is_fitted_for_good(estimator):
+        raise InputError(
+            "This classifier is frozen, so no remedy can change it, and it may have been fitted on "
+            "the rows that would test it. Give an unfitted one, or compare() its predictions."
+        )
 
 
-def _column(values: Any, name: str, rows: int) -> Array:
+def _column(values: Any, name: str, features: Any) -> Array:
+    if in_another_order(features, values):
+        raise InputError(
+            f"X and {name} have the same index in different orders. Give {name}.loc[X.index] to "
+            f"match rows by index, or {name}.to_numpy() to match them by position."
+        )
+    rows = features.shape[0] if hasattr(features, "shape") else len(features)
     column = to_numpy(values)
     column = column[:, 0] if column.shape[1:] == (1,) else column
     if column.shape != (rows,):
@@ -137,18 +202,6 @@ def _column(values: Any, name: str, rows: int) -> Array:
         )
     # A nullable or categorical column comes as objects, which scikit-learn takes only as text.
     return np.asarray(pd.Series(column).infer_objects())
-
-
-def _misaligned(features: Any, **columns: Any) -> list[Note]:
-    """Only a warning, since a fresh index of 0, 1, 2... beside a shuffled one may be right."""
-    for name, column in columns.items():
-        if in_another_order(features, column):
-            text = (
-                f"X and {name} have the same index in different orders, and rows are matched by "
-                f"position. If that is a mistake, give {name}.loc[X.index]."
-            )
-            return [Note("index_order", text, "warning")]
-    return []
 
 
 def _as_classes(labels: Array) -> tuple[tuple[str, ...], Array]:
@@ -185,28 +238,15 @@ def _alike(features: Any) -> Array:
     return splitting.same_rows(frame.astype(dict.fromkeys(objects, str)))
 
 
-def _joined(
-    name: str, outputs: Sequence[Output | str], file_order: Array, cases: Cases
-) -> Run | str:
-    """A remedy's predictions from every fold, or why one of them has none."""
-    for output in outputs:
-        if isinstance(output, str):
-            return output
-    kinds, blocks = zip(*outputs, strict=True)
-    values = np.concatenate(blocks)[file_order]
-    if kinds[0] == "label":
-        return Run(Predictions(cases, "label", predicted=values), SEED)
-    if not np.isfinite(values).all():
-        raise InputError(f"With {name}, the estimator gave scores that are not finite.")
-    prior = REMEDIES[name].prior(cases.class_counts)
-    return Run(Predictions(cases, kinds[0], values, prior=prior), SEED)
-
-
-def _post_hoc(plain: Predictions) -> Run | str:
-    if not plain.probabilistic or plain.scores is None:
+def _post_hoc(plain: Run, counts: Array) -> Run | str:
+    if not plain.test.probabilistic:
         return "it has no predict_proba, and a prior adjusts only probabilities"
-    remedy, counts = REMEDIES["post-hoc"], plain.cases.class_counts
-    adjusted = plain.scores * np.exp(shift_offsets(counts, remedy.shift))
-    chances = adjusted / adjusted.sum(axis=1, keepdims=True)
-    predictions = Predictions(plain.cases, "probability", chances, prior=remedy.prior(counts))
-    return Run(predictions, SEED, built_in_shift=remedy.shift)
+    remedy = REMEDIES["post-hoc"]
+
+    def adjusted(rows: Predictions) -> Predictions:
+        mass = rows.scores * np.exp(shift_offsets(counts, remedy.shift))
+        chances = mass / mass.sum(axis=1, keepdims=True)
+        return Predictions(rows.cases, "probability", chances, prior=remedy.prior(counts))
+
+    tuning = plain.validation and adjusted(plain.validation)
+    return Run(adjusted(plain.test), SEED, tuning, built_in_shift=remedy.shift)

@@ -69,8 +69,6 @@ class Remedy:
         """Why this remedy cannot be used on a dataset, if it cannot."""
         if self.recipe.augment and not dataset.moves:
             return f"{self.id} flips and shifts images, and {dataset.label} has none."
-        if self.recipe.transform == "smote" and dataset.has_categories:
-            return f"{self.id} blends rows, and the categories in {dataset.label} do not blend."
         return None
 
 

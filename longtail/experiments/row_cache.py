@@ -40,19 +40,25 @@ class RowCache:
         wanted = set(ids)
         return dict(pair for shard in self._shards() for pair in _read(shard, wanted))
 
-    def rows(self, ids: Sequence[bytes], make: Callable[[list[int], int, int], Array]) -> Array:
+    def rows(
+        self,
+        ids: Sequence[bytes],
+        make: Callable[[list[int], int, int], Array],
+        worth_keeping: Callable[[Array], object] = lambda _: True,
+    ) -> Array:
         """A row for each id.
 
         `make` gives the rows at some places in `ids`. It is also told how many missing rows
         have been made so far, and of how many.
         """
-        found = self._known(ids)
+        found = {id_: row for id_, row in self._known(ids).items() if worth_keeping(row)}
         missing = list({id_: place for place, id_ in enumerate(ids) if id_ not in found}.values())
         for start in range(0, len(missing), SHARD_ROWS):
             places = missing[start : start + SHARD_ROWS]
             new_ids = [ids[place] for place in places]
             new_rows = make(places, start, len(missing))
-            self._save(new_ids, new_rows)
+            if kept := [place for place, row in enumerate(new_rows) if worth_keeping(row)]:
+                self._save([new_ids[place] for place in kept], new_rows[kept])
             found.update(zip(new_ids, new_rows, strict=True))
         return np.stack([found[id_] for id_ in ids])
 

@@ -2,8 +2,8 @@
 
 import hashlib
 import json
-from dataclasses import astuple, dataclass, replace
-from functools import cached_property, lru_cache
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from longtail.errors import InputError
@@ -96,7 +96,7 @@ class RunSpec:
     def to_message(self) -> dict[str, Any]:
         """What another process needs to rebuild this spec."""
         return {
-            "dataset": [self.dataset.name, *astuple(self.dataset.options)],
+            "dataset": [self.dataset.name, asdict(self.dataset.options)],
             "run": [self.counts, self.remedy, self.seed, self.steps],
             "learner": self.learner.id,
             "backbone": self.backbone.name if self.backbone else None,
@@ -107,8 +107,8 @@ class RunSpec:
     def from_message(cls, message: dict[str, Any], dataset: Dataset | None = None) -> "RunSpec":
         """Unless it is given, the dataset is loaded by its name."""
         counts, remedy, seed, steps = message["run"]
-        name, truth, group, text, folds = message["dataset"]
-        dataset = dataset or load_dataset(name, DataOptions(truth, group, tuple(text), folds))
+        name, given = message["dataset"]
+        dataset = dataset or load_dataset(name, DataOptions.of(given))
         learner = LEARNERS[message["learner"]]
         backbone = find_backbone(message["backbone"]) if message["backbone"] else None
         spec = cls(dataset, tuple(counts), remedy, seed, steps, learner, backbone)
@@ -189,6 +189,7 @@ class Experiment:
         return [shared(replace(self, ratio=stop)) for stop in stops]
 
     def settings(self) -> dict[str, object]:
+        schema = self.dataset.schema
         return {
             "dataset": self.dataset.name,
             "ratio": int(self.ratio) if self.ratio == int(self.ratio) else self.ratio,
@@ -197,12 +198,11 @@ class Experiment:
             "fixed_total": self.fixed_total,
             "learner": self.learner.id,
             "backbone": self.backbone.label if self.backbone else None,
-            "folds": self.dataset.options.folds,
-            "group": self.dataset.options.group,
+            "folds": self.dataset.folds.count if self.dataset.folds else None,
+            "group": next(iter(schema.names("group")), None) if schema else None,
         }
 
 
-@lru_cache(maxsize=1024)
 def shared(experiment: Experiment) -> Experiment:
     """The first equal experiment that was seen, since it has hashed its runs' keys already."""
-    return experiment
+    return experiment.dataset.memo(experiment, lambda: experiment)

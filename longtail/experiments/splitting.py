@@ -133,16 +133,24 @@ def tilt_notes(classes: tuple[str, ...], truth: Array, side: Array) -> list[Note
     return [Note("split_tilted", text, "warning")]
 
 
-def check_folds(classes: tuple[str, ...], truth: Array, units: Array, folds: int) -> list[Note]:
-    """Refuses folds that these rows cannot fill, and names classes that no fold can learn."""
+def check_fold_count(folds: int) -> None:
     if not isinstance(folds, int | np.integer) or not 2 <= folds <= MOST_FOLDS:
         raise InputError(f"`--folds` takes a whole number from 2 to {MOST_FOLDS}, not {folds!r}.")
+
+
+def most_folds(truth: Array, units: Array) -> int:
+    return int(np.bincount(_class_of_unit(truth, units)).max())
+
+
+def check_folds(classes: tuple[str, ...], truth: Array, units: Array, folds: int) -> list[Note]:
+    """Refuses folds that these rows cannot fill, and names classes that no fold can learn."""
+    check_fold_count(folds)
     what = "rows" if units.max() + 1 == len(units) else "groups or distinct rows"
     class_of_pair = np.unique(units.astype(np.int64) * len(classes) + truth) % len(classes)
     units_with_class = np.bincount(class_of_pair, minlength=len(classes))
     if np.count_nonzero(units_with_class >= 2) < 2:
         raise InputError(f"Folds need at least two classes that each have two or more {what}.")
-    most = int(np.bincount(_class_of_unit(truth, units)).max())
+    most = most_folds(truth, units)
     if most < folds:
         raise InputError(
             f"No class has {folds} {what} of its own: the most is {most}, of {units.max() + 1} "

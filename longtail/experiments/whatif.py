@@ -1,7 +1,6 @@
 """The runs behind 'What would actually help the tail?'."""
 
 from dataclasses import replace
-from functools import lru_cache
 
 import numpy as np
 
@@ -27,7 +26,6 @@ def on_request(experiment: Experiment) -> dict[str, str]:
     return options
 
 
-@lru_cache(maxsize=64)  # so that each run's key is hashed once
 def what_if_runs(
     experiment: Experiment, also: frozenset[str] = frozenset()
 ) -> tuple[dict[str, tuple[RunSpec, ...]], list[str]]:
@@ -35,6 +33,13 @@ def what_if_runs(
 
     `also` has the ids of those that are wanted from `on_request`.
     """
+    # Remembered, so that each run's key is hashed once.
+    return experiment.dataset.memo((experiment, also), lambda: _what_if_runs(experiment, also))
+
+
+def _what_if_runs(
+    experiment: Experiment, also: frozenset[str]
+) -> tuple[dict[str, tuple[RunSpec, ...]], list[str]]:
     dataset = experiment.dataset
     plain = tuple(experiment.spec("plain", seed) for seed in experiment.seeds)
     runs, reasons = {BASELINE: plain}, []

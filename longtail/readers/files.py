@@ -6,11 +6,12 @@ from longtail.errors import InputError
 from longtail.notes import Note
 from longtail.readers.formats.table import Table
 from longtail.readers.options import OFF, Options
-from longtail.readers.reading import Preview, Reading, Role, preview
+from longtail.readers.reading import Preview, Reading, preview
 from longtail.readers.rows.labelling import labelled_rows
 from longtail.readers.rows.rows import Rows
 from longtail.readers.rows.splits import split_rows
 from longtail.readers.rows.weights import with_weights
+from longtail.readers.schema import Role
 from longtail.readers.tables import read_stack
 
 

@@ -21,9 +21,9 @@ class Given:
     (('miss', 400), ('region',), ['miss', 'region'])
     """
 
-    def __init__(self, cost: Any, by: Any) -> None:
+    def __init__(self, cost: Any, by: Any, cost_rows: str | None = None) -> None:
         self.columns: dict[str, Any] = {}
-        self._cost = cost
+        self._cost, self._cost_rows = cost, cost_rows
         if isinstance(cost, tuple | list) and 2 <= len(cost) <= 3 and not _is_table(cost):
             pairs = zip(ErrorPrices._fields, cost, strict=False)
             self._cost = tuple(self._named(name, p) if _is_array(p) else p for name, p in pairs)
@@ -31,7 +31,11 @@ class Given:
 
     def prices(self, classes: Sequence[str]) -> Any:
         """As a `Request` takes them. `classes` is the order of an array's rows and columns."""
-        return price_table_of(self._cost, classes) if _is_table(self._cost) else self._cost
+        return (
+            price_table_of(self._cost, classes, self._cost_rows)
+            if _is_table(self._cost)
+            else self._cost
+        )
 
     def order_notes(self, classes: Sequence[str]) -> tuple[Note, ...]:
         """An array has no names, so its reader should see which it was given."""

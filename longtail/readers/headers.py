@@ -40,6 +40,9 @@ STACKING = {
 """Headers of a column that says which of several stacked tables a row is from."""
 UNSPACED = "확률|점수"
 """Korean for probability and score, which follow a class's name with no space."""
+TEXT_WORDS = {"text", "texts", "comment", "comments", "message", "review", "tweet", "post", "body",
+              "sentence", "title", "headline", "description", "content", "question", "query",
+              "utterance", "summary", "abstract", "note", "notes", "sms"}  # fmt: skip
 FEATURE_WORDS = {"x", "feature", "features", "embedding", "embeddings", "input", "inputs", "images"}
 
 

@@ -1,6 +1,10 @@
 """What the user says about how to read a file."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, fields
+from typing import Any
+
+from longtail.spelling import Settings
 
 OFF = "none"
 """In place of a column or a value, it turns a guess off."""
@@ -34,3 +38,39 @@ class Options:
 
     def names_as_score(self, header: str) -> bool:
         return header.casefold() in {name.strip().casefold() for name in self.scores}
+
+
+@dataclass(frozen=True)
+class DataOptions:
+    """What a user says about their data to train on, as the options of the same names."""
+
+    truth: str | None = None
+    no_label: tuple[str, ...] = ()
+    text: tuple[str, ...] = ()
+    drop: tuple[str, ...] = ()
+    keep: tuple[str, ...] = ()
+    group: str | None = None
+    time: str | None = None
+    split_column: str | None = None
+    resplit: bool = False
+    folds: int | None = None
+    allow_resampled: bool = False
+
+    @classmethod
+    def of(cls, given: Mapping[str, Any]) -> "DataOptions":
+        """From those of its names that have a value, with lists in place of tuples."""
+        values: dict[str, Any] = {
+            each.name: tuple(value) if isinstance(value, list) else value
+            for each in fields(cls)
+            if (value := given.get(each.name)) is not None
+        }
+        return cls(**values)
+
+    def settings(self) -> Settings:
+        """Those that were given."""
+        return tuple(
+            (name, value)
+            for name, given in asdict(self).items()
+            for value in (given if isinstance(given, tuple) else (given,))
+            if value is not None and value is not False
+        )

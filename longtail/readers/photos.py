@@ -17,9 +17,11 @@ FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "AVIF", "PPM")
 IMAGE_ENDINGS = {".jpg", ".jpeg", ".jfif", ".png", ".webp", ".gif", ".bmp", ".tif", ".tiff",
                  ".avif", ".ppm", ".pgm", ".heic", ".heif", ".dng", ".cr2", ".dcm"}  # fmt: skip
 """A file with such a name was meant as an image, so it is no stray if it cannot be read."""
-SPLIT_NAMES = {"train", "training", "val", "valid", "validation", "dev", "test", "testing"}
+PARTS = {"train": "train", "training": "train", "test": "test", "testing": "test",
+         **dict.fromkeys(("val", "valid", "validation", "dev"), "validation")}  # fmt: skip
 LEFT_BY_PROGRAMS = ("__MACOSX", "__pycache__", "@eaDir")
 MOST_FILES = 200_000
+MOST_PIXELS = 150_000_000
 
 
 class UnreadableImageError(InputError):
@@ -33,8 +35,10 @@ class Listing:
     files: dict[Path, str]
     loose: list[Path]
     empty: list[str]
-    pooled: list[str]
-    """Folders such as `train` and `test`, whose own class folders were put together."""
+    parts: dict[Path, str]
+    """Each file's part, if the classes are inside folders such as `train` and `test`."""
+    groups: dict[Path, str]
+    """The folder below its class that a file is in, such as a patient's, if any."""
 
 
 def list_folder(folder: Path) -> Listing:
@@ -42,27 +46,47 @@ def list_folder(folder: Path) -> Listing:
     splits = _splits_among(subfolders)
     if splits:
         loose += [each for each in subfolders if each not in splits]
-        contents = [_below_wrappers(each) for each in splits]
-        subfolders = [each for folders, _ in contents for each in folders]
-        loose += [file for _, files in contents for file in files]
-    pooled = [each.name for each in splits]
+    part_of_folder: dict[Path, str] = {}
+    for split in splits:
+        inside, strays = _below_wrappers(split)
+        part_of_folder |= dict.fromkeys(inside, _part_of(split) or "")
+        loose += strays
     files: dict[Path, str] = {}
+    parts: dict[Path, str] = {}
+    groups: dict[Path, str] = {}
     names = []
-    for subfolder in subfolders:
+    for subfolder in part_of_folder or subfolders:
         # macOS keeps accents and Hangul in parts, which nobody types.
         readable = os.fsencode(subfolder.name).decode(errors="backslashreplace")
         names.append(unicodedata.normalize("NFC", readable))
-        waiting, seen = [subfolder], set()
-        while waiting:
-            inner = waiting.pop()
-            if inner.resolve() not in seen:  # a link may lead round in a circle
-                seen.add(inner.resolve())
-                deeper, found = _contents(inner)
-                waiting += deeper
-                files |= dict.fromkeys(found, names[-1])
-            if len(files) > MOST_FILES:
-                raise InputError(f"{folder} has over {MOST_FILES:,} files. Use a sample of them.")
-    return Listing(files, loose, sorted(set(names) - set(files.values())), pooled)
+        own = _files_below(subfolder, MOST_FILES - len(files))
+        if len(files) + len(own) > MOST_FILES:
+            raise InputError(f"{folder} has over {MOST_FILES:,} files. Use a sample of them.")
+        files |= dict.fromkeys(own, names[-1])
+        parts |= dict.fromkeys(own, part_of_folder[subfolder]) if splits else {}
+        groups |= _groups_of(own)
+    return Listing(files, loose, sorted(set(names) - set(files.values())), parts, groups)
+
+
+def _files_below(folder: Path, enough: int) -> list[Path]:
+    files: list[Path] = []
+    waiting, seen = [folder], set()
+    while waiting and len(files) <= enough:
+        inner = waiting.pop()
+        if inner.resolve() not in seen:  # a link may lead round in a circle
+            seen.add(inner.resolve())
+            deeper, found = _contents(inner)
+            waiting += deeper
+            files += found
+    return files
+
+
+def _groups_of(files: list[Path]) -> dict[Path, str]:
+    """By the first folders that tell one class's images apart. A patient's name may come again in
+    another class."""
+    folders = {file.parent for file in files if file.suffix.casefold() in IMAGE_ENDINGS}
+    depth = len(Path(os.path.commonpath(folders)).parts) if folders else 0
+    return {file: file.parts[depth] for file in files if folders and len(file.parts) > depth + 1}
 
 
 def _below_wrappers(folder: Path) -> tuple[list[Path], list[Path]]:
@@ -74,9 +98,13 @@ def _below_wrappers(folder: Path) -> tuple[list[Path], list[Path]]:
     return subfolders, files
 
 
+def _part_of(folder: Path) -> str | None:
+    return next((PARTS[word] for word in headers.words(folder.name) if word in PARTS), None)
+
+
 def _splits_among(folders: list[Path]) -> list[Path]:
     """Those such as `train` and `seg_test`. One alone may be a class, like a railway's train."""
-    named = [each for each in folders if headers.says(each.name, SPLIT_NAMES)]
+    named = [each for each in folders if _part_of(each)]
     hold_classes = any(_contents(each)[0] for each in named)
     return named if len(named) > 1 and hold_classes else []
 
@@ -96,6 +124,8 @@ def read_photo(path: Path, side: int) -> tuple[Image.Image, int]:
     try:
         with warnings.catch_warnings(action="ignore"), Image.open(path, formats=FORMATS) as image:
             longer_side = max(image.size)
+            if image.width * image.height > MOST_PIXELS:
+                raise ValueError("too many pixels")
             image.draft("RGB", (2 * side, 2 * side))  # a JPEG is then decoded at that size
             ImageOps.exif_transpose(image, in_place=True)
             return _small_rgb(image, side), longer_side

@@ -1,18 +1,21 @@
 """A table of prices from a file, a data frame or an array."""
 
+import re
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
-from longtail.errors import InputError
+from longtail.errors import AmbiguityError, Answer, InputError
 from longtail.predictions import is_row_count
 from longtail.prices import REVIEW, PriceTable
 from longtail.readers import headers, limits
 from longtail.readers.details import without_currency
 from longtail.readers.formats.containers import RawFile, read_table
 from longtail.readers.formats.table import Column, Table
+from longtail.readers.schema import Schema, Use
 from longtail.text import class_name, quoted, shorten
 
 LIMITS = limits.Limits(
@@ -23,33 +26,152 @@ LIMITS = limits.Limits(
     remedy="It takes a row for each class, and not for each case.",
 )
 LAYOUT = "Give a header that names each action, and then a row for each true class, its name first."
+Axis = Literal["true", "predicted"]
+AXIS_WORDS: dict[str, Axis] = {
+    **dict.fromkeys(("true", "truth", "actual", "actually", "real", "observed"), "true"),
+    **dict.fromkeys(("obs", "reference", "gold", "실제", "정답"), "true"),
+    **dict.fromkeys((*headers.PREDICTION_WORDS, "action", "decision", "decided"), "predicted"),
+}  # fmt: skip
+OTHER_AXIS: dict[Axis, Axis] = {"true": "predicted", "predicted": "true"}
 
 
-def read_price_table(file: RawFile, encoding: str | None = None) -> PriceTable:
+def read_price_table(
+    file: RawFile, encoding: str | None = None, rows: str | None = None
+) -> PriceTable:
+    """`rows` is what the first column of names holds, if the user says: true or predicted."""
     with limits.lowered_to(LIMITS):
         table = read_table(file, encoding)
-    if len(table) > limits.MAX_CLASSES:
+    if len(table) > limits.MAX_CLASSES and not _long_form(table):
         raise InputError(f"{file.name} has {len(table):,} rows. {LIMITS.remedy}")
     if not table.has_header and not table.columns[0].cell(0):  # as in `,1,2`: classes are numbers
         named = [Column(c.cell(0), c.values, c.decimal_comma) for c in table.columns]
         table = Table(table.name, named, table.lines).take(np.arange(1, len(table)))
     if not table.has_header or any(column.is_vector for column in table.columns):
         raise InputError(f"{file.name} does not name its rows and columns. {LAYOUT}")
-    names, *actions = _names_first(list(table.columns))
-    classes = [class_name(names.cell(row)) for row in range(len(table))]
-    prices = [without_currency(column).numbers for column in actions]
-    for column, numbers in zip(actions, prices, strict=True):
-        for row in np.flatnonzero(np.isnan(numbers)).tolist():
-            if cell := column.cell(row):
-                raise InputError(
-                    f"{table.place(row)}, column {quoted([column.title])}: '{shorten(cell, 60)}' "
-                    "is no price. Give a number from 0 up."
-                )
+    return _build(table, _propose(table, rows))
+
+
+def _propose(table: Table, rows: str | None) -> Schema:
+    """Names are in one column, with a column of prices for each name on the other axis. Or, in the
+    long form, both axes have a column of names, beside one of prices."""
+    uses = dict.fromkeys(table.columns, Use("unused"))
+    if long_form := _long_form(table):
+        first, second, prices = long_form
+        axis = _row_axis(table.name, rows, first.name, [], second.name, [], may_assume=False)
+        uses |= {second: Use("action" if axis == "true" else "truth"), prices: Use("price")}
+    else:
+        first, *others = _names_first(list(table.columns))
+        titles = [column.name for column in others]
+        axis = _row_axis(table.name, rows, first.name, _cells(first), "", titles)
+        uses |= dict.fromkeys(others, Use("price"))
+    return Schema.of(table, uses | {first: Use("truth" if axis == "true" else "action")})
+
+
+def _build(table: Table, schema: Schema) -> PriceTable:
+    truth, action = schema.column(table, "truth"), schema.column(table, "action")
+    priced = schema.columns(table, "price")
+    cells = np.reshape([_prices(table, column) for column in priced], (len(priced), len(table))).T
     try:
-        cells = np.reshape(prices, (len(actions), len(table))).T
-        return _table(classes, [column.name for column in actions], cells)
+        if truth and action:
+            return _from_pairs(_cells(truth), _cells(action), cells[:, 0])
+        titles = [column.name for column in priced]
+        if truth:
+            return _table(_cells(truth), titles, cells)
+        assert action
+        return _table(titles, _cells(action), cells.T)
     except InputError as error:
-        raise InputError(f"{file.name}: {error.message}") from None
+        raise InputError(f"{table.name}: {error.message}") from None
+
+
+def _cells(column: Column) -> list[str]:
+    return [column.cell(row) for row in range(len(column))]
+
+
+def _prices(table: Table, column: Column) -> Any:
+    numbers = without_currency(column).numbers
+    for row in np.flatnonzero(np.isnan(numbers)).tolist():
+        if cell := column.cell(row):
+            raise InputError(
+                f"{table.place(row)}, column {quoted([column.title])}: '{shorten(cell, 60)}' "
+                "is no price. Give a number from 0 up."
+            )
+    return numbers
+
+
+def _long_form(table: Table) -> tuple[Column, Column, Column] | None:
+    """Two columns of names, and one of prices."""
+    columns = [column for column in table.columns if not headers.is_index(column.name)]
+    if len(columns) != 3 or any(column.is_vector for column in columns):
+        return None
+    prices = [
+        c for c in columns if headers.says(c.name, {"cost", "costs", "price", "loss", "비용"})
+    ]
+    price = prices[0] if len(prices) == 1 else columns[-1]
+    first, second = (column for column in columns if column is not price)
+    in_words = not any(without_currency(c).numeric or c.missing.all() for c in (first, second))
+    are_named = all(_axis_words(column.name) for column in (first, second))
+    is_long = in_words or (len(prices) == 1 and (are_named or first.distinct_count < len(first)))
+    return (first, second, price) if is_long else None
+
+
+def _from_pairs(classes: list[str], actions: list[str], prices: Any) -> PriceTable:
+    """A right answer that is not listed is free."""
+    pairs = pd.Series(prices, [list(map(class_name, names)) for names in (classes, actions)])
+    if pairs.index.has_duplicates:
+        truth, action = pairs.index[pairs.index.duplicated()][0]
+        raise InputError(f"There is more than one price of '{action}' for a true '{truth}'.")
+    truths = pairs.index.unique(0)
+    grid = pairs.unstack().reindex(index=truths, columns=truths.union(pairs.index.unique(1), False))
+    for name in truths:
+        grid.loc[name, name] = pairs.get((name, name), 0)
+    return _table(list(grid.index), list(grid.columns), grid)
+
+
+def _axis_words(text: str) -> list[Axis]:
+    return [AXIS_WORDS[word] for word in headers.words(text) if word in AXIS_WORDS]
+
+
+def _marked(names: Sequence[str]) -> tuple[Axis | None, list[str]]:
+    """The axis that names such as `actual_paid` and `Predicted late` mark, and the bare names."""
+    marks, bare = set(), []
+    for name in names:
+        for pattern in (
+            r"(?P<mark>\w+?)[\s_:.=-]+(?P<bare>.+)",
+            r"(?P<bare>.+?)[\s_(]+(?P<mark>[^\W_]+)\)?",
+        ):
+            if (found := re.fullmatch(pattern, name)) and found["mark"].casefold() in AXIS_WORDS:
+                marks.add(AXIS_WORDS[found["mark"].casefold()])
+                name = found["bare"]
+                break
+        bare.append(name)
+    is_marked = len(marks) == 1 and sum(a != b for a, b in zip(names, bare, strict=True)) > 1
+    return (marks.pop(), bare) if is_marked else (None, list(names))
+
+
+def _row_axis(
+    name: str,
+    given: str | None,
+    row_title: str,
+    row_names: Sequence[str],
+    column_title: str,
+    column_names: Sequence[str],
+    may_assume: bool = True,
+) -> Axis:
+    """What the rows are. A corner such as `actual \\ predicted` names the rows first."""
+    if given not in (None, *OTHER_AXIS):
+        raise InputError(f"`--cost-rows` takes true or predicted, not {quoted([given])}.")
+    of_rows = [*_axis_words(row_title)[:1], _marked(row_names)[0]]
+    of_columns = [*_axis_words(column_title)[:1], _marked(column_names)[0]]
+    said = {*filter(None, of_rows), *(OTHER_AXIS[axis] for axis in of_columns if axis)}
+    if given:
+        return "true" if given == "true" else "predicted"
+    if len(said) == 1 or (not said and may_assume):
+        return next(iter(said), "true")
+    first = f"'{row_title}'" if row_title else "the first column"
+    raise AmbiguityError(
+        f"{name}: does {first} hold the true classes, or the predicted ones?",
+        [Answer.of("cost_rows", axis) for axis in OTHER_AXIS],
+    )
 
 
 def _names_first(columns: list[Column]) -> list[Column]:
@@ -76,12 +198,12 @@ def _names_first(columns: list[Column]) -> list[Column]:
     return columns
 
 
-def price_table_of(values: Any, classes: Sequence[str]) -> PriceTable:
+def price_table_of(values: Any, classes: Sequence[str], rows: str | None = None) -> PriceTable:
     """A frame goes by its names. An array follows `classes`, with any review columns last."""
     if isinstance(values, pd.DataFrame):
-        frame = _indexed_by_class(values, classes)
-        return _table([class_name(name) for name in frame.index], list(frame.columns), frame)
+        return _from_frame(values, classes, rows)
     cells = _numbers(values)
+    cells = cells if _row_axis("The prices", rows, "", [], "", []) == "true" else cells.T
     if cells.ndim != 2 or len(cells) != len(classes) or cells.shape[1] < len(classes):
         raise InputError(
             f"An array of prices needs a row and a column for each of {quoted(classes)}, in that "
@@ -90,6 +212,21 @@ def price_table_of(values: Any, classes: Sequence[str]) -> PriceTable:
     queues = range(1, cells.shape[1] - len(classes) + 1)
     reviews = [REVIEW if number == 1 else f"{REVIEW} {number}" for number in queues]
     return _table(classes, [*classes, *reviews], cells)
+
+
+def _from_frame(frame: pd.DataFrame, classes: Sequence[str], rows: str | None) -> PriceTable:
+    columns = [
+        Column(str(name), pa.array(cells.astype("str").fillna(""), pa.string()))
+        for name, cells in frame.items()
+    ]
+    if not frame.empty and _long_form(table := Table("The prices", columns)):
+        return _build(table, _propose(table, rows))
+    frame = _indexed_by_class(frame, classes)
+    down, across = (list(map(str, names)) for names in frame.axes)
+    titles = [str(names.name or "") for names in frame.axes]
+    if _row_axis("The prices", rows, titles[0], down, titles[1], across) == "true":
+        return _table(down, across, frame)
+    return _table(across, down, frame.T)
 
 
 def _indexed_by_class(frame: pd.DataFrame, classes: Sequence[str]) -> pd.DataFrame:
@@ -111,6 +248,7 @@ def _numbers(values: Any) -> Any:
         raise InputError("A table of prices must hold a number in every cell.") from None
 
 
-def _table(classes: Sequence[str], actions: Sequence[object], cells: Any) -> PriceTable:
+def _table(classes: Sequence[str], actions: Sequence[str], cells: Any) -> PriceTable:
     rows = tuple(map(tuple, _numbers(cells).tolist()))
-    return PriceTable(tuple(classes), tuple(map(class_name, actions)), rows)
+    down, across = (tuple(map(class_name, _marked(names)[1])) for names in (classes, actions))
+    return PriceTable(down, across, rows)

@@ -2,17 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Literal
 
 from longtail.notes import Note
 from longtail.predictions import Array, Kind, Predictions
 from longtail.readers.formats.table import Table
 from longtail.readers.options import Options
+from longtail.readers.schema import Role
 from longtail.text import shorten
 
-Role = Literal[
-    "truth", "score", "confidence", "prediction", "id", "group", "weight", "count", "model", "split"
-]
 PREVIEW_ROWS = 5
 PREVIEW_COLUMNS = 40
 COLUMNS_IN_VIEW = 8

@@ -13,11 +13,12 @@ from longtail.readers.details import Part, TableDetails
 from longtail.readers.doubts.gather import doubts
 from longtail.readers.models import FoundModel, read_model, with_details
 from longtail.readers.options import Options
-from longtail.readers.reading import Reading, Role, following
+from longtail.readers.reading import Reading, following
 from longtail.readers.rows.repeats import each_case_once
 from longtail.readers.rows.rows import Rows
 from longtail.readers.rows.stacks import unstacked
 from longtail.readers.rows.weights import could_be_weights
+from longtail.readers.schema import Role
 from longtail.text import count, quoted
 
 

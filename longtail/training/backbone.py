@@ -37,6 +37,8 @@ class FrozenModel:
         """Time grows with the pixels, so small images are enlarged only as far as is needed."""
         size = self.preprocess.crop_size or self.preprocess.size
         trained_at = size and (size.get("height") or size.get("shortest_edge"))
+        if hasattr(self.model.config, "window_size"):  # Swin's last stage must still fill a window
+            return int(trained_at or USUAL_SIDE)
         patch = getattr(self.model.config, "patch_size", 1)
         enough = patch * math.ceil(max(own_side, SMALLEST_SIDE) / patch)
         return int(min(enough, trained_at or USUAL_SIDE))
@@ -47,8 +49,13 @@ class FrozenModel:
         batch = self.preprocess(
             list(images), do_resize=False, do_center_crop=False, return_tensors="pt"
         )
-        any_size = "interpolate_pos_encoding" in inspect.signature(self.model.forward).parameters
-        options = {"interpolate_pos_encoding": True} if any_size else {}
+        takes = inspect.signature(self.model.forward).parameters
+        options: dict[str, Any] = {}
+        if "interpolate_pos_encoding" in takes:
+            options["interpolate_pos_encoding"] = True
+        if hasattr(self.model.config, "mask_ratio"):  # ViT-MAE also shuffles its patches by this
+            patches = (images[0].width // self.model.config.patch_size) ** 2
+            options["noise"] = torch.arange(patches, device=self.where).expand(len(images), -1)
         pixels = batch["pixel_values"].to(self.where)
         states: Tensor = self.model(pixel_values=pixels, **options).last_hidden_state
         if states.ndim == 4:  # (B, C, H, W)
@@ -89,6 +96,8 @@ def _load(backbone: Backbone, inputs: Inputs) -> tuple[Any, Any]:
             f"{backbone.label} lacks {count(len(missing), 'weight')} of its architecture, such "
             f"as {min(missing)}, so its features would be partly random."
         )
+    if hasattr(model.config, "mask_ratio"):  # ViT-MAE hides most of an image, even when frozen
+        model.config.mask_ratio = 0.0
     if inputs == "images":
         images = transformers.AutoImageProcessor.from_pretrained(backbone.folder, **SAFELY)
         return getattr(model, "vision_model", model), images

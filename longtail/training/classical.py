@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from longtail.experiments.estimators import class_weights, training_rows
+from longtail.experiments.estimators import class_weights, resampled, resampling_method
 from longtail.experiments.jobs import Parents
 from longtail.experiments.spec import RunSpec
 from longtail.experiments.streams import random_state
@@ -25,7 +25,8 @@ def train(
     for spec, split in load:
         watch([spec], 0, None)
         rows = split.train
-        features, truth = training_rows(rows.features, rows.truth, spec.recipe, spec.seed)
+        method = resampling_method(spec.recipe)
+        features, truth = resampled(rows.features, rows.truth, method, spec.seed, rows.one_hot)
         weights = class_weights(truth, spec.recipe)
         estimator = spec.learner.new_estimator(random_state(spec.seed, "weights"))
         with warnings.catch_warnings(action="ignore"):  # of slow convergence, or many classes

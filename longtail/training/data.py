@@ -14,7 +14,7 @@ from longtail.predictions import Array
 def transform_rows(rows: Rows, transform: str | None, seed: int) -> Rows:
     if transform is None:
         return rows
-    return Rows(*resampled(rows.features, rows.truth, transform, seed))
+    return Rows(*resampled(rows.features, rows.truth, transform, seed, rows.one_hot))
 
 
 def draw_batches(labels: Array, balanced: bool, steps: int, seed: int, size: int = BATCH) -> Array:

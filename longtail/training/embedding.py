@@ -9,6 +9,7 @@ import numpy as np
 import torch
 from PIL import Image
 
+from longtail.errors import InputError
 from longtail.experiments.backbones import Inputs
 from longtail.experiments.datasets.base import Dataset, Photo, Rows
 from longtail.experiments.images import as_picture
@@ -57,8 +58,10 @@ class Embedder:
         def make(places: list[int], done: int, total: int) -> Array:
             nonlocal model
             self.progress(done, total)
-            model = model or FrozenModel(backbone, inputs, self.device.where)
             chosen = [items[place] for place in places]
+            if model is None:
+                model = FrozenModel(backbone, inputs, self.device.where)
+                _check_repeatable(backbone.label, model, chosen[:1], own_side)
             return _embed(model, chosen, own_side, lambda more: self.progress(done + more, total))
 
         with self.store.locked([f"{EMBEDDINGS}-{key}"], self.waiting), _every_core():
@@ -104,6 +107,13 @@ def _embed(
             blocks.append(model.of_images([_square(item, side) for item in batch]))
         progress(start + len(batch))
     return np.asarray(np.concatenate(blocks)[np.argsort(order)])
+
+
+def _check_repeatable(name: str, model: FrozenModel, items: list[Any], own_side: int) -> None:
+    """Noise would be cached for good."""
+    once, again = (_embed(model, items, own_side, lambda _: None) for _ in range(2))
+    if not np.allclose(once, again, rtol=1e-3, atol=1e-4):
+        raise InputError(f"{name} cannot be used as a backbone: its features differ at each pass.")
 
 
 def _square(item: Photo | Image.Image, side: int) -> Image.Image:

@@ -26,16 +26,24 @@ def features_for(spec: RunSpec, embed: Embed | None, fold: int | None = None) ->
     else:
         assert dataset.folds
         split = dataset.folds.draw(fold, spec.counts, spec.seed)
-    if not spec.backbone and not dataset.has_texts:
-        return split
     parts = split.parts
+    if dataset.is_sparse and spec.learner.needs_dense:
+        parts = {n: replace(rows, features=rows.features.toarray()) for n, rows in parts.items()}  # type: ignore[attr-defined]
+    if spec.backbone or dataset.has_texts:
+        parts = _with_learnt_features(spec, parts, embed)
+    return Split(parts["train"], parts.get("validation"), parts["test"])
+
+
+def _with_learnt_features(
+    spec: RunSpec, parts: dict[str, Rows], embed: Embed | None
+) -> dict[str, Rows]:
     sets = list(parts.values())  # the training rows come first
     learnt = _borrowed(spec, sets, embed) if spec.backbone else _tf_idf(spec, sets)
     for (name, rows), features in zip(parts.items(), learnt, strict=True):
         # A table's other columns stay beside its text. Pixels make way.
-        whole = _side_by_side(rows.features, features) if dataset.has_texts else features
+        whole = _side_by_side(rows.features, features) if spec.dataset.has_texts else features
         parts[name] = replace(rows, features=whole)
-    return Split(parts["train"], parts.get("validation"), parts["test"])
+    return parts
 
 
 def _borrowed(spec: RunSpec, sets: list[Rows], embed: Embed | None) -> list[Array]:
@@ -79,6 +87,6 @@ def _tf_idf(spec: RunSpec, sets: list[Rows]) -> list[Any]:
 def _side_by_side(columns: Array, features: Any) -> Any:
     from scipy import sparse
 
-    if sparse.issparse(features):
-        return sparse.hstack([sparse.csr_array(columns), features], "csr")
+    if sparse.issparse(features) or sparse.issparse(columns):
+        return sparse.hstack([sparse.csr_array(columns), sparse.csr_array(features)], "csr")
     return np.hstack([columns, features])

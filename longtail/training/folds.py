@@ -27,7 +27,7 @@ def weights_of(fold: int, whole: dict[str, Array]) -> dict[str, Array]:
 def joined(parts: Sequence[Fitted], places: Sequence[Array], folds: Folds) -> Fitted:
     """Every row's scores from the fit that did not see it. `places` are each fold's rows.
 
-    The scores on training rows are the first fold's.
+    The scores on training rows and any validation rows are the first fold's.
     """
     weights = {
         f"fold{fold}.{name}": array
@@ -42,11 +42,13 @@ def joined(parts: Sequence[Fitted], places: Sequence[Array], folds: Folds) -> Fi
     if folds.groups is not None:
         scores["test.groups"] = folds.groups.astype(np.int32)
 
-    class_rows = np.bincount(folds.truth)
+    classes = logits.shape[1]
     hits = [
         np.nan_to_num(part.scores["history.recall"])  # NaN where the fold lacks a class
-        * np.bincount(folds.truth[rows], minlength=len(class_rows))
-        for part, rows in zip(parts, places, strict=True)
+        * np.bincount(part.scores["test.truth"], minlength=classes)
+        for part in parts
     ]
-    scores["history.recall"] = (np.sum(hits, axis=0) / class_rows).astype(np.float32)
+    class_rows = np.bincount(folds.truth, minlength=classes)
+    recall = np.sum(hits, axis=0) / np.where(class_rows, class_rows, np.nan)
+    scores["history.recall"] = recall.astype(np.float32)
     return Fitted(weights, scores)

@@ -305,8 +305,7 @@ def _method(result: Result) -> Iterator[Note]:
     if folds := result.comparison.folds:
         yield Note(
             "out_of_fold",
-            f"Every row is scored by a model that was trained on the other {folds - 1} of {folds} "
-            "folds. Intervals are widened, since those models share their rows.",
+            f"Intervals are widened, since the models of the {folds} folds share their rows.",
         )
     elif len(result.comparison.seeds) == 1:
         yield Note("test_rows_only", "Intervals cover test rows only, not the luck of training.")

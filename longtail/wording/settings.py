@@ -31,7 +31,7 @@ READING_LABELS = {
     "train_counts": "Training rows of each class",
 }
 """The controls under Your models, by the option that each stands for."""
-ONLY_AT_LAUNCH = ("folds", "text", "backbone", "show_rows")
+ONLY_AT_LAUNCH = ("backbone", "show_rows")
 """No page has a control for these."""
 _LABELS = READING_LABELS | {name: setting.label for name, setting in SETTINGS.items()}
 

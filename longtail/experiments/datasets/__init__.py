@@ -5,11 +5,12 @@ from pathlib import Path
 
 from longtail.errors import InputError
 from longtail.experiments.datasets import idx
-from longtail.experiments.datasets.base import DataOptions, Dataset
+from longtail.experiments.datasets.base import Dataset
 from longtail.experiments.datasets.digits import digits
 from longtail.experiments.datasets.shapes import shapes
 from longtail.experiments.row_cache import Progress
 from longtail.memo import Memo
+from longtail.readers.options import OFF, DataOptions
 from longtail.spelling import mention
 
 __all__ = ["BUILT_IN", "DataOptions", "Dataset", "load_dataset"]
@@ -61,13 +62,14 @@ def load_dataset(
 
 def _refuse_options(options: DataOptions, name: str, has_test_rows: bool) -> None:
     """For data that is no table."""
-    for option in ("truth", "group", "text"):
-        if getattr(options, option):
+    for option, value in options.settings():
+        is_for_folders = option in ("folds", "resplit") or (option, value) == ("group", OFF)
+        if is_for_folders and has_test_rows:
             raise InputError(
-                f"{mention(option)} names a column of your own table; {name} has no columns."
+                f"{mention(option)} is for your own data; {name} has test rows of its own."
             )
-    if has_test_rows and options.folds is not None:
-        raise InputError(f"`--folds` is for your own data; {name} has test rows of its own.")
+        if not is_for_folders:
+            raise InputError(f"{mention(option)} is for your own table; {name} has no columns.")
 
 
 @lru_cache

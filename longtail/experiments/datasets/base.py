@@ -1,30 +1,25 @@
 """What every dataset offers: classes, class counts at a ratio, and rows for a seed."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
 from longtail.errors import InputError
 from longtail.experiments.streams import stream
+from longtail.memo import Memo
 from longtail.notes import Note
 from longtail.predictions import Array, frequency_order
+from longtail.readers.options import DataOptions
+
+if TYPE_CHECKING:
+    from longtail.readers.schema import Schema
 
 RATIO_STOPS = (1, 2, 5, 10, 20, 50, 100, 200, 500)
 Move = Literal["shift", "mirror", "turn"]
-
-
-@dataclass(frozen=True)
-class DataOptions:
-    """What a user says about their own data, as the options of the same names."""
-
-    truth: str | None = None
-    group: str | None = None
-    text: tuple[str, ...] = ()
-    folds: int | None = None
 
 
 @dataclass(frozen=True)
@@ -39,7 +34,7 @@ class Photo:
 @dataclass(frozen=True, eq=False)
 class Rows:
     features: Array
-    """(rows, width), float32"""
+    """(rows, width), float32. Sparse if there is much text, or many categories."""
     truth: Array
     groups: Array | None = None
     texts: Array | None = None
@@ -48,6 +43,8 @@ class Rows:
     """The `Photo` that each row of `features` is a thumbnail of."""
     places: Array | None = None
     """Where each row is in the user's own data."""
+    one_hot: tuple[range, ...] = ()
+    """For each category, the columns of `features` that stand for it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,10 +61,11 @@ class Split:
 
 @dataclass(frozen=True, eq=False)
 class Folds:
-    """Cross-validation: each row is tested once, by a model that was trained on the other folds."""
+    """Cross-validation: each test row is scored once, by a model that has not seen its fold."""
 
     count: int
     truth: Array
+    """Of all the test rows, in the order of the file."""
     groups: Array | None
     draw: Callable[[int, tuple[int, ...], int], Split]
     """As `Dataset.draw`, with a fold first. That fold is the test rows."""
@@ -90,7 +88,7 @@ class Dataset:
     draw: Callable[[tuple[int, ...], int], Split]
     """Rows for given class counts and a seed. Validation and test rows depend on neither.
 
-    With `folds`, this is only for showing the test rows, which are all of them.
+    With `folds`, this is only for showing the test rows.
     """
     preferred_ratio: float | None = None
     image_shape: tuple[int, ...] | None = None
@@ -98,13 +96,21 @@ class Dataset:
     """Changes to an image that keep its label."""
     image_side: int | None = None
     """The median size in pixels of the photos, if its rows are thumbnails."""
-    has_categories: bool = False
     has_texts: bool = False
-    options: DataOptions = DataOptions()
+    options: DataOptions = field(default_factory=DataOptions)
+    schema: "Schema | None" = None
+    """Of a table."""
     folds: Folds | None = None
+    has_own_test_mix: bool = False
+    """Whether its test rows are to be counted as they are, and not as the training rows' mix."""
     notes: tuple[Note, ...] = ()
     feature_bytes: int = 0
     """Roughly the size of all its rows as float32 features. Small datasets leave it out."""
+    is_sparse: bool = False
+    is_upload: bool = False
+    """A visitor's table, which only scikit-learn's learners are trained on."""
+    memo: Memo = field(default_factory=lambda: Memo(1024), init=False)
+    """For what is worked out from it, so that this goes when the dataset does."""
 
     @property
     def has_pictures(self) -> bool:

@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from longtail.errors import InputError
 from longtail.experiments.datasets.base import Photo
@@ -12,15 +13,22 @@ from longtail.experiments.location import THUMBNAILS, default_root
 from longtail.experiments.row_cache import ID_BYTES, Progress, RowCache, row_id
 from longtail.notes import Note
 from longtail.predictions import Array
-from longtail.readers.labelled import Labelled
-from longtail.readers.photos import IMAGE_ENDINGS, Listing, UnreadableImageError, read_photo
+from longtail.readers.labelled.build import Labelled, Structure
+from longtail.readers.options import OFF, DataOptions
+from longtail.readers.photos import (
+    IMAGE_ENDINGS,
+    MOST_PIXELS,
+    Listing,
+    UnreadableImageError,
+    read_photo,
+)
 from longtail.text import count, quoted, sorted_classes
 
 SIDE = 32
 RECORD = np.dtype(
     [("digest", np.uint8, ID_BYTES), ("side", "<u4"), ("pixels", np.uint8, (SIDE, SIDE, 3))]
 )
-"""What is kept of a file. Its `side` is 0 if it is no image."""
+"""What is kept of a file. It is all zeros if that is no image."""
 MOST_NAMED = 10
 
 
@@ -34,7 +42,9 @@ def version_of(path: Path) -> bytes:
     return row_id(os.fsencode(path) + stamp.encode())
 
 
-def read_photos(folder: Path, listing: Listing, progress: Progress) -> tuple[Labelled, Array, str]:
+def read_photos(
+    folder: Path, listing: Listing, options: DataOptions, progress: Progress
+) -> tuple[Labelled, Array, str]:
     """The thumbnails, a `Photo` for each, and a digest of the classes and the files' contents."""
     paths = list(listing.files)
     records = _records(paths, progress) if paths else np.zeros(0, RECORD)
@@ -65,19 +75,31 @@ def read_photos(folder: Path, listing: Listing, progress: Progress) -> tuple[Lab
     ]
     strays = [*listing.loose, *(path for path in failed if path not in unreadable)]
     without_images = sorted({*listing.empty, *listing.files.values()} - set(classes))
-    summary = _summary(folder, len(kept), len(classes), listing.pooled, strays, without_images)
+    summary = _summary(folder, len(kept), len(classes), strays, without_images)
     index_of = {name: index for index, name in enumerate(classes)}
     data = Labelled(
         classes,
         truth=np.array([index_of[name] for name, _, _ in by_content]),
-        label_name="folder",
         numbers=pixels.reshape(len(kept), -1),
         categories=np.empty((len(kept), 0)),
         image_shape=pixels.shape[1:],
         notes=(summary, *damage),
+        structure=_structure(listing, [paths[place] for place in kept], options),
     )
     content = repr([(name, digest.hex()) for name, digest, _ in by_content])
     return data, photos, hashlib.sha256(content.encode()).hexdigest()
+
+
+def _structure(listing: Listing, paths: list[Path], options: DataOptions) -> Structure:
+    groups = parts = None
+    if listing.parts and not options.resplit:
+        parts = np.array([listing.parts[path] for path in paths])
+    if options.group != OFF and not listing.groups.keys().isdisjoint(paths):
+        # An image with no folder below its class is a group of its own.
+        groups = pd.factorize(np.array([listing.groups.get(path, path) for path in paths], object))[
+            0
+        ]
+    return Structure(groups, None, parts, {"group": "subfolder", "split": "the folders"})
 
 
 def _records(paths: list[Path], progress: Progress) -> Array:
@@ -95,7 +117,9 @@ def _records(paths: list[Path], progress: Progress) -> Array:
         return records.view(np.uint8).reshape(len(places), -1)
 
     cache = RowCache(default_root() / THUMBNAILS)
-    return cache.rows([version_of(path) for path in paths], make).view(RECORD)[:, 0]
+    # A failure may pass, as when a disk was not mounted, so it is tried again each time.
+    records = cache.rows([version_of(path) for path in paths], make, worth_keeping=np.any)
+    return records.view(RECORD)[:, 0]
 
 
 def _names(folder: Path, paths: list[Path], limit: int) -> str:
@@ -108,18 +132,14 @@ def _unreadable_notes(folder: Path, paths: list[Path]) -> list[Note]:
         return []
     text = (
         f"Left out {count(len(paths), 'image')} that cannot be read. Save such files again as JPEG "
-        "or PNG."
+        f"or PNG, with at most {MOST_PIXELS // 10**6} million pixels."
     )
     names = f"These images cannot be read: {_names(folder, paths, MOST_NAMED)}."
     return [Note("unreadable_images", text, "warning", private=names)]
 
 
-def _summary(
-    folder: Path, images: int, classes: int, pooled: list[str], strays: list[Path], bare: list[str]
-) -> Note:
+def _summary(folder: Path, images: int, classes: int, strays: list[Path], bare: list[str]) -> Note:
     parts = [f"{folder.name}: {count(images, 'image')} in {classes} classes"]
-    if pooled:
-        parts.append(f"{quoted(pooled)} pooled and split afresh")
     if strays:
         parts.append(f"passed over {count(len(strays), 'file')} as no image of a class")
     if bare:

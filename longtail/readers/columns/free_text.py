@@ -12,9 +12,6 @@ from longtail.readers.formats.table import Column, Table, as_text
 from longtail.readers.options import OFF
 from longtail.text import UNSPACED
 
-TEXT_WORDS = {"text", "texts", "comment", "comments", "message", "review", "tweet", "post", "body",
-              "sentence", "title", "headline", "description", "content", "question", "query",
-              "utterance", "summary", "abstract", "note", "notes", "sms"}  # fmt: skip
 NAME_WORDS = {"name", "names", "address", "date", "time", "timestamp", "path", "url"}
 FEWEST_WORDS, FEWEST_IF_NAMED = 4, 1.5
 MAX_CATEGORIES = 50
@@ -31,7 +28,7 @@ def free_text_columns(table: Table, columns: list[Column], named: Sequence[str])
     chosen = [table.find(name, "`--text`") for name in named]
     for column in chosen:
         if column not in columns:
-            raise InputError(f"`--text` names '{column.name}', which holds the labels or groups.")
+            raise InputError(f"`--text` names '{column.name}', which has another role.")
         if not column.is_text or column.numeric:
             raise InputError(f"`--text` names '{column.name}', which holds numbers.")
     return [column for column in columns if column in chosen]
@@ -43,7 +40,7 @@ def may_be_text(column: Column) -> bool:
 
 
 def _reads_like_prose(column: Column) -> bool:
-    named_as_text = headers.says(column.name, TEXT_WORDS)
+    named_as_text = headers.says(column.name, headers.TEXT_WORDS)
     return _usual_words(column) >= (FEWEST_IF_NAMED if named_as_text else FEWEST_WORDS)
 
 
@@ -51,7 +48,7 @@ def _usual_words(column: Column) -> float:
     """The mean number in a cell, but 0 for numbers, names and categories."""
     if not column.is_text or column.numeric:
         return 0
-    if headers.says(column.name, NAME_WORDS) and not headers.says(column.name, TEXT_WORDS):
+    if headers.says(column.name, NAME_WORDS) and not headers.says(column.name, headers.TEXT_WORDS):
         return 0
     texts = [text for text in column.sample.values.to_pylist() if text and text.strip()]
     if not texts or column.distinct_count <= min(MAX_CATEGORIES, len(column) / 2):

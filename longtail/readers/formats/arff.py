@@ -1,4 +1,4 @@
-"""ARFF, as Weka and OpenML write it."""
+"""ARFF, as Weka, OpenML and KEEL write it."""
 
 import html
 import io
@@ -28,6 +28,8 @@ def read_arff(name: str, text: bytes) -> Table:
     from scipy.io import arff
 
     text = text.replace(b"\r\n", b"\n")
+    target = re.search(rb"(?im)^@outputs?[ \t]+(.*\S)", text)
+    text = _without_keels_additions(text)
     for cause, pattern in _UNSUPPORTED.items():
         if re.search(pattern, text):
             raise InputError(f"{name} is ARFF with {cause}, which is not read. Save it as CSV.")
@@ -42,7 +44,18 @@ def read_arff(name: str, text: bytes) -> Table:
         raise _unreadable(name, "it has no @data line") from error
     except (arff.ArffError, ValueError) as error:
         raise _unreadable(name, shorten(html.unescape(str(error)), 160)) from error
-    return Table(name, [_column(title, records[title]) for title in records.dtype.names])
+    columns = [_column(title, records[title]) for title in records.dtype.names]
+    return Table(name, columns, target=target[1].decode() if target else None)
+
+
+def _without_keels_additions(text: bytes) -> bytes:
+    """KEEL lists the inputs and outputs, gives numbers a range, and is free with its spaces."""
+    head, *rest = re.split(rb"(?im)(^@data\b)", text, maxsplit=1)
+    head = re.sub(rb"(?im)^@(in|out)puts?\s.*\n", b"", head)
+    head = re.sub(rb"(?im)(real|integer)\s*\[.*\]\s*?$", rb"\1", head)
+    head = re.sub(rb"(?im)^(@attribute\s+[^\s{'\"]+)\{", rb"\1 {", head)
+    rows = b"".join(rest).replace(b"<null>", b"?")
+    return head + (rows if re.search(rb"['\"]", rows) else re.sub(rb" *, *", b",", rows))
 
 
 def _column(title: str, values: Any) -> Column:

@@ -55,8 +55,9 @@ def read_delimited(name: str, data: bytes) -> Table:
     check_size(name, rows=line_count - OPENING_ROWS)
     opening, ends = _opening(name, data)
     separator = find_separator(opening)
-    if separator == " ":
-        data = _single_spaced(data)
+    tidy = _single_spaced(data) if separator == " " else _with_stray_quotes_as_text(data, separator)
+    if tidy is not data:
+        data = tidy
         opening, ends = _opening(name, data)
     rows = [_split(line, separator) for line in opening]
     start = first_table_row(rows, opening)
@@ -120,6 +121,28 @@ def _single_spaced(data: bytes) -> bytes:
                 block = block.replace(b"  ", b" ")
         tidied.write(block.replace(b"\n ", b"\n").replace(b" \n", b"\n").strip(b" "))
     return tidied.getvalue()
+
+
+def _with_stray_quotes_as_text(data: bytes, separator: str) -> bytes:
+    """A quote that opens a cell and is not closed on its line would swallow the rows below.
+
+    It is only a letter of the text if, without it, every line from there on is a whole row.
+    """
+    mark = re.escape(separator).encode()
+    opening = rb'"(?<![^\n' + mark + rb']")(?:[^"\n]++|"")*+'
+    if b'"' not in data or not (stray := re.search(opening + rb"\n", data)):
+        return data
+    start = data.rfind(b"\n", 0, stray.start()) + 1
+    lines = re.sub(opening + b'"', b"", data[start:]).splitlines()
+    widths = {line.count(separator.encode()) for line in lines if line.strip()}
+    if len(widths) > 1 or widths == {0}:
+        return data
+
+    def quoted(cell: re.Match[bytes]) -> bytes:
+        return cell[0] if cell[1] else b'"' + cell[0].replace(b'"', b'""') + b'"'
+
+    closed_or_not = b"(" + opening + rb'")|"(?<![^\n' + mark + rb']")[^\r\n' + mark + b"]*"
+    return data[:start] + re.sub(closed_or_not, quoted, data[start:])
 
 
 def _score_columns(first: list[str], below: list[list[str]], line_count: int) -> set[int]:

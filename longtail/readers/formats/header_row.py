@@ -161,7 +161,11 @@ def _is_header(first: list[str], cells: list[Any], decimal_comma: bool) -> bool:
             return True
         if len(first) > 1 and any(_is_numbered_like(first[i], below[i]) for i in wordy):
             return False
-        return not any(len(_rows_equal_to([first[i]], [cells[i]])) for i in wordy)
+        # A case's values come again below it. So may one header: `abuse`, above abuse and fine.
+        new = [i for i in wordy if not len(_rows_equal_to([first[i]], [cells[i]]))]
+        telling = [i for i in new if 2 * below[i].distinct_count < len(below[i])]
+        heads_a_text = any(first[i].casefold() in headers.TEXT_WORDS for i in new)
+        return new == wordy or heads_a_text or len(telling) > len(wordy) - len(new)
     return _is_whole_numbers(first) and _numbers_are_names(first, below)
 
 

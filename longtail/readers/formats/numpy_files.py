@@ -2,7 +2,6 @@
 
 import io
 import math
-import re
 import zipfile
 from collections.abc import Iterable, Mapping, Sequence
 from typing import IO, Any
@@ -11,12 +10,15 @@ import numpy as np
 
 from longtail.errors import InputError
 from longtail.predictions import Array
-from longtail.readers import limits
+from longtail.readers import headers, limits
 from longtail.readers.formats.nested import columns_from_array, columns_from_values
 from longtail.readers.formats.table import Column, Table
 from longtail.text import class_name, listing
 
 CLASS_LISTS = ("classes", "classes_", "class_names", "target_names", "label_names", "id2label")
+_AXES = dict.fromkeys(("x", "features", "images", "data"), "x") | dict.fromkeys(
+    ("y", "labels", "label", "targets", "target"), "y"
+)
 NO_PICKLES = (
     "Longtail never loads pickles, because they can run code. Save plain arrays instead, as in "
     "numpy.savez('model.npz', y_true=labels, scores=scores), with text labels as .astype(str), "
@@ -75,7 +77,7 @@ def table_from_arrays(name: str, arrays: Mapping[str, Any]) -> Table:
         for key, value in arrays.items()
         if key not in CLASS_LISTS and (isinstance(value, list) or np.ndim(value))
     }
-    arrays = _stack_parts(arrays)
+    arrays, split = _stack_parts(name, arrays)
     if len({len(value) for value in arrays.values()}) > 1:
         sizes = listing(f"'{key}' has {len(value):,}" for key, value in arrays.items())
         raise InputError(f"{name}: every array needs one row a case, but {sizes}.")
@@ -88,16 +90,23 @@ def table_from_arrays(name: str, arrays: Mapping[str, Any]) -> Table:
             for field in value.dtype.names or [None]:
                 columns += columns_from_array(field or key, value[field] if field else value)
     names = (value.decode() if isinstance(value, bytes) else value for value in listed)
-    return Table(name, columns, class_names=tuple(map(class_name, names)))
+    return Table(name, columns, class_names=tuple(map(class_name, names)), split=split)
 
 
-def _stack_parts(arrays: dict[str, Any]) -> dict[str, Any]:
-    """Keras-style `x_train`, `y_train`, `x_test`, `y_test` become one `x` and one `y`."""
-    parts = [re.fullmatch(r"([xy])_(train|val|valid|test)", key.lower()) for key in arrays]
-    if len(parts) < 4 or not all(parts):
-        return arrays
-    ordered = sorted(arrays, key=str.lower)
-    return {
-        axis: np.concatenate([arrays[key] for key in ordered if key.lower()[0] == axis])
-        for axis in "xy"
-    }
+def _stack_parts(name: str, arrays: dict[str, Any]) -> tuple[dict[str, Any], Column | None]:
+    """Keras-style `x_train`, `y_train`, `x_test` and `y_test` become one `x` and one `y`, and a
+    column that says which part each row is from."""
+    found: dict[str, dict[str, Any]] = {"x": {}, "y": {}}
+    for key, array in arrays.items():
+        said = set(headers.words(key))
+        parts = said & {"train", "val", "valid", "validation", "test"}
+        if len(said) == 2 and len(parts) == 1 and (axis := _AXES.get((said - parts).pop())):
+            found[axis][parts.pop()] = array
+    order = sorted(found["x"])
+    if len(order) < 2 or order != sorted(found["y"]) or 2 * len(order) != len(arrays):
+        return arrays, None
+    sizes = [len(found["x"][part]) for part in order]
+    if sizes != [len(found["y"][part]) for part in order]:
+        raise InputError(f"{name}: each of {listing(order)} needs as many labels as it has rows.")
+    stacked = {axis: np.concatenate([found[axis][part] for part in order]) for axis in found}
+    return stacked, columns_from_array("the arrays' names", np.repeat(order, sizes))[0]

@@ -204,6 +204,10 @@ class Table:
     notes: list[Note] = field(default_factory=list)
     encoding: str | None = None
     """What the file was decoded from, if it is text with anything but ASCII in it."""
+    target: str | None = None
+    """The column that the file itself declares to be the label."""
+    split: Column | None = None
+    """Each row's part, where the table was stacked from arrays such as `x_train` and `x_test`."""
 
     def __post_init__(self) -> None:
         if not self.columns or not len(self.columns[0]):

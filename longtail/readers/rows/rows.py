@@ -9,7 +9,7 @@ from longtail.readers.columns.truth import Truth
 from longtail.readers.details import Part
 from longtail.readers.formats.table import Column, Table
 from longtail.readers.options import OFF
-from longtail.readers.reading import Role
+from longtail.readers.schema import Role
 
 
 @dataclass(frozen=True, eq=False)

@@ -26,9 +26,9 @@ _SPLIT_NAMES = {"train", "training", "validation", "holdout"}
 """These tell even beside an unknown word, where `test` may stand beside `control`."""
 
 
-def _part(name: str) -> Part | None:
+def part_named(name: str) -> Part | None:
     """
-    >>> _part("1_Training"), _part("val set"), _part("test2"), _part("contest")
+    >>> part_named("1_Training"), part_named("val set"), part_named("test2"), part_named("contest")
     ('unused', 'validation', 'test', None)
     """
     phrase = " ".join(word for word in headers.words(name) if not word.isdigit())
@@ -41,7 +41,7 @@ def holds_split_names(column: Column) -> bool:
         return False
     if says_predicted_class(column.name) or headers.truth_tier(column.name) is not None:
         return False
-    parts = [_part(name) for name in column.labels.names]
+    parts = [part_named(name) for name in column.labels.names]
     # `public` and `private`, or `valid` alone, are as likely a feature's values or a model's.
     telling = len(set(parts)) > 1 or headers.says(column.name, {"usage", *headers.STACKING})
     return all(parts) and telling
@@ -94,9 +94,9 @@ def _says_split(column: Column) -> bool:
 def _parts_of(column: Column) -> dict[str, Part | None]:
     """By each value's name, or by the header of a flag such as `is_test`."""
     names = sorted_classes(column.labels.names)
-    flagged = next(filter(None, map(_part, headers.words(column.name))), None)
+    flagged = next(filter(None, map(part_named, headers.words(column.name))), None)
     if flagged is None or not set(map(plain_spelling, names)) <= {"0", "1"}:
-        parts = {name: _part(name) for name in names}
+        parts = {name: part_named(name) for name in names}
         if any(headers.says(name, {"test"}) for name in names):  # as Hugging Face means `eval`
             parts |= {name: "validation" for name in names if name.casefold() == "eval"}
         return parts
@@ -122,7 +122,9 @@ def _hints_at_a_split(column: Column) -> bool:
     """As `is_test` does, or a `split` with values that are not all known."""
     if column.is_vector or column.fractional or not 2 <= column.sample.distinct_count <= 12:
         return False
-    parts = {_part(word) for name in column.labels.names for word in headers.words(name)} - {None}
+    parts = {part_named(word) for name in column.labels.names for word in headers.words(name)} - {
+        None
+    }
     if _says_split(column):  # with more values than three, it numbers folds
         is_plain = headers.words(column.name) == ("split",) and len(column.labels.names) <= 3
         return bool(parts) or is_plain

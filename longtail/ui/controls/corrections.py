@@ -13,7 +13,7 @@ from longtail.readers.columns.markers import likely_markers
 from longtail.readers.formats.decoding import ENCODINGS
 from longtail.readers.formats.table import Column
 from longtail.readers.options import OFF
-from longtail.readers.reading import Role
+from longtail.readers.schema import Role
 from longtail.text import listing, sorted_classes
 from longtail.ui.controls import widgets
 from longtail.ui.state import uploads, url

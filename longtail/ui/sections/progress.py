@@ -1,6 +1,5 @@
 """Asking for training, and showing how it is going."""
 
-import shlex
 import uuid
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -14,6 +13,7 @@ from longtail.experiments.source import TrainedSource
 from longtail.experiments.spec import SEEDS, STEPS, Experiment, RunSpec
 from longtail.memo import Memo
 from longtail.panels import learning
+from longtail.spelling import as_options
 from longtail.text import count, listing
 from longtail.ui.controls import live
 from longtail.ui.markup import markdown_safe
@@ -97,10 +97,7 @@ def _command(missing: Sequence[RunSpec]) -> str:
     if backbone:
         options.append(f"--backbone {'FOLDER' if backbone.is_folder else backbone.name}")
     options += [f"--learner {learner.id}"] * (learner is not usual_learner(bool(backbone)))
-    given = experiment.dataset.options
-    pairs = [("truth", given.truth), ("group", given.group), ("folds", given.folds)]
-    pairs += [("text", name) for name in given.text]
-    options += [f"--{option} {shlex.quote(str(value))}" for option, value in pairs if value]
+    options += filter(None, [as_options(experiment.dataset.options.settings())])
     if any((spec.counts, spec.steps) != (experiment.counts, experiment.steps) for spec in missing):
         options.append("--remedy plain --what-if")
     else:

@@ -1,0 +1,178 @@
+"""The role of each column of a table to train on. Where a wrong one could leak, it asks."""
+
+import numpy as np
+
+from longtail.errors import AmbiguityError, Answer, InputError
+from longtail.predictions import Array
+from longtail.readers.columns.free_text import free_text_columns
+from longtail.readers.columns.truth import as_classes
+from longtail.readers.details import without_currency
+from longtail.readers.formats.table import Column, Table
+from longtail.readers.labelled import leaks, structure
+from longtail.readers.labelled.label import find_label, no_label_values
+from longtail.readers.options import OFF, DataOptions
+from longtail.readers.rows.rows import is_off
+from longtail.readers.schema import OPTION_OF_ROLE, Role, Schema, Use
+from longtail.spelling import mention
+from longtail.text import count, quoted
+
+FEATURES: tuple[Role, ...] = ("number", "amount", "category")
+USES: dict[Role, Use] = {
+    "truth": Use("truth"),
+    "text": Use("text"),
+    "group": Use("group", "the groups"),
+    "time": Use("time", "the order in time"),
+    "split": Use("split", "the split"),
+    "unused": Use("unused", "dropped as asked"),
+}
+
+
+def propose(table: Table, options: DataOptions) -> Schema:
+    """What the options say comes first. Each later step sees only the columns that are left."""
+    uses = _named(table, options)
+    kept = {table.find(name, "`--keep`") for name in options.keep}
+    if clash := [column.name for column in kept if column in uses]:
+        raise InputError(f"`--keep` names {quoted(clash)}, which another option names too.")
+
+    def free() -> list[Column]:
+        return [column for column in table.columns if column not in uses and column not in kept]
+
+    def holder(role: Role) -> Column | None:
+        return next((column for column, use in uses.items() if use.role == role), None)
+
+    def assign(role: Role, column: Column | None) -> None:
+        if column is not None:
+            uses[column] = USES[role]
+
+    if not holder("truth"):
+        splits = [column for column in free() if structure.plainly_splits(column)]
+        assign("truth", find_label(table, [c for c in free() if c not in splits] or free()))
+    label = holder("truth")
+    assert label
+    label = as_classes(table, label)
+    no_label = no_label_values(table, label, options.no_label)
+    truth = _class_numbers(table, label, no_label)
+
+    if options.split_column is None and not table.split:
+        assign("split", structure.find_split(table, free()))
+    has_split = bool(holder("split") or table.split) and not options.resplit
+    if options.time is None and not has_split:
+        assign("time", structure.find_time(table, free()))
+    if has_split and holder("time"):
+        raise AmbiguityError(
+            f"{table.name} has a split of its own, so it cannot also be split by time.",
+            [Answer.of("resplit", True, comment="pool the rows, and split them by time")],
+        )
+    for column in free_text_columns(table, [*free(), *kept], options.text):
+        assign("text", column)
+    if options.group is None:
+        assign("group", structure.find_group(table, free()))
+
+    usable = free()
+    uses |= {column: _by_itself(column, label) for column in usable}
+    uses |= {column: Use(feature_role(column)) for column in kept if column not in uses}
+    features = [column for column in usable if uses[column].role in FEATURES]
+    _ask_about_restatements(table, label, features, truth)
+    if options.group is None and not holder("group") and not has_split:
+        _ask_about_hidden_groups(table, usable, features, truth)
+    return Schema.of(table, uses, no_label)
+
+
+def _named(table: Table, options: DataOptions) -> dict[Column, Use]:
+    uses: dict[Column, Use] = {}
+    role_of_option = {option: role for role, option in OPTION_OF_ROLE.items() if role != "text"}
+    for option, name in options.settings():
+        role = role_of_option.get(option)
+        if role is None or (role in ("group", "time", "split") and is_off(str(name), table)):
+            continue
+        column = table.find(str(name), mention(option))
+        if uses.setdefault(column, USES[role]).role != role:
+            earlier = mention(OPTION_OF_ROLE[uses[column].role])
+            raise InputError(f"{earlier} and {mention(option)} both name '{column.name}'.")
+        if column.is_vector and role in ("group", "time", "split"):
+            raise InputError(
+                f"{table.name}: {mention(option)} needs one value a row, unlike '{column.name}'."
+            )
+    return uses
+
+
+def _class_numbers(table: Table, label: Column, no_label: tuple[str, ...]) -> Array:
+    names = [name for name in label.labels.names if name and name not in no_label]
+    truth = label.labels.indices({name: index for index, name in enumerate(names)})
+    rows = int((truth >= 0).sum())
+    if not 2 <= len(names) <= max(2, rows / 2) or label.fractional:
+        raise InputError(
+            f"{table.name}: column '{label.name}' does not look like classes, with "
+            f"{count(len(names), 'different value')} in {count(rows, 'row')}. "
+            f"Name the label column with `--truth COLUMN`."
+        )
+    return truth
+
+
+def feature_role(column: Column) -> Role:
+    if column.is_vector or not column.is_text:
+        return "number"
+    unread = _unread(column)
+    if len(unread) and without_currency(column.take(unread)).numeric:
+        return "amount"
+    # Among numbers, a word or two is a mistake, but `5more` beside 2, 3 and 4 is a category.
+    if column.numeric and len(unread) > 2:
+        is_codes = column.take(unread).distinct_count > leaks.FEW_VALUES
+        return "category" if is_codes or column.distinct_count <= leaks.FEW_VALUES else "number"
+    return "number" if column.numeric else "category"
+
+
+def _unread(column: Column) -> Array:
+    """The rows that hold something, but no number."""
+    return np.flatnonzero(np.isnan(column.numbers) & ~column.missing)
+
+
+def mostly_unique(column: Column) -> bool:
+    return column.distinct_count > max(leaks.FEW_VALUES, len(column) / 2)
+
+
+def _by_itself(column: Column, label: Column) -> Use:
+    role = feature_role(column)
+    if role == "amount":
+        return Use(role)
+    if leaks.identifies_rows(column) or structure.names_a_person(column):
+        return Use("id", "an id")
+    if leaks.is_serial_number(column):
+        return Use("id", "a serial number")
+    if leaks.is_named_copy(column, label):
+        return Use("unused", "a copy of the label")
+    if role == "category" and mostly_unique(column):
+        return Use("name", "too many different values for a category")
+    return Use(role)
+
+
+def _ask_about_restatements(
+    table: Table, label: Column, features: list[Column], truth: Array
+) -> None:
+    if names := [column.name for column in leaks.restating(features, truth)]:
+        it = "it" if len(names) == 1 else "they"
+        raise AmbiguityError(
+            f"{table.name}: {quoted(names)} {'gives' if len(names) == 1 else 'give'} a class of "
+            f"'{label.name}' away. Will {it} be known when a prediction is needed?",
+            [
+                Answer.of("drop", *names, comment="no, that is only known afterwards"),
+                Answer.of("keep", *names, comment="yes"),
+            ],
+        )
+
+
+def _ask_about_hidden_groups(
+    table: Table, columns: list[Column], features: list[Column], truth: Array
+) -> None:
+    found = [column for column in columns if leaks.looks_like_groups(column, features, truth)]
+    if found:
+        found.sort(key=lambda column: -column.distinct_count)
+        names = quoted((column.name for column in found), last="or")
+        raise AmbiguityError(
+            f"{table.name}: rows that share a value of {names} have one label, and are much alike. "
+            "Are they of one patient, device or the like?",
+            [
+                *(Answer.of("group", c.name, comment="yes, keep them together") for c in found),
+                Answer.of("group", OFF, comment="no, the rows are independent"),
+            ],
+        )

@@ -1,0 +1,226 @@
+"""The columns that say which rows belong together: a given split, groups and time."""
+
+import numpy as np
+import pandas as pd
+
+from longtail.errors import AmbiguityError, Answer, InputError
+from longtail.predictions import Array
+from longtail.readers import headers
+from longtail.readers.columns.evidence import is_recoding
+from longtail.readers.columns.names import plain_spelling
+from longtail.readers.formats.dates import day_or_month_first, seconds_in
+from longtail.readers.formats.table import Column, Table
+from longtail.readers.options import OFF
+from longtail.readers.rows.splits import part_named
+from longtail.text import quoted, sorted_classes
+
+SPLIT_HEADERS = {"split", "splits", "fold", "folds", "kfold", "partition"}
+BESIDE_SPLIT = {"is", "in", "for", "set", "flag", "cv", "k", "id", "data", "row", "split"}
+MOST_PARTS = 20
+
+PEOPLE = {"patient", "subject", "subj", "participant", "person", "individual", "respondent",
+          "customer", "cust", "client", "user", "member", "account", "speaker", "author", "writer",
+          "student", "employee", "donor", "환자", "고객"}  # fmt: skip
+NUMBERING = {"id", "no", "nr", "nbr", "num", "number", "code", "key", "name", "serial", "번호"}
+FEWEST_UNNAMED, FEWEST_OTHER_GROUPS = 10, 20
+"""With fewer values, a bare `subject` may be a school's, and a `type_id` is a category."""
+
+DATE_WORDS = {"date", "datetime", "timestamp", "dt", "ts", "날짜", "일자", "일시"}
+CLOCK_WORDS = {"time", "t", "step", "second", "seconds", "hour", "day", "week", "month", "quarter",
+               "year", "period", "unix", "epoch", "event", "transaction", "시간"}  # fmt: skip
+FEWEST_DATES, FEWEST_TICKS = 5, 10
+SORTED_SHARE, DATED_SHARE = 0.98, 0.9
+
+
+def plainly_splits(column: Column) -> bool:
+    """By its header, or by values that name both a training part and another."""
+    if column.is_vector or column.fractional or not 2 <= column.distinct_count <= MOST_PARTS:
+        return False
+    said = set(headers.words(column.name))
+    if _flagged_part(column):
+        return len(said) > 1 and "valid" not in said  # `test` may be a blood test
+    parts_by_value = _parts(column)
+    parts = set(parts_by_value.values())
+    has_the_header = bool(said & SPLIT_HEADERS) and said <= SPLIT_HEADERS | BESIDE_SPLIT
+    if "fold" in said and not any(map(str.isdigit, "".join(parts_by_value))):
+        has_the_header = False  # a protein has a fold too
+    return has_the_header or ("train" in parts and bool(parts & {"validation", "test"}))
+
+
+def find_split(table: Table, free: list[Column]) -> Column | None:
+    found = list(filter(plainly_splits, free))
+    columns = found or [column for column in free if _flagged_part(column)]
+    if len(found) == 1 or not columns:
+        return next(iter(found), None)
+    names = [column.name for column in columns]
+    raise AmbiguityError(
+        f"{table.name}: does {quoted(names, last='or')} say which rows are for testing?",
+        [
+            *(Answer.of("split_column", name, comment="keep that split") for name in names),
+            Answer.of("keep", *names, comment="no, learn from it"),
+        ],
+    )
+
+
+def parts_in(table: Table, column: Column) -> Array:
+    """Each row's part: train, validation or test or, where the values say none, a fold's name."""
+    parts = _parts(column)
+    unknown = [name for name, part in parts.items() if not part]
+    if len(unknown) == len(parts) and "" not in parts and len(parts) <= MOST_PARTS:
+        parts = {name: f"fold {name}" for name in parts}
+    elif unknown:
+        raise AmbiguityError(
+            f"{table.name}: '{column.name}' splits the rows, but holds "
+            f"{quoted(sorted_classes(unknown), 3)}. Give every row train, validation or test.",
+            [Answer.of("resplit", True, comment="pool the rows, and split them afresh")],
+        )
+    return np.array([parts[name] for name in column.labels.names])[column.labels.codes]
+
+
+def _parts(column: Column) -> dict[str, str | None]:
+    if flagged := _flagged_part(column):
+        others = "test" if flagged == "train" else "train"
+        return {
+            n: flagged if plain_spelling(n) in ("1", "yes") else others for n in column.labels.names
+        }
+    parts = {name: _part_in(name) for name in column.labels.names}
+    if any(headers.says(name, {"test"}) for name in parts):  # as Hugging Face means `eval`
+        parts |= {name: "validation" for name in parts if name.casefold() == "eval"}
+    return parts
+
+
+def _part_in(phrase: str) -> str | None:
+    """
+    >>> _part_in("Training"), _part_in("PublicTest"), _part_in("dev set"), _part_in("contest")
+    ('train', 'test', 'validation', None)
+    """
+    part = next(filter(None, map(part_named, (phrase, *headers.words(phrase)))), None)
+    return "train" if part == "unused" else part
+
+
+def _flagged_part(column: Column) -> str | None:
+    """The part that a flag such as `is_test` marks."""
+    said = set(headers.words(column.name)) - BESIDE_SPLIT
+    plain = {"train", "training", "test", "testing", "val", "valid", "validation", "holdout"}
+    if column.is_vector or len(said) != 1 or not said <= plain:
+        return None
+    is_flag = set(map(plain_spelling, column.labels.names)) in ({"0", "1"}, {"no", "yes"})
+    return _part_in(said.pop()) if is_flag else None
+
+
+def names_a_person(column: Column) -> bool:
+    said = set(headers.words(column.name))
+    if column.is_vector or column.fractional or not (said & PEOPLE and said <= PEOPLE | NUMBERING):
+        return False
+    return bool(said & NUMBERING) or column.distinct_count >= FEWEST_UNNAMED
+
+
+def find_group(table: Table, free: list[Column]) -> Column | None:
+    """An id that repeats. A person's goes before a thing's, and the coarser of two nested ones."""
+    people = [column for column in free if names_a_person(column) and _repeats(column)]
+    ids = people or [
+        column
+        for column in free
+        if headers.is_id(column.name)
+        and not (headers.is_index(column.name) or headers.says(column.name, {"index", "row"}))
+        and not (column.is_vector or column.fractional)
+        and column.distinct_count >= FEWEST_OTHER_GROUPS
+        and _repeats(column)
+    ]
+    # One that is unique but for a few rows gives way to any other.
+    ids = [column for column in ids if column.distinct_count < 0.95 * len(column)] or ids[:1]
+    for coarse in ids:
+        if all(fine is coarse or is_recoding(fine, coarse) for fine in ids):
+            return coarse
+    if not ids:
+        return None
+    raise AmbiguityError(
+        f"{table.name}: several ids repeat. Whose rows must not be both trained and tested on?",
+        [
+            *(Answer.of("group", c.name, comment=f"{c.distinct_count:,} groups") for c in ids),
+            Answer.of("group", OFF, comment="the rows are independent"),
+        ],
+    )
+
+
+def _repeats(column: Column) -> bool:
+    filled = column.keys[~column.missing]
+    return 1 < len(pd.unique(filled)) < len(filled)
+
+
+def groups_in(column: Column) -> Array:
+    """A number for each row. One with an empty cell is a group of its own."""
+    codes = pd.factorize(column.keys)[0]
+    return np.asarray(pd.factorize(np.where(column.missing, -1 - np.arange(len(codes)), codes))[0])
+
+
+def find_time(table: Table, free: list[Column]) -> Column | None:
+    """Dates or times by which the rows are sorted. Dates in no order are a question."""
+    unsorted = []
+    for column in free:
+        if column.is_vector or headers.says(column.name, {"birth", "born", "dob", "birthdate"}):
+            continue
+        is_date = _holds_dates(column)
+        said = set(headers.words(column.name))
+        if not (is_date or said & DATE_WORDS or (said and said <= CLOCK_WORDS)):
+            continue
+        if column.distinct_count < (FEWEST_DATES if is_date else FEWEST_TICKS):
+            continue
+        readings = [each for each in _readings(column) if np.isfinite(each).mean() >= DATED_SHARE]
+        if any(map(_is_sorted, readings)):
+            return column
+        if is_date and readings:
+            unsorted.append(column.name)
+    if not unsorted:
+        return None
+    raise AmbiguityError(
+        f"{table.name}: do the dates in {quoted(unsorted, last='or')} give the order in time?",
+        [
+            *(
+                Answer.of("time", n, comment="train on the past, test on the future")
+                for n in unsorted
+            ),
+            Answer.of("time", OFF, comment="they do not, so split at random"),
+        ],
+    )
+
+
+def _holds_dates(column: Column) -> bool:
+    if not column.numeric:
+        return column.is_text and bool(seconds_in(column.sample.values.to_pandas()))
+    if not headers.says(column.name, DATE_WORDS | {"time"}):
+        return False
+    least, most = np.nanmin(column.numbers), np.nanmax(column.numbers)
+    return bool(19000101 <= least <= most <= 21001231 or least >= 1e8)  # 20240131, or Unix time
+
+
+def _readings(column: Column) -> list[Array]:
+    """Numbers that put the rows in order. Words, such as 2024Q1, go by the alphabet."""
+    if column.numeric:
+        return [column.numbers]
+    if not column.is_text:
+        return []
+    words = pd.Series(column.keys).where(~column.missing)
+    if dates := seconds_in(words):
+        return dates
+    alphabetical = words.rank().to_numpy()
+    return [alphabetical] if _is_sorted(alphabetical) else []
+
+
+def _is_sorted(times: Array) -> bool:
+    steps = np.sign(np.diff(times[np.isfinite(times)]))
+    steps = steps[steps != 0]
+    return len(steps) > 0 and max(np.mean(steps > 0), np.mean(steps < 0)) >= SORTED_SHARE
+
+
+def times_in(table: Table, column: Column) -> Array:
+    """A number for each row that grows with time, or NaN."""
+    place = f"{table.name}, column '{column.name}'"
+    readings = _readings(column)
+    if not readings:
+        raise InputError(f"{place}: `--time` needs dates, such as 2024-01-31, or numbers.")
+    readings = list(filter(_is_sorted, readings)) or readings
+    orders = {np.argsort(each, kind="stable").tobytes() for each in readings}
+    if len(orders) > 1:
+        raise day_or_month_first(place)
+    return readings[0]

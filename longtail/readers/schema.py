@@ -1,0 +1,81 @@
+"""How to read a table, as plain data: the role of each column.
+
+A reader's `propose` gives a `Schema`, or raises an `AmbiguityError` that asks for one setting. Its
+`build` then only follows the schema.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from longtail.readers.formats.table import Column, Table
+from longtail.spelling import Settings, as_options
+
+Role = Literal[
+    "truth", "id", "group", "time", "split", "unused",
+    "score", "confidence", "prediction", "weight", "count", "model",  # of predictions
+    "number", "amount", "category", "text", "name",  # of a table to train on
+    "action", "price",  # of a table of prices
+]  # fmt: skip
+OPTION_OF_ROLE: dict[Role, str] = {
+    "truth": "truth",
+    "text": "text",
+    "group": "group",
+    "time": "time",
+    "split": "split_column",
+    "unused": "drop",
+}
+
+
+class Use(NamedTuple):
+    role: Role
+    reason: str = ""
+    """Why a column is left out, in words that follow its name."""
+
+
+@dataclass(frozen=True)
+class Schema:
+    """
+    Attributes:
+        uses: one for each of `headers`, which need not all differ.
+        no_label: the values of the truth that mark a row as having none.
+
+    >>> print(Schema(("x", "who", "y"), (Use("number"), Use("group"), Use("truth"))))
+    --truth y --group who
+    """
+
+    headers: tuple[str, ...]
+    uses: tuple[Use, ...]
+    no_label: tuple[str, ...] = ()
+
+    @classmethod
+    def of(
+        cls, table: Table, uses: Mapping[Column, Use], no_label: tuple[str, ...] = ()
+    ) -> "Schema":
+        headers = tuple(column.name for column in table.columns)
+        return cls(headers, tuple(uses[column] for column in table.columns), no_label)
+
+    @property
+    def roles(self) -> dict[str, Role]:
+        return {name: use.role for name, use in zip(self.headers, self.uses, strict=True)}
+
+    def places(self, *roles: Role) -> list[int]:
+        return [place for place, use in enumerate(self.uses) if use.role in roles]
+
+    def names(self, *roles: Role) -> tuple[str, ...]:
+        return tuple(self.headers[place] for place in self.places(*roles))
+
+    def columns(self, table: Table, *roles: Role) -> list[Column]:
+        return [table.columns[place] for place in self.places(*roles)]
+
+    def column(self, table: Table, role: Role) -> Column | None:
+        return next(iter(self.columns(table, role)), None)
+
+    def settings(self) -> Settings:
+        """The roles that an option can give."""
+        return tuple(
+            (option, name) for role, option in OPTION_OF_ROLE.items() for name in self.names(role)
+        )
+
+    def __str__(self) -> str:
+        return as_options(self.settings())
