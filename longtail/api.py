@@ -486,8 +486,8 @@ def compare_remedies(
         group, groups = groups, None
     arrays = {"groups": groups, "time": None if isinstance(time, str) else time}
     reading = DataOptions(
-        group=group if groups is None else "groups",
-        time=time if arrays["time"] is None else "time",
+        group=group if groups is None else "given groups",
+        time=time if arrays["time"] is None else "given time",
         split_column=split_column,
         resplit=resplit,
         drop=tuple(map(str, _several(drop))),

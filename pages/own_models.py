@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from longtail.experiments.links import SERVED, UPLOADS
+from longtail.experiments.links import SERVED, TABLE, UPLOADS
 from longtail.notes import Note
 from longtail.panels import ranking
 from longtail.ui.sections import (
@@ -15,17 +15,19 @@ from longtail.ui.sections import (
     parts,
     readings,
     shipping,
+    table_card,
     training_facts,
 )
 from longtail.ui.state import datasets, server, uploads, url
 
 served = server.current().settings.served
-if datasets.current() not in (SERVED, UPLOADS):
+if datasets.current() not in (SERVED, UPLOADS, TABLE):
     uploads.show()
-if served and datasets.current() not in (SERVED, UPLOADS):
+if served and datasets.current() not in (SERVED, UPLOADS, TABLE):
     datasets.switch(SERVED)
 showing_served = served is not None and datasets.current() == SERVED
-comparison = uploads.comparison()
+showing_table = datasets.current() == TABLE
+comparison = None if showing_table else uploads.comparison()
 positive = None
 warned: Sequence[Note] = ()
 
@@ -45,28 +47,32 @@ with st.container(gap="xsmall"):
             if not prices_every_class and st.button("Choose a threshold", on_click=url.put):
                 st.switch_page(lesson.page_for("threshold"), query_params=link)
         shipping.folds(panel, with_prices=True)
+    elif showing_table:
+        table_card.show()
     else:
         parts.title(ranking.which_ships.text)
         if uploads.still_needed():
             missing.ask_for_linked_files()
         else:
             parts.answer(
-                "Drop in each model's predictions, with the true classes. They stay in your "
-                "session and are never stored."
+                "Drop in each model's predictions with the true classes, or a table to train on. "
+                "They stay in your session and are never stored."
             )
 
 missing.uploader()
 with st.container():
     mine = uploads.library()
     waiting = datasets.left_behind().get(UPLOADS, {}).get("files") or []
-    if not mine.files and not showing_served:
+    if not (mine.files or showing_served or showing_table):
         examples.offer()
     for upload in list(mine.files.values()):
         if upload.name not in waiting:
             readings.upload_card(upload, positive, warned)
     if served and showing_served:
         readings.served_cards(served.files, positive, warned)
-    if showing_served and waiting:
+    if mine.trained and not showing_table:
+        st.button("Show your table to train on", on_click=datasets.switch, args=(TABLE,))
+    if (showing_served or showing_table) and waiting:
         st.button("Show your uploads", on_click=uploads.show)
     elif served and not showing_served:
         st.button("Show the shared models", on_click=datasets.switch, args=(SERVED,))

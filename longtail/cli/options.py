@@ -368,7 +368,7 @@ class ReadingOptions:
     def read(
         self,
         files: list[str],
-        shared: TrainingOptions,
+        shared: TrainingOptions = TrainingOptions(),
         positive: Sequence[str] = (),
         describing: Sequence[str] = (),
     ) -> "tuple[Comparison, list[ReadFile]]":

@@ -111,12 +111,16 @@ def unread_share(folder: Path, texts: Array | None) -> float:
 
 
 def inputs_of(dataset: Dataset) -> Inputs | None:
+    if dataset.is_upload:  # its embeddings would be kept on the server's disk
+        return None
     if dataset.has_texts:
         return "text"
     return "images" if dataset.has_pictures else None
 
 
 def nothing_to_embed(dataset: Dataset) -> str:
+    if dataset.is_upload:
+        return "An upload cannot borrow features."
     return f"Borrowed features are of images or free text, and {dataset.label} has neither."
 
 

@@ -14,8 +14,10 @@ OWN = "own"
 """Stands for the dataset that the server was started with. A link never holds a path."""
 SERVED, UPLOADS = "files", "uploads"
 """These stand for prediction files: the server's, and the visitor's."""
+TABLE = "table"
+"""Stands for a table that the visitor has uploaded to train on."""
 
-DATASET = choice("dataset", (*BUILT_IN, OWN, SERVED, UPLOADS))
+DATASET = choice("dataset", (*BUILT_IN, OWN, SERVED, UPLOADS, TABLE))
 RATIO = number("ratio", None, 1)
 LEARNER = choice("learner", LEARNERS)
 BORROWED = switch("borrowed", None)
@@ -25,7 +27,7 @@ PARAMETERS = (DATASET, RATIO, LEARNER, BORROWED, CHOSEN, SHUFFLE, FIXED_TOTAL)
 
 
 def dataset_id(dataset: Dataset) -> str:
-    return dataset.name if dataset.name in BUILT_IN else OWN
+    return TABLE if dataset.is_upload else dataset.name if dataset.name in BUILT_IN else OWN
 
 
 def named_remedies(query: Query) -> frozenset[str] | None:

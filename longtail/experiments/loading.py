@@ -8,7 +8,7 @@ from longtail.analysis.decisions.priors import shift_offsets
 from longtail.experiments.entry import Entry
 from longtail.experiments.remedies import REMEDIES, Remedy
 from longtail.experiments.spec import Experiment, RunSpec
-from longtail.experiments.store import Store
+from longtail.experiments.store import RunStore
 from longtail.notes import Note
 from longtail.predictions import Cases, Comparison, History, Predictions, Run, frequency_order
 
@@ -52,7 +52,7 @@ def finished(
     return {name: tuple(s for s in runs[name] if s.seed in (seeds or ())) for name in names}
 
 
-def load_run(store: Store, spec: RunSpec, name: str) -> Run | None:
+def load_run(store: RunStore, spec: RunSpec, name: str) -> Run | None:
     """`name` is a remedy's id, or any other label for the spec's own remedy."""
     entry = store.load(spec.key, with_weights=False)
     return run_from_entry(entry, REMEDIES.get(name, REMEDIES[spec.remedy])) if entry else None
@@ -81,7 +81,7 @@ def _left_out(experiment: Experiment) -> list[Note]:
     return [Note("remedy_left_out", why) for why in reasons if why]
 
 
-def load_comparison(store: Store, experiment: Experiment) -> Comparison | None:
+def load_comparison(store: RunStore, experiment: Experiment) -> Comparison | None:
     """As much of an experiment as is finished."""
     models = {}
     for name, specs in finished(experiment.runs, store.has).items():

@@ -54,7 +54,9 @@ class Trial:
         self.named_by_user = remedies is not None and "all" not in remedies
         self.labels = _column(labels, "y", features)
         self.classes, self.truth = _as_classes(self.labels)
-        columns = {name: _column(values, name, features) for name, values in beside.items()}
+        columns = {
+            f"given {name}": _column(values, name, features) for name, values in beside.items()
+        }
 
         is_splitter = hasattr(folds, "split") or (np.iterable(folds) and not isinstance(folds, str))
         options = replace(options, folds=None if is_splitter else folds)

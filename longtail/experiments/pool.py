@@ -9,7 +9,7 @@ from longtail.experiments.backlog import Backlog, Stage
 from longtail.experiments.jobs import Outcome
 from longtail.experiments.planning import next_job
 from longtail.experiments.spec import RunSpec
-from longtail.experiments.store import Store
+from longtail.experiments.store import RunStore
 from longtail.experiments.workers import Crew, Job, Ready, Worker, WorkerEndedError, WorkerLostError
 
 MAX_LOSSES = 3
@@ -19,7 +19,7 @@ MAX_LOSSES = 3
 class Pool:
     """Workers are hired as there is work for them. A run goes to one of them at a time."""
 
-    def __init__(self, store: Store, crew: Crew) -> None:
+    def __init__(self, store: RunStore, crew: Crew) -> None:
         self.store = store
         self.crew = crew
         self.workers: dict[str, Worker] = {}

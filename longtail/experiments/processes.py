@@ -27,6 +27,13 @@ ONE_THREAD = dict.fromkeys(
 )
 
 
+def lower_priority(pid: int | None = None) -> None:
+    """So that pages answer before training does. By default, of this process."""
+    low = psutil.BELOW_NORMAL_PRIORITY_CLASS if sys.platform == "win32" else 10
+    with suppress(psutil.Error):
+        psutil.Process(pid).nice(low)
+
+
 class LocalCrew:
     """A process for each GPU or, with none, for each core. `jobs` is the user's own number."""
 
@@ -90,9 +97,7 @@ class WorkerProcess:
         )
         self.pid = self._process.pid
         if crew.low_priority:
-            low = psutil.BELOW_NORMAL_PRIORITY_CLASS if sys.platform == "win32" else 10
-            with suppress(psutil.Error):
-                psutil.Process(self.pid).nice(low)
+            lower_priority(self.pid)
 
     def start(self) -> Ready:
         ready = Ready(**next(self._events())["ready"])

@@ -11,12 +11,8 @@ from longtail.experiments.images import images_to_show, may_show, texts_of
 from longtail.experiments.loading import assemble, finished, load_run
 from longtail.experiments.planning import Runs, one_at_every_stop, seed_by_seed
 from longtail.experiments.spec import Experiment, RunSpec
-from longtail.experiments.store import Store
-from longtail.memo import Memo
+from longtail.experiments.store import RunStore
 from longtail.predictions import Comparison, Run
-
-# Shared between visitors, since runs are the same for all of them.
-_runs, _comparisons = Memo(400), Memo(96)
 
 
 class NothingToShowError(Exception):
@@ -52,7 +48,7 @@ class TrainedSource(Source):
     experiment: Experiment
 
     def __init__(
-        self, experiment: Experiment, names: Sequence[str], store: Store, show_rows: bool = False
+        self, experiment: Experiment, names: Sequence[str], store: RunStore, show_rows: bool = False
     ) -> None:
         self.experiment, self.names, self.store = experiment, list(names), store
         self.show_rows = may_show(experiment.dataset, show_rows)
@@ -121,7 +117,8 @@ class TrainedSource(Source):
         def make() -> Comparison:
             models = {
                 name: tuple(
-                    _runs((spec.key, name), partial(self._load, name, spec)) for spec in specs
+                    self.store.runs((spec.key, name), partial(self._load, name, spec))
+                    for spec in specs
                 )
                 for name, specs in trained.items()
             }
@@ -136,7 +133,7 @@ class TrainedSource(Source):
         keys = tuple((name, *(spec.key for spec in specs)) for name, specs in trained.items())
         key = (keys, untrained, planned_seeds, self.show_rows, *self.experiment.settings().values())
         try:
-            return _comparisons(key, make) if trained else None
+            return self.store.comparisons(key, make) if trained else None
         except _VanishedError:
             return None
 

@@ -5,6 +5,7 @@ import os
 import secrets
 import shutil
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -21,14 +22,41 @@ from longtail.experiments.entry import (
     read_entry,
     write_entry,
 )
+from longtail.memo import Memo
 
 Stamp = tuple[tuple[int, int], ...]
 RENAME_PAUSES = (0.05, 0.1, 0.2, 0.4, 0.8, 1.6)
 """Seconds."""
 
 
-class Store:
-    """Finished runs by key.
+class RunStore(ABC):
+    """Finished runs by key."""
+
+    def __init__(self, warn: Callable[[str], object] = lambda _: None) -> None:
+        self._warn = warn
+        self._warned: set[str] = set()
+        self.runs, self.comparisons = Memo(400), Memo(96)
+        """What pages have made of its entries."""
+
+    @abstractmethod
+    def has(self, key: str) -> bool: ...
+
+    def had(self, key: str) -> bool:
+        """The same, though it may take an entry that was there before to be there still."""
+        return self.has(key)
+
+    @abstractmethod
+    def load(self, key: str, with_weights: bool = True) -> Entry | None: ...
+
+    def warn(self, message: str) -> None:
+        """Each message once, however many workers come across its cause."""
+        if message not in self._warned:
+            self._warned.add(message)
+            self._warn(message)
+
+
+class Store(RunStore):
+    """Runs on disk.
 
     When `root` is read-only or full, runs go to a spare folder, so that no finished run is lost.
     `warn` hears about that, and about each damaged entry, once.
@@ -37,11 +65,10 @@ class Store:
     def __init__(
         self, root: Path, warn: Callable[[str], object] = lambda _: None, spare: Path | None = None
     ) -> None:
+        super().__init__(warn)
         tag = hashlib.sha256(os.fsencode(root)).hexdigest()[:12]
         self.root = root
         self.spare = spare or platformdirs.user_cache_path("longtail") / f"spare-{tag}"
-        self._warn = warn
-        self._warned: set[str] = set()
         self._found: dict[str, bool] = {}
         self._verified: dict[Path, tuple[Stamp, bool]] = {}
 
@@ -61,7 +88,6 @@ class Store:
         return self._found[key]
 
     def had(self, key: str) -> bool:
-        """The same, taking an entry that was there when last checked to be there still."""
         return self._found.get(key) or self.has(key)
 
     def load(self, key: str, with_weights: bool = True) -> Entry | None:
@@ -146,12 +172,6 @@ class Store:
             _rename(draft, folder / key)
         finally:
             shutil.rmtree(draft, ignore_errors=True)
-
-    def warn(self, message: str) -> None:
-        """Each message once, however many workers come across its cause."""
-        if message not in self._warned:
-            self._warned.add(message)
-            self._warn(message)
 
 
 def _rename(folder: Path, target: Path) -> None:

@@ -73,7 +73,7 @@ def preview(table: Table, roles: Mapping[str, Role]) -> Preview:
 
     def matters_less(place: int) -> tuple[bool, bool]:
         role = roles.get(table.columns[place].name)
-        return role is None, role == "score"
+        return role is None, role in ("score", "number", "amount", "category")
 
     places = list(range(len(table.columns)))
     is_wide = len(places) > COLUMNS_IN_VIEW

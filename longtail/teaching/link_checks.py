@@ -51,7 +51,7 @@ def check_link(step: Step, start: Experiment, usual_dataset: str) -> list[str]:
             raise InputError(f"no page has the link's parameter {quoted([name])}. {hint}".strip())
     dataset = dataset_of(step, start, usual_dataset)
     nonsense = {**links.faults(query, dataset, start), **read_address(query).faults}
-    if last(query, "dataset") == links.UPLOADS:
+    if last(query, "dataset") in (links.UPLOADS, links.TABLE):
         nonsense["dataset"] = "Uploads are one visitor's. Serve the files, and write dataset=files."
     if nonsense:
         raise InputError(_sentences(nonsense)[0])

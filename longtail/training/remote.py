@@ -1,4 +1,4 @@
-"""What a Dask worker runs. `longtail.experiments.cluster` asks for these functions by name."""
+"""What a Dask worker runs, or the process for an upload. Both ask for these functions by name."""
 
 import pickle
 from typing import Any

@@ -13,8 +13,8 @@ from longtail.reports import live
 from longtail.teaching.steps import own_answer
 from longtail.ui.controls import sidebar
 from longtail.ui.markup import asset, markdown_safe
-from longtail.ui.sections import lesson, missing, parts, progress, ratio, settings
-from longtail.ui.state import server, sessions, tabs, url
+from longtail.ui.sections import lesson, missing, parts, progress, ratio, settings, table_card
+from longtail.ui.state import server, sessions, tabs, training, url
 from longtail.ui.state.source import FilesNeededError
 from longtail.views.catalogue import LESSON, PAGES
 from longtail.views.page import Page, View
@@ -42,6 +42,10 @@ def run(folder: Path) -> None:
         st.info(markdown_safe(str(error)))
     except FilesNeededError:
         missing.files()
+    except training.TableNeededError:
+        if not table_card.show():
+            missing.uploader()
+            missing.problems()
     except idx.NotDownloadedError as error:
         missing.download(error.message)
     except (BackboneNotHereError, NoExtraError) as error:

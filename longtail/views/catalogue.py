@@ -67,7 +67,7 @@ def _tail(view: View) -> Panel:
     if not isinstance(view.source, TrainedSource):
         raise NothingToShowError(
             "This page trains new models, so it needs a dataset. Choose one in the sidebar, or "
-            "start with your own: longtail app --dataset PATH"
+            "upload a table to train on under Your models."
         )
     comparison = view.comparison
     if whatif.BASELINE not in comparison.models:

@@ -9,7 +9,8 @@ import pandas as pd
 from longtail.analysis.evaluation.result import Measure
 from longtail.analysis.metrics.catalogue import METRICS
 from longtail.examples.worked import EXAMPLES
-from longtail.experiments.links import OWN, dataset_id
+from longtail.experiments.datasets import BUILT_IN
+from longtail.experiments.links import dataset_id
 from longtail.experiments.source import TrainedSource
 from longtail.panels import accuracy, boundary, ranking, remedies, tail
 from longtail.panels.panel import Control, Frame, Frames, Sheet
@@ -61,7 +62,7 @@ def measures(view: View) -> Control:
 def remedies_shown(view: View) -> str:
     """A lecture starts from head and tail. Whoever brings data wants to know what helps."""
     experiment = view.source.experiment if view.source else None
-    built_in = experiment is not None and dataset_id(experiment.dataset) != OWN
+    built_in = experiment is not None and dataset_id(experiment.dataset) in BUILT_IN
     return own.SHOW.value(view.query) or ("classes" if built_in else "effects")
 
 

@@ -12,6 +12,7 @@ from longtail.wording.prices import prices_text
 from longtail.wording.thresholds import threshold_text
 from longtail.wording.verdict import learner_text
 
+TRAIN_ON_IT = "Train on this table"
 READING_LABELS = {
     "truth": "Truth column",
     "score": "Score columns",
@@ -29,6 +30,14 @@ READING_LABELS = {
     "validation_labels": "Validation classes from",
     "encoding": "Encoding",
     "train_counts": "Training rows of each class",
+    "time": "Time column",
+    "text": "Text columns",
+    "drop": "Leave out",
+    "keep": "Learn from",
+    "folds": "Folds",
+    "resplit": "Split afresh",
+    "allow_resampled": "Allow resampled rows",
+    "dataset": TRAIN_ON_IT,
 }
 """The controls under Your models, by the option that each stands for."""
 ONLY_AT_LAUNCH = ("backbone", "show_rows")

@@ -107,18 +107,17 @@ def test_the_key_follows_a_files_content_and_not_its_name(tmp_path):
 def test_an_untidy_table(tmp_path):
     sizes = ["?" if i == 4 else i % 17 / 7 for i in range(60)]
     lines = [
-        f'P{i:03}  {size}  {"red" if i % 3 else "blue"}  "{"ab"[i % 5 == 0]}"'
+        f'S{i:03}  {size}  {"red" if i % 3 else "blue"}  "{"ab"[i % 5 == 0]}"'
         for i, size in enumerate(sizes)
     ]
-    (tmp_path / "t").write_text("\n".join([*lines, 'P999  0.55  red  "lone"']))
+    (tmp_path / "t").write_text("\n".join([*lines, 'S999  0.55  red  "lone"']))
     dataset = load_dataset(str(tmp_path / "t"))
     split = dataset.draw(dataset.counts(dataset.default_ratio), 0)
     assert dataset.classes == ("a", "b", "lone") and dataset.full_counts[2] == 1
     assert 2 not in split.test.truth and np.isfinite(split.train.features).all()
     assert {"too_small_to_score", "duplicate_rows"} <= {note.code for note in dataset.notes}
-    for name, reason in (("smote", "do not blend"), ("augment", "has none")):
-        with pytest.raises(InputError, match=reason):
-            tiny(tmp_path / "t", remedies=[name])
+    with pytest.raises(InputError, match="has none"):
+        tiny(tmp_path / "t", remedies=["augment"])
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,9 @@
 import numpy as np
 import pandas as pd
 import pytest
-from imblearn.over_sampling import SMOTE
+from imblearn.ensemble import BalancedRandomForestClassifier
+from imblearn.over_sampling import SMOTE, RandomOverSampler
+from imblearn.pipeline import Pipeline as SamplingPipeline
 from imblearn.pipeline import make_pipeline as make_sampling_pipeline
 from own_data import write_posts
 from pytest import approx
@@ -12,18 +14,24 @@ from sklearn.datasets import make_classification
 from sklearn.ensemble import HistGradientBoostingClassifier, StackingClassifier, VotingClassifier
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.feature_selection import SelectKBest
-from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.frozen import FrozenEstimator
+from sklearn.linear_model import LinearRegression, LogisticRegression, SGDClassifier
 from sklearn.metrics import confusion_matrix, log_loss, roc_auc_score
 from sklearn.model_selection import (
     FixedThresholdClassifier,
     GridSearchCV,
+    KFold,
     PredefinedSplit,
+    RandomizedSearchCV,
+    RepeatedStratifiedKFold,
+    StratifiedKFold,
+    TimeSeriesSplit,
     cross_val_predict,
 )
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
-from sklearn.pipeline import make_pipeline
+from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
@@ -31,9 +39,31 @@ from sklearn.tree import DecisionTreeClassifier
 from benchmarks.false_leads import SETTINGS, clear_leads, equal_models
 from longtail import InputError, compare_remedies
 from longtail.experiments.splitting import deal_folds
+from longtail.experiments.streams import random_state
 
 X, Y = make_classification(400, 6, weights=[0.85], random_state=0)
 EVERY = ["plain", "reweight", "resample", "post-hoc", "undersample", "smote"]
+
+
+class Fussy(GaussianNB):
+    """It fails with an error of its own, and its `predict` is shaped as CatBoost's is."""
+
+    def fit(self, X, y, sample_weight=None):
+        if len(y) > 250:
+            raise RuntimeError("too many rows")
+        return super().fit(X, y, sample_weight)
+
+    def predict(self, X):
+        return super().predict(X)[:, None]
+
+
+class Unbalanced(GaussianNB):
+    """With LightGBM's and CatBoost's settings."""
+
+    priors, var_smoothing = None, 1e-9
+
+    def __init__(self, is_unbalance=False, auto_class_weights=None):
+        self.is_unbalance, self.auto_class_weights = is_unbalance, auto_class_weights
 
 
 def left_out(report):
@@ -72,7 +102,19 @@ def test_a_random_estimator_is_paired_and_jobs_change_nothing():
         (KNeighborsClassifier(150), ["reweight", "undersample"], "n_neighbors"),
         (VotingClassifier([("a", LogisticRegression())]), ["post-hoc"], "no predict_proba"),
         (GridSearchCV(GaussianNB(), {}, cv=2), [], ""),
-        (StackingClassifier([("a", GaussianNB())], cv=2), [], ""),
+        (HistGradientBoostingClassifier(max_iter=3), [], ""),
+        (
+            HistGradientBoostingClassifier(max_iter=3, early_stopping=True),
+            ["resample", "smote"],
+            "early stopping",
+        ),
+        (
+            GridSearchCV(SGDClassifier("log_loss"), {"early_stopping": [False, True]}, cv=2),
+            ["resample", "smote"],
+            "early stopping",
+        ),
+        (Fussy(), ["resample", "smote"], "too many rows"),
+        (StackingClassifier([("a", GaussianNB())], cv=2), ["resample", "smote"], "inner folds"),
         (
             VotingClassifier(
                 [("a", LogisticRegression()), ("b", KNeighborsClassifier())], voting="soft"
@@ -86,7 +128,7 @@ def test_it_says_which_remedies_the_estimator_cannot_take(estimator, lacks, caus
     report = compare_remedies(estimator, X, Y, folds=2)
     assert [name for name in EVERY if name not in report.table.index] == lacks
     assert cause in left_out(report) and all(name in left_out(report) for name in lacks)
-    assert "Change from plain" in str(report)
+    assert "Change from plain" in str(report) and "of its own" not in str(report)
 
 
 def test_a_wrapper_that_numbers_classes_anew_gets_the_right_weights():
@@ -100,20 +142,69 @@ def test_a_wrapper_that_numbers_classes_anew_gets_the_right_weights():
     assert ours.table.loc["reweight", "log_loss"] == approx(expected)
 
 
-def test_a_threshold_of_its_own_and_a_shuffled_index_get_warnings():
-    def notes(estimator, features=X, labels=Y):
-        return " ".join(compare_remedies(estimator, features, labels, "plain").notes)
+def test_a_threshold_of_its_own_gets_a_warning():
+    report = compare_remedies(FixedThresholdClassifier(GaussianNB(), threshold=0.05), X, Y, "plain")
+    assert "threshold of its own" in report.notes[0]
 
-    assert "threshold of its own" in notes(FixedThresholdClassifier(GaussianNB(), threshold=0.05))
-    shuffled = notes(GaussianNB(), pd.DataFrame(X).sample(frac=1, random_state=0), pd.Series(Y))
-    assert "same index in different orders" in shuffled and "of its own" not in shuffled
+
+TREE = DecisionTreeClassifier(random_state=0)
+SEARCHES = {
+    "bare": GridSearchCV(TREE, {"max_depth": [2, None]}, scoring="roc_auc", cv=3),
+    "of a pipeline": GridSearchCV(
+        Pipeline([("scale", make_pipeline(StandardScaler())), ("tree", TREE)]),
+        [{"tree": [TREE], "tree__max_depth": [2, None]}],
+        scoring="roc_auc",
+        cv=3,
+    ),
+    "in a pipeline": make_pipeline(
+        StandardScaler(),
+        RandomizedSearchCV(TREE, {"max_depth": [2, None]}, n_iter=2, scoring="roc_auc", cv=3),
+    ),
+}
+
+
+@pytest.mark.parametrize("search", SEARCHES.values(), ids=SEARCHES)
+def test_the_sampler_is_inside_a_search(search):
+    features, labels = make_classification(600, 5, weights=[0.85], flip_y=0.2, random_state=0)
+    folds = StratifiedKFold(3, shuffle=True, random_state=0)
+    sampler = RandomOverSampler(random_state=random_state(0, "oversample"))
+    inside = GridSearchCV(
+        SamplingPipeline([("sampler", sampler), ("tree", TREE)]),
+        {"tree__max_depth": [2, None]},
+        scoring="roc_auc",
+        cv=3,
+    )
+    chance = cross_val_predict(inside, features, labels, cv=folds, method="predict_proba")[:, 1]
+    table = compare_remedies(search, features, labels, folds=folds).table
+    assert table.index.tolist() == EVERY
+    assert table.loc["resample", "roc_auc"] == approx(roc_auc_score(labels, chance), abs=1e-3)
+
+
+def test_a_splitter_may_test_a_row_twice_or_chain_forward():
+    def result(folds):
+        return compare_remedies(GaussianNB(), X, Y, "plain", folds, min_recall=0.8)._result
+
+    twice = result(RepeatedStratifiedKFold(n_splits=2, n_repeats=2, random_state=0))
+    assert np.bincount(twice.comparison.cases.groups).tolist() == [2] * 400
+    (run,) = result(TimeSeriesSplit(3)).comparison.runs
+    assert run.validation.truth.tolist() == Y[100:200].tolist()
+    assert run.test.truth.tolist() == Y[200:].tolist()
+
+
+def test_smote_keeps_a_frames_categories():
+    colour = pd.Categorical(np.where(X[:, 1] > 0, "red", "blue"))
+    frame = pd.DataFrame({"colour": colour, "size": X[:, 0]})
+    report = compare_remedies(HistGradientBoostingClassifier(max_iter=3), frame, Y, "smote", 2)
+    assert report.table.index.tolist() == ["plain", "smote"]
 
 
 def test_frames_texts_and_gaps(tmp_path):
     frame = pd.DataFrame({"size": X[:, 0], "colour": np.where(Y, "red", "blue")}, index=Y[::-1])
     encode = make_column_transformer((OneHotEncoder(), ["colour"]), remainder="passthrough")
     labels = pd.Series(Y, dtype="Int64").astype("category")
-    report = compare_remedies(make_pipeline(encode, LogisticRegression()), frame, labels)
+    report = compare_remedies(
+        make_pipeline(encode, LogisticRegression()), frame, labels, keep="colour"
+    )
     assert report.table["recall"].tolist() == [1] * 6
 
     posts = pd.read_csv(write_posts(tmp_path / "posts.csv"))
@@ -143,10 +234,21 @@ def test_nothing_leaks_through_selection_copies_or_groups():
         LogisticRegression(class_weight="balanced"),
         GridSearchCV(LogisticRegression(), {"class_weight": [None, "balanced"]}, cv=2),
         make_sampling_pipeline(StandardScaler(), SMOTE(), LogisticRegression()),
+        BalancedRandomForestClassifier(3),
+        Unbalanced(is_unbalance=True),
+        Unbalanced(auto_class_weights="Balanced"),
     ],
 )
-def test_an_estimator_that_rebalances_already_gets_a_warning(estimator):
-    assert "plain is not plain" in compare_remedies(estimator, X, Y, folds=2).notes[0]
+def test_an_estimator_that_rebalances_already_is_never_corrected_twice(estimator):
+    report = compare_remedies(estimator, X, Y, folds=2)
+    assert report.table.index.tolist() == ["plain"] and "rebalances by itself" in report.notes[0]
+    with pytest.raises(InputError, match="would correct twice"):
+        compare_remedies(estimator, X, Y, assume="uniform")
+
+
+def test_weights_that_change_nothing_are_no_rebalancing():
+    for estimator in (Unbalanced(), LogisticRegression(class_weight={0: 1, 1: 1})):
+        assert len(compare_remedies(estimator, X, Y, "reweight", 2).table) == 2
 
 
 @pytest.mark.parametrize(
@@ -154,6 +256,10 @@ def test_an_estimator_that_rebalances_already_gets_a_warning(estimator):
     [
         ({"estimator": LinearRegression()}, "takes a scikit-learn classifier"),
         ({"estimator": LogisticRegression}, "not its class"),
+        ({"estimator": make_pipeline(FrozenEstimator(GaussianNB().fit(X, Y)))}, "is frozen"),
+        ({"X": pd.DataFrame(X)[::-1], "y": pd.Series(Y)}, "same index in different orders"),
+        ({"folds": KFold(), "groups": np.arange(400) % 9}, "rows of one 'given groups'"),
+        ({"folds": KFold(), "time": np.arange(400)}, "later in 'given time'"),
         ({"y": Y[1:]}, "X has 400 rows"),
         ({"y": X[:, 0]}, "does not look like classes"),
         ({"y": np.where(np.arange(400) == 2, np.nan, Y)}, "no value in row 3"),

@@ -71,21 +71,49 @@ def test_strays_are_passed_over_and_an_unreadable_image_is_named(tmp_path):
 @pytest.mark.parametrize(
     "splits", [("train", "Test"), ("seg_train/seg_train", "seg_test"), ("zip/training", "zip/val")]
 )
-def test_train_and_test_folders_are_pooled_and_names_are_as_typed(tmp_path, splits):
+def test_train_and_test_folders_are_kept_and_names_are_as_typed(tmp_path, splits):
     counts = ((unicodedata.normalize("NFD", "고양이"), 6), ("red", 6))
     write_photos(tmp_path / "data" / splits[0], counts)
     write_photos(tmp_path / "data" / splits[1], counts, size=(20, 50))
     write_photos((tmp_path / "data" / splits[1]).parent, [("unlabeled", 3)])
-    dataset = own(tmp_path / "data", folds=2).dataset
-    assert dataset.classes == ("red", "고양이") and dataset.full_counts == (12, 12)
-    assert "pooled" in dataset.notes[0].text
+    dataset = own(tmp_path / "data").dataset
+    assert dataset.classes == ("red", "고양이") and dataset.full_counts == (6, 6)
+    assert {photo.side for photo in dataset.tested_rows().photos} == {50}
+    assert own(tmp_path / "data", folds=2, resplit=True).dataset.full_counts == (12, 12)
+
+
+def test_a_folder_below_the_class_is_a_group_across_classes(tmp_path):
+    counts = [(f"{name}/patient {number}", 2) for name in ("red", "blue") for number in range(16)]
+    folder = write_photos(tmp_path / "scans", counts, (8, 8))
+
+    def patients(**options):
+        dataset = own(folder, **options).dataset
+        split = dataset.draw(dataset.full_counts, 0)
+        return [
+            {photo.path.parent.name for photo in rows.photos} for rows in (split.train, split.test)
+        ]
+
+    assert set.isdisjoint(*patients()) and not set.isdisjoint(*patients(group="none"))
+    before = own(folder).dataset.content
+    (folder / "red/patient 0/0.png").rename(folder / "red/patient 1/moved.png")
+    assert own(folder).dataset.content != before
+
+
+def test_a_failure_to_read_is_not_remembered(tmp_path, monkeypatch):
+    folder = write_photos(tmp_path / "pets")
+    with monkeypatch.context() as patch:
+        patch.setattr("longtail.readers.photos.MOST_PIXELS", 1000)
+        with pytest.raises(InputError, match=r"36 images that cannot be read.* million pixels"):
+            own(folder)
+    (folder / "README").touch()  # no image changes
+    assert sum(own(folder, folds=2).dataset.full_counts) == 36
 
 
 def test_a_train_can_be_a_class(tmp_path):
     write_photos(
         tmp_path / "vehicles", [("red", 5), ("train/steam", 3), ("train/diesel", 3)], (9, 9)
     )
-    assert own(tmp_path / "vehicles").dataset.classes == ("red", "train")
+    assert own(tmp_path / "vehicles", group="none").dataset.classes == ("red", "train")
 
 
 def test_a_photo_is_decoded_once_and_again_when_it_changes(tmp_path, monkeypatch):

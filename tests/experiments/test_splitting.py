@@ -99,11 +99,11 @@ def test_folds_and_groups_that_cannot_be(tmp_path, options, message):
     }
     path = table(tmp_path / "t.csv", np.sin(rows), rows % 2, **columns)
     with pytest.raises(InputError, match=message):
-        own(path, **options)
+        own(path, drop=None if options.get("group") == "arm" else ["arm"], **options)
 
 
-def test_a_repeated_id_is_a_warning_until_it_is_the_group(tmp_path):
+def test_a_repeated_id_is_the_group_and_has_the_key_that_naming_it_gives(tmp_path):
     rows = np.arange(60)
     path = table(tmp_path / "t.csv", np.sin(rows), rows % 2, patient_id=rows // 3)
-    assert "possible_groups" in codes(own(path).dataset)
-    assert "possible_groups" not in codes(own(path, group="patient_id").dataset)
+    found, named, off = (own(path, group=g).dataset.content for g in (None, "patient_id", "none"))
+    assert found == named == f"{off}/group='patient_id'" and off.endswith("/label")

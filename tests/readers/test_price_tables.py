@@ -1,6 +1,7 @@
 """Tables of prices, and the columns beside a file's scores, as people save them."""
 
 import gzip
+import io
 
 import pandas as pd
 import pytest
@@ -8,6 +9,7 @@ from priced import TABLE, payments, saved
 from pytest import approx
 
 import longtail
+from longtail.prices import PriceTable
 from longtail.readers.formats.containers import RawFile
 from longtail.readers.price_tables import price_table_of, read_price_table
 
@@ -50,6 +52,9 @@ def test_a_table_reads_the_same_however_it_is_saved(tmp_path, form, names, revie
         (",a,b\na,0,lots\nb,5,0\n", "row 2, column 'b': 'lots' is no price"),
         (",a,b\na,0,1\na,5,0\n", "more than one row for 'a'"),
         (",a,a\na,0,1\nb,5,0\n", "more than one column for 'a'"),
+        ("true,a,b\na,1,0\nb,0,6\n", "look like gains"),
+        ("true,pred,cost\na,b,1\na,b,2\nb,a,1\n", "more than one price of 'b' for a true 'a'"),
+        ("true,pred,cost\na,b,1\nb,a,1\nc,a,1\n", "price of 'c' for a true 'a' is empty"),
         ("0,1\n5,0\n", "does not name its rows and columns"),
         ("class,price\na,1\nb,5\n", "at least two actions"),
         ("y,p,q\n" + "a,0.5,0.5\n" * 3000, "a row for each class, and not for each case"),
@@ -98,3 +103,41 @@ def test_the_true_classes_may_be_in_a_later_column():
     table = read_price_table(RawFile("p.csv", b"review,fraud,ok,true\n5,20,0,ok\n5,0,400,fraud\n"))
     assert (table.classes, table.actions) == (("ok", "fraud"), ("review", "fraud", "ok"))
     assert table.cells == ((5, 20, 0), (5, 0, 400))
+
+
+LOANS = PriceTable(("paid", "late"), ("paid", "late"), ((0, 1), (6, 0)))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "predicted,paid,late\npaid,0,6\nlate,1,0\n",
+        "Prediction \\ Actual,paid,late\npaid,0,6\nlate,1,0\n",
+        "actual / predicted,paid,late\npaid,0,1\nlate,6,0\n",
+        ",actual_paid,actual_late\npaid,0,6\nlate,1,0\n",
+        ",paid (true),late (true)\nPredicted paid,0,6\nPredicted late,1,0\n",
+        "class,pred_paid,pred_late\npaid,0,1\nlate,6,0\n",
+        "truth,estimate,cost\npaid,late,1\nlate,paid,6\n",
+        "cost,predicted,actual\n$0,paid,paid\n$1,late,paid\n$6,paid,late\n$0,late,late\n",
+    ],
+)
+def test_the_headers_say_which_way_round_a_table_is(text):
+    assert read_price_table(RawFile("p.csv", text.encode())) == LOANS
+    frame = pd.read_csv(io.StringIO(text)).rename(columns={"Unnamed: 0": ""})
+    assert price_table_of(frame, ("late", "paid")) == LOANS
+
+
+def test_a_long_table_of_numbered_classes_and_a_review():
+    text = b"actual,predicted,cost\n0,1,1\n1,0,6\n0,review,0.5\n1,review,0.5\n"
+    table = read_price_table(RawFile("p.csv", text))
+    assert (table.actions, table.cells) == (("0", "1", "review"), ((0, 1, 0.5), (6, 0, 0.5)))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [b"a,b,cost\nlate,paid,1\npaid,late,6\n", b"true,true_paid,true_late\npaid,0,6\nlate,1,0\n"],
+)
+def test_it_asks_which_way_round_where_the_headers_do_not_say(text):
+    with pytest.raises(longtail.InputError, match="cost_rows='true'\n  cost_rows='predicted'"):
+        read_price_table(RawFile("p.csv", text))
+    assert read_price_table(RawFile("p.csv", text), rows="predicted") == LOANS

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 import torch
 from own_data import own, tiny_image_model, tiny_text_model, write_photos, write_posts
+from PIL import Image
 from pytest import approx
 from support import run_cli, tiny, train_here
 
@@ -40,12 +41,12 @@ def test_seeds_ratios_folds_and_learners_share_the_embeddings(tmp_path, store, m
     assert evaluate(load_comparison(store, first)).value("plain", "balanced_accuracy") == 1
     later = own(folder, ["reweight"], 4, (1, 2), backbone=backbone, learner="mlp", folds=2)
     assert train_here(later.specs, store) == []
-    assert [image.size for image in embedded] == [(56, 56)] * 36
+    assert [image.size for image in embedded] == [(56, 56)] * (2 + 36)  # one twice, as a check
 
     (shard,) = derived_files(store)
     shard.write_bytes(shard.read_bytes()[:-4] + b"rust")
     assert train_here(own(folder, seed=(9,), backbone=backbone).specs, store) == []
-    assert len(embedded) == 72
+    assert len(embedded) == 2 * (2 + 36)
 
 
 def test_a_texts_features_do_not_depend_on_its_batch(models):
@@ -113,6 +114,7 @@ def test_a_link_can_neither_name_a_model_nor_download_one(models, monkeypatch):
         raise FileNotFoundError
 
     monkeypatch.setattr("huggingface_hub.snapshot_download", snapshot_download)
+    monkeypatch.setattr("huggingface_hub.get_cached_repo_tree", lambda _: [])
     backbones._suggested.cache_clear()
     named = {"backbone": [str(models["images"])], "borrowed": [str(models["images"])]}
     assert links.experiment_from(named, tiny()).backbone is None
@@ -145,3 +147,41 @@ def test_a_real_model_knows_words_that_the_training_rows_lack(tmp_path):
     report = json.loads(done.stdout)
     assert report["settings"]["backbone"] == backbones.SUGGESTED["text"]
     assert report["models"][0]["metrics"]["balanced_accuracy"] > 0.9
+
+
+def test_a_model_that_cannot_tokenise_the_text_is_refused(tmp_path, models):
+    rows = [f"이 영화는 정말 재미{'있없'[i % 4 == 0]}다 {i},{i % 4 == 0}" for i in range(80)]
+    (tmp_path / "t.csv").write_text("\n".join(["review,label", *rows]), "utf-8")
+    with pytest.raises(InputError, match=r"cannot read 100% .*paraphrase-multilingual-MiniLM"):
+        own(tmp_path / "t.csv", backbone=str(models["text"]))
+
+
+def test_what_from_pretrained_left_is_no_whole_download(tmp_path, monkeypatch, models):
+    repository = tmp_path / "hub" / "models--owner--model"
+    shutil.copytree(models["text"], repository / "snapshots" / ("0" * 40))
+    (repository / "refs").mkdir()
+    (repository / "refs" / "main").write_text("0" * 40)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "hub"))
+    with pytest.raises(backbones.BackboneNotHereError):
+        backbones.find_backbone("owner/model")
+
+
+@pytest.mark.parametrize("family", ["ViTMAE", "Swin"])
+def test_a_masked_or_windowed_model_sees_a_small_image_whole(tmp_path, models, family):
+    import transformers
+
+    sizes = {
+        "ViTMAE": {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2},
+        "Swin": {"embed_dim": 8, "depths": [1] * 3, "num_heads": [1] * 3, "window_size": 8},
+    }
+    config = getattr(transformers, f"{family}Config")(image_size=128, **sizes[family])
+    getattr(transformers, f"{family}Model")(config).save_pretrained(tmp_path)
+    settings = (models["images"] / "preprocessor_config.json").read_text().replace("64", "128")
+    (tmp_path / "preprocessor_config.json").write_text(settings)
+    model = FrozenModel(backbones.find_backbone(str(tmp_path)), "images", torch.device("cpu"))
+    side = model.side_for(16)
+    image = Image.effect_noise((side, side), 50).convert("RGB")
+    first, second = model.of_images([image, image])
+    assert first == approx(second, abs=1e-5) and first == approx(
+        model.of_images([image])[0], abs=1e-5
+    )

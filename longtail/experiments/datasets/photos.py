@@ -94,11 +94,10 @@ def _structure(listing: Listing, paths: list[Path], options: DataOptions) -> Str
     groups = parts = None
     if listing.parts and not options.resplit:
         parts = np.array([listing.parts[path] for path in paths])
-    if options.group != OFF and not listing.groups.keys().isdisjoint(paths):
-        # An image with no folder below its class is a group of its own.
-        groups = pd.factorize(np.array([listing.groups.get(path, path) for path in paths], object))[
-            0
-        ]
+    # An image with no folder below its class is a group of its own.
+    folders = [listing.groups.get(path, path) for path in paths]
+    if options.group != OFF and len(set(folders)) < len(folders):
+        groups = pd.factorize(np.array(folders, object))[0]
     return Structure(groups, None, parts, {"group": "subfolder", "split": "the folders"})
 
 

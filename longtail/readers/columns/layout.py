@@ -62,8 +62,8 @@ def _check_count(table: Table, models: int) -> None:
     if models > MAX_MODELS:
         raise InputError(
             f"{table.name} reads as {models:,} models, one a column, and the limit is "
-            f"{MAX_MODELS}. Name the score columns with `--score COLUMN`. A table of features is "
-            f"for training on, as a `--dataset`."
+            f"{MAX_MODELS}. Name the score columns with `--score COLUMN`. For a table of "
+            "features, use `--dataset`."
         )
 
 
@@ -175,5 +175,5 @@ def _no_models(given: Candidates) -> InputError:
         )
     return InputError(
         f"{file} has true classes in '{truth}' but no scores or predicted classes. Name the score "
-        f"columns with `--score COLUMN`. A table of features is for training on, as a `--dataset`."
+        f"columns with `--score COLUMN`. For a table of features, use `--dataset`."
     )

@@ -113,5 +113,5 @@ def _cannot_tell(given: Candidates, columns: list[Column]) -> InputError:
     return InputError(
         f"{given.table.name}: cannot tell scores from features among "
         f"{quoted(c.name for c in columns)}. Name each model's column with `--score COLUMN`. "
-        f"A table of features is for training on, as a `--dataset`."
+        f"For a table of features, use `--dataset`."
     )

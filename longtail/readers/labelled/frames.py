@@ -20,7 +20,6 @@ HIDDEN: tuple[Role, ...] = ("id", "group", "split", "unused")
 """An estimator may make features of a name or a date. These it must not see."""
 WIDEST_ARRAY = 200
 """A wider array holds pixels or embeddings, and is taken as one column."""
-LABEL = "the y given"
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,10 +53,12 @@ def inspect(
         extra += [
             _column(str(e.name or "index"), e.to_series()) for e in telling if e.name not in taken
         ]
-    label = Column(LABEL, pa.array(classes).take(truth))
+    label = Column(
+        "given y" if "y" in [column.name for column in own] else "y", pa.array(classes).take(truth)
+    )
     table = Table("X", [*own, *extra, label])
 
-    schema = propose(table, replace(options, truth=LABEL, no_label=(OFF,), text=(OFF,)))
+    schema = propose(table, replace(options, truth=label.name, no_label=(OFF,), text=(OFF,)))
     numeric = [c.parse_numbers() for c in schema.columns(table, "number") if c in own]
     if numeric:
         build.refuse_resampled("X", classes, np.column_stack(numeric), truth, options)

@@ -79,7 +79,8 @@ def restating(columns: list[Column], truth: Array) -> list[Column]:
         largest = marking[: 1 if rows[label] > rows.sum() / 2 else 8]
         covered = np.any([is_set for _, is_set in largest], axis=0)[truth == label]
         if rows[label] >= FEWEST_ROWS and covered.mean() >= 0.9:
-            found.update(column for column, _ in marking)
+            by_chance = rows[label] / rows.sum()
+            found.update(column for column, is_set in marking if by_chance ** is_set.sum() < 0.05)
     return [column for column in columns if column in found]
 
 
@@ -147,13 +148,13 @@ def class_of_blends(numbers: Array, truth: Array) -> int | None:
         int(label): _share_of_blends(*_standardised(values[truth == label]))
         for label in np.flatnonzero(np.bincount(truth[truth >= 0]) >= 3 * FEWEST_ROWS)
     }
-    if shares and max(shares.values()) >= 0.2 and min(shares.values()) <= 0.02:
+    if shares and max(shares.values()) >= max(0.2, 5.5 * min(shares.values())):
         return max(shares, key=shares.__getitem__)
     return None
 
 
 def _standardised(values: Array) -> tuple[Array, Array]:
-    """The columns that vary by themselves, and how far a saved blend may be off its line in each."""
+    """The columns that vary by themselves, and how far off its line rounding may put a blend."""
     values = values[:, np.ptp(values, axis=0) > 0]
     spread = values.std(axis=0)
     last_digit = np.array([np.diff(np.unique(column)).min() for column in values.T])

@@ -1,5 +1,7 @@
 """Choosing what learns, and from whose features."""
 
+from typing import Any
+
 import streamlit as st
 
 from longtail.experiments import links
@@ -30,14 +32,19 @@ def name_if_unusual(experiment: Experiment) -> None:
         st.markdown(f"Learner: **{experiment.learner.label}**{borrowing}")
 
 
-def choose(experiment: Experiment) -> None:
+def menu(experiment: Experiment, **look: Any) -> None:
     dataset, borrows = experiment.dataset, experiment.backbone is not None
     suited = {
         name: learner.label
         for name, learner in LEARNERS.items()
         if not learner.unsuitable(dataset, borrows)
     }
-    widgets.menu("learner", "Learner", suited, experiment.learner.id, _switch)
+    widgets.menu("learner", "Learner", suited, experiment.learner.id, _switch, **look)
+
+
+def choose(experiment: Experiment) -> None:
+    dataset, borrows = experiment.dataset, experiment.backbone is not None
+    menu(experiment)
     with st.container():
         if inputs := inputs_of(dataset):
             offered = experiment.offered

@@ -4,14 +4,14 @@ import streamlit as st
 
 from longtail.experiments import links
 from longtail.experiments.datasets import BUILT_IN
-from longtail.experiments.links import SERVED, UPLOADS
+from longtail.experiments.links import SERVED, TABLE, UPLOADS
 from longtail.experiments.source import FileSource, NothingToShowError, Source, TrainedSource
 from longtail.experiments.spec import Experiment
 from longtail.panels.question import Scope
 from longtail.text import count, quoted, short_names, shorten
 from longtail.ui.controls import learners, remedies, widgets
 from longtail.ui.markup import markdown_safe
-from longtail.ui.state import datasets, server, uploads, url
+from longtail.ui.state import datasets, server, training, uploads, url
 from longtail.ui.state.source import FilesNeededError
 from longtail.views import ratios
 from longtail.views.page import Page, View
@@ -22,7 +22,7 @@ def choose_source(page: Page, scope: Scope) -> Source:
     """Draw the sidebar. A link to data that is not here never falls back to other data."""
     name = datasets.current()
     # So that the link says what it shows on any server.
-    learner = {} if name in (SERVED, UPLOADS) else learners.unsaid(url.query())
+    learner = {} if name in (SERVED, UPLOADS, TABLE) else learners.unsaid(url.query())
     if name != "shapes" or learner:
         url.put(dataset=name, **learner)
     with st.sidebar:
@@ -56,6 +56,8 @@ def _dataset_menu(name: str) -> None:
     settings, options = server.current().settings, {}
     if name == UPLOADS or datasets.left_behind().get(UPLOADS, {}).get("files"):
         options[UPLOADS] = "Your uploads"
+    if trained := uploads.held().trained:
+        options[TABLE] = shorten(trained.table.name, 40)
     if settings.served:
         options[SERVED] = "Shared models"
     if links.dataset_id(settings.start.dataset) == links.OWN:
@@ -73,7 +75,7 @@ def _files() -> Source:
 
 
 def _experiment(name: str) -> Source:
-    start = server.current().settings.start
+    start, store, _, shows_rows = training.backend()
     if name not in (*BUILT_IN, links.dataset_id(start.dataset)):
         raise NothingToShowError(
             f"This server has no dataset {quoted([name])}. Choose one in the sidebar."
@@ -82,7 +84,7 @@ def _experiment(name: str) -> Source:
     for parameter, reason in links.faults(url.query(), experiment.dataset, start).items():
         url.ignore(parameter, reason)
     names = links.chosen_remedies(url.query(), experiment)
-    return TrainedSource(experiment, names, server.current().store, server.shows_rows())
+    return TrainedSource(experiment, names, store, shows_rows)
 
 
 def _ratio(experiment: Experiment) -> None:

@@ -23,7 +23,11 @@ def _table(preview: Preview) -> str:
     has_roles = any(column.role for column in columns)
     request = url.request()
     asked = dict.fromkeys(request.by, "segments") | dict.fromkeys(request.price_columns, "price")
-    roles = [(c.role or asked.get(c.title, "not used")) if has_roles else "" for c in columns]
+    used = [None if c.role in ("unused", "name") else c.role for c in columns]
+    roles = [
+        (role or asked.get(c.title, "not used")) if has_roles else ""
+        for c, role in zip(columns, used, strict=True)
+    ]
 
     def cells(tag: str, texts: Iterable[str]) -> str:
         return "".join(

@@ -10,7 +10,7 @@ from longtail.experiments.whatif import WITH_BACKBONE
 from longtail.text import quoted
 from longtail.ui.markup import markdown_safe
 from longtail.ui.sections import parts
-from longtail.ui.state import datasets, receiving, server, uploads, url
+from longtail.ui.state import datasets, receiving, server, training, uploads, url
 from longtail.views.parameters import ALSO
 
 
@@ -21,11 +21,11 @@ def uploader() -> None:
     def received() -> None:
         files = receiving.take(st.session_state[key] or ())
         if st.session_state["uploads.round"] == round_:  # else these files were taken already
-            uploads.add(files)
+            training.receive(files)
             st.session_state["uploads.round"] += 1  # a new, empty box: the files are listed below
 
     st.file_uploader(
-        "Prediction files: CSV, TSV, xlsx, Parquet, JSON, ARFF, NPZ or NPY",
+        "Prediction files, or a table to train on: CSV, TSV, xlsx, Parquet, JSON, ARFF, NPZ or NPY",
         accept_multiple_files=True,
         key=key,
         on_change=received,
@@ -59,6 +59,10 @@ def files() -> None:
     with st.container():
         ask_for_linked_files()
     uploader()
+    problems()
+
+
+def problems() -> None:
     for upload in uploads.library().files.values():
         if upload.problem and not uploads.library().serving(upload.name):
             parts.error(upload.problem)

@@ -1,7 +1,7 @@
 """The small things that a page is made of. Users' text stays text in each of them."""
 
 import html
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import streamlit as st
 
@@ -40,6 +40,14 @@ def answer(sentence: str, then: str = "") -> None:
 
 def error(message: str) -> None:
     st.error(markdown_safe(for_another_page(server.without_paths(message))))
+
+
+def file_title(file: str, key: str, remove: Callable[[], None]) -> None:
+    with st.container(
+        horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"
+    ):
+        st.markdown(f"**{markdown_safe(file)}**")
+        st.button("Remove", key, on_click=remove, type="tertiary", icon=":material/close:")
 
 
 def command(line: str) -> None:

@@ -18,7 +18,7 @@ from longtail.text import count, listing
 from longtail.ui.controls import live
 from longtail.ui.markup import markdown_safe
 from longtail.ui.sections import parts, ratio
-from longtail.ui.state import server, url
+from longtail.ui.state import server, training, url
 from longtail.views.page import Page
 
 _trained_on = Memo(256)
@@ -35,13 +35,15 @@ def _visitor() -> str:
     return uuid.uuid4().hex
 
 
-def ask_for_nothing() -> None:
-    _leave(_visitor())
+def ask_for_nothing(but_of: JobQueue | None = None) -> None:
+    for queue in training.queues():
+        if queue is not but_of:
+            queue.withdraw(_visitor())
 
 
 def wait_for(spec: RunSpec) -> None:
     """Fill the page while its first run is missing: live per-class accuracy, or the reason."""
-    queue = server.current().queue
+    queue = training.backend().queue
     if queue is None:
         parts.answer(
             f"{spec.remedy} has not been trained for this setting, and this server does not train."
@@ -110,10 +112,10 @@ def _command(missing: Sequence[RunSpec]) -> str:
 
 def manage_training(page: Page, source: TrainedSource) -> None:
     """Request what is missing, and draw the status. Call it in the sidebar, after the page."""
-    shared = server.current()
-    queue, wanted = shared.queue, page.specs(url.query(), source.experiment)
+    queue, wanted = training.backend().queue, page.specs(url.query(), source.experiment)
     missing = source.missing(wanted)
     in_progress = False
+    ask_for_nothing(but_of=queue)
     if queue is None:
         if missing:
             names = listing(dict.fromkeys(spec.remedy for spec in missing), 7)
@@ -141,13 +143,13 @@ def manage_training(page: Page, source: TrainedSource) -> None:
             )
     if len(missing) < len(wanted) and not in_progress:
         done = next(spec for spec in wanted if spec not in missing)
-        st.caption(markdown_safe(_trained_on(done.key, lambda: _provenance(done))))
-    for warning in list(shared.warnings):
+        st.caption(markdown_safe(_trained_on(done.key, lambda: _provenance(done, source))))
+    for warning in list(server.current().warnings):
         st.caption(f":material/warning: {markdown_safe(server.without_paths(warning))}")
 
 
-def _provenance(spec: RunSpec) -> str:
-    entry = server.current().store.load(spec.key, with_weights=False)
+def _provenance(spec: RunSpec, source: TrainedSource) -> str:
+    entry = source.store.load(spec.key, with_weights=False)
     return (
         f"Trained on {entry.record.get('device')}, {entry.record.get('precision')}."
         if entry

@@ -13,9 +13,9 @@ from longtail.text import count, listing
 from longtail.ui.controls.corrections import CorrectionMenus
 from longtail.ui.markup import markdown_safe
 from longtail.ui.sections import first_rows, parts
-from longtail.ui.state import server, uploads
+from longtail.ui.state import server, training, uploads
 from longtail.ui.state.library import Upload
-from longtail.wording.settings import for_page
+from longtail.wording.settings import TRAIN_ON_IT, for_page
 
 ALREADY_SHOWN = ("read_as", "positive_class", "unlabelled_rows")
 """The notes that a card's tiles stand for."""
@@ -28,7 +28,9 @@ def upload_card(upload: Upload, positive: str | None, warned: Sequence[Note]) ->
     # A helper is not read for models, so only its bytes can be at fault.
     problem = upload.encoding_error if is_helper and upload.table else upload.problem
     with st.container(border=True, gap="xsmall"):
-        _title(upload.name)
+        parts.file_title(
+            upload.name, f"remove.{upload.name}", lambda: uploads.forget([upload.name])
+        )
         with st.container(gap="xsmall"):
             if problem:
                 st.error(markdown_safe(for_page(problem)))
@@ -40,6 +42,8 @@ def upload_card(upload: Upload, positive: str | None, warned: Sequence[Note]) ->
             elif preview:
                 first_rows.show(preview)
         has_models = upload.table is not None and not is_helper
+        if has_models:
+            _offer_training(upload.name, is_likely=upload.error is not None)
         if has_models or upload.can_be_decoded_again:
             is_open = bool(problem) or uploads.is_corrected(upload.name)
             with st.expander("Correct the reading", is_open, type="compact"):
@@ -71,19 +75,18 @@ def _without_rows(file: ReadFile) -> ReadFile:
     return replace(file, preview=file.preview and bare(file.preview), helper_previews=helpers)
 
 
-def _title(file: str) -> None:
-    with st.container(
-        horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"
-    ):
-        st.markdown(f"**{markdown_safe(file)}**")
-        st.button(
-            "Remove",
-            key=f"remove.{file}",
-            on_click=uploads.forget,
-            args=([file],),
-            type="tertiary",
-            icon=":material/close:",
-        )
+def _offer_training(file: str, is_likely: bool) -> None:
+    trains = server.current().settings.train
+    st.button(
+        TRAIN_ON_IT,
+        f"train.{file}",
+        "For a table of features and labels." if trains else "This server does not train.",
+        training.train_on,
+        (file,),
+        type="primary" if is_likely else "tertiary",
+        icon=":material/model_training:",
+        disabled=not trains,
+    )
 
 
 def _services(helper: str) -> str:

@@ -4,7 +4,7 @@ import streamlit as st
 
 from longtail.analysis.decisions.address import parameters_of
 from longtail.experiments import links
-from longtail.experiments.links import SERVED, UPLOADS
+from longtail.experiments.links import SERVED, TABLE, UPLOADS
 from longtail.prices import PriceTable
 from longtail.ui.state import server, url
 
@@ -45,7 +45,7 @@ def tied_parameters() -> list[str]:
 
 def switch(name: str, **also: url.Value) -> None:
     tied = {each: url.get_all(each) for each in tied_parameters()} | corrections()
-    if current() in (UPLOADS, SERVED):
+    if current() in (UPLOADS, SERVED, TABLE):
         left_behind()[current()] = tied
     restored = left_behind().pop(name, {})
     url.put(**{**dict.fromkeys(tied), **restored, "dataset": name, **also})

@@ -16,6 +16,7 @@ from longtail.readers.reading import Preview, following, preview
 from longtail.sources import check_score_class, with_positive
 from longtail.spelling import mention
 from longtail.ui.state import budget
+from longtail.ui.state.trained_table import TrainedTable
 
 MAX_FILES = 3 * MAX_MODELS
 
@@ -71,16 +72,25 @@ class Library:
     def __init__(self) -> None:
         self.files: dict[str, Upload] = {}
         self.comparison: Comparison | None = None
+        self.trained: TrainedTable | None = None
         self._corrections: Mapping[str, Corrections] = {}
         self._made_from: object = None
 
     @property
     def memory(self) -> int:
         # Other visitors ask too, from their own threads, so the files are listed at one go.
-        return sum(upload.all_memory for upload in list(self.files.values()))
+        files, trained = list(self.files.values()), self.trained
+        return sum(upload.all_memory for upload in files) + (trained.memory if trained else 0)
 
     def clear(self) -> None:
         self.files, self.comparison, self._made_from = {}, None, None
+        self.hold(None)
+
+    def hold(self, trained: TrainedTable | None) -> None:
+        """The one table to train on."""
+        if self.trained:
+            self.trained.close()
+        self.trained = trained
 
     def add(self, name: str, data: bytes) -> str:
         """Returns its name. Files from other folders often share one, so a second is numbered."""

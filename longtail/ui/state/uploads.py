@@ -59,9 +59,15 @@ def is_corrected(file: str) -> bool:
     return any(parameter.partition(".")[2] == file for parameter in datasets.corrections())
 
 
+def held() -> Library:
+    """The visitor's uploads, as they were last read."""
+    mine: Library = st.session_state.setdefault("library", Library())
+    return mine
+
+
 def library() -> Library:
     """The visitor's uploads, read as the address says and in its order."""
-    mine: Library = st.session_state.setdefault("library", Library())
+    mine = held()
     mine.read({name: corrections_of(name) for name in (*linked_files(), *mine.files)})
     return mine
 

@@ -210,7 +210,7 @@ def test_shared_files_show_their_first_rows_too(serve, tmp_path):
 def test_every_option_that_a_reader_names_has_a_control():
     code = "".join(path.read_text("utf-8") for path in ROOT.glob("longtail/readers/**/*.py"))
     named = {option.replace("-", "_") for option in re.findall(r"`--([a-z-]+)", code)}
-    not_on_a_card = {"positive", "dataset", "threshold", "cost", "by"}
+    not_on_a_card = {"positive", "dataset", "threshold", "cost", "cost_rows", "by"}
     assert named <= {*READING_LABELS, *not_on_a_card, *ONLY_AT_LAUNCH}
 
 

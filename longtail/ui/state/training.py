@@ -1,0 +1,110 @@
+"""Where the address's experiment starts from, is kept and is trained.
+
+That is the server for its datasets, and the visitor's session for a table that they uploaded.
+"""
+
+from collections.abc import Iterable
+from dataclasses import fields
+from typing import NamedTuple
+
+from longtail.experiments.datasets import DataOptions
+from longtail.experiments.links import TABLE
+from longtail.experiments.queue import JobQueue
+from longtail.experiments.spec import Experiment
+from longtail.experiments.store import RunStore
+from longtail.spelling import Settings, by_name
+from longtail.ui.state import datasets, server, uploads, url
+from longtail.ui.state.trained_table import TrainedTable
+
+
+class TableNeededError(Exception):
+    """The address is about a table that is not here, or that cannot be read as it says."""
+
+
+class Backend(NamedTuple):
+    start: Experiment
+    store: RunStore
+    queue: JobQueue | None
+    shows_rows: bool
+
+
+def backend() -> Backend:
+    if datasets.current() != TABLE:
+        shared = server.current()
+        return Backend(shared.settings.start, shared.store, shared.queue, server.shows_rows())
+    mine = table()
+    if mine is None or mine.start is None:
+        raise TableNeededError
+    return Backend(mine.start, mine.store, mine.queue, True)
+
+
+def queues() -> list[JobQueue]:
+    """All in which this visitor may be waiting."""
+    held = uploads.held().trained
+    return [queue for queue in (server.current().queue, held and held.queue) if queue]
+
+
+def table() -> TrainedTable | None:
+    """The one that the address names, read as it says."""
+    library = uploads.held()
+    mine = library.trained
+    if mine is None or mine.table.name != url.get("files"):
+        return None
+    mine.read(options_of(mine.table.name), server.current().settings.start.seeds, library)
+    return mine
+
+
+def options_of(file: str) -> DataOptions:
+    """Each is the parameter OPTION.FILE."""
+    given: dict[str, object] = {}
+    for option in fields(DataOptions):
+        if values := url.get_all(f"{option.name}.{file}"):
+            last = values[-1]
+            given[option.name] = {(): values, False: last == "1"}.get(option.default, last)
+    if str(given.get("folds")).isdecimal():
+        given["folds"] = int(str(given["folds"])[:6])
+    return DataOptions.of(given)
+
+
+def answer(file: str, settings: Settings) -> None:
+    """Columns to drop or to keep join those that are named already."""
+    changes = {}
+    for name, values in by_name(settings).items():
+        before = url.get_all(f"{name}.{file}") if name in ("drop", "keep") else []
+        changes[f"{name}.{file}"] = [*before, *("1" if v is True else str(v) for v in values)]
+    url.put(**changes)
+
+
+def train_on(name: str) -> None:
+    """Take an upload out of the prediction files. It replaces any table before it."""
+    upload = uploads.held().files.get(name)
+    if upload is None or upload.table is None or not server.current().settings.train:
+        return
+    is_linked = datasets.current() == TABLE and url.get("files") == name
+    if is_linked:
+        del uploads.held().files[name]
+    else:
+        uploads.forget([name])
+        datasets.switch(TABLE)
+        outdated = [*datasets.tied_parameters(), *datasets.corrections(), "learner", "borrowed"]
+        url.put(**{**dict.fromkeys(outdated), "remedies": None, "files": name})
+    uploads.held().hold(TrainedTable(upload.table, upload.memory))
+
+
+def receive(files: Iterable[tuple[str, bytes]]) -> None:
+    """The table that a link waits for goes straight to training."""
+    others = []
+    for name, data in files:
+        if datasets.current() == TABLE and url.get("files") == name:
+            train_on(uploads.held().add(name, data))
+        else:
+            others.append((name, data))
+    if others:
+        uploads.add(others)
+
+
+def forget() -> None:
+    uploads.held().hold(None)
+    datasets.switch(datasets.usual())
+    datasets.left_behind().pop(TABLE, None)
+    url.put(learner=None)
