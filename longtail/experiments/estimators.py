@@ -16,11 +16,17 @@ def resampling_method(recipe: Recipe) -> str | None:
 
 
 def resampled(
-    features: Any, truth: Array, method: str | None, seed: int, one_hot: Sequence[range] = ()
+    features: Any,
+    truth: Array,
+    method: str | None,
+    seed: int,
+    one_hot: Sequence[range] = (),
+    declared: Sequence[object] = (),
 ) -> tuple[Any, Array]:
     """After `undersample`, `oversample` or `smote`. The first two take features of any kind.
 
-    Each of `one_hot` is the columns of one category.
+    Each of `one_hot` is the columns of one category. `declared` are columns of numbers that
+    stand for categories, by name or place.
     """
     if method is None or np.count_nonzero(np.bincount(truth)) < 2:
         return features, truth
@@ -33,7 +39,7 @@ def resampled(
     if method == "smote" and one_hot:
         return smote.of_one_hot(features, truth, one_hot, state)
     if method == "smote":
-        return smote.of_table(features, truth, state)
+        return smote.of_table(features, truth, state, declared)
     sampler = RandomUnderSampler if method == "undersample" else RandomOverSampler
     row_numbers = np.arange(len(truth))[:, None]
     chosen, truth = sampler(random_state=state).fit_resample(row_numbers, truth)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from copy import deepcopy
 from typing import Any
 
 import numpy as np
@@ -26,9 +27,16 @@ STOPS_EARLY_FROM = 10_000
 """Rows, beyond which `early_stopping="auto"` means yes in scikit-learn's boosting."""
 
 
+def _copy(estimator: Any) -> Any:
+    try:
+        return clone(estimator)
+    except RuntimeError:  # CatBoost copies a list among its settings, which `clone` forbids
+        return deepcopy(estimator)
+
+
 def seeded(estimator: Any, seed: int) -> Any:
     """A copy whose open random states are fixed, so that the remedies are paired."""
-    copy = clone(estimator)
+    copy = _copy(estimator)
     settings = copy.get_params()
     open_states = [
         key for key in settings if key.endswith("random_state") and settings[key] is None
@@ -146,7 +154,7 @@ def fit_with(
     recipe: Recipe, estimator: Any, features: Any, labels: Array, seed: int, **fit_options: Any
 ) -> Any:
     """A copy of the estimator, fitted with the remedy just before its classifier."""
-    estimator = clone(estimator)
+    estimator = _copy(estimator)
     if method := resampling_method(recipe):
         if method != "undersample" and (cause := _holding_out(estimator, len(labels))):
             raise ValueError(f"its {cause} would test on copies of the rows that it trains on")
@@ -154,9 +162,8 @@ def fit_with(
         if getattr(classifier, "early_stopping", None) == "auto":
             # As for plain, whatever the number of rows after resampling.
             classifier.set_params(early_stopping=len(labels) > STOPS_EARLY_FROM)
-        sampler = FunctionSampler(
-            func=_resample, kw_args={"method": method, "seed": seed}, validate=False
-        )
+        settings = {"method": method, "seed": seed, "declared": _declared_categories(classifier)}
+        sampler = FunctionSampler(func=_resample, kw_args=settings, validate=False)
         estimator = _with_sampler(estimator, sampler)
     truth = pd.factorize(labels, sort=True)[0]
     weights = class_weights(truth, recipe)
@@ -165,10 +172,20 @@ def fit_with(
     return _fit_weighted(estimator, features, labels, weights[truth], recipe, fit_options)
 
 
-def _resample(features: Any, labels: Array, method: str, seed: int) -> tuple[Any, Array]:
+def _declared_categories(classifier: Any) -> list[Any]:
+    """The columns, by name or place, that it is told to take as categories."""
+    settings = classifier.get_params()
+    named = (settings.get(name) for name in ("cat_features", "categorical_features"))
+    listed = np.array(next((v for v in named if np.ndim(v) == 1), []))
+    return list((np.flatnonzero(listed) if listed.dtype == bool else listed).tolist())
+
+
+def _resample(
+    features: Any, labels: Array, method: str, seed: int, declared: list[Any]
+) -> tuple[Any, Array]:
     """The estimator sees the user's own labels, since its settings may name them."""
     truth, names = pd.factorize(np.asarray(labels), sort=True)
-    features, truth = resampled(features, truth, method, seed)
+    features, truth = resampled(features, truth, method, seed, declared=declared)
     return features, names[truth]
 
 

@@ -20,33 +20,36 @@ NEW_VALUES_AT_ONCE = 10_000_000
 """SMOTENC holds every neighbour of every new row, one-hot, so new rows come in batches."""
 
 
-def of_table(features: Any, truth: Array, state: int) -> tuple[Any, Array]:
-    """In a frame, a column that is not of numbers is a category."""
+def of_table(
+    features: Any, truth: Array, state: int, declared: Sequence[object]
+) -> tuple[Any, Array]:
+    """A column is a category if it is not of numbers, or if `declared` has its name or place."""
     if sparse.issparse(features):
         return _grown(
             features if features.dtype.kind == "f" else features.astype(float), truth, state
         )
-    frame = pd.DataFrame(features)
-    categories = [place for place, dtype in enumerate(frame.dtypes) if dtype.kind not in "biuf"]
-    if not isinstance(features, pd.DataFrame) and (categories or np.ndim(features) != 2):
-        raise ValueError("it blends rows, and the last step's features are not all numbers")
+    if np.ndim(features) != 2:
+        raise ValueError("it blends rows, and the last step's features are not a table")
+    frame = pd.DataFrame(features).infer_objects()
+    categories = [
+        place
+        for place, (name, dtype) in enumerate(frame.dtypes.items())
+        if dtype.kind not in "biuf" or place in declared or name in declared
+    ]
     numbers = frame.iloc[:, np.delete(np.arange(frame.shape[1]), categories)]
     if numbers.isna().any(axis=None):
         raise ValueError("it blends rows, and the last step's features have missing values")
     # As floats, or the blends would be rounded back to whole numbers.
     values = numbers.to_numpy(np.float32 if set(numbers.dtypes) == {np.dtype("f")} else float)
-    if not isinstance(features, pd.DataFrame):
-        return _grown(values, truth, state)
-
     coded = [pd.factorize(frame.iloc[:, place], use_na_sentinel=False) for place in categories]
-    table = np.column_stack([values, *(codes for codes, _ in coded)])
+    table = np.column_stack([values, *(codes.astype(values.dtype) for codes, _ in coded)])
     table, truth = _grown(table, truth, state, len(categories))
     grown = pd.DataFrame(table[:, : values.shape[1]], columns=numbers.columns)
     for place, (_, levels), codes in zip(
         categories, coded, table.T[values.shape[1] :], strict=True
     ):
         grown.insert(place, frame.columns[place], levels.take(codes.astype(int)))
-    return grown, truth
+    return grown if isinstance(features, pd.DataFrame) else grown.to_numpy(), truth
 
 
 def of_one_hot(

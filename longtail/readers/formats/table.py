@@ -131,6 +131,11 @@ class Column:
     def distinct_count(self) -> int:
         return len(self._encoded.dictionary)
 
+    @property
+    def codes(self) -> Array:
+        """A number for each row, shared by the rows whose cells are the same."""
+        return np.asarray(self._encoded.indices.to_numpy())
+
     @cached_property
     def _encoded(self) -> Any:
         values = self.values if self.is_text else pa.array(self.values, from_pandas=True)
@@ -142,7 +147,7 @@ class Column:
         names = ["" if value is None else class_name(value) for value in spellings]
         position = {name: index for index, name in enumerate(dict.fromkeys(names))}
         merged = np.array([position[name] for name in names], dtype=np.int32)
-        return Labels(merged[self._encoded.indices.to_numpy()], tuple(position))
+        return Labels(merged[self.codes], tuple(position))
 
     @cached_property
     def keys(self) -> Array:

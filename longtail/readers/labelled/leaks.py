@@ -4,7 +4,6 @@
 """
 
 import numpy as np
-import pandas as pd
 
 from longtail.predictions import Array
 from longtail.readers import headers
@@ -103,7 +102,7 @@ def looks_like_groups(column: Column, features: list[Column], truth: Array) -> b
         return False
     known = np.flatnonzero((truth >= 0) & ~column.missing)
     order = np.random.default_rng(0).permutation(known)
-    by_value = _neighbours(order, pd.factorize(column.keys)[0])
+    by_value = _neighbours(order, column.codes)
     pair_classes = truth[by_value]
     # The commonest class agrees with itself by chance, so the others decide.
     telling = (pair_classes != np.bincount(truth[known]).argmax()).any(axis=0)
@@ -128,7 +127,7 @@ def _neighbours(order: Array, values: Array) -> Array:
 def _gap(column: Column, pairs: Array) -> float:
     """Between paired rows: the mean squared difference, or the share that differ."""
     if not (column.numeric or column.is_vector):
-        return float(np.mean(column.keys[pairs[0]] != column.keys[pairs[1]]))
+        return float(np.mean(column.codes[pairs[0]] != column.codes[pairs[1]]))
     first, second = (column.take(rows).parse_numbers() for rows in pairs)
     return float(np.nansum((first - second) ** 2) / len(first))
 

@@ -112,7 +112,9 @@ def _class_numbers(table: Table, label: Column, no_label: tuple[str, ...]) -> Ar
 def feature_role(column: Column) -> Role:
     if column.is_vector or not column.is_text:
         return "number"
-    unread = _unread(column)
+    if not (column.numeric or without_currency(column.sample).numeric):
+        return "category"
+    unread = np.flatnonzero(np.isnan(column.numbers) & ~column.missing)
     if len(unread) and without_currency(column.take(unread)).numeric:
         return "amount"
     # Among numbers, a word or two is a mistake, but `5more` beside 2, 3 and 4 is a category.
@@ -120,11 +122,6 @@ def feature_role(column: Column) -> Role:
         is_codes = column.take(unread).distinct_count > leaks.FEW_VALUES
         return "category" if is_codes or column.distinct_count <= leaks.FEW_VALUES else "number"
     return "number" if column.numeric else "category"
-
-
-def _unread(column: Column) -> Array:
-    """The rows that hold something, but no number."""
-    return np.flatnonzero(np.isnan(column.numbers) & ~column.missing)
 
 
 def mostly_unique(column: Column) -> bool:
