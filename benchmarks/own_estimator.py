@@ -21,7 +21,7 @@ from benchmarks.rows import Row, timed, within
 
 CASES = (
     (LogisticRegression(), 20_000),
-    (HistGradientBoostingClassifier(random_state=0), 20_000),
+    (HistGradientBoostingClassifier(early_stopping=False, random_state=0), 20_000),
     (RandomForestClassifier(50, random_state=0), 5_000),
 )
 REPEATS = 3

@@ -183,17 +183,12 @@ def _snapshot(name: str, fetch: bool) -> Path:
     from huggingface_hub import errors, get_cached_repo_tree, snapshot_download
 
     try:
-        if not fetch:
-            # `from_pretrained` fetches only some files. A whole download also leaves their list.
-            get_cached_repo_tree(name)
-        return Path(
-            snapshot_download(
-                name,
-                allow_patterns=list(FILES),
-                ignore_patterns="*/*",
-                local_files_only=not fetch,
-            )
+        folder = snapshot_download(
+            name, allow_patterns=list(FILES), ignore_patterns="*/*", local_files_only=not fetch
         )
+        # `from_pretrained` fetches only some files. A whole download also leaves their list.
+        get_cached_repo_tree(name)
+        return Path(folder)
     except errors.HFValidationError as error:
         raise InputError(
             f"'{name}' is neither a folder nor a model's name, such as {SUGGESTED['images']}."

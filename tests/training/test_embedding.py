@@ -114,7 +114,6 @@ def test_a_link_can_neither_name_a_model_nor_download_one(models, monkeypatch):
         raise FileNotFoundError
 
     monkeypatch.setattr("huggingface_hub.snapshot_download", snapshot_download)
-    monkeypatch.setattr("huggingface_hub.get_cached_repo_tree", lambda _: [])
     backbones._suggested.cache_clear()
     named = {"backbone": [str(models["images"])], "borrowed": [str(models["images"])]}
     assert links.experiment_from(named, tiny()).backbone is None

@@ -208,9 +208,14 @@ def _readings(column: Column) -> list[Array]:
 
 
 def _is_sorted(times: Array) -> bool:
-    steps = np.sign(np.diff(times[np.isfinite(times)]))
-    steps = steps[steps != 0]
-    return len(steps) > 0 and max(np.mean(steps > 0), np.mean(steps < 0)) >= SORTED_SHARE
+    """Up or down, but for a few rows out of place, or many that are only a little so."""
+    ranks = pd.Series(times[np.isfinite(times)]).rank().to_numpy()
+    steps = np.sign(np.diff(ranks))
+    if not steps.any():
+        return False
+    in_step = max(np.sum(steps > 0), np.sum(steps < 0)) / np.count_nonzero(steps)
+    with_place = abs(np.corrcoef(ranks, np.arange(len(ranks)))[0, 1])
+    return bool(in_step >= SORTED_SHARE or with_place >= 0.999)
 
 
 def times_in(table: Table, column: Column) -> Array:

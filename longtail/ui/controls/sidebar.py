@@ -58,6 +58,8 @@ def _dataset_menu(name: str) -> None:
         options[UPLOADS] = "Your uploads"
     if trained := uploads.held().trained:
         options[TABLE] = shorten(trained.table.name, 40)
+    elif name == TABLE:
+        options[TABLE] = "Your table"
     if settings.served:
         options[SERVED] = "Shared models"
     if links.dataset_id(settings.start.dataset) == links.OWN:

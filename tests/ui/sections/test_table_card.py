@@ -20,6 +20,9 @@ from longtail.ui.state.library import Library
 from longtail.ui.state.trained_table import TrainedTable
 from longtail.views.catalogue import PAGES
 
+TRAINED = 150_000
+"""Milliseconds. Training has a low priority, and so waits for the other tests."""
+
 
 def pumps():
     random = np.random.default_rng(0)
@@ -40,7 +43,7 @@ def test_upload_answer_choose_and_see_every_page(page, tmp_path):
         expect(page.locator(".first-rows .roles th")).to_have_text(roles)
         choose(page, "Learner", "Random forest")
         click(page, "Train, and compare the remedies")
-        expect(page.get_by_text("Trained on cpu")).to_be_visible()
+        expect(page.get_by_text("Trained on cpu")).to_be_visible(timeout=TRAINED)
         expect(page.locator("body")).to_contain_text("smote")
         assert query(page)["drop.digits"] == ["repaired"]
         for name in ("ranking", "prior", "threshold", ""):
@@ -52,7 +55,7 @@ def test_upload_answer_choose_and_see_every_page(page, tmp_path):
         page.reload()
         expect(answer(page)).to_contain_text("Upload 'digits' to see this")
         upload(page, {"digits": pumps()})
-        expect(page.get_by_text("Trained on cpu")).to_be_visible()
+        expect(page.get_by_text("Trained on cpu")).to_be_visible(timeout=TRAINED)
         assert "Traceback" not in server.log
     records = (path.read_text() for path in (tmp_path / "cache").rglob("*.json"))
     assert not any("own/1" in record for record in records)
