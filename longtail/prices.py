@@ -81,8 +81,9 @@ class PriceTable:
 
     def _holds_gains(self) -> bool:
         margins = []
-        for truth, row in zip(self.classes, self.cells, strict=True):
-            of_class = {a: p for a, p in zip(self.actions, row, strict=True) if a in self.classes}
+        classes, actions = ([name.casefold() for name in n] for n in (self.classes, self.actions))
+        for truth, row in zip(classes, self.cells, strict=True):
+            of_class = {a: price for a, price in zip(actions, row, strict=True) if a in classes}
             if truth in of_class and len(of_class) > 1:
                 margins.append(of_class.pop(truth) - min(of_class.values()))
         return len(margins) > 1 and min(margins) >= 0 and max(margins) > 0

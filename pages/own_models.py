@@ -21,6 +21,8 @@ from longtail.ui.sections import (
 from longtail.ui.state import datasets, server, uploads, url
 
 served = server.current().settings.served
+if datasets.current() not in (SERVED, UPLOADS, TABLE) and uploads.held().trained:
+    datasets.switch(TABLE)
 if datasets.current() not in (SERVED, UPLOADS, TABLE):
     uploads.show()
 if served and datasets.current() not in (SERVED, UPLOADS, TABLE):
@@ -66,7 +68,7 @@ with st.container():
     if not (mine.files or showing_served or showing_table):
         examples.offer()
     for upload in list(mine.files.values()):
-        if upload.name not in waiting:
+        if upload.name not in (*waiting, showing_table and url.get("files")):
             readings.upload_card(upload, positive, warned)
     if served and showing_served:
         readings.served_cards(served.files, positive, warned)

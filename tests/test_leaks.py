@@ -90,6 +90,7 @@ ASKED = {
         lambda: noise()[0].assign(end=lambda f: f.label.map({0: "a", 1: "b"})),
         {"keep": ["end"]},
     ),
+    "refund": (lambda: noise()[0].assign(paid=lambda f: f.x0.abs() * f.label), {"keep": ["paid"]}),
     "reason": (
         lambda: noise()[0].assign(why=lambda f: f.x0.where(f.label == 1)),
         {"keep": ["why"]},
@@ -142,6 +143,20 @@ def test_rows_that_smote_made_are_refused(score):
     with pytest.raises(InputError, match=r"class '1' are blends .* SMOTE"):
         score(smoted())
     assert score(smoted(), allow_resampled=True) > CHANCE
+
+
+def test_a_frames_index_is_checked_and_a_bare_classifier_gets_no_words():
+    def score(frame, **options):
+        features, forest = frame.drop(columns="label"), RandomForestClassifier(15)
+        report = compare_remedies(forest, features, frame.label, "plain", 3, **options)
+        return report.table.loc["plain", "roc_auc"]
+
+    timed = drifting().set_index("recorded").rename_axis(None)
+    assert score(timed.to_period("h")) < CHANCE and score(drifting(), drop="recorded") < CHANCE
+    rows, patient = patients()
+    assert score(rows.assign(patient_id=[f"P{n}" for n in patient])) < CHANCE
+    with pytest.raises(AmbiguityError, match="a value of 'index'"):
+        score(rows.set_axis(patient))
 
 
 def test_time_and_groups_together_leak_through_neither(score):

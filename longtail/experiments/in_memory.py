@@ -2,6 +2,7 @@
 
 import pickle
 import pkgutil
+import signal
 import threading
 from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor, wait
@@ -67,7 +68,7 @@ class _UploadWorker:
 
     def start(self) -> Ready:
         # With a timeout, the process ends by itself if the server is killed.
-        process = ProcessPoolExecutor(1, timeout=60, env=ONE_THREAD, initializer=lower_priority)
+        process = ProcessPoolExecutor(1, timeout=60, env=ONE_THREAD, initializer=_set_up)
         while not _processes.acquire(timeout=0.2):
             self._heed_interruption()
         self._process = process
@@ -104,6 +105,11 @@ class _UploadWorker:
         if self._process:
             self._process.shutdown(kill_workers=True)
             _processes.release()
+
+
+def _set_up() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server, which then stops us
+    lower_priority()
 
 
 def _in_the_process(function: str, *arguments: object) -> Any:

@@ -110,7 +110,7 @@ class Planner:
                 [safely, *self._turning_off("time", "the order does not matter")],
             )
         partitions = [Partition(train, NO_ROWS, test) for train, test in pairs]
-        text = f"The rows are split as `--folds` says, {count(len(pairs), 'time')}."
+        text = f"`--folds` gives {count(len(pairs), 'split')} of the rows."
         if is_forward and len(pairs) > 1:
             partitions[0] = Partition(pairs[0][0], pairs[0][1], NO_ROWS)
             text += " The first fold's rows are for tuning, since they come before all the others."
@@ -226,12 +226,8 @@ class Planner:
             splitting.check_fold_count(folds)
             shares = [FIRST_TRAINED, *np.linspace(FIRST_TESTED, 1, folds, endpoint=False)]
         dated = np.isfinite(times)
-        # Cuts fall between different times, so rows of one moment stay together.
-        cuts = np.unique(np.quantile(times[dated], shares, method="higher"))
-        period = np.where(dated, np.searchsorted(cuts[cuts > np.nanmin(times)], times, "right"), -1)
+        period = np.where(dated, np.searchsorted(self._cuts(times, shares), times, "right"), -1)
         blocks = [np.flatnonzero(period == each) for each in range(period.max() + 1)]
-        if len(blocks) < 3:
-            raise self._not_by_time("has too few different values")
         first = Partition(*blocks[:3])
         later = [
             Partition(np.flatnonzero(dated & (period < each)), NO_ROWS, blocks[each])
@@ -257,6 +253,22 @@ class Planner:
         key = f"/time={self.structure.names['time']!r}/folds={folds}"
         return self._fixed(partitions, self._groups_alone(), notes, key)
 
+    def _cuts(self, times: Array, shares: list[float]) -> Array:
+        """The first time of the validation rows, and of each block of test rows. Rows of one moment
+        stay together."""
+        moments = np.unique(times[np.isfinite(times)])
+        if len(moments) < 3:
+            raise self._not_by_time("has under three different values")
+        tuning, *testing = np.nanquantile(times, shares, method="higher")
+        testing = np.unique(np.maximum(testing, moments[2])).tolist()
+        tuning = np.clip(tuning, moments[1], moments[moments < testing[0]][-1])
+        tuned_on = np.unique(self.truth[(tuning <= times) & (times < testing[0])])
+        others = (times < tuning) & ~np.isin(self.truth, tuned_on)
+        if len(tuned_on) < 2 and others.any():
+            # Nothing can be tuned on one class, so it reaches back for a third of the others' rows.
+            tuning = max(moments[1], np.quantile(times[others], 2 / 3, method="lower"))
+        return np.array([tuning, *testing])
+
     def _groups_apart(self, partition: Partition) -> Partition:
         """A group on both sides of a cut is either trained on or held out, always the same one."""
         groups = self.structure.groups
@@ -279,11 +291,25 @@ class Planner:
         self, partitions: Sequence[Partition], units: Units, notes: list[Note], key: str
     ) -> SplitPlan:
         tested = np.concatenate([partition.test for partition in partitions])
-        for rows in (tested, *(partition.train for partition in partitions)):
-            if len(np.unique(self.truth[rows])) < 2:
-                raise InputError(f"{self.name}: its split leaves only one class on some side.")
+        untrained = set[int]()
+        for train, _, test in partitions:
+            untrained |= set(np.setdiff1d(self.truth[test], self.truth[train]).tolist())
+            if len(np.intersect1d(self.truth[train], self.truth[tested])) < 2:
+                raise InputError(
+                    f"{self.name}: under two classes are both trained and tested on. Check their "
+                    "spelling on each side of the split, or use `--resplit`."
+                )
+        if untrained:
+            names = quoted(self.classes[label] for label in sorted(untrained))
+            text = f"Some test rows of {names} are scored by a model that never saw that class."
+            notes.append(Note("class_in_one_fold", text, "warning"))
+        first, *later = partitions
+        if len(first.test) and len(np.unique(self.truth[first.validation])) == 1:
+            partitions = [first._replace(validation=NO_ROWS), *later]  # so tuning is cross-fitted
         if lacking := self._lacking(tested):
-            notes.append(Note("too_small_to_score", f"No test row is of class {lacking}."))
+            notes.append(
+                Note("too_small_to_score", f"Without test rows, and so not scored: {lacking}.")
+            )
         if self.structure.groups is not None:
             key += f"/group={self.structure.names['group']!r}"
         folds = len(partitions) if len(partitions) > 1 else None

@@ -18,6 +18,7 @@ from longtail.readers.formats.table import Column, Table, as_text
 from longtail.text import class_name, quoted
 
 FEW_VALUES, MOST_VERSIONS = 30, 200
+_CURRENCY = r"[A-Z]{0,2}\p{Sc}|\b(USD|EUR|GBP|CHF|JPY|CNY|KRW|INR|CAD|AUD)\b|^Rs\.?|원$"
 _DECIMAL = re.compile(r"[0-9]+[.,][0-9]+")
 
 
@@ -148,7 +149,7 @@ def _as_money(column: Column) -> Column:
 
 
 def without_currency(column: Column) -> Column:
-    bare = pc.replace_substring_regex(as_text(column.values), r"\p{Sc}", "")
+    bare = pc.replace_substring_regex(as_text(column.values), _CURRENCY, "")
     return Column(column.name, bare, column.decimal_comma)
 
 

@@ -3,14 +3,16 @@
 import os
 import unicodedata
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageOps
 
-from longtail.errors import InputError
+from longtail.errors import AmbiguityError, Answer, InputError
 from longtail.readers import headers
+from longtail.text import listing as listed
+from longtail.text import quoted
 
 FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "AVIF", "PPM")
 """Left to itself, Pillow would also hand PostScript to another program."""
@@ -39,6 +41,8 @@ class Listing:
     """Each file's part, if the classes are inside folders such as `train` and `test`."""
     groups: dict[Path, str]
     """The folder below its class that a file is in, such as a patient's, if any."""
+    inner: dict[Path, str]
+    """The same, even where it is its class's only one."""
 
 
 def list_folder(folder: Path) -> Listing:
@@ -54,18 +58,59 @@ def list_folder(folder: Path) -> Listing:
     files: dict[Path, str] = {}
     parts: dict[Path, str] = {}
     groups: dict[Path, str] = {}
+    inner: dict[Path, str] = {}
     names = []
     for subfolder in part_of_folder or subfolders:
-        # macOS keeps accents and Hangul in parts, which nobody types.
-        readable = os.fsencode(subfolder.name).decode(errors="backslashreplace")
-        names.append(unicodedata.normalize("NFC", readable))
+        names.append(_typed(subfolder.name))
         own = _files_below(subfolder, MOST_FILES - len(files))
         if len(files) + len(own) > MOST_FILES:
             raise InputError(f"{folder} has over {MOST_FILES:,} files. Use a sample of them.")
         files |= dict.fromkeys(own, names[-1])
         parts |= dict.fromkeys(own, part_of_folder[subfolder]) if splits else {}
         groups |= _groups_of(own)
-    return Listing(files, loose, sorted(set(names) - set(files.values())), parts, groups)
+        inner |= {
+            f: _typed(f.relative_to(subfolder).parts[0]) for f in own if f.parent != subfolder
+        }
+    return Listing(files, loose, sorted(set(names) - set(files.values())), parts, groups, inner)
+
+
+def _typed(name: str) -> str:
+    """macOS keeps accents and Hangul in parts, which nobody types."""
+    return unicodedata.normalize("NFC", os.fsencode(name).decode(errors="backslashreplace"))
+
+
+def arranged(folder: Path, listing: Listing, truth: str | None) -> Listing:
+    """Of two levels of folders, either may be the classes: `sick/patient/` or `patient/sick/`."""
+    if truth not in (None, "folder", "subfolder"):
+        raise InputError(f"For {folder.name}, `--truth` takes folder or subfolder, not '{truth}'.")
+    images = [file for file in listing.files if file.suffix.casefold() in IMAGE_ENDINGS]
+    outer, inner = ({of.get(file, "") for file in images} for of in (listing.files, listing.inner))
+    if len(outer) > 1 and all(name.casefold() in PARTS for name in outer) and not truth:
+        raise InputError(
+            f"In {folder.name}, each of {quoted(sorted(outer))} needs a folder a class."
+        )
+    if "" in inner or len(inner) < 2:
+        return listing
+    parts = {name: _part_of(Path(name)) for name in inner}
+    if all(parts.values()) and not listing.parts:  # as in cats/train/ and cats/test/
+        return replace(
+            listing, parts={f: parts.get(n) or "train" for f, n in listing.inner.items()}, groups={}
+        )
+    if truth is None and len(inner) < len(outer):
+        raise AmbiguityError(
+            f"{folder.name}: which folders are the classes?",
+            [
+                Answer.of(
+                    "truth",
+                    "subfolder",
+                    comment=f"{listed(sorted(inner), 4)}; the others are groups",
+                ),
+                Answer.of("truth", "folder", comment=listed(sorted(outer), 4)),
+            ],
+        )
+    if truth == "subfolder":
+        return replace(listing, files=listing.inner, groups=listing.files, empty=[])
+    return listing
 
 
 def _files_below(folder: Path, enough: int) -> list[Path]:

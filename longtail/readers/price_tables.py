@@ -31,6 +31,7 @@ AXIS_WORDS: dict[str, Axis] = {
     **dict.fromkeys(("true", "truth", "actual", "actually", "real", "observed"), "true"),
     **dict.fromkeys(("obs", "reference", "gold", "실제", "정답"), "true"),
     **dict.fromkeys((*headers.PREDICTION_WORDS, "action", "decision", "decided"), "predicted"),
+    **dict.fromkeys(("classified", "forecast", "model"), "predicted"),
 }  # fmt: skip
 OTHER_AXIS: dict[Axis, Axis] = {"true": "predicted", "predicted": "true"}
 
@@ -101,11 +102,14 @@ def _prices(table: Table, column: Column) -> Any:
 def _long_form(table: Table) -> tuple[Column, Column, Column] | None:
     """Two columns of names, and one of prices."""
     columns = [column for column in table.columns if not headers.is_index(column.name)]
-    if len(columns) != 3 or any(column.is_vector for column in columns):
-        return None
     prices = [
         c for c in columns if headers.says(c.name, {"cost", "costs", "price", "loss", "비용"})
     ]
+    axes = [column for column in columns if _axis_words(column.name) and column not in prices]
+    if len(axes) == 2 and len(prices) == 1:  # any other column holds remarks
+        columns = [*axes, *prices]
+    if len(columns) != 3 or any(column.is_vector for column in columns):
+        return None
     price = prices[0] if len(prices) == 1 else columns[-1]
     first, second = (column for column in columns if column is not price)
     in_words = not any(without_currency(c).numeric or c.missing.all() for c in (first, second))
@@ -175,12 +179,13 @@ def _row_axis(
 
 
 def _names_first(columns: list[Column]) -> list[Column]:
-    """The names may be headed as the truth anywhere. pandas puts an index last in Parquet, and may
+    """The names may be headed as an axis anywhere. pandas puts an index last in Parquet, and may
     save a row count before the names."""
     if len(columns) < 3:
         return columns
     first, second, *_, last = columns
-    truths = [c for c in columns if headers.truth_tier(c.name) is not None and not c.numeric]
+    titled = (c for c in columns if headers.truth_tier(c.name) is not None or _axis_words(c.name))
+    truths = [column for column in titled if not column.numeric]
     if first.numeric and not headers.is_index(first.name) and len(truths) == 1:
         return [*truths, *(column for column in columns if column not in truths)]
     second_has_names = (

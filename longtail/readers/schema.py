@@ -31,6 +31,8 @@ class Use(NamedTuple):
     role: Role
     reason: str = ""
     """Why a column is left out, in words that follow its name."""
+    also: Role | None = None
+    """As a feature, for a column of groups or times that the user wants learnt from as well."""
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,7 @@ class Schema:
         return {name: use.role for name, use in zip(self.headers, self.uses, strict=True)}
 
     def places(self, *roles: Role) -> list[int]:
-        return [place for place, use in enumerate(self.uses) if use.role in roles]
+        return [place for place, use in enumerate(self.uses) if {*roles} & {use.role, use.also}]
 
     def names(self, *roles: Role) -> tuple[str, ...]:
         return tuple(self.headers[place] for place in self.places(*roles))

@@ -99,6 +99,24 @@ def test_a_folder_below_the_class_is_a_group_across_classes(tmp_path):
     assert own(folder).dataset.content != before
 
 
+def test_either_level_of_folders_may_be_the_classes(tmp_path):
+    counts = [(f"p{number}/{'red' if number % 2 else 'blue'}", 2) for number in range(20)]
+    folder = write_photos(tmp_path / "scans", counts, (8, 8))
+    with pytest.raises(InputError, match="truth='subfolder'   # blue and red"):
+        own(folder)
+    dataset = own(folder, truth="subfolder").dataset
+    assert dataset.classes == ("blue", "red") and {*np.bincount(dataset.tested_rows().groups)} == {
+        2
+    }
+
+    counts = [
+        (f"{name}/{part}", 3 + (part == "train")) for name in "ab" for part in ("train", "test")
+    ]
+    assert own(write_photos(tmp_path / "parts", counts, (8, 8))).dataset.full_counts == (4, 4)
+    with pytest.raises(InputError, match="needs a folder a class"):
+        own(tmp_path / "parts" / "a")
+
+
 def test_a_failure_to_read_is_not_remembered(tmp_path, monkeypatch):
     folder = write_photos(tmp_path / "pets")
     with monkeypatch.context() as patch:

@@ -84,7 +84,6 @@ def test_folds_test_every_row_once_and_fit_nothing_on_it(tmp_path):
         ({"folds": 5, "group": "site"}, "No class has 5 groups"),
         ({"folds": 2, "group": "arm"}, "two classes that each have two or more groups"),
         ({"group": "shift"}, "4 groups are too few to hold some out"),
-        ({"group": "gap"}, "row 2 has nothing in 'gap'"),
         ({"group": "label", "truth": "label"}, "both name 'label'"),
         ({"group": "nobody"}, "no column 'nobody'"),
     ],
@@ -95,7 +94,6 @@ def test_folds_and_groups_that_cannot_be(tmp_path, options, message):
         "site": rows // 20,
         "shift": rows // 15,
         "arm": rows % 2,
-        "gap": np.where(rows, rows % 7, np.nan),
     }
     path = table(tmp_path / "t.csv", np.sin(rows), rows % 2, **columns)
     with pytest.raises(InputError, match=message):

@@ -62,6 +62,7 @@ def test_a_plain_label(columns, truth):
 def test_several_possible_labels_are_a_question():
     assert answers({"sick": LABEL, "smoker": FLAG}) == ["--truth smoker", "--truth sick"]
     assert answers({"survived": LABEL, "port": FLAG}) == ["--truth survived", "--truth port"]
+    assert answers({"survived": LABEL, "passengerClass": FLAG})[0] == "--truth survived"
     assert answers({"class": FLAG, "churn": LABEL}) == ["--truth class", "--truth churn"]
 
 
@@ -78,7 +79,7 @@ def test_a_class_may_be_called_none_or_na():
     assert left_out.classes == ("mild", "severe") and left_out.content == "own/1/file/label"
 
 
-@pytest.mark.parametrize("form", ["${:,.2f}", "{:,.2f} €", "₩{:,.2f}"])
+@pytest.mark.parametrize("form", ["${:,.2f}", "{:,.2f} €", "₩{:,.2f}", "R$ {:.2f}", "USD {:,.2f}"])
 def test_an_amount_is_a_number(form):
     amounts = np.round(SIZE * 4000, 2)
     saved = table(pd.DataFrame({"paid": map(form.format, amounts), "y": LABEL}).to_csv(index=False))
@@ -110,7 +111,7 @@ def test_the_report_gives_each_reason_and_options_overrule_it():
     assert overruled.schema.names("number", "category") == ("size", "id", "town")
     assert str(overruled.schema) == "--truth label --drop smoker"
     assert read(columns, keep=("ClaimNo",)).content == "own/1/file/label" != read(columns).content
-    with pytest.raises(InputError, match="`keep` names 'smoker', which another option names"):
+    with pytest.raises(InputError, match="`keep` and `drop` both name 'smoker'"):
         read(columns, drop=("smoker",), keep=("smoker",))
 
 
@@ -127,7 +128,10 @@ def test_which_id_is_the_group():
 
 
 def test_a_bare_flag_may_not_be_a_split():
-    assert answers({"test": FLAG, "label": LABEL}) == ["--split-column test", "--keep test"]
+    assert answers({"test": FLAG, "label": LABEL}) == ["--split-column test", "--split-column none"]
+    cohort = {"cohort": np.where(FLAG, "derivation", "validation"), "label": LABEL}
+    assert answers(cohort)[0] == "--split-column cohort"
+    assert sum(read(cohort, split_column="cohort").full_counts) == FLAG.sum()
 
 
 @pytest.mark.parametrize(
@@ -139,6 +143,9 @@ def test_a_bare_flag_may_not_be_a_split():
         DAYS.strftime("%d/%m/%Y %H:%M"),
         DAYS.strftime("%m/%d/%y %I:%M %p"),
         DAYS.strftime("%Y%m%d%H"),
+        DAYS.strftime("%d.%m.%y %H:%M"),
+        DAYS.strftime("%a %b %d %H:%M:%S +0000 %Y"),
+        DAYS.strftime("%Y-%m-%d %H:%M:%S,123"),
         DAYS.astype("int64") // 10**6,
     ],
     ids=lambda times: str(times[1]),
@@ -165,6 +172,46 @@ def test_dates_that_are_no_order_in_time():
     either_way = [f"{1 + n % 11}/{1 + n % 7}/2031" for n in ROWS]
     with pytest.raises(InputError, match="the day or the month first"):
         read({"seen": either_way, "label": LABEL}, time="seen")
+
+
+def test_dates_in_parts_or_in_a_form_that_cannot_be_read():
+    parts = {"year": DAYS.year, "month": DAYS.month, "day": DAYS.day, "label": LABEL}
+    assert read(parts).schema.names("time") == ("year",)
+    assert answers({"date": DAYS.strftime("%Hh on day %j"), "label": LABEL}) == ["--time none"]
+
+
+def test_tuning_rows_reach_back_for_a_second_class():
+    label = np.where((ROWS >= 72) & (ROWS < 90), 0, LABEL)
+    dataset = read({"date": DAYS, "label": label})
+    split = dataset.draw(dataset.full_counts, 0)
+    assert {*split.validation.truth} == {*split.train.truth} == {0, 1}
+    assert split.train.places.max() < split.validation.places.min()
+
+
+def test_dropping_or_keeping_an_id_or_a_date_turns_no_guard_off():
+    columns = {"date": DAYS, "patient_id": ROWS // 2, "label": LABEL}
+    names = ("date", "patient_id")
+    dropped, kept = read(columns, drop=names), read(columns, keep=names)
+    assert dropped.content == read(columns).content != kept.content
+    assert (
+        kept.schema.names("time", "group") == names == kept.schema.names("number", "category")[1:]
+    )
+    assert kept.tested_rows().places.tolist() == dropped.tested_rows().places.tolist()
+
+
+def test_ids_with_gaps_or_across_the_users_groups():
+    gaps = {"patient_id": np.where(ROWS % 9, ROWS // 3, np.nan), "label": LABEL}
+    assert answers(gaps) == ["--group patient_id", "--group none"]
+    crossed = read({"patient_id": ROWS // 3, "site": ROWS % 20, "label": LABEL}, group="site")
+    assert "groups_cross" in [note.code for note in crossed.notes]
+
+
+def test_a_good_flag_beside_a_very_rare_class_is_no_question():
+    rare = np.arange(4000) % 200 == 0
+    flag = (np.arange(4000) % 23 == 0) | (rare & (np.arange(4000) > 500))
+    frame = pd.DataFrame({"size": RANDOM.normal(size=4000), "flag": flag, "label": rare})
+    dataset = from_table(table(frame.to_csv(index=False)), "file", DataOptions())
+    assert dataset.content == "own/1/file/label"
 
 
 def test_keels_arff():

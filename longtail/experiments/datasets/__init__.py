@@ -51,9 +51,9 @@ def load_dataset(
         return _from_idx(path, path.stat().st_mtime_ns)
     from longtail.experiments.datasets.own import from_folder
     from longtail.experiments.datasets.photos import version_of
-    from longtail.readers.photos import list_folder
+    from longtail.readers.photos import arranged, list_folder
 
-    listing = list_folder(path)
+    listing = arranged(path, list_folder(path), options.truth)
     versions = tuple(map(version_of, listing.files))
     return _folders(
         (path, options, versions), lambda: from_folder(path, listing, options, progress)
@@ -64,6 +64,7 @@ def _refuse_options(options: DataOptions, name: str, has_test_rows: bool) -> Non
     """For data that is no table."""
     for option, value in options.settings():
         is_for_folders = option in ("folds", "resplit") or (option, value) == ("group", OFF)
+        is_for_folders |= option == "truth" and value in ("folder", "subfolder")
         if is_for_folders and has_test_rows:
             raise InputError(
                 f"{mention(option)} is for your own data; {name} has test rows of its own."

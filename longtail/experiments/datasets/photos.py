@@ -75,7 +75,7 @@ def read_photos(
     ]
     strays = [*listing.loose, *(path for path in failed if path not in unreadable)]
     without_images = sorted({*listing.empty, *listing.files.values()} - set(classes))
-    summary = _summary(folder, len(kept), len(classes), strays, without_images)
+    summary = _summary(folder, len(kept), classes, strays, without_images)
     index_of = {name: index for index, name in enumerate(classes)}
     data = Labelled(
         classes,
@@ -93,12 +93,12 @@ def read_photos(
 def _structure(listing: Listing, paths: list[Path], options: DataOptions) -> Structure:
     groups = parts = None
     if listing.parts and not options.resplit:
-        parts = np.array([listing.parts[path] for path in paths])
+        parts = np.array([listing.parts.get(path, "train") for path in paths])
     # An image with no folder below its class is a group of its own.
     folders = [listing.groups.get(path, path) for path in paths]
     if options.group != OFF and len(set(folders)) < len(folders):
         groups = pd.factorize(np.array(folders, object))[0]
-    return Structure(groups, None, parts, {"group": "subfolder", "split": "the folders"})
+    return Structure(groups, None, parts, {"group": "folder", "split": "the folders"})
 
 
 def _records(paths: list[Path], progress: Progress) -> Array:
@@ -137,8 +137,12 @@ def _unreadable_notes(folder: Path, paths: list[Path]) -> list[Note]:
     return [Note("unreadable_images", text, "warning", private=names)]
 
 
-def _summary(folder: Path, images: int, classes: int, strays: list[Path], bare: list[str]) -> Note:
-    parts = [f"{folder.name}: {count(images, 'image')} in {classes} classes"]
+def _summary(
+    folder: Path, images: int, classes: tuple[str, ...], strays: list[Path], bare: list[str]
+) -> Note:
+    parts = [
+        f"{folder.name}: {count(images, 'image')} in {len(classes)} classes, {quoted(classes)}"
+    ]
     if strays:
         parts.append(f"passed over {count(len(strays), 'file')} as no image of a class")
     if bare:

@@ -1,5 +1,7 @@
 """Recognising a column of dates."""
 
+import warnings
+
 import numpy as np
 import pandas as pd
 
@@ -31,13 +33,26 @@ def day_or_month_first(place: str) -> InputError:
     )
 
 
-def seconds_in(cells: pd.Series) -> list[Array]:
-    """Each cell's date and time in seconds, or NaN: one array for each way to read them."""
+def seconds_in(cells: pd.Series, in_any_form: bool) -> list[Array]:
+    """Each cell's date and time in seconds, or NaN: one array for each way to read them.
+
+    Parsing `in_any_form` is slow, and would take a version such as 1.2.10 for a date.
+    """
     codes, spellings = pd.factorize(cells.fillna("").str.strip())
-    is_iso = spellings.str.match(r"\d{4}-\d\d(-|$)")
-    if 2 * is_iso.sum() > len(spellings):
-        moments = pd.to_datetime(spellings, format="ISO8601", utc=True, errors="coerce")
-        readings = [moments.tz_localize(None).to_numpy()]
+
+    def parsed(form: str, day_first: bool = False) -> list[Array]:
+        for some in (spellings[:20], spellings):  # the first few spare us a long failure
+            with warnings.catch_warnings(action="ignore"):  # of unknown time zones
+                moments = pd.to_datetime(
+                    some, format=form, dayfirst=day_first, utc=True, errors="coerce"
+                )
+            if 2 * moments.isna().sum() >= len(some):
+                return []
+        return [moments.tz_localize(None).to_numpy()]
+
+    has_digits = 2 * spellings.str.contains("[0-9]").sum() > len(spellings)
+    if 2 * spellings.str.match(r"\d{4}-\d\d(-|$)").sum() > len(spellings):
+        readings = parsed("ISO8601") or parsed("mixed")
     elif readings := _days(spellings):
         clocks = spellings.str.extract(f"({_TIME})")[0].str[1:].fillna("0:00")
         on_one_day = pd.to_datetime(
@@ -45,6 +60,8 @@ def seconds_in(cells: pd.Series) -> list[Array]:
         )
         time_of_day = (on_one_day - pd.Timestamp(0, tz="UTC")).to_numpy()
         readings = [days + time_of_day for days in readings]
+    elif in_any_form and has_digits:
+        readings = parsed("mixed") + parsed("mixed", day_first=True)
     return [((each - np.datetime64(0, "s")) / np.timedelta64(1, "s"))[codes] for each in readings]
 
 

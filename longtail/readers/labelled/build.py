@@ -72,6 +72,7 @@ def build(table: Table, schema: Schema, options: DataOptions) -> Labelled:
     if unread := [column.name for column in worded if may_be_text(column)]:
         text = f"{quoted(unread)} went unused. If that is free text, name it with `--text`."
         notes.append(Note("text_unused", text, "warning"))
+    notes += crossing_groups(table, schema)
     if not kept.all():
         spelt = f" (or {quoted(schema.no_label, last='or')})" if schema.no_label else ""
         message = f"{table.name}: left out {count(int((~kept).sum()), 'row')} with no label{spelt}."
@@ -88,7 +89,7 @@ def build(table: Table, schema: Schema, options: DataOptions) -> Labelled:
     if shape and len(shape) == 3 and shape[0] <= 4 < shape[2]:  # channels first, as in torch
         numbers = np.moveaxis(numbers.reshape(-1, *shape), 1, -1).reshape(len(numbers), -1)
         shape = (*shape[1:], shape[0])
-    if not is_image:
+    if not (is_image or schema.names("time")):  # a smooth trend lies on its own line too
         refuse_resampled(table.name, classes, numbers, truth[kept], options)
     return Labelled(
         classes,
@@ -100,6 +101,18 @@ def build(table: Table, schema: Schema, options: DataOptions) -> Labelled:
         structure_of(table, schema, options, kept),
         texts_in(prose)[kept] if prose else None,
     )
+
+
+def crossing_groups(table: Table, schema: Schema) -> list[Note]:
+    """The user's groups stand, even if they part one person's rows."""
+    group = schema.column(table, "group")
+    people = filter(structure.names_a_person, schema.columns(table, "id"))
+    if group and (parted := [c.name for c in people if not structure.is_within(c, group)]):
+        text = (
+            f"The groups are '{group.name}', so one {quoted(parted)} may be trained and tested on."
+        )
+        return [Note("groups_cross", text, "warning")]
+    return []
 
 
 def refuse_resampled(
@@ -119,11 +132,6 @@ def structure_of(table: Table, schema: Schema, options: DataOptions, kept: Array
     """Of the `kept` rows."""
     group, time = schema.column(table, "group"), schema.column(table, "time")
     split = None if options.resplit else schema.column(table, "split") or table.split
-    if group and options.group and (empty := group.missing & kept).any():
-        raise InputError(
-            f"{table.place(int(empty.argmax()))} has nothing in '{group.name}', so its group is "
-            "unknown. Give every row one."
-        )
     names: dict[Role, str] = {
         "group": group.name if group else "",
         "time": time.name if time else "",
@@ -145,13 +153,14 @@ def departures(table: Table, schema: Schema, but: tuple[str, ...]) -> dict[str, 
     """
     label = as_classes(table, schema.columns(table, "truth")[0])
     found: dict[str, object] = {}
-    for column, (role, _) in zip(table.columns, schema.uses, strict=True):
+    for column, use in zip(table.columns, schema.uses, strict=True):
+        role = use.also or use.role
         if (
             role == "truth"
             and {*label.labels.names} - {"", *schema.no_label} != label.labels.classes
         ):
             found[column.name] = schema.no_label
-        elif role not in ("truth", "text") and column.name not in but:
+        elif role not in ("truth", "text") and (use.also or column.name not in but):
             is_names = not (column.numeric or column.is_vector) and mostly_unique(column)
             is_idle = (
                 is_names or leaks.identifies_rows(column) or leaks.is_named_copy(column, label)

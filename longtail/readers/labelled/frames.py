@@ -24,7 +24,7 @@ WIDEST_ARRAY = 200
 
 @dataclass(frozen=True, eq=False)
 class Inspected:
-    """`features` are X, with one value throughout each hidden column. Its shape stays, since a
+    """`features` are X, with 0 throughout each hidden column. Its shape stays, since a
     pipeline may pick columns by name or by place."""
 
     features: Any
@@ -48,11 +48,10 @@ def inspect(
     index = getattr(features, "index", None)
     if isinstance(index, pd.Index):  # dates, or a patient's id, are often kept there
         levels = map(index.get_level_values, range(index.nlevels))
-        telling = (each for each in levels if each.name or isinstance(each, pd.DatetimeIndex))
         taken = {column.name for column in own}
-        extra += [
-            _column(str(e.name or "index"), e.to_series()) for e in telling if e.name not in taken
-        ]
+        for level in () if isinstance(index, pd.RangeIndex) else levels:
+            name = level.name or ("time" if level.dtype.kind == "m" else "index")
+            extra += [] if name in taken else [_column(str(name), level.to_series())]
     label = Column(
         "given y" if "y" in [column.name for column in own] else "y", pa.array(classes).take(truth)
     )
@@ -60,17 +59,22 @@ def inspect(
 
     schema = propose(table, replace(options, truth=label.name, no_label=(OFF,), text=(OFF,)))
     numeric = [c.parse_numbers() for c in schema.columns(table, "number") if c in own]
-    if numeric:
+    if numeric and not schema.names("time"):
         build.refuse_resampled("X", classes, np.column_stack(numeric), truth, options)
     structure = build.structure_of(table, schema, options, np.ones(len(truth), dtype=bool))
-    hidden = [place for place in schema.places(*HIDDEN) if frame is not None and place < len(own)]
-    notes = []
+    dropped = [table.find(name, "`--drop`") for name in options.drop]
+    hidden = [
+        place
+        for place, (column, use) in enumerate(zip(own, schema.uses, strict=False))
+        if frame is not None and (column in dropped or (use.role in HIDDEN and not use.also))
+    ]
+    notes = build.crossing_groups(table, schema)
     if isinstance(features, pd.DataFrame) or hidden:
         seen = (column.name for place, column in enumerate(own) if place not in hidden)
         text = f"X: the estimator is given {quoted(seen, build.MOST_NAMED)}."
         if hidden:
             unseen = build.left_out(table, schema, hidden)
-            text += f" Held constant, unless `--keep` names them: {unseen}."
+            text += f" Set to 0, unless `--keep` names them: {unseen}."
         notes.append(Note("read_as", text))
     return Inspected(_held_constant(features, hidden) if hidden else features, structure, notes)
 
@@ -89,6 +93,8 @@ def _as_frame(features: Any) -> pd.DataFrame | None:
 
 
 def _column(name: str, cells: pd.Series) -> Column:
+    if cells.dtype.kind == "m":
+        cells = cells.dt.total_seconds()
     if cells.dtype.kind in "iuf":
         return Column(
             name, cells.to_numpy(float if cells.dtype.kind == "f" or cells.hasnans else np.int64)
@@ -99,13 +105,12 @@ def _column(name: str, cells: pd.Series) -> Column:
 def _held_constant(features: Any, places: list[int]) -> Any:
     if isinstance(features, np.ndarray | list):
         copy = np.array(features, dtype=object if isinstance(features, list) else None)
-        copy[:, places] = copy[0, places]
+        copy[:, places] = 0
         return copy
     frame = _as_frame(features)
     assert frame is not None
     frame = frame.copy()
     for place in places:
-        cells = frame.iloc[:, place]
-        a_filled_row = np.full(len(cells), cells.notna().argmax())
-        frame.isetitem(place, cells.iloc[a_filled_row].set_axis(frame.index))
+        # Words and dates become a number too, which even a bare classifier can take.
+        frame.isetitem(place, np.zeros(len(frame), int))
     return frame

@@ -9,16 +9,18 @@ from longtail.text import class_name, listing, quoted, shorten, sorted_classes
 
 FEW_VALUES = 10
 OUTCOME_WORDS = {
-    "label", "labels", "target", "class", "classes", "classification", "outcome", "result", "y",
-    "response", "diagnosis", "prognosis", "disease", "stroke", "diabetes", "cancer", "malignant",
-    "biopsy", "death", "died", "dead", "deceased", "survived", "survival", "readmitted", "churn",
-    "churned", "exited", "attrition", "default", "defaulted", "fraud", "fraudulent", "bankrupt",
-    "approved", "subscribed", "purchased", "converted", "clicked", "revenue", "spam", "toxic",
-    "sentiment", "abuse", "failure", "failed", "fault", "defect", "defective", "defects", "anomaly",
-    "attack", "species", "satisfaction", "정답", "라벨", "레이블",
+    "label", "labels", "target", "outcome", "y", "diagnosis", "prognosis", "malignant", "death",
+    "died", "dead", "deceased", "survived", "readmitted", "churn", "churned", "exited", "attrition",
+    "default", "defaulted", "fraud", "fraudulent", "bankrupt", "approved", "subscribed",
+    "purchased", "converted", "clicked", "spam", "toxic", "sentiment", "abuse", "failure", "failed",
+    "defect", "defective", "defects", "anomaly", "species", "satisfaction", "정답", "라벨",
 }  # fmt: skip
-ENDING_WORDS = {"type", "category", "status", "quality", "grade", "risk", "income", "salary",
-                "severity", "level", "decision", "variety", "activity", "event"}  # fmt: skip
+ENDING_WORDS = {
+    "class", "classes", "classification", "result", "response", "type", "category", "status",
+    "quality", "grade", "risk", "income", "salary", "revenue", "severity", "level", "decision",
+    "variety", "activity", "event", "disease", "stroke", "diabetes", "cancer", "biopsy", "survival",
+    "fault", "attack",
+}  # fmt: skip
 """As often a feature's, so they tell only on the last column."""
 
 
@@ -50,7 +52,10 @@ def find_label(table: Table, free: list[Column]) -> Column:
         return named[0]
     elif candidates == flat[:1]:
         return flat[0]
-    offered = dict.fromkeys([*named, *reversed(likely), *reversed(candidates)])
+    weakly_named = [column for column in likely if headers.says(column.name, ENDING_WORDS)]
+    possible = (column for column in candidates if column.distinct_count <= len(column) / 2)
+    others = sorted(possible, key=lambda column: column.distinct_count)
+    offered = dict.fromkeys([*named, *weakly_named, *reversed(likely), *others])
     raise AmbiguityError(
         f"{table.name}: which column is to be predicted?",
         (Answer.of("truth", column.name, comment=_some_values(column)) for column in offered),
@@ -69,10 +74,8 @@ def _with_known_header(columns: list[Column]) -> list[Column]:
 
 
 def _is_plain(last: Column, rivals: list[Column], named: list[Column]) -> bool:
-    if last in named or not rivals:
-        return True
-    if named:
-        return False
+    if named or not rivals:
+        return not any(column in named for column in rivals)
     alone_in_words = not last.numeric and all(c.numeric and c.distinct_count > 2 for c in rivals)
     return alone_in_words or headers.says(last.name, ENDING_WORDS)
 
@@ -80,7 +83,9 @@ def _is_plain(last: Column, rivals: list[Column], named: list[Column]) -> bool:
 def _some_values(column: Column) -> str:
     if column.is_vector:
         return ""
-    return listing((shorten(name, 20) for name in sorted_classes(column.labels.classes)), 4)
+    return listing(
+        (shorten(name, 20) for name in sorted_classes(filter(None, column.labels.names))), 4
+    )
 
 
 def no_label_values(table: Table, label: Column, given: tuple[str, ...]) -> tuple[str, ...]:
@@ -99,7 +104,9 @@ def no_label_values(table: Table, label: Column, given: tuple[str, ...]) -> tupl
         )
     in_words = not label.numeric
     for name in sorted(gaps - marked):
-        if name.casefold() not in ("none", "na") or _marks_gaps_elsewhere(table, label, name):
+        if name.casefold() not in ("none", "na", "n/a") or _marks_gaps_elsewhere(
+            table, label, name
+        ):
             continue
         if in_words and name.casefold() == "none":
             gaps.remove(name)

@@ -64,20 +64,22 @@ def restating(columns: list[Column], truth: Array) -> list[Column]:
         few_values = column.sample.distinct_count <= FEW_VALUES >= column.distinct_count
         if few_values and _determines(column.labels.codes, truth, rows):
             found.add(column)
-        # A cell that is filled only after the outcome, such as a reason for leaving, is a flag too.
-        values = (
-            column.labels.codes if few_values and column.distinct_count == 2 else column.missing
-        )
+        # A cell that is filled only after the outcome, such as a reason or a refund, is a flag too.
+        values = column.missing | (column.numbers == 0) if column.numeric else column.missing
+        values = column.codes if column.distinct_count == 2 else values
         for is_set in (values == 0, values != 0) if values.any() else ():
             marked = np.bincount(truth[is_set & (truth >= 0)], minlength=len(rows))
-            if marked.max() >= 0.99 * marked.sum() > 0:
-                flags.setdefault(int(marked.argmax()), []).append((column, is_set))
+            label = int(marked.argmax())
+            spares_the_others = np.delete(marked <= (1 - NEARLY_ALL) * rows, label).all()
+            if marked[label] >= 0.99 * marked.sum() > 0 and spares_the_others:
+                flags.setdefault(label, []).append((column, is_set))
     for label, marking in flags.items():
         marking.sort(key=lambda flag: -flag[1].sum())
-        # Enough rare flags would cover any class by chance, and a few would cover the commonest.
-        largest = marking[: 1 if rows[label] > rows.sum() / 2 else 8]
-        covered = np.any([is_set for _, is_set in largest], axis=0)[truth == label]
-        if rows[label] >= FEWEST_ROWS and covered.mean() >= 0.9:
+        # Enough rare flags would cover any class by chance. Most of the commonest is covered by any
+        # good feature, so there it takes a dummy.
+        most_flags, least_covered = (1, 0.99) if rows[label] > rows.sum() / 2 else (8, 0.9)
+        covered = np.any([is_set for _, is_set in marking[:most_flags]], axis=0)[truth == label]
+        if rows[label] >= FEWEST_ROWS and covered.mean() >= least_covered:
             by_chance = rows[label] / rows.sum()
             found.update(column for column, is_set in marking if by_chance ** is_set.sum() < 0.05)
     return [column for column in columns if column in found]
@@ -97,8 +99,6 @@ def _determines(values: Array, truth: Array, rows: Array) -> bool:
 def looks_like_groups(column: Column, features: list[Column], truth: Array) -> bool:
     """Many repeated values, each with one label, and with rows that are unusually alike."""
     if column.is_vector or not FEWEST_ROWS <= column.distinct_count <= 0.7 * len(column):
-        return False
-    if column.fractional:
         return False
     known = np.flatnonzero((truth >= 0) & ~column.missing)
     order = np.random.default_rng(0).permutation(known)

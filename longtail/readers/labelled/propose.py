@@ -1,6 +1,7 @@
 """The role of each column of a table to train on. Where a wrong one could leak, it asks."""
 
 import numpy as np
+import pandas as pd
 
 from longtail.errors import AmbiguityError, Answer, InputError
 from longtail.predictions import Array
@@ -31,65 +32,75 @@ def propose(table: Table, options: DataOptions) -> Schema:
     """What the options say comes first. Each later step sees only the columns that are left."""
     uses = _named(table, options)
     kept = {table.find(name, "`--keep`") for name in options.keep}
-    if clash := [column.name for column in kept if column in uses]:
-        raise InputError(f"`--keep` names {quoted(clash)}, which another option names too.")
+    dropped = {table.find(name, "`--drop`") for name in options.drop}
+    if clash := [column.name for column in kept & dropped]:
+        raise InputError(f"`--keep` and `--drop` both name {quoted(sorted(clash))}.")
 
     def free() -> list[Column]:
-        return [column for column in table.columns if column not in uses and column not in kept]
+        return [column for column in table.columns if column not in uses]
 
-    def holder(role: Role) -> Column | None:
-        return next((column for column, use in uses.items() if use.role == role), None)
-
-    def assign(role: Role, column: Column | None) -> None:
-        if column is not None:
-            uses[column] = USES[role]
-
-    if not holder("truth"):
-        splits = [column for column in free() if structure.plainly_splits(column)]
-        assign("truth", find_label(table, [c for c in free() if c not in splits] or free()))
-    label = holder("truth")
-    assert label
+    label = _holder(uses, "truth")
+    if label is None:
+        others = {*kept, *dropped, *filter(structure.plainly_splits, free())}
+        label = find_label(table, [column for column in free() if column not in others] or free())
+        uses[label] = USES["truth"]
     label = as_classes(table, label)
     no_label = no_label_values(table, label, options.no_label)
     truth = _class_numbers(table, label, no_label)
 
+    # These hold even for a column that is dropped or kept, which only says what is learnt from.
     if options.split_column is None and not table.split:
-        assign("split", structure.find_split(table, free()))
-    has_split = bool(holder("split") or table.split) and not options.resplit
+        _assign(uses, "split", structure.find_split(table, free()))
+    has_split = bool(_holder(uses, "split") or table.split) and not options.resplit
     if options.time is None and not has_split:
-        assign("time", structure.find_time(table, free()))
-    if has_split and holder("time"):
+        _assign(uses, "time", structure.find_time(table, free()))
+    if has_split and _holder(uses, "time"):
         raise AmbiguityError(
             f"{table.name} has a split of its own, so it cannot also be split by time.",
             [Answer.of("resplit", True, comment="pool the rows, and split them by time")],
         )
-    for column in free_text_columns(table, [*free(), *kept], options.text):
-        assign("text", column)
+    wanted = [column for column in free() if column not in dropped]
+    uses |= dict.fromkeys(free_text_columns(table, wanted, options.text), USES["text"])
     if options.group is None:
-        assign("group", structure.find_group(table, free()))
+        _assign(uses, "group", structure.find_group(table, free()))
 
-    usable = free()
-    uses |= {column: _by_itself(column, label) for column in usable}
-    uses |= {column: Use(feature_role(column)) for column in kept if column not in uses}
-    features = [column for column in usable if uses[column].role in FEATURES]
-    _ask_about_restatements(table, label, features, truth)
-    if options.group is None and not holder("group") and not has_split:
-        _ask_about_hidden_groups(table, usable, features, truth)
+    rest = free()
+    for column in kept - {*rest}:
+        if uses[column].role in ("group", "time", "split"):
+            uses[column] = Use(uses[column].role, also=feature_role(column))
+    for column in rest:
+        asked = USES["unused"] if column in dropped else None
+        uses[column] = (
+            Use(feature_role(column)) if column in kept else asked or _by_itself(column, label)
+        )
+    features = [column for column in rest if uses[column].role in FEATURES]
+    _ask_about_restatements(table, label, [c for c in features if c not in kept], truth)
+    if options.group is None and not _holder(uses, "group") and not has_split:
+        _ask_about_hidden_groups(table, rest, features, truth)
     return Schema.of(table, uses, no_label)
+
+
+def _holder(uses: dict[Column, Use], role: Role) -> Column | None:
+    return next((column for column, use in uses.items() if use.role == role), None)
+
+
+def _assign(uses: dict[Column, Use], role: Role, column: Column | None) -> None:
+    if column is not None:
+        uses[column] = USES[role]
 
 
 def _named(table: Table, options: DataOptions) -> dict[Column, Use]:
     uses: dict[Column, Use] = {}
-    role_of_option = {option: role for role, option in OPTION_OF_ROLE.items() if role != "text"}
-    for option, name in options.settings():
-        role = role_of_option.get(option)
-        if role is None or (role in ("group", "time", "split") and is_off(str(name), table)):
+    for role in ("truth", "group", "time", "split"):
+        option = OPTION_OF_ROLE[role]
+        name = getattr(options, option)
+        if name is None or (role != "truth" and is_off(name, table)):
             continue
-        column = table.find(str(name), mention(option))
+        column = table.find(name, mention(option))
         if uses.setdefault(column, USES[role]).role != role:
             earlier = mention(OPTION_OF_ROLE[uses[column].role])
             raise InputError(f"{earlier} and {mention(option)} both name '{column.name}'.")
-        if column.is_vector and role in ("group", "time", "split"):
+        if column.is_vector and role != "truth":
             raise InputError(
                 f"{table.name}: {mention(option)} needs one value a row, unlike '{column.name}'."
             )
@@ -161,6 +172,10 @@ def _ask_about_restatements(
 def _ask_about_hidden_groups(
     table: Table, columns: list[Column], features: list[Column], truth: Array
 ) -> None:
+    if features and not any(column.is_vector for column in features):
+        # Copies of a row stay together anyway.
+        is_copy = pd.DataFrame(dict(enumerate(column.codes for column in features))).duplicated()
+        truth = np.where(is_copy, -1, truth)
     found = [column for column in columns if leaks.looks_like_groups(column, features, truth)]
     if found:
         found.sort(key=lambda column: -column.distinct_count)

@@ -6,7 +6,6 @@ import pandas as pd
 from longtail.errors import AmbiguityError, Answer, InputError
 from longtail.predictions import Array
 from longtail.readers import headers
-from longtail.readers.columns.evidence import is_recoding
 from longtail.readers.columns.names import plain_spelling
 from longtail.readers.formats.dates import day_or_month_first, seconds_in
 from longtail.readers.formats.table import Column, Table
@@ -25,7 +24,8 @@ NUMBERING = {"id", "no", "nr", "nbr", "num", "number", "code", "key", "name", "s
 FEWEST_UNNAMED, FEWEST_OTHER_GROUPS = 10, 20
 """With fewer values, a bare `subject` may be a school's, and a `type_id` is a category."""
 
-DATE_WORDS = {"date", "datetime", "timestamp", "dt", "ts", "날짜", "일자", "일시"}
+DATE_WORDS = {"date", "datetime", "timestamp", "dt", "ts", "created", "updated", "datum", "fecha",
+              "날짜", "일자", "일시"}  # fmt: skip
 CLOCK_WORDS = {"time", "t", "step", "second", "seconds", "hour", "day", "week", "month", "quarter",
                "year", "period", "unix", "epoch", "event", "transaction", "시간"}  # fmt: skip
 FEWEST_DATES, FEWEST_TICKS = 5, 10
@@ -47,9 +47,18 @@ def plainly_splits(column: Column) -> bool:
     return has_the_header or ("train" in parts and bool(parts & {"validation", "test"}))
 
 
+def _may_split(column: Column) -> bool:
+    """As a flag `test` may, a `set` of TR and TE, or a `cohort` of derivation and validation."""
+    if column.is_vector or not 2 <= column.distinct_count <= 3:
+        return False
+    header = " ".join(headers.words(column.name))
+    has_a_part = header in ("sample", "cohort", "dataset", "usage") and any(_parts(column).values())
+    return has_a_part or header in ("set", "subset") or bool(_flagged_part(column))
+
+
 def find_split(table: Table, free: list[Column]) -> Column | None:
     found = list(filter(plainly_splits, free))
-    columns = found or [column for column in free if _flagged_part(column)]
+    columns = found or list(filter(_may_split, free))
     if len(found) == 1 or not columns:
         return next(iter(found), None)
     names = [column.name for column in columns]
@@ -57,7 +66,7 @@ def find_split(table: Table, free: list[Column]) -> Column | None:
         f"{table.name}: does {quoted(names, last='or')} say which rows are for testing?",
         [
             *(Answer.of("split_column", name, comment="keep that split") for name in names),
-            Answer.of("keep", *names, comment="no, learn from it"),
+            Answer.of("split_column", OFF, comment="no, learn from it"),
         ],
     )
 
@@ -68,6 +77,8 @@ def parts_in(table: Table, column: Column) -> Array:
     unknown = [name for name, part in parts.items() if not part]
     if len(unknown) == len(parts) and "" not in parts and len(parts) <= MOST_PARTS:
         parts = {name: f"fold {name}" for name in parts}
+    elif len(parts) == 2 and unknown != [""] and "train" not in parts.values():
+        parts |= dict.fromkeys(unknown, "train")
     elif unknown:
         raise AmbiguityError(
             f"{table.name}: '{column.name}' splits the rows, but holds "
@@ -130,7 +141,8 @@ def find_group(table: Table, free: list[Column]) -> Column | None:
     # One that is unique but for a few rows gives way to any other.
     ids = [column for column in ids if column.distinct_count < 0.95 * len(column)] or ids[:1]
     for coarse in ids:
-        if all(fine is coarse or is_recoding(fine, coarse) for fine in ids):
+        if all(is_within(fine, coarse) for fine in ids):
+            _ask_about_gaps(table, coarse)
             return coarse
     if not ids:
         return None
@@ -141,6 +153,25 @@ def find_group(table: Table, free: list[Column]) -> Column | None:
             Answer.of("group", OFF, comment="the rows are independent"),
         ],
     )
+
+
+def is_within(fine: Column, coarse: Column) -> bool:
+    """Whether the rows that share a value of one always share a value of the other."""
+    filled = ~fine.missing
+    pairs = fine.codes[filled].astype(np.int64) * coarse.distinct_count + coarse.codes[filled]
+    return len(np.unique(pairs)) == len(np.unique(fine.codes[filled]))
+
+
+def _ask_about_gaps(table: Table, ids: Column) -> None:
+    if ids.missing.mean() > 0.01:
+        raise AmbiguityError(
+            f"{table.name}: '{ids.name}' repeats, but is empty in {ids.missing.sum():,} rows. "
+            "Fill those in if you can. Is each of them a case of its own?",
+            [
+                Answer.of("group", ids.name, comment="yes, and the others stay together"),
+                Answer.of("group", OFF, comment="all the rows are independent"),
+            ],
+        )
 
 
 def _repeats(column: Column) -> bool:
@@ -156,7 +187,8 @@ def groups_in(column: Column) -> Array:
 
 def find_time(table: Table, free: list[Column]) -> Column | None:
     """Dates or times by which the rows are sorted. Dates in no order are a question."""
-    unsorted = []
+    unsorted: list[str] = []
+    unread: list[str] = []
     for column in free:
         if column.is_vector or headers.says(column.name, {"birth", "born", "dob", "birthdate"}):
             continue
@@ -164,17 +196,26 @@ def find_time(table: Table, free: list[Column]) -> Column | None:
         said = set(headers.words(column.name))
         if not (is_date or said & DATE_WORDS or (said and said <= CLOCK_WORDS)):
             continue
-        if column.distinct_count < (FEWEST_DATES if is_date else FEWEST_TICKS):
-            continue
-        readings = [each for each in _readings(column) if np.isfinite(each).mean() >= DATED_SHARE]
-        if any(map(_is_sorted, readings)):
+        readings = [e for e in _readings(table, column) if np.isfinite(e).mean() >= DATED_SHARE]
+        fewest = FEWEST_DATES if is_date or said == {"year"} else FEWEST_TICKS
+        if not readings or len(np.unique(readings[0])) < fewest:
+            unread += [column.name] if not readings and _promises_dates(column) else []
+        elif any(map(_is_sorted, readings)):
             return column
-        if is_date and readings:
+        elif is_date:
             unsorted.append(column.name)
-    if not unsorted:
+        elif _promises_dates(column) and np.nanmin(readings[0]) > 1e6:  # such as 31012024
+            unread.append(column.name)
+    if not (unsorted or unread):
         return None
+    question = f"do the dates in {quoted(unsorted, last='or')} give the order in time?"
+    if not unsorted:
+        question = (
+            f"the dates in {quoted(unread)} cannot be read. If they give the order in time, write "
+            "them as 2024-01-31."
+        )
     raise AmbiguityError(
-        f"{table.name}: do the dates in {quoted(unsorted, last='or')} give the order in time?",
+        f"{table.name}: {question}",
         [
             *(
                 Answer.of("time", n, comment="train on the past, test on the future")
@@ -185,23 +226,35 @@ def find_time(table: Table, free: list[Column]) -> Column | None:
     )
 
 
+def _promises_dates(column: Column) -> bool:
+    is_filled = column.distinct_count >= FEWEST_TICKS and column.missing.mean() <= 1 - DATED_SHARE
+    return is_filled and headers.says(column.name, {"date", "datetime", "timestamp"})
+
+
 def _holds_dates(column: Column) -> bool:
+    is_named = headers.says(column.name, DATE_WORDS | {"time"})
     if not column.numeric:
-        return column.is_text and bool(seconds_in(column.sample.values.to_pandas()))
-    if not headers.says(column.name, DATE_WORDS | {"time"}):
-        return False
+        return column.is_text and bool(seconds_in(column.sample.values.to_pandas(), is_named))
     least, most = np.nanmin(column.numbers), np.nanmax(column.numbers)
-    return bool(19000101 <= least <= most <= 21001231 or least >= 1e8)  # 20240131, or Unix time
+    spans = ((20_000, 60_000), (19000101, 21001231), (1e8, np.inf))  # Excel's, 20240131, Unix's
+    return is_named and any(low <= least and most <= high for low, high in spans)
 
 
-def _readings(column: Column) -> list[Array]:
+def _readings(table: Table, column: Column) -> list[Array]:
     """Numbers that put the rows in order. Words, such as 2024Q1, go by the alphabet."""
     if column.numeric:
-        return [column.numbers]
+        numbers = column.numbers
+        if column.name.casefold() == "year":  # with any month and day, as in 2024.0131
+            for unit, scale in (("month", 1e2), ("day", 1e4)):
+                finer = (
+                    c.numbers for c in table.columns if c.name.casefold() == unit and c.numeric
+                )
+                numbers = numbers + next(finer, 0) / scale
+        return [numbers if _is_sorted(numbers) else column.numbers]
     if not column.is_text:
         return []
     words = pd.Series(column.keys).where(~column.missing)
-    if dates := seconds_in(words):
+    if dates := seconds_in(words, in_any_form=True):
         return dates
     alphabetical = words.rank().to_numpy()
     return [alphabetical] if _is_sorted(alphabetical) else []
@@ -221,9 +274,12 @@ def _is_sorted(times: Array) -> bool:
 def times_in(table: Table, column: Column) -> Array:
     """A number for each row that grows with time, or NaN."""
     place = f"{table.name}, column '{column.name}'"
-    readings = _readings(column)
+    readings = [each for each in _readings(table, column) if np.isfinite(each).any()]
     if not readings:
-        raise InputError(f"{place}: `--time` needs dates, such as 2024-01-31, or numbers.")
+        raise InputError(
+            f"{place}: `--time` needs numbers, or dates such as 2024-01-31, and not "
+            f"{quoted([column.cell(0)])}."
+        )
     readings = list(filter(_is_sorted, readings)) or readings
     orders = {np.argsort(each, kind="stable").tobytes() for each in readings}
     if len(orders) > 1:

@@ -56,15 +56,16 @@ def _dataset_menu(name: str) -> None:
     settings, options = server.current().settings, {}
     if name == UPLOADS or datasets.left_behind().get(UPLOADS, {}).get("files"):
         options[UPLOADS] = "Your uploads"
-    if trained := uploads.held().trained:
-        options[TABLE] = shorten(trained.table.name, 40)
-    elif name == TABLE:
-        options[TABLE] = "Your table"
+    trained = uploads.held().trained
+    table = url.get("files") * (name == TABLE) or (trained.table.name if trained else "")
+    if table:
+        options[TABLE] = shorten(table, 40)
     if settings.served:
         options[SERVED] = "Shared models"
     if links.dataset_id(settings.start.dataset) == links.OWN:
         options[links.OWN] = shorten(settings.start.dataset.label, 40)
-    widgets.menu("dataset", "Dataset", options | BUILT_IN, name, datasets.switch)
+    # The browser knows an option by its label, so another table needs another widget.
+    widgets.menu(f"dataset{table}", "Dataset", options | BUILT_IN, name, datasets.switch)
 
 
 def _files() -> Source:

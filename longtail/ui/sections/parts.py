@@ -4,6 +4,7 @@ import html
 from collections.abc import Callable, Mapping, Sequence
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from longtail.panels.panel import Sheet, Tile
 from longtail.reports.data import to_csv
@@ -42,12 +43,16 @@ def error(message: str) -> None:
     st.error(markdown_safe(for_another_page(server.without_paths(message))))
 
 
-def file_title(file: str, key: str, remove: Callable[[], None]) -> None:
+def file_title(file: str, key: str, remove: Callable[[], None]) -> DeltaGenerator:
+    """Returns the place for any other button."""
     with st.container(
         horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"
     ):
         st.markdown(f"**{markdown_safe(file)}**")
-        st.button("Remove", key, on_click=remove, type="tertiary", icon=":material/close:")
+        buttons = st.container(horizontal=True, vertical_alignment="center", width="content")
+        others = buttons.container(width="content")
+        buttons.button("Remove", key, on_click=remove, type="tertiary", icon=":material/close:")
+    return others
 
 
 def command(line: str) -> None:

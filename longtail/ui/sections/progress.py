@@ -199,6 +199,8 @@ def _status(
             st.progress(furthest, f"Other ratios: {count(queue.prefetching, 'run')} to go")
         devices = " and ".join(queue.devices)
         doing = f"Training on {devices}" if devices else "Starting torch…"
+        if not devices and queue is not server.current().queue:
+            doing = "Waiting for a free process…"
         if embedded := _embedded(queue):
             doing = f"Embedding: {embedded[0]:,} of {count(embedded[1], 'row')}"
         st.caption(markdown_safe(doing))

@@ -28,7 +28,7 @@ def upload_card(upload: Upload, positive: str | None, warned: Sequence[Note]) ->
     # A helper is not read for models, so only its bytes can be at fault.
     problem = upload.encoding_error if is_helper and upload.table else upload.problem
     with st.container(border=True, gap="xsmall"):
-        parts.file_title(
+        beside_title = parts.file_title(
             upload.name, f"remove.{upload.name}", lambda: uploads.forget([upload.name])
         )
         with st.container(gap="xsmall"):
@@ -43,7 +43,8 @@ def upload_card(upload: Upload, positive: str | None, warned: Sequence[Note]) ->
                 first_rows.show(preview)
         has_models = upload.table is not None and not is_helper
         if has_models:
-            _offer_training(upload.name, is_likely=upload.error is not None)
+            with beside_title:
+                _offer_training(upload.name, is_likely=upload.error is not None)
         if has_models or upload.can_be_decoded_again:
             is_open = bool(problem) or uploads.is_corrected(upload.name)
             with st.expander("Correct the reading", is_open, type="compact"):

@@ -102,7 +102,7 @@ def _corrections(mine: TrainedTable) -> None:
     def control(option: str, offered: dict[str, str], several: bool = False) -> None:
         parameter = f"{option}.{file}"
         chosen = url.get_all(parameter)
-        guess = listing(found.get(option, ())) or "None"
+        guess = listing(found.get(option, ())) or ("As found" if option == "truth" else "Not set")
         draw = (
             partial(widgets.several, value=chosen)
             if several
@@ -124,6 +124,14 @@ def _corrections(mine: TrainedTable) -> None:
         control("folds", {str(folds): f"{folds} folds" for folds in (2, 3, 5, 10)})
         control("drop", columns, several=True)
         control("keep", columns, several=True)
+        label = schema.column(mine.table, "truth") if schema else None
+        values = label.labels.names if label and not label.is_vector else ()
+        control(
+            "no_label",
+            {OFF: "none: all are classes"}
+            | {"NONE" if name == OFF else name: name for name in values if name},
+            several=True,
+        )
         control("text", {OFF: OFF} | columns, several=True)
     with st.container(horizontal=True, vertical_alignment="center"):
         for option in ("resplit", "allow_resampled"):

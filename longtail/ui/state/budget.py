@@ -90,6 +90,12 @@ def make_room(holder: Holder, name: str, needed: int) -> None:
             sessions.close_if_disconnected(_session_of[other])  # its last page holds the scores too
 
 
+def release_all() -> None:
+    """As the server stops, which also ends any process that trains on an upload."""
+    for holder in list(_session_of):
+        holder.clear()
+
+
 def return_freed_memory() -> None:
     """Arrow and the GNU C library both keep what was freed, in case it is wanted again."""
     pa.default_memory_pool().release_unused()

@@ -91,6 +91,7 @@ def stop() -> None:
     global _server
     if _server and _server.queue:
         _server.queue.close()
+    budget.release_all()
     _server = None
 
 

@@ -21,13 +21,16 @@ BYTES_PER_SCORE = 4
 class TrainedTable:
     """`start` is its experiment, or else `problem` says why there is none, or asks."""
 
-    def __init__(self, table: Table, memory: int) -> None:
+    def __init__(self, table: Table) -> None:
         self.table = table
         self.start: Experiment | None = None
         self.problem: InputError | None = None
         self.store = MemoryStore(0)
         self.queue: JobQueue | None = None
-        self.memory = self._table_memory = memory
+        self.memory = 0
+        """Beside the upload's own."""
+        self.link: dict[str, list[str]] = {}
+        """Its corrections, for an address that has lost them."""
         self._options: DataOptions | None = None
         # In place of a digest, so that no other visitor's runs can have the same keys.
         self._token = secrets.token_hex(16)
@@ -38,16 +41,16 @@ class TrainedTable:
             return
         self.close()
         self._options, self.start, self.problem = options, None, None
-        self.memory = self._table_memory
+        self.memory = 0
         try:
             with budget.turn_to_read():
                 dataset = from_table(self.table, self._token, options)
                 # Under the name of a built-in dataset, it would pass for that.
-                dataset = replace(dataset, name=TABLE, is_upload=True)
+                dataset = replace(dataset, name=f"{TABLE}/{dataset.label}", is_upload=True)
                 scores = len(self.table) * (len(dataset.classes) + 2)  # with truth and groups
                 for_runs = max(LEAST_FOR_RUNS, RUNS_KEPT * scores * BYTES_PER_SCORE)
                 budget.make_room(holder, self.table.name, for_runs + dataset.feature_bytes)
-            self.memory += for_runs + dataset.feature_bytes
+            self.memory = for_runs + dataset.feature_bytes
             self.start = Experiment(
                 dataset, dataset.default_ratio, ("plain",), seeds, learner=LOGISTIC
             )

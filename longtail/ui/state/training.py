@@ -8,7 +8,7 @@ from dataclasses import fields
 from typing import NamedTuple
 
 from longtail.experiments.datasets import DataOptions
-from longtail.experiments.links import TABLE
+from longtail.experiments.links import TABLE, UPLOADS
 from longtail.experiments.queue import JobQueue
 from longtail.experiments.spec import Experiment
 from longtail.experiments.store import RunStore
@@ -48,8 +48,11 @@ def table() -> TrainedTable | None:
     """The one that the address names, read as it says."""
     library = uploads.held()
     mine = library.trained
+    if mine and not url.get("files"):  # as after a lesson, whose steps have their own addresses
+        url.put(files=mine.table.name, **mine.link)
     if mine is None or mine.table.name != url.get("files"):
         return None
+    mine.link = datasets.corrections()
     mine.read(options_of(mine.table.name), server.current().settings.start.seeds, library)
     return mine
 
@@ -76,19 +79,22 @@ def answer(file: str, settings: Settings) -> None:
 
 
 def train_on(name: str) -> None:
-    """Take an upload out of the prediction files. It replaces any table before it."""
-    upload = uploads.held().files.get(name)
+    """The upload stays among the others, so that training on another loses only the runs."""
+    library = uploads.held()
+    upload = library.files.get(name)
     if upload is None or upload.table is None or not server.current().settings.train:
         return
     is_linked = datasets.current() == TABLE and url.get("files") == name
-    if is_linked:
-        del uploads.held().files[name]
-    else:
-        uploads.forget([name])
+    is_held = library.trained is not None and library.trained.table is upload.table
+    if not is_held:
+        library.hold(TrainedTable(upload.table))
+    if not is_linked:
+        assert library.trained
+        said = {key: v for key, v in datasets.corrections().items() if key.endswith(f".{name}")}
         datasets.switch(TABLE)
         outdated = [*datasets.tied_parameters(), *datasets.corrections(), "learner", "borrowed"]
-        url.put(**{**dict.fromkeys(outdated), "remedies": None, "files": name})
-    uploads.held().hold(TrainedTable(upload.table, upload.memory))
+        kept = {**said, **library.trained.link, "files": name}
+        url.put(**{**dict.fromkeys([*outdated, "remedies"]), **kept})
 
 
 def receive(files: Iterable[tuple[str, bytes]]) -> None:
@@ -104,7 +110,10 @@ def receive(files: Iterable[tuple[str, bytes]]) -> None:
 
 
 def forget() -> None:
-    uploads.held().hold(None)
-    datasets.switch(datasets.usual())
+    name = url.get("files")
+    datasets.switch(
+        UPLOADS if datasets.left_behind().get(UPLOADS, {}).get("files") else datasets.usual()
+    )
+    uploads.forget([name])
     datasets.left_behind().pop(TABLE, None)
     url.put(learner=None)

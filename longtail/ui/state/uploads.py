@@ -158,6 +158,8 @@ def _forget(names: Collection[str]) -> None:
     mine, linked = library(), linked_files()
     for name in names:
         mine.files.pop(name, None)
+        if mine.trained and mine.trained.table.name == name:
+            mine.hold(None)
     outdated = [
         parameter
         for parameter, values in datasets.corrections().items()

@@ -1,6 +1,7 @@
 """Training on an uploaded table, from the browser alone."""
 
 import gc
+import re
 import weakref
 from functools import partial
 
@@ -52,6 +53,15 @@ def test_upload_answer_choose_and_see_every_page(page, tmp_path):
             expect(page.locator(".plot").first).to_be_visible()
             assert query(page)["dataset"] == ["table"]
 
+        click(page, "Lesson")
+        click(page, "Start the lesson")
+        expect(page).to_have_url(re.compile("step=1"))
+        click(page, "Your models")
+        expect(page.locator(".first-rows .roles th")).to_have_text(roles)
+        click(page, "Remedies")
+        expect(page).to_have_url(re.compile("remedies.*drop.digits=repaired"))
+
+        settle(page)
         page.reload()
         expect(answer(page)).to_contain_text("Upload 'digits' to see this")
         upload(page, {"digits": pumps()})
@@ -59,6 +69,16 @@ def test_upload_answer_choose_and_see_every_page(page, tmp_path):
         assert "Traceback" not in server.log
     records = (path.read_text() for path in (tmp_path / "cache").rglob("*.json"))
     assert not any("own/1" in record for record in records)
+
+
+def test_training_on_a_prediction_file_by_mistake_loses_nothing(page, tmp_path):
+    with serving(dashboard("--seed", "0", "--steps", "5"), tmp_path / "cache") as server:
+        visit(page, f"{server.url}/models")
+        upload(page, {"a.csv": b"label,score\n" + b"0,0.2\n1,0.7\n0,0.6\n" * 9})
+        expect(answer(page)).to_contain_text("75.0%")
+        page.get_by_role("button", name="Train on this table").click()
+        click(page, "Show your uploads")
+        expect(answer(page)).to_contain_text("75.0%")
 
 
 def test_a_server_that_does_not_train_says_so(server, page):
@@ -72,7 +92,7 @@ def test_a_server_that_does_not_train_says_so(server, page):
 @pytest.mark.slow
 def test_nothing_of_a_table_outlives_its_session():
     library = Library()
-    library.hold(TrainedTable(read_table(RawFile("pumps.csv", pumps())), 0))
+    library.hold(TrainedTable(read_table(RawFile("pumps.csv", pumps()))))
     mine = library.trained
     mine.read(DataOptions(drop=("repaired",)), (0,), library)
     mine.queue.request("visitor", {Stage.ON_SCREEN: list(mine.start.specs)})
