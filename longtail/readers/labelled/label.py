@@ -13,13 +13,13 @@ OUTCOME_WORDS = {
     "died", "dead", "deceased", "survived", "readmitted", "churn", "churned", "exited", "attrition",
     "default", "defaulted", "fraud", "fraudulent", "bankrupt", "approved", "subscribed",
     "purchased", "converted", "clicked", "spam", "toxic", "sentiment", "abuse", "failure", "failed",
-    "defect", "defective", "defects", "anomaly", "species", "satisfaction", "정답", "라벨",
+    "defect", "defective", "defects", "anomaly", "species", "정답", "라벨",
 }  # fmt: skip
 ENDING_WORDS = {
     "class", "classes", "classification", "result", "response", "type", "category", "status",
     "quality", "grade", "risk", "income", "salary", "revenue", "severity", "level", "decision",
     "variety", "activity", "event", "disease", "stroke", "diabetes", "cancer", "biopsy", "survival",
-    "fault", "attack",
+    "fault", "attack", "satisfaction", "purchase", "deny", "denied", "accepted", "admitted",
 }  # fmt: skip
 """As often a feature's, so they tell only on the last column."""
 
@@ -74,8 +74,10 @@ def _with_known_header(columns: list[Column]) -> list[Column]:
 
 
 def _is_plain(last: Column, rivals: list[Column], named: list[Column]) -> bool:
-    if named or not rivals:
-        return not any(column in named for column in rivals)
+    if any(column in named for column in rivals):
+        return False
+    if last in named or not rivals:
+        return True
     alone_in_words = not last.numeric and all(c.numeric and c.distinct_count > 2 for c in rivals)
     return alone_in_words or headers.says(last.name, ENDING_WORDS)
 
