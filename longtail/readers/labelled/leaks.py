@@ -3,6 +3,8 @@
 `truth` numbers each row's class, and is -1 where it has none.
 """
 
+from functools import cache
+
 import numpy as np
 
 from longtail.predictions import Array
@@ -143,12 +145,20 @@ def class_of_blends(numbers: Array, truth: Array) -> int | None:
     chosen = usable[np.argsort(-variety, kind="stable")[: min(20, np.count_nonzero(variety > 2))]]
     values = numbers[:, chosen].astype(np.float64)
     truth = np.where(np.isfinite(values).all(axis=1), truth, -1)
-    shares = {
-        int(label): _share_of_blends(*_standardised(values[truth == label]))
-        for label in np.flatnonzero(np.bincount(truth[truth >= 0]) >= 3 * FEWEST_ROWS)
-    }
-    if shares and max(shares.values()) >= max(0.2, 5.5 * min(shares.values())):
-        return max(shares, key=shares.__getitem__)
+    rows = np.bincount(truth[truth >= 0])
+    classes = [int(label) for label in np.argsort(rows) if rows[label] >= 3 * FEWEST_ROWS]
+
+    @cache
+    def share(label: int) -> float:
+        return _share_of_blends(*_standardised(values[truth == label]))
+
+    # SMOTE grows a class to about the largest one's size, so one that dwarfs the rest is real.
+    suspects = (
+        classes[:-1] if len(classes) > 1 and rows[classes[-1]] > 2 * rows[classes[-2]] else classes
+    )
+    for label in suspects:
+        if share(label) >= 0.2 and any(share(label) >= 5.5 * share(other) for other in classes):
+            return label
     return None
 
 

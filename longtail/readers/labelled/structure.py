@@ -49,7 +49,7 @@ def plainly_splits(column: Column) -> bool:
 
 def _may_split(column: Column) -> bool:
     """As a flag `test` may, a `set` of TR and TE, or a `cohort` of derivation and validation."""
-    if column.is_vector or not 2 <= column.distinct_count <= 3:
+    if column.is_vector or column.fractional or not 2 <= column.distinct_count <= 3:
         return False
     header = " ".join(headers.words(column.name))
     has_a_part = header in ("sample", "cohort", "dataset", "usage") and any(_parts(column).values())
