@@ -66,8 +66,8 @@ def _remedies(view: View) -> Panel:
 def _tail(view: View) -> Panel:
     if not isinstance(view.source, TrainedSource):
         raise NothingToShowError(
-            "This page trains new models, so it needs a dataset. Choose one in the sidebar, or "
-            "upload a table to train on under Your models."
+            "This page trains new models, so it needs a dataset. Choose one in the sidebar, "
+            "upload a table under Your models, or start with your own: longtail app --dataset PATH"
         )
     comparison = view.comparison
     if whatif.BASELINE not in comparison.models:

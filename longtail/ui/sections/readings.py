@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
@@ -29,7 +30,7 @@ def upload_card(upload: Upload, positive: str | None, warned: Sequence[Note]) ->
     problem = upload.encoding_error if is_helper and upload.table else upload.problem
     with st.container(border=True, gap="xsmall"):
         beside_title = parts.file_title(
-            upload.name, f"remove.{upload.name}", lambda: uploads.forget([upload.name])
+            upload.name, f"remove.{upload.name}", partial(uploads.forget, [upload.name])
         )
         with st.container(gap="xsmall"):
             if problem:

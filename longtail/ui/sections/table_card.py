@@ -62,6 +62,12 @@ def _card(mine: TrainedTable) -> None:
             "Correct the reading", is_open or bool(datasets.corrections()), type="compact"
         ):
             _corrections(mine)
+    # The button that led here may have been far down. The script runs again when its text changes.
+    to_the_top = "document.querySelector('[data-testid=stMain]').scrollTo(0, 0)"
+    st.html(
+        f"<script>{to_the_top} /* {hash((file, str(problem)))} */</script>",
+        unsafe_allow_javascript=True,
+    )
 
 
 def _ask(file: str, question: AmbiguityError) -> None:
