@@ -122,32 +122,32 @@ def _changes_nothing(name: str, value: Any) -> bool:
     )
 
 
-def _holding_out(estimator: Any, rows: int) -> str | None:
-    """The setting by which its classifier tests itself on some of its training rows, if any."""
-    classifier = classifier_of(estimator)
-    own = dict(classifier.get_params())
-    path = "__".join(_path(estimator))
-    settings = list(_settings(classifier))
+def _classifier_settings(estimator: Any) -> Iterator[tuple[str, Any]]:
+    """As `_settings`, without those of a search itself or of the steps before the classifier."""
+    yield from _settings(classifier_of(estimator))
     for layer in _layers(estimator):
+        path = _path(layer)
         for key, value in _searched(layer):
-            if key.startswith(path) or not isinstance(layer.estimator, Pipeline):
-                settings.append((key.rpartition("__")[2], value))
-                settings += _settings(value) if hasattr(value, "get_params") else []
-    for name, value in settings:
-        if name == "cv":
-            return "inner folds"
-        is_on = value is True or value is np.True_
-        if name == "probability" and is_on and "kernel" in own | dict(settings):
-            return "inner folds, for probability=True,"
-        is_auto = name == "early_stopping" and isinstance(value, str)
-        has_own_rule = isinstance(classifier, HistGradientBoostingClassifier)
-        if (name == "early_stopping" and is_on) or (
-            is_auto and (rows > STOPS_EARLY_FROM or not has_own_rule)
-        ):
-            return "early stopping, unless early_stopping=False,"
-        if name == "n_iter_no_change" and value and "early_stopping" not in dict(settings):
-            return "early stopping"
-    return None
+            if key.split("__")[: len(path)] == path:
+                yield key.rpartition("__")[2], value
+                yield from _settings(value) if hasattr(value, "get_params") else ()
+
+
+def _holding_out(estimator: Any, rows: int) -> str | None:
+    """The way in which its classifier tests itself on some of its training rows, if any."""
+    settings = list(_classifier_settings(estimator))
+
+    def values(wanted: str) -> list[Any]:
+        return [value for name, value in settings if name == wanted]
+
+    if values("cv") or True in values("probability"):  # an SVC's come from inner folds
+        return "inner folds"
+    stopping = values("early_stopping")
+    # A small set stays as for plain, but only where `fit_with` can reach the setting.
+    is_unwrapped = isinstance(classifier_of(estimator), HistGradientBoostingClassifier)
+    if True in stopping or ("auto" in stopping and (rows > STOPS_EARLY_FROM or not is_unwrapped)):
+        return "early stopping, unless early_stopping=False,"
+    return "early stopping" if not stopping and any(values("n_iter_no_change")) else None
 
 
 def fit_with(
