@@ -6,12 +6,14 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 from sklearn import config_context
+from sklearn.pipeline import Pipeline
 
 from longtail.errors import InputError
 from longtail.experiments.estimators import take_rows
 from longtail.experiments.partitions import Partition
-from longtail.experiments.pipelines import fit_with
+from longtail.experiments.pipelines import copy_of, fit_with, rebalancing_in
 from longtail.experiments.remedies import REMEDIES
 from longtail.predictions import Array, Kind
 from longtail.text import shorten
@@ -41,8 +43,15 @@ def fit_fold(
 ) -> FoldFit:
     train = take_rows(features, partition.train), labels[partition.train]
     held_out = take_rows(features, np.concatenate([partition.validation, partition.test]))
+    while isinstance(estimator, Pipeline) and len(estimator) > 1 and not rebalancing_in(estimator):
+        # The steps before a remedy are the same for them all, so they are fitted once.
+        preprocessing, estimator = copy_of(estimator[:-1]), estimator[-1]
+        train = preprocessing.fit_transform(*train), train[1]
+        held_out = preprocessing.transform(held_out)
     needs_groups = "Group" in type(getattr(estimator, "cv", None)).__name__
     options = {"groups": groups[partition.train]} if needs_groups and groups is not None else {}
+    if sparse.issparse(held_out):  # whose rows can be picked only in some formats
+        train, held_out = (train[0].tocsr(), train[1]), held_out.tocsr()
     found = FoldFit()
     for name in remedies:
         try:

@@ -27,7 +27,7 @@ STOPS_EARLY_FROM = 10_000
 """Rows, beyond which `early_stopping="auto"` means yes in scikit-learn's boosting."""
 
 
-def _copy(estimator: Any) -> Any:
+def copy_of(estimator: Any) -> Any:
     try:
         return clone(estimator)
     except RuntimeError:  # CatBoost copies a list among its settings, which `clone` forbids
@@ -36,7 +36,7 @@ def _copy(estimator: Any) -> Any:
 
 def seeded(estimator: Any, seed: int) -> Any:
     """A copy whose open random states are fixed, so that the remedies are paired."""
-    copy = _copy(estimator)
+    copy = copy_of(estimator)
     settings = copy.get_params()
     open_states = [
         key for key in settings if key.endswith("random_state") and settings[key] is None
@@ -154,7 +154,7 @@ def fit_with(
     recipe: Recipe, estimator: Any, features: Any, labels: Array, seed: int, **fit_options: Any
 ) -> Any:
     """A copy of the estimator, fitted with the remedy just before its classifier."""
-    estimator = _copy(estimator)
+    estimator = copy_of(estimator)
     if method := resampling_method(recipe):
         if method != "undersample" and (cause := _holding_out(estimator, len(labels))):
             raise ValueError(f"its {cause} would test on copies of the rows that it trains on")
