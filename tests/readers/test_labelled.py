@@ -202,8 +202,9 @@ def test_dropping_or_keeping_an_id_or_a_date_turns_no_guard_off():
 def test_ids_with_gaps_or_across_the_users_groups():
     gaps = {"patient_id": np.where(ROWS % 9, ROWS // 3, np.nan), "label": LABEL}
     assert answers(gaps) == ["--group patient_id", "--group none"]
-    crossed = read({"patient_id": ROWS // 3, "site": ROWS % 20, "label": LABEL}, group="site")
-    assert "groups_cross" in [note.code for note in crossed.notes]
+    crossed = {"patient_id": ROWS // 3, "site": ROWS % 20, "label": LABEL}
+    assert answers(crossed, group="site") == ["--drop patient_id"]
+    assert read(crossed, group="site", drop=("patient_id",)).content.endswith("label/group='site'")
 
 
 def test_a_good_flag_beside_a_very_rare_class_is_no_question():

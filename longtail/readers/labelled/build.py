@@ -72,7 +72,6 @@ def build(table: Table, schema: Schema, options: DataOptions) -> Labelled:
     if unread := [column.name for column in worded if may_be_text(column)]:
         text = f"{quoted(unread)} went unused. If that is free text, name it with `--text`."
         notes.append(Note("text_unused", text, "warning"))
-    notes += crossing_groups(table, schema)
     if not kept.all():
         spelt = f" (or {quoted(schema.no_label, last='or')})" if schema.no_label else ""
         message = f"{table.name}: left out {count(int((~kept).sum()), 'row')} with no label{spelt}."
@@ -101,18 +100,6 @@ def build(table: Table, schema: Schema, options: DataOptions) -> Labelled:
         structure_of(table, schema, options, kept),
         texts_in(prose)[kept] if prose else None,
     )
-
-
-def crossing_groups(table: Table, schema: Schema) -> list[Note]:
-    """The user's groups stand, even if they part one person's rows."""
-    group = schema.column(table, "group")
-    people = filter(structure.names_a_person, schema.columns(table, "id"))
-    if group and (parted := [c.name for c in people if not structure.is_within(c, group)]):
-        text = (
-            f"The groups are '{group.name}', so one {quoted(parted)} may be trained and tested on."
-        )
-        return [Note("groups_cross", text, "warning")]
-    return []
 
 
 def refuse_resampled(

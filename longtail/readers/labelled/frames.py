@@ -68,7 +68,7 @@ def inspect(
         for place, (column, use) in enumerate(zip(own, schema.uses, strict=False))
         if frame is not None and (column in dropped or (use.role in HIDDEN and not use.also))
     ]
-    notes = build.crossing_groups(table, schema)
+    notes = []
     if isinstance(features, pd.DataFrame) or hidden:
         seen = (column.name for place, column in enumerate(own) if place not in hidden)
         text = f"X: the estimator is given {quoted(seen, build.MOST_NAMED)}."

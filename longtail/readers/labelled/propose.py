@@ -73,6 +73,8 @@ def propose(table: Table, options: DataOptions) -> Schema:
         uses[column] = (
             Use(feature_role(column)) if column in kept else asked or _by_itself(column, label)
         )
+    if group := _holder(uses, "group"):
+        _ask_about_parted_people(table, group, [c for c in rest if uses[c].role == "id"])
     features = [column for column in rest if uses[column].role in FEATURES]
     _ask_about_restatements(table, label, [c for c in features if c not in kept], truth)
     if options.group is None and not _holder(uses, "group") and not has_split:
@@ -152,6 +154,16 @@ def _by_itself(column: Column, label: Column) -> Use:
     if role == "category" and mostly_unique(column):
         return Use("name", "too many different values for a category")
     return Use(role)
+
+
+def _ask_about_parted_people(table: Table, group: Column, ids: list[Column]) -> None:
+    people = filter(structure.names_a_person, ids)
+    if parted := [column.name for column in people if not structure.is_within(column, group)]:
+        raise AmbiguityError(
+            f"{table.name}: with '{group.name}' as the groups, one {quoted(parted)} would be both "
+            "trained and tested on. Make that the group, unless its rows are separate cases.",
+            [Answer.of("drop", *parted, comment="they are, so keep these groups")],
+        )
 
 
 def _ask_about_restatements(
