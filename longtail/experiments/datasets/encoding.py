@@ -18,7 +18,7 @@ def one_hot_bytes(data: Labelled) -> int:
     return np.float32().nbytes * len(data.truth) * width
 
 
-def encode(data: Labelled, train: Array) -> tuple[Any, tuple[range, ...]]:
+def encode(data: Labelled, train: Array, is_sparse: bool) -> tuple[Any, tuple[range, ...]]:
     """Every row's features, and which of those columns are the one-hot form of each category."""
     if data.image_shape:
         brightest = np.float32(np.abs(data.numbers[train]).max() or 1.0)
@@ -45,5 +45,4 @@ def encode(data: Labelled, train: Array) -> tuple[Any, tuple[range, ...]]:
     ]
     edges = np.cumsum([numbers.shape[1], *(block.shape[1] for block in blocks)]).tolist()
     features = sparse.hstack([sparse.csr_matrix(numbers), *blocks], "csr")
-    is_large = one_hot_bytes(data) > SPARSE_FROM
-    return features if is_large else features.toarray(), tuple(map(range, edges, edges[1:]))
+    return features if is_sparse else features.toarray(), tuple(map(range, edges, edges[1:]))

@@ -75,7 +75,9 @@ def _dataset(
     photos: Array | None = None,
 ) -> Dataset:
     counts = tuple(np.bincount(data.truth[plan.trained_on], minlength=len(data.classes)).tolist())
-    rows = _OwnRows(data, plan, counts, photos)
+    one_hot_bytes = encoding.one_hot_bytes(data)
+    is_sparse = one_hot_bytes > encoding.SPARSE_FROM
+    rows = _OwnRows(data, plan, counts, is_sparse, photos)
     folds = None
     if plan.folds:
         folds = Folds(plan.folds, data.truth[plan.tested], plan.units.of(plan.tested), rows.of_fold)
@@ -95,8 +97,8 @@ def _dataset(
         folds=folds,
         has_own_test_mix=bool(plan.folds) or not plan.at_random,
         notes=(*data.notes, *plan.notes),
-        feature_bytes=np.float32().nbytes * data.numbers.size + encoding.one_hot_bytes(data),
-        is_sparse=encoding.one_hot_bytes(data) > encoding.SPARSE_FROM,
+        feature_bytes=np.float32().nbytes * data.numbers.size + one_hot_bytes,
+        is_sparse=is_sparse,
     )
 
 
@@ -105,6 +107,7 @@ class _OwnRows:
     data: Labelled
     plan: SplitPlan
     full_counts: tuple[int, ...]
+    is_sparse: bool
     photos: Array | None
 
     def draw(self, counts: tuple[int, ...], seed: int) -> Split:
@@ -112,7 +115,7 @@ class _OwnRows:
         if not self.plan.folds:
             return self.of_fold(0, counts, seed)
         tested = self.plan.tested
-        whole = self._rows(encoding.encode(self.data, tested)[0], tested)
+        whole = self._rows(encoding.encode(self.data, tested, self.is_sparse)[0], tested)
         return Split(whole, None, whole)
 
     def of_fold(self, fold: int, counts: tuple[int, ...], seed: int) -> Split:
@@ -126,7 +129,7 @@ class _OwnRows:
 
     def _split(self, partition: Partition) -> Split:
         train, validation, test = partition
-        features, one_hot = encoding.encode(self.data, train)
+        features, one_hot = encoding.encode(self.data, train, self.is_sparse)
         return Split(
             replace(self._rows(features, train), groups=None, one_hot=one_hot),
             self._rows(features, validation) if len(validation) else None,

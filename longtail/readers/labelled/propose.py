@@ -69,10 +69,12 @@ def propose(table: Table, options: DataOptions) -> Schema:
         if uses[column].role in ("group", "time", "split"):
             uses[column] = Use(uses[column].role, also=feature_role(column))
     for column in rest:
-        asked = USES["unused"] if column in dropped else None
-        uses[column] = (
-            Use(feature_role(column)) if column in kept else asked or _by_itself(column, label)
-        )
+        if column in kept:
+            uses[column] = Use(feature_role(column))
+        elif column in dropped:
+            uses[column] = USES["unused"]
+        else:
+            uses[column] = _by_itself(column, label)
     if group := _holder(uses, "group"):
         _ask_about_parted_people(table, group, [c for c in rest if uses[c].role == "id"])
     features = [column for column in rest if uses[column].role in FEATURES]

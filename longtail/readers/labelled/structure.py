@@ -182,7 +182,7 @@ def _repeats(column: Column) -> bool:
 def groups_in(column: Column) -> Array:
     """A number for each row. One with an empty cell is a group of its own."""
     codes = pd.factorize(column.keys)[0]
-    return np.asarray(pd.factorize(np.where(column.missing, -1 - np.arange(len(codes)), codes))[0])
+    return np.where(column.missing, -1 - np.arange(len(codes)), codes)
 
 
 def find_time(table: Table, free: list[Column]) -> Column | None:
