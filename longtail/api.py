@@ -135,7 +135,7 @@ class Report:
 
         Only with `show_rows` does it hold any of your rows: the surest mistakes, with every column.
         """
-        return webpage.html_report(self._result, for_python, show_rows)
+        return webpage.html_report(self._result, for_python, "Report.to_html()", show_rows)
 
     def plot_ranking(self, metric: str | None = None) -> go.Figure:
         if not self._result.ranking(self._metric(metric)).order:
@@ -197,10 +197,10 @@ class Report:
             else:
                 notes += f"<li>{message}</li>"
         effects = effects_of(self._result)
-        changes = f"<p>{html.escape(effects_sentence(effects))}</p>" if effects else ""
+        changes = html.escape(effects_sentence(self._result, effects))
         return (
             '<div class="tex2jax_ignore mathjax_ignore">'
-            f"<p><b>{html.escape(self.verdict())}</b></p>{changes}"
+            f"<p><b>{html.escape(self.verdict())}</b></p><p>{changes}</p>"
             f"{warnings}{table}<details><summary>Notes</summary><ul>{notes}</ul></details></div>"
         )
 

@@ -336,6 +336,7 @@ class Comparison:
         images, texts: for pages to show, if the test rows are images or have free text.
         hides_rows: whoever is looking may see figures about the rows, but no row itself.
         folds: how many, if the test rows were predicted out of fold.
+        titles: what a page calls each model that is a remedy. Links and files keep its name.
     """
 
     models: Mapping[str, tuple[Run, ...]]
@@ -350,6 +351,7 @@ class Comparison:
     texts: Array | None = None
     folds: int | None = None
     hides_rows: bool = False
+    titles: Mapping[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if not self.models or not all(self.models.values()):

@@ -2,11 +2,18 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
+from functools import reduce
+from itertools import accumulate
+from typing import Any
 
 # "1,0" is a number from a decimal-comma locale. "1,000" and "1e5" might be anything, so they stay.
 _NUMBER = re.compile(r"[-+]?(0|[1-9][0-9]{0,17})(\.[0-9]*([eE][-+]?[0-9]{1,2})?|,0{1,2})?")
+
+_WORD = re.compile(r"[^\s_/-]{1,10}[\s_/-]{0,3}|.", re.DOTALL)
+"""With the joints that follow it. A long one comes in pieces."""
 
 UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
 """Thai, Lao, Japanese and Chinese, which put no spaces between words."""
@@ -23,8 +30,10 @@ def listing(items: Iterable[object], limit: int = 6, last: str = "and") -> str:
 
 
 def quoted(items: Iterable[object], limit: int = 6, last: str = "and") -> str:
-    """Like `listing`, with each item in quotes."""
-    return listing((f"'{shorten(str(item), 60)}'" for item in items), limit, last)
+    """Like `listing`, with each item in quotes. Long ones are cut, and stay distinct."""
+    texts = list(map(str, items))
+    shown = [f"'{name}'" for name in short_names(texts[:limit], 60)]
+    return listing([*shown, *texts[limit:]], limit, last)
 
 
 def described(value: object) -> str:
@@ -43,48 +52,43 @@ def shorten(text: str, width: int) -> str:
 
 
 def short_names(names: Sequence[str], width: int) -> list[str]:
-    """Labels of about this width that still tell the names apart.
+    """Labels of about this width. A name that is too long keeps the parts in which it differs.
 
     >>> short_names(["run_2024_lr0.1_final_scores", "run_2024_lr0.01_final_scores", "svm"], 14)
-    ['run_20…lr0.1…', 'run_2…lr0.01…', 'svm']
+    ['…lr0.1…', '…lr0.01…', 'svm']
     """
-    labels = [_fitted(name, width) for name in names]
-    for label in set(labels):
-        alike = [index for index, other in enumerate(labels) if other == label]
-        if len(alike) > 1:
-            cores = _differing_parts([names[index] for index in alike])
-            for index, core in zip(alike, cores, strict=True):
-                start = names[index][: max(0, width - len(core) - 3)]
-                labels[index] = f"{start}…{_fitted(core, width - 2)}…"
-    repeated = {label for label in labels if labels.count(label) > 1}
-    return [
-        f"{_fitted(label, width - 3)} #{place}" if label in repeated else label
-        for place, label in enumerate(labels, 1)
-    ]
+    words = {name: _WORD.findall(name) for name in names if room(name) > width}
+    tree: dict[str, Any] = {}
+    for each in words.values():
+        reduce(lambda branches, word: branches.setdefault(word, {}), [*each, ""], tree)
+    labels = {name: name for name in names}
+    for name, each in words.items():
+        # A name is told from every other by its words at the forks of the tree.
+        branches = accumulate(each, lambda node, word: node[word], initial=tree)
+        forks = [place for place, node in enumerate(branches) if len(node) > 1]
+        labels[name] = _only(each, forks) if any(forks) else _fitted(name, width)
+    uses = Counter(labels.values())
+    for place, (name, label) in enumerate(labels.items(), 1):
+        if uses[label] > 1:
+            labels[name] = f"{label} #{place}"
+    return [labels[name] for name in names]
+
+
+def room(text: str) -> float:
+    """Capitals, and the letters of Chinese, Japanese and Korean, take more room than others."""
+    return sum(2 if ord(letter) > 0x2E80 else 1.3 if letter.isupper() else 1 for letter in text)
 
 
 def _fitted(name: str, width: int) -> str:
-    """Capitals, and the letters of Chinese, Japanese and Korean, take more room than others."""
-
-    def room(text: str) -> float:
-        return sum(2 if ord(letter) > 0x2E80 else 1.3 if letter.isupper() else 1 for letter in text)
-
     candidates = (shorten(name, length) for length in range(width, 2, -1))
     return next((text for text in candidates if room(text) <= width), shorten(name, 3))
 
 
-def _differing_parts(names: Sequence[str]) -> list[str]:
-    """Each name without the words that all of them start or end with."""
-    words = [re.findall(r"[^\s_/-]+|.", name, re.DOTALL) for name in names]
-    while all(len(each) > 1 for each in words) and len({each[0] for each in words}) == 1:
-        words = [each[1:] for each in words]
-    while all(len(each) > 1 for each in words) and len({each[-1] for each in words}) == 1:
-        words = [each[:-1] for each in words]
-    cores = ["".join(each) for each in words]
-    # Within one long word, skip to just before the first letter that differs.
-    letters = zip(*cores, strict=False)
-    shared = next((place for place, each in enumerate(letters) if len(set(each)) > 1), 0)
-    return [core[shared - 2 :] if shared > 8 else core for core in cores]
+def _only(words: list[str], places: list[int]) -> str:
+    """The words at these places, with … for each run of others. A name may end at a fork."""
+    kept = {min(place, len(words) - 1) for place in places}
+    text = "".join(word if place in kept else "…" for place, word in enumerate(words))
+    return re.sub(r"[\s_/-]*…+", "…", text)
 
 
 def count(number: int, noun: str, plural: str | None = None) -> str:

@@ -12,7 +12,7 @@ places = panels.show(panel, own_controls=["model"])
 
 if panel.result:
     comparison, request = view.comparison, view.request
-    with places.below:
+    with places.heading:
         widgets.switch("measure", "Show", accuracy.measures(comparison), measure_shown(view))
     panels.folds(comparison, request, training=accuracy.drift, confusion=accuracy.mistakes)
     if comparison.images:

@@ -40,7 +40,7 @@ with st.container(gap="xsmall"):
         result, warned = panel.result, panel.warnings
         if result and result.sides and not result.sides.merged:
             positive = result.sides.positive_name
-        with places.below:
+        with st.container(horizontal=True):
             # With no model named, one-model pages open on whichever leads now.
             link = {**url.query(), "dataset": datasets.current(), "model": []}
             if st.button("See who wins, metric by metric", type="primary", on_click=url.put):

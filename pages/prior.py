@@ -4,7 +4,7 @@ import streamlit as st
 
 from longtail.panels import prior
 from longtail.ui.controls import priors
-from longtail.ui.sections import panels, parts, take_home
+from longtail.ui.sections import panels, take_home
 from longtail.ui.state import source, url
 
 view = source.view()
@@ -15,7 +15,7 @@ if panel.result:
     with places.beside:
         priors.assumed(panel.result)
         priors.deployment(panel.result)
-        parts.text("τ = 0 leaves the model alone. τ = 1 is Bayes' rule for the assumed prior.")
+    with st.container():
         if panel.request.assumed_prior is None:
             st.button(
                 "Apply on every page",

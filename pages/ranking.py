@@ -2,37 +2,42 @@
 
 import streamlit as st
 
+from longtail.analysis.evaluation.winners import mix_matters
 from longtail.panels import ranking
 from longtail.ui.controls import goals, priors
 from longtail.ui.controls import ranking as ranking_controls
-from longtail.ui.sections import panels, shipping, take_home
+from longtail.ui.sections import panels, ratio, shipping, take_home
 from longtail.ui.state import source
 
 view = source.view()
-comparison, request = view.comparison, view.request
-panel = ranking_controls.with_change_of_metric(view.panel, comparison)
-places = panels.show(panel, own_controls=["metric"])
+panel = ratio.with_slider(view)
 result = panel.result
-assert result
+since = ranking_controls.change_of_metric(panel, view.comparison) if result else ""
+places = panels.show(panel, own_controls=["metric"], since=since)
 
-with places.above:
-    ranking_controls.metric_pills(result)
-with st.container(gap="xsmall"):
-    if result.sides:
-        rule = "rule" if result.request.acts_on_prices else "threshold"
-        goals.goal(f"Rank each model at its own {rule}, chosen for", result)
-with st.container(horizontal=True, vertical_alignment="bottom", gap="large"):
-    with st.container(width="content"):
-        priors.deployment(result)
-    ranking_controls.best_boundary(result)
-shipping.folds(panel)
+if result:
+    comparison, request = view.comparison, view.request
+    with places.heading:
+        ranking_controls.metric_pills(result)
+    with st.container(gap="xsmall"):
+        if result.sides:
+            rule = "rule" if result.request.acts_on_prices else "threshold"
+            goals.goal(f"Rank each model at its own {rule}, chosen for", result)
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="large"):
+        with st.container(width="content", gap="xsmall"):
+            if mix_matters(result, result.metric):
+                priors.deployment(result)
+        ranking_controls.best_boundary(result)
+    shipping.folds(panel)
 
-if len(result.names) > 1:
-    if comparison.large:  # the map takes a while, so it waits to be asked for
-        panels.folds(comparison, request, map=ranking.by_class_mix)
-    else:
-        st.subheader(ranking.by_class_mix.text, anchor=False)
-        panels.detail("map", ranking.by_class_mix(comparison, request))
-    panels.folds(comparison, request, ranks=ranking.rank_moves, accuracies=ranking.two_accuracies)
-panels.folds(comparison, request, table=ranking.table)
-take_home.downloads(panel, with_comparison=True)
+    if len(result.names) > 1:
+        if comparison.large:  # the map takes a while, so it waits to be asked for
+            panels.folds(comparison, request, map=ranking.by_class_mix)
+        else:
+            st.subheader(ranking.by_class_mix.text, anchor=False)
+            panels.detail("map", ranking.by_class_mix(comparison, request))
+        panels.folds(
+            comparison, request, ranks=ranking.rank_moves, accuracies=ranking.two_accuracies
+        )
+    panels.folds(comparison, request, table=ranking.table)
+    take_home.downloads(panel, with_comparison=True)

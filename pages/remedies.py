@@ -15,17 +15,16 @@ request, panel = view.request, ratio.with_slider(view)
 places = panels.show(panel, own_controls=["metric"])
 
 if panel.result:
-    with places.below:
+    with places.heading:
         with st.container(width="content"):
             if views := remedies.views(panel.result):
-                shown, changed = remedies_shown(view), widgets.setter("show")
-                widgets.pills("show", "Show", views, shown, changed, joined=True, required=True)
+                widgets.switch("show", "Show", views, remedies_shown(view))
         ranking.metric_menu(panel.result)
     panels.folds(view.comparison, request, classes=remedies.by_class, change=remedies.changes)
     panels.folds(view.comparison, request, trade=remedies.trade, table=remedies.table)
 
 if panel.result and isinstance(data, TrainedSource):
-    if box := widgets.fold("ratio", "How does it change with the ratio?"):
+    if box := widgets.fold("ratio", remedies.BY_RATIO):
         with box:
             panels.detail(
                 "ratio", remedies.by_ratio(data.at_trained_ratios(), request, data.experiment)
@@ -34,7 +33,8 @@ if panel.result and isinstance(data, TrainedSource):
         with box:
             for remedy in map(REMEDIES.__getitem__, data.experiment.remedies):
                 citation = f"  \n:small[{remedy.citation}]" if remedy.citation else ""
-                st.markdown(f"**{remedy.id}**: {remedy.idea} &nbsp; ${remedy.formula}${citation}")
+                name = f"**{remedy.title}** (`{remedy.id}`)"
+                st.markdown(f"{name}: {remedy.idea} &nbsp; ${remedy.formula}${citation}")
             parts.text(
                 "n is a class's number of training rows, π its share of them, z a logit, p a "
                 "probability and y the true class."

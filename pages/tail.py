@@ -12,22 +12,23 @@ from longtail.views import parameters
 
 view = source.view()
 places = panels.show(view.panel)
-with places.below:
+with places.heading:
     labels = {name: METRICS[name].label for name in tail.MEASURES}
-    widgets.switch("gain", "Change in", labels, parameters.GAIN.value(view.query), joined=False)
+    gain, changed = parameters.GAIN.value(view.query), widgets.setter("gain")
+    widgets.menu(
+        "gain", "Change in", labels, gain, changed, width=200, label_visibility="collapsed"
+    )
 experiment = source.current().experiment
 assert experiment  # the panel has refused prediction files
 also = parameters.ALSO.value(view.query) or frozenset()
-with places.below:
+with st.container():
     if offered := whatif.on_request(experiment):
-        st.space("medium")
         widgets.pills(
             "also",
             "Also train",
             {name: f"+ {label}" for name, label in offered.items()},
             [name for name in offered if name in also],
             lambda picked: url.put(also=",".join(picked) or None),
-            label_visibility="collapsed",
         )
 _, impossible = whatif.what_if_runs(experiment, also)
 for reason in impossible:

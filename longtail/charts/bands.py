@@ -9,7 +9,7 @@ from longtail.analysis.metrics.counts import ratio
 from longtail.charts import theme
 from longtail.predictions import Array, frequency_order, head_and_tail
 
-MOST_CLASSES, BANDS = 24, 12
+MOST_CLASSES, BANDS = 50, 12
 PICTURE = 44
 """Its height in pixels."""
 
@@ -63,7 +63,12 @@ class Bands:
         return [name.replace(" ", "<br>", 1) if len(self.names) <= 12 else name for name in names]
 
     def axis(self, title: str = "", **settings: object) -> theme.Spec:
-        ticks: theme.Spec = {"tickfont": {"size": 15}, "autotickangles": [0, -40, -90], **settings}
+        size = 15 if len(self.names) <= 24 else 13
+        ticks: theme.Spec = {
+            "tickfont": {"size": size},
+            "autotickangles": [0, -40, -90],
+            **settings,
+        }
         return theme.named_axis(self.labels(), self.title or title, **ticks)
 
     def figure(
@@ -87,9 +92,9 @@ class Bands:
         narrow_layout = {"xaxis": one_line | {"tickangle": -90}} if crowded else {}
         meta = {
             "narrow": narrow | {"layout": narrow_layout | narrow.get("layout", {})},
-            "least_width": 40 + 24 * len(self.names),
+            "least_width": 40 + 18 * len(self.names) + 6 * min(len(self.names), 12),
         }
         x_axis = self.axis(layout.pop("x_title", ""), anchor="free", position=0)
-        if tilted:
+        if tilted and len(self.names) <= 24:
             x_axis |= one_line | {"tickangle": -35}
         return theme.figure(traces, height, xaxis=x_axis, images=images, meta=meta, **layout)

@@ -9,6 +9,10 @@ from longtail.charts.bands import Bands
 from longtail.predictions import Array
 from longtail.text import percent, share_text
 
+_ROOM_ABOVE = {"l": 10, "r": 10, "t": 46, "b": 0}
+_ABOVE: theme.Spec = {"yref": "paper", "yanchor": "bottom", "yshift": 23}
+"""Over the numbers that stand on the highest bars."""
+
 
 def _bars(bands: Bands, values: Array) -> theme.Spec:
     return {
@@ -21,15 +25,14 @@ def _bars(bands: Bands, values: Array) -> theme.Spec:
     }
 
 
-def _role_labels(bands: Bands, y: float) -> list[theme.Spec]:
+def _role_labels(bands: Bands) -> list[theme.Spec]:
     return [
         theme.label(
             float(np.mean(np.flatnonzero(np.array(bands.roles) == role))),
-            y,
+            1,
             f"<b>{role}</b>",
             colour,
-            yref="paper",
-            yanchor="bottom",
+            **_ABOVE,
         )
         for role, colour in (("head", theme.HEAD), ("tail", theme.TAIL))
         if role in bands.roles
@@ -37,12 +40,13 @@ def _role_labels(bands: Bands, y: float) -> list[theme.Spec]:
 
 
 def _numbers(bands: Bands, heights: Array, tops: Array) -> theme.Spec:
+    texts = [percent(height, 0) for height in heights]
     return {
         "type": "scatter",
         "mode": "text",
         "x": bands.positions,
-        "y": np.nan_to_num(tops).round(4),
-        "text": [percent(height, 0) for height in heights],
+        "y": np.nan_to_num(tops).clip(0, 1).round(4),
+        "text": _without_signs(texts) if len(texts) > 20 else texts,
         "textposition": "top center",
         "hoverinfo": "skip",
         "cliponaxis": False,
@@ -50,10 +54,34 @@ def _numbers(bands: Bands, heights: Array, tops: Array) -> theme.Spec:
     }
 
 
+def _without_signs(texts: list[str]) -> list[str]:
+    return [text.removesuffix("%") for text in texts]
+
+
+def _marks(bands: Bands, marks: Array) -> theme.Spec:
+    """A dash across each bar, at what it is set against."""
+    return theme.line(
+        [end for x in bands.positions for end in (x - 0.45, x + 0.45, None)],
+        [end for mark in marks.round(4) for end in (mark, mark, None)],
+        "",
+        theme.INK,
+        hoverinfo="skip",
+    )
+
+
+def _marks_label(bands: Bands, name: str) -> theme.Spec:
+    return theme.label((len(bands.names) - 1) / 2, 1, f"<b>━</b> {theme.plain(name)}", **_ABOVE)
+
+
+def _clear_of(tops: Array, marks: Array) -> Array:
+    """A number stays with its bar, and steps over the dash only where the two would collide."""
+    return np.where((tops < marks) & (marks < tops + 0.15), marks, tops)
+
+
 def _short_numbers(numbers: theme.Spec) -> theme.Spec:
     """On a phone, there is no room for a dozen percent signs."""
     texts = numbers["text"]
-    return {"text": [text.removesuffix("%") for text in texts] if len(texts) > 6 else texts}
+    return {"text": _without_signs(texts) if len(texts) > 6 else texts}
 
 
 def per_class_with_counts(
@@ -64,16 +92,24 @@ def per_class_with_counts(
     counted: str,
     interval: tuple[Array, Array] | None = None,
     as_shares: bool = False,
+    baseline: tuple[str, Array] | None = None,
 ) -> theme.Spec:
-    """Each class's score above its number of rows, or above its share of `counts`."""
+    """Each class's score above its number of rows, or above its share of `counts`.
+
+    `baseline` has a name, and the scores to mark under that name.
+    """
     if as_shares:
         counts = counts / counts.sum()
-    heights, rows = bands.mean(values), bands.mean(counts.astype(float))
+    heights, rows = bands.mean(values).round(4), bands.mean(counts.astype(float))
     bars, tops = _bars(bands, heights), heights
     if interval is not None and not bands.averaged:
-        tops = bands.mean(interval[1])
-        bars["error_y"] = theme.whiskers(heights, bands.mean(interval[0]), tops, "#6B7280")
-    numbers = _numbers(bands, heights, tops + 0.01)
+        lows, tops = (bands.mean(bound).round(4) for bound in interval)
+        bars["error_y"] = theme.whiskers(heights, lows, tops, "#6B7280")
+    marks, labels = np.full(len(heights), np.nan), _role_labels(bands)
+    if baseline:
+        marks = bands.mean(baseline[1])
+        labels.append(_marks_label(bands, baseline[0]))
+    numbers = _numbers(bands, heights, _clear_of(tops, marks) + 0.01)
     sizes = _bars(bands, rows) | {
         "yaxis": "y2",
         "marker": {"color": bands.colours, "opacity": 0.55},
@@ -90,15 +126,17 @@ def per_class_with_counts(
         hover = "%{hovertext}: %{text}<extra></extra>"
         sizes |= {"text": texts, "texttemplate": "%{text}", "hovertemplate": hover}
         short_counts = _short_numbers(sizes)
+    if len(rows) > 20:
+        sizes |= short_counts | {"textfont": {"size": 12}}
     return bands.figure(
-        [bars, numbers, sizes],
+        [bars, numbers, sizes, _marks(bands, marks)],
         height=385,
-        margin={"l": 10, "r": 10, "t": 26, "b": 10},
-        yaxis=theme.share_axis(measure, domain=[0.28, 1], range=[0, 1.14], tickvals=[0, 0.5, 1]),
+        margin=_ROOM_ABOVE,
+        yaxis=theme.share_axis(measure, domain=[0.25, 1], tickvals=[0, 0.5, 1]),
         yaxis2=theme.axis(
-            counted, domain=[0, 0.16], range=[0, rows.max()], showticklabels=False, showgrid=False
+            counted, domain=[0, 0.12], range=[0, rows.max()], showticklabels=False, showgrid=False
         ),
-        annotations=_role_labels(bands, 1),
+        annotations=labels,
         narrow={
             "data": {1: _short_numbers(numbers), 2: short_counts if len(rows) > 6 else {}},
             "layout": {"yaxis": {"showticklabels": False, "title": {"text": f"{measure} (%)"}}},
@@ -118,23 +156,15 @@ def _short_count(rows: float) -> str:
 
 def adjusted(bands: Bands, before: Array, after: Array) -> theme.Spec:
     """Each class's accuracy, with a dash where it stood before an adjustment."""
-    heights, marks = bands.mean(after).round(4), bands.mean(before).round(4)
-    dashes = theme.line(
-        [end for x in bands.positions for end in (x - 0.45, x + 0.45, None)],
-        [end for mark in marks for end in (mark, mark, None)],
-        "before adjustment",
-        "#6B7280",
-        line={"dash": "dot"},
-        hoverinfo="skip",
-    )
-    # A number stays with its bar, and steps over the dash only where the two would collide.
-    in_the_way = (heights < marks) & (marks < heights + 0.1)
-    numbers = _numbers(bands, heights, np.where(in_the_way, marks, heights) + 0.01)
+    heights, marks = bands.mean(after).round(4), bands.mean(before)
+    numbers = _numbers(bands, heights, _clear_of(heights, marks) + 0.01)
     return bands.figure(
-        [_bars(bands, heights), dashes, numbers],
+        [_bars(bands, heights), _marks(bands, marks), numbers],
         height=370,
         tilted=len(bands.names) > 8,  # this chart shares the page's width with its controls
-        yaxis=theme.share_axis("Accuracy", range=[0, 1.14], tickvals=[0, 0.5, 1]),
+        margin=_ROOM_ABOVE,
+        yaxis=theme.share_axis("Accuracy", tickvals=[0, 0.5, 1]),
+        annotations=[*_role_labels(bands), _marks_label(bands, "before")],
         narrow={
             "data": {2: _short_numbers(numbers)},
             "layout": {"yaxis": {"showticklabels": False, "title": {"text": "Accuracy (%)"}}},
@@ -210,6 +240,7 @@ def drift(bands: Bands, steps: Array, recall: Array) -> theme.Spec:
 
 def confusion_matrix(bands: Bands, shares: Array) -> theme.Spec:
     names = list(theme.labels(bands.names, 20).values())
+    font = {"size": 16 if len(names) <= 24 else 13}
     heat = {
         "type": "heatmap",
         "z": shares,
@@ -228,20 +259,21 @@ def confusion_matrix(bands: Bands, shares: Array) -> theme.Spec:
     }
     return theme.figure(
         [heat],
-        height=min(640, 200 + 32 * len(names)),
+        height=200 + max(18 * len(names), min(440, 32 * len(names))),
         xaxis=theme.named_axis(
-            names, "What the model said (% of each row)", autotickangles=[0, -40, -90]
+            names,
+            "What the model said (% of each row)",
+            autotickangles=[0, -40, -90],
+            tickfont=font,
         ),
-        yaxis=theme.named_axis(names, "Truth", downwards=True),
+        yaxis=theme.named_axis(names, "Truth", downwards=True, tickfont=font),
         meta={"least_width": 140 + 24 * len(names)},
     )
 
 
-def models_by_class(
-    bands: Bands, recalls: Mapping[str, Array], colours: Mapping[str, str]
-) -> theme.Spec:
+def models_by_class(bands: Bands, recalls: Mapping[str, Array], legend: theme.Legend) -> theme.Spec:
     """Lines when there are enough classes to follow one, and bars when there are few."""
-    traces, labels = [], theme.labels(colours)
+    traces, labels, colours = [], legend.labels(), legend.colours
     for name, recall in recalls.items():
         trace = theme.line(
             bands.positions,
@@ -269,7 +301,7 @@ def models_by_class(
         height=440,
         legend=True,
         x_title="Classes, from common to rare",
-        yaxis=theme.share_axis("Accuracy in each class", range=[0, 1.08], hoverformat=".1%"),
+        yaxis=theme.share_axis("Accuracy in each class", hoverformat=".1%"),
     )
 
 

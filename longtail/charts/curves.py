@@ -35,12 +35,12 @@ def head_tail_trade(shifts: pd.DataFrame, taus: pd.DataFrame, tau: float) -> the
 
 
 def reliability(
-    curves: Mapping[str, pd.DataFrame], colours: Mapping[str, str], two_sides: bool
+    curves: Mapping[str, pd.DataFrame], legend: theme.Legend, two_sides: bool
 ) -> theme.Spec:
     """From `Result.reliability`. A dot's area is its share of the cases."""
     traces = [theme.line([0, 1], [0, 1], "honest", theme.NEUTRAL, line={"dash": "dot", "width": 2})]
     for name, bins in curves.items():
-        colour = colours[name]
+        colour = legend.colours[name]
         crowded = bins[bins["share"] >= 0.002]  # a bin of one or two cases is only noise
         bins = crowded if len(crowded) > 2 else bins
         marker = {"size": 6 + 30 * np.sqrt(bins["share"]), "color": colour}
@@ -48,11 +48,10 @@ def reliability(
             theme.line(
                 bins["claimed"],
                 bins["happened"],
-                theme.plain(name),
+                legend.labels()[name],
                 colour,
                 mode="lines+markers",
                 marker=marker,
-                cliponaxis=False,
             )
         )
     return theme.figure(

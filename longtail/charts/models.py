@@ -6,19 +6,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from longtail.analysis.evaluation.ranking import Ranking
 from longtail.analysis.metrics.catalogue import Metric
 from longtail.charts import theme
-from longtail.text import percent, shorten, signed
+from longtail.charts.theme import Legend
+from longtail.predictions import Array
+from longtail.text import room, signed
 
-Colours = Mapping[str, str]
-Ideas = Mapping[str, str]
-"""What each remedy does, by its name."""
 CONTENDER, BEST = "could be best", "clearly best"
 
 
-def _interval_rows(table: pd.DataFrame, colours: Colours, texts: Sequence[str]) -> list[theme.Spec]:
-    """A dot on a bar for each row of (model, value, low, high), with its text to the right."""
-    rows, colour = list(range(len(table))), table["model"].map(colours).tolist()
+def _interval_rows(table: pd.DataFrame, legend: Legend) -> list[theme.Spec]:
+    """A dot on a bar for each row of (model, value, low, high). Those out of it are hollow."""
+    rows, colour = list(range(len(table))), table["model"].map(legend.colours).tolist()
     solid = [standing == CONTENDER for standing in table.get("standing", [CONTENDER] * len(table))]
     intervals = {
         "type": "bar",
@@ -26,9 +26,8 @@ def _interval_rows(table: pd.DataFrame, colours: Colours, texts: Sequence[str]) 
         "y": rows,
         "base": table["low"].tolist(),
         "x": (table["high"] - table["low"]).tolist(),
-        "width": 0.2 if len(table) > 3 else 0.12,
-        "marker": {"color": colour, "opacity": [0.5 if each else 0.25 for each in solid]},
-        "hoverinfo": "skip",
+        "width": 0.26 if len(table) > 3 else 0.14,
+        "marker": {"color": colour, "opacity": [0.7 if each else 0.35 for each in solid]},
     }
     dots = {
         "type": "scatter",
@@ -42,69 +41,83 @@ def _interval_rows(table: pd.DataFrame, colours: Colours, texts: Sequence[str]) 
             "symbol": ["circle" if each else "circle-open" for each in solid],
             "line": {"width": 3, "color": colour},
         },
-        "hovertext": list(texts),
-        "hoverinfo": "text",
         "cliponaxis": False,
     }
     return [intervals, dots]
 
 
 def _row_chart(
-    table: pd.DataFrame,
-    colours: Colours,
-    texts: Sequence[str],
-    x_axis: theme.Spec,
-    ideas: Ideas,
-    **layout: Any,
+    table: pd.DataFrame, legend: Legend, texts: Sequence[str], x_axis: theme.Spec, **layout: Any
 ) -> theme.Spec:
-    rows, names = len(table), table["model"].map(theme.labels(colours)).tolist()
+    """A row for each model, with its name on the left and its text on the right."""
+    rows, names = len(table), table["model"].map(legend.labels()).tolist()
     large = {"size": theme.FONT + 1}
     # An axis is drawn only if some trace uses it.
     for_texts = {"type": "scatter", "x": [None], "y": [None], "yaxis": "y2"}
+    # On a phone, the title is wider than the space between the names and the texts.
+    short_title = {"text": x_axis["title"]["text"].partition(" in ")[0].rstrip(",")}
     narrow = {
-        "yaxis": {"ticktext": table["model"].map(theme.labels(colours, 19)).tolist()},
-        "yaxis2": {"ticktext": ["<br>".join(text.split(" · ")[:2]) for text in texts]},
-        "xaxis": {"nticks": 4, "tickangle": 0},
+        "yaxis": {"ticktext": table["model"].map(legend.labels(18, lines=2)).tolist()},
+        "yaxis2": {"ticktext": [text.replace("</b> ", "</b><br>") for text in texts]},
+        "xaxis": {"nticks": 4, "tickangle": 0, "title": short_title},
     }
     return theme.figure(
-        [*_interval_rows(table, colours, texts), for_texts],
+        [*_interval_rows(table, legend), for_texts],
         height=max(70 + 36 * rows, min(310, 90 + 56 * rows)),
         xaxis=x_axis,
-        yaxis=theme.named_axis(names, downwards=True, tickfont=large),
+        yaxis=theme.named_axis(names, downwards=True, tickfont=large, ticklabelstandoff=12),
         yaxis2=theme.named_axis(
-            texts, downwards=True, overlaying="y", side="right", tickfont=large
+            texts,
+            downwards=True,
+            overlaying="y",
+            side="right",
+            tickfont=large,
+            ticklabelstandoff=14,
         ),
-        meta={"narrow": {"layout": narrow}, "rows": names, "ideas": dict(ideas)},
+        hovermode=False,
+        meta={"narrow": {"layout": narrow}, "rows": names},
         **layout,
     )
 
 
-def ranking(
-    table: pd.DataFrame, clear: bool, metric: Metric, colours: Colours, ideas: Ideas
-) -> theme.Spec:
-    """From `Result.standings` and `Ranking.clear`. Models that cannot be best are drawn hollow."""
-    texts = []
-    for row in table.itertuples():
-        parts = [f"<b>{metric.show(row.value)}</b>"]
-        if len(table) > 1 or row.standing != CONTENDER:
-            parts.append(BEST if clear and row.standing == CONTENDER else row.standing)
-        if len(table) > 1 and row.standing == CONTENDER:
-            parts.append(f"{percent(row.p_best, 0) if row.p_best > 0.005 else '&lt;1%'} first")
-        texts.append(" · ".join(parts))
-    span = table[["low", "high"]].to_numpy()
-    width = float(np.nanmax(span) - np.nanmin(span))
-    step = 0.05 if 0.03 < width < 1 else max(width / 4, 1e-3)
-    x_axis = theme.metric_axis(metric, range=theme.padded_range(span, step), showgrid=True)
-    return _row_chart(table, colours, texts, x_axis, ideas)
+def ranking(ranked: Ranking, legend: Legend) -> theme.Spec:
+    """Each model's gap to the leader. Its bar is as much of that gap as could be chance.
+
+    So a bar reaches the leader's line exactly when its model could be best.
+    """
+    metric, rows, texts = ranked.metric, [], []
+    scale, best = 100 if metric.percent else 1, ranked.values[ranked.order[0]]
+    for name in ranked.order:
+        gap = scale * metric.direction * (ranked.values[name] - best)
+        reach = -scale * ranked.shortfalls[name] if name in ranked.eligible else gap
+        standing = ranked.standing(name)
+        rows.append((name, gap, gap, reach, standing))
+        shown = BEST if ranked.clear and standing == CONTENDER else standing
+        texts.append(f"<b>{metric.show(ranked.values[name])}</b> {shown}")
+    table = pd.DataFrame(rows, columns=["model", "value", "low", "high", "standing"])
+    lowest, highest = table["value"].min(), table["value"].max()
+    # The axis ends at the line, unless a model that misses the goal is beyond it.
+    span = [min(lowest, -0.01 * scale if metric.percent else -0.001), highest]
+    unit = ", in points" if metric.percent else ""
+    x_axis = theme.axis(f"Gap to the leader in {metric.phrase}{unit}", range=span, showgrid=True)
+    line = theme.rule_at(0) | {"line": {"color": theme.INK, "width": 3}, "layer": "below"}
+    return _row_chart(table, legend, texts, x_axis, shapes=[line])
+
+
+def lone_model(table: pd.DataFrame, metric: Metric, legend: Legend) -> theme.Spec:
+    """From `Result.standings`, where there is nothing to rank: the model's own interval."""
+    ends = table[["low", "high"]].to_numpy()
+    span = theme.padded_range(ends, max(float(np.ptp(ends)) / 4, 1e-3), metric.bounds)
+    texts = [f"<b>{metric.show(value)}</b>" for value in table["value"]]
+    return _row_chart(table, legend, texts, theme.metric_axis(metric, range=span, showgrid=True))
 
 
 def changes(
     table: pd.DataFrame,
     metric: Metric,
     baseline: str,
-    colours: Colours,
+    legend: Legend,
     by_seed: Mapping[str, Sequence[float]],
-    ideas: Ideas,
 ) -> theme.Spec:
     """Rows of (model, value, low, high): each model's change from the baseline, and each seed's."""
     scale = 100 if metric.percent else 1
@@ -113,130 +126,104 @@ def changes(
     texts = [f"<b>{signed(value, digits)}</b>" for value in table["value"]]
     unit = ", in points" if metric.percent else ""
     x_axis = theme.axis(
-        f"Change in {metric.phrase} from {theme.labels(colours)[baseline]}{unit}", showgrid=True
+        f"Change in {metric.phrase} from {legend.labels()[baseline]}{unit}", showgrid=True
     )
     every = np.concatenate(
         [[0], table["low"], table["high"], *(np.array(each) * scale for each in by_seed.values())]
     )
-    x_axis["range"] = theme.padded_range(
-        every, max(float(np.nanmax(every) - np.nanmin(every)) / 20, 1e-6)
-    )
-    chart = _row_chart(table, colours, texts, x_axis, ideas, shapes=[theme.rule_at(0)])
+    step = max(float(np.nanmax(every) - np.nanmin(every)) / 20, 1e-6)
+    widest = scale * (metric.bounds[1] - metric.bounds[0])
+    x_axis["range"] = theme.padded_range(every, step, (-widest, widest))
+    chart = _row_chart(table, legend, texts, x_axis, shapes=[theme.rule_at(0)])
     for y, name in enumerate(table["model"]):
         if len(seeds := np.array(by_seed[name]) * scale) > 1:
-            marker = {"symbol": "line-ns", "size": 20, "line": {"width": 2, "color": colours[name]}}
-            ticks = {"type": "scatter", "mode": "markers", "marker": marker, "hoverinfo": "x"}
+            line = {"width": 2, "color": legend.colours[name]}
+            marker = {"symbol": "line-ns", "size": 20, "line": line}
+            ticks = {"type": "scatter", "mode": "markers", "marker": marker}
             chart["data"].append(ticks | {"x": seeds, "y": [y] * len(seeds)})
-    # On a phone, the title is wider than the space between the names and the numbers.
-    short_title = {"text": f"Change{unit}"}
-    chart["layout"]["meta"]["narrow"]["layout"]["xaxis"]["title"] = short_title
     return chart
 
 
-def scatter(values: pd.DataFrame, x: Metric, y: Metric, colours: Colours) -> theme.Spec:
+def scatter(values: pd.DataFrame, x: Metric, y: Metric, legend: Legend) -> theme.Spec:
     """One dot a model. Names stand in a column at the side, since the dots often crowd together."""
     values = values[[x.id, y.id]].dropna()
-    x_range, y_range = (theme.padded_range(values[metric.id].to_numpy(), 0.01) for metric in (x, y))
+    x_range, y_range = (
+        theme.padded_range(values[metric.id].to_numpy(), 0.01, metric.bounds) for metric in (x, y)
+    )
     height = max(420, 24 * len(values) + 100)
     gap = (y_range[1] - y_range[0]) * 24 / (height - 80)
-    heights = theme.spread_labels(values[y.id].to_numpy(), gap)
-    y_range = [min(y_range[0], heights.min() - gap / 2), max(y_range[1], heights.max() + gap / 2)]
-    traces, names = [], []
-    for (name, across, up), level in zip(values.itertuples(), heights, strict=True):
-        leader = {"width": 1, "dash": "dot"}
+    levels = theme.spread_labels(values[y.id].to_numpy(), gap, y_range)
+    traces, labels = [], legend.labels()
+    for (name, across, up), level in zip(values.itertuples(), levels, strict=True):
+        colour, leader = legend.colours[name], {"width": 1, "dash": "dot"}
         traces.append(
-            theme.line(
-                [across, x_range[1]], [up, level], "", colours[name], line=leader, hoverinfo="skip"
-            )
+            theme.line([across, x_range[1]], [up, level], "", colour, line=leader, hoverinfo="skip")
         )
-        traces.append(theme.dot(across, up, theme.labels(colours)[name], colours[name]))
-        names.append(_side_label(name, level, colours))
+        traces.append(theme.dot(across, up, labels[name], colour))
     return theme.figure(
         traces,
         height=height,
-        margin=_room_for(values.index),
         xaxis=theme.metric_axis(x, range=x_range, showgrid=True),
         yaxis=theme.metric_axis(y, range=y_range),
-        annotations=names,
+        meta={"least_width": 620},
+        **_names_at_the_side(values.index, levels, legend),
     )
 
 
-def _side_label(name: str, y: float, colours: Colours) -> theme.Spec:
-    return theme.label(
-        1,
-        y,
-        f"<b>{theme.labels(colours, 20)[name]}</b>",
-        colours[name],
-        xref="paper",
-        xanchor="left",
-    )
-
-
-def _room_for(names: Sequence[str]) -> theme.Spec:
-    width = max(sum(1 + (ord(letter) > 0x2E80) for letter in shorten(name, 20)) for name in names)
-    return {"l": 10, "r": 24 + 9 * width, "t": 12, "b": 10}
+def _names_at_the_side(names: Sequence[str], levels: Array, legend: Legend) -> theme.Spec:
+    """The part of a layout that names each model at its level, with the margin that this takes."""
+    labels, place = legend.labels(), {"xref": "paper", "xanchor": "left", "xshift": 6}
+    annotations = [
+        theme.label(1, level, f"<b>{labels[name]}</b>", legend.colours[name], **place)
+        for name, level in zip(names, levels, strict=True)
+    ]
+    width = max(room(labels[name]) for name in names)
+    return {"annotations": annotations, "margin": {"l": 10, "r": 24 + 8 * width, "t": 16, "b": 10}}
 
 
 def _labelled_lines(
-    series: pd.DataFrame, x: Sequence[float], gap: float, colours: Colours
-) -> tuple[list[theme.Spec], list[theme.Spec]]:
-    """A line for each row of `series`, named at its right-hand end."""
-    series = series.dropna(how="all")
-    ends = theme.spread_labels(series.ffill(axis=1).iloc[:, -1].to_numpy(), gap)
+    series: pd.DataFrame, x: Sequence[float], gap: float, span: Sequence[float], legend: Legend
+) -> tuple[list[theme.Spec], theme.Spec]:
+    """A line for each row of `series`, and the layout that names it at its right-hand end."""
+    series, labels = series.dropna(how="all"), legend.labels()
+    levels = theme.spread_labels(series.ffill(axis=1).iloc[:, -1].to_numpy(), gap, span)
+    look = {"mode": "lines+markers", "marker": {"size": 10}}
     lines = [
-        theme.line(
-            list(x),
-            row.to_numpy(),
-            theme.labels(colours)[name],
-            colours[name],
-            mode="lines+markers",
-            marker={"size": 10},
-        )
+        theme.line(list(x), row.to_numpy(), labels[name], legend.colours[name], **look)
         for name, row in series.iterrows()
     ]
-    return lines, [
-        _side_label(name, end, colours) for name, end in zip(series.index, ends, strict=True)
-    ]
+    return lines, _names_at_the_side(series.index, levels, legend)
 
 
-def rank_moves(ranks: pd.DataFrame, colours: Colours) -> theme.Spec:
+def rank_moves(ranks: pd.DataFrame, legend: Legend) -> theme.Spec:
     """`ranks` has a row for each model and a column for each metric's label."""
-    lines, names = _labelled_lines(ranks, range(ranks.shape[1]), 0.7, colours)
+    span = [0.6, len(ranks) + 0.4]
+    lines, names = _labelled_lines(ranks, range(ranks.shape[1]), 0.7, span, legend)
     return theme.figure(
         lines,
         height=max(440, 160 + 30 * len(ranks)),
-        margin=_room_for(ranks.index),
         xaxis=theme.named_axis(ranks.columns, tickangle=-40),
-        yaxis=theme.axis(
-            "Rank",
-            range=[len(ranks) + 0.6, min(0.4, *(n["y"] - 0.4 for n in names))],
-            tickvals=list(range(1, len(ranks) + 1)),
-        ),
-        annotations=names,
-        meta={"least_width": 220 + 28 * ranks.shape[1]},
+        yaxis=theme.axis("Rank", range=span[::-1], tickvals=list(range(1, len(ranks) + 1))),
+        meta={"least_width": 320 + 28 * ranks.shape[1]},
+        **names,
     )
 
 
 def against_ratio(
-    values: pd.DataFrame, metric: Metric, current: float, colours: Colours
+    values: pd.DataFrame, metric: Metric, current: float, legend: Legend
 ) -> theme.Spec:
     """`values` has a row for each model and a column for each ratio."""
-    span = theme.padded_range(values.to_numpy(), 0.05)
+    span = theme.padded_range(values.to_numpy(), 0.05, metric.bounds)
     x = np.log10(values.columns.to_numpy(dtype=float))
-    gap = (span[1] - span[0]) / 16
-    lines, names = _labelled_lines(values, x, gap, colours)
-    levels = [name["y"] for name in names]
+    lines, names = _labelled_lines(values, x, (span[1] - span[0]) / 16, span, legend)
     return theme.figure(
         lines,
         height=460,
-        margin=_room_for(values.index),
         xaxis=theme.axis(
             "Imbalance ratio", tickvals=x, ticktext=[f"{ratio:.3g}" for ratio in values.columns]
         ),
-        yaxis=theme.metric_axis(
-            metric, range=[min(span[0], min(levels) - gap), max(span[1], max(levels) + gap)]
-        ),
+        yaxis=theme.metric_axis(metric, range=span),
         shapes=[theme.rule_at(float(np.log10(current)))],
-        meta={"least_width": 480},
-        annotations=names,
+        meta={"least_width": 660},
+        **names,
     )

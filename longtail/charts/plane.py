@@ -106,7 +106,7 @@ def boundaries(
         _boundary(fitted, "fitted", theme.NEUTRAL, width=4),
     ]
     if refitted:
-        still.append(_boundary(refitted[1], f"refitted: {remedy}", colour, width=6))
+        still.append(_boundary(refitted[1], "refitted", colour, width=6))
     across = WIDE * reach
     bare: theme.Spec = {"showticklabels": False, "showgrid": False, "constrain": "domain"}
     above = {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom"}

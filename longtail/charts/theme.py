@@ -1,7 +1,9 @@
 """Colours, type sizes and the helpers that every chart uses."""
 
 import html
-from collections.abc import Iterable, Sequence
+import textwrap
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -13,7 +15,10 @@ from longtail.text import short_names, shorten
 Spec = dict[str, Any]
 HEAD, MIDDLE, TAIL, NEUTRAL = "#4A7FBF", "#A3A9B3", "#E8586C", "#868C96"
 FONT = 17
-F1, ADJUSTED, HANDLE = "#009E73", "#009E73", "#7B5BD0"
+COLUMN_GAP = 0.025
+PRECISION, F1, ADJUSTED, HANDLE = "#B57A00", "#009E73", "#009E73", "#7B5BD0"
+INK = "#444444"
+"""The renderer draws text and lines of this colour in the page's own, on light and on dark."""
 
 # Okabe and Ito's colours, then Paul Tol's, without those that vanish on white or on black.
 _REMEDY_COLOURS = {
@@ -35,16 +40,33 @@ def model_colours(names: Sequence[str]) -> dict[str, str]:
 
 def plain(text: str, width: int = 28) -> str:
     """Users' text, which Plotly would otherwise read as HTML or as TeX."""
-    return html.escape(shorten(text, width), quote=False).replace("$", "&#36;")
+    return _escaped(shorten(text, width))
+
+
+def _escaped(text: str) -> str:
+    return html.escape(text, quote=False).replace("$", "&#36;")
 
 
 def labels(names: Iterable[str], width: int = 28) -> dict[str, str]:
     """The same for names that share a chart, and so must stay distinct."""
     listed = list(names)
-    return {
-        name: plain(label, width)
-        for name, label in zip(listed, short_names(listed, width), strict=True)
-    }
+    return dict(zip(listed, map(_escaped, short_names(listed, width)), strict=True))
+
+
+@dataclass(frozen=True, eq=False)
+class Legend:
+    """The colour of each model on a chart, and the titles of those that are remedies."""
+
+    colours: Mapping[str, str]
+    titles: Mapping[str, str] = field(default_factory=dict)
+
+    def labels(self, width: int = 32, lines: int = 1) -> dict[str, str]:
+        """Each on about this many lines of this width. A title is never cut."""
+        short = zip(self.colours, short_names(list(self.colours), width * lines), strict=True)
+        texts = [self.titles.get(name, text) for name, text in short]
+        broken = [textwrap.wrap(text, width) if lines > 1 else [text] for text in texts]
+        joined = ("<br>".join(map(_escaped, each)) for each in broken)
+        return dict(zip(self.colours, joined, strict=True))
 
 
 def axis(title: str = "", **settings: Any) -> Spec:
@@ -60,7 +82,7 @@ def axis(title: str = "", **settings: Any) -> Spec:
 
 
 def share_axis(title: str = "", **settings: Any) -> Spec:
-    return axis(title, **{"range": [0, 1.04], "tickformat": ".0%", **settings})
+    return axis(title, **{"range": [0, 1], "tickformat": ".0%", **settings})
 
 
 def metric_axis(metric: Metric, **settings: Any) -> Spec:
@@ -78,12 +100,13 @@ def named_axis(
     return axis(title, **{**ticks, **settings})
 
 
-def padded_range(values: Array, step: float) -> list[float]:
-    """Rounded outwards, so that a small change in the data does not move the axis."""
-    return [
-        np.floor(np.nanmin(values) / step - 0.1) * step,
-        np.ceil(np.nanmax(values) / step + 0.1) * step,
-    ]
+def padded_range(
+    values: Array, step: float, bounds: tuple[float, float] = (-np.inf, np.inf)
+) -> list[float]:
+    """Rounded outwards as far as the `bounds`, so that a small change does not move the axis."""
+    low = np.floor(np.nanmin(values) / step - 0.1) * step
+    high = np.ceil(np.nanmax(values) / step + 0.1) * step
+    return [max(low, bounds[0]), min(high, bounds[1])]
 
 
 def label(x: float, y: float, text: str, colour: str | None = None, **settings: Any) -> Spec:
@@ -105,6 +128,7 @@ def line(x: Any, y: Any, name: str, colour: str, **settings: Any) -> Spec:
         "y": y,
         "name": name,
         "line": style,
+        "cliponaxis": False,
         **settings,
     }
 
@@ -133,14 +157,15 @@ def whiskers(values: Array, low: Array, high: Array, colour: str = NEUTRAL) -> S
     }
 
 
-def spread_labels(positions: Array, gap: float) -> Array:
-    """Move labels as little as need be to keep `gap` between them."""
+def spread_labels(positions: Array, gap: float, span: Sequence[float]) -> Array:
+    """Move labels as little as need be to keep `gap` between them, within an axis's `span`."""
     order = np.argsort(positions, kind="stable")
     placed = np.array(positions, dtype=float)[order]
     for _ in range(20 * len(placed)):
         push = np.maximum(gap - np.diff(placed), 0) / 2
         placed[:-1] -= push
         placed[1:] += push
+        placed = placed.clip(span[0], span[1])
     return np.asarray(placed[np.argsort(order)])
 
 
@@ -157,16 +182,16 @@ def figure(
     - `narrow`: changes to the figure for a phone. A list is changed item by item, by index.
     - `least_width`: in pixels on a phone. Below it, the chart scrolls sideways.
     - `rows`: a name for each row, so that a row slides to its new place.
-    - `ideas`: what a row's label means, to show on a hover or a tap.
+    - `one_scale`: the x axes whose units are equally wide. See `to_one_scale`.
     """
     base = {
         "height": height,
         "font": {"size": FONT},
-        "margin": {"l": 10, "r": 10, "t": 12, "b": 10},
+        "margin": {"l": 10, "r": 24, "t": 12, "b": 10},
         "showlegend": legend,
         "legend": {
             "orientation": "h",
-            "y": 1.01,
+            "y": 1.06,
             "yanchor": "bottom",
             "x": 0,
             "font": {"size": FONT - 1},
@@ -183,21 +208,41 @@ def with_layout(chart: Spec, **changes: Any) -> Spec:
     return {**chart, "layout": chart["layout"] | changes}
 
 
+def to_one_scale(chart: Spec) -> Spec:
+    """Columns that ask for it get widths in proportion to their ranges, so that bars compare."""
+    layout = chart["layout"]
+    names = layout.get("meta", {}).get("one_scale", ())
+    spans = np.array([np.ptp(layout[name]["range"]) for name in names])
+    widths = spans / (spans.sum() or 1) * (1 - COLUMN_GAP * (len(names) - 1))
+    starts = np.cumsum(widths + COLUMN_GAP) - widths - COLUMN_GAP
+    domains = np.column_stack([starts, starts + widths]).clip(0, 1).round(4).tolist()
+    axes = {
+        name: layout[name] | {"domain": each} for name, each in zip(names, domains, strict=True)
+    }
+    return with_layout(chart, **axes)
+
+
 def on_common_axes(charts: Sequence[Spec]) -> list[Spec]:
     """One slider's frames, with each x axis wide enough for all of them, so that it is still."""
-    spans: dict[str, list[float]] = {}
+
+    def scales(chart: Spec) -> dict[str, tuple[str, str]]:
+        """Its axes of numbers. Those of two frames are alike if they have one name and title."""
+        return {
+            name: (name, axis["title"]["text"])
+            for name, axis in chart["layout"].items()
+            if name.startswith("xaxis") and "tickvals" not in axis
+        }
+
+    ends: dict[tuple[str, str], list[float]] = {}
     for chart in charts:
-        for name, settings in chart["layout"].items():
-            if name.startswith("xaxis") and "tickvals" not in settings:
-                spans.setdefault(name, []).extend(settings["range"])
+        for name, scale in scales(chart).items():
+            ends.setdefault(scale, []).extend(chart["layout"][name]["range"])
 
     def widened(chart: Spec) -> Spec:
-        layout = chart["layout"]
         axes = {
-            name: layout[name] | {"range": [min(ends), max(ends)]}
-            for name, ends in spans.items()
-            if name in layout and "tickvals" not in layout[name]
+            name: chart["layout"][name] | {"range": [min(ends[scale]), max(ends[scale])]}
+            for name, scale in scales(chart).items()
         }
-        return with_layout(chart, **axes)
+        return to_one_scale(with_layout(chart, **axes))
 
     return list(map(widened, charts))

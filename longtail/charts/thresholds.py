@@ -25,8 +25,8 @@ _TICKS = {
     1e-12: "10⁻¹²",
     1 - 1e-12: "1−10⁻¹²",
 }
-RATE_COLOURS = {"precision": theme.HEAD, "recall": theme.TAIL, "f1": theme.F1}
-_QUEUE_COLOURS = ("#C98A00", "#009E73", "#7B68D9", "#999933")
+RATE_COLOURS = {"precision": theme.PRECISION, "recall": theme.TAIL, "f1": theme.F1}
+_QUEUE_COLOURS = ("#AA4499", "#44AA99", "#999933", "#A86A3D")
 _COLUMNS = 200
 """A line needs no more than one point in each of this many slices of its axis."""
 _DOTS = {"color": [RATE_COLOURS["precision"], RATE_COLOURS["recall"]], "size": 14}
@@ -260,15 +260,17 @@ def models_along(
     places: Array,
     values: Mapping[str, Array],
     metric: Metric,
-    colours: Mapping[str, str],
+    legend: theme.Legend,
 ) -> theme.Spec:
     """A line for each model, of one metric at each of `places`."""
-    labels = theme.labels(colours)
+    labels = legend.labels()
     lines = [
-        theme.line(places, row.round(5), labels[name], colours[name])
+        theme.line(places, row.round(5), labels[name], legend.colours[name])
         for name, row in values.items()
     ]
-    y_axis = theme.axis(tickformat=".0%" if metric.percent else ".3~g")
+    lowest, highest = metric.bounds
+    within = {"clipmin": lowest} | ({"clipmax": highest} if np.isfinite(highest) else {})
+    y_axis = theme.axis(tickformat=".0%" if metric.percent else ".3~g", autorangeoptions=within)
     few = len(lines) <= 3  # more would not fit above the chart, and the tiles name the best
     return _draggable(lines, axis, "Threshold", 380, yaxis=y_axis, hovermode=False, showlegend=few)
 
@@ -306,6 +308,6 @@ def roc(points: OperatingPoints, here: pd.Series) -> theme.Spec:
     return theme.figure(
         traces,
         legend=True,
-        xaxis=theme.share_axis("False alarm rate"),
-        yaxis=theme.share_axis("Recall"),
+        xaxis=theme.share_axis("False positive rate"),
+        yaxis=theme.share_axis("Recall (true positive rate)"),
     )

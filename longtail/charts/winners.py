@@ -8,39 +8,40 @@ import pandas as pd
 from longtail.analysis.metrics.catalogue import find_metric
 from longtail.charts import theme
 
-CELL_WIDTH = 13
+CELL_WIDTH = 17
 KEY_WIDTH = 95
 """Both in characters."""
 
 
-def winner_map(cells: pd.DataFrame, start: str, colours: Mapping[str, str]) -> theme.Spec:
+def winner_map(cells: pd.DataFrame, start: str, legend: theme.Legend) -> theme.Spec:
     """From `winner_map`. A cell is pale unless its leader is the only contender."""
     metrics, positions = (list(dict.fromkeys(cells[column])) for column in ("metric", "position"))
     cells = cells.assign(
         x=cells["position"].map(positions.index), y=cells["metric"].map(metrics.index)
     )
-    short, full = theme.labels(colours, CELL_WIDTH), theme.labels(colours, 40)
+    short, full = legend.labels(CELL_WIDTH, lines=2), legend.labels(40)
+    colours = legend.colours
     rows = list(cells.itertuples())
     names = {
         "type": "scatter",
         "mode": "text",
         "x": cells["x"],
-        "y": cells["y"] - 0.12,
+        "y": cells["y"] - 0.14,
         "text": [_name(cell, short) for cell in rows],
         "hovertext": [_hover(cell, full) for cell in rows],
         "hoverinfo": "text",
-        "textfont": {"size": 14},
+        "textfont": {"size": 13},
     }
     anchors = {0.0: start, 1.0: "uniform", 2.0: "reversed"}
     contending = [name for name in colours if any(name in cell.contenders for cell in rows)]
-    key = _key(contending, colours)
+    key = _key(contending, legend)
     key_height = 14 + 22 * len(key)
     place = {"xref": "paper", "yref": "paper", "yanchor": "top", "yshift": -6}
     return theme.figure(
         [_tiles(rows, colours), names, _dots(rows, contending, colours)],
-        height=80 + 50 * len(metrics) + key_height,
+        height=80 + 58 * len(metrics) + key_height,
         margin={"l": 10, "r": 10, "t": 12, "b": key_height},
-        meta={"least_width": 130 + 84 * len(positions)},
+        meta={"least_width": 130 + 112 * len(positions)},
         annotations=[theme.label(0.5, 0, "<br>".join(key), None, **place)],
         xaxis=theme.named_axis(
             (anchors.get(position, "→") for position in positions), "Deployment prior", side="top"
@@ -52,6 +53,8 @@ def winner_map(cells: pd.DataFrame, start: str, colours: Mapping[str, str]) -> t
 def _name(cell: Any, labels: Mapping[str, str]) -> str:
     if not cell.contenders:
         return "none"
+    if len(cell.leaders) > 1:
+        return f"{len(cell.leaders)} tie"
     leader = labels[cell.contenders[0]]
     return f"<b>{leader}</b>" if len(cell.contenders) == 1 else leader
 
@@ -62,11 +65,17 @@ def _hover(cell: Any, labels: Mapping[str, str]) -> str:
         "Clearly behind": cell.behind,
         "Cannot meet the goal": cell.ineligible,
     }
-    lines = [f"{labels[cell.leaders[0]]}: {find_metric(cell.metric).show(cell.value)}"]
+    first = " and ".join(labels[name] for name in cell.leaders)
+    lines = [f"{first}: {find_metric(cell.metric).show(cell.value)}"]
     for title, names in groups.items():
         if names:
-            lines.append(f"<b>{title}:</b> {', '.join(labels[name] for name in names)}")
+            lines.append(f"<b>{title}:</b> {'; '.join(labels[name] for name in names)}")
     return "<br>".join(lines)
+
+
+def _colour(cell: Any, colours: Mapping[str, str]) -> str:
+    has_one_leader = cell.contenders and len(cell.leaders) == 1
+    return colours[cell.leaders[0]] if has_one_leader else "transparent"
 
 
 def _tiles(rows: list[Any], colours: Mapping[str, str]) -> theme.Spec:
@@ -78,9 +87,9 @@ def _tiles(rows: list[Any], colours: Mapping[str, str]) -> theme.Spec:
         "y": [0.92] * len(rows),
         "width": 0.96,
         "marker": {
-            "color": [colours[c.contenders[0]] if c.contenders else theme.NEUTRAL for c in rows],
+            "color": [_colour(cell, colours) for cell in rows],
             "opacity": [0.5 if len(cell.contenders) == 1 else 0.16 for cell in rows],
-            "line": {"width": 0},
+            "line": {"width": 1, "color": theme.NEUTRAL},
         },
         "hoverinfo": "skip",
     }
@@ -95,7 +104,7 @@ def _dots(rows: list[Any], contending: list[str], colours: Mapping[str, str]) ->
         "type": "scatter",
         "mode": "markers",
         "x": [cell.x + across[name] for cell, name in dots],
-        "y": [cell.y + 0.25 for cell, _ in dots],
+        "y": [cell.y + 0.29 for cell, _ in dots],
         "marker": {
             "color": [colours[name] for _, name in dots],
             "size": 11 if len(contending) <= 8 else 6,
@@ -104,9 +113,9 @@ def _dots(rows: list[Any], contending: list[str], colours: Mapping[str, str]) ->
     }
 
 
-def _key(contending: list[str], colours: Mapping[str, str]) -> list[str]:
+def _key(contending: list[str], legend: theme.Legend) -> list[str]:
     """Lines of text that name the dots. Plotly's own legend would lay the chart out twice."""
-    labels, lines, room = theme.labels(colours), [], 0
+    colours, labels, lines, room = legend.colours, legend.labels(), [], 0
     for name in contending:
         if room < len(labels[name]):
             lines.append("")

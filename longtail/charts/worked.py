@@ -27,8 +27,8 @@ def bars(values: pd.DataFrame) -> theme.Spec:
     ]
     y_axis = theme.axis(
         str(values.columns[0]) if lone else "",
-        range=[0, 1.25 * max(1, values.max().max())],
-        nticks=4,
+        range=[0, max(1, values.max().max())],
+        nticks=3,
     )
     x_axis = theme.named_axis(table.columns)
     # On a phone, a dozen bars fit only without their leading zeros and their axis.
@@ -37,5 +37,8 @@ def bars(values: pd.DataFrame) -> theme.Spec:
         for index, (name, row) in enumerate(table.iterrows())
     }
     crowded = {"data": short, "layout": {"yaxis": {"showticklabels": False}}}
+    room_above = {"l": 10, "r": 10, "t": 46, "b": 10}
     meta = {"narrow": crowded} if table.size > 8 else {}
-    return theme.figure(traces, height=270, xaxis=x_axis, yaxis=y_axis, meta=meta)
+    return theme.figure(
+        traces, height=300, margin=room_above, xaxis=x_axis, yaxis=y_axis, meta=meta
+    )

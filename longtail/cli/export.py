@@ -46,7 +46,7 @@ def export(
         say("The site leaves out your images and texts. --show-rows publishes samples of them.")
     store = open_store()
     Trainer(device, jobs).ensure(specs, store)
-    say(f"Working out every stop of {count(len(loaded), 'step')}.")
+    say(f"Working out every stop of {count(len(loaded.steps), 'step')}.")
     index = site.write_site(place, site.site_page(loaded, start, store, show_rows))
     megabytes = index.stat().st_size / 1e6
     print(printable(f"Wrote {index} ({megabytes:.1f} MB). Open it, or put it on any static host."))

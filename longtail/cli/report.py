@@ -1,5 +1,8 @@
 """`longtail report`."""
 
+import shlex
+import sys
+from contextlib import suppress
 from dataclasses import asdict
 from enum import StrEnum
 from pathlib import Path
@@ -169,7 +172,7 @@ def _render(result: "Result", form: Format, show_rows: bool) -> str:
         case Format.html:
             from longtail.reports.webpage import html_report
 
-            return html_report(result, for_command_line, show_rows)
+            return html_report(result, for_command_line, _command(), show_rows)
     from longtail.analysis.evaluation.segments import segment_table
     from longtail.analysis.evaluation.suspects import confident_mistakes
     from longtail.reports.rule import default_model, export_rule
@@ -187,6 +190,25 @@ def _render(result: "Result", form: Format, show_rows: bool) -> str:
     if form is Format.mistakes:
         return data.to_csv(confident_mistakes(result, result.shipping))
     return data.to_json(export_rule(result, default_model(result))) + "\n"
+
+
+def _command() -> str:
+    """As it was typed, but for others to read: without its folders, or a cluster's address."""
+    words = []
+    for typed in sys.argv[1:]:
+        words += typed.split("=", 1) if typed.startswith("--") else [typed]
+    for place, word in enumerate(words):
+        if words[place - 1] == "--scheduler":
+            words[place] = "ADDRESS"
+        elif words[place - 1] == "--output" or _is_a_path(word):
+            words[place] = Path(word).name or word
+    return shlex.join(["longtail", *words])
+
+
+def _is_a_path(word: str) -> bool:
+    with suppress(OSError, RuntimeError):  # it may be too long for one, or name nobody's home
+        return Path(word).expanduser().exists()
+    return False
 
 
 def _check_output(output: Path | None, inputs: list[str]) -> None:

@@ -94,6 +94,10 @@ def _digits(names: tuple[str, ...], numbers: Array) -> Working:
     counts = _two_classes(names, numbers, ("8s", "9s"))
     accuracy, balanced = label_metrics.accuracy(counts), label_metrics.balanced_accuracy(counts)
     formulas = [
+        r"\text{accuracy} = \frac{TP + TN}{TP + FN + FP + TN}, \quad "
+        r"\text{balanced} = \frac12\left(\frac{TP}{TP + FN} + \frac{TN}{TN + FP}\right)"
+    ]
+    formulas += [
         rf"\text{{accuracy}}_{name} = \frac{{{tp} + {tn}}}{{{tp + fn + fp + tn}}} = {a:.3f}, \quad "
         rf"\text{{balanced}}_{name} = \frac12\left(\frac{{{tp}}}{{{tp + fn}}} + "
         rf"\frac{{{tn}}}{{{tn + fp}}}\right) = {b:.3f}"
@@ -118,9 +122,14 @@ def _odd(names: tuple[str, ...], numbers: Array) -> Working:
     precision, recall, f1 = (measure(counts)[:, 1] for measure in measures)
     accuracy = label_metrics.accuracy(counts)
     formulas = [
+        r"\text{precision } P = \frac{TP}{TP + FP}, \quad \text{recall } R = \frac{TP}{TP + FN}, "
+        r"\quad F_1 = \frac{2}{1/P + 1/R} = \frac{2PR}{P + R} \ \text{(harmonic mean)}"
+    ]
+    formulas += [
         rf"P_{name} = \frac{{{tp}}}{{{tp} + {fp}}} {'=' if tp + fp else ':='} {p:.3f}, \quad "
         rf"R_{name} = \frac{{{tp}}}{{{tp} + {fn}}} = {r:.3f}, \quad "
-        rf"F1_{name} = \frac{{2 \cdot {tp}}}{{2 \cdot {tp} + {fp} + {fn}}} = {f:.3f}"
+        rf"F_{{1,{name}}} = \frac{{2 \cdot {p:.3f} \cdot {r:.3f}}}{{{p:.3f} + {r:.3f}}} "
+        rf"{'=' if tp else ':='} {f:.3f}"
         for name, (tp, fn, fp, _), p, r, f in zip(
             names, numbers.astype(int), precision, recall, f1, strict=True
         )
@@ -140,6 +149,7 @@ def _animals(names: tuple[str, ...], matrix: Array) -> Working:
     f1, present = label.class_f(counts), counts.true > 0
     macro, micro = float(label.macro(f1, counts)), float(label_metrics.accuracy(counts))
     formulas = [
+        r"\text{each class's } F_1 = \frac{2PR}{P + R} = \frac{2\,TP}{2\,TP + FP + FN}",
         rf"\text{{macro F1}} = \tfrac1{present.sum()}({_sum(f1[present], '{:.2f}')}) = {macro:.2f}",
         rf"\text{{micro F1}} = \text{{accuracy}} = "
         rf"\frac{{{_sum(counts.hits, '{:.0f}')}}}{{{matrix.sum():.0f}}} = {micro:.2f}",
@@ -156,13 +166,20 @@ def _animals(names: tuple[str, ...], matrix: Array) -> Working:
     )
 
 
+def _four_counts(*plain: str) -> tuple[str, ...]:
+    """The columns' headings: the field's name, its symbol, and what it is here."""
+    names = ("true positives", "false negatives", "false positives", "true negatives")
+    parts = zip(("TP", "FN", "FP", "TN"), names, plain, strict=True)
+    return tuple(f"{symbol}: {name} ({here})" for symbol, name, here in parts)
+
+
 _CHANCES = "Each number is the probability that the model gave the true class. Above 0.5 is right."
 EXAMPLES = {
     "digits": Example(
         "Ninety 9s, ten 8s",
-        "Model A starts out always saying 9. Model B tries.",
+        "The 8s are the positives. A always says 9, and B tries.",
         ("A", "B"),
-        ("8s right", "8s wrong", "9s wrong", "9s right"),
+        _four_counts("8s right", "8s wrong", "9s wrong", "9s right"),
         ((0, 10, 0, 90), (8, 2, 10, 80)),
         _digits,
     ),
@@ -170,7 +187,7 @@ EXAMPLES = {
         "Precision, recall, F1",
         "Three models look for the odd digits among mostly even ones.",
         ("A", "B", "C"),
-        ("caught", "missed", "false alarms", "cleared"),
+        _four_counts("caught", "missed", "false alarms", "cleared"),
         ((0, 10, 0, 90), (9, 1, 10, 80), (7, 3, 6, 84)),
         _odd,
     ),

@@ -48,6 +48,7 @@ class Recipe:
 @dataclass(frozen=True)
 class Remedy:
     id: str
+    title: str
     idea: str
     formula: str
     """LaTeX; n is a class's training count, π its training share, z a logit, y the truth."""
@@ -76,10 +77,18 @@ MENON = "Menon et al. 2021, Long-tail learning via logit adjustment"
 KANG = "Kang et al. 2020, Decoupling representation and classifier for long-tailed recognition"
 
 _RECORDS = (
-    Remedy("plain", "Do nothing: ordinary cross-entropy.", r"-\log p_y", "", "weighted"),
+    Remedy(
+        "plain",
+        "No remedy",
+        "Train in the ordinary way, with every row counting the same.",
+        r"-\log p_y",
+        "",
+        "weighted",
+    ),
     Remedy(
         "reweight",
-        "Make each rare example count for more in the loss.",
+        "Reweight (1/n)",
+        "Weight each row's loss by 1/n, where n is the size of its class.",
         r"-\tfrac{1}{n_y}\log p_y",
         "",
         "uniform",
@@ -87,7 +96,8 @@ _RECORDS = (
     ),
     Remedy(
         "reweight-sqrt",
-        "Reweight, but more gently.",
+        "Reweight (1/√n)",
+        "Reweight more gently, by one over the square root of the class's size.",
         r"-\tfrac{1}{\sqrt{n_y}}\log p_y",
         "",
         "weighted",
@@ -95,7 +105,8 @@ _RECORDS = (
     ),
     Remedy(
         "resample",
-        "Draw every class equally often.",
+        "Resample",
+        "Draw every class equally often in training, which repeats the rare rows.",
         r"P(\text{row}) \propto 1/n_y",
         "",
         "uniform",
@@ -103,6 +114,7 @@ _RECORDS = (
     ),
     Remedy(
         "logit-loss",
+        "Logit adjustment, in training",
         "Add the log prior in training, so the network need not learn it.",
         r"-\log \mathrm{softmax}(z + \log\pi)_y",
         MENON,
@@ -111,7 +123,8 @@ _RECORDS = (
     ),
     Remedy(
         "retrain-head",
-        "Freeze plain, and fit a new last layer with class weights.",
+        "Reweight last layer",
+        "Train with no remedy, then fit a new last layer with class weights.",
         r"\min_W -\tfrac{1}{n_y}\log p_y",
         "",
         "uniform",
@@ -119,7 +132,8 @@ _RECORDS = (
     ),
     Remedy(
         "post-hoc",
-        "Subtract the log prior from plain's logits. No training.",
+        "Logit adjustment, after training",
+        "Train with no remedy, then subtract the log of the training prior from the logits.",
         r"\arg\max_c\, z_c - \log\pi_c",
         MENON,
         "uniform",
@@ -127,6 +141,7 @@ _RECORDS = (
     ),
     Remedy(
         "class-balanced",
+        "Class-balanced loss",
         "Weight by the effective number of examples, which saturates.",
         r"-\tfrac{1-\beta}{1-\beta^{n_y}}\log p_y,\ \beta = 0.999",
         "Cui et al. 2019, Class-balanced loss based on effective number of samples",
@@ -135,6 +150,7 @@ _RECORDS = (
     ),
     Remedy(
         "focal",
+        "Focal loss",
         "Play down the examples that are already easy.",
         r"-(1-p_y)^2\log p_y",
         "Lin et al. 2017, Focal loss for dense object detection",
@@ -143,6 +159,7 @@ _RECORDS = (
     ),
     Remedy(
         "ldam-drw",
+        "Wider margins (LDAM)",
         "Demand a wider margin for rare classes, and reweight late.",
         r"z_y = 30(\cos\theta_y - m_y),\ m_y \propto n_y^{-1/4}",
         "Cao et al. 2019, Learning imbalanced datasets with label-distribution-aware margin loss",
@@ -151,7 +168,8 @@ _RECORDS = (
     ),
     Remedy(
         "crt",
-        "Freeze plain, and fit a new last layer on balanced batches.",
+        "Resample last layer (cRT)",
+        "Train with no remedy, then fit a new last layer on balanced batches.",
         r"\min_W -\log p_y,\ P(\text{row}) \propto 1/n_y",
         KANG,
         "uniform",
@@ -159,7 +177,8 @@ _RECORDS = (
     ),
     Remedy(
         "tau-norm",
-        "Give every class's weight vector the same length. No training.",
+        "Equal weight lengths",
+        "Train with no remedy, then give every class's weight vector the same length.",
         r"w_c / \lVert w_c \rVert^{\tau},\ \tau = 1,\ b = 0",
         KANG,
         "uniform",
@@ -167,6 +186,7 @@ _RECORDS = (
     ),
     Remedy(
         "undersample",
+        "Undersample",
         "Throw rows away until every class is as small as the smallest.",
         r"n_c \leftarrow \min_k n_k",
         "Lemaître et al. 2017, Imbalanced-learn",
@@ -175,6 +195,7 @@ _RECORDS = (
     ),
     Remedy(
         "smote",
+        "SMOTE",
         "Invent rare examples between near neighbours.",
         r"x + u\,(x' - x),\ u \sim U(0, 1)",
         "Chawla et al. 2002, SMOTE: synthetic minority over-sampling technique",
@@ -183,6 +204,7 @@ _RECORDS = (
     ),
     Remedy(
         "augment",
+        "Augment the images",
         "Show each image shifted, and flipped or turned where its label allows.",
         r"-\log p_y(g(x)),\ g \text{ a random move}",
         "",
@@ -191,6 +213,7 @@ _RECORDS = (
     ),
 )
 REMEDIES = {remedy.id: remedy for remedy in _RECORDS}
+TITLES = {remedy.id: remedy.title for remedy in _RECORDS}
 CORE = tuple(REMEDIES)[:7]
 USUAL_FOR_ESTIMATORS = ("plain", "reweight", "resample", "post-hoc", "undersample", "smote")
 FOR_ESTIMATORS = (*USUAL_FOR_ESTIMATORS, "reweight-sqrt", "class-balanced")

@@ -10,6 +10,7 @@ from longtail.experiments.backlog import Plan, Stage
 from longtail.experiments.images import images_to_show, may_show, texts_of
 from longtail.experiments.loading import assemble, finished, load_run
 from longtail.experiments.planning import Runs, one_at_every_stop, seed_by_seed
+from longtail.experiments.remedies import TITLES
 from longtail.experiments.spec import Experiment, RunSpec
 from longtail.experiments.store import RunStore
 from longtail.predictions import Comparison, Run
@@ -124,6 +125,7 @@ class TrainedSource(Source):
             }
             return replace(
                 assemble(self.experiment, models),
+                titles=TITLES,
                 untrained=untrained,
                 planned_seeds=planned_seeds,
                 images=images_to_show(self.experiment.dataset, self.show_rows),

@@ -35,7 +35,7 @@ class RunStore(ABC):
     def __init__(self, warn: Callable[[str], object] = lambda _: None) -> None:
         self._warn = warn
         self._warned: set[str] = set()
-        self.runs, self.comparisons = Memo(400), Memo(96)
+        self.runs, self.comparisons = Memo(400), Memo(160)
         """What pages have made of its entries."""
 
     @abstractmethod

@@ -1,16 +1,19 @@
 """What does accuracy hide?"""
 
+from dataclasses import replace
+
 import numpy as np
 
 from longtail.analysis.evaluation.result import Measure, Result
 from longtail.charts import classes as charts
 from longtail.charts import theme
 from longtail.charts.bands import MOST_CLASSES
+from longtail.charts.theme import Spec
 from longtail.experiments.learners import MLP, find_learner
 from longtail.panels import figures
 from longtail.panels.panel import Panel, Sheet, Tile
 from longtail.panels.question import NO_RANKING, NO_SEED, Scope, UnanswerableError
-from longtail.predictions import Comparison, frequency_order
+from longtail.predictions import Array, Comparison, frequency_order
 from longtail.text import percent
 from longtail.wording.accuracy import (
     accuracy_sentence,
@@ -18,6 +21,7 @@ from longtail.wording.accuracy import (
     measure_sentence,
     memorising_sentence,
 )
+from longtail.wording.names import called, title
 from longtail.wording.verdict import footing
 
 SCOPE = Scope(NO_RANKING | NO_SEED, one_model=True, no_queue=True)
@@ -37,30 +41,46 @@ def hidden(result: Result, measure: Measure = "recall") -> Panel:
             f"{name} has raw scores, which have no accuracy until you set a threshold on the "
             "Threshold page."
         )
-    bands, values = figures.bands(result), result.per_class(name, measure)
+    bands = figures.bands(result)
     captions = [footing(result)]
     if measure == "train":
         answer = memorising_sentence(result, name)
-        figure = charts.train_against_test(bands, values, result.per_class(name))
+        on_train, on_test = result.per_class(name, "train"), result.per_class(name)
+        figure = charts.train_against_test(bands, on_train, on_test)
     else:
         if measure == "recall":
             answer = accuracy_sentence(result, name)
         else:
             answer = measure_sentence(result, name, measure)
-        figure = charts.per_class_with_counts(
-            bands,
-            values,
-            measures(result.comparison)[measure],
-            result.frequencies,
-            _counted(result),
-            result.per_class_interval(name) if measure == "recall" else None,
-            as_shares=result.frequencies_are_weights,
-        )
+        figure = _by_class(result, measure)
     if measure == "recall" and not bands.averaged:
         captions.append("Whiskers are 95% intervals.")
     if result.train_counts is None:
         captions.append("Head and tail go by the training counts. Enter them under Your models.")
     return Panel(answer, _tiles(result, name), figures=[figure], captions=captions)
+
+
+def with_marks(panel: Panel, baseline: Panel, measure: Measure) -> Panel:
+    """Both are from `hidden`. The baseline's bars are left as marks on the other's chart."""
+    if not (panel.result and baseline.result) or measure == "train":
+        return panel
+    (name,) = baseline.result.names
+    marks = title(baseline.result, name), baseline.result.per_class(name, measure)
+    return replace(panel, figures=[_by_class(panel.result, measure, marks)])
+
+
+def _by_class(result: Result, measure: Measure, marks: tuple[str, Array] | None = None) -> Spec:
+    (name,) = result.names
+    return charts.per_class_with_counts(
+        figures.bands(result),
+        result.per_class(name, measure),
+        measures(result.comparison)[measure],
+        result.frequencies,
+        _counted(result),
+        result.per_class_interval(name) if measure == "recall" else None,
+        as_shares=result.frequencies_are_weights,
+        baseline=marks,
+    )
 
 
 def _counted(result: Result) -> str:
@@ -70,26 +90,24 @@ def _counted(result: Result) -> str:
 
 
 def _tiles(result: Result, name: str) -> list[Tile]:
-    def tile(label: str, metric: str, colour: str = "inherit") -> Tile:
+    def tile(label: str, metric: str, colour: str = "currentColor") -> Tile:
         return Tile(label, percent(result.value(name, metric)), colour)
 
     if result.train_counts is None:
         ends = [tile("weakest class", "worst_class_recall")]
     else:
         ends = [
-            tile("head classes", "head_accuracy", theme.HEAD),
-            tile("tail classes", "tail_accuracy", theme.TAIL),
+            tile("head accuracy", "head_accuracy", theme.HEAD),
+            tile("tail accuracy", "tail_accuracy", theme.TAIL),
         ]
     mix = deployment_mix(result)
-    if result.sides and result.sides.merged:
-        balanced = "accuracy, equal sides"
-    else:
-        balanced = "balanced accuracy" if mix == "uniform mix" else "accuracy, uniform mix"
+    merged = result.sides and result.sides.merged
+    balanced = "accuracy, equal sides" if merged else "balanced accuracy"
     return [
         tile(f"accuracy, {mix}", "accuracy"),
         tile(balanced, "balanced_accuracy"),
         *ends,
-        Tile("always the commonest", percent(result.deployment_shares(name).max())),
+        Tile("majority baseline", percent(result.deployment_shares(name).max())),
     ]
 
 
@@ -103,7 +121,7 @@ def drift(result: Result) -> Panel:
     if not learner.is_network:
         return Panel(captions=[f"{learner.label} keeps no training history. The networks do."])
     if not histories:
-        return Panel(captions=[f"{name} has no training of its own."])
+        return Panel(captions=[f"{called(result, name)} has no training of its own."])
     comparison = result.comparison
     recall = np.mean([history.recall for history in histories], axis=0)
     figure = charts.drift(figures.own_bands(comparison), histories[0].steps, recall)
@@ -119,7 +137,7 @@ def mistakes(result: Result) -> Panel:
 @SCOPE.question("Every class as a table")
 def class_table(result: Result) -> Panel:
     table = result.per_class_table()
-    shown = table.set_index("class")[["recall", "precision", "f1"]].head(100).map(percent)
+    shown = table.set_index("class")[["recall", "precision", "f1"]].head(1000).map(percent)
     return Panel(
         sheet=Sheet(shown.set_axis(["Accuracy", "Precision", "F1"], axis=1), table, "classes.csv"),
         captions=[f"Precision and F1 are under the {deployment_mix(result)}."],

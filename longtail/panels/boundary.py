@@ -5,18 +5,14 @@ from functools import lru_cache
 
 from longtail.analysis.decisions.request import Request
 from longtail.charts import plane, theme
-from longtail.examples.gaussians import Errors, TwoGaussians
+from longtail.examples.gaussians import ON_POINTS, Errors, TwoGaussians
+from longtail.experiments.remedies import TITLES
 from longtail.panels.panel import Frame, Frames, Panel, Tile, live
 from longtail.panels.question import without_models
-from longtail.text import count, percent
+from longtail.text import count, percent, share_text
 from longtail.wording.priors import boundary_sentence, refitted_sentence
 
-REMEDY_LABELS = {
-    "plain": "No remedy",
-    "reweight": "Reweight",
-    "undersample": "Undersample",
-    "smote": "SMOTE",
-}
+REMEDY_LABELS = {name: TITLES[name] for name in ON_POINTS}
 MEASURES = {
     "missed": "rare missed",
     "false_alarms": "common flagged",
@@ -34,7 +30,16 @@ def moving(world: TwoGaussians, remedy: str, tau: float, request: Request) -> Pa
         f"error {percent(accurate.balanced, 2)}. The best balanced error is "
         f"{percent(balanced.balanced, 2)}, and τ = 1 aims for it."
     )
-    panel = live(frames, frames.index(tau), captions=[_what_is_drawn(world, remedy), exactly])
+    settings = (
+        f"{TITLES[remedy]}: two Gaussian classes, {share_text(world.prevalence)} rare, "
+        f"separation {world.distance:g}"
+    )
+    panel = live(
+        frames,
+        frames.index(tau),
+        captions=[_what_is_drawn(world, remedy), exactly],
+        settings=settings,
+    )
     return without_models("Why does the boundary move?", panel, request)
 
 
@@ -78,7 +83,7 @@ def _frames(world: TwoGaussians, remedy: str, taus: tuple[float, ...]) -> Frames
             tiles = _tiles(treated, "refitted", theme.model_colours([remedy])[remedy], both)
             tiles += _tiles(now, "adjusted", theme.ADJUSTED, both)
         stops.append(Frame(tau, f"{tau:g}", answer, tiles=tiles, figure=chart))
-    return Frames("tau", "τ", stops)
+    return Frames("tau", "Adjustment τ", stops)
 
 
 def _tiles(errors: Errors, line: str, colour: str, measures: Iterable[str]) -> list[Tile]:

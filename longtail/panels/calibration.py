@@ -12,6 +12,7 @@ from longtail.analysis.evaluation.derived import with_validation
 from longtail.analysis.evaluation.result import Result
 from longtail.charts import classes as class_charts
 from longtail.charts import curves
+from longtail.charts.theme import Legend
 from longtail.panels import figures
 from longtail.panels.panel import Panel
 from longtail.panels.question import NO_RANKING, Scope, UnanswerableError, result_for
@@ -66,14 +67,19 @@ def trust(after: Result) -> Panel:
     before = result_for(after.comparison, after.request.without(*calibrating))
     bins = {"before": before.reliability(name), "after calibration": after.reliability(name)}
     colours = dict(zip(bins, ("#D55E00", "#1473C2"), strict=True))
-    captions = [run_footing(after, name), "Larger dots hold more cases."]
+    temperature = after.rule(name).transform.temperature
+    captions = [
+        run_footing(after, name),
+        f"Calibration fits a temperature ({temperature:.2f}) and a bias for each class.",
+        "Larger dots hold more cases.",
+    ]
     captions += _rows_used(after)
     if after.request.assumed_prior:
         captions.append("Both lines include the prior adjustment.")
     captions.append(adjusted_cut_sentence(after, name, "calibrated"))
     return Panel(
         calibration_sentence(name, before, after),
-        figures=[curves.reliability(bins, colours, after.sides is not None)],
+        figures=[curves.reliability(bins, Legend(colours), after.sides is not None)],
         captions=captions,
         ships=name,
     )

@@ -18,13 +18,14 @@ from longtail.charts import spending as spending_charts
 from longtail.charts.bands import Bands
 from longtail.charts.changes import Column, side_by_side
 from longtail.charts.segments import Measure, by_segment
-from longtail.charts.theme import Spec, model_colours
-from longtail.experiments.remedies import REMEDIES
+from longtail.charts.theme import Legend, Spec, model_colours
 from longtail.panels.panel import Panel, Sheet
 from longtail.predictions import Comparison
 from longtail.text import percent
 from longtail.wording.effects import effect_heading
+from longtail.wording.names import title
 from longtail.wording.thresholds import outcome_phrase, threshold_text, whose_run
+from longtail.wording.verdict import basis
 
 
 def bands(result: Result) -> Bands:
@@ -44,10 +45,8 @@ def _pictures(comparison: Comparison) -> Mapping[str, str] | None:
     return comparison.images.of_classes if comparison.images else None
 
 
-def ideas(result: Result) -> dict[str, str]:
-    """What each remedy does. A file that is named like one may hold anything."""
-    names = [] if result.seed is None else result.names
-    return {name: REMEDIES[name].idea for name in names if name in REMEDIES}
+def legend(result: Result, names: Sequence[str] | None = None) -> Legend:
+    return Legend(model_colours(names or result.names), result.comparison.titles)
 
 
 def own_mix(comparison: Comparison) -> str:
@@ -57,17 +56,26 @@ def own_mix(comparison: Comparison) -> str:
 
 def ranking(result: Result, metric: Metric | None = None) -> Spec:
     metric = metric or result.metric
-    clear = result.ranking(metric).clear
-    return model_charts.ranking(
-        result.standings(metric), clear, metric, model_colours(result.names), ideas(result)
+    ranked = result.ranking(metric)
+    if len(ranked.order) == 1:
+        return model_charts.lone_model(result.standings(metric), metric, legend(result))
+    return model_charts.ranking(ranked, legend(result))
+
+
+def ranking_caption(result: Result) -> str:
+    if len(result.ranking().order) == 1:
+        return f"The bar comes from {basis(result)}."
+    return (
+        "A bar is as much of a model's gap as could be chance, so it reaches the line only if the "
+        f"model could be best. It comes from {basis(result)}."
     )
 
 
 def models_by_class(result: Result, names: Sequence[str]) -> Spec:
     """Where only some of the models are shown, they take colours of their own."""
-    colours = model_colours(result.names if len(names) == len(result.names) else names)
+    shown = legend(result, None if len(names) == len(result.names) else names)
     recalls = {name: result.per_class(name) for name in names}
-    return class_charts.models_by_class(bands(result), recalls, colours)
+    return class_charts.models_by_class(bands(result), recalls, shown)
 
 
 def cheapest_actions(result: Result, name: str) -> Spec:
@@ -118,7 +126,7 @@ def confusion(result: Result, name: str) -> Spec:
 
 def calibration(result: Result, names: Sequence[str]) -> Spec:
     bins = {name: result.reliability(name) for name in names}
-    return curves.reliability(bins, model_colours(result.names), result.sides is not None)
+    return curves.reliability(bins, legend(result), result.sides is not None)
 
 
 def effects(result: Result, found: Sequence[Effect], most_rows: int = 14) -> Spec:
@@ -132,7 +140,7 @@ def effects(result: Result, found: Sequence[Effect], most_rows: int = 14) -> Spe
         least_span = 10 * NEGLIGIBLE if effect.aspect in SCORE_METRICS else 0
         clear = [*effect.those("better"), *effect.those("worse")]
         columns.append(Column(effect.metric, table, *effect_heading(effect), least_span, clear))
-    return side_by_side(columns, PLAIN, model_colours(result.names), ideas(result))
+    return side_by_side(columns, PLAIN, legend(result))
 
 
 def scatter(result: Result, x: Metric, y: Metric) -> Panel:
@@ -141,7 +149,7 @@ def scatter(result: Result, x: Metric, y: Metric) -> Panel:
         reason = result.reason(result.names[0], x) or result.reason(result.names[0], y)
         because = f": {reason}" if reason else ""
         return Panel(captions=[f"No model has both {x.phrase} and {y.phrase}{because}."])
-    return Panel(figures=[model_charts.scatter(values, x, y, model_colours(result.names))])
+    return Panel(figures=[model_charts.scatter(values, x, y, legend(result))])
 
 
 def leads_over(result: Result, baseline: str) -> dict[str, Lead]:
@@ -160,14 +168,15 @@ def changes(result: Result, leads: Mapping[str, Lead], baseline: str) -> Spec:
     metric = result.metric
     seeds = {name: result.seed_values(name, [metric])[metric.id] for name in (baseline, *leads)}
     by_seed = {name: (seeds[name] - seeds[baseline]).tolist() for name in leads}
-    table, colours = change_table(leads, metric), model_colours(result.names)
-    return model_charts.changes(table, metric, baseline, colours, by_seed, ideas(result))
+    table = change_table(leads, metric)
+    return model_charts.changes(table, metric, baseline, legend(result), by_seed)
 
 
 def metrics_sheet(result: Result, ids: Sequence[str]) -> Sheet:
     values = result.table([METRICS[name] for name in ids]).dropna(axis=1, how="all")
     shown = {METRICS[name].label: values[name].map(METRICS[name].show) for name in values}
-    return Sheet(pd.DataFrame(shown), values.reset_index(), "comparison.csv")
+    titled = pd.DataFrame(shown).rename(index=result.comparison.titles)
+    return Sheet(titled, values.reset_index(), "comparison.csv")
 
 
 def ranking_sheet(result: Result) -> Sheet:
@@ -190,4 +199,5 @@ def ranking_sheet(result: Result) -> Sheet:
         whose = whose_run(result)
         shown[f"Threshold{whose}"] = ["–" if t is None else threshold_text(t) for t in thresholds]
         shown[f"Outcome{whose}"] = [outcome_phrase(result, name) for name in table["model"]]
-    return Sheet(pd.DataFrame(shown).set_axis(table["model"]), table, "ranking.csv")
+    titles = [title(result, name) for name in table["model"]]
+    return Sheet(pd.DataFrame(shown).set_axis(titles), table, "ranking.csv")

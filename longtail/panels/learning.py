@@ -7,6 +7,7 @@ import numpy as np
 from longtail.charts.bands import Bands
 from longtail.charts.classes import per_class_with_counts
 from longtail.experiments.images import images_to_show
+from longtail.experiments.remedies import TITLES
 from longtail.experiments.spec import RunSpec
 from longtail.panels.panel import Panel
 from longtail.text import count, percent
@@ -23,7 +24,7 @@ def so_far(spec: RunSpec, step: int, recalls: Sequence[float] | None, show_rows:
     """`recalls` is each class's test accuracy at `step`, or None before training has started."""
     counts = np.array(spec.counts)
     if recalls is None:
-        recall = np.zeros(len(counts))
+        recall = np.full(len(counts), np.nan)
         rows = count(int(counts.sum()), "row")
         answer = f"Training is about to start on {rows}. Watch each class learn."
         if not spec.learner.is_network:
@@ -32,10 +33,10 @@ def so_far(spec: RunSpec, step: int, recalls: Sequence[float] | None, show_rows:
         recall = np.array(recalls)
         accuracy = float(np.nansum(recall * counts) / counts[~np.isnan(recall)].sum())
         answer = (
-            f"{spec.remedy} is learning: step {step:,} of {spec.own_steps:,}, and "
+            f"“{TITLES[spec.remedy]}” is learning: step {step:,} of {spec.own_steps:,}, and "
             f"{percent(accuracy, 0)} accurate so far."
         )
     images = images_to_show(spec.dataset, show_rows)
     bands = Bands(spec.dataset.classes, counts, pictures=images.of_classes if images else None)
     figure = per_class_with_counts(bands, recall, "Test accuracy", counts, "Training<br>rows")
-    return Panel(answer, figures=[figure])
+    return Panel(answer, figures=[figure], question="How far has each class been learnt?")

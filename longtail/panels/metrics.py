@@ -16,5 +16,8 @@ def worked(example: Example, numbers: Array, request: Request) -> Panel:
         panel = Panel(error.message)
     else:
         figure = charts.bars(working.values)
-        panel = Panel(working.sentence, figures=[figure], formulas=working.formulas)
+        settings = f"{example.title}. {example.story}"
+        panel = Panel(
+            working.sentence, figures=[figure], formulas=working.formulas, settings=settings
+        )
     return without_models("What do the metrics measure?", panel, request)

@@ -16,7 +16,7 @@ from longtail.notes import Note
 class Tile:
     label: str
     text: str
-    colour: str = "inherit"
+    colour: str = "currentColor"
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,14 +41,15 @@ class Frame:
 
     Attributes:
         value, label: the stop's value in the address, and its text.
-        note: small print beside the control.
+        pick: the option of the control's `Picker` that it belongs to.
+        note: a line under the control, which says what the stop means.
         ready: false while some of the stop's models are not trained.
         since: for each other stop's value, what has changed on coming here from it.
-        confusion: the numbers caught, missed, falsely flagged and cleared.
+        confusion: true positives, false negatives, false positives and true negatives.
         place: where on the chart's x axis the line stands.
         below: how many of the control's `cases` are below that line.
         table: rows of cells, with headings in the first row and column.
-        warnings, caption: for a page with no server behind it to bring them up to date.
+        warnings, caption, settings: for a page with no server to bring them up to date.
     """
 
     value: float | str = ""
@@ -66,6 +67,8 @@ class Frame:
     table: Sequence[Sequence[str]] = ()
     warnings: Sequence[str] = ()
     caption: str = ""
+    settings: str = ""
+    pick: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,6 +86,15 @@ class Gallery:
 
 
 @dataclass(frozen=True, eq=False)
+class Picker:
+    """A second live control, just above the chart. `options` has each value's text."""
+
+    parameter: str
+    label: str
+    options: Mapping[str, str]
+
+
+@dataclass(frozen=True, eq=False)
 class Frames:
     """All that a live control shows at each of its stops, so that the browser only looks it up.
 
@@ -91,6 +103,7 @@ class Frames:
         control: a `line` is dragged on the chart itself. A `slider` with few stops names each.
         in_view: how many of a `choice`'s stops are buttons. The rest are in a menu.
         replaces: the parameters that go out of the address when the control is moved.
+        picker: with one, `stops` has all the stops for its first option, then for its second...
     """
 
     parameter: str
@@ -100,6 +113,7 @@ class Frames:
     in_view: int | None = None
     cases: Gallery | None = None
     replaces: Sequence[str] = ()
+    picker: Picker | None = None
 
     def index(self, value: float | str) -> int:
         return [frame.value for frame in self.stops].index(value)
@@ -128,6 +142,7 @@ class Panel:
         formulas: in LaTeX.
         captions: the small print.
         ships: the model whose rule this view offers.
+        settings: what was scored and how, in a line, for a chart that is saved.
         request: the settings in force, which is what was asked less `unused`.
         unused: each setting that was asked for and not used here, and why.
         result: where the numbers came from. None if the question could not be answered.
@@ -146,6 +161,7 @@ class Panel:
     ships: str | None = None
 
     question: str = ""
+    settings: str = ""
     request: Request = field(default_factory=Request)
     unused: Mapping[str, str] = field(default_factory=dict)
     warnings: Sequence[Note] = ()
@@ -160,7 +176,8 @@ class Panel:
 
     def with_small_print(self, frame: Frame) -> Frame:
         warnings = [note.message for note in self.warnings]
-        return replace(frame, warnings=warnings, caption=" ".join(filter(None, self.captions)))
+        caption = " ".join(filter(None, self.captions))
+        return replace(frame, warnings=warnings, caption=caption, settings=self.settings)
 
 
 def live(frames: Frames, stop: int, **rest: Any) -> Panel:

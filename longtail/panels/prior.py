@@ -15,6 +15,7 @@ from longtail.panels.panel import Frame, Frames, Panel, Sheet, Tile, live
 from longtail.panels.question import NO_RANKING, Scope, UnanswerableError, result_for
 from longtail.predictions import Comparison
 from longtail.text import percent
+from longtail.wording.names import called
 from longtail.wording.priors import ALREADY_ASSUMED, flip_sentence, tau_sentence
 from longtail.wording.thresholds import adjusted_cut_sentence
 from longtail.wording.verdict import footing
@@ -84,7 +85,7 @@ def _frames(result: Result) -> Frames:
         )
         for tau, row in rows.items()
     ]
-    return Frames("tau", "τ", stops)
+    return Frames("tau", "Adjustment τ", stops)
 
 
 @SCOPE.question("What prior should the model assume?")
@@ -93,8 +94,7 @@ def adjusting(result: Result) -> Panel:
     key = ("frames", result.request.without("tau"), _taus(result))
     frames = result.comparison.memo(key, lambda: _frames(result))
     captions = [
-        "Dots mark each class's accuracy before the adjustment.",
-        f"{name}: {footing(result)}",
+        f"{called(result, name)}: {footing(result)}",
         adjusted_cut_sentence(result, name, "adjusted"),
     ]
     if result.request.goal:

@@ -12,7 +12,9 @@ from longtail.analysis.evaluation.result import Result, evaluate
 from longtail.errors import SettingError
 from longtail.panels.panel import Panel
 from longtail.predictions import Comparison, Predictions
+from longtail.wording.names import title
 from longtail.wording.notes import warnings
+from longtail.wording.settings import describe
 
 NO_RANKING = {"metric": "This page ranks nothing."}
 NO_MODEL = {"model": "This page shows every model."}
@@ -133,11 +135,9 @@ class Question:
         except UnanswerableError as error:
             panel = Panel(answer=str(error))
         else:
-            usual = result.comparison.memo(("warnings", result.request), lambda: warnings(result))
-            # A question's own warning says the same thing more exactly, so it takes that place.
-            own = {note.code for note in panel.warnings}
-            notes = [*panel.warnings, *(note for note in usual if note.code not in own)]
-            panel = replace(panel, result=result, warnings=notes)
+            notes = result.comparison.memo(("warnings", result.request), lambda: warnings(result))
+            whose = f"{title(result, result.names[0])}: " * self.scope.one_model
+            panel = replace(panel, result=result, warnings=notes, settings=whose + describe(result))
         used = request.without(*unused)
         if request.model == panel.ships:  # then it is on show, and there is nothing to explain
             unused.pop("model", None)

@@ -10,27 +10,26 @@ from longtail.analysis.evaluation.winners import MAP_METRICS, winner_map
 from longtail.analysis.metrics.catalogue import METRICS, Metric
 from longtail.charts import models as charts
 from longtail.charts import winners as map_chart
-from longtail.charts.theme import model_colours
 from longtail.panels import figures
 from longtail.panels.panel import Frames, Panel
 from longtail.panels.question import NO_MODEL, Scope
 from longtail.predictions import Comparison
 from longtail.wording.prices import reviewed_caption, rule_sentence
-from longtail.wording.thresholds import weighted_counts_sentence
+from longtail.wording.thresholds import scaled_counts_sentence
 from longtail.wording.verdict import (
-    basis,
     break_even_sentence,
     footing,
     not_ranked,
     since_sentence,
     verdict,
+    verdict_parts,
 )
 
 SCOPE = Scope(NO_MODEL)
-METRICS_IN_VIEW = 5
-_USUAL = ("cost", "accuracy", "balanced_accuracy", "macro_f1", "worst_class_recall",
-          "tail_accuracy", "log_loss", "roc_auc")  # fmt: skip
-_USUAL_FOR_TWO_SIDES = ("cost", "accuracy", "balanced_accuracy", "f1", "precision", "recall",
+METRICS_IN_VIEW = 4
+_USUAL = ("cost", "accuracy", "balanced_accuracy", "macro_f1", "tail_accuracy",
+          "worst_class_recall", "log_loss", "roc_auc")  # fmt: skip
+_USUAL_FOR_TWO_SIDES = ("cost", "accuracy", "balanced_accuracy", "f1", "recall", "precision",
                         "average_precision", "roc_auc")  # fmt: skip
 
 
@@ -51,23 +50,25 @@ def metrics_on_offer(result: Result) -> list[Metric]:
 
 def by_metric(panels: Mapping[Metric, Panel]) -> Frames:
     """For a page with no server: each metric's panel, and what changes between any two."""
-    rankings = {m: panel.result.ranking() for m, panel in panels.items() if panel.result}
+    results = {metric: panel.result for metric, panel in panels.items() if panel.result}
     stops = [
         replace(
             panel.as_frame(metric.id, metric.label),
-            since={old.id: since_sentence(rankings[old], rankings[metric]) for old in rankings},
+            since={
+                old.id: since_sentence(results[metric], each.ranking())
+                for old, each in results.items()
+            },
         )
         for metric, panel in panels.items()
     ]
     return Frames("metric", "Metric", stops, "choice", METRICS_IN_VIEW)
 
 
-def coming_from(metric: str, panel: Panel, comparison: Comparison) -> Panel:
-    """`panel` is from `who_wins`. It gains what has changed since `metric` was chosen."""
+def change_since(metric: str, panel: Panel, comparison: Comparison) -> str:
+    """`panel` is from `who_wins`. This says what has changed since `metric` was chosen."""
     before = who_wins(comparison, replace(panel.request, metric=metric)).result
     assert before and panel.result
-    change = since_sentence(before.ranking(), panel.result.ranking())
-    return replace(panel, then=f"{change} {panel.then}".strip())
+    return since_sentence(panel.result, before.ranking())
 
 
 @SCOPE.question("Who wins?")
@@ -75,16 +76,16 @@ def who_wins(result: Result) -> Panel:
     leader = result.ranking().leader
     if leader is None:
         return Panel(verdict(result))
-    first = "'First' is the chance of ranking first." if len(result.names) > 1 else ""
-    captions = [result.metric.suits, f"Bars are {basis(result)}.", first, footing(result)]
+    captions = [figures.ranking_caption(result), result.metric.suits, footing(result)]
     then = rule_sentence(result, leader)
     if then:
-        captions.append(weighted_counts_sentence(result))
+        captions.append(scaled_counts_sentence(result))
     if result.metric.of_counts and not result.metric.priced:
         captions.append(reviewed_caption(result))
+    answer, once_tuned = verdict_parts(result)
     return Panel(
-        verdict(result),
-        then=then,
+        answer,
+        then=f"{then} {once_tuned}".strip(),
         figures=[figures.ranking(result)],
         captions=[*captions, not_ranked(result), _why_this_metric(result)],
         ships=result.ranking().winner,
@@ -97,8 +98,10 @@ def which_ships(result: Result) -> Panel:
     leader = result.ranking().leader
     then = rule_sentence(result, leader) if leader else ""
     if then:
-        captions.append(weighted_counts_sentence(result))
-    return Panel(verdict(result), then=then, captions=captions, ships=result.ranking().winner)
+        captions.append(scaled_counts_sentence(result))
+    answer, once_tuned = verdict_parts(result)
+    then = f"{then} {once_tuned}".strip()
+    return Panel(answer, then=then, captions=captions, ships=result.ranking().winner)
 
 
 @SCOPE.question("Who wins if the class mix changes?")
@@ -118,12 +121,12 @@ def _map(result: Result) -> Panel:
         return Panel()
     start = figures.own_mix(result.comparison)
     caption = (
-        "Each cell names its leader, and has a dot for each model that could be best there. "
-        "A model with no dot is clearly behind."
+        "Each cell names its leader or says that some tie, and has a dot for each model that "
+        "could be best there. A model with no dot is clearly behind."
     )
     if any(cells["ineligible"]):
         caption = caption.replace("behind.", "behind, or cannot meet the goal.")
-    figure = map_chart.winner_map(cells, start, model_colours(result.names))
+    figure = map_chart.winner_map(cells, start, figures.legend(result))
     return Panel(break_even_sentence(result), figures=[figure], captions=[caption])
 
 
@@ -131,7 +134,7 @@ def _map(result: Result) -> Panel:
 def rank_moves(result: Result) -> Panel:
     ranks = {metric.label: result.ranking(metric).ranks for metric in result.rankable}
     table = pd.DataFrame(ranks, index=result.names, dtype=float)
-    return Panel(figures=[charts.rank_moves(table, model_colours(result.names))])
+    return Panel(figures=[charts.rank_moves(table, figures.legend(result))])
 
 
 @SCOPE.question("Accuracy against balanced accuracy")

@@ -2,35 +2,36 @@
 
 from collections.abc import Mapping
 
+import numpy as np
 import pandas as pd
 
 from longtail.analysis.decisions.request import Request
-from longtail.analysis.evaluation.derived import with_own_boundaries
 from longtail.analysis.evaluation.effects import PLAIN, SCORE_METRICS, Effect, effects_of
 from longtail.analysis.evaluation.result import Result
-from longtail.analysis.metrics.catalogue import METRICS, Metric
+from longtail.analysis.metrics.catalogue import METRICS, MIDDLE_ACCURACY, Metric
 from longtail.charts import models as charts
 from longtail.charts.changes import Column, side_by_side
-from longtail.charts.theme import Spec, model_colours
+from longtail.charts.theme import Spec
 from longtail.experiments.remedies import REMEDIES
 from longtail.experiments.spec import Experiment
-from longtail.notes import Note
 from longtail.panels import figures
 from longtail.panels.panel import Panel
 from longtail.panels.question import NO_MODEL, NO_SEED, Scope
-from longtail.predictions import Comparison, head_and_tail
+from longtail.predictions import Comparison
 from longtail.text import count
-from longtail.wording.changes import change_sentence, clear_gains
+from longtail.wording.changes import change_sentence, lasting_sentence
 from longtail.wording.effects import (
     decisions_sentence,
     effect_caption,
     lacking_sentence,
     scores_sentence,
 )
-from longtail.wording.notes import lead_is_boundary
+from longtail.wording.names import called
+from longtail.wording.settings import describe
 from longtail.wording.verdict import basis, footing, not_ranked, still_to_come, unlike_mixes
 
 SCOPE = Scope(NO_MODEL | NO_SEED, no_queue=True)
+BY_RATIO = "How does it change with the ratio?"
 MOST_ROWS = len(REMEDIES) - 1
 TABLE = ("accuracy", "balanced_accuracy", "macro_f1", "head_accuracy", "tail_accuracy",
          "tail_share", "tail_precision", "roc_auc")  # fmt: skip
@@ -48,8 +49,8 @@ def views(result: Result) -> dict[str, str]:
         return {}
     has_ends = len(_measures(result)) > 1
     return {
-        "classes": "Head and tail" if has_ends else result.metric.label,
-        "effects": "Boundary, ranking and calibration",
+        "classes": "Head to tail" if has_ends else result.metric.label,
+        "effects": "After tuning",
     }
 
 
@@ -61,14 +62,15 @@ def which_works(result: Result, view: str = "classes") -> Panel:
 
 
 def _effects(result: Result, effects: list[Effect]) -> Panel:
-    captions = [footing(result), *map(effect_caption, effects), lacking_sentence(result, effects)]
+    captions = [footing(result), *(effect_caption(result, effect) for effect in effects)]
+    captions.append(lacking_sentence(result, effects))
     captions.append(f"Whiskers are {basis(result)}, and * marks a clear change.")
     if len(result.names) - 1 > MOST_ROWS:
         captions.append(f"The chart shows the best {MOST_ROWS}.")
     doubts = unlike_mixes(result, result.metric) + still_to_come(result)
     return Panel(
-        decisions_sentence(effects) + doubts,
-        then=scores_sentence(effects),
+        decisions_sentence(result, effects) + doubts,
+        then=scores_sentence(result, effects),
         figures=[figures.effects(result, effects, MOST_ROWS)],
         captions=captions,
     )
@@ -83,43 +85,33 @@ def _head_and_tail(result: Result) -> Panel:
     if trained and len(result.names) == 1 and not result.comparison.untrained:
         answer += " Choose remedies in the sidebar."
 
-    captions = [footing(result), f"The baseline is {baseline}.", not_ranked(result)]
+    captions = [footing(result), f"The baseline is {called(result, baseline)}.", not_ranked(result)]
     if leads:
         figure = _side_by_side(result, list(leads)[:MOST_ROWS], baseline)
         captions.append(f"Whiskers are {basis(result)}, for each pair alone.")
-        captions.append(_middle_classes(result))
     else:
         figure = figures.models_by_class(result, [baseline])
     if len(leads) > MOST_ROWS:
         captions.append(f"The chart shows the best {MOST_ROWS}.")
-    if trained and leads:
-        captions.append("Point at a remedy's name, or tap it, for its idea.")
     return Panel(
         answer,
+        then=lasting_sentence(result, baseline),
         figures=[figure],
         captions=captions,
         question="" if trained else "How do the models differ?",
-        warnings=_gains_that_tuning_removes(result, baseline),
     )
 
 
 def _measures(result: Result) -> list[Metric]:
-    """Head, tail and overall, where there is a head and a tail. The sentence's metric is one."""
+    """Head, middle, tail and overall, where there are such classes. One is the sentence's."""
     ends = [METRICS[name] for name in ("head_accuracy", "tail_accuracy")]
     if any(result.reason(name, end) for name in result.ranking().eligible for end in ends):
         return [result.metric]
-    return [*ends, METRICS["balanced_accuracy"] if result.metric in ends else result.metric]
-
-
-def _middle_classes(result: Result) -> str:
-    """Without this, an overall loss beside gains at both ends looks like a mistake."""
-    counts = result.comparison.train_counts
-    if counts is None or len(_measures(result)) == 1:
-        return ""
-    middle = len(counts) - sum(map(len, head_and_tail(counts)))
-    if not middle or result.sides:
-        return ""
-    return f"The overall change includes {count(middle, 'class', 'classes')} between head and tail."
+    middle = [MIDDLE_ACCURACY] * (len(result.classes) > 2)
+    if middle and np.isnan(result.value(result.names[0], MIDDLE_ACCURACY)):
+        middle = []
+    overall = METRICS["balanced_accuracy"] if result.metric in ends else result.metric
+    return [ends[0], *middle, ends[1], overall]
 
 
 def _side_by_side(result: Result, names: list[str], baseline: str) -> Spec:
@@ -129,7 +121,7 @@ def _side_by_side(result: Result, names: list[str], baseline: str) -> Spec:
     for metric in _measures(result):
         leads = {name: result.ranking(metric).lead_of(name, baseline) for name in names}
         columns.append(Column(metric, figures.change_table(leads, metric)))
-    return side_by_side(columns, baseline, model_colours(result.names), figures.ideas(result))
+    return side_by_side(columns, baseline, figures.legend(result))
 
 
 @SCOPE.question("How does each class fare?")
@@ -141,24 +133,12 @@ def by_class(result: Result) -> Panel:
     return Panel(figures=[figures.models_by_class(result, shown)], captions=[some])
 
 
-def _gains_that_tuning_removes(result: Result, baseline: str) -> list[Note]:
-    gainers = clear_gains(result.ranking(), result.ranking().eligible, baseline)
-    tuned = with_own_boundaries(result) if gainers else None
-    if tuned is None:
-        return []
-    ranking = tuned.ranking()
-    lasting = clear_gains(ranking, gainers, baseline)
-    return lead_is_boundary(
-        result, ranking, [name for name in gainers if name not in lasting], baseline
-    )
-
-
 @SCOPE.question("How big is each change, and is it real?")
 def changes(result: Result) -> Panel:
     baseline = _baseline(result)
     leads = figures.leads_over(result, baseline)
     if not leads:
-        return Panel(captions=[f"There is nothing to set against {baseline}."])
+        return Panel(captions=[f"There is nothing to set against {called(result, baseline)}."])
     ticks = "Each tick is one seed." if len(result.comparison.seeds) > 1 else ""
     return Panel(
         figures=[figures.changes(result, leads, baseline)],
@@ -201,7 +181,11 @@ def by_ratio(
     ]
     if not experiment.fixed_total:
         captions.append("A higher ratio also means fewer rows: Advanced can hold the total fixed.")
-    colours = model_colours(experiment.remedies)
+    here = results[experiment.ratio]
+    legend = figures.legend(here, experiment.remedies)
     return Panel(
-        figures=[charts.against_ratio(values, metric, experiment.ratio, colours)], captions=captions
+        figures=[charts.against_ratio(values, metric, experiment.ratio, legend)],
+        captions=captions,
+        question=BY_RATIO,
+        settings=describe(here),
     )

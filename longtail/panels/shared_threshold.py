@@ -6,9 +6,11 @@ from longtail.analysis.evaluation.operating import ScoreAxis, spread_out, thresh
 from longtail.analysis.evaluation.ranking import ranks
 from longtail.analysis.evaluation.result import Result
 from longtail.analysis.metrics.catalogue import Metric
-from longtail.charts import theme, thresholds
+from longtail.charts import thresholds
+from longtail.panels import figures
 from longtail.panels.panel import Frame, Frames, Tile
-from longtail.text import shorten
+from longtail.text import short_names
+from longtail.wording.names import title
 from longtail.wording.thresholds import cases_phrase, shared_sentence, threshold_text, whose_run
 
 MOST_TILES = 6
@@ -20,6 +22,8 @@ class SharedThreshold:
     def __init__(self, result: Result) -> None:
         self._result = result
         names = [name for name in result.names if result.has_scores(name)]
+        titles = short_names([title(result, name) for name in names], 40)
+        self._labels = dict(zip(names, titles, strict=True))
         runs = {name: result.operating_points_by_seed(name) for name in names}
         shipped = [runs[name][result.comparison.run_index(result.seed)] for name in names]
         self._stops = threshold_stops(shipped)
@@ -57,8 +61,8 @@ class SharedThreshold:
             name: np.mean([metric.score(*run) for run in runs], axis=0)
             for name, runs in self._counts.items()
         }
-        colours = theme.model_colours(self._result.names)
-        still = thresholds.models_along(self._axis, self._places, values, metric, colours)
+        legend = figures.legend(self._result)
+        still = thresholds.models_along(self._axis, self._places, values, metric, legend)
         stops = []
         for stop, threshold in enumerate(self._stops.tolist()):
             here = {name: row[stop] for name, row in values.items() if not np.isnan(row[stop])}
@@ -66,7 +70,7 @@ class SharedThreshold:
             order = sorted(here, key=place_of.__getitem__)
             first = [name for name in order if place_of[name] == 1]
             tiles = [
-                Tile(self._outcome(name, stop), metric.show(here[name]), colours[name])
+                Tile(self._outcome(name, stop), metric.show(here[name]), legend.colours[name])
                 for name in order[:MOST_TILES]
             ]
             text, place = threshold_text(threshold), float(self._places[stop])
@@ -74,7 +78,7 @@ class SharedThreshold:
                 Frame(
                     threshold,
                     text,
-                    shared_sentence(text, metric, first, here),
+                    shared_sentence(self._result, text, metric, first, here),
                     then=f"The best {MOST_TILES} are named below." * (len(order) > MOST_TILES),
                     tiles=tiles,
                     figure=thresholds.with_line(still, self._axis, place, text),
@@ -84,4 +88,4 @@ class SharedThreshold:
         return Frames("threshold", "Threshold", stops, "line")
 
     def _outcome(self, name: str, stop: int) -> str:
-        return f"{shorten(name, 40)}{whose_run(self._result)}, {self._outcomes[name][stop]}"
+        return f"{self._labels[name]}{whose_run(self._result)}, {self._outcomes[name][stop]}"

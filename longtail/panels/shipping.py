@@ -22,7 +22,7 @@ from longtail.wording.segments import (
     shipped_rule_sentence,
     small_sentence,
 )
-from longtail.wording.thresholds import weighted_counts_sentence, whose_run
+from longtail.wording.thresholds import scaled_counts_sentence, whose_rule
 from longtail.wording.verdict import run_footing
 
 SCOPE = Scope(NO_MODEL)
@@ -65,7 +65,7 @@ def actions(result: Result, show_rows: bool = True) -> Panel:
         cuts_sentence(result),
         then=rule_sentence(result, name),
         figures=[] if hidden else [figures.cheapest_actions(result, name)],
-        captions=[run_footing(result, name), reading, adjusted, weighted_counts_sentence(result)],
+        captions=[run_footing(result, name), reading, adjusted, scaled_counts_sentence(result)],
         ships=name,
     )
 
@@ -100,7 +100,7 @@ def mistakes(result: Result) -> Panel:
         table = confident_mistakes(result, name)
     except InputError as error:
         return Panel(captions=[error.message])
-    who = f"{name}{whose_run(result)}"
+    who = whose_rule(result, name)
     if table.empty:
         return Panel(f"{who} makes no mistake on these rows.")
     shown = table.iloc[:MISTAKES_IN_VIEW, :COLUMNS_IN_VIEW].map(_cell)

@@ -21,13 +21,14 @@ from longtail.prices import PriceTable
 from longtail.text import percent, shorten
 from longtail.wording.thresholds import (
     choice_sentence,
+    count_text,
     goal_sentence,
+    scaled_counts_sentence,
     stop_sentence,
     threshold_text,
     threshold_units,
-    weighted_counts_sentence,
 )
-from longtail.wording.verdict import basis, run_footing, verdict
+from longtail.wording.verdict import run_footing, verdict
 
 UNUSED = NO_RANKING | {"best_shift": "Here you place the boundary yourself."}
 TEXTS_EACH_SIDE, LONGEST_TEXT = 3, 240
@@ -110,8 +111,7 @@ def placing(result: Result) -> Panel:
         frames = _frames(result, points, stops, cuts, stop if result.request.goal else None)
     captions = [run_footing(result, name), choice_sentence(result, name), threshold_units(result)]
     captions.append("Bars show where each side's scores fall, as shares of that side.")
-    if weighted := weighted_counts_sentence(result):
-        captions.append(weighted)
+    captions.append(scaled_counts_sentence(result))
     if frames.cases and frames.cases.texts:
         captions.append(
             "The texts are the nearest to the line on each side, the very nearest first. Each is "
@@ -143,11 +143,13 @@ def _frames(
             if stop == chosen
             else stop_sentence(stops[stop], tally),
             tiles=[
-                Tile(METRICS[rate].phrase, percent(getattr(row, rate)), colour)
+                Tile(METRICS[rate].phrase, percent(getattr(tally, rate)), colour)
                 for rate, colour in thresholds.RATE_COLOURS.items()
             ],
             figure=charts[stop],
-            confusion=[f"{n:,}" for n in (tally.caught, tally.missed, tally.alarms, tally.cleared)],
+            confusion=list(
+                map(count_text, (tally.caught, tally.missed, tally.alarms, tally.cleared))
+            ),
             place=float(axis.place(row.axis)),
             below=int(below[stop]),
         )
@@ -192,7 +194,7 @@ def roc_curves(result: Result) -> Panel:
 def best_model(result: Result) -> Panel:
     if result.ranking().leader is None:
         return Panel(verdict(result))
-    captions = [f"Bars are {basis(result)}."]
+    captions = [figures.ranking_caption(result)]
     if not result.request.goal and not result.request.acts_on_prices:
         captions.append("No threshold here is tuned. Choose a goal to give each model its own.")
     return Panel(

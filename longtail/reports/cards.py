@@ -9,7 +9,7 @@ from longtail.experiments import links
 from longtail.experiments.images import images_to_show
 from longtail.experiments.spec import Experiment
 from longtail.predictions import frequency_order
-from longtail.teaching.steps import Step
+from longtail.teaching.steps import Lesson
 from longtail.text import shorten
 
 MOST_PICTURES = 24
@@ -28,39 +28,43 @@ class Card:
     takeaway: str = ""
     explanation: str = ""
     strayed: bool = False
+    correct: str = ""
+    lang: str = "en"
 
 
 START = Card("Start the lesson")
 
 
-def asking(lesson: Sequence[Step], number: int, start: Experiment, show_rows: bool) -> Card:
-    step = lesson[number - 1]
+def asking(lesson: Lesson, number: int, start: Experiment, show_rows: bool) -> Card:
+    step = lesson.steps[number - 1]
     pictures = []
     if step.pictures:
         pictures = _pictures(links.experiment_from(step.query, start), show_rows)
-    heading = f"Question {number} of {len(lesson)}"
-    return Card("Reveal", heading, step.question, pictures, step.choices)
+    heading = f"Question {number} of {len(lesson.steps)}"
+    return Card("Reveal", heading, step.question, pictures, step.choices, lang=lesson.lang)
 
 
-def revealed(lesson: Sequence[Step], number: int) -> Card:
-    step = lesson[number - 1]
+def revealed(lesson: Lesson, number: int) -> Card:
+    step = lesson.steps[number - 1]
     return Card(
         _onwards(lesson, number),
-        f"{number}/{len(lesson)}  {step.question}",
+        f"{number}/{len(lesson.steps)}  {step.question}",
         step.question,
         revealed=True,
         takeaway=step.takeaway,
         explanation=step.explanation,
+        correct=step.correct,
+        lang=lesson.lang,
     )
 
 
-def strayed(lesson: Sequence[Step], number: int) -> Card:
-    heading = f"Question {number} of {len(lesson)} is about other data."
+def strayed(lesson: Lesson, number: int) -> Card:
+    heading = f"Question {number} of {len(lesson.steps)} is about other data."
     return Card(_onwards(lesson, number), heading, strayed=True)
 
 
-def _onwards(lesson: Sequence[Step], number: int) -> str:
-    return "Next" if number < len(lesson) else "Finish"
+def _onwards(lesson: Lesson, number: int) -> str:
+    return "Next" if number < len(lesson.steps) else "Finish"
 
 
 def _pictures(experiment: Experiment, show_rows: bool) -> list[tuple[str, str]]:

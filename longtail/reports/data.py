@@ -16,7 +16,7 @@ from longtail.analysis.evaluation.segments import segment_records
 from longtail.prices import Prices, PriceTable
 from longtail.spelling import for_command_line
 from longtail.wording.notes import all_notes
-from longtail.wording.verdict import verdict
+from longtail.wording.verdict import tuning_notes, verdict
 
 SCHEMA_VERSION = 1
 
@@ -103,7 +103,7 @@ def json_report(result: Result) -> dict[str, Any]:
         "changes_from_plain": effects_table(effects_of(result)).to_dict("records"),
         "notes": [
             {"code": note.code, "level": note.level, "message": for_command_line(note.message)}
-            for note in all_notes(result)
+            for note in (*tuning_notes(result), *all_notes(result))
         ],
     }
     return dict(jsonable(report))

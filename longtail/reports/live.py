@@ -1,5 +1,6 @@
 """Frames and figures as the JSON that the live renderer draws, and the renderer itself."""
 
+import base64
 import json
 from collections.abc import Mapping
 from dataclasses import fields
@@ -13,9 +14,10 @@ from jinja2.utils import htmlsafe_json_dumps
 from longtail.panels.panel import Frame, Frames
 from longtail.reports.data import jsonable
 from longtail.spelling import Spelling
+from longtail.wording.glossary import GLOSSARY
 
 _SAME = object()
-_ON_THE_CONTROL = ("value", "label", "ready", "place")
+_ON_THE_CONTROL = ("value", "label", "ready", "place", "pick")
 
 
 @cache
@@ -26,8 +28,21 @@ def asset(name: str) -> str:
 def renderer() -> str:
     """Plotly and the scripts that drive it, as one script that defines `Longtail.show`."""
     plotly = files("plotly").joinpath("package_data", "plotly.min.js").read_text(encoding="utf-8")
-    own = "\n".join(map(asset, ("dom.js", "chart.js", "controls.js", "live.js")))
+    own = "\n".join(map(asset, ("dom.js", "chart.js", "slide.js", "controls.js", "live.js")))
     return f"{plotly}\n;(() => {{\n{own}}})();\n"
+
+
+@cache
+def glossary() -> str:
+    """The script that explains the terms on a page. It may be run again, and then does nothing."""
+    code = f"{asset('dom.js')}{asset('glossary.js')}explainTerms({htmlsafe_json_dumps(GLOSSARY)});"
+    return f"if (!document.getElementById('definition')) (() => {{\n{code}}})();"
+
+
+@cache
+def logo() -> str:
+    """Longtail's mark, as a data URL."""
+    return f"data:image/svg+xml;base64,{base64.b64encode(asset('mark.svg').encode()).decode()}"
 
 
 def offline_page(template: str, data: Mapping[str, Any], **values: Any) -> str:
@@ -35,6 +50,8 @@ def offline_page(template: str, data: Mapping[str, Any], **values: Any) -> str:
     pages = jinja2.Environment(loader=jinja2.FunctionLoader(asset), autoescape=True)
     return pages.get_template(template).render(
         renderer=renderer(),
+        glossary=glossary(),
+        logo=logo(),
         style=asset("live.css"),
         data=htmlsafe_json_dumps(data, dumps=compact),
         **values,
@@ -56,21 +73,31 @@ def live_view(frames: Frames, spell: Spelling) -> dict[str, Any]:
     contents = [_contents(frame, spell) for frame in stops]
     base = next((each for each in contents if each["figure"]), contents[0])
     changes = [_changes(base, each) for each in contents]
+    picker = frames.picker
+    # Each of a picker's options has the same stops, though not the same ones ready.
+    row = stops[: len(stops) // len(picker.options)] if picker else stops
     control = {
         "kind": frames.control,
         "parameter": frames.parameter,
         "label": frames.label,
         "in_view": frames.in_view,
-        "values": [frame.value for frame in stops],
-        "labels": [frame.label for frame in stops],
+        "values": [frame.value for frame in row],
+        "labels": [frame.label for frame in row],
         "ready": [frame.ready for frame in stops],
-        "places": [frame.place for frame in stops],
+        "places": [frame.place for frame in row],
     }
-    dragged = frames.control != "choice"
+    longest = {part: max((each[part] for each in contents), key=len) for part in ("answer", "then")}
     return {
         "control": jsonable(control),
+        "picker": picker
+        and {
+            "parameter": picker.parameter,
+            "label": picker.label,
+            "values": list(picker.options),
+            "labels": list(picker.options.values()),
+        },
         "cases": jsonable(vars(frames.cases)) if frames.cases else None,
-        "longest": max((each["answer"] for each in contents), key=len) if dragged else "",
+        "longest": None if frames.control == "choice" else longest,
         "base": jsonable(base),
         "changes": [{} if change is _SAME else change for change in changes],
     }

@@ -1,6 +1,5 @@
 """A lesson as a static site. It is one file, so that it is replaced whole or not at all."""
 
-from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -15,7 +14,7 @@ from longtail.parameters import last
 from longtail.reports import cards
 from longtail.reports.live import asset, live_view, offline_page
 from longtail.teaching.standalone import fixed_settings, standalone
-from longtail.teaching.steps import Step
+from longtail.teaching.steps import Lesson
 from longtail.text import quoted
 from longtail.views.page import View
 from longtail.wording.settings import for_page
@@ -26,8 +25,8 @@ MARK = '<meta name="generator" content="Longtail lesson">'
 LEFT_BY_FILE_BROWSERS = (".DS_Store", "Thumbs.db")
 
 
-def check_exportable(lesson: Sequence[Step], start: Experiment) -> None:
-    for number, step in enumerate(lesson, 1):
+def check_exportable(lesson: Lesson, start: Experiment) -> None:
+    for number, step in enumerate(lesson.steps, 1):
         dataset = last(step.query, "dataset") if step.page.question else ""
         if dataset == links.SERVED:
             raise InputError(
@@ -66,34 +65,35 @@ def write_site(folder: Path, page: str) -> Path:
         raise InputError(f"Cannot write to {folder}: {error.strerror}.") from error
 
 
-def site_page(
-    lesson: Sequence[Step], start: Experiment, store: Store, show_rows: bool = False
-) -> str:
+def site_page(lesson: Lesson, start: Experiment, store: Store, show_rows: bool = False) -> str:
     """Every run of `lesson_specs` must be in the store.
 
     The user's own images and texts are left out, unless `show_rows`.
     """
     steps = []
-    for number in range(1, len(lesson) + 1):
+    for number in range(1, len(lesson.steps) + 1):
         try:
             steps.append(_step(lesson, number, start, store, show_rows))
         except NothingToShowError as error:
             raise InputError(
                 f"Step {number} has nothing to show: its link has no remedy."
             ) from error
+    title = lesson.title or "A lesson on class imbalance"
     return offline_page(
         "site.html",
-        {"start": vars(cards.START), "steps": steps},
+        {"start": vars(cards.START), "steps": steps, "names": lesson.names, "title": title},
         mark=MARK,
-        questions=[step.question for step in lesson],
+        title=title,
+        lang=lesson.lang,
+        questions=zip(lesson.names, (step.question for step in lesson.steps), strict=True),
         script="\n".join(map(asset, ("dom.js", "lesson.js", "site.js"))),
     )
 
 
 def _step(
-    lesson: Sequence[Step], number: int, start: Experiment, store: Store, show_rows: bool
+    lesson: Lesson, number: int, start: Experiment, store: Store, show_rows: bool
 ) -> dict[str, Any]:
-    step, source = lesson[number - 1], None
+    step, source = lesson.steps[number - 1], None
     if step.trains:
         experiment = links.experiment_from(step.query, start)
         names = links.chosen_remedies(step.query, experiment)
@@ -103,6 +103,7 @@ def _step(
     return {
         "asking": vars(cards.asking(lesson, number, start, show_rows)),
         "revealed": vars(cards.revealed(lesson, number)),
+        "question": view.panel.question,
         "settings": fixed_settings(view, shown),
         "views": list(map(_control, shown.views)),
         "switch": shown.switch and _control(shown.switch),

@@ -9,7 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from longtail.analysis.evaluation import spending
-from longtail.analysis.evaluation.effects import NEGLIGIBLE, PLAIN, effects_of
+from longtail.analysis.evaluation.effects import PLAIN, effects_of
 from longtail.analysis.evaluation.result import Result
 from longtail.analysis.evaluation.segments import Segment, charted_metrics, check_segments
 from longtail.analysis.metrics.catalogue import METRICS
@@ -17,7 +17,13 @@ from longtail.notes import Level
 from longtail.predictions import frequency_order
 from longtail.spelling import Spelling
 from longtail.text import percent, printable, share_text
-from longtail.wording.effects import change_text, effect_heading, effects_sentence, lacking_sentence
+from longtail.wording.effects import (
+    CHANGES_KEY,
+    change_rows,
+    effect_heading,
+    effects_sentence,
+    lacking_sentence,
+)
 from longtail.wording.notes import all_notes
 from longtail.wording.prices import breakdown_sentence, cuts_sentence, rule_sentence
 from longtail.wording.segments import method_sentence, segment_name, segments_sentence
@@ -91,15 +97,9 @@ def _effects(result: Result, spell: Spelling) -> str:
     if not effects:
         return ""
     headings = [effect_heading(effect) for effect in effects]
-    names = [name for name in result.names if name != PLAIN]
-    rows = [[name, *(change_text(effect, name) for effect in effects)] for name in names]
-    table = text_table([f"Change from {PLAIN}", *headings], rows)
-    key = (
-        f"(in points for a percentage; a rise in ECE is worse; * marks a clear change, of at least "
-        f"{NEGLIGIBLE} in ROC AUC or ECE)"
-    )
-    words = f"{effects_sentence(effects)} {lacking_sentence(result, effects)}".strip()
-    return f"{table}\n{key}\n{printable(spell(words))}"
+    table = text_table([f"Change from {PLAIN}", *headings], change_rows(result, effects))
+    words = f"{effects_sentence(result, effects)} {lacking_sentence(result, effects)}".strip()
+    return f"{table}\n({CHANGES_KEY})\n{printable(spell(words))}"
 
 
 def _ranking(result: Result) -> str:

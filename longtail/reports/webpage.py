@@ -2,28 +2,49 @@
 
 import base64
 from dataclasses import replace
+from datetime import datetime
+from pathlib import PurePath
 
-from longtail.analysis.evaluation.result import Result
+from longtail.analysis.evaluation.effects import PLAIN, effects_of
+from longtail.analysis.evaluation.result import Result, evaluate
+from longtail.experiments.remedies import TITLES
 from longtail.panels import figures, ranking, shipping
 from longtail.panels.panel import Frame, Frames, Panel
 from longtail.panels.shared_threshold import SharedThreshold
+from longtail.predictions import frequency_order
 from longtail.reports.data import to_csv
 from longtail.reports.live import live_view, offline_page, still_view
 from longtail.spelling import Spelling
 from longtail.text import percent
+from longtail.version import VERSION
+from longtail.wording.effects import (
+    CHANGES_KEY,
+    change_rows,
+    effect_heading,
+    effects_sentence,
+    lacking_sentence,
+)
+from longtail.wording.names import called, named, title
 from longtail.wording.notes import all_notes, warnings
 from longtail.wording.prices import reviewed_caption
 from longtail.wording.settings import describe
 
 
-def html_report(result: Result, spell: Spelling, show_rows: bool = False) -> str:
-    """It is made to be passed on, so it holds none of the user's rows without `show_rows`."""
+def html_report(result: Result, spell: Spelling, command: str, show_rows: bool = False) -> str:
+    """It is made to be passed on, so it holds none of the user's rows without `show_rows`.
+
+    `command` is what made it, with no folder's name in it.
+    """
+    comparison = result.comparison
+    if "learner" in comparison.settings and not comparison.titles:  # its models are remedies
+        result = evaluate(replace(comparison, titles=TITLES), result.request)
     result.estimates(result.rankable)  # resamples for all the metrics in one pass
     metrics = ranking.metrics_on_offer(result)
     data: dict[str, object] = {
         "ranking": live_view(_rankings(result), spell),
         "metric": metrics.index(result.metric) if result.metric in metrics else 0,
         "shared": [],
+        "settings": describe(result),
     }
     if SharedThreshold.suits(result):
         shared = SharedThreshold(result)
@@ -34,19 +55,54 @@ def html_report(result: Result, spell: Spelling, show_rows: bool = False) -> str
     data["charts"] = [
         still_view(Frame(figure=p.figures[0])) if p.figures else None for p in sections
     ]
-    bands = figures.bands(result)
     return offline_page(
         "report.html",
         data,
+        title=_title(result),
+        date=datetime.now().astimezone().date().isoformat(),
+        version=VERSION,
+        command=command,
         description=describe(result),
+        plain=called(result, PLAIN),
+        changes=_changes(result, spell),
         sections=[_section(panel, spell) for panel in sections],
-        bands=bands,
         reviewed=reviewed_caption(result),
-        recalls={
-            name: list(map(percent, bands.mean(result.per_class(name)))) for name in result.names
-        },
+        classes=_by_class(result),
         notes=[spell(note.message) for note in all_notes(result) if note.level == "info"],
     )
+
+
+def _title(result: Result) -> str:
+    settings = result.comparison.settings
+    if dataset := settings.get("dataset"):
+        return f"Who wins on {PurePath(str(dataset)).name}?"
+    if learner := settings.get("learner"):
+        return f"Which remedy helps {learner}?"
+    if len(result.names) == 1:
+        return f"How good is {result.names[0]}?"
+    return f"Who wins: {named(result, result.names, 4, 'or')}?"
+
+
+def _changes(result: Result, spell: Spelling) -> dict[str, object] | None:
+    effects = effects_of(result)
+    if not effects:
+        return None
+    headings = [": ".join(effect_heading(effect)) for effect in effects]
+    return {
+        "answer": effects_sentence(result, effects),
+        "cells": [["Model", *headings], *change_rows(result, effects)],
+        "caption": spell(f"Changes are {CHANGES_KEY}. {lacking_sentence(result, effects)}"),
+    }
+
+
+def _by_class(result: Result) -> list[list[str]]:
+    """Every class by name, however many there are, from common to rare."""
+    recalls = [result.per_class(name) for name in result.names]
+    rows = [
+        [result.classes[index], *(percent(recall[index]) for recall in recalls)]
+        for index in frequency_order(result.frequencies)
+    ]
+    return [["Class", *(title(result, name) for name in result.names)], *rows]
 
 
 def _before_shipping(result: Result, show_rows: bool) -> list[Panel]:

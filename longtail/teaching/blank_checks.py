@@ -7,7 +7,7 @@ from longtail.experiments.datasets import BUILT_IN, Dataset
 from longtail.experiments.remedies import REMEDIES
 from longtail.experiments.spec import Experiment
 from longtail.parameters import did_you_mean, last
-from longtail.teaching.blanks import BRACES, WINNER, Blank, blanks_in, read_blank
+from longtail.teaching.blanks import BRACES, NAMES_ONLY, WINNER, Blank, blanks_in, read_blank
 from longtail.teaching.steps import Step
 from longtail.text import listing, quoted
 
@@ -27,7 +27,7 @@ def check_blanks(step: Step, dataset: Dataset | None, start: Experiment) -> None
     for text in (step.question, step.takeaway, step.explanation, *step.choices):
         # Other braces are just text, but a blank is known by either half, however misspelt.
         for blank in blanks_in(text.lower()):
-            if blank.metric_id in METRICS or blank.model in (*REMEDIES, WINNER):
+            if blank.metric_id in METRICS or blank.model in (*REMEDIES, WINNER, NAMES_ONLY):
                 raise InputError("blanks are filled only in the answer. Move that one there.")
     if "{{" in step.answer:
         raise InputError(f"its answer has double braces. {FORMS}")
@@ -49,18 +49,18 @@ def check_blanks(step: Step, dataset: Dataset | None, start: Experiment) -> None
 def _obstacle(blank: Blank, step: Step, dataset: Dataset | None, start: Experiment) -> str:
     if not step.trains:
         return "Its page trains no models."
-    if blank.other and WINNER in (blank.model, blank.other):
+    if blank.other and {WINNER, NAMES_ONLY} & {blank.model, blank.other}:
         return f"A winner is a name, and has no difference. {FORMS}"
     if blank.metric_id not in METRICS:
         return f"There is no metric '{blank.metric_id}'. {did_you_mean(blank.metric_id, METRICS)}"
     metric = blank.metric
-    if not step.page.chooses_remedies and (blank.model == WINNER or blank.remedies != {"plain"}):
+    if not step.page.chooses_remedies and (blank.names_a_winner or blank.remedies != {"plain"}):
         return f"Of the remedies, /{step.path} loads only plain."
     named = links.named_remedies(step.query)
     loaded = links.asked_learner(step.query, start)[0].usual if named is None else named
     if missing := blank.remedies - {"plain", *loaded}:
         return f"The page does not load {quoted(sorted(missing))}: see the link's remedies."
-    if not metric.direction and (blank.in_words or blank.model == WINNER):
+    if not metric.direction and (blank.in_words or blank.names_a_winner):
         return f"{metric.label} has no better or worse."
     if metric.needs == "prices":
         return "Blanks hold no prices."

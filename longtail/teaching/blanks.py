@@ -8,17 +8,21 @@ from longtail.analysis.evaluation.result import Result
 from longtail.analysis.metrics.catalogue import METRICS, Metric
 from longtail.text import signed
 from longtail.wording.changes import comparison_phrase
+from longtail.wording.names import called, title
 from longtail.wording.verdict import winners
 
 BRACES = re.compile(r"\{([^{}]*)\}")
 # An editor may turn the hyphen into a dash, and a space into one that does not break.
 _PARTS = re.compile(r"\s*([a-z-]+)\.([a-z_0-9]+)(?:\s+(vs|[-−–—])\s+([a-z-]+))?\s*")
-WINNER = "winner"
+WINNER, NAMES_ONLY = "winner", "winners"
 
 
 @dataclass(frozen=True)
 class Blank:
-    """`{model.metric}`, `{model.metric vs other}` in words, or `{model.metric - other}`."""
+    """`{model.metric}`, `{model.metric vs other}` in words, or `{model.metric - other}`.
+
+    In place of a model, `winner` gives a phrase in English, and `winners` only the names.
+    """
 
     model: str
     metric_id: str
@@ -31,17 +35,23 @@ class Blank:
 
     @property
     def remedies(self) -> set[str]:
-        return {name for name in (self.model, self.other) if name and name != WINNER}
+        return set(filter(None, (self.model, self.other))) - {WINNER, NAMES_ONLY}
+
+    @property
+    def names_a_winner(self) -> bool:
+        return self.model in (WINNER, NAMES_ONLY)
 
     def filled(self, result: Result) -> str:
         metric = self.metric
         if self.model == WINNER:
-            return winners(result.ranking(metric))
+            return winners(result, result.ranking(metric))
+        if self.model == NAMES_ONLY:
+            return " / ".join(title(result, name) for name in result.ranking(metric).contenders)
         if self.other is None:
             return metric.show(result.value(self.model, metric))
         if self.in_words:
             lead = result.ranking(metric).lead_of(self.model, self.other)
-            return comparison_phrase(lead, metric, self.other)
+            return comparison_phrase(lead, metric, called(result, self.other))
         difference = result.value(self.model, metric) - result.value(self.other, metric)
         return signed(100 * difference, 1) if metric.percent else signed(difference, 3)
 
@@ -70,10 +80,10 @@ def fill(answer: str, result: Result, contest: Result) -> str | None:
     for written in BRACES.findall(answer):
         blank = read_blank(written)
         assert blank
-        among = contest if blank.model == WINNER else result
+        among = contest if blank.names_a_winner else result
         if not blank.remedies <= set(among.names):
             return None
-        if blank.model == WINNER and among.comparison.untrained:
+        if blank.names_a_winner and among.comparison.untrained:
             return None
         values = [among.value(name, blank.metric) for name in blank.remedies]
         if any(map(math.isnan, values)):  # a class that it needs has no test rows

@@ -17,12 +17,15 @@ from longtail.experiments.spec import Experiment
 from longtail.parameters import did_you_mean
 from longtail.teaching.blank_checks import check_blanks
 from longtail.teaching.link_checks import check_link, dataset_of
-from longtail.teaching.steps import Step
+from longtail.teaching.steps import Lesson, Step
 from longtail.text import listing, quoted
 
 KEYS = [field.name for field in fields(Step)]
+_OF_A_STEP = set(KEYS) - {"id", "correct"}
+"""These give a step away. A file may have an id of its own, say."""
+LESSON_KEYS = ("title", "lang")
 MOST_CHOICES = 8
-SECOND, SECOND_TITLE = "borrowed", "Better features: a CNN, and borrowing"
+SECOND = "borrowed"
 """The second built-in lesson's name, for `--lesson` and in a link."""
 _HEADER = re.compile(r"^[ \t]*(\[+\s*[\w\"' ]*steps?[\"']?\s*\]*|\[\[[^\n\]]*\]*)", re.M | re.I)
 _TEX = re.compile(r"\\[tbfr][a-z]+|\\n(?:u|eq|abla)\b")
@@ -35,7 +38,7 @@ def load_lesson(
     start: Experiment,
     say: Callable[[str], object],
     usual_dataset: str | None = None,
-) -> tuple[Step, ...]:
+) -> Lesson:
     """The lesson that `--lesson` names, checked against its pages.
 
     Args:
@@ -45,24 +48,24 @@ def load_lesson(
     """
     if not path or (path == SECOND and not Path(path).is_file()):
         return second_lesson() if path else first_lesson()
-    steps, notes = _read(Path(path), path), []
+    lesson, notes = _read(Path(path), path), []
     usual = usual_dataset or links.dataset_id(start.dataset)
-    for number, step in enumerate(steps, 1):
+    for number, step in enumerate(lesson.steps, 1):
         with _blaming_step(path, number):
             notes += [f"{path}, step {number}: {note}" for note in check_link(step, start, usual)]
             check_blanks(step, dataset_of(step, start, usual), start)
     for note in notes:  # only now, so that a mistake is the one message
         say(note)
-    return steps
+    return lesson
 
 
 @cache
-def first_lesson() -> tuple[Step, ...]:
+def first_lesson() -> Lesson:
     return _read(files(__package__) / "lesson.toml", "The built-in lesson")
 
 
 @cache
-def second_lesson() -> tuple[Step, ...]:
+def second_lesson() -> Lesson:
     return _read(files(__package__) / f"{SECOND}.toml", SECOND)
 
 
@@ -74,7 +77,7 @@ def _blaming_step(name: str, number: int) -> Iterator[None]:
         raise InputError(f"{name}, step {number}: {error.message}") from None
 
 
-def _read(source: Traversable, name: str) -> tuple[Step, ...]:
+def _read(source: Traversable, name: str) -> Lesson:
     try:
         text = source.read_text(encoding="utf-8-sig")
     except OSError as error:
@@ -88,23 +91,32 @@ def _read(source: Traversable, name: str) -> tuple[Step, ...]:
         raise InputError(f"{name} is not valid TOML: {error}.") from error
 
     for key, value in document.items():
-        if key in KEYS:
+        if key in _OF_A_STEP:
             raise InputError(f"{name}, step 1: it has no header. Put [[step]] above its {key}.")
-        # A step that is not under [[step]] would be left out in silence. A title, say, may stay.
+        # A step that is not under [[step]] would be left out in silence. A note, say, may stay.
         tables = value if isinstance(value, list) else [value]
-        holds_steps = any(isinstance(each, dict) and each.keys() & set(KEYS) for each in tables)
+        holds_steps = any(isinstance(each, dict) and each.keys() & _OF_A_STEP for each in tables)
         if holds_steps and not (key == "step" and isinstance(value, list)):
             _check_step_by_step(text, name)
             raise InputError(f"{name} has a step under {quoted([key])}. Write [[step]].")
     entries = document.get("step")
     if not isinstance(entries, list) or not entries:
         raise InputError(f"{name} has no steps. Start each one with [[step]].")
-    steps = []
+    steps: list[Step] = []
     for number, entry in enumerate(entries, 1):
         with _blaming_step(name, number):
             steps.append(_step(entry))
             _check_no_tex(steps[-1], text)
-    return tuple(steps)
+            _check_id(steps[-1].id, [step.id for step in steps[:-1]])
+    given = {key: document[key] for key in LESSON_KEYS if isinstance(document.get(key), str)}
+    return Lesson(tuple(steps), **given)
+
+
+def _check_id(name: str, earlier: list[str]) -> None:
+    if name and not re.fullmatch(r"[^\W\d_][\w-]*", name):
+        raise InputError("its id must start with a letter, and have only letters, digits, _ and -.")
+    if name and name in earlier:
+        raise InputError(f"step {earlier.index(name) + 1} has the id {quoted([name])} too.")
 
 
 def _check_step_by_step(text: str, name: str) -> None:
@@ -147,6 +159,8 @@ def _step(entry: Any) -> Step:
     if not isinstance(entry, dict):
         raise InputError("give a question and a link, under [[step]].")
     for key, value in entry.items():
+        if key in LESSON_KEYS:
+            raise InputError(f"{key} is the whole lesson's. Put it above the first [[step]].")
         if key not in KEYS:
             hint = did_you_mean(key, KEYS) or f"A step has {listing(KEYS, 9)}."
             raise InputError(f"there is no key {quoted([key])}. {hint}")
@@ -158,6 +172,9 @@ def _step(entry: Any) -> Step:
             raise InputError(f"its {key} must be text, in quotes.")
     if not (entry.get("question", "").strip() and entry.get("link", "").strip()):
         raise InputError('give a question and a link. The first page\'s link is "/".')
+    if "correct" in entry and entry["correct"] not in entry.get("choices", ()):
+        hint = did_you_mean(entry["correct"], entry.get("choices", ()))
+        raise InputError(f"correct must be one of its choices, word for word. {hint}".strip())
     return replace(Step(**entry), choices=tuple(entry.get("choices", ())))
 
 

@@ -21,7 +21,8 @@ class Standalone:
 
     @property
     def parameters(self) -> set[str]:
-        return {control.frames.parameter for control in (*self.views, self.switch) if control}
+        every = [control.frames for control in (*self.views, self.switch) if control]
+        return {each.parameter for frames in every for each in (frames, frames.picker) if each}
 
 
 def standalone(step: Step, view: View, start: Experiment) -> Standalone:

@@ -9,7 +9,7 @@ from longtail.experiments import links
 from longtail.experiments.source import NotTrainedError, TrainedSource
 from longtail.experiments.spec import Experiment, RunSpec
 from longtail.panels.question import result_for
-from longtail.parameters import Query, last
+from longtail.parameters import Query, last, number
 from longtail.teaching.blanks import blanks_in, fill
 from longtail.views.catalogue import PAGES
 from longtail.views.page import Page, View
@@ -25,6 +25,8 @@ class Step:
     Attributes:
         answer: with blanks for live numbers. If it is empty, the page's own sentence is used.
         choices: for a student to pick from before the reveal.
+        correct: the one of those that is right, if one is.
+        id: what links call it, wherever it stands in the lesson.
         explanation: for someone studying alone.
         pictures: the question comes with a picture of each class.
     """
@@ -36,6 +38,8 @@ class Step:
     choices: Sequence[str] = ()
     explanation: str = ""
     pictures: bool = False
+    correct: str = ""
+    id: str = ""
 
     @property
     def path(self) -> str:
@@ -53,6 +57,27 @@ class Step:
     @property
     def trains(self) -> bool:
         return bool(self.page.question) and last(self.query, "dataset") != links.SERVED
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """`lang` is the language of its texts, as a tag such as `ko`."""
+
+    steps: tuple[Step, ...]
+    title: str = ""
+    lang: str = "en"
+
+    @property
+    def names(self) -> list[str]:
+        """What a link calls each step: its id, or else its number."""
+        return [step.id or str(place) for place, step in enumerate(self.steps, 1)]
+
+    def number_at(self, query: Query) -> int | None:
+        """Of the step that an address names. A step with an id is found by its number too."""
+        if last(query, "step") in self.names:
+            return self.names.index(last(query, "step")) + 1
+        place = number("step", None, 1, len(self.steps)).value(query)
+        return None if place is None else int(place)
 
 
 def on_its_data(step: Step, view: View, usual_dataset: str, start: Experiment) -> bool:
@@ -106,15 +131,15 @@ def own_answer(step: Step, view: View, start: Experiment) -> str | None:
     return filled and filled + still_to_come(result)
 
 
-def lesson_specs(lesson: tuple[Step, ...], start: Experiment) -> list[RunSpec]:
+def lesson_specs(lesson: Lesson, start: Experiment) -> list[RunSpec]:
     """Every run that the lesson's links need, and then those that its ratio sliders need."""
     specs: list[RunSpec] = []
     for_sliders: list[RunSpec] = []
-    for step in lesson:
+    for step in lesson.steps:
         if step.trains:
             experiment = links.experiment_from(step.query, start)
             specs += step.page.specs(step.query, experiment)
-            if step.page.follows_ratio and experiment.quick:
+            if step.page.exports_ratio and experiment.quick:
                 for stop in experiment.at_every_stop():
                     for_sliders += step.page.specs(step.query, stop)
     return specs + for_sliders

@@ -1,8 +1,8 @@
-"""Serving the live renderer, and compressing what a first visit loads."""
+"""Serving Longtail's scripts, and compressing what a first visit loads."""
 
 import gzip
 import hashlib
-from functools import cache
+from functools import cache, partial
 
 import streamlit as st
 from starlette.middleware import Middleware
@@ -11,31 +11,38 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from longtail.reports.live import renderer
+from longtail.reports.live import glossary, renderer
+from longtail.ui.markup import asset
+
+SCRIPTS = {"renderer": renderer, "page": lambda: glossary() + asset("sidebar.js")}
+"""Every page loads the small one. The renderer, with Plotly in it, waits for a chart."""
 
 
 @cache
-def _compressed() -> bytes:
-    return gzip.compress(renderer().encode(), 6, mtime=0)
+def _compressed(name: str) -> bytes:
+    return gzip.compress(SCRIPTS[name]().encode(), 6, mtime=0)
 
 
 @cache
-def address() -> str:
+def address(name: str) -> str:
     """Relative to any page. It changes with the script, so a browser may keep that for ever."""
-    return f"./longtail-{hashlib.sha256(_compressed()).hexdigest()[:12]}.js"
+    return f"./longtail-{name}-{hashlib.sha256(_compressed(name)).hexdigest()[:12]}.js"
 
 
-def _serve(request: Request) -> Response:
+def _serve(name: str, request: Request) -> Response:
     headers = {"Cache-Control": "public, max-age=31536000, immutable", "Vary": "Accept-Encoding"}
     if "gzip" not in request.headers.get("Accept-Encoding", ""):
-        return Response(renderer(), media_type="text/javascript", headers=headers)
+        return Response(SCRIPTS[name](), media_type="text/javascript", headers=headers)
     headers["Content-Encoding"] = "gzip"
-    return Response(_compressed(), media_type="text/javascript", headers=headers)
+    return Response(_compressed(name), media_type="text/javascript", headers=headers)
 
 
 def routes() -> list[Route]:
     base = st.get_option("server.baseUrlPath").strip("/")
-    return [Route(f"/{base}/longtail-{{version}}.js".replace("//", "/"), _serve)]
+    return [
+        Route(f"/{base}/longtail-{name}-{{version}}.js".replace("//", "/"), partial(_serve, name))
+        for name in SCRIPTS
+    ]
 
 
 def middleware() -> list[Middleware]:

@@ -13,21 +13,31 @@ from longtail.reports import live
 from longtail.teaching.steps import own_answer
 from longtail.ui.controls import sidebar
 from longtail.ui.markup import asset, markdown_safe
+from longtail.ui.script import address
 from longtail.ui.sections import lesson, missing, parts, progress, ratio, settings, table_card
 from longtail.ui.state import server, sessions, tabs, training, url
 from longtail.ui.state.source import FilesNeededError
 from longtail.views.catalogue import LESSON, PAGES
 from longtail.views.page import Page, View
 
+SIDEBAR_WIDTH = 260
+
 
 def run(folder: Path) -> None:
-    st.set_page_config(page_icon="📉", layout="wide", initial_sidebar_state=280)
-    st.html(f"<style>{live.asset('live.css')}{asset('style.css')}</style>")
+    st.set_page_config(page_icon=live.logo(), layout="wide", initial_sidebar_state=SIDEBAR_WIDTH)
+    mark = f':root {{ --mark: url("{live.logo()}"); }}'
+    st.html(f"<style>{mark}{live.asset('live.css')}{asset('style.css')}</style>")
+    with st.container(key="scripts"):
+        st.html(f'<script src="{address("page")}"></script>', unsafe_allow_javascript=True)
     page, script = _navigation(folder)
     st.set_page_config(page_title=f"{page.title} · Longtail")
-    if page.panel is None:  # Streamlit keeps the last page's sidebar, though it is empty
+    if not (
+        page.question or page.has_sidebar
+    ):  # Streamlit keeps the last page's sidebar, though it is empty
         st.html('<style>[data-testid="stSidebar"] { display: none; }</style>')
     url.arrive(page, tabs.carry)
+    if tabs.step_at(url.query()):  # the room looks at the question, and not at the settings
+        st.set_page_config(initial_sidebar_state="collapsed")
     for name in ("source", "view", "panel.main", "lesson.showing", "lesson.answer", "ratio.slider"):
         # Streamlit keeps a replaced value for another run, and with it any file since removed.
         st.session_state.pop(name, None)
@@ -35,7 +45,8 @@ def run(folder: Path) -> None:
     try:
         _draw(page, script)
     except NotTrainedError as error:
-        parts.title(page.title)
+        parts.title(page.question.text if page.question else page.title)
+        ratio.alone()
         progress.wait_for(error.spec)
     except NothingToShowError as error:
         parts.title(page.title)

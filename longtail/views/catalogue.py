@@ -1,6 +1,9 @@
 """Every page: its runs, its main panel and its record."""
 
+from contextlib import suppress
+
 from longtail.analysis.decisions.address import read_address
+from longtail.analysis.evaluation.effects import PLAIN
 from longtail.examples.worked import EXAMPLES
 from longtail.experiments import links, whatif
 from longtail.experiments.planning import Runs
@@ -34,8 +37,7 @@ def _chosen(query: Query, experiment: Experiment) -> Runs:
 
 
 def _one_model(query: Query, experiment: Experiment) -> Runs:
-    chosen, asked = _chosen(query, experiment), read_address(query).request.model
-    name = asked if asked is not None and asked in chosen else next(iter(chosen), "plain")
+    name = controls.remedy_shown(query, experiment)
     return {name: experiment.runs[name]}
 
 
@@ -56,7 +58,13 @@ def _answered(view: View) -> Panel:
 
 
 def _accuracy(view: View) -> Panel:
-    return accuracy.hidden(view.comparison, view.request, controls.measure_shown(view))
+    measure = controls.measure_shown(view)
+    panel = accuracy.hidden(view.comparison, view.request, measure)
+    if isinstance(view.source, TrainedSource) and PLAIN not in view.comparison.models:
+        baseline = view.setting(model=PLAIN)
+        with suppress(NotTrainedError):
+            return accuracy.with_marks(panel, baseline.panel, measure)
+    return panel
 
 
 def _remedies(view: View) -> Panel:
@@ -96,6 +104,8 @@ _IN_ORDER = (
         question=accuracy.hidden,
         runs=_one_model,
         follows_ratio=True,
+        picker=controls.remedy_picker,
+        exports_ratio=True,
         control=controls.measures,
     ),
     Page(
@@ -107,6 +117,7 @@ _IN_ORDER = (
         question=remedies.which_works,
         runs=_with_baseline,
         follows_ratio=True,
+        exports_ratio=True,
         control=controls.remedies_charts,
     ),
     Page(
@@ -116,6 +127,7 @@ _IN_ORDER = (
         _answered,
         question=ranking.who_wins,
         runs=_chosen,
+        follows_ratio=True,
         control=controls.metrics,
     ),
     Page(
@@ -168,6 +180,7 @@ _IN_ORDER = (
         _boundary,
         parameters=(own.REMEDY, own.TOY_TAU, own.RARE, own.DISTANCE),
         switch=controls.remedies_on_points,
+        has_sidebar=True,
         section="More",
     ),
     Page(

@@ -10,11 +10,13 @@ from longtail.analysis.evaluation.result import Measure
 from longtail.analysis.metrics.catalogue import METRICS
 from longtail.examples.worked import EXAMPLES
 from longtail.experiments.datasets import BUILT_IN
-from longtail.experiments.links import dataset_id
+from longtail.experiments.links import chosen_remedies, dataset_id
+from longtail.experiments.remedies import TITLES
 from longtail.experiments.source import TrainedSource
+from longtail.experiments.spec import Experiment
 from longtail.panels import accuracy, boundary, ranking, remedies, tail
-from longtail.panels.panel import Control, Frame, Frames, Sheet
-from longtail.parameters import last
+from longtail.panels.panel import Control, Frame, Frames, Picker, Sheet
+from longtail.parameters import Query, last
 from longtail.text import share_text
 from longtail.views import parameters as own
 from longtail.views.page import View
@@ -33,7 +35,7 @@ def live_control(view: View) -> Control:
         stops = [each.panel.with_small_print(frame) for each, frame in pairs]
         return Control(replace(frames, stops=stops), panel.stop)
     # A lesson trains the other ratios only if they are quick.
-    if view.page.follows_ratio and isinstance(source, TrainedSource) and source.experiment.quick:
+    if view.page.exports_ratio and isinstance(source, TrainedSource) and source.experiment.quick:
         ratios = Ratios(view, source)
         return Control(ratios.frames(), ratios.stop)
     assert view.page.control
@@ -47,6 +49,20 @@ def _choice(view: View, parameter: str, label: str, labels: Mapping[str, str], n
     ]
     frames = Frames(parameter, label, stops, "choice")
     return Control(frames, frames.index(now))
+
+
+def remedy_shown(query: Query, experiment: Experiment) -> str:
+    """On a page about one model: the one that is asked for, or else the first that is chosen."""
+    asked = last(query, "model")
+    first = next(iter(chosen_remedies(query, experiment)), "plain")
+    return asked if asked in experiment.remedies else first
+
+
+def remedy_picker(query: Query, experiment: Experiment) -> tuple[Picker, str] | None:
+    if len(experiment.remedies) < 2:
+        return None
+    options = {name: TITLES[name] for name in experiment.remedies}
+    return Picker("model", "Remedy", options), remedy_shown(query, experiment)
 
 
 def measure_shown(view: View) -> Measure:

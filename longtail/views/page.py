@@ -9,7 +9,7 @@ from longtail.analysis.decisions.request import Request
 from longtail.experiments.planning import Runs, seed_by_seed
 from longtail.experiments.source import FileSource, Source, TrainedSource
 from longtail.experiments.spec import Experiment, RunSpec
-from longtail.panels.panel import Control, Panel
+from longtail.panels.panel import Control, Panel, Picker
 from longtail.panels.question import Question
 from longtail.parameters import Parameter, Query, faults_in
 from longtail.predictions import Comparison
@@ -28,9 +28,12 @@ class Page:
         question: what it asks of the models. None if it shows none.
         runs: the runs that it draws, for an address and that address's experiment.
         chooses_remedies: the sidebar offers remedies, and all the chosen ones are trained.
-        follows_ratio: its live control is the ratio's slider.
+        follows_ratio: its chart follows the ratio's slider as that is dragged.
+        picker: a second live control beside that, with its chosen option, where there is one.
+        exports_ratio: that slider is its live control in an export too.
         control: its live control in an export, if it has neither that nor one in its panel.
         switch: a second control for an export, at the addresses that have one.
+        has_sidebar: it has controls of its own there, though it shows no models.
         reads_files: it has the controls that correct a file's reading.
     """
 
@@ -44,8 +47,11 @@ class Page:
     runs: Callable[[Query, Experiment], Runs] = lambda query, experiment: {}
     chooses_remedies: bool = True
     follows_ratio: bool = False
+    picker: Callable[[Query, Experiment], tuple[Picker, str] | None] = lambda *_: None
+    exports_ratio: bool = False
     control: Callable[["View"], Control] | None = None
     switch: Callable[["View"], Control | None] = lambda view: None
+    has_sidebar: bool = False
     reads_files: bool = False
     section: str = ""
 
@@ -93,6 +99,9 @@ class View:
         frames = control.frames
         kept = {name: values for name, values in self.query.items() if name not in frames.replaces}
         moved = [{**kept, frames.parameter: [str(frame.value)]} for frame in frames.stops]
+        if frames.picker:
+            for query, frame in zip(moved, frames.stops, strict=True):
+                query[frames.picker.parameter] = [frame.pick]
         views = [replace(self, query=query) for query in moved]
         views[control.stop] = self
         return views

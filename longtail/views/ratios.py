@@ -1,82 +1,118 @@
 """A page at every stop of the imbalance ratio."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from longtail.charts.theme import on_common_axes
 from longtail.experiments.loading import finished
 from longtail.experiments.planning import Runs
 from longtail.experiments.source import NotTrainedError, TrainedSource
 from longtail.experiments.spec import Experiment
-from longtail.panels.panel import Frame, Frames
-from longtail.text import count
+from longtail.panels.panel import Frame, Frames, Picker
 from longtail.views.page import View
 
 LABEL = "Imbalance ratio"
 
 
-def rows_text(experiment: Experiment) -> str:
-    rows, folds = sum(experiment.counts), experiment.dataset.folds
-    return f"{count(rows, 'row')} in {folds.count} folds" if folds else count(rows, "training row")
+def meaning(experiment: Experiment) -> str:
+    """What the ratio is, in the experiment's own numbers."""
+    counts, rows = experiment.counts, "rows" if experiment.dataset.folds else "training rows"
+    ratio = f"{experiment.ratio:,.1f}".removesuffix(".0")
+    return (
+        f"{ratio} to 1: the commonest class has {max(counts):,} {rows}, the rarest {min(counts):,}."
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class _Cell:
+    """One stop of the slider, under one option of the page's picker."""
+
+    view: View
+    source: TrainedSource
+    pick: str
+    wanted: Runs
+    trained: Runs
 
 
 class Ratios:
     """Which stops are trained is known at once. Their frames can take seconds."""
 
     def __init__(self, view: View, source: TrainedSource) -> None:
-        self._view = view
-        self._stops = source.at_every_stop()
-        self.stop = [stop.experiment.ratio for stop in self._stops].index(source.experiment.ratio)
-        self._trained = [finished(self._runs(stop), source.store.had) for stop in self._stops]
-
-    def _runs(self, source: TrainedSource) -> Runs:
-        return self._view.page.runs(self._view.query, source.experiment)
+        self._picker: Picker | None
+        self._picker, pick = view.page.picker(view.query, source.experiment) or (None, "")
+        views = {pick: view}
+        if picker := self._picker:
+            views = {each: view.setting(**{picker.parameter: each}) for each in picker.options}
+        stops = source.at_every_stop()
+        self._cells = [_cell(each, stop, name) for name, each in views.items() for stop in stops]
+        places = [(cell.pick, cell.source.experiment.ratio) for cell in self._cells]
+        self.stop = places.index((pick, source.experiment.ratio))
 
     @property
     def key(self) -> tuple[object, ...]:
-        """All that the frames depend on, which leaves out the current stop."""
-        view, first = self._view, self._stops[0]
+        """All that the frames depend on, which leaves out the current stop and pick."""
+        view, first = self._cells[0].view, self._cells[0].source
         trained = [
             (name, *(spec.key for spec in specs))
-            for runs in self._trained
-            for name, specs in runs.items()
+            for cell in self._cells
+            for name, specs in cell.trained.items()
         ]
         own = [parameter.value(view.query) for parameter in view.page.parameters]
-        return view.page, view.request, *own, first.experiment, first.show_rows, *trained
+        wanted = tuple(self._cells[0].wanted)
+        return view.page, view.request, *own, first.experiment, first.show_rows, wanted, *trained
 
     def frames(self, between_stops: Callable[[], object] = lambda: None) -> Frames:
         stops = []
-        for index in range(len(self._stops)):
+        for cell in self._cells:
             between_stops()
-            stops.append(self._frame(index))
+            stops.append(_frame(cell))
         charts = iter(on_common_axes([frame.figure for frame in stops if frame.figure]))
         fixed = [replace(frame, figure=next(charts)) if frame.figure else frame for frame in stops]
-        return Frames("ratio", LABEL, fixed)
+        return self._slider(fixed)
 
     def current_only(self) -> Frames:
         """To show while the others are worked out."""
-        stops = [self._empty(index) for index in range(len(self._stops))]
-        stops[self.stop] = self._frame(self.stop)
-        return Frames("ratio", LABEL, stops)
+        stops = list(map(_waiting, self._cells))
+        stops[self.stop] = _frame(self._cells[self.stop])
+        return self._slider(stops)
 
-    def _empty(self, index: int) -> Frame:
-        source, trained = self._stops[index], self._trained[index]
-        ratio = source.experiment.ratio
-        label = f"{ratio:.3g}"
-        return Frame(
-            ratio,
-            label,
-            f"Working out ratio {label}…" if trained else f"Ratio {label} is not trained yet.",
-            note=rows_text(source.experiment),
-            ready=trained.keys() == self._runs(source).keys(),
-        )
+    def without_charts(self) -> Frames:
+        """For a page whose chart follows only once the slider is released."""
+        return self._slider(list(map(_empty, self._cells)))
 
-    def _frame(self, index: int) -> Frame:
-        empty = self._empty(index)
-        if not self._trained[index]:
-            return empty
-        try:
-            panel = replace(self._view, source=self._stops[index]).panel
-        except NotTrainedError:  # its runs were deleted just now
-            return empty
-        return replace(panel.as_frame(empty.value, empty.label), note=empty.note, ready=empty.ready)
+    def _slider(self, stops: list[Frame]) -> Frames:
+        return Frames("ratio", LABEL, stops, picker=self._picker)
+
+
+def _cell(view: View, source: TrainedSource, pick: str) -> _Cell:
+    wanted = view.page.runs(view.query, source.experiment)
+    trained = finished(wanted, source.store.had)
+    return _Cell(replace(view, source=source), source, pick, wanted, trained)
+
+
+def _empty(cell: _Cell) -> Frame:
+    experiment = cell.source.experiment
+    return Frame(
+        experiment.ratio,
+        f"{experiment.ratio:.3g}",
+        note=meaning(experiment),
+        ready=cell.trained.keys() == cell.wanted.keys(),
+        pick=cell.pick,
+    )
+
+
+def _waiting(cell: _Cell) -> Frame:
+    empty = _empty(cell)
+    state = "Working out ratio {}…" if cell.trained else "Ratio {} is not trained yet."
+    return replace(empty, answer=state.format(empty.label))
+
+
+def _frame(cell: _Cell) -> Frame:
+    waiting = _waiting(cell)
+    if not cell.trained:
+        return waiting
+    try:
+        frame = cell.view.panel.as_frame(waiting.value, waiting.label)
+    except NotTrainedError:  # its runs were deleted just now
+        return waiting
+    return replace(frame, note=waiting.note, ready=waiting.ready, pick=cell.pick)

@@ -8,6 +8,7 @@ import numpy as np
 from longtail.analysis.evaluation.result import Result
 from longtail.predictions import head_and_tail
 from longtail.text import percent
+from longtail.wording.names import the_model
 
 NOTICEABLE = 0.02
 
@@ -19,7 +20,7 @@ def accuracy_sentence(result: Result, name: str) -> str:
     recall, frequencies = result.per_class(name), result.frequencies
     weakest, lowest = result.classes[np.nanargmin(recall)], float(np.nanmin(recall))
 
-    accurate = f"The {name} model is {percent(accuracy)} accurate"
+    accurate = f"{the_model(result, name)} is {percent(accuracy)} accurate"
     merged = result.sides if result.sides and result.sides.merged else None
     if merged:
         accurate += f" at telling {merged.positive_name} from {merged.negative_name}"
@@ -37,14 +38,16 @@ def accuracy_sentence(result: Result, name: str) -> str:
         rarest = "rarest class" if size == 1 else f"{size} rarest classes"
         if merged:
             rarest = "rarer side"
-        return f"{accurate}, yet gets only {percent(tail)} of its {rarest} right. {uniform}."
+        return f"{accurate}, yet gets {_only(tail)} of its {rarest} right."
     if accuracy - balanced > NOTICEABLE:
-        return (
-            f"{accurate}, yet gets only {percent(lowest)} of the {part} {weakest} right. {uniform}."
-        )
+        return f"{accurate}, yet gets {_only(lowest)} of the {part} {weakest} right."
     if deployment_mix(result) == "uniform mix":
         return f"{accurate} under a uniform mix, and {weakest_gets}."
     return f"{accurate}. {uniform}, and {weakest_gets}."
+
+
+def _only(share: float) -> str:
+    return f"only {percent(share)}" if share else "none"
 
 
 def measure_sentence(result: Result, name: str, measure: Literal["precision", "f1"]) -> str:
@@ -54,13 +57,10 @@ def measure_sentence(result: Result, name: str, measure: Literal["precision", "f
         f"{percent(values[index], 0)} for {result.classes[index]}"
         for index in (np.nanargmin(values), np.nanargmax(values))
     )
-    called, meaning = {
-        "precision": ("precision", "how often it is right when it names a class"),
-        "f1": ("F1", "the harmonic mean of a class's precision and recall"),
-    }[measure]
     return (
-        f"The {name} model is {percent(result.value(name, 'accuracy'))} accurate. Its {called}, "
-        f"{meaning}, runs from {lowest} to {highest}, under the {deployment_mix(result)}."
+        f"{the_model(result, name)} is {percent(result.value(name, 'accuracy'))} accurate. Its "
+        f"{'F1' if measure == 'f1' else measure} runs from {lowest} to {highest}, under the "
+        f"{deployment_mix(result)}."
     )
 
 

@@ -2,12 +2,20 @@
 
 from collections.abc import Iterable, Mapping
 
+from longtail.analysis.evaluation.derived import with_own_boundaries
 from longtail.analysis.evaluation.ranking import Lead, Ranking
 from longtail.analysis.evaluation.result import Result
 from longtail.analysis.metrics.catalogue import Metric
 from longtail.analysis.uncertainty.contenders import TIE
-from longtail.text import listing, quoted
-from longtail.wording.verdict import measured, names_that, still_to_come, unlike_mixes, verdict
+from longtail.text import quoted
+from longtail.wording.names import called, named, names_that
+from longtail.wording.verdict import (
+    measured,
+    still_to_come,
+    unlike_mixes,
+    verdict,
+    with_best_boundaries,
+)
 
 
 def clear_gains(ranking: Ranking, names: Iterable[str], baseline: str) -> list[str]:
@@ -21,44 +29,59 @@ def change_sentence(result: Result, leads: Mapping[str, Lead], baseline: str) ->
         return verdict(result)
     if not leads:
         value = metric.show(ranking.values[baseline])
-        sentences = [f"{baseline} scores {value} on {on}, with nothing to set against it."]
+        sentences = [
+            f"{called(result, baseline)} scores {value} on {on}, with nothing to set against it."
+        ]
     else:
-        sentences = _gains_and_losses(ranking, leads, on, baseline)
+        sentences = _gains_and_losses(result, leads, on, baseline)
     if ranking.ineligible:
-        out = names_that(ranking.ineligible, "does", "do", 4)
+        out = names_that(result, ranking.ineligible, "does", "do", 4)
         sentences.append(f"{out} not reach the goal of {result.request.goal}.")
     return " ".join(sentences) + unlike_mixes(result, metric) + still_to_come(result)
 
 
 def _gains_and_losses(
-    ranking: Ranking, leads: Mapping[str, Lead], on: str, baseline: str
+    result: Result, leads: Mapping[str, Lead], on: str, baseline: str
 ) -> list[str]:
-    metric = ranking.metric
+    ranking, metric, base = result.ranking(), result.metric, called(result, baseline)
     better = clear_gains(ranking, leads, baseline)
     worse = [name for name in leads if ranking.clearly_beats(baseline, name)]
     best = next(iter(leads))
     if better:
         gap = metric.show_gap(leads[better[0]].gap)
         by = f"by {gap}" if len(better) == 1 else f"by up to {gap}"
-        sentences = [f"On {on}, {names_that(better, 'beats', 'beat')} {baseline}, {by}."]
+        sentences = [f"On {on}, {names_that(result, better, 'beats', 'beat')} {base}, {by}."]
         smallest = leads[better[-1]].gap
         if unsure := [name for name in leads if name not in better and leads[name].gap > smallest]:
-            sentences.append(f"The gain of {listing(unsure, 4)} could be chance.")
+            sentences.append(f"The gain of {named(result, unsure, 4)} could be chance.")
     else:
-        sentences = [f"On {on}, nothing here clearly beats {baseline}."]
+        sentences = [f"On {on}, nothing here clearly beats {base}."]
     if worse:
-        sentences.append(f"{names_that(worse, 'does', 'do')} clearly worse.")
+        sentences.append(f"{names_that(result, worse, 'does', 'do')} clearly worse.")
     elif not better and leads[best].gap > TIE:
         gap = metric.show_gap(leads[best].gap)
-        sentences.append(f"{best} is {gap} better, which could be chance.")
+        sentences.append(f"{called(result, best)} is {gap} better, which could be chance.")
     return sentences
 
 
-def what_if_sentence(result: Result, leads: Mapping[str, Lead], baseline: str) -> str:
-    """It draws no conclusion about the options as a whole until all of them are trained.
+def lasting_sentence(result: Result, baseline: str) -> str:
+    """Which of the clear gains are left once the baseline may move its boundary too."""
+    gainers = clear_gains(result.ranking(), result.ranking().eligible, baseline)
+    tuned = with_own_boundaries(result) if gainers else None
+    if tuned is None:
+        return ""
+    lasting = clear_gains(tuned.ranking(), gainers, baseline)
+    if not lasting:
+        left = "no clear gain is left"
+    elif lasting == gainers:
+        left = f"{'that gain is' if len(gainers) == 1 else 'those gains are'} still clear"
+    else:
+        left = f"only {names_that(result, lasting, 'is', 'are')} still clearly ahead"
+    return f"{with_best_boundaries(result)}, {left}."
 
-    Every option is named, since a question may be about any of them.
-    """
+
+def what_if_sentence(result: Result, leads: Mapping[str, Lead], baseline: str) -> str:
+    """It draws no conclusion about the options as a whole until all of them are trained."""
     metric = result.metric
     start = f"{metric.label} starts at {metric.show(result.value(baseline, metric))}."
     helpful = clear_gains(result.ranking(), leads, baseline)
@@ -70,14 +93,12 @@ def what_if_sentence(result: Result, leads: Mapping[str, Lead], baseline: str) -
         gap = metric.show_gap(leads[helpful[0]].gap)
         highest = complete and len(leads) > 1 and helpful[0] == next(iter(leads))
         sentences.append(f"'{helpful[0]}' raises it{' most,' if highest else ''} by {gap}.")
-    if gains := [f"'{name}' by {metric.show_gap(leads[name].gap)}" for name in helpful[1:]]:
-        sentences.append(f"Then {'comes' if len(gains) == 1 else 'come'} {listing(gains, 9)}.")
     if idle:
         sentences.append(f"No clear gain from {quoted(idle, len(idle), last='or')}.")
     elif complete and not helpful:
         sentences.append("None of these options clearly raises it.")
-    for name in harmful:
-        sentences.append(f"'{name}' lowers it by {metric.show_gap(-leads[name].gap)}.")
+    if harmful:
+        sentences.append(f"It falls with {quoted(harmful, len(harmful))}.")
     return " ".join(sentences) + still_to_come(result)
 
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from longtail.analysis.decisions.goals import can_maximize
 from longtail.analysis.evaluation.effects import NEGLIGIBLE, PLAIN, SCORE_METRICS, Effect
 from longtail.analysis.evaluation.result import Result
-from longtail.text import listing, signed
-from longtail.wording.verdict import names_that
+from longtail.text import signed
+from longtail.wording.names import called, named, names_that, title
 
 MOST_NAMES = 5
 
@@ -22,14 +22,15 @@ def effect_heading(effect: Effect) -> tuple[str, str]:
     return titles[effect.aspect], "ECE" if effect.metric.id == "ece" else effect.metric.label
 
 
-def effect_caption(effect: Effect) -> str:
+def effect_caption(result: Result, effect: Effect) -> str:
     unit = " in points" if effect.metric.percent else ""
+    plain = called(result, PLAIN)
     ordering = "ROC AUC says how well cases are ordered, whatever the threshold."
     if effect.boundary == "boundary":
         ordering = "ROC AUC is of each class against the rest, so a moved boundary can change it."
     captions = {
-        "as_it_comes": f"Bars are changes{unit} from {PLAIN}.",
-        "best_boundary": f"'Own {effect.boundary}' is the change{unit} from a tuned {PLAIN}.",
+        "as_it_comes": f"Bars are changes{unit} from {plain}.",
+        "best_boundary": f"'Own {effect.boundary}' is the change{unit} from a tuned {plain}.",
         "ranking": ordering,
         "calibration": "ECE is how far the probabilities are from the truth, so a rise is worse. "
         f"A change under {NEGLIGIBLE} in ECE or ROC AUC is not counted.",
@@ -56,7 +57,19 @@ def lacking_sentence(result: Result, effects: Sequence[Effect]) -> str:
     return " ".join(sentences)
 
 
-def change_text(effect: Effect, name: str) -> str:
+CHANGES_KEY = (
+    "in points for a percentage; a rise in ECE is worse; * marks a clear change, of at least "
+    f"{NEGLIGIBLE} in ROC AUC or ECE"
+)
+
+
+def change_rows(result: Result, effects: Sequence[Effect]) -> list[list[str]]:
+    """The table of changes from `plain`: each other model, and its change in each effect."""
+    names = [name for name in result.names if name != PLAIN]
+    return [[title(result, name), *(_change(each, name) for each in effects)] for name in names]
+
+
+def _change(effect: Effect, name: str) -> str:
     """In points, if the metric is a percentage."""
     if name not in effect.leads:
         return "–  "
@@ -65,46 +78,46 @@ def change_text(effect: Effect, name: str) -> str:
     return number + ("  " if effect.verdicts[name] == "unclear" else " *")
 
 
-def effects_sentence(effects: Sequence[Effect]) -> str:
-    return " ".join(filter(None, (decisions_sentence(effects), scores_sentence(effects))))
+def effects_sentence(result: Result, effects: Sequence[Effect]) -> str:
+    sentences = decisions_sentence(result, effects), scores_sentence(result, effects)
+    return " ".join(filter(None, sentences))
 
 
-def decisions_sentence(effects: Sequence[Effect]) -> str:
+def decisions_sentence(result: Result, effects: Sequence[Effect]) -> str:
     sentences = []
     for effect in effects:
-        on = effect.metric.phrase
+        on, gains = effect.metric.phrase, _gains(result, effect)
         if effect.aspect == "as_it_comes":
-            sentences.append(f"On {on} as the models come, {_gains(effect)}.")
+            sentences.append(f"On {on} as the models come, {gains}.")
         elif effect.aspect == "best_boundary":
             start = "With" if sentences else f"On {on}, with"
-            sentences.append(f"{start} each at its own best {effect.boundary}, {_gains(effect)}.")
+            sentences.append(f"{start} each at its own best {effect.boundary}, {gains}.")
             if worse := effect.those("worse"):
-                sentences.append(
-                    f"Even so tuned, {names_that(worse, 'does', 'do', MOST_NAMES)} worse."
-                )
+                who = names_that(result, worse, "does", "do", MOST_NAMES)
+                sentences.append(f"Even so tuned, {who} worse.")
     return " ".join(sentences)
 
 
-def _who(names: list[str], effect: Effect) -> str:
+def _who(result: Result, names: list[str], effect: Effect) -> str:
     every = len(names) == effect.others > 2
-    return f"all {len(names)} others" if every else listing(names, MOST_NAMES)
+    return f"all {len(names)} others" if every else named(result, names, MOST_NAMES)
 
 
-def _gains(effect: Effect) -> str:
-    better = effect.those("better")
+def _gains(result: Result, effect: Effect) -> str:
+    better, plain = effect.those("better"), called(result, PLAIN)
     if not better:
-        return f"nothing clearly beats {PLAIN}"
+        return f"nothing clearly beats {plain}"
     gap = effect.metric.show_gap(effect.leads[better[0]].gap)
     by = f"by {gap}" if len(better) == 1 else f"by up to {gap}"
-    return f"{_who(better, effect)} {'beats' if len(better) == 1 else 'beat'} {PLAIN} {by}"
+    return f"{_who(result, better, effect)} {'beats' if len(better) == 1 else 'beat'} {plain} {by}"
 
 
-def scores_sentence(effects: Sequence[Effect]) -> str:
+def scores_sentence(result: Result, effects: Sequence[Effect]) -> str:
     sentences = []
     for effect in effects:
         if effect.aspect in SCORE_METRICS:
             changes = [
-                f"{verdict} with {_who(names, effect)}"
+                f"{verdict} with {_who(result, names, effect)}"
                 for verdict in ("better", "worse")
                 if (names := effect.those(verdict))
             ]

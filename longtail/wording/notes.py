@@ -5,26 +5,24 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from longtail.analysis.evaluation.derived import with_own_boundaries
-from longtail.analysis.evaluation.ranking import Ranking
 from longtail.analysis.evaluation.result import Result
 from longtail.analysis.evaluation.winners import rules_follow_the_mix
-from longtail.analysis.uncertainty.contenders import TIE
 from longtail.analysis.uncertainty.resampling import RESAMPLES
 from longtail.notes import Note
 from longtail.text import count, listing, percent, percent_beside, quoted
+from longtail.wording.names import EVERY_NAME, called, named, names_that
 from longtail.wording.prices import price_remarks, price_warnings
 from longtail.wording.segments import segment_notes
 from longtail.wording.thresholds import threshold_units
-from longtail.wording.verdict import EVERY_NAME, NO_ROWS, names_that, verdict
+from longtail.wording.verdict import NO_ROWS
 
 FEW_ROWS = 30
 FEW_IF_SKEWED, SKEWED = 100, 0.25
 """Where weights leave a class under this share of its rows' worth, it takes more to be enough."""
 
 
-def _all_that(names: list[str], singular: str, plural: str) -> str:
-    return names_that(names, singular, plural, EVERY_NAME)
+def _all_that(result: Result, names: list[str], singular: str, plural: str) -> str:
+    return names_that(result, names, singular, plural, EVERY_NAME)
 
 
 def all_notes(result: Result) -> list[Note]:
@@ -45,7 +43,6 @@ def warnings(result: Result) -> list[Note]:
         *_missed_goals(result),
         *(note for note in segment_notes(result) if note.level == "warning"),
         *price_warnings(result),
-        *tuning_warnings(result),
         *_masked_classes(result),
         *_thresholds(result),
         *_small_classes(result),
@@ -74,7 +71,7 @@ def _backwards(result: Result) -> Iterator[Note]:
             )
             names_by_fix[fix].append(name)
     for fix, names in names_by_fix.items():
-        text = f"{_all_that(names, 'ranks', 'rank')} worse than chance. {fix}"
+        text = f"{_all_that(result, names, 'ranks', 'rank')} worse than chance. {fix}"
         yield Note("scores_run_backwards", text, "warning")
 
 
@@ -100,8 +97,8 @@ def _partly_weighted(result: Result) -> Iterator[Note]:
     runs = {name: runs[0] for name, runs in result.comparison.models.items()}
     if bare := [name for name, run in runs.items() if run.test.cases.weights is None]:
         text = (
-            f"{_all_that(bare, 'is', 'are')} scored without weights, and the rest with them, so "
-            "their figures may describe different populations."
+            f"{_all_that(result, bare, 'is', 'are')} scored without weights, and the rest with "
+            "them, so their figures may describe different populations."
         )
         yield Note("partly_weighted", text, "warning")
     tuned_without = [
@@ -128,7 +125,7 @@ def _unmet_goals(result: Result) -> Iterator[Note]:
         attained = result.attainment(name)
         if attained and attained.obstacle:
             some = f" ({attained.runs_short} of {seeds} seeds)" if seeds > 1 else ""
-            names_by_obstacle[attained.obstacle].append(name + some)
+            names_by_obstacle[attained.obstacle].append(called(result, name) + some)
             nearest_is_used |= result.has_scores(name)
     if names_by_obstacle:
         causes = "; nor by ".join(
@@ -145,14 +142,14 @@ def _missed_goals(result: Result) -> Iterator[Note]:
         return
     short = []
     for name in result.names:
-        attained = result.attainment(name)
+        attained, who = result.attainment(name), called(result, name)
         if attained is None or attained.obstacle:
             continue
         if attained.missed == "on average":
-            short.append(f"{name} ({percent_beside(attained.achieved, goal.target)})")
+            short.append(f"{who} ({percent_beside(attained.achieved, goal.target)})")
         elif attained.missed == "as shipped":
             shipped = percent_beside(attained.shipped, goal.target)
-            short.append(f"{name} ({shipped} with seed {result.seed})")
+            short.append(f"{who} ({shipped} with seed {result.seed})")
     if not short:
         return
     if goal.kind == "flag_share":
@@ -170,50 +167,6 @@ def _missed_goals(result: Result) -> Iterator[Note]:
     )
 
 
-def tuning_warnings(result: Result) -> Iterator[Note]:
-    """Whether the ranking would hold if each model had the boundary that suits it."""
-    ranking = result.ranking()
-    # With many classes, a best shift is dear, and is worth finding only to test a clear lead.
-    if len(result.names) < 2 or ranking.leader is None or not (result.sides or ranking.behind):
-        return
-    tuned = with_own_boundaries(result)
-    if tuned is None or not tuned.ranking().order:
-        return
-    if result.sides and ranking.leader not in tuned.ranking().leaders:
-        text = "Tuning changes the winner. With each model at its own best threshold, "
-        text += verdict(tuned)
-        yield Note("tuning_changes_winner", text, "warning")
-    caught_up = [name for name in ranking.behind if name in tuned.ranking().contenders]
-    if caught_up:
-        # The verdict of a clear lead quotes the narrowest gap. Otherwise the widest says most.
-        behind = caught_up[0] if ranking.clear else caught_up[-1]
-        yield from lead_is_boundary(result, tuned.ranking(), [ranking.leader], behind)
-
-
-def lead_is_boundary(result: Result, tuned: Ranking, ahead: list[str], behind: str) -> list[Note]:
-    """`ahead` are the models, if any, whose clear lead over `behind` is gone in `tuned`."""
-    if not ahead:
-        return []
-    first, *others = ahead
-    show_gap = result.metric.show_gap
-    before = result.ranking().lead_of(first, behind).gap
-    after = tuned.lead_of(first, behind).gap
-    if abs(after) <= TIE:
-        left = "the two are level"
-    elif after < 0:
-        left = f"{behind} is better by {show_gap(after)}"
-    else:
-        left = f"the gap is {show_gap(after)}, which could be chance"
-    boundary = "threshold" if result.sides else "boundary"
-    text = (
-        f"Tuning removes a clear lead. {first} beats {behind} by {show_gap(before)}, but with each "
-        f"at its own best {boundary}, {left}."
-    )
-    if others:
-        text += f" It also removes the lead of {listing(others, EVERY_NAME)}."
-    return [Note("lead_is_boundary", text, "warning")]
-
-
 def _masked_classes(result: Result) -> Iterator[Note]:
     comparison, request = result.comparison, result.request
     if comparison.train_counts is None or not (request.assumed_prior or request.best_shift):
@@ -229,11 +182,11 @@ def _thresholds(result: Result) -> Iterator[Note]:
     request = result.request
     fixed = [name for name in result.names if not result.has_scores(name)]
     if fixed and (request.goal or request.threshold is not None):
-        give = _all_that(fixed, "gives", "give")
+        give = _all_that(result, fixed, "gives", "give")
         text = f"{give} only predicted labels, which no threshold can change."
         yield Note("no_threshold", text, "warning")
     elif fixed and (request.acts_on_prices or request.assumed_prior or request.calibrate):
-        give = _all_that(fixed, "gives", "give")
+        give = _all_that(result, fixed, "gives", "give")
         text = f"{give} only predicted labels, which are scored as they are."
         yield Note("no_threshold", text, "warning")
 
@@ -248,16 +201,17 @@ def _thresholds(result: Result) -> Iterator[Note]:
         if request.goal and not rule.shortfall and result.flags_everything(name):
             flagging_all.append(name)
     for cut, names in names_by_cut.items():
-        text = f"{_all_that(names, 'has', 'have')} raw scores, which are cut at {cut:g}."
+        text = f"{_all_that(result, names, 'has', 'have')} raw scores, which are cut at {cut:g}."
         yield Note("default_threshold", text, "warning")
     if off_scale:
         text = (
-            f"{_all_that(off_scale, 'has', 'have')} raw scores that all lie on one side of the "
-            "threshold. Use a goal to give each model a threshold in its own units."
+            f"{_all_that(result, off_scale, 'has', 'have')} raw scores that all lie on one side "
+            "of the threshold. Use a goal to give each model a threshold in its own units."
         )
         yield Note("threshold_off_scale", text, "warning")
     if flagging_all:
-        text = f"{_all_that(flagging_all, 'meets', 'meet')} the goal only by flagging every case."
+        meet = _all_that(result, flagging_all, "meets", "meet")
+        text = f"{meet} the goal only by flagging every case."
         yield Note("everything_flagged", text, "warning")
 
 
@@ -291,7 +245,7 @@ def _weights(result: Result) -> Iterator[Note]:
         return
     text = "Intervals treat each weighted row as one sampled case, whatever its weight."
     if result.sides:
-        text += " Cases caught and missed are rates out of a round number, and not counts of rows."
+        text += " Cases caught and missed are for every 100 positives, and not rows."
     yield Note("weighted_figures", text)
 
 
@@ -312,8 +266,8 @@ def _method(result: Result) -> Iterator[Note]:
     if crossed := [name for name in result.names if result.rule(name).cross_fitted]:
         yield Note(
             "cross_fitted",
-            f"With no validation rows, the figures for {listing(crossed)} are cross-fitted over "
-            "five folds. The rule to ship is chosen on all the rows.",
+            f"With no validation rows, the figures for {named(result, crossed)} are "
+            "cross-fitted over five folds. The rule to ship is chosen on all the rows.",
         )
     if units := threshold_units(result):
         yield Note("threshold_units", units)
@@ -338,11 +292,11 @@ def _undefined(result: Result) -> Iterator[Note]:
         for reason, metrics in metrics_by_reason.items():
             names_by_gap[reason, tuple(metrics)].append(name)
     for (reason, ids), names in names_by_gap.items():
-        whose = "" if len(names) == len(result.names) else f" for {listing(names)}"
+        whose = "" if len(names) == len(result.names) else f" for {named(result, names)}"
         yield Note("undefined", f"No {listing(ids, 20, 'or')}{whose}: {reason}.", metrics=ids)
 
     clipped = [
-        f"{count(rows, 'row')} of {name}"
+        f"{count(rows, 'row')} of {called(result, name)}"
         for name in result.names
         if (rows := result.clipped_rows(name))
     ]
@@ -354,5 +308,5 @@ def _undefined(result: Result) -> Iterator[Note]:
             metrics=("log_loss",),
         )
     if idle := [name for name in result.names if result.flagged_share(name) == 0]:
-        text = f"{_all_that(idle, 'flags', 'flag')} no case, so precision counts as 0."
+        text = f"{_all_that(result, idle, 'flags', 'flag')} no case, so precision counts as 0."
         yield Note("nothing_flagged", text)

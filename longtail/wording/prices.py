@@ -13,8 +13,13 @@ from longtail.analysis.uncertainty.contenders import TIE
 from longtail.notes import Note
 from longtail.prices import REVIEW, Prices, PriceTable
 from longtail.text import count, listing, percent, quoted, shorten
-from longtail.wording.thresholds import outcome_phrase, shipping_sentence, threshold_text, whose_run
-from longtail.wording.verdict import EVERY_NAME, names_that
+from longtail.wording.names import EVERY_NAME, called, named, names_that
+from longtail.wording.thresholds import (
+    outcome_phrase,
+    shipping_sentence,
+    threshold_text,
+    whose_rule,
+)
 
 FEW_PAYMENTS = 30
 WORTH_SAVING = 0.01
@@ -47,7 +52,7 @@ def rule_sentence(result: Result, name: str) -> str:
 
 def actions_sentence(result: Result, name: str) -> str:
     assert result.pricing
-    who = f"{name}{whose_run(result)}"
+    who = whose_rule(result, name)
     if result.pricing.reviews:
         reviewed = result.shipped_value(name, "reviewed_share")
         errors = result.shipped_value(name, "unreviewed_error")
@@ -110,7 +115,7 @@ def saving_sentence(result: Result, name: str) -> str:
 def breakdown_sentence(result: Result, name: str) -> str:
     table = spending.breakdown(result, name)
     total, dearest = table["cost"].sum(), table.iloc[0]
-    who = f"{name}{whose_run(result)}"
+    who = whose_rule(result, name)
     if not total:
         return f"{who} costs nothing on these rows."
     action, constant = spending.best_constant(result, name)
@@ -143,7 +148,7 @@ def price_warnings(result: Result) -> Iterator[Note]:
 def price_remarks(result: Result) -> Iterator[Note]:
     if caption := reviewed_caption(result):
         assert result.pricing
-        queues = names_that([f"'{each}'" for each in result.pricing.queues], "is", "are")
+        queues = names_that(result, [f"'{each}'" for each in result.pricing.queues], "is", "are")
         yield Note("review_queue", f"{queues} no class, and so counted as review. {caption}")
 
 
@@ -182,11 +187,14 @@ def _worse_than_constant(result: Result, names: list[str]) -> Iterator[Note]:
         cost = result.value(name, COST)
         if cost >= constant * (1 - TIE):
             level = cost <= constant * (1 + TIE)
-            alike[level, action, COST.show(constant)].append(f"{name} ({COST.show(cost)})")
+            alike[level, action, COST.show(constant)].append(
+                f"{called(result, name)} ({COST.show(cost)})"
+            )
     for (level, action, shown), those in alike.items():
         text = (
-            f"{names_that(those, 'is', 'are', EVERY_NAME)} {'no better' if level else 'worse'} "
-            f"than no model: always choosing {quoted([action])} costs {shown} a case."
+            f"{names_that(result, those, 'is', 'are', EVERY_NAME)} "
+            f"{'no better' if level else 'worse'} than no model: "
+            f"always choosing {quoted([action])} costs {shown} a case."
         )
         yield Note("worse_than_constant", text, "warning")
 
@@ -194,7 +202,8 @@ def _worse_than_constant(result: Result, names: list[str]) -> Iterator[Note]:
 def _uncalibrated(result: Result, names: list[str]) -> Iterator[Note]:
     others = {name: other for name in names if (other := spending.calibrated(result, name))}
     gains = [
-        f"{name} from {COST.show(result.value(name, COST))} to about {COST.show(other.cost)}"
+        f"{called(result, name)} from {COST.show(result.value(name, COST))} "
+        f"to about {COST.show(other.cost)}"
         for name, other in others.items()
         if not other.saving > -WORTH_SAVING
         and other.expected_gain >= WORTH_SAVING
@@ -208,13 +217,13 @@ def _uncalibrated(result: Result, names: list[str]) -> Iterator[Note]:
     )
     cheapest = min(others, key=lambda name: others[name].cost)
     if len(others) == len(names) and cheapest not in result.ranking(COST).leaders:
-        text += f" {cheapest} would then be the cheapest."
+        text += f" {called(result, cheapest)} would then be the cheapest."
     yield Note("calibration_lowers_cost", text, "warning")
 
 
 def _few_payments(result: Result, names: list[str]) -> Iterator[Note]:
     if shaky := [name for name in names if spending.paying_rows(result, name) < FEW_PAYMENTS]:
-        whose = "" if shaky == result.names else f" of {listing(shaky, EVERY_NAME)}"
+        whose = "" if shaky == result.names else f" of {named(result, shaky, EVERY_NAME)}"
         text = (
             f"A few costly rows decide the cost{whose}, and new data may hold worse ones. So "
             "intervals, leads and savings on cost may be too confident."

@@ -7,6 +7,7 @@ from longtail.analysis.evaluation.diagnostics import Flip
 from longtail.analysis.evaluation.result import Result
 from longtail.analysis.metrics.catalogue import METRICS
 from longtail.text import count, percent
+from longtail.wording.names import the_model
 from longtail.wording.verdict import measured
 
 ALREADY_ASSUMED = (
@@ -50,9 +51,8 @@ def calibration_sentence(name: str, before: Result, after: Result) -> str:
     sides = after.sides
     of = f" of {sides.positive_name}" if sides and sides.merged else ""
     return (
-        f"{name}'s probabilities{of} are off by {old:.1f} points on average. After fitting a "
-        f"temperature ({after.rule(name).transform.temperature:.2f}) and a bias for each class, "
-        f"they are off by {new:.1f}."
+        f"{the_model(after, name)} gives probabilities{of} that are off by {old:.1f} points on "
+        f"average. After calibration, they are off by {new:.1f}."
     )
 
 

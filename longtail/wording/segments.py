@@ -8,7 +8,7 @@ from longtail.analysis.evaluation.segmenting import FEWEST_ROWS, MOST_SEGMENTS
 from longtail.analysis.evaluation.segments import FEWEST_TO_JUDGE, Check, check_segments
 from longtail.notes import Note
 from longtail.text import count, listing, percent, percent_beside, quoted, shorten
-from longtail.wording.thresholds import whose_run
+from longtail.wording.thresholds import whose_rule
 
 _ROWS_BEHIND = {
     "recall": "positives",
@@ -24,7 +24,7 @@ def segment_name(column: str, value: str) -> str:
 
 
 def segments_sentence(result: Result, name: str, check: Check) -> str:
-    who, metric = f"{name}{whose_run(result)}", check.judged_by
+    who, metric = whose_rule(result, name), check.judged_by
     if metric is None:
         return f"The actions of {who} are no classes, so only its cost is shown for each segment."
     if found := _shortfall(result, name, check):
@@ -54,7 +54,7 @@ def _shortfall(result: Result, name: str, check: Check) -> str:
         f"{percent(segment.value(metric))} in {segment_name(column, value)}"
         for column, value, segment in short
     )
-    who, some = f"{name}{whose_run(result)}", count(len(short), "segment")
+    who, some = whose_rule(result, name), count(len(short), "segment")
     fails = f"is clearly worse on {metric.phrase}"
     if check.target is not None:
         fails = f"clearly misses the goal of {result.request.goal}"

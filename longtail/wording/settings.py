@@ -6,6 +6,7 @@ from longtail.analysis.decisions.goals import REQUIREMENTS
 from longtail.analysis.decisions.request import SETTINGS, Request
 from longtail.analysis.evaluation.result import Result
 from longtail.analysis.metrics.catalogue import find_metric
+from longtail.experiments.remedies import TITLES
 from longtail.spelling import mention, respell
 from longtail.text import count, listing, share_text, shorten
 from longtail.wording.prices import prices_text
@@ -86,6 +87,8 @@ def setting_text(request: Request, name: str) -> str:
         shown = prices_text(value)
     elif name == "by":
         shown = listing((shorten(each, 20) for each in value), 3)
+    elif name == "model":
+        shown = shorten(TITLES.get(value, value), 32)
     elif name == "threshold":
         shown = threshold_text(value)
     else:
@@ -116,6 +119,8 @@ def describe(result: Result) -> str:
     parts += [f"{listing(rows, 4, 'or')} {noun}", scored]
     if result.sides:
         parts.append(f"positive: {result.sides.positive_name}")
+    parts += ["shuffled tail"] * bool(source.get("shuffle"))
+    parts += ["fixed total"] * bool(source.get("fixed_total"))
     if request.calibrate:
         parts.append("calibrated")
     if assumed := request.assumed_prior:

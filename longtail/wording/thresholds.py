@@ -1,11 +1,16 @@
 """A threshold and what it does. The two always come from the one run whose rule ships."""
 
+import math
 from collections.abc import Mapping, Sequence
+
+import numpy as np
 
 from longtail.analysis.evaluation.result import Result
 from longtail.analysis.evaluation.tally import Tally
 from longtail.analysis.metrics.catalogue import Metric
-from longtail.text import count, listing, percent, percent_beside
+from longtail.text import percent, percent_beside
+from longtail.wording.accuracy import deployment_mix
+from longtail.wording.names import called, named, names_that
 
 
 def threshold_text(threshold: float) -> str:
@@ -23,15 +28,26 @@ def threshold_units(result: Result) -> str:
     if not converted or (result.seed is not None and not adjusted):  # nobody sees a run's logits
         return ""
     step = "after the scores are adjusted" if adjusted else "and not a logit"
-    whose = "" if converted == result.names else f" of {listing(converted)}"
+    whose = "" if converted == result.names else f" of {named(result, converted)}"
     return f"The threshold{whose} is a probability, {step}. The exported rule does the conversion."
 
 
+def count_text(cases: float) -> str:
+    """One of a tally's counts. A scaled one keeps a decimal, and never rounds to nothing.
+
+    >>> [count_text(cases) for cases in (40, 39.79, 2.0, 0.031, 99.97, 24_870.4, 1e-14)]
+    ['40', '39.8', '2', '0.03', '100', '24,870', '0']
+    """
+    if 1e-9 < cases < 0.1:
+        return np.format_float_positional(cases, 1, fractional=False)
+    return f"{cases:,.0f}" if cases >= 100 else f"{abs(cases):.1f}".removesuffix(".0")
+
+
 def cases_phrase(tally: Tally) -> str:
-    return (
-        f"of {tally.cases:,} cases: {tally.caught:,} caught, {tally.missed:,} missed, "
-        f"{count(tally.alarms, 'false alarm')}"
-    )
+    out_of = "for every 100 positives" if tally.scaled else f"of {tally.cases:,.0f} cases"
+    caught, missed, alarms = map(count_text, (tally.caught, tally.missed, tally.alarms))
+    false_alarms = "false alarm" if alarms == "1" else "false alarms"
+    return f"{out_of}: {caught} caught, {missed} missed, {alarms} {false_alarms}"
 
 
 def outcome_phrase(result: Result, name: str) -> str:
@@ -44,13 +60,12 @@ def outcome_phrase(result: Result, name: str) -> str:
     if len(result.comparison.seeds) == 1:
         return phrase
     # The rates nearby are means over seeds, so these counts bring their own.
-    return f"{phrase} ({_shipped_rates(result, name)})"
+    return f"{phrase} ({_rates(tally)})"
 
 
-def _shipped_rates(result: Result, name: str) -> str:
-    recall = percent(result.shipped_value(name, "recall"))
-    precision = percent(result.shipped_value(name, "precision"))
-    return f"recall {recall}, precision {precision}"
+def _rates(tally: Tally) -> str:
+    precision = 0.0 if math.isnan(tally.precision) else tally.precision  # as in the metrics
+    return f"recall {percent(tally.recall)}, precision {percent(precision)}"
 
 
 def whose_run(result: Result) -> str:
@@ -58,21 +73,27 @@ def whose_run(result: Result) -> str:
     return f" (seed {result.seed})" if len(result.comparison.seeds) > 1 else ""
 
 
-def shipping_sentence(result: Result, name: str, named: bool = True) -> str:
+def whose_rule(result: Result, name: str) -> str:
+    return called(result, name) + whose_run(result)
+
+
+def shipping_sentence(result: Result, name: str) -> str:
     threshold = result.rule(name).threshold
     if threshold is None:
         return ""
     at = f"a threshold of {threshold_text(threshold)}{whose_run(result)}"
-    if named and len(result.names) > 1 and not result.ranking().clear:
-        return f"With {name} at {at}, {outcome_phrase(result, name)}."
+    if len(result.names) > 1:
+        return f"With {called(result, name)} at {at}, {outcome_phrase(result, name)}."
     return f"At {at}, {outcome_phrase(result, name)}."
 
 
-def weighted_counts_sentence(result: Result) -> str:
-    """Beside the cases caught and missed, which would otherwise pass for rows."""
-    if not (result.comparison.weighted and any(map(result.tally, result.names))):
+def scaled_counts_sentence(result: Result) -> str:
+    """Beside the cases caught and missed, if one test row is not one case."""
+    tally = next(filter(None, map(result.tally, result.names)), None)
+    if not (tally and tally.scaled):
         return ""
-    return "Counts are weighted rates out of a round number of cases, and not rows."
+    how = "by their weights" if result.comparison.weighted else f"to the {deployment_mix(result)}"
+    return f"Counts are not rows: the test rows are scaled {how}, and then to 100 positives."
 
 
 def adjusted_cut_sentence(result: Result, name: str, adjusted: str) -> str:
@@ -86,15 +107,20 @@ def stop_sentence(threshold: float, tally: Tally) -> str:
 
 
 def shared_sentence(
-    threshold: str, metric: Metric, first: Sequence[str], values: Mapping[str, float]
+    result: Result,
+    threshold: str,
+    metric: Metric,
+    first: Sequence[str],
+    values: Mapping[str, float],
 ) -> str:
     """`first` names the models that are best when all have this threshold."""
     if not first:
         return f"At a shared threshold of {threshold}, no model has a {metric.phrase}."
     value = metric.show(values[first[0]])
     if len(values) == 1:
-        return f"At a threshold of {threshold}, {first[0]} scores {value} on {metric.phrase}."
-    who = f"{listing(first)} tie" if len(first) > 1 else f"{first[0]} is first"
+        who = named(result, first)
+        return f"At a threshold of {threshold}, {who} scores {value} on {metric.phrase}."
+    who = names_that(result, first, "is first", "tie")
     return f"At a shared threshold of {threshold}, {who} on {metric.phrase} with {value}."
 
 
@@ -123,8 +149,7 @@ def choice_sentence(result: Result, name: str) -> str:
         return (
             f"Chosen on validation rows and scored on test rows, so it can miss its goal. {moves}"
         )
-    # These counts may be out of another round number than those above, so they bring their rates.
     return (
         "Chosen on these same rows. On new ones, expect (by cross-fitting) "
-        f"{cases_phrase(tally)} ({_shipped_rates(result, name)}). {moves}"
+        f"{cases_phrase(tally)} ({_rates(tally)}). {moves}"
     )

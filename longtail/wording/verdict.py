@@ -1,24 +1,16 @@
 """Who wins, who else could, and who is out."""
 
+from longtail.analysis.evaluation.derived import with_own_boundaries
 from longtail.analysis.evaluation.ranking import Ranking
 from longtail.analysis.evaluation.result import Result
 from longtail.analysis.evaluation.winners import break_evens, rules_follow_the_mix
 from longtail.analysis.metrics.catalogue import Metric
+from longtail.notes import Note
 from longtail.predictions import Comparison
 from longtail.text import count, listing, ordinal, percent_beside
+from longtail.wording.names import called, named, names_that
 
-MOST_NAMES = 7
-EVERY_NAME = 50
-"""A warning that leaves a model out would seem to clear it."""
 NO_ROWS = "a class that it needs has no test rows"
-
-
-def names_that(names: list[str], singular: str, plural: str, limit: int = MOST_NAMES) -> str:
-    """
-    >>> names_that(["a"], "is", "are"), names_that(["a", "b"], "is", "are")
-    ('a is', 'a and b are')
-    """
-    return f"{listing(names, limit)} {singular if len(names) == 1 else plural}"
 
 
 def measured(result: Result, metric: Metric) -> str:
@@ -35,7 +27,7 @@ def still_to_come(result: Result) -> str:
     if len(comparison.seeds) == 1 and (comparison.planned_seeds or 1) > 1:
         words += " That is from one seed so far, so it may be the luck of training."
     if comparison.untrained:
-        words += f" Not trained yet, so not counted: {listing(comparison.untrained, 4)}."
+        words += f" Not trained yet, so not counted: {named(result, comparison.untrained, 4)}."
     return words
 
 
@@ -47,46 +39,124 @@ def unlike_mixes(result: Result, metric: Metric) -> str:
 
 
 def verdict(result: Result, metric: Metric | None = None) -> str:
+    return " ".join(filter(None, verdict_parts(result, metric)))
+
+
+def verdict_parts(result: Result, metric: Metric | None = None) -> tuple[str, str]:
+    """Who leads as the models come, and what is left of that once each has its best boundary."""
     ranking = result.ranking(metric)
     on = measured(result, ranking.metric)
     if ranking.leader is None:
         reason = result.reason(result.names[0], ranking.metric) or NO_ROWS
-        return f"No model can be ranked by {on}: {reason}."
+        return f"No model can be ranked by {on}: {reason}.", ""
     if not ranking.eligible:
-        return _nobody_reaches(result, ranking, on) + still_to_come(result)
+        return _nobody_reaches(result, ranking, on) + still_to_come(result), ""
 
-    sentences = [_outcome(ranking, on), _leaders_miss(result, ranking.leader)]
-    if ranking.behind and not ranking.clear:
-        sentences.append(f"{names_that(ranking.behind, 'is', 'are')} clearly behind.")
+    if tuned := _tuned(result, ranking):
+        sentences = [_as_they_come(result, ranking, tuned, on)]
+    else:
+        sentences = [_outcome(result, ranking, on), _leaders_miss(result, ranking.leader)]
+        if ranking.behind and not ranking.clear:
+            sentences.append(f"{names_that(result, ranking.behind, 'is', 'are')} clearly behind.")
     if ranking.ineligible:
-        out = names_that(ranking.ineligible, "ranks last: it does", "rank last: they do")
+        out = names_that(result, ranking.ineligible, "ranks last: it does", "rank last: they do")
         sentences.append(f"{out} not reach {_the_goal(result)}.")
     doubts = unlike_mixes(result, ranking.metric) + still_to_come(result)
-    return " ".join(filter(None, sentences)) + doubts
+    left = _once_tuned(result, ranking, tuned) if tuned else ""
+    return " ".join(filter(None, sentences)) + doubts, left
 
 
-def _outcome(ranking: Ranking, on: str) -> str:
-    metric, leader = ranking.metric, ranking.eligible[0]
-    value = metric.show(ranking.values[leader])
+def with_best_boundaries(result: Result) -> str:
+    return f"With each at its own best {'threshold' if result.sides else 'boundary'}"
+
+
+def tuning_notes(result: Result) -> list[Note]:
+    """Codes for programs that read the JSON report. People have read the same in the verdict."""
+    ranking = result.ranking()
+    tuned = _tuned(result, ranking)
+    if tuned is None:
+        return []
+    found = {
+        "tuning_changes_winner": result.sides and ranking.leader not in tuned.leaders,
+        "lead_is_boundary": set(ranking.behind) & set(tuned.contenders),
+    }
+    text = _once_tuned(result, ranking, tuned)
+    return [Note(code, text, "warning") for code, holds in found.items() if holds]
+
+
+def _tuned(result: Result, ranking: Ranking) -> Ranking | None:
+    """The same ranking with every model at its best boundary, if it does not have that already."""
+    # With many classes, a best shift is dear, and is worth finding only to test a clear gap.
+    if len(ranking.eligible) < 2 or not (result.sides or ranking.behind):
+        return None
+    if not any(map(result.has_scores, result.names)):
+        return None
+    same_metric = ranking.metric == result.metric
+    tuned = with_own_boundaries(result if same_metric else result.ranked_by(ranking.metric.id))
+    return tuned.ranking() if tuned and len(tuned.ranking().eligible) > 1 else None
+
+
+def _lead_lasts(ranking: Ranking, tuned: Ranking) -> bool:
+    return ranking.clear and tuned.clear and tuned.leader == ranking.leader
+
+
+def _as_they_come(result: Result, ranking: Ranking, tuned: Ranking, on: str) -> str:
+    """It calls no model the winner whose lead the next sentence would take back."""
+    if _lead_lasts(ranking, tuned):
+        return _outcome(result, ranking, on)
+    untuned = "As trained"
+    if result.sides:
+        untuned = f"At {'the default' if result.request.threshold is None else 'this'} threshold"
+    if not ranking.clear:
+        return f"{untuned}, {_contest(result, ranking, f' on {on}')}."
+    return f"{untuned}, {_first(result, ranking, f' on {on}')}, {_margin(result, ranking)}."
+
+
+def _once_tuned(result: Result, ranking: Ranking, tuned: Ranking) -> str:
+    if _lead_lasts(ranking, tuned):
+        assert tuned.lead
+        left = f"it still wins, by {tuned.metric.show_gap(tuned.lead.gap)}"
+    elif tuned.clear:
+        left = f"{_first(result, tuned)}: a clear lead, {_margin(result, tuned)}"
+    else:
+        left = _contest(result, tuned)
+    return f"{with_best_boundaries(result)}, {left}."
+
+
+def _first(result: Result, ranking: Ranking, on: str = "") -> str:
+    value = ranking.metric.show(ranking.values[ranking.eligible[0]])
+    return f"{names_that(result, ranking.leaders, f'leads{on} with', f'tie{on} at')} {value}"
+
+
+def _margin(result: Result, ranking: Ranking) -> str:
+    assert ranking.lead
+    side = "ahead of" if ranking.metric.direction > 0 else "below"
+    runner_up = called(result, ranking.eligible[1])
+    return f"{ranking.metric.show_gap(ranking.lead.gap)} {side} {runner_up}"
+
+
+def _contest(result: Result, ranking: Ranking, on: str = "") -> str:
+    """Where no lead is clear: who is first, and who else could be best."""
+    first = _first(result, ranking, on)
+    rivals = [name for name in ranking.contenders if name not in ranking.leaders]
+    if not rivals:
+        return first
+    if len(ranking.eligible) == 2:
+        return f"{first}, {_margin(result, ranking)}: too close to call"
+    who = count(len(rivals), "other") if result.comparison.titles else named(result, rivals)
+    return f"{first}, but {who} could be best"
+
+
+def _outcome(result: Result, ranking: Ranking, on: str) -> str:
+    leader = called(result, ranking.eligible[0])
+    value = ranking.metric.show(ranking.values[ranking.eligible[0]])
     if ranking.lead is None and ranking.ineligible:
         return f"{leader} scores {value} on {on}, and is the only model in the running."
     if ranking.lead is None:
         return f"{leader} scores {value} on {on}, with no other model to rank it against."
-
-    rivals = [name for name in ranking.contenders if name not in ranking.leaders]
-    could_too = f"{listing(rivals, MOST_NAMES)} could be best too"
-    if len(ranking.leaders) > 1:
-        tie = f"{listing(ranking.leaders, MOST_NAMES)} tie on {on} at {value}"
-        return f"{tie}, and {could_too}." if rivals else f"{tie}."
-    side = "ahead of" if metric.direction > 0 else "below"
-    margin = f"{metric.show_gap(ranking.lead.gap)} {side} {ranking.eligible[1]}"
     if ranking.clear:
-        return f"{leader} wins on {on} with {value}: a clear lead, {margin}."
-    if ranking.behind:
-        return f"{leader} leads on {on} with {value}, and {could_too}."
-    if len(rivals) == 1:
-        return f"{leader} leads on {on} with {value}, {margin}: too close to call."
-    return f"{leader} leads on {on} with {value}, but it is too close to call: {could_too}."
+        return f"{leader} wins on {on} with {value}: a clear lead, {_margin(result, ranking)}."
+    return f"{_contest(result, ranking, f' on {on}')}."
 
 
 def _the_goal(result: Result) -> str:
@@ -94,8 +164,8 @@ def _the_goal(result: Result) -> str:
 
 
 def _nobody_reaches(result: Result, ranking: Ranking, on: str) -> str:
-    nearest = ranking.order[0]
-    value = ranking.metric.show(ranking.values[nearest])
+    nearest = called(result, ranking.order[0])
+    value = ranking.metric.show(ranking.values[ranking.order[0]])
     if len(ranking.order) == 1:
         return f"{nearest} does not reach {_the_goal(result)}. It scores {value} on {on}."
     return (
@@ -105,7 +175,7 @@ def _nobody_reaches(result: Result, ranking: Ranking, on: str) -> str:
 
 
 def _leaders_miss(result: Result, leader: str) -> str:
-    attained = result.attainment(leader)
+    attained, who = result.attainment(leader), called(result, leader)
     if attained is None:
         return ""
     if attained.obstacle:
@@ -113,38 +183,39 @@ def _leaders_miss(result: Result, leader: str) -> str:
         some = (
             f" with {attained.runs_short} of {seeds} seeds" if attained.runs_short < seeds else ""
         )
-        return f"But {leader} does not reach {_the_goal(result)}{some}."
+        return f"But {who} does not reach {_the_goal(result)}{some}."
     if attained.missed == "on average" and attained.goal.requires:
         achieved = percent_beside(attained.achieved, attained.goal.target)
         return (
-            f"But {leader} misses the goal on new rows: {attained.goal.requires.phrase} "
+            f"But {who} misses the goal on new rows: {attained.goal.requires.phrase} "
             f"{achieved}, which could be chance."
         )
     return ""
 
 
-def winners(ranking: Ranking) -> str:
+def winners(result: Result, ranking: Ranking) -> str:
     """The winner as a phrase, for a lesson's blank."""
-    contenders = ranking.contenders
+    contenders = [called(result, name) for name in ranking.contenders]
     if len(contenders) < 2:
-        return ranking.leader or "no model"
-    if len(contenders) > 3:
+        return called(result, ranking.leader or "no model")
+    if len(contenders) > 2:
         return f"{contenders[0]} (though {len(contenders) - 1} others could be best)"
     either = listing(contenders, last="or")
     if ranking.behind:
         return f"{either} (the rest are clearly behind)"
-    return f"{either} ({'they tie' if ranking.leaders == contenders else 'too close to call'})"
+    return f"{either} ({'they tie' if len(ranking.leaders) > 1 else 'too close to call'})"
 
 
-def since_sentence(before: Ranking, after: Ranking) -> str:
-    """Who led under the metric before, and where they are now."""
+def since_sentence(result: Result, before: Ranking) -> str:
+    """Who led under the metric before, and where they are in this result."""
+    after = result.ranking()
     leaders = [name for name in before.leaders if name in before.eligible]
     if not leaders or len(before.order) < 2 or not after.eligible or before.metric == after.metric:
         return ""
-    who, on = listing(leaders, 4), before.metric.phrase
+    who, on = named(result, leaders, 4), before.metric.phrase
     if set(leaders) == set(after.leaders):
         return f"{who} {'led' if len(leaders) == 1 else 'tied for first'} on {on} too."
-    if len(leaders) > 4:
+    if len(leaders) > (2 if result.comparison.titles else 4):
         return f"On {on}, {len(leaders)} models tied for first."
     places = [_place(after, name) for name in leaders]
     where = places[0] if len(set(places)) == 1 else listing(places)
@@ -167,7 +238,7 @@ def not_ranked(result: Result) -> str:
     if not left_out or not ranking.order:
         return ""
     reason = result.reason(left_out[0], ranking.metric) or NO_ROWS
-    return f"Not ranked: {listing(left_out, MOST_NAMES)}, since {reason}."
+    return f"Not ranked: {named(result, left_out)}, since {reason}."
 
 
 def basis(result: Result) -> str:
@@ -202,7 +273,7 @@ def footing(result: Result) -> str:
 
 def run_footing(result: Result, name: str) -> str:
     """The same, for a page about one run."""
-    whose = name if result.seed is None else f"{name}, seed {result.seed}"
+    whose = called(result, name) + ("" if result.seed is None else f", seed {result.seed}")
     if learner := learner_text(result.comparison):
         whose = f"{learner}, {whose}"
     return f"{whose}: {_test_rows(result)}"
@@ -225,14 +296,17 @@ def break_even_sentence(result: Result) -> str:
         return ""
     first, changes = found
     if not changes:
-        return f"On accuracy, no model overtakes {first} at any of these class mixes."
+        return (
+            f"On accuracy, no model overtakes {called(result, first)} at any of these class mixes."
+        )
     lasting: list[tuple[float, str, str]] = []
     for position, old, new in changes:  # a lead that ends where it began is not worth a mention
         if lasting and round(lasting[-1][0], 2) == round(position, 2):
             old = lasting.pop()[1]
         lasting.append((position, old, new))
     steps = [
-        f"{new} overtakes {old} once the mix is {position % 1:.0%} of the way "
+        f"{called(result, new)} overtakes {called(result, old)} "
+        f"once the mix is {position % 1:.0%} of the way "
         + ("to uniform" if position < 1 else "from uniform to reversed")
         for position, old, new in lasting[:3]
     ]

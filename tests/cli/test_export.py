@@ -29,7 +29,7 @@ def test_the_built_in_lesson_is_small_and_live_at_every_step(exported):
     assert [path.name for path in exported.parent.iterdir()] == ["index.html"]
     assert exported.stat().st_size < 10_000_000
     steps = data_in(exported.read_text(encoding="utf-8"))["steps"]
-    assert len(steps) == len(first_lesson()) and len(steps[0]["asking"]["pictures"]) == 12
+    assert len(steps) == len(first_lesson().steps) and len(steps[0]["asking"]["pictures"]) == 12
     for step in steps:
         for shown in step["views"]:
             frames = frames_in(shown["view"])

@@ -184,14 +184,14 @@ def test_a_blank_is_checked_against_the_dataset_that_the_lesson_is_run_with(tmp_
 
 
 def test_an_answer_from_one_seed_of_several_says_so(prepared):
-    step, start = first_lesson()[5], tiny(seeds=(0, 7))
+    step, start = first_lesson().steps[5], tiny(seeds=(0, 7))
     source = TrainedSource(links.experiment_from(step.query, start), [], Store(prepared))
     answer = own_answer(step, View(step.page, step.query, source), start)
     assert answer.startswith("On upright shapes") and "from one seed so far" in answer
 
 
 def test_the_built_in_lesson_can_be_studied_alone():
-    assert all(step.choices and step.explanation for step in first_lesson())
+    assert all(step.choices and step.explanation for step in first_lesson().steps)
 
 
 def test_the_winner_is_named_plainly_when_alone_and_not_at_all_before_its_rivals(shapes_comparison):
@@ -210,5 +210,5 @@ def test_the_winner_is_named_plainly_when_alone_and_not_at_all_before_its_rivals
     ],
 )
 def test_an_answer_holds_only_for_the_numbers_it_was_written_for(change, holds):
-    step = first_lesson()[5]
+    step = first_lesson().steps[5]
     assert as_written(step, step.query | change, tiny()) == holds

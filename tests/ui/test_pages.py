@@ -197,7 +197,7 @@ def drawn(app):
 def test_the_exported_lessons_numbers_are_the_dashboards(serve, exported):
     visit, compared = serve(), 0
     steps = data_in(exported.read_text(encoding="utf-8"))["steps"]
-    for number, (step, site) in enumerate(zip(first_lesson(), steps, strict=True), 1):
+    for number, (step, site) in enumerate(zip(first_lesson().steps, steps, strict=True), 1):
         link = {**step.query, "step": str(number), "reveal": "1"}
         start = site["switch"]["stop"] if site["switch"] else 0
         for index in {start, 0}:

@@ -7,7 +7,7 @@ from support import run_cli
 
 from longtail.teaching.lessons import first_lesson
 
-LESSON = first_lesson()
+LESSON = first_lesson().steps
 
 
 @pytest.fixture

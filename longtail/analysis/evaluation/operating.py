@@ -11,7 +11,7 @@ from scipy.special import logit
 
 from longtail.analysis.decisions.thresholds import Sweep
 from longtail.analysis.evaluation.outcome import Outcome
-from longtail.analysis.evaluation.tally import Tally, along_a_slider
+from longtail.analysis.evaluation.tally import Tally
 from longtail.analysis.metrics.catalogue import METRICS
 from longtail.analysis.metrics.counts import Bill, Counts
 from longtail.analysis.metrics.scores import Scale, finite, from_scale
@@ -95,7 +95,7 @@ class OperatingPoints:
         self._stakes = None
         if (stakes := outcome.stakes()) is not None:
             self._stakes = self.sweep.totals(outcome.rows.weights() * stakes)
-        self._whole_cases = outcome.rows.whole_cases
+        self._counts_rows = outcome.rows.counts_rows
 
     @cached_property
     def stops(self) -> Array:
@@ -131,8 +131,14 @@ class OperatingPoints:
         return pd.DataFrame(columns)
 
     def tallies(self, cuts: Array) -> list[Tally]:
-        shares = self.table(cuts)[["caught", "missed", "alarms"]].to_numpy().tolist()
-        return along_a_slider(shares, self._whole_cases)
+        caught, alarms = self._caught, self._alarms
+        if self._counts_rows:
+            caught, alarms = self.sweep.totals(np.ones(len(self.sweep.level)))
+        tallies = [
+            Tally(caught[at], caught[-1] - caught[at], alarms[at], alarms[-1] - alarms[at])
+            for at in np.searchsorted(-self.sweep.values, -cuts, side="right")
+        ]
+        return tallies if self._counts_rows else [each.per_100_positives() for each in tallies]
 
     @cached_property
     def curve(self) -> pd.DataFrame:

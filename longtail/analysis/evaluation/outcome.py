@@ -14,6 +14,7 @@ from longtail.analysis.decisions.fitting import FittedRule
 from longtail.analysis.decisions.pricing import ErrorPricing
 from longtail.analysis.decisions.retuning import Retuned, retune
 from longtail.analysis.decisions.task import Task
+from longtail.analysis.evaluation.tally import is_own_mix
 from longtail.analysis.metrics.catalogue import Metric
 from longtail.analysis.metrics.counts import Bill, Counts
 from longtail.analysis.metrics.scores import Scores, Transform
@@ -41,10 +42,10 @@ class SharedRows:
         self._unpaid_bills: dict[tuple[Cases, bool], Bill] = {}
 
     @property
-    def whole_cases(self) -> int | None:
-        """How many rows there are, unless they are reweighted and so stand for no whole number."""
-        as_they_are = self.task.deployment is None and self.cases.weights is None
-        return len(self.cases) if as_they_are else None
+    def counts_rows(self) -> bool:
+        """Whether a tally is of the rows themselves. It is scaled only if there are positives."""
+        has_positives = self.weights()[self.truth == 1].any()
+        return is_own_mix(self.cases, self.task.deployment) or not has_positives
 
     def weights(self, uniform: bool = False) -> Array:
         if uniform not in self._weights:

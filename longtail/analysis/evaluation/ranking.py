@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from longtail.analysis.metrics.catalogue import Metric
-from longtail.analysis.uncertainty.contenders import TIE, could_be_best
+from longtail.analysis.uncertainty.contenders import TIE, shortfalls
 from longtail.analysis.uncertainty.intervals import percentile_interval
 from longtail.predictions import Array
 
@@ -88,7 +88,10 @@ class Ranking:
     def lead_of(self, name: str, over: str) -> Lead:
         sign = self.metric.direction
         gap = sign * (self.values[name] - self.values[over])
-        return Lead(gap, *percentile_interval(sign * (self._draws(name) - self._draws(over))))
+        interval = percentile_interval(sign * (self._draws(name) - self._draws(over)))
+        # Two or three seeds give tails so heavy that they pass what the metric can do.
+        widest = self.metric.bounds[1] - self.metric.bounds[0]
+        return Lead(gap, *np.clip(interval, -widest, widest).tolist())
 
     @cached_property
     def lead(self) -> Lead | None:
@@ -96,13 +99,18 @@ class Ranking:
         return self.lead_of(*self.eligible[:2]) if len(self.eligible) > 1 else None
 
     @cached_property
+    def shortfalls(self) -> dict[str, float]:
+        """How far each eligible model is from the best, once chance is allowed for."""
+        if len(self.eligible) < 2:
+            return dict.fromkeys(self.eligible, 0.0)
+        merits = self.metric.direction * np.array([self.values[name] for name in self.eligible])
+        found = shortfalls(merits, self._merit_draws())
+        return dict(zip(self.eligible, found.tolist(), strict=True))
+
+    @property
     def contenders(self) -> list[str]:
         """The models that cannot be ruled out as the best, in order."""
-        if len(self.eligible) < 2:
-            return self.eligible
-        merits = self.metric.direction * np.array([self.values[name] for name in self.eligible])
-        possible = could_be_best(merits, self._merit_draws())
-        return [name for name, kept in zip(self.eligible, possible, strict=True) if kept]
+        return [name for name, shortfall in self.shortfalls.items() if not shortfall]
 
     @property
     def behind(self) -> list[str]:

@@ -22,7 +22,7 @@ from longtail.analysis.evaluation.operating import OperatingPoints, threshold_sp
 from longtail.analysis.evaluation.outcome import Outcome, SharedRows
 from longtail.analysis.evaluation.ranking import Ranking
 from longtail.analysis.evaluation.segmenting import segmentations
-from longtail.analysis.evaluation.tally import Tally, tally_counts
+from longtail.analysis.evaluation.tally import Tally
 from longtail.analysis.metrics.catalogue import FLAGGED_SHARE, METRICS, Metric, find_metric
 from longtail.analysis.metrics.counts import class_f, class_precision, class_recall
 from longtail.analysis.uncertainty.intervals import (
@@ -469,18 +469,23 @@ class Result:
         return float(self.seed_values(name, [find_metric(metric)])[metric][self._shipped])
 
     def tally(self, name: str) -> Tally | None:
-        """The rule's test decisions in whole cases. If cross-fitted, they are a forecast."""
+        """The rule's four counts on the test rows. If cross-fitted, they are a forecast."""
         outcome = self.outcome(name)
         if self.sides is None or outcome.decided is None or (self.pricing and self.pricing.queues):
             return None
-        return tally_counts(outcome.counts(), outcome.rows.whole_cases)
+        rows = outcome.rows
+        weights = None if rows.counts_rows else rows.weights()
+        cells = np.bincount(2 * rows.truth + outcome.decided, weights, 4)
+        cleared, alarms, missed, caught = cells.tolist()
+        tally = Tally(caught, missed, alarms, cleared)
+        return tally if rows.counts_rows else tally.per_100_positives()
 
     def confusion_counts(self, name: str) -> Array:
         """(classes, classes): how many test rows of each true class got each decision."""
         return diagnostics.confusion_counts(self.outcome(name))
 
     def flagged_share(self, name: str) -> float:
-        """Exact, where a tally may round a light row away. NaN if there are no such decisions."""
+        """The share of cases that the rule flags. NaN if there are no such decisions."""
         outcome = self.outcome(name)
         if self.sides is None or not self.has_decisions(name):
             return np.nan

@@ -35,13 +35,17 @@ def rules_follow_the_mix(request: Request) -> bool:
     )
 
 
+def mix_matters(result: Result, metric: Metric) -> bool:
+    """Whether the deployment prior can move a metric, by its weights or by the decisions."""
+    refitted = rules_follow_the_mix(result.request.without("best_shift"))
+    return refitted or bool(result.sides and result.sides.merged) or not metric.uniform
+
+
 def winner_map(result: Result) -> pd.DataFrame:
     """A row for each metric and position: its `leaders`, their `value` and the `contenders`."""
     metrics = [m for m in result.rankable if m.id in MAP_METRICS or m is result.metric]
     # Decisions and weights that ignore the mix need ranking only once.
-    refitted = rules_follow_the_mix(result.request.without("best_shift"))
-    mix_matters = refitted or bool(result.sides and result.sides.merged)
-    varying = [metric for metric in metrics if mix_matters or not metric.uniform]
+    varying = [metric for metric in metrics if mix_matters(result, metric)]
 
     cells: dict[tuple[str, float], Ranking] = {}
     for position, moved in zip(POSITIONS, _at_each_position(result), strict=True):

@@ -322,6 +322,15 @@ FLAGGED_SHARE = Metric(
     direction=-1,
     needs="positive",
 )
+MIDDLE_ACCURACY = Metric(
+    "middle_accuracy",
+    "Middle accuracy",
+    r"\text{mean}_{c \in \text{middle}}\,\text{recall}_c",
+    "It shows who pays when both ends gain. Models are not ranked by it.",
+    label_metrics.middle_accuracy,
+    needs="counts",
+    uniform=True,
+)
 
 
 @lru_cache(maxsize=64)

@@ -115,6 +115,18 @@ def head_accuracy(counts: Counts, roles: Roles = USUAL) -> Array:
     return macro(class_recall(counts), counts, roles.head)
 
 
+def middle_accuracy(counts: Counts, roles: Roles = USUAL) -> Array:
+    """The mean recall of the classes between the head and the tail, from 0 to 1.
+
+    >>> three = Counts.of_confusion([[9, 1, 0], [2, 8, 0], [5, 0, 5]])
+    >>> print(middle_accuracy(three, Roles(np.array([0]), np.array([2]))))
+    0.8
+    """
+    classes = np.arange(counts.true.shape[-1])
+    middle = np.setdiff1d(classes, np.union1d(roles.head, roles.tail))
+    return macro(class_recall(counts), counts, middle)
+
+
 def tail_accuracy(counts: Counts, roles: Roles = USUAL) -> Array:
     """The mean recall of the third of the classes with the fewest training rows, from 0 to 1.
 

@@ -13,8 +13,10 @@ TIE = 1e-10
 """Values this close differ only by rounding."""
 
 
-def could_be_best(values: Array, draws: Array) -> Array:
-    """For each model, False if some rival is further ahead than chance would put any of them.
+def shortfalls(values: Array, draws: Array) -> Array:
+    """For each model, how much further ahead some rival is than chance would put any of them.
+
+    A model whose shortfall is 0 could be the best.
 
     Args:
         values: (models,), higher being better.
@@ -22,23 +24,23 @@ def could_be_best(values: Array, draws: Array) -> Array:
 
     >>> values = np.array([0.70, 0.69, 0.50])
     >>> draws = values[:, None] + np.random.default_rng(0).normal(0, 0.02, (3, 1000))
-    >>> could_be_best(values, draws).tolist()
-    [True, True, False]
+    >>> shortfalls(values, draws).round(1).tolist()
+    [0.0, 0.0, 0.1]
     """
-    return np.array([not _ruled_out(model, values, draws) for model in range(len(values))])
+    return np.array([_shortfall(model, values, draws) for model in range(len(values))])
 
 
-def _ruled_out(model: int, values: Array, draws: Array) -> bool:
+def _shortfall(model: int, values: Array, draws: Array) -> float:
     gaps = values - values[model]  # how far each rival is ahead
     if gaps.max() <= TIE:
-        return False
+        return 0.0
     gap_draws = draws - draws[model]
     gap_draws = np.where(np.isnan(gap_draws), gaps[:, None], gap_draws)
     lowest, low, middle, high = _quantiles(gap_draws, [ALPHA / 2, 0.16, 0.5, 0.84])
     # A rival counts only if it is ahead when the two are compared alone.
     ahead = (gaps > TIE) & (lowest > TIE)
     if not ahead.any():
-        return False
+        return 0.0
 
     # Half this range is the standard deviation of a normal variable. Unlike that, it stays
     # sensible under the heavy tails that two or three seeds give.
@@ -46,7 +48,8 @@ def _ruled_out(model: int, values: Array, draws: Array) -> bool:
     spreads = np.where(spreads > TIE, spreads, np.maximum(gap_draws.std(axis=1), TIE))
     largest_by_chance = ((gap_draws - middle[:, None]) / spreads[:, None]).max(axis=0)
     (critical,) = _quantiles(largest_by_chance, [1 - ALPHA / 2])
-    return bool((gaps / spreads)[ahead].max() > critical)
+    beyond_chance = np.minimum(gaps - critical * spreads, lowest)
+    return max(0.0, float(beyond_chance[ahead].max()))
 
 
 def _quantiles(draws: Array, levels: list[float]) -> Array:

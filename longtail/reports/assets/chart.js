@@ -4,6 +4,7 @@ const USUAL_FONT = 17; // the page's type size that figures are made for, in pix
 const SMALLEST_FONT = 12;
 const SLIDE = 600; // milliseconds
 const LONGEST_ANIMATION = 30_000;
+const [MOST_SHRINKING, MOST_STRETCHING] = [0.65, 1.55]; // of a main chart, to end with the screen
 
 const isObject = (value) => typeof value === "object" && value !== null;
 
@@ -55,20 +56,28 @@ const TEMPLATE = {
 };
 
 class Chart {
-  constructor(box) {
+  constructor(box, view) {
     this.box = box;
-    this.plot = add(box, "div", "plot");
-    this.idea = add(box.parentElement, "p", "idea");
-    this.idea.hidden = true;
-    for (const type of ["pointerover", "click"]) box.addEventListener(type, (e) => this.explain(e.target));
-    box.addEventListener("pointerleave", (e) => e.pointerType === "mouse" && this.explain(box));
-    const observer = new ResizeObserver(() => {
+    this.view = view;
+    this.observer = new ResizeObserver(() => {
       if (box.isConnected) return this.figure && this.sizeNow() !== this.size && this.paint(this.figure);
-      observer.disconnect();
+      this.observer.disconnect();
       cancelAnimationFrame(this.animation);
-      Plotly.purge(this.plot);
+      if (this.plot) Plotly.purge(this.plot);
     });
-    observer.observe(box);
+    this.observer.observe(box);
+  }
+
+  // The page's main chart takes the height that is left on the first screen of `page`.
+  fitInto(page, mayGrow) {
+    Object.assign(this, { page, mayGrow });
+    if (page) this.observer.observe(page);
+  }
+
+  get heightLeft() {
+    if (!this.page) return 0;
+    const used = this.view.getBoundingClientRect().bottom - this.page.getBoundingClientRect().top;
+    return Math.round(innerHeight - used + this.box.getBoundingClientRect().height - 4);
   }
 
   // In a slide, the chart takes whatever height is left. Elsewhere it has a height of its own.
@@ -77,16 +86,17 @@ class Chart {
   }
 
   sizeNow() {
-    return `${this.box.clientWidth} ${this.fills && this.box.clientHeight}`;
+    return `${this.box.clientWidth} ${this.fills ? this.box.clientHeight : this.heightLeft}`;
   }
 
   draw(figure) {
     if (figure === this.figure) return;
     // Plotly would keep the last figure's animation frames, and go on playing them.
-    if (this.figure?.frames) this.startAfresh();
+    if (!this.plot || this.figure?.frames) this.startAfresh();
+    // A row sets out from where it is, which may be part of the way through its last slide.
     const before = this.figure?.layout.meta?.rows ?? [];
     const from = (figure.layout.meta?.rows ?? []).map((name, row) =>
-      before.includes(name) ? before.indexOf(name) : row,
+      before.includes(name) ? (this.layout?.yaxis.tickvals[before.indexOf(name)] ?? row) : row,
     );
     this.figure = figure;
     cancelAnimationFrame(this.animation);
@@ -96,7 +106,7 @@ class Chart {
     const start = performance.now();
     const step = () => {
       const time = Math.min(1, (performance.now() - start) / SLIDE);
-      const eased = (1 - Math.cos(Math.PI * time)) / 2;
+      const eased = Math.sin((Math.PI * time) / 2);
       this.paint(figure, (fitted) => withRowsBetween(fitted, from, eased));
       if (time < 1) this.animation = requestAnimationFrame(step);
     };
@@ -107,6 +117,7 @@ class Chart {
   startAfresh() {
     const old = this.plot;
     this.plot = Object.assign(document.createElement("div"), { className: "plot" });
+    if (!old) return this.box.prepend(this.plot);
     old.replaceWith(this.plot);
     setTimeout(() => Plotly.purge(old), LONGEST_ANIMATION);
   }
@@ -133,24 +144,20 @@ class Chart {
     const { data, layout } = withFontsScaled(adjust(fitted), narrow ? 0.72 : zoom);
     for (const side of "lrtb") layout.margin[side] *= zoom;
     layout.width = Math.max(room, meta.least_width ?? 0);
-    layout.height = this.fills ? this.box.clientHeight : layout.height * zoom;
+    layout.height = this.fills ? this.box.clientHeight : this.heightFor(layout.height * zoom, narrow);
+    // A chart that scrolls sideways must be within the keyboard's reach.
+    if (layout.width > room) this.box.tabIndex = 0;
     layout.font.family = getComputedStyle(this.box).fontFamily;
     layout.template = TEMPLATE;
     this.layout = layout;
     this.size = this.sizeNow();
     Plotly.react(this.plot, { data, layout, frames: original.frames, config: { displayModeBar: false } });
-    for (const label of this.plot.querySelectorAll(".ytick text, .y2tick text, .y3tick text")) {
-      label.classList.toggle("term", Object.hasOwn(meta.ideas ?? {}, label.textContent));
-    }
     this.onPaint?.();
   }
 
-  explain(target) {
-    const term = target.closest?.(".term");
-    this.idea.hidden = !term;
-    if (!term) return;
-    this.idea.textContent = `${term.textContent}: ${this.figure.layout.meta.ideas[term.textContent]}`;
-    const top = term.getBoundingClientRect().bottom - this.box.getBoundingClientRect().top;
-    this.idea.style.top = `${top + 4}px`;
+  heightFor(usual, narrow) {
+    if (!this.page || narrow) return usual;
+    const most = this.mayGrow ? MOST_STRETCHING * usual : usual;
+    return Math.max(MOST_SHRINKING * usual, Math.min(most, this.heightLeft));
   }
 }

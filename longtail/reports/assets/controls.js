@@ -1,5 +1,5 @@
 // The three kinds of live control. Each tells its view `move(stop)` as the hand goes, and
-// `release()` when it lets go. The view tells it `show(stop)`.
+// `release()` when it lets go. The view tells it `show(stop, ready)`.
 
 const KEY_PAUSE = 250; // milliseconds
 const MOST_NAMED_STOPS = 13;
@@ -37,8 +37,9 @@ class Range {
     this.input.setAttribute("aria-label", control.label);
   }
 
-  show(stop) {
-    const waiting = this.control.ready[stop] ? "" : ", not ready";
+  show(stop, ready = this.ready) {
+    this.ready = ready;
+    const waiting = ready[stop] ? "" : ", not ready";
     this.input.value = stop;
     this.input.setAttribute("aria-valuetext", this.control.labels[stop] + waiting);
   }
@@ -49,7 +50,7 @@ class Slider extends Range {
     const title = add(row, "span", "title");
     const track = add(row, "div", "track");
     super(track, view);
-    this.name = add(title, "span");
+    this.name = add(title, "span", "worded");
     this.value = add(title, "b", "value");
     this.marks = add(track, "div", "marks");
     this.marks.ariaHidden = "true";
@@ -61,15 +62,19 @@ class Slider extends Range {
     this.name.textContent = `${control.label} `;
     this.value.hidden = named;
     this.input.classList.toggle("named", named);
+    this.input.parentElement.hidden = control.labels.length < 2; // there is nowhere to slide to
     this.marks.replaceChildren();
     if (!named) return;
-    control.labels.forEach((label, stop) => add(this.marks, "span", control.ready[stop] ? "" : "waiting", label));
+    for (const label of control.labels) add(this.marks, "span", "", label);
   }
 
-  show(stop) {
-    super.show(stop);
+  show(stop, ready) {
+    super.show(stop, ready);
     this.value.textContent = this.control.labels[stop];
-    [...this.marks.children].forEach((mark, index) => mark.classList.toggle("now", index === stop));
+    [...this.marks.children].forEach((mark, index) => {
+      mark.classList.toggle("now", index === stop);
+      mark.classList.toggle("waiting", !this.ready[index]);
+    });
   }
 }
 
@@ -129,6 +134,9 @@ class Choice {
       this.view.move(stop);
       this.view.release();
     };
+    // New buttons would take the focus from the one that was just pressed.
+    if (`${control.labels}` === this.labels) return;
+    this.labels = `${control.labels}`;
     this.group.ariaLabel = control.label;
     this.group.replaceChildren();
     this.buttons = control.labels.slice(0, inView).map((label, stop) => {

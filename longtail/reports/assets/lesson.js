@@ -5,11 +5,11 @@ const TYPING = "textarea, select, input:not([type=range], [type=checkbox], [type
 const SLIDING = "input[type=range], [role=slider], [role=radiogroup] *";
 const STEP = `
   <div class="clicker">
-    <button class="back" aria-label="Back" title="Back (Page Up)">←</button>
+    <button class="back" lang="en" aria-label="Back" title="Back (Page Up)">←</button>
     <p class="asked"></p>
-    <button class="why" aria-expanded="false">Why?</button>
-    <button class="return">Return to it</button>
-    <button class="next"></button>
+    <button class="why" lang="en" aria-expanded="false">Why?</button>
+    <button class="return" lang="en">Return to it</button>
+    <button class="next" lang="en"></button>
   </div>
   <div class="body lesson"></div>`;
 
@@ -28,11 +28,17 @@ function placeAfter(step, revealed, by, total) {
   return step + by > total ? [0, false] : [step + by, by < 0 && step > 1];
 }
 
+// An address names a step by its id, or by its number. `names` has what links call each.
+function stepNumber(name, names) {
+  return names.indexOf(name) + 1 || Math.floor(Number(name));
+}
+
 // `card` is from `reports/cards.py`. `move(by)` and `back()` change the address.
 function present(root, card, { move, back }) {
   const find = (selector) => root.querySelector(selector);
   if (!root.firstChild) root.innerHTML = STEP; // only once, so that a button keeps the focus
   root.classList.add("lesson");
+  root.lang = card.lang;
   find(".asked").textContent = card.heading;
   find(".asked").hidden = find(".back").hidden = !card.heading;
   find(".return").hidden = !card.strayed;
@@ -73,13 +79,18 @@ function ask(body, card, picks) {
   }
   mark();
   const invitation = card.choices.length ? "Pick an answer, or ask the room." : "Ask the room.";
-  add(body, "p", "aside", `${invitation} Page Down or → reveals the answer, and Page Up or ← goes back.`);
+  add(body, "p", "aside", `${invitation} Page Down or → reveals the answer, and Page Up or ← goes back.`).lang = "en";
+}
+
+function judged(pick, correct) {
+  if (!correct) return `You chose “${pick}”.`;
+  return pick === correct ? `✓ Right: “${pick}”.` : `✗ You chose “${pick}”, and the answer is “${correct}”.`;
 }
 
 function reveal(body, why, card, pick) {
   if (card.takeaway || pick) {
     const takeaway = Object.assign(add(body, "p", "takeaway", card.takeaway), { dir: "auto" });
-    if (pick) add(takeaway, "span", "chosen", ` You chose “${pick}”.`);
+    if (pick) add(takeaway, "span", "chosen", ` ${judged(pick, card.correct)}`);
   }
   if (!card.explanation) return;
   const explanation = Object.assign(add(body, "div", "explanation"), { dir: "auto", hidden: true });

@@ -2,53 +2,77 @@
 
 const SKELETON = `
   <div class="control"></div>
-  <div class="speech"><p class="sentence" aria-live="polite"></p></div>
-  <div class="numbers">
+  <p class="note worded"></p>
+  <div class="speech"><p class="sentence" aria-live="polite"></p><p class="room"></p></div>
+  <div class="numbers" hidden>
     <div class="tiles"></div>
     <div class="confusion">
-      <span></span><span>flagged</span><span>not flagged</span>
-      <span>positive</span><div class="right"><b></b> caught</div><div class="wrong"><b></b> missed</div>
-      <span>negative</span><div class="wrong"><b></b> false alarms</div><div class="right"><b></b> cleared</div>
+      <div class="right"><b></b><span class="worded">true positives<br> (caught)</span></div>
+      <div class="wrong"><b></b><span class="worded">false negatives<br> (missed)</span></div>
+      <div class="wrong"><b></b><span class="worded">false positives<br> (false alarms)</span></div>
+      <div class="right"><b></b><span class="worded">true negatives<br> (cleared)</span></div>
     </div>
   </div>
-  <div class="stage"><div class="chart"></div></div>
+  <div class="picker"></div>
+  <div class="stage"><div class="chart" role="figure"></div></div>
   <div class="cases"><span>← not flagged</span><div class="window"><div class="strip"></div></div><span>flagged →</span></div>
-  <div class="texts"><div><span>← not flagged</span><ul></ul></div><div><span>flagged →</span><ul></ul></div></div>
-  <div class="sheet"><table></table></div>
+  <div class="texts"><div><span>← not flagged</span><ul></ul></div><div><span>flagged →</span><ul></ul></div></div>`;
+// These are outside the part that is fitted to the screen.
+const BELOW = `
+  <div class="save" role="group" aria-label="Save the chart" hidden>
+    <button value="png">Save as PNG</button><button value="svg">Save as SVG</button>
+  </div>
+  <div class="sheet" tabindex="0"><table></table></div>
   <div class="small-print"></div>`;
 
 class Live {
   constructor(root) {
     root.classList.add("live");
-    root.innerHTML = SKELETON;
+    root.innerHTML = `<div class="screen">${SKELETON}</div>${BELOW}`;
     this.root = root;
     this.find = (selector) => root.querySelector(selector);
-    this.chart = new Chart(this.find(".chart"));
-    this.note = document.createElement("span");
-    this.note.className = "note";
+    this.chart = new Chart(this.find(".chart"), this.find(".screen"));
+    this.picker = new Choice(this.find(".picker"), {
+      move: (pick) => this.move(this.stop, pick),
+      release: () => this.release(),
+    });
+    for (const button of this.find(".save").children) {
+      button.onclick = () => saveSlide(this.chart.figure, this.chart.plot, this.about, button.value);
+    }
   }
 
-  // `options` may have the `stop` to show, what is `said` there in place of its own sentence,
-  // `onMove` and `onRelease`. If it is `late`, the hand has moved on since it was asked for.
+  // `options` may have:
+  // - `stop`: which of the frames to show. If it is `late`, the hand has moved on since.
+  // - `said` and `since`: what stands there in place of its sentence, and what follows that.
+  // - `about`: the `question`, `sentence` and `settings` that a frame does not give itself.
+  // - `page`: the element whose first screen the chart is fitted to.
+  // - `smallPrint`, `onMove` and `onRelease`.
   update(view, options) {
-    let stop = options.stop ?? 0;
+    const width = view.control?.values.length ?? 1;
+    let [pick, stop] = [Math.floor((options.stop ?? 0) / width), (options.stop ?? 0) % width];
     if (this.view && (this.held || options.late)) {
       stop = view.control.values.indexOf(this.view.control.values[this.stop]);
-      if (stop < 0) return;
+      pick = view.picker?.values.indexOf(this.view.picker?.values[this.pick]) ?? 0;
+      if (stop < 0 || pick < 0) return;
     }
     this.options = options;
+    this.chart.fitInto(options.page, !options.warned);
     if (view !== this.view) this.load(view);
     this.cameFrom = null;
-    this.draw(stop);
+    this.draw(stop, pick);
+  }
+
+  // Among the frames, which go through every stop for each of the picker's options in turn.
+  get index() {
+    return this.pick * (this.view.control?.values.length ?? 1) + this.stop;
   }
 
   load(view) {
-    const { control, cases } = view;
+    const { control, picker, cases } = view;
     if (control?.kind !== this.view?.control?.kind) {
       this.control?.remove?.();
       this.find(".control").replaceChildren();
       this.control = control && new CONTROLS[control.kind](this.find(".control"), this);
-      this.find(".control").append(this.note);
     }
     if (cases?.picture !== this.view?.cases?.picture || `${cases?.positive}` !== `${this.view?.cases?.positive}`) {
       this.loadCases(cases);
@@ -56,11 +80,13 @@ class Live {
     this.view = view;
     this.frames = [];
     this.control?.set(control);
+    if (picker) this.picker.set(picker);
+    this.find(".picker").hidden = !picker;
     this.find(".control").hidden = !control || control.kind === "line";
     this.find(".cases").hidden = !cases?.picture;
     this.find(".texts").hidden = !cases?.texts.length;
     // The longest sentence keeps its room, so that nothing below moves under the hand.
-    this.find(".speech").dataset.longest = view.longest ?? "";
+    Object.assign(this.find(".room").dataset, view.longest ?? { answer: "", then: "" });
   }
 
   loadCases(cases) {
@@ -73,43 +99,59 @@ class Live {
     });
   }
 
-  move(stop) {
-    if (stop === this.stop) return;
-    this.held = true;
-    this.cameFrom = this.view.control.values[this.stop];
-    this.draw(stop);
+  move(stop, pick = this.pick) {
+    if (stop === this.stop && pick === this.pick) return;
+    const { control, picker } = this.view;
+    // What the hand has changed, by parameter.
+    const [moved, place] = pick === this.pick ? [control, stop] : [picker, pick];
+    this.held = { ...this.held, [moved.parameter]: moved.values[place] };
+    this.cameFrom = control.values[this.stop];
+    this.draw(stop, pick);
     this.options.onMove?.(stop);
   }
 
   release() {
-    if (!this.held) return;
-    this.held = false;
-    this.options.onRelease?.(this.view.control.values[this.stop]);
+    const changes = this.held;
+    this.held = null;
+    if (changes) this.options.onRelease?.(changes);
   }
 
   giveUp(stop) {
     this.move(stop);
-    this.held = false;
+    this.held = null;
   }
 
-  draw(stop) {
-    const frame = (this.frames[stop] ??= patched(this.view.base, this.view.changes[stop]));
-    const asAsked = stop === (this.options.stop ?? 0);
-    this.stop = stop;
+  draw(stop, pick) {
+    Object.assign(this, { stop, pick });
+    const frame = (this.frames[this.index] ??= patched(this.view.base, this.view.changes[this.index]));
+    const asAsked = this.index === (this.options.stop ?? 0);
     // A stop with nothing to draw keeps its room while the hand passes over it.
     this.root.classList.toggle("blank", !frame.figure);
     this.root.classList.toggle("bare", !frame.figure && asAsked && !this.held);
     // The chart goes first: it measures the page, which is slow once any text has changed.
     if (frame.figure) this.chart.draw(frame.figure);
 
-    this.control?.show(stop);
-    this.note.textContent = frame.note;
+    this.control?.show(stop, this.view.control.ready.slice(this.index - stop));
+    if (this.view.picker) this.picker.show(pick);
+    this.find(".note").textContent = frame.note;
     const sentence = this.find(".sentence");
-    sentence.textContent = (asAsked && this.options.said) || frame.answer;
-    const then = [frame.since[this.cameFrom], frame.then].filter(Boolean).join(" ");
-    if (then) add(sentence, "span", "", ` ${then}`);
+    const answer = (asAsked && this.options.said) || frame.answer;
+    const since = frame.since[this.cameFrom] ?? (asAsked && this.options.since);
+    const then = [since, frame.then].filter(Boolean).join(" ");
+    if (sentence.textContent !== `${answer}${then && " "}${then}`) {
+      sentence.textContent = answer;
+      if (then) add(sentence, "span", "worded", ` ${then}`);
+    }
     this.find(".speech").hidden = !sentence.textContent;
 
+    const given = this.options.about;
+    this.about = {
+      question: given.question,
+      sentence: sentence.textContent || given.sentence,
+      settings: frame.settings || given.settings,
+    };
+    this.find(".chart").ariaLabel = `${this.about.question} ${this.about.sentence ?? ""}`.trim();
+    this.find(".save").hidden = !this.chart.figure;
     if (frame.figure) this.drawNumbers(frame);
     this.find(".strip").style.translate = `calc(${-frame.below} * var(--side))`;
     if (this.view.cases?.texts.length) this.drawTexts(this.view.cases, frame.below);
@@ -137,7 +179,7 @@ class Live {
     row.replaceChildren();
     for (const { label, text, colour } of tiles) {
       const tile = add(row, "div");
-      add(tile, "b", "", text).style.color = colour;
+      add(tile, "b", "", text).style.setProperty("--colour", colour);
       add(tile, "span", "", label);
     }
     this.find(".numbers").hidden = !tiles.length;

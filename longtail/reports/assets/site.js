@@ -4,7 +4,7 @@ const byId = (id) => document.getElementById(id);
 
 function place() {
   const address = new URLSearchParams(location.hash.slice(1));
-  const number = Number(address.get("step"));
+  const number = stepNumber(address.get("step"), data.names);
   const step = data.steps[number - 1];
   const chartOnly = Boolean(step) && address.get("chart") === "1";
   return { address, number, step, chartOnly, revealed: chartOnly || address.get("reveal") === "1" };
@@ -13,26 +13,33 @@ function place() {
 function move(by) {
   const { number, revealed } = place();
   const [step, reveal] = placeAfter(number, revealed, by, data.steps.length);
-  location.hash = step ? `step=${step}${reveal ? "&reveal=1" : ""}` : "";
+  location.hash = step ? `step=${data.names[step - 1]}${reveal ? "&reveal=1" : ""}` : "";
 }
 
 // A control's stop goes into the address, so that a reload or a link shows the same.
-function remember(view, value) {
+function remember(changes) {
   const { address } = place();
-  if (value === undefined) address.delete(view.control.parameter);
-  else address.set(view.control.parameter, value);
+  for (const [parameter, value] of Object.entries(changes)) {
+    if (value === undefined) address.delete(parameter);
+    else address.set(parameter, value);
+  }
   location.replace(`#${address}`);
   drawn = location.hash;
 }
 
-function stopIn({ view, stop }) {
-  const { parameter, values } = view.control;
+function linkedStop({ parameter, values }, otherwise) {
   const linked = place().address.get(parameter);
   if (values.includes(linked)) return values.indexOf(linked);
   // A number goes to the nearest stop. Anything else has no distance, and leaves the step's own.
   const distances = values.map((value) => Math.abs(value - parseFloat(linked)));
   const nearest = distances.indexOf(Math.min(...distances));
-  return nearest < 0 ? stop : nearest;
+  return nearest < 0 ? otherwise : nearest;
+}
+
+function stopIn({ view: { control, picker }, stop }) {
+  const width = control.values.length;
+  const pick = picker ? linkedStop(picker, Math.floor(stop / width)) : 0;
+  return pick * width + linkedStop(control, stop % width);
 }
 
 function fresh(id) {
@@ -50,7 +57,9 @@ function showViews(step, switchRoot, viewRoot) {
       stop,
       smallPrint: true,
       onMove: leaveGoal,
-      onRelease: (value) => remember(shown.view, value),
+      onRelease: remember,
+      about: { question: step.question },
+      page: document.body,
     });
   const first = step.views[step.switch ? stopIn(step.switch) : 0];
   show(first, stopIn(first));
@@ -61,10 +70,8 @@ function showViews(step, switchRoot, viewRoot) {
       const shown = step.views[index];
       show(shown, excludes ? shown.stop : stopIn(shown));
     },
-    onRelease(value) {
-      if (excludes) remember(first.view, undefined);
-      remember(step.switch.view, value);
-    },
+    onRelease: (changes) => remember(excludes ? { [first.view.control.parameter]: undefined, ...changes } : changes),
+    about: { question: "" },
   });
   if (stopIn(first) !== first.stop) leaveGoal();
 }
@@ -75,7 +82,7 @@ function draw() {
   drawn = location.hash;
   const { step, revealed, chartOnly } = place();
   document.body.classList.toggle("fill", chartOnly);
-  document.title = step?.asking.question ?? "A Longtail lesson";
+  document.title = step?.asking.question ?? data.title;
   byId("contents").hidden = Boolean(step);
   present(byId("step"), step ? step[revealed ? "revealed" : "asking"] : data.start, { move });
   const [switchRoot, viewRoot] = [fresh("switch"), fresh("view")];

@@ -27,7 +27,7 @@ addEventListener("popstate", (event) => event.isTrusted && (window.longtailMove 
 
 export default function ({ data, parentElement }) {
   const stepLink = (number) => data.steps[number - 1];
-  const currentStep = () => Math.floor(Number(query().get("step")));
+  const currentStep = () => stepNumber(query().get("step"), data.names);
 
   function move(by) {
     const step = currentStep();
@@ -35,6 +35,7 @@ export default function ({ data, parentElement }) {
     const [next, revealed] = placeAfter(step, query().get("reveal") === "1", by, data.steps.length);
     go(stepLink(next) ?? data.contents, revealed, next && next === step ? `${query()}` : "");
   }
+  if (!data.card.heading) dispatchEvent(new Event("longtail-contents"));
   const back = () => go(stepLink(currentStep()), true);
   present(parentElement.querySelector(".step"), data.card, { move, back });
 

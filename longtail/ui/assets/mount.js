@@ -15,24 +15,32 @@ export default function ({ data, parentElement, setStateValue }) {
 
   // A class, since a `:has` rule would have the browser restyle the page at every frame.
   function dimSmallPrint() {
-    if (root.view.control) document.body.classList.toggle("hand-moved", root.live.stop !== data.stop);
+    if (root.view.control) document.body.classList.toggle("hand-moved", root.live.index !== data.stop);
   }
 
   function show() {
+    const late = data.answers < root.movedAt;
+    if (!late) root.unanswered = {};
     root.style.minHeight = "";
     Longtail.show(root, root.view, {
       stop: data.stop,
       said: data.said,
-      late: data.answers < root.movedAt,
+      since: data.since,
+      about: data.about,
+      warned: data.warned,
+      page: data.main && root.closest('[data-testid="stMainBlockContainer"]'),
+      late,
       onMove() {
         root.heldAt = place();
         dimSmallPrint();
       },
-      onRelease(value) {
+      onRelease(changes) {
         // A key's pause can outlast the lesson's step, and the next step must start clean.
         if (root.heldAt !== place()) return;
         root.movedAt = Math.max(Date.now(), (root.movedAt ?? 0) + 1);
-        setStateValue("move", { value, time: root.movedAt });
+        // Streamlit may pass on only the last of two quick moves, so each repeats those before.
+        root.unanswered = { ...root.unanswered, ...changes };
+        setStateValue("move", { changes: root.unanswered, time: root.movedAt });
       },
     });
     dimSmallPrint();

@@ -118,5 +118,4 @@ def prevalence(result: Result) -> None:
         shown,
         lambda share: f"{100 * share:.3g}%",
         lambda new: url.put(prevalence=None if new == natural else new, **replaced),
-        help="In deployment. This moves precision and leaves recall alone.",
     )

@@ -18,35 +18,61 @@ _views: WeakKeyDictionary[Frames, str] = WeakKeyDictionary()
 _charts: WeakKeyDictionary[Panel, list[str]] = WeakKeyDictionary()
 
 
-def chart(panel: Panel, index: int, key: str) -> None:
+def chart(panel: Panel, index: int, key: str, said: str | None = None, main: bool = False) -> None:
+    """`said` stands above it in place of the panel's sentence. A `main` chart fills the screen."""
     if panel not in _charts:
         _charts[panel] = [compact(still_view(Frame(figure=figure))) for figure in panel.figures]
-    _mount(f"chart.{key}", {"view": _charts[panel][index]})
+    _mount(f"chart.{key}", {"view": _charts[panel][index], **_framing(panel, said, main)})
 
 
-def control(frames: Frames, stop: int, said: str | None, model: str | None) -> None:
-    """`said` takes the place of the sentence at `stop`. `model` is the file's that is on show."""
+def control(
+    panel: Panel, said: str | None = None, since: str = "", model: str | None = None
+) -> None:
+    """A panel's frames, which take the place of its sentence, tiles and chart.
+
+    Args:
+        said, since: at the panel's own stop, what replaces its sentence, and what follows that.
+        model: the file's that is on show.
+    """
+    frames = panel.frames
+    assert frames
     key = f"live.{url.page().path}.{frames.parameter}"
 
-    def last_move() -> dict[str, float]:
+    def last_move() -> dict[str, Any]:
         return dict(st.session_state.get(key, {}).get("move") or {})
 
     def moved() -> None:
-        value, time = last_move().get("value"), last_move().get("time")
+        changes, time = _known(frames, last_move().get("changes")), last_move().get("time")
         # After a change of page, a lagging browser may report its last move once more.
-        if isinstance(value, int | float) and time != st.session_state.get(f"{key}.applied"):
+        if changes and time != st.session_state.get(f"{key}.applied"):
             st.session_state[f"{key}.applied"] = time
             replaced = dict.fromkeys(frames.replaces)
             # The goal may have chosen the model, which must not change under the hand.
             kept = {"model": model} if model and any(map(url.get, frames.replaces)) else {}
-            url.put(**replaced, **kept, **{frames.parameter: value})
+            url.put(**replaced, **kept, **changes)
 
     if frames not in _views:
         _views[frames] = compact(live_view(frames, for_page))
     # The browser sets aside any answer that is older than its own last move.
     answers = last_move().get("time", 0)
-    data = {"view": _views[frames], "stop": stop, "said": said, "answers": answers}
-    _mount(key, data, on_move_change=moved)
+    data = {"view": _views[frames], "stop": panel.stop, "said": said, "since": since}
+    _mount(key, data | {"answers": answers} | _framing(panel, said, True), on_move_change=moved)
+
+
+def _known(frames: Frames, changes: Any) -> dict[str, Any]:
+    """Of what the browser reports, only values for this view's own controls."""
+    kinds: dict[str, Any] = {frames.parameter: int | float}
+    if frames.picker:
+        kinds[frames.picker.parameter] = str
+    reported = changes if isinstance(changes, dict) else {}
+    return {name: reported[name] for name in kinds if isinstance(reported.get(name), kinds[name])}
+
+
+def _framing(panel: Panel, said: str | None, main: bool) -> dict[str, Any]:
+    """The words that name a chart and are saved with it, and how much room it may take."""
+    sentence = f"{said or panel.answer} {panel.then}".strip() or next(iter(panel.captions), "")
+    about = {"question": panel.question, "sentence": for_page(sentence), "settings": panel.settings}
+    return {"about": about, "main": main, "warned": bool(panel.warnings or panel.unused)}
 
 
 def _mount(key: str, data: dict[str, Any], **callbacks: Callable[[], None]) -> None:
@@ -54,4 +80,4 @@ def _mount(key: str, data: dict[str, Any], **callbacks: Callable[[], None]) -> N
     component: Any = st.components.v2.component(
         "live", html='<div class="live"></div>', js=code, isolate_styles=False
     )
-    component(key=key, data=data | {"script": script.address()}, **callbacks)
+    component(key=key, data=data | {"script": script.address("renderer")}, **callbacks)

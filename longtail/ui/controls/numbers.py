@@ -4,7 +4,7 @@ import html
 import math
 import re
 from collections.abc import Callable, Sequence
-from typing import Any, Literal
+from typing import Any
 
 import streamlit as st
 
@@ -154,13 +154,14 @@ def grid(parameter: str, numbers: Array, rows: Sequence[str], columns: Sequence[
         url.put(**{parameter: ",".join(f"{value:.12g}" for value in entries)})
 
     boxes = NumberBoxes(parameter, numbers.ravel().tolist(), changed)
+    headings = "".join(f'<p class="worded">{html.escape(heading)}</p>' for heading in columns)
+    st.html(f'<div class="grid-headings">{headings}</div>')
     for row, title in enumerate(rows):
         with st.container(horizontal=True, vertical_alignment="bottom", wrap=False, gap="xsmall"):
-            st.html(f'<p class="row-title">{html.escape(title)}</p>', width=72)
+            st.html(f'<p class="row-title">{html.escape(title)}</p>', width=56)
             for column, heading in enumerate(columns):
-                shown: Literal["visible", "collapsed"] = "collapsed" if row else "visible"
-                label = f"{title}: {heading}" if row else heading
-                boxes.box(row * len(columns) + column, label, label_visibility=shown)
+                label = f"{title}: {heading}"
+                boxes.box(row * len(columns) + column, label, label_visibility="collapsed")
     say_fault(boxes.fault or "A cell is empty." * boxes.unfinished)
     if url.get(parameter):
         reset("Reset", parameter)

@@ -1,6 +1,7 @@
 """Controls for a class prior, and for the training counts."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import streamlit as st
 
@@ -76,7 +77,6 @@ def _prior(
     comparison: Comparison,
     prior: Prior,
     usual: str | None,
-    explanation: str,
     overruled_by: Sequence[str] = (),
 ) -> None:
     """Choosing the `usual` prior takes the parameter out of the address.
@@ -110,7 +110,9 @@ def _prior(
             url.put(**{parameter: mix})
 
     shown = None if overruled_by else chosen
-    widgets.pills(parameter, label, offered, shown, changed, required=True, help=explanation)
+    widgets.worded(label)
+    look: dict[str, Any] = {"required": True, "label_visibility": "collapsed"}
+    widgets.pills(parameter, label, offered, shown, changed, **look)
     with st.container(gap="xsmall"):
         if not isinstance(prior, str):
             shares = priors.per_class(prior, classes, label)
@@ -119,15 +121,13 @@ def _prior(
 
 def assumed(result: Result) -> None:
     prior = result.request.assume or "uniform"
-    explanation = "The class mix that the decision rule believes in."
-    _prior("assume", "Assumed prior", result.comparison, prior, None, explanation)
+    _prior("assume", "Assumed prior", result.comparison, prior, None)
 
 
 def deployment(result: Result) -> None:
     usual = result.comparison.deployment
     prior = result.request.deployment or usual
-    explanation = "The class mix that the model will meet. Test rows are reweighted to match it."
     # With two classes, the share of positives is the whole mix.
     overruled = result.request.prevalence is not None and len(result.comparison.classes) == 2
     others = ["prevalence"] if overruled else []
-    _prior("deployment", "Deployment prior", result.comparison, prior, usual, explanation, others)
+    _prior("deployment", "Deployment prior", result.comparison, prior, usual, others)

@@ -1,5 +1,7 @@
 """Controls for how models are ranked."""
 
+from typing import Any
+
 import streamlit as st
 
 from longtail.analysis.decisions.shifts import shift_obstacle
@@ -8,8 +10,6 @@ from longtail.panels import ranking
 from longtail.panels.panel import Panel
 from longtail.predictions import Comparison
 from longtail.ui.controls import widgets
-from longtail.ui.markup import markdown_safe
-from longtail.wording.settings import for_another_page
 
 
 def metric_pills(result: Result) -> None:
@@ -19,8 +19,8 @@ def metric_pills(result: Result) -> None:
     widgets.few_and_more("metric", "Metric", offered, few, result.metric.id, changed, **look)
 
 
-def with_change_of_metric(panel: Panel, comparison: Comparison) -> Panel:
-    """If the visitor's last change was of the metric alone, the answer says what that did."""
+def change_of_metric(panel: Panel, comparison: Comparison) -> str:
+    """If the visitor's last change was of the metric alone, this says what that did."""
     assert panel.result
     metric, rest = panel.result.metric.id, (id(comparison), panel.request.without("metric"))
     last_rest, last_metric, before = st.session_state.get("ranking.last", (None, None, None))
@@ -29,17 +29,19 @@ def with_change_of_metric(panel: Panel, comparison: Comparison) -> Panel:
     elif metric != last_metric:
         before = last_metric
     st.session_state["ranking.last"] = rest, metric, before
-    return ranking.coming_from(before, panel, comparison) if before else panel
+    return ranking.change_since(before, panel, comparison) if before else ""
 
 
 def metric_menu(result: Result) -> None:
     offered = {metric.id: metric.label for metric in result.rankable}
     changed = widgets.setter("metric")
-    widgets.menu("metric.menu", "Metric", offered, result.metric.id, changed, width=260)
+    look: dict[str, Any] = {"width": 200, "label_visibility": "collapsed"}
+    widgets.menu("metric.menu", "Metric", offered, result.metric.id, changed, **look)
 
 
 def best_boundary(result: Result) -> None:
-    obstacle = shift_obstacle(result.comparison, result.request)
+    if shift_obstacle(result.comparison, result.request):
+        return
     explanation = (
         "Did a remedy learn more, or only move the boundary? Each model gets the boundary shift "
         "that is best on validation rows."
@@ -48,6 +50,5 @@ def best_boundary(result: Result) -> None:
         "shift",
         "Give every model its best boundary",
         result.request.best_shift,
-        disabled=bool(obstacle),
-        help=markdown_safe(for_another_page(obstacle)) if obstacle else explanation,
+        help=explanation,
     )

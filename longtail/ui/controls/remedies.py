@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import streamlit as st
 
 from longtail.experiments import links
-from longtail.experiments.remedies import CORE, FOR_ESTIMATORS, REMEDIES
+from longtail.experiments.remedies import CORE, FOR_ESTIMATORS, REMEDIES, TITLES
 from longtail.experiments.spec import Experiment
 from longtail.text import listing
 from longtail.ui.controls import widgets
@@ -13,9 +13,9 @@ from longtail.ui.markup import markdown_safe
 from longtail.ui.state import url
 
 
-def usual(experiment: Experiment) -> None:
+def usual(experiment: Experiment, label: str = "Remedies") -> None:
     """The learner's usual remedies, and why any of a network's or of the chosen ones are gone."""
-    _pills("Remedies", _usual(experiment), experiment)
+    _pills(label, _usual(experiment), experiment)
     if reasons := _refusals({*CORE, *(links.named_remedies(url.query()) or ())}, experiment):
         st.caption(markdown_safe(reasons))
 
@@ -41,7 +41,10 @@ def _joined(names: set[str]) -> str:
 
 
 def _pills(label: str, offered: Iterable[str], experiment: Experiment) -> None:
-    chosen, options = links.chosen_remedies(url.query(), experiment), {n: n for n in offered}
+    chosen, options = (
+        links.chosen_remedies(url.query(), experiment),
+        {n: TITLES[n] for n in offered},
+    )
 
     def changed(picked: list[str]) -> None:
         named = links.named_remedies(url.query())
@@ -51,8 +54,7 @@ def _pills(label: str, offered: Iterable[str], experiment: Experiment) -> None:
         url.put(remedies=None if kept == set(_usual(experiment)) else _joined(kept))
 
     shown = [name for name in chosen if name in options]
-    ideas = "  \n".join(f"**{name}**: {REMEDIES[name].idea}" for name in options)
-    widgets.pills(label, label, options, shown, changed, help=ideas)
+    widgets.pills(label, label, options, shown, changed)
 
 
 def _refusals(names: set[str], experiment: Experiment) -> str:
@@ -62,5 +64,6 @@ def _refusals(names: set[str], experiment: Experiment) -> str:
     for_networks = [name for name in refused if not is_network and name not in FOR_ESTIMATORS]
     reasons = [str(experiment.refusal(name)) for name in refused if name not in for_networks]
     if for_networks:
-        reasons.append(f"Only a network can take {listing(for_networks, len(for_networks), 'or')}.")
+        titles = [f"“{TITLES[name]}”" for name in for_networks]
+        reasons.append(f"Only a network can take {listing(titles, len(titles), 'or')}.")
     return " ".join(reasons)

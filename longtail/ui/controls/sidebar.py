@@ -7,15 +7,18 @@ from longtail.experiments.datasets import BUILT_IN
 from longtail.experiments.links import SERVED, TABLE, UPLOADS
 from longtail.experiments.source import FileSource, NothingToShowError, Source, TrainedSource
 from longtail.experiments.spec import Experiment
+from longtail.memo import Memo
 from longtail.panels.question import Scope
 from longtail.text import count, quoted, short_names, shorten
 from longtail.ui.controls import learners, remedies, widgets
 from longtail.ui.markup import markdown_safe
 from longtail.ui.state import datasets, server, training, uploads, url
 from longtail.ui.state.source import FilesNeededError
-from longtail.views import ratios
+from longtail.views.controls import remedy_picker
 from longtail.views.page import Page, View
 from longtail.wording.settings import for_page
+
+_trained_on = Memo(256)
 
 
 def choose_source(page: Page, scope: Scope) -> Source:
@@ -31,17 +34,12 @@ def choose_source(page: Page, scope: Scope) -> Source:
         with st.container():
             if source.experiment:
                 learners.name_if_unusual(source.experiment)
-            if source.experiment and not page.follows_ratio:
-                _ratio(source.experiment)
         with st.container():
-            if source.experiment and page.chooses_remedies:
+            if source.experiment and page.chooses_remedies and not scope.one_model:
                 remedies.usual(source.experiment)
         with st.container():
-            if scope.one_model and len(source.names) > 1:
-                names = dict(zip(source.names, short_names(source.names, 22), strict=True))
-                first = View(page, url.query(), source).model or source.names[0]
-                model = url.choice("model", names, first)
-                widgets.menu("model", "Model on this page", names, model, widgets.setter("model"))
+            if scope.one_model:
+                _model_menu(page, source)
         if source.experiment:
             with st.expander("Advanced"):
                 _advanced(source.experiment, page)
@@ -49,7 +47,42 @@ def choose_source(page: Page, scope: Scope) -> Source:
                     seeds = {str(seed): f"seed {seed}" for seed in source.experiment.seeds}
                     seed = url.choice("seed", seeds, next(iter(seeds)))
                     widgets.menu("seed", "Run to ship", seeds, seed, widgets.setter("seed"))
+                _device(source)
     return source
+
+
+def _model_menu(page: Page, source: Source) -> None:
+    """Unless the page has its own picker, or there is only one model."""
+    changed = widgets.setter("model")
+    if experiment := source.experiment:
+        offered = remedy_picker(url.query(), experiment)
+        if offered and not page.picker(url.query(), experiment):
+            picker, shown = offered
+            widgets.menu("model", picker.label, picker.options, shown, changed)
+    elif len(source.names) > 1:
+        names = dict(zip(source.names, short_names(source.names, 22), strict=True))
+        first = View(page, url.query(), source).model or source.names[0]
+        widgets.menu(
+            "model", "Model on this page", names, url.choice("model", names, first), changed
+        )
+
+
+def _device(source: Source) -> None:
+    """Where this experiment's runs were trained, or else where they are being trained."""
+    assert isinstance(source, TrainedSource)
+    queue = training.backend().queue
+    done = next((spec.key for spec in source.experiment.specs if source.store.had(spec.key)), None)
+    if queue and queue.running and queue.devices:
+        st.caption(markdown_safe(f"Training on {' and '.join(queue.devices)}."))
+    elif done:
+        st.caption(markdown_safe(_trained_on(done, lambda: _provenance(done, source))))
+
+
+def _provenance(key: str, source: TrainedSource) -> str:
+    entry = source.store.load(key, with_weights=False)
+    if entry is None:
+        return ""
+    return f"Trained on {entry.record.get('device')}, {entry.record.get('precision')}."
 
 
 def _dataset_menu(name: str) -> None:
@@ -90,39 +123,22 @@ def _experiment(name: str) -> Source:
     return TrainedSource(experiment, names, store, shows_rows)
 
 
-def _ratio(experiment: Experiment) -> None:
-    widgets.stop_slider(
-        "ratio",
-        ratios.LABEL,
-        experiment.dataset.stops,
-        experiment.ratio,
-        "{:.3g}".format,
-        help="Training rows of the commonest class for each one of the rarest.",
-    )
-    counts = experiment.counts
-    total = ratios.rows_text(experiment)
-    st.caption(f"{total}: {max(counts):,} down to {min(counts):,} a class")
-
-
 def _advanced(experiment: Experiment, page: Page) -> None:
     dataset = experiment.dataset
     learners.choose(experiment)
-    natural = dataset.min_ratio > 1
-    widgets.toggle(
-        "shuffle",
-        "Shuffle the tail",
-        url.flag("shuffle") and not natural,
-        disabled=natural,
-        help="This data's rare classes are rare already."
-        if natural
-        else "Make other classes the rare ones, to tell rare from hard.",
-    )
+    with st.container():
+        if dataset.min_ratio == 1:  # other data's rare classes are rare already
+            explanation = "Make other classes the rare ones, to tell rare from hard."
+            widgets.toggle("shuffle", "Shuffle the tail", url.flag("shuffle"), help=explanation)
     widgets.toggle(
         "fixed_total",
         "Hold the total fixed",
         url.flag("fixed_total"),
         help="The same number of rows at every ratio, to tell imbalance from scarcity.",
     )
+    with st.container():
+        if page.chooses_remedies and page.question and page.question.scope.one_model:
+            remedies.usual(experiment, "Remedies on offer")
     if page.chooses_remedies:
         remedies.further(experiment)
     for note in dataset.notes:

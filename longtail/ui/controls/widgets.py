@@ -1,5 +1,6 @@
 """Streamlit's widgets, each showing a value from the address and reporting the visitor's edits."""
 
+import html
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -69,6 +70,11 @@ def setter(parameter: str) -> Changed:
     return lambda new: url.put(**{parameter: None if new == "" else new})
 
 
+def worded(label: str) -> None:
+    """A label whose terms the glossary can explain, above a widget whose own is hidden."""
+    st.html(f'<p class="label worded">{html.escape(label)}</p>')
+
+
 def shortened(names: Iterable[str]) -> dict[str, str]:
     """A menu's options from users' names, which may be long or repeated."""
     distinct = list(dict.fromkeys(filter(None, names)))
@@ -132,7 +138,7 @@ def few_and_more(
         pills(name, label, in_view, value, changed, **look)
         if folded:
             more = f"More {name}s"
-            hidden = {"placeholder": more, "label_visibility": "collapsed", "width": 175}
+            hidden = {"placeholder": more, "label_visibility": "collapsed", "width": 150}
             menu(f"{name}.more", more, folded, None, changed, **hidden)
 
 

@@ -6,17 +6,16 @@ from urllib.parse import urlencode
 
 import streamlit as st
 
-from longtail.parameters import last
 from longtail.reports import cards, live
 from longtail.teaching.lessons import SECOND, second_lesson
-from longtail.teaching.steps import Step, on_its_data
+from longtail.teaching.steps import Lesson, Step, on_its_data
 from longtail.ui.markup import asset, markdown_safe
 from longtail.ui.state import datasets, server, tabs, url
 from longtail.views.page import View
 
 
-def _steps() -> tuple[Step, ...]:
-    return tabs.steps_at(url.query())
+def _lesson() -> Lesson:
+    return tabs.lesson_at(url.query())
 
 
 def step_query(number: int, second: bool = False) -> dict[str, list[str]]:
@@ -24,9 +23,10 @@ def step_query(number: int, second: bool = False) -> dict[str, list[str]]:
 
     It is of the lesson under way, unless `second` asks for that one.
     """
-    if second or url.get("lesson") == SECOND:
-        return second_lesson()[number - 1].query | {"lesson": [SECOND], "step": [str(number)]}
-    return _steps()[number - 1].query | {"step": [str(number)]}
+    second = second or url.get("lesson") == SECOND
+    lesson = second_lesson() if second else _lesson()
+    place = {"lesson": [SECOND]} if second else {}
+    return lesson.steps[number - 1].query | place | {"step": [lesson.names[number - 1]]}
 
 
 def page_for(name: str) -> Any:
@@ -34,9 +34,9 @@ def page_for(name: str) -> Any:
     return pages[name]
 
 
-def contents(steps: tuple[Step, ...], second: bool = False) -> None:
+def contents(lesson: Lesson, second: bool = False) -> None:
     with st.container(gap="xxsmall"):
-        for number, step in enumerate(steps, 1):
+        for number, step in enumerate(lesson.steps, 1):
             label = markdown_safe(f"{number}. {step.question}")
             st.page_link(page_for(step.path), label=label, query_params=step_query(number, second))
 
@@ -47,7 +47,7 @@ def start_or_resume() -> None:
         st.session_state.pop("lesson.place", None)
     if place := st.session_state.get("lesson.place"):
         path, query = place
-        card = cards.Card(f"Continue at question {last(query, 'step')}")
+        card = cards.Card(f"Continue at question {tabs.lesson_at(query).number_at(query)}")
         clicker(card, resume=f"{path}?{urlencode(query, doseq=True)}")
     else:
         clicker(cards.START)
@@ -63,8 +63,9 @@ def clicker(card: cards.Card, resume: str = "") -> None:
         "card": vars(card),
         "steps": [
             f"{step.path}?{urlencode(step_query(number), doseq=True)}"
-            for number, step in enumerate(_steps(), 1)
+            for number, step in enumerate(_lesson().steps, 1)
         ],
+        "names": _lesson().names,
         "resume": resume,
         "contents": f"lesson?{urlencode({'dataset': datasets.current(), 'step': 0})}",
     }
@@ -82,8 +83,8 @@ def present(number: int, step: Step, view: View) -> bool:
     fits = on_its_data(step, view, datasets.usual(), server.current().settings.start)
     if not url.flag("reveal"):
         clicker(
-            cards.asking(_steps(), number, server.current().settings.start, server.shows_rows())
+            cards.asking(_lesson(), number, server.current().settings.start, server.shows_rows())
         )
     else:
-        clicker((cards.revealed if fits else cards.strayed)(_steps(), number))
+        clicker((cards.revealed if fits else cards.strayed)(_lesson(), number))
     return fits

@@ -18,18 +18,18 @@ from longtail.panels.question import Question
 from longtail.predictions import Comparison
 from longtail.ui.controls import live, widgets
 from longtail.ui.markup import markdown_safe
-from longtail.ui.sections import parts, settings
+from longtail.ui.sections import parts, ratio, settings
 from longtail.ui.state import source, url
 from longtail.wording.settings import for_another_page, for_page
 
 
 @dataclass(frozen=True)
 class Places:
-    """Where a page can put its controls: above the answer, beside the chart, and below it."""
+    """Where a page can put its controls: by the title, above the answer, and beside the chart."""
 
+    heading: DeltaGenerator
     above: DeltaGenerator
     beside: DeltaGenerator
-    below: DeltaGenerator
 
 
 def show(
@@ -37,60 +37,58 @@ def show(
     own_controls: Collection[str] = (),
     side_width: float = 0,
     controls_first: bool = False,
+    since: str = "",
 ) -> Places:
     """
     Args:
         own_controls: the settings that this page shows in a control, in full view.
         side_width: the share of the page to keep for controls, to the right of everything.
         controls_first: keep the left half for controls, beside the chart alone.
+        since: what the visitor's last choice has changed, to follow the answer.
     """
-    heading = _row(horizontal_alignment="distribute")
-    above = st.container(gap="xsmall")
-    beside = above
+    with _row(horizontal_alignment="distribute", key="heading"):
+        parts.title(panel.question)
+        heading = _row(width="content")
+        with _row(width="content"):
+            settings.in_force(panel.request, own_controls)
+    with st.container(gap="xsmall"):
+        ratio.alone()
+    above = beside = st.container(gap="xsmall")
     main: AbstractContextManager[object] = nullcontext()
     if side_width and panel.result:
         main, beside = st.columns([1 - side_width, side_width], gap="medium")
-    with heading:
-        parts.title(panel.question)
+    said = parts.lessons_answer()
     with main:
         with st.container(gap="xsmall"):
             if panel.frames:
-                live.control(panel.frames, panel.stop, parts.lessons_answer(), source.view().model)
+                live.control(panel, said, since, source.view().model)
             else:
-                _answer(panel)
+                parts.answer(said or for_page(panel.answer), f"{since} {panel.then}".strip())
+                if panel.tiles:
+                    parts.tiles(panel.tiles)
                 for_figures: AbstractContextManager[object] = nullcontext()
                 if controls_first:
-                    beside, for_figures = st.columns([1.15, 1], gap="large")
+                    beside, for_figures = st.columns([1.3, 1], gap="large")
                 with for_figures:
-                    _figures(panel, f"main.{url.page().path}")
+                    _figures(panel, f"main.{url.page().path}", said, main=not controls_first)
             _workings(panel)
-        below = _row()
-        # A lesson's question leaves no room at the top.
-        with nullcontext() if parts.in_lesson() else heading, _row(width="content"):
-            settings.in_force(panel.request, own_controls)
         with st.container(gap="xsmall", key="small-print"):
             _small_print(panel, url.ignored())
     st.session_state["panel.main"] = panel
-    return Places(above, beside, below)
+    return Places(heading, above, beside)
 
 
 def _row(**look: Any) -> DeltaGenerator:
     return st.container(horizontal=True, vertical_alignment="center", gap="xsmall", **look)
 
 
-def _answer(panel: Panel) -> None:
-    parts.answer(parts.lessons_answer() or for_page(panel.answer), panel.then)
-    if panel.tiles:
-        parts.tiles(panel.tiles)
-
-
-def _figures(panel: Panel, key: str) -> None:
+def _figures(panel: Panel, key: str, said: str | None = None, main: bool = False) -> None:
     if len(panel.figures) > 1:
         for index, column in enumerate(st.columns(len(panel.figures))):
             with column:
                 live.chart(panel, index, f"{key}.{index}")
     elif panel.figures:
-        live.chart(panel, 0, key)
+        live.chart(panel, 0, key, said, main)
 
 
 def _workings(panel: Panel) -> None:
@@ -104,8 +102,6 @@ def _workings(panel: Panel) -> None:
 
 def _small_print(panel: Panel, ignored: dict[str, str], said: Panel | None = None) -> None:
     """Leaves out what `said`, the page's main panel, has said already."""
-    if any(panel.captions):
-        parts.text(for_page(" ".join(filter(None, panel.captions))))
     warned = " ".join(note.message for note in said.warnings) if said else ""
     spell = for_page if url.page().reads_files else for_another_page
     for note in panel.warnings:
@@ -114,6 +110,8 @@ def _small_print(panel: Panel, ignored: dict[str, str], said: Panel | None = Non
     unused = {n: why for n, why in panel.unused.items() if said is None or n not in said.unused}
     # What only a folded view leaves unused is in use on the page, and is cleared from there.
     settings.not_used(unused, ignored, clearable=said is None)
+    if any(panel.captions):
+        parts.text(for_page(" ".join(filter(None, panel.captions))))
 
 
 def detail(name: str, panel: Panel) -> None:

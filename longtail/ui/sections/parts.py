@@ -35,7 +35,7 @@ def text(words: str, style: str = "aside") -> None:
 
 
 def answer(sentence: str, then: str = "") -> None:
-    lighter = f" <span>{html.escape(then)}</span>" if then else ""
+    lighter = f" <span class='worded'>{html.escape(then)}</span>" if then else ""
     st.html(f'<p class="answer">{html.escape(sentence)}{lighter}</p>')
 
 
@@ -63,7 +63,7 @@ def command(line: str) -> None:
 
 def tiles(numbers: Sequence[Tile], small: bool = False) -> None:
     cells = "".join(
-        f'<div><b style="color:{tile.colour}">{html.escape(tile.text)}</b>'
+        f'<div><b style="--colour:{tile.colour}">{html.escape(tile.text)}</b>'
         f"<span>{html.escape(tile.label)}</span></div>"
         for tile in numbers
     )
@@ -84,7 +84,7 @@ def gallery(pictures: Mapping[str, str], large: bool = False) -> None:
 def sheet(table: Sheet) -> None:
     if not table.shown.empty:
         cells = table.shown.to_html(border=0, index_names=False, escape=True)
-        st.html(f'<div class="sheet">{cells}</div>')
+        st.html(f'<div class="sheet" tabindex="0">{cells}</div>')
     if (raw := table.raw) is not None:
         st.download_button(
             "Download as CSV",

@@ -9,19 +9,17 @@ import streamlit as st
 from longtail.experiments.learners import usual_learner
 from longtail.experiments.links import OWN, dataset_id
 from longtail.experiments.queue import JobQueue
+from longtail.experiments.remedies import TITLES
 from longtail.experiments.source import TrainedSource
 from longtail.experiments.spec import SEEDS, STEPS, Experiment, RunSpec
-from longtail.memo import Memo
 from longtail.panels import learning
 from longtail.spelling import as_options
-from longtail.text import count, listing
+from longtail.text import count
 from longtail.ui.controls import live
 from longtail.ui.markup import markdown_safe
 from longtail.ui.sections import parts, ratio
 from longtail.ui.state import server, training, url
 from longtail.views.page import Page
-
-_trained_on = Memo(256)
 
 
 def _leave(visitor: str) -> None:
@@ -46,7 +44,8 @@ def wait_for(spec: RunSpec) -> None:
     queue = training.backend().queue
     if queue is None:
         parts.answer(
-            f"{spec.remedy} has not been trained for this setting, and this server does not train."
+            f"“{TITLES[spec.remedy]}” has not been trained for this setting, and this server does "
+            "not train."
         )
         st.caption("Whoever runs it can train it with:")
         st.code(_command([spec]), "sh")
@@ -114,15 +113,10 @@ def manage_training(page: Page, source: TrainedSource) -> None:
     """Request what is missing, and draw the status. Call it in the sidebar, after the page."""
     queue, wanted = training.backend().queue, page.specs(url.query(), source.experiment)
     missing = source.missing(wanted)
-    in_progress = False
     ask_for_nothing(but_of=queue)
     if queue is None:
         if missing:
-            names = listing(dict.fromkeys(spec.remedy for spec in missing), 7)
-            st.info(
-                "This server does not train. Missing here: "
-                f"{count(len(missing), 'run')} of {names}."
-            )
+            st.info(f"This server does not train. Missing here: {count(len(missing), 'run')}.")
             parts.command(_command(missing))
     else:
         if not url.flag("paused"):
@@ -136,25 +130,12 @@ def manage_training(page: Page, source: TrainedSource) -> None:
         pending = [spec.key for spec in missing if spec.key not in failed]
         if pending or queue.prefetching:
             paused = url.flag("paused") or (queue.paused and not pending)
-            in_progress = not paused
             seconds = None if paused else 1 if pending else 3
             st.fragment(_status, run_every=seconds)(
                 queue, len(wanted), pending, source.on_screen, paused
             )
-    if len(missing) < len(wanted) and not in_progress:
-        done = next(spec for spec in wanted if spec not in missing)
-        st.caption(markdown_safe(_trained_on(done.key, lambda: _provenance(done, source))))
     for warning in list(server.current().warnings):
         st.caption(f":material/warning: {markdown_safe(server.without_paths(warning))}")
-
-
-def _provenance(spec: RunSpec, source: TrainedSource) -> str:
-    entry = source.store.load(spec.key, with_weights=False)
-    return (
-        f"Trained on {entry.record.get('device')}, {entry.record.get('precision')}."
-        if entry
-        else ""
-    )
 
 
 def _prefetch(queue: JobQueue, source: TrainedSource) -> None:
@@ -197,9 +178,8 @@ def _status(
         else:
             furthest = min(1.0, max(begun.values(), default=0.0))
             st.progress(furthest, f"Other ratios: {count(queue.prefetching, 'run')} to go")
-        devices = " and ".join(queue.devices)
-        doing = f"Training on {devices}" if devices else "Starting torch…"
-        if not devices and queue is not server.current().queue:
+        doing = "" if queue.devices else "Starting torch…"
+        if not queue.devices and queue is not server.current().queue:
             doing = "Waiting for a free process…"
         if embedded := _embedded(queue):
             doing = f"Embedding: {embedded[0]:,} of {count(embedded[1], 'row')}"

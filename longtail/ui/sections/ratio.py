@@ -1,6 +1,7 @@
-"""The ratio's slider on a page that follows it while it is dragged.
+"""The ratio's slider, which stands under the title of every page that shows trained models.
 
-The current stop is drawn first. The others are worked out once the page is up, and then sent.
+On a page that follows it while it is dragged, the current stop is drawn first. The others are
+worked out once the page is up, and then sent.
 """
 
 from dataclasses import dataclass, replace
@@ -11,6 +12,7 @@ from longtail.experiments.source import NotTrainedError, TrainedSource
 from longtail.experiments.spec import RunSpec
 from longtail.memo import Memo
 from longtail.panels.panel import Frames, Panel
+from longtail.ui.controls import live
 from longtail.ui.state import url
 from longtail.views.page import View
 from longtail.views.ratios import Ratios
@@ -34,6 +36,14 @@ class Slider:
 def on_page() -> Slider | None:
     slider: Slider | None = st.session_state["ratio.slider"]
     return slider
+
+
+def alone() -> None:
+    """The same slider, on a page that follows it on release."""
+    view: View | None = st.session_state["view"]
+    if view and isinstance(view.source, TrainedSource) and not view.page.follows_ratio:
+        ratios = Ratios(view, view.source)
+        live.control(Panel(frames=ratios.without_charts(), stop=ratios.stop))
 
 
 def with_slider(view: View) -> Panel:

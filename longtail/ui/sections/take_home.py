@@ -1,5 +1,7 @@
 """Downloads: the decision rule, and the comparison as a web page."""
 
+from urllib.parse import urlencode
+
 import streamlit as st
 
 from longtail.errors import InputError
@@ -12,6 +14,7 @@ from longtail.ui.controls import widgets
 from longtail.ui.markup import markdown_safe
 from longtail.ui.sections import parts
 from longtail.ui.state import server, url
+from longtail.wording.names import called
 from longtail.wording.settings import for_page
 
 USAGE = """
@@ -42,7 +45,9 @@ def downloads(panel: Panel, with_comparison: bool = False) -> None:
         except InputError as error:
             parts.text(for_page(error.message))
         else:
-            label = short_names(result.names, 30)[result.names.index(name)]
+            label = short_names([called(result, each) for each in result.names], 36)[
+                result.names.index(name)
+            ]
             whose = "" if result.seed is None else f", seed {result.seed}"
             whose += ", which misses the goal" * (name in result.ranking().ineligible)
             st.download_button(
@@ -56,9 +61,10 @@ def downloads(panel: Panel, with_comparison: bool = False) -> None:
             )
         if with_comparison:
             show_rows = server.current().settings.show_rows
+            link = f"/{url.page().path}?{urlencode(url.query(), doseq=True)}".rstrip("?")
             st.download_button(
                 "Download the comparison (HTML)",
-                lambda: html_report(result, for_page, show_rows),
+                lambda: html_report(result, for_page, f"the dashboard at {link}", show_rows),
                 "longtail.html",
                 "text/html",
                 key=f"download.html.{address}",

@@ -25,7 +25,7 @@ from longtail.experiments.store import Store
 from longtail.predictions import Comparison
 from longtail.readers.files import ReadFile
 from longtail.teaching.lessons import first_lesson
-from longtail.teaching.steps import Step
+from longtail.teaching.steps import Lesson
 from longtail.ui.state import budget, network, receiving, sessions
 
 COLLECT_EVERY = 15
@@ -49,7 +49,7 @@ class Settings:
     start: Experiment
     """The dataset to open with, and the seeds and steps of every experiment."""
     served: Served | None
-    lesson: tuple[Step, ...]
+    lesson: Lesson
     train: bool = True
     device: str = "auto"
     jobs: int | None = None

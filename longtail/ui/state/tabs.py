@@ -4,9 +4,9 @@ import streamlit as st
 
 from longtail.analysis.decisions.address import GOAL_PARAMETERS
 from longtail.analysis.decisions.request import SETTINGS
-from longtail.parameters import Query, number
+from longtail.parameters import Query
 from longtail.teaching.lessons import SECOND, second_lesson
-from longtail.teaching.steps import PLACE, Step
+from longtail.teaching.steps import PLACE, Lesson, Step
 from longtail.ui.state import server
 from longtail.views.page import Page
 
@@ -14,7 +14,7 @@ FOR_ONE_STEP = {"remedies", *GOAL_PARAMETERS, *(each.parameter for each in SETTI
 """What a step sets to make its point. Its data goes along, since the room is talking about that."""
 
 
-def steps_at(query: Query) -> tuple[Step, ...]:
+def lesson_at(query: Query) -> Lesson:
     """The lesson that an address is in, or would start."""
     return (
         second_lesson() if SECOND in query.get("lesson", ()) else server.current().settings.lesson
@@ -23,9 +23,9 @@ def steps_at(query: Query) -> tuple[Step, ...]:
 
 def step_at(query: Query) -> tuple[int, Step] | None:
     """The step that an address is at, with its number."""
-    steps = steps_at(query)
-    place = number("step", None, 1, len(steps)).value(query)
-    return None if place is None else (int(place), steps[int(place) - 1])
+    lesson = lesson_at(query)
+    number = lesson.number_at(query)
+    return None if number is None else (number, lesson.steps[number - 1])
 
 
 def carry(left: Page, query: Query, entered: Page) -> Query:

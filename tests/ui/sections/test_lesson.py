@@ -10,7 +10,7 @@ from support import TINY_OPTIONS
 from benchmarks.harness import IDLE, dashboard, serving, visit
 from longtail.teaching.lessons import first_lesson
 
-LESSON = first_lesson()
+LESSON = first_lesson().steps
 
 
 def revealed(server, number):
@@ -25,7 +25,7 @@ def shown(page):
 def test_a_clicker_walks_the_whole_lesson_with_nothing_left_to_train(server, page):
     visit(page, f"{server.url}/lesson")
     press(page, "PageDown")
-    for number, step in enumerate(first_lesson(), 1):
+    for number, step in enumerate(LESSON, 1):
         expect(page.locator("p.question")).to_have_text(step.question)
         page.wait_for_selector(IDLE)
         expect(page.locator("p.answer, .live")).to_have_count(0)

@@ -1,0 +1,78 @@
+"""Every term that a page explains, each in a sentence.
+
+A term is found in a page's text as it stands here, with a capital, or with a plural's s.
+"""
+
+from longtail.experiments.remedies import REMEDIES
+
+_DATA = {
+    "imbalance ratio": "How many training rows the commonest class has for each one of the rarest.",
+    "head": "The commonest third of the classes, by their training rows.",
+    "middle": "The classes between the commonest third and the rarest third.",
+    "tail": "The rarest third of the classes, by their training rows.",
+    "validation rows": "Rows that are kept out of training and testing, to choose settings on.",
+    "seed": "One run of training, with its own random start and its own order of rows.",
+    "fold": "A part of the rows, which is predicted by a model that was trained on the others.",
+    "cross-fitting": "Choosing a setting on four fifths of the rows and scoring it on the rest, "
+    "for each fifth in turn.",
+}
+_PRIORS = {
+    "prior": "How common each class is, before anything is known about the case at hand.",
+    "class mix": "The share of the cases that each class makes up.",
+    "training mix": "Scored as if each class were as common as it was in training.",
+    "uniform mix": "Scored as if every class were equally common.",
+    "reversed mix": "Scored as if the rarest class were the commonest, and so on down.",
+    "training prior": "The class mix that the model was trained on, which its scores take in.",
+    "assumed prior": "The class mix that the model is told to expect when it decides.",
+    "deployment prior": "The class mix that the model will meet, to which the test rows are "
+    "reweighted.",
+    "logit": "A class's raw score, whose differences from the others are logs of odds.",
+    "τ": "How much of the prior's correction is applied: 0 is none, and 1 is Bayes' rule.",
+    "boundary": "Where the model stops choosing one class and starts choosing another.",
+    "threshold": "The score from which a case is flagged as positive.",
+    "calibration": "Making probabilities honest, so that '80% sure' is right 80% of the time.",
+    "temperature": "A number that divides the logits, so that above 1 it makes a model less sure.",
+}
+_COUNTS = {
+    "positives": "The cases that are to be found, such as frauds or a rare class.",
+    "true positive": "A positive case that is flagged, and so caught (TP).",
+    "false negative": "A positive case that is not flagged, and so missed (FN).",
+    "false positive": "A negative case that is flagged: a false alarm (FP).",
+    "true negative": "A negative case that is not flagged, and so cleared (TN).",
+    "false alarm": "A negative case that is flagged: a false positive (FP).",
+}
+_METRICS = {
+    "accuracy": "The share of all cases that are right, in which common classes count for most.",
+    "balanced accuracy": "The mean of the classes' own accuracies, so that each counts the same.",
+    "balanced error": "The mean of the classes' own error rates, so that each counts the same.",
+    "head accuracy": "The mean accuracy of the commonest third of the classes.",
+    "tail accuracy": "The mean accuracy of the rarest third of the classes.",
+    "majority baseline": "The accuracy of always naming the commonest class, whatever the input.",
+    "worst class": "The accuracy of the class that the model gets right least often.",
+    "precision": "The share of the flagged cases that are truly positive: TP / (TP + FP).",
+    "recall": "The share of the positive cases that are flagged: TP / (TP + FN).",
+    "specificity": "The share of the negative cases that are not flagged: TN / (TN + FP).",
+    "NPV": "The share of the unflagged cases that are truly negative: TN / (TN + FN).",
+    "F1": "The harmonic mean of precision and recall, which is high only if both are.",
+    "macro F1": "The mean of the classes' own F1 scores, so that each class counts the same.",
+    "micro F1": "The F1 of all the classes' counts pooled, which equals accuracy.",
+    "macro precision": "The mean of the classes' own precisions.",
+    "tail precision": "How often the model is right when it names a tail class.",
+    "tail share": "How often the model names a tail class, when all classes are equally common.",
+    "MCC": "The correlation between the truth and the decisions, where 0 is guessing.",
+    "log loss": "The mean of minus the log of the true class's probability, so lower is better.",
+    "Brier score": "The mean squared error of the probabilities, so lower is better.",
+    "calibration error": "How far, on average, claimed probabilities are from what happened.",
+    "ECE": "The expected calibration error: how far claimed probabilities are from what happened.",
+    "ROC AUC": "The chance that a positive case scores above a negative one.",
+    "average precision": "Precision, averaged over every level of recall.",
+    "relative cost": "The cost, over that of taking the best one action for every case.",
+}
+_EVIDENCE = {
+    "95% interval": "A range that is made to hold the true value in 95 of 100 repeats.",
+    "could be best": "Its gap to each model ahead of it is small enough to be chance.",
+    "clearly behind": "Some model is further ahead of it than chance would explain.",
+}
+_REMEDIES = {remedy.title: remedy.idea for remedy in REMEDIES.values()}
+
+GLOSSARY = _DATA | _PRIORS | _COUNTS | _METRICS | _EVIDENCE | _REMEDIES

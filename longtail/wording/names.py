@@ -1,0 +1,41 @@
+"""What a model is called. A page calls a remedy by its title, and a terminal by its id."""
+
+from collections.abc import Iterable, Sequence
+
+from longtail.analysis.evaluation.result import Result
+from longtail.text import listing
+
+MOST_NAMES = 7
+EVERY_NAME = 50
+"""A warning that leaves a model out would seem to clear it."""
+
+
+def title(result: Result, name: str) -> str:
+    """For a label or a cell."""
+    return result.comparison.titles.get(name, name)
+
+
+def called(result: Result, name: str) -> str:
+    """For a sentence, where a title needs quotes: “No remedy” wins."""
+    return f"“{title(result, name)}”" if name in result.comparison.titles else name
+
+
+def the_model(result: Result, name: str) -> str:
+    """To start a sentence."""
+    if name in result.comparison.titles:
+        return f"With {called(result, name)}, the model"
+    return f"The {name} model"
+
+
+def named(result: Result, names: Iterable[str], limit: int = MOST_NAMES, last: str = "and") -> str:
+    """Titles are long, and stand on the chart below, so a page's sentence lists only two."""
+    if result.comparison.titles and limit != EVERY_NAME:
+        limit = 2
+    return listing((called(result, name) for name in names), limit, last)
+
+
+def names_that(
+    result: Result, names: Sequence[str], singular: str, plural: str, limit: int = MOST_NAMES
+) -> str:
+    """The names with their verb: 'a is', or 'a and b are'."""
+    return f"{named(result, names, limit)} {singular if len(names) == 1 else plural}"
