@@ -9,27 +9,34 @@ from playwright.sync_api import Browser, Page
 
 from benchmarks.caches import SHORT, full_cache
 from benchmarks.harness import IDLE, ONE_SLIDER, chromium, dashboard, serving, visit
-from benchmarks.rows import Row, duration
-from benchmarks.sliders import LIVE, PLACES, SIDEBAR, redraw_times
+from benchmarks.rows import Row, within
+from benchmarks.sliders import OWN, PLACES, RATIO, SIDEBAR, redraw_times
 
 CONTROLS = (
     ("", "ratio"),
     ("remedies", "ratio"),
+    ("ranking", "ratio"),
     ("threshold", "threshold"),
     ("prior", "τ"),
     ("boundary", "τ"),
     ("boundary?remedy=smote", "τ"),
 )
+MOST = 0.3
+"""Of the time that the baseline takes after its slider is released."""
 PROJECTOR = {"width": 1280, "height": 720}
 # A task that is queued from an animation frame runs once that frame has been painted.
 WATCH = """() => {
     window.times = [];
     let moved = 0;
-    addEventListener("pointermove", () => (moved = performance.now()), true);
+    for (const type of ["pointermove", "pointerup"]) {
+        addEventListener(type, () => (moved = performance.now()), true);
+    }
     new MutationObserver(() => {
         const start = moved;
-        requestAnimationFrame(() => setTimeout(() => times.push(performance.now() - start)));
-    }).observe(document.querySelector(".sentence"), { childList: true });
+        moved = 0;
+        const painted = () => times.push(performance.now() - start);
+        if (start) requestAnimationFrame(() => setTimeout(painted));
+    }).observe(document.querySelector(".speech:not([hidden]) .sentence"), { childList: true });
 }"""
 WATCH_ROWS = """() => {
     window.times = [];
@@ -37,11 +44,29 @@ WATCH_ROWS = """() => {
 }"""
 
 
-def frame_time(page: Page, address: str) -> float:
-    """From a move of the held pointer to the paint that shows its stop: the median of 54."""
+def _open(page: Page, address: str) -> None:
+    """Until every stop has arrived, and the page is at rest."""
     visit(page, address)
+    page.wait_for_function(
+        "!document.querySelector('.live').text.includes('Working out')", timeout=120_000
+    )
     page.wait_for_timeout(2000)
-    box = page.locator(LIVE).first.bounding_box()
+
+
+def picking_time(page: Page, address: str) -> float:
+    """From a click on a remedy to the paint that shows it: the median of 21."""
+    _open(page, address)
+    page.evaluate(WATCH)
+    for button in page.locator(".picker button").all()[::-1] * 3:
+        button.click()
+        page.wait_for_timeout(1000)
+    return float(median(page.evaluate("times"))) / 1000
+
+
+def frame_time(page: Page, address: str, control: str) -> float:
+    """From a move of the held pointer to the paint that shows its stop: the median of 54."""
+    _open(page, address)
+    box = page.locator(control).first.bounding_box()
     assert box
     height = box["y"] + box["height"] / 2
     page.mouse.move(box["x"] + box["width"] / 2, height)
@@ -58,8 +83,7 @@ def frame_time(page: Page, address: str) -> float:
 
 def sliding_time(page: Page, address: str) -> float:
     """From one frame to the next, while the ranking's rows slide."""
-    visit(page, address)
-    page.wait_for_timeout(2000)
+    _open(page, address)
     page.evaluate(WATCH_ROWS)
     gaps = []
     for metric in ("Accuracy", "Tail accuracy") * 3:
@@ -90,10 +114,10 @@ def measure(scratch: Path) -> Iterator[Row]:
         page = browser.new_page(viewport=PROJECTOR)
         with serving(ONE_SLIDER, cache, scratch) as server:
             plain_load = first_load(browser, server.url)
-            on_release = f"{duration(redraw_times(page, server.url, SIDEBAR)[1])}, on release"
+            on_release = redraw_times(page, server.url, SIDEBAR)[1]
 
         def row(work: str, seconds: float) -> Row:
-            return Row(work, duration(seconds), on_release, target="< 50 ms", met=seconds < 0.05)
+            return within(work, seconds, on_release, MOST)
 
         with serving(dashboard("--no-train", "--steps", SHORT.steps), cache) as server:
             for path in ("", "ranking", "threshold"):
@@ -101,5 +125,8 @@ def measure(scratch: Path) -> Iterator[Row]:
                 sizes = f"{ours:.2f} MB", f"{plain_load:.2f} MB"
                 yield Row(f"First load of `/{path}`", *sizes, target="< 3 MB", met=ours < 3)
             for path, name in CONTROLS:
-                yield row(f"A frame of `/{path}`, {name}", frame_time(page, f"{server.url}/{path}"))
+                control = RATIO if name == "ratio" else OWN
+                seconds = frame_time(page, f"{server.url}/{path}", control)
+                yield row(f"A frame of `/{path}`, {name}", seconds)
+            yield row("A frame of `/`, remedy", picking_time(page, server.url))
             yield row("A frame of `/ranking`, rows", sliding_time(page, f"{server.url}/ranking"))

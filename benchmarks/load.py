@@ -61,8 +61,8 @@ class Room:
                 await visitor.rerun(ratio)
                 self.latencies.append(time.perf_counter() - start)
                 own = {"remedies": [remedies], "seat": [str(number)], "ratio": [f"{ratio:g}"]}
-                rows = f"{sum(SHORT.dataset.counts(ratio)):,} training rows"
-                if parse_qs(visitor.query) != own or rows not in visitor.text:
+                line = f"{ratio:g} to 1: "
+                if parse_qs(visitor.query) != own or line not in visitor.text:
                     visitor.faults.append(f"visitor {number} at ratio {ratio} saw {visitor.query}")
             self.faults += visitor.faults
 

@@ -16,11 +16,13 @@ PAGES = {"ranking": "/ranking", "threshold": "/threshold?dataset=odd-even&remedi
 
 def open_page(page: Page, address: str) -> None:
     visit(page, address)
+    every_stop = "!document.querySelector('.live').text.includes('Working out')"
+    page.wait_for_function(every_stop, timeout=120_000)
     page.wait_for_timeout(2000)  # fonts and fades
 
 
 def film_the_ratio(page: Page) -> None:
-    """A frame for each stop, with the mouse held down."""
+    """A frame for each stop, with the mouse held down, and then one for each remedy."""
     stops = page.locator(".marks span").all()
     boxes = [box for stop in stops if (box := stop.bounding_box())]
     frames = []
@@ -33,7 +35,12 @@ def film_the_ratio(page: Page) -> None:
     page.mouse.up()
     # It starts at the default ratio, for a reader that shows only the first frame.
     start = [stop.inner_text() for stop in stops].index("100")
-    first, *rest = frames[start:] + frames[:start]
+    first, *rest = frames[start:] + frames[:start] + frames[start : start + 1]
+    stops[start].click(force=True)
+    for remedy in page.locator(".picker button").all()[1:]:
+        remedy.click()
+        page.wait_for_timeout(1000)
+        rest.append(Image.open(io.BytesIO(page.screenshot())))
     pauses = [2500] + [700] * len(rest)
     first.save(IMAGES / "ratio.gif", save_all=True, append_images=rest, duration=pauses, loop=0)
 

@@ -12,13 +12,18 @@ from benchmarks.harness import IDLE, ONE_SLIDER, chromium, dashboard, serving, v
 from benchmarks.rows import Row, duration, within
 from longtail.views.catalogue import PAGES
 
-SIDEBAR, LIVE = '[data-testid="stSidebar"] [data-testid="stSlider"]', ".live input"
+SIDEBAR = '[data-testid="stSidebar"] [data-testid="stSlider"]'
+RATIO, OWN = (
+    'input[aria-label="Imbalance ratio"]',
+    '.live input:not([aria-label="Imbalance ratio"])',
+)
+"""The ratio's slider, and a page's own live control."""
 MODEL_PAGES = [page for page in PAGES.values() if page.question]
 SLIDERS = [
-    *((page.path, "ratio", LIVE if page.follows_ratio else SIDEBAR) for page in MODEL_PAGES),
-    ("prior", "τ", LIVE),
-    ("threshold", "threshold", LIVE),
-    ("boundary", "τ", LIVE),
+    *((page.path, "ratio", RATIO) for page in MODEL_PAGES),
+    ("prior", "τ", OWN),
+    ("threshold", "threshold", OWN),
+    ("boundary", "τ", OWN),
     ("boundary", "rarity", SIDEBAR),
 ]
 PLACES = (0.14, 0.86, 0.38, 0.97, 0.26, 0.62, 0.03, 0.74, 0.5)
@@ -44,7 +49,7 @@ def redraw_times(page: Page, address: str, slider: str) -> tuple[float, float]:
     for place in PLACES * 3:
         box = page.locator(slider).first.bounding_box()
         assert box
-        height = 0.5 if slider == LIVE else 0.7
+        height = 0.7 if slider == SIDEBAR else 0.5
         page.mouse.move(box["x"] + box["width"] * place, box["y"] + box["height"] * height)
         page.mouse.down()
         page.mouse.up()

@@ -33,7 +33,7 @@ class Visitor:
         state = request.rerun_script
         state.query_string, state.page_name = self.query, self.page
         if ratio and self.live:
-            move = {"move": {"value": ratio, "time": time.time()}}
+            move = {"move": {"changes": {"ratio": ratio}, "time": time.time()}}
             state.widget_states.widgets.add(id=self.slider).json_value = json.dumps(move)
         elif ratio:
             widget = state.widget_states.widgets.add(id=self.slider)

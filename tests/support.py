@@ -102,9 +102,10 @@ def labels_only(rows, margin=0.0):
 
 
 def counts_in(sentence):
-    """The cases, caught, missed and false alarms that a sentence gives."""
-    found = re.search(r"of (\S+) cases: (\S+) caught, (\S+) missed, (\S+) false alarm", sentence)
-    return [int(number.replace(",", "")) for number in found.groups()]
+    """The cases (or positives), caught, missed and false alarms that a sentence gives."""
+    out_of = r"(?:of|for every) (\S+) (?:cases|positives)"
+    found = re.search(rf"{out_of}: (\S+) caught, (\S+) missed, (\S+) false alarm", sentence)
+    return [float(number.replace(",", "")) for number in found.groups()]
 
 
 def decisions_by(rule, scores):

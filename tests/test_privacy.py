@@ -10,7 +10,7 @@ from support import data_in, run_main, train_here
 
 import longtail
 from longtail.reports.site import site_page
-from longtail.teaching.steps import Step, lesson_specs
+from longtail.teaching.steps import Lesson, Step, lesson_specs
 
 
 def decoded(page):
@@ -65,10 +65,11 @@ def test_a_report_on_a_dataset_does_not_say_where_it_is(tmp_path, monkeypatch, c
 def test_an_export_holds_texts_and_images_only_if_told_to(tmp_path, store, write, sign):
     data = write(tmp_path / ("posts.csv" if write is write_posts else "photos"))
     start = own(data, learner="logistic")
-    lesson = tuple(
+    steps = tuple(
         Step("q", f"/{path}?remedies=plain", pictures=write is write_photos)
         for path in ("", "threshold")
     )
+    lesson = Lesson(steps)
     assert train_here(lesson_specs(lesson, start), store) == []
     hidden, shown = (str(data_in(site_page(lesson, start, store, show))) for show in (False, True))
     assert sign in shown and sign not in hidden and str(tmp_path) not in shown

@@ -75,7 +75,7 @@ def _hover(cell: Any, labels: Mapping[str, str]) -> str:
 
 def _colour(cell: Any, colours: Mapping[str, str]) -> str:
     has_one_leader = cell.contenders and len(cell.leaders) == 1
-    return colours[cell.leaders[0]] if has_one_leader else "transparent"
+    return colours[cell.leaders[0]] if has_one_leader else "#00000000"
 
 
 def _tiles(rows: list[Any], colours: Mapping[str, str]) -> theme.Spec:

@@ -85,7 +85,7 @@ def who_wins(result: Result) -> Panel:
     answer, once_tuned = verdict_parts(result)
     return Panel(
         answer,
-        then=f"{then} {once_tuned}".strip(),
+        then=f"{once_tuned} {then}".strip(),
         figures=[figures.ranking(result)],
         captions=[*captions, not_ranked(result), _why_this_metric(result)],
         ships=result.ranking().winner,
@@ -100,7 +100,7 @@ def which_ships(result: Result) -> Panel:
     if then:
         captions.append(scaled_counts_sentence(result))
     answer, once_tuned = verdict_parts(result)
-    then = f"{then} {once_tuned}".strip()
+    then = f"{once_tuned} {then}".strip()
     return Panel(answer, then=then, captions=captions, ships=result.ranking().winner)
 
 

@@ -52,6 +52,7 @@ def offline_page(template: str, data: Mapping[str, Any], **values: Any) -> str:
         renderer=renderer(),
         glossary=glossary(),
         logo=logo(),
+        drawing=asset("mark.svg"),
         style=asset("live.css"),
         data=htmlsafe_json_dumps(data, dumps=compact),
         **values,

@@ -2,6 +2,7 @@
 
 import gzip
 import hashlib
+from collections.abc import Callable
 from functools import cache, partial
 
 import streamlit as st
@@ -14,7 +15,10 @@ from starlette.routing import Route
 from longtail.reports.live import glossary, renderer
 from longtail.ui.markup import asset
 
-SCRIPTS = {"renderer": renderer, "page": lambda: glossary() + asset("sidebar.js")}
+SCRIPTS: dict[str, Callable[[], str]] = {
+    "renderer": renderer,
+    "page": lambda: glossary() + asset("sidebar.js"),
+}
 """Every page loads the small one. The renderer, with Plotly in it, waits for a chart."""
 
 

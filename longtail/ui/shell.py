@@ -104,7 +104,9 @@ def _draw(page: Page, script: Any) -> None:
         on_step = step is not None and lesson.present(number, step, View(page, url.query()))
     st.session_state["lesson.showing"] = on_step
     if page.question:
-        st.session_state["source"] = sidebar.choose_source(page, page.question.scope)
+        st.session_state["source"] = sidebar.choose_source(
+            page, page.question.scope, progress.device_and_pause
+        )
     if step and not url.flag("reveal"):
         return
     view = st.session_state["view"] = View(page, url.query(), st.session_state["source"])

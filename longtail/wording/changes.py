@@ -8,7 +8,7 @@ from longtail.analysis.evaluation.result import Result
 from longtail.analysis.metrics.catalogue import Metric
 from longtail.analysis.uncertainty.contenders import TIE
 from longtail.text import quoted
-from longtail.wording.names import called, named, names_that
+from longtail.wording.names import EVERY_NAME, called, named, names_that
 from longtail.wording.verdict import (
     measured,
     still_to_come,
@@ -81,7 +81,10 @@ def lasting_sentence(result: Result, baseline: str) -> str:
 
 
 def what_if_sentence(result: Result, leads: Mapping[str, Lead], baseline: str) -> str:
-    """It draws no conclusion about the options as a whole until all of them are trained."""
+    """It draws no conclusion about the options as a whole until all of them are trained.
+
+    Every option is named, since a question may be about any of them.
+    """
     metric = result.metric
     start = f"{metric.label} starts at {metric.show(result.value(baseline, metric))}."
     helpful = clear_gains(result.ranking(), leads, baseline)
@@ -93,6 +96,8 @@ def what_if_sentence(result: Result, leads: Mapping[str, Lead], baseline: str) -
         gap = metric.show_gap(leads[helpful[0]].gap)
         highest = complete and len(leads) > 1 and helpful[0] == next(iter(leads))
         sentences.append(f"'{helpful[0]}' raises it{' most,' if highest else ''} by {gap}.")
+    if others := [f"'{name}'" for name in helpful[1:]]:
+        sentences.append(f"{names_that(result, others, 'helps', 'help', EVERY_NAME)} too.")
     if idle:
         sentences.append(f"No clear gain from {quoted(idle, len(idle), last='or')}.")
     elif complete and not helpful:

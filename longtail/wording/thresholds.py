@@ -36,10 +36,10 @@ def count_text(cases: float) -> str:
     """One of a tally's counts. A scaled one keeps a decimal, and never rounds to nothing.
 
     >>> [count_text(cases) for cases in (40, 39.79, 2.0, 0.031, 99.97, 24_870.4, 1e-14)]
-    ['40', '39.8', '2', '0.03', '100', '24,870', '0']
+    ['40', '39.8', '2', '0.031', '100', '24,870', '0']
     """
-    if 1e-9 < cases < 0.1:
-        return np.format_float_positional(cases, 1, fractional=False)
+    if 1e-9 < cases < 1:
+        return np.format_float_positional(cases, 2, fractional=False, trim="-")
     return f"{cases:,.0f}" if cases >= 100 else f"{abs(cases):.1f}".removesuffix(".0")
 
 

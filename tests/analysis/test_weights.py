@@ -261,7 +261,7 @@ def test_sentences_give_weighted_rates_and_say_so():
     rows = two_classes([0, 0, 1, 1], [0.1, 0.7, 0.2, 0.9], [85, 5, 8, 2])
     comparison = comparison_of(m=rows)
     result = evaluate(comparison)
-    assert counts_in(outcome_phrase(result, "m")) == [10_000, 200, 800, 500]
+    assert counts_in(outcome_phrase(result, "m")) == [100, 20, 80, 50]
     assert {"weighted_figures", "few_test_rows"} <= codes(result)
     panel = threshold.placing(comparison, Request())
     assert "4 weighted test rows" in panel.captions[0]

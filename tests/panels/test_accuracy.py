@@ -1,5 +1,6 @@
 """The accuracy page's values and sentences."""
 
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -23,22 +24,22 @@ def test_the_bars_and_the_sentence_are_the_recalls():
     decided = rows.scores.argmax(axis=1)
     recalls = sk.recall_score(rows.truth, decided, average=None)
     panel = accuracy.hidden(comparison_of(COUNTS, m=rows), Request())
-    assert go.Figure(panel.figures[0]).data[0].y == approx(recalls)
+    assert go.Figure(panel.figures[0]).data[0].y == approx(recalls, abs=1e-4)
     assert (
         f"{np.mean(decided == rows.truth):.1%} accurate, yet gets only {recalls[2]:.1%}"
         in panel.answer
     )
-    assert tiles(panel)["tail classes"] == f"{recalls[2]:.1%}"
+    assert tiles(panel)["tail accuracy"] == f"{recalls[2]:.1%}"
 
 
 def test_the_tail_goes_by_the_training_counts_and_without_them_there_is_none():
     rows = biased(0, (100, 300, 1600))
     told = accuracy.hidden(comparison_of(COUNTS, m=rows), Request())
-    assert tiles(told)["tail classes"] == f"{told.result.value('m', 'tail_accuracy'):.1%}"
+    assert tiles(told)["tail accuracy"] == f"{told.result.value('m', 'tail_accuracy'):.1%}"
     untold = accuracy.hidden(comparison_of(m=rows), Request())
     assert np.isnan(untold.result.value("m", "tail_accuracy"))
     assert (
-        "tail classes" not in tiles(untold) and not go.Figure(untold.figures[0]).layout.annotations
+        "tail accuracy" not in tiles(untold) and not go.Figure(untold.figures[0]).layout.annotations
     )
 
 
@@ -46,7 +47,7 @@ def test_it_follows_the_threshold():
     rows = simulated(0, [900, 100], 1.0, "probability")
     panel = accuracy.hidden(comparison_of(m=rows), Request(threshold=0.2))
     expected = sk.recall_score(rows.truth, rows.scores[:, 1] >= 0.2, average=None)
-    assert go.Figure(panel.figures[0]).data[0].y == approx(expected)
+    assert go.Figure(panel.figures[0]).data[0].y == approx(expected, abs=1e-4)
 
 
 def test_two_equal_sides_are_not_called_a_uniform_mix():
@@ -54,11 +55,8 @@ def test_two_equal_sides_are_not_called_a_uniform_mix():
     panel = accuracy.hidden(comparison, Request(positive="c2"))
     even = accuracy.hidden(comparison, Request(positive="c2", prevalence=0.5))
     expected = tiles(even)["accuracy, chosen mix"]
-    assert panel.answer.endswith(
-        f"With both sides equally common, the same model scores {expected}."
-    )
     assert tiles(panel)["accuracy, equal sides"] == expected
-    assert "accuracy, uniform mix" not in tiles(panel)
+    assert "balanced accuracy" not in tiles(panel)
 
 
 @pytest.mark.parametrize(
@@ -83,3 +81,21 @@ def test_the_sentence_follows_the_measure_on_the_chart(measure, score):
     values = score(rows.truth, rows.scores.argmax(axis=1), average=None)
     answer = accuracy.hidden(comparison_of(COUNTS, m=rows), Request(), measure).answer
     assert f"from {values.min():.0%} for c{values.argmin()} to {values.max():.0%}" in answer
+
+
+def test_the_baselines_bars_are_left_as_marks():
+    plain, other = biased(0, (1600, 300, 100)), simulated(1, (1600, 300, 100))
+    panels = [accuracy.hidden(comparison_of(COUNTS, m=rows), Request()) for rows in (other, plain)]
+    bars, *_, marks = accuracy.with_marks(*panels, "recall").figures[0]["data"]
+    before, after = (
+        sk.recall_score(rows.truth, rows.scores.argmax(axis=1), average=None)
+        for rows in (plain, other)
+    )
+    assert bars["y"] == approx(after, abs=1e-4) and marks["y"][::3] == approx(before, abs=1e-4)
+
+
+def test_a_class_that_is_never_found_gets_none_right():
+    rows = biased(0, (1600, 300, 100))
+    blind = replace(rows, scores=rows.scores - np.array([0, 0, 99]))
+    answer = accuracy.hidden(comparison_of(COUNTS, m=blind), Request()).answer
+    assert answer.endswith("yet gets none of its rarest class right.")

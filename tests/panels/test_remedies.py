@@ -9,7 +9,7 @@ from sklearn.metrics import balanced_accuracy_score, recall_score
 from support import comparison_of, simulated
 
 from longtail.analysis.decisions.request import Request
-from longtail.experiments.remedies import CORE, REMEDIES
+from longtail.experiments.remedies import CORE, TITLES
 from longtail.panels import remedies
 
 ROWS = simulated(0, [5700, 300], 1.2)
@@ -29,10 +29,11 @@ def test_the_sentence_and_the_chart_give_the_change_from_the_baseline():
     )
 
 
-def test_a_gain_that_is_only_a_boundary_is_flagged_even_when_another_model_leads():
+def test_a_gain_that_is_only_a_boundary_is_not_among_those_left_even_when_another_model_leads():
     comparison = comparison_of(plain=PLAIN, smote=ROWS, better=simulated(1, [5700, 300], 2.5))
-    (note,) = remedies.which_works(comparison, Request()).warnings
-    assert note.code == "lead_is_boundary" and "smote beats plain" in note.message
+    panel = remedies.which_works(comparison, Request())
+    assert "better and smote beat plain" in panel.answer and not panel.warnings
+    assert panel.then == "With each at its own best threshold, only better is still clearly ahead."
 
 
 def test_nothing_is_said_to_beat_a_baseline_that_could_be_best():
@@ -55,20 +56,20 @@ def test_the_main_chart_shows_head_tail_and_the_sentences_metric():
     figure = remedies.which_works(comparison, Request()).figures[0]
     bars = [trace["x"][0] for trace in figure["data"] if trace["type"] == "bar"]
     assert bars == approx([head, tail, (head + tail) / 2], abs=1e-4)
-    assert figure["layout"]["meta"]["ideas"] == {}  # a file called smote may hold anything
+    assert figure["layout"]["yaxis"]["ticktext"] == ["smote"]  # such a file may hold anything
     by_loss = remedies.which_works(comparison, Request(metric="log_loss")).figures[0]
     assert by_loss["layout"]["annotations"][2]["text"] == "<b>Log loss</b>"
     assert by_loss["data"][4]["x"][0] > 0  # a worse loss is a higher one
 
 
-def test_the_caption_owns_up_to_the_classes_between_head_and_tail(shapes_comparison):
-    captions = remedies.which_works(shapes_comparison, Request()).captions
-    assert "The overall change includes 4 classes between head and tail." in captions
-    two_classes = comparison_of([950, 50], plain=PLAIN, smote=ROWS)
-    assert "between" not in " ".join(remedies.which_works(two_classes, Request()).captions)
-
-
-def test_each_trained_remedy_brings_its_idea(shapes_comparison):
-    layout = remedies.which_works(shapes_comparison, Request()).figures[0]["layout"]
-    assert layout["yaxis"]["ticktext"] == list(CORE[1:])
-    assert layout["meta"]["ideas"] == {name: REMEDIES[name].idea for name in CORE}
+def test_the_middle_classes_stand_between_head_and_tail_on_one_scale(shapes_comparison):
+    panel = remedies.which_works(replace(shapes_comparison, titles=TITLES), Request())
+    layout, bars = panel.figures[0]["layout"], panel.figures[0]["data"][::2]
+    titles = [each["text"][3:-4] for each in layout["annotations"]]
+    assert titles == ["Head", "Middle", "Tail", "Overall"]
+    assert layout["yaxis"]["ticktext"] == [TITLES[name] for name in CORE[1:]]
+    change = panel.result.per_class("reweight") - panel.result.per_class("plain")
+    assert bars[1]["x"][0] == approx(100 * change[4:8].mean(), abs=1e-4)
+    axes = [layout[name] for name in ("xaxis", "xaxis2", "xaxis3", "xaxis4")]
+    scales = [np.ptp(axis["domain"]) / np.ptp(axis["range"]) for axis in axes]
+    assert scales == approx([scales[0]] * 4, rel=0.01)

@@ -25,16 +25,14 @@ def test_a_clear_loss_is_called_a_loss():
     good, poor = (simulated(0, [600, 600, 600], strength) for strength in (2.0, 0.5))
     comparison = comparison_of(COUNTS, plain=good, harmful=poor)
     result = result_for(comparison, Request(metric="head_accuracy"))
-    loss = result.value("plain", "head_accuracy") - result.value("harmful", "head_accuracy")
     sentence = what_if_sentence(result, leads_over(result, "plain"), "plain")
-    assert sentence.endswith(f"raises it. 'harmful' lowers it by {100 * loss:.1f} points.")
+    assert sentence.endswith("raises it. It falls with 'harmful'.")
 
 
 def test_every_option_is_named_whether_it_helps_most_a_little_or_not_at_all():
     strengths = {"plain": 1.0, "best": 2.0, "train 3× longer": 1.4, "idle": 1.0}
     models = {name: simulated(0, [600] * 3, strength) for name, strength in strengths.items()}
     result = result_for(comparison_of(COUNTS, **models), Request(metric="tail_accuracy"))
-    gain = result.value("train 3× longer", "tail_accuracy") - result.value("plain", "tail_accuracy")
     sentence = what_if_sentence(result, leads_over(result, "plain"), "plain")
-    assert f"'train 3× longer' by {100 * gain:.1f} points" in sentence
+    assert "'train 3× longer' helps too" in sentence
     assert "'best' raises it most" in sentence and "No clear gain from 'idle'" in sentence

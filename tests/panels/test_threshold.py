@@ -10,6 +10,7 @@ from sklearn import metrics as sk
 from support import comparison_of, counts_in, labels_only, simulated
 
 from longtail.analysis.decisions.request import Request
+from longtail.analysis.evaluation.tally import Tally
 from longtail.panels import threshold
 
 ROWS = simulated(0, [900, 300], 1.2, "probability")
@@ -28,19 +29,36 @@ def test_every_stop_counts_the_rows_as_scikit_learn_does():
 def test_at_every_stop_the_counts_give_the_rates_beside_them(prevalence):
     frames = threshold.placing(comparison_of(m=ROWS), Request(prevalence=prevalence)).frames
     for frame in frames.stops:
-        cases, caught, missed, alarms = counts_in(frame.answer)
+        assert "for every 100 positives" in frame.answer
+        _, caught, missed, alarms = counts_in(frame.answer)
+        cleared = float(frame.confusion[3].replace(",", ""))
         if caught + alarms == 0:
             assert frame.tiles[0].text == "–"  # nothing is flagged, so there is no precision
             continue
         precision, recall, _ = (float(tile.text[:-1]) for tile in frame.tiles)
-        assert (caught + missed) / cases == approx(prevalence)
-        assert 100 * caught / (caught + missed) == approx(recall, abs=0.1)
-        assert 100 * caught / (caught + alarms) == approx(precision, abs=0.1)
+        assert 100 / (100 + alarms + cleared) == approx(prevalence, rel=0.005)
+        assert (caught, missed) == approx((recall, 100 - recall), abs=0.1)
+        assert 100 * caught / (caught + alarms) == approx(precision, abs=0.5)
 
 
-def test_the_number_of_cases_holds_still_while_the_line_moves():
-    frames = threshold.placing(comparison_of(m=ROWS), Request(prevalence=0.1)).frames
-    assert len({counts_in(frame.answer)[0] for frame in frames.stops}) == 1
+@pytest.mark.parametrize(
+    ("train_counts", "real"), [([2701, 899], True), ([2698, 903], True), ([2750, 850], False)]
+)
+def test_a_mix_that_differs_only_by_a_splits_rounding_keeps_the_real_counts(train_counts, real):
+    trained = replace(comparison_of(train_counts, m=ROWS), deployment="training")
+    panel = threshold.placing(trained, Request())
+    cleared, alarms, missed, caught = sk.confusion_matrix(ROWS.truth, ROWS.scores[:, 1] >= 0.5).flat
+    assert (counts_in(panel.answer) == [1200, caught, missed, alarms]) == real
+    assert ("Counts are not rows" in " ".join(panel.captions)) != real
+    if real:
+        assert panel.tiles[0].text == f"{caught / (caught + alarms):.1%}"
+        assert panel.result.tally("m") == Tally(caught, missed, alarms, cleared)
+
+
+def test_precision_and_the_negatives_differ_in_colour():
+    traces = threshold.placing(comparison_of(m=ROWS), Request()).figures[0]["data"]
+    by_name = {trace.get("name"): trace for trace in traces}
+    assert by_name["precision"]["line"]["color"] != by_name["negatives"]["marker"]["color"]
 
 
 def test_the_deployment_prior_and_the_prevalence_are_two_ways_to_ask_the_same():

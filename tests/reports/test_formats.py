@@ -10,9 +10,12 @@ import pytest
 from support import data_in, decisions_by, frames_in, simulated
 
 import longtail
+from longtail.analysis.evaluation.result import evaluate
 from longtail.examples.files import EXAMPLE_SETS
 from longtail.reports import data
 from longtail.reports.live import renderer
+from longtail.reports.webpage import html_report
+from longtail.text import signed
 
 HOSTILE = [
     '=cmd|"/c calc"!A1',
@@ -87,3 +90,25 @@ def test_every_format_reports_a_missed_goal():
     report = longtail.compare(truth, chances, validation=easier, min_recall=0.9)
     for view in (repr(report), report._repr_html_(), report.to_html(), str(report.to_dict())):
         assert "recall is under the goal for m (50.0%)" in view
+
+
+def test_the_web_page_of_remedies_has_their_titles_and_their_changes(shapes_comparison):
+    result = evaluate(shapes_comparison)
+    page = html_report(result, str, "longtail report")
+    assert "<title>Who wins on shapes?</title>" in page and "<code>longtail report</code>" in page
+    changes = page.split('id="changes"')[1].split("</section>")[0]
+    gap = result.ranking().lead_of("reweight", "plain").gap
+    assert f"<th>Reweight (1/n)</th><td>{signed(100 * gap, 1)}" in changes
+
+
+def test_with_30_classes_each_is_named_on_every_chart_and_with_60_in_the_web_page():
+    def report_on(classes):
+        rows = simulated(0, [12] * classes)
+        names = [f"bird{index}x" for index in range(classes)]
+        return names, longtail.compare(np.array(names)[rows.truth], rows.scores, classes=names)
+
+    names, report = report_on(30)
+    for figure in (report.plot_per_class(), report.plot_confusion()):
+        assert set(figure.layout.xaxis.ticktext) == set(names)
+    names, report = report_on(60)
+    assert set(re.findall(r"<th>(bird\d+x)</th>", report.to_html())) == set(names)

@@ -9,10 +9,11 @@ from support import ROOT, comparison_of, simulated, tiny
 from longtail import InputError
 from longtail.analysis.evaluation.result import evaluate
 from longtail.experiments import links
+from longtail.experiments.remedies import TITLES
 from longtail.experiments.source import TrainedSource
 from longtail.experiments.store import Store
 from longtail.teaching.blanks import fill
-from longtail.teaching.lessons import first_lesson, load_lesson
+from longtail.teaching.lessons import first_lesson, load_lesson, second_lesson
 from longtail.teaching.steps import as_written, lesson_specs, own_answer
 from longtail.views.page import View
 
@@ -51,6 +52,12 @@ GOOD = "[[step]]\nquestion = 'q'\nlink = '/'\n"
     ("text", "message"),
     [
         ("", "has no steps"),
+        (GOOD + "choices = ['Yes', 'No']\ncorrect = 'yes'", "one of its choices.*Yes"),
+        (GOOD + "correct = 'Yes'", "one of its choices"),
+        (GOOD + "id = '2'", "must start with a letter"),
+        (GOOD + "id = 'a b'", "only letters"),
+        (f"{GOOD}id = 'a'\n{GOOD}id = 'a'", "step 2: step 1 has the id 'a' too"),
+        (GOOD + "lang = 'ko'", "above the first"),
         ("[[step", "not valid TOML"),
         ("step = [1]", "step 1: give a question and a link"),
         (GOOD + "[[step]]\nquestion = 'q'", "step 2: give a question and a link"),
@@ -147,7 +154,7 @@ def test_a_mistake_in_a_link_or_a_blank_is_refused(tmp_path, link, answer, cause
 )
 def test_what_worked_in_a_released_lesson_still_loads(tmp_path, link, answer):
     text = f"title = 'Mine'\n[[step]]\nquestion = 'Is {{a, b}} a set?'\nlink = '{link}'\n"
-    (step,) = loaded(tmp_path, f"{text}answer = '{answer}'")
+    (step,) = loaded(tmp_path, f"{text}answer = '{answer}'").steps
     assert (step.link, step.answer, step.choices) == (link, answer, ())
 
 
@@ -162,7 +169,7 @@ def test_what_worked_in_a_released_lesson_still_loads(tmp_path, link, answer):
 )
 def test_what_a_pasted_address_brought_from_other_pages_is_named_and_loads(tmp_path, link, note):
     notes = []
-    assert len(loaded(tmp_path, GOOD + GOOD.replace("/", link), say=notes.append)) == 2
+    assert len(loaded(tmp_path, GOOD + GOOD.replace("/", link), say=notes.append).steps) == 2
     assert len(notes) == 1 and "step 2" in notes[0] and note in notes[0]
 
 
@@ -191,7 +198,28 @@ def test_an_answer_from_one_seed_of_several_says_so(prepared):
 
 
 def test_the_built_in_lesson_can_be_studied_alone():
-    assert all(step.choices and step.explanation for step in first_lesson().steps)
+    for step in (*first_lesson().steps, *second_lesson().steps):
+        assert step.id and step.explanation and step.correct in step.choices
+
+
+def test_a_step_is_found_by_its_id_wherever_it_stands_and_by_its_number(tmp_path):
+    lesson = loaded(tmp_path, f"title = '불균형'\nlang = 'ko'\n{GOOD}{GOOD}id = 'priors'\n")
+    assert (lesson.title, lesson.lang, lesson.names) == ("불균형", "ko", ["1", "priors"])
+    found = [lesson.number_at({"step": [name]}) for name in ("priors", "2", "1", "3", "other")]
+    assert found == [2, 2, 1, None, None]
+
+
+def test_other_keys_above_the_steps_still_load(tmp_path):
+    lesson = loaded(tmp_path, f"id = 7\ntitle = 2026\n[course]\nid = 'cs1'\n{GOOD}")
+    assert (lesson.title, len(lesson.steps)) == ("", 1)
+
+
+def test_a_blank_can_give_only_the_winners_names():
+    rows = simulated(0, [300, 100], 2.0)
+    models = {"plain": rows, "post-hoc": rows, "smote": simulated(1, [300, 100], 0.3)}
+    result = evaluate(replace(comparison_of(**models), titles=TITLES))
+    filled = fill("우승: {winners.accuracy}", result, result)
+    assert filled == "우승: No remedy / Logit adjustment, after training"
 
 
 def test_the_winner_is_named_plainly_when_alone_and_not_at_all_before_its_rivals(shapes_comparison):

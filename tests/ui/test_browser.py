@@ -13,6 +13,7 @@ from support import ROOT, run_cli, wait_until
 
 from benchmarks.harness import serving, visit
 from longtail.examples.files import EXAMPLE_SETS
+from longtail.version import VERSION
 from longtail.views.catalogue import PAGES
 
 HOSTILE = [
@@ -91,7 +92,9 @@ def test_the_web_page_report_works_offline(page, tmp_path):
     verdict, shared = page.locator("#ranking .sentence"), page.locator("#shared .sentence")
     expect(verdict).to_contain_text(re.compile("^rebalanced-net wins on balanced accuracy"))
     page.get_by_role("button", name="F1", exact=True).click()
-    expect(verdict).to_contain_text(re.compile("^forest.*On balanced accuracy, rebalanced-net led"))
+    expect(verdict).to_contain_text(
+        re.compile("forest leads on F1.*On balanced accuracy, rebalanced-net led")
+    )
     for _ in range(40):
         page.get_by_role("slider", name="Threshold").press("ArrowRight")
     expected = json.loads(
@@ -104,6 +107,11 @@ def test_the_web_page_report_works_offline(page, tmp_path):
         f"At a shared threshold of 0.9, rebalanced-net is first on F1 with {f1:.1%}."
     )
     expect(page.locator("img")).to_have_count(0)
+    expect(page.locator("#origin")).to_contain_text(
+        re.compile(rf"on \d{{4}}-.* Longtail {VERSION}")
+    )
+    expect(page.locator("#origin code")).to_contain_text("--format html --output report.html")
+    assert str(tmp_path) not in report.read_text(encoding="utf-8")
 
 
 def has_ended(process):
@@ -126,7 +134,7 @@ def test_an_empty_cache_trains_by_itself_and_the_workers_end_with_the_server(pag
         assert (handshake(running, "localhost"), handshake(running, "evil.example")) == (101, 403)
         visit(page, f"{running.url}/?remedies=plain")
         expect(answer(page)).to_contain_text(
-            re.compile(r"plain (is learning|model is)"), timeout=120_000
+            re.compile(r"No remedy.*(is learning|model is)"), timeout=120_000
         )
         expect(answer(page)).to_contain_text("rarest classes", timeout=180_000)
         expect(page.get_by_text(re.compile(r"\d of 5 seeds so far"))).to_be_visible()
@@ -135,6 +143,7 @@ def test_an_empty_cache_trains_by_itself_and_the_workers_end_with_the_server(pag
 
         page.reload()
         expect(page.get_by_text(re.compile(r"\d of 5 runs ready"))).to_be_visible()
+        page.get_by_text("Advanced").click()
         page.get_by_text("Pause training").click()
         expect(page.get_by_text("Resume training")).to_be_visible()
         page.reload()

@@ -43,8 +43,10 @@ def test_the_second_lesson_trains_its_own_runs_and_exports(tmp_path, store, monk
     specs = lesson_specs(lesson, start)
     assert len({spec.counts for spec in specs if spec.learner.id != "mlp"}) == 1
     assert train_here(specs, store) == []
-    experiment = links.experiment_from(lesson[0].query, start)
-    view = View(lesson[0].page, lesson[0].query, TrainedSource(experiment, ["plain"], store))
+    experiment = links.experiment_from(lesson.steps[0].query, start)
+    view = View(
+        lesson.steps[0].page, lesson.steps[0].query, TrainedSource(experiment, ["plain"], store)
+    )
     assert {"a CNN", "borrowed features"} <= set(view.panel.result.names)
     assert "On borrowed features, in balanced accuracy, reweighting is" in site_page(
         lesson, start, store
@@ -66,7 +68,7 @@ def test_a_teammate_with_texts(browser, page, tmp_path, store, monkeypatch):
         assert query(page)["learner"] == ["logistic"]
 
         visit(page, f"{server.url}/threshold?threshold=0.25")
-        below, above = (page.locator(".texts ul").nth(side) for side in (0, 1))
+        below, above = (page.locator(".texts:visible ul").nth(side) for side in (0, 1))
         expect(below.locator("li").first).to_contain_text("<b>hi</b> ")
         expect(above.locator("li").first).to_contain_text("<b>hi</b> ")
         page.get_by_role("slider", name="Threshold").press("End")
@@ -82,5 +84,5 @@ def test_a_teammate_with_texts(browser, page, tmp_path, store, monkeypatch):
         expect(page.get_by_text("longtail download sentence-transformers")).to_be_visible()
         settle(page)
         click(page, "Go on without them")
-        expect(answer(page)).to_contain_text("The plain model is")
+        expect(answer(page)).to_contain_text("With “No remedy”, the model is")
         assert "Traceback" not in server.log

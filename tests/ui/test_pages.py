@@ -81,7 +81,9 @@ def test_sentences_follow_the_setting(serve):
     assert "No class is rare" in words(visit("accuracy", ratio="1"))
     assert "Choose at least one remedy" in words(visit("ranking", remedies=""))
     assert "no other model" in words(visit("ranking", remedies="plain"))
-    assert "plain and post-hoc tie" in words(visit("ranking", remedies="plain,post-hoc", shift="1"))
+    assert "“No remedy” and “Logit adjustment, after training” tie" in words(
+        visit("ranking", remedies="plain,post-hoc", shift="1")
+    )
     assert "must be a whole count" in words(visit("metrics", cells_digits="-1,1,1,1,1,1,1,1"))
 
 
@@ -189,7 +191,8 @@ def test_every_page_on_a_users_table_with_a_class_too_small_to_score(serve, tmp_
 def drawn(app):
     """The main view's sentence and figure, as the browser is given them."""
     sent = (json.loads(component.proto.json) for component in app.get("bidi_component"))
-    data = next(each for each in sent if "view" in each)
+    # The ratio's slider may stand alone above it.
+    data = [each for each in sent if each.get("main")][-1]
     return words(app), frames_in(json.loads(data["view"]))[data.get("stop", 0)]
 
 

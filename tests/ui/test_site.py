@@ -29,8 +29,10 @@ def test_a_clicker_walks_it_and_each_steps_control_is_live(site, page):
         expect(page.locator(".live")).to_have_count(0)
         page.get_by_role("button", name=step.choices[0], exact=True).click()
         page.keyboard.press("ArrowRight")
-        expect(page.locator("p.takeaway")).to_contain_text(step.choices[0])
-        assert page.url.endswith(f"#step={number}&reveal=1")
+        judged = "✓ Right" if step.choices[0] == step.correct else f"the answer is “{step.correct}”"
+        expect(page.locator(".chosen")).to_contain_text(step.choices[0])
+        expect(page.locator(".chosen")).to_contain_text(judged)
+        assert page.url.endswith(f"#step={step.id}&reveal=1")
         expect(page.locator("#view .plot"), number).to_be_in_viewport(ratio=0.95)
 
         view = page.locator("#view")
@@ -121,6 +123,33 @@ def test_a_lessons_text_stays_text(page, tmp_path):
     expect(answer(page)).to_have_text(text)
     expect(page.locator("p.takeaway")).to_have_text(f"{text} You chose “{text}”.")
     expect(page.locator("img")).to_have_count(0)
+
+
+LINE_STARTS = """element => {
+    const text = element.firstChild, range = new Range(), starts = [];
+    let top = null;
+    for (let place = 0; place < text.length; place++) {
+        range.setStart(text, place);
+        range.setEnd(text, place + 1);
+        if (text.data[place] === " ") continue;
+        if (top !== null && range.getBoundingClientRect().top > top) starts.push(place);
+        top = range.getBoundingClientRect().top;
+    }
+    return starts;
+}"""
+
+
+def test_a_korean_lesson_has_its_title_and_language_and_breaks_at_spaces(page, tmp_path):
+    question = "정확도가 높은 분류기는 드문 클래스에서도 언제나 좋은 모델이라고 말할 수 있을까요?"
+    step = f"[[step]]\nid = '경계'\nlink = '/boundary'\nquestion = '{question}'\n"
+    (tmp_path / "ko.toml").write_text(f"title = '불균형'\nlang = 'ko'\n{step}", encoding="utf-8")
+    run_cli("export", tmp_path / "site", "--lesson", tmp_path / "ko.toml", check=True)
+    page.set_viewport_size({"width": 390, "height": 844})
+    page.goto((tmp_path / "site" / "index.html").as_uri())
+    expect(page).to_have_title("불균형")
+    page.get_by_role("link", name=question).click()
+    starts = page.locator("p.question:lang(ko)").evaluate(LINE_STARTS)
+    assert starts and all(question[place - 1] == " " for place in starts)
 
 
 def test_the_line_and_the_small_print_stay_while_the_positives_share_moves(site, page):

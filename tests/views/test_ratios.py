@@ -19,7 +19,7 @@ def at(ratio, page, store):
     return View(PAGES[page], {"deployment": ["uniform"]}, source)
 
 
-@pytest.mark.parametrize("page", ["", "remedies"])
+@pytest.mark.parametrize("page", ["remedies", "ranking"])
 def test_each_frame_is_the_page_at_that_ratio_on_axes_that_stay_still(prepared, page):
     view = at(100, page, Store(prepared))
     frames = Ratios(view, view.source).frames()
@@ -29,6 +29,22 @@ def test_each_frame_is_the_page_at_that_ratio_on_axes_that_stay_still(prepared, 
         assert frame.ready and (frame.answer, frame.tiles) == (panel.answer, panel.tiles)
         assert str(frame.figure["data"]) == str(panel.figures[0]["data"])
     assert len({str(frame.figure["layout"]["xaxis"]["range"]) for frame in frames.stops}) == 1
+
+
+def test_the_first_page_has_every_ratio_for_every_remedy_with_plain_as_marks(prepared):
+    view = at(100, "", Store(prepared)).setting(model="reweight")
+    ratios = Ratios(view, view.source)
+    frames = ratios.frames()
+    assert frames.picker.options == {"plain": "No remedy", "reweight": "Reweight (1/n)"}
+    assert (frames.stops[ratios.stop].pick, frames.stops[ratios.stop].value) == ("reweight", 100)
+    for plain, other in zip(frames.stops[:9], frames.stops[9:], strict=True):
+        shown = at(other.value, "", view.source.store).setting(model="reweight").panel
+        assert other.answer == shown.answer and "“Reweight (1/n)”" in other.answer
+        assert other.figure["data"][-1]["y"][::3] == list(plain.figure["data"][0]["y"])
+    assert frames.stops[6].note == (
+        "100 to 1: the commonest class has 1,000 training rows, the rarest 10."
+    )
+    assert Ratios(view.setting(model="plain"), view.source).key == ratios.key
 
 
 def test_stops_are_marked_until_all_of_the_pages_models_are_trained(prepared, store):
@@ -44,7 +60,7 @@ def test_stops_are_marked_until_all_of_the_pages_models_are_trained(prepared, st
     before = ratios("remedies").key
     arrive(5, "plain")
     assert ratios("remedies").key != before
-    for page, ready in (("", [5, 100]), ("remedies", [100])):
+    for page, ready in (("", [5, 100, 100]), ("remedies", [100])):
         for frames in (ratios(page).current_only(), ratios(page).frames()):
             assert [frame.value for frame in frames.stops if frame.ready] == ready
     one, _, five, *_ = ratios("remedies").frames().stops

@@ -11,7 +11,7 @@ from longtail.analysis.decisions.request import Request
 from longtail.analysis.evaluation.result import evaluate
 from longtail.predictions import Predictions, Run
 from longtail.wording.notes import warnings
-from longtail.wording.verdict import footing, verdict
+from longtail.wording.verdict import footing, tuning_notes, verdict
 
 
 def test_goals_that_cannot_be_met_say_so():
@@ -25,42 +25,12 @@ def test_goals_that_cannot_be_met_say_so():
     assert report.to_dict()["models"][0]["goal_met"] is False
 
 
-def test_the_ranking_says_when_tuning_would_change_the_winner():
-    weaker = simulated(1, [5700, 300], 1.5)
-    calibrated = replace(weaker, scores=weaker.scores + np.log([0.95, 0.05]))
-    comparison = comparison_of(calibrated=calibrated, rebalanced=simulated(0, [5700, 300], 1.8))
-    result = evaluate(comparison, Request(metric="f1"))
-    assert result.ranking().leader == "calibrated"
-    (note,) = (note for note in warnings(result) if note.code == "tuning_changes_winner")
-    assert "rebalanced wins" in note.message
-
-
 def by_code(comparison, **options):
     return {note.code: note.message for note in warnings(evaluate(comparison, Request(**options)))}
 
 
 def timid(rows):
     return replace(rows, scores=rows.scores + np.log([0.95, 0.05]))
-
-
-def test_a_lead_that_is_only_a_threshold_is_called_that():
-    rows = simulated(0, [5700, 300], 1.2)
-    comparison = comparison_of(plain=timid(rows), smote=rows)
-    assert evaluate(comparison).ranking().clear
-    message = by_code(comparison)["lead_is_boundary"]
-    assert "smote beats plain by" in message and message.endswith("the two are level.")
-
-
-def test_so_is_one_that_twins_share_or_that_a_shift_removes():
-    rows = simulated(0, [5700, 300], 1.2)
-    assert "lead_is_boundary" in by_code(comparison_of(plain=timid(rows), a=rows, b=rows))
-    many = comparison_of(COUNTS, plain=biased(0), adjusted=simulated(0, [2000] * 3, 1.5))
-    assert "its own best boundary" in by_code(many)["lead_is_boundary"]
-
-
-def test_a_real_lead_gets_no_such_warning():
-    weak, strong = simulated(0, [5700, 300], 1.0), simulated(1, [5700, 300], 2.0)
-    assert by_code(comparison_of(weak=timid(weak), strong=strong)) == {}
 
 
 @pytest.mark.parametrize(
@@ -117,5 +87,6 @@ def test_a_model_that_cannot_shift_does_not_hide_that_a_lead_is_a_boundary(kind)
     if kind == "label":
         weak = Predictions(weak.cases, "label", predicted=weak.scores.argmax(axis=1))
     models = {"plain": biased(0), "adjusted": simulated(0, [2000] * 3, 1.5)}
-    alone = by_code(comparison_of(COUNTS, **models))["lead_is_boundary"]
-    assert by_code(comparison_of(COUNTS, weak=weak, **models))["lead_is_boundary"] == alone
+    (alone,) = tuning_notes(evaluate(comparison_of(COUNTS, **models)))
+    (beside,) = tuning_notes(evaluate(comparison_of(COUNTS, weak=weak, **models)))
+    assert beside.code == alone.code == "lead_is_boundary"

@@ -3,10 +3,12 @@
 from dataclasses import replace
 
 import numpy as np
-from support import comparison_of, simulated
+from support import COUNTS, biased, comparison_of, simulated
 
 from longtail.analysis.decisions.request import Request
 from longtail.analysis.evaluation.result import evaluate
+from longtail.reports.data import json_report
+from longtail.reports.terminal import text_report
 from longtail.wording.verdict import verdict
 
 SIZES = [600, 200]
@@ -14,11 +16,13 @@ SIZES = [600, 200]
 
 def test_it_names_the_contenders_and_those_that_are_behind():
     models = {name: simulated(seed, SIZES, 1.5) for seed, name in enumerate(("twin", "other"))}
-    result = evaluate(comparison_of(weak=simulated(2, SIZES, 0.5), **models))
+    result = evaluate(
+        comparison_of(weak=simulated(2, SIZES, 0.5), **models), Request(metric="roc_auc")
+    )
     first, second = result.ranking().contenders
     assert verdict(result) == (
-        f"{first} leads on balanced accuracy with {result.value(first, 'balanced_accuracy'):.1%}, "
-        f"and {second} could be best too. weak is clearly behind."
+        f"{first} leads on ROC AUC with {result.value(first, 'roc_auc'):.3f}, "
+        f"but {second} could be best. weak is clearly behind."
     )
 
 
@@ -37,3 +41,54 @@ def test_a_tiny_lead_never_reads_as_zero():
     rows = simulated(0, SIZES, 1.0)
     comparison = comparison_of(a=rows, b=replace(rows, scores=rows.scores * (1 + 1e-5)))
     assert "less than 0.0001 below" in verdict(evaluate(comparison, Request(metric="log_loss")))
+
+
+def timid(rows):
+    return replace(rows, scores=rows.scores + np.log([0.95, 0.05]))
+
+
+def said_once(comparison, **options):
+    """The verdict, which no warning takes back, and the JSON report's codes about tuning."""
+    result = evaluate(comparison, Request(**options))
+    assert "Warning" not in text_report(result, str)
+    codes = {note["code"] for note in json_report(result)["notes"]}
+    return verdict(result), codes & {"tuning_changes_winner", "lead_is_boundary"}
+
+
+def test_a_lead_that_is_only_a_threshold_is_never_called_a_win():
+    rows = simulated(0, [5700, 300], 1.2)
+    comparison = comparison_of(plain=timid(rows), smote=rows)
+    assert evaluate(comparison).ranking().clear
+    text, codes = said_once(comparison)
+    assert text.startswith("At the default threshold, smote leads") and "win" not in text
+    assert "With each at its own best threshold, plain and smote tie at" in text
+    assert codes == {"lead_is_boundary"}
+
+
+def test_it_says_when_tuning_changes_the_winner():
+    weaker, stronger = simulated(1, [5700, 300], 1.5), simulated(0, [5700, 300], 1.8)
+    comparison = comparison_of(calibrated=timid(weaker), rebalanced=stronger)
+    text, codes = said_once(comparison, metric="f1")
+    before, after = text.split(" With each at its own best threshold, ")
+    assert "calibrated leads" in before and after.startswith("rebalanced leads")
+    assert "a clear lead" in after and "tuning_changes_winner" in codes
+
+
+def test_with_many_classes_it_is_a_shift_that_removes_the_lead():
+    many = comparison_of(COUNTS, plain=biased(0), adjusted=simulated(0, [2000] * 3, 1.5))
+    text, codes = said_once(many)
+    assert text.startswith("As trained, adjusted leads") and "its own best boundary" in text
+    assert codes == {"lead_is_boundary"}
+
+
+def test_a_real_lead_is_a_win_that_lasts():
+    weak, strong = simulated(0, [5700, 300], 1.0), simulated(1, [5700, 300], 2.0)
+    text, codes = said_once(comparison_of(weak=timid(weak), strong=strong))
+    assert text.startswith("strong wins") and "it still wins, by" in text and not codes
+
+
+def test_the_verdict_on_another_metric_tunes_for_that_one():
+    rows = simulated(0, [5700, 300], 1.2)
+    comparison = comparison_of(plain=timid(rows), smote=rows)
+    by_f1 = evaluate(comparison, Request(metric="f1"))
+    assert verdict(evaluate(comparison), by_f1.metric) == verdict(by_f1)

@@ -137,16 +137,16 @@ class Live {
     const sentence = this.find(".sentence");
     const answer = (asAsked && this.options.said) || frame.answer;
     const since = frame.since[this.cameFrom] ?? (asAsked && this.options.since);
-    const then = [since, frame.then].filter(Boolean).join(" ");
+    const then = [frame.then, since].filter(Boolean).join(" ");
     if (sentence.textContent !== `${answer}${then && " "}${then}`) {
       sentence.textContent = answer;
       if (then) add(sentence, "span", "worded", ` ${then}`);
     }
     this.find(".speech").hidden = !sentence.textContent;
 
-    const given = this.options.about;
+    const given = this.options.about ?? {};
     this.about = {
-      question: given.question,
+      question: given.question ?? "",
       sentence: sentence.textContent || given.sentence,
       settings: frame.settings || given.settings,
     };

@@ -71,7 +71,6 @@ function showViews(step, switchRoot, viewRoot) {
       show(shown, excludes ? shown.stop : stopIn(shown));
     },
     onRelease: (changes) => remember(excludes ? { [first.view.control.parameter]: undefined, ...changes } : changes),
-    about: { question: "" },
   });
   if (stopIn(first) !== first.stop) leaveGoal();
 }

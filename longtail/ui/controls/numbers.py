@@ -156,8 +156,11 @@ def grid(parameter: str, numbers: Array, rows: Sequence[str], columns: Sequence[
     boxes = NumberBoxes(parameter, numbers.ravel().tolist(), changed)
     headings = "".join(f'<p class="worded">{html.escape(heading)}</p>' for heading in columns)
     st.html(f'<div class="grid-headings">{headings}</div>')
+    cells = st.container(key="grid", gap="xsmall")
     for row, title in enumerate(rows):
-        with st.container(horizontal=True, vertical_alignment="bottom", wrap=False, gap="xsmall"):
+        with cells.container(
+            horizontal=True, vertical_alignment="bottom", wrap=False, gap="xsmall"
+        ):
             st.html(f'<p class="row-title">{html.escape(title)}</p>', width=56)
             for column, heading in enumerate(columns):
                 label = f"{title}: {heading}"

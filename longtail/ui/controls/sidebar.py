@@ -1,5 +1,7 @@
 """The controls that every page with models shares."""
 
+from collections.abc import Callable
+
 import streamlit as st
 
 from longtail.experiments import links
@@ -7,7 +9,6 @@ from longtail.experiments.datasets import BUILT_IN
 from longtail.experiments.links import SERVED, TABLE, UPLOADS
 from longtail.experiments.source import FileSource, NothingToShowError, Source, TrainedSource
 from longtail.experiments.spec import Experiment
-from longtail.memo import Memo
 from longtail.panels.question import Scope
 from longtail.text import count, quoted, short_names, shorten
 from longtail.ui.controls import learners, remedies, widgets
@@ -18,11 +19,14 @@ from longtail.views.controls import remedy_picker
 from longtail.views.page import Page, View
 from longtail.wording.settings import for_page
 
-_trained_on = Memo(256)
 
+def choose_source(
+    page: Page, scope: Scope, about_training: Callable[[TrainedSource], None]
+) -> Source:
+    """Draw the sidebar. A link to data that is not here never falls back to other data.
 
-def choose_source(page: Page, scope: Scope) -> Source:
-    """Draw the sidebar. A link to data that is not here never falls back to other data."""
+    `about_training` draws the end of its Advanced section.
+    """
     name = datasets.current()
     # So that the link says what it shows on any server.
     learner = {} if name in (SERVED, UPLOADS, TABLE) else learners.unsaid(url.query())
@@ -47,7 +51,8 @@ def choose_source(page: Page, scope: Scope) -> Source:
                     seeds = {str(seed): f"seed {seed}" for seed in source.experiment.seeds}
                     seed = url.choice("seed", seeds, next(iter(seeds)))
                     widgets.menu("seed", "Run to ship", seeds, seed, widgets.setter("seed"))
-                _device(source)
+                assert isinstance(source, TrainedSource)
+                about_training(source)
     return source
 
 
@@ -65,24 +70,6 @@ def _model_menu(page: Page, source: Source) -> None:
         widgets.menu(
             "model", "Model on this page", names, url.choice("model", names, first), changed
         )
-
-
-def _device(source: Source) -> None:
-    """Where this experiment's runs were trained, or else where they are being trained."""
-    assert isinstance(source, TrainedSource)
-    queue = training.backend().queue
-    done = next((spec.key for spec in source.experiment.specs if source.store.had(spec.key)), None)
-    if queue and queue.running and queue.devices:
-        st.caption(markdown_safe(f"Training on {' and '.join(queue.devices)}."))
-    elif done:
-        st.caption(markdown_safe(_trained_on(done, lambda: _provenance(done, source))))
-
-
-def _provenance(key: str, source: TrainedSource) -> str:
-    entry = source.store.load(key, with_weights=False)
-    if entry is None:
-        return ""
-    return f"Trained on {entry.record.get('device')}, {entry.record.get('precision')}."
 
 
 def _dataset_menu(name: str) -> None:

@@ -134,7 +134,9 @@ def few_and_more(
     """Pills for the `few` and for what is chosen, and a menu of the other options."""
     in_view = {each: text for each, text in options.items() if each in few or each == value}
     folded = {each: text for each, text in options.items() if each not in few}
-    with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
+    with st.container(
+        horizontal=True, vertical_alignment="bottom", gap="xsmall", key=f"choices-{name}"
+    ):
         pills(name, label, in_view, value, changed, **look)
         if folded:
             more = f"More {name}s"

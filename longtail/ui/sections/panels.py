@@ -63,7 +63,7 @@ def show(
             if panel.frames:
                 live.control(panel, said, since, source.view().model)
             else:
-                parts.answer(said or for_page(panel.answer), f"{since} {panel.then}".strip())
+                parts.answer(said or for_page(panel.answer), f"{panel.then} {since}".strip())
                 if panel.tiles:
                     parts.tiles(panel.tiles)
                 for_figures: AbstractContextManager[object] = nullcontext()

@@ -12,6 +12,7 @@ from longtail.experiments.queue import JobQueue
 from longtail.experiments.remedies import TITLES
 from longtail.experiments.source import TrainedSource
 from longtail.experiments.spec import SEEDS, STEPS, Experiment, RunSpec
+from longtail.memo import Memo
 from longtail.panels import learning
 from longtail.spelling import as_options
 from longtail.text import count
@@ -20,6 +21,8 @@ from longtail.ui.markup import markdown_safe
 from longtail.ui.sections import parts, ratio
 from longtail.ui.state import server, training, url
 from longtail.views.page import Page
+
+_trained_on = Memo(256)
 
 
 def _leave(visitor: str) -> None:
@@ -138,6 +141,34 @@ def manage_training(page: Page, source: TrainedSource) -> None:
         st.caption(f":material/warning: {markdown_safe(server.without_paths(warning))}")
 
 
+def device_and_pause(source: TrainedSource) -> None:
+    """Where these runs are being trained, with a way to stop that, or else where they were."""
+    queue, specs = training.backend().queue, source.experiment.specs
+    missing = source.missing(specs)
+    if queue and (missing or queue.prefetching or queue.running):
+        if devices := " and ".join(queue.devices):
+            st.caption(markdown_safe(f"Training on {devices}."))
+        if not url.flag("paused"):
+            st.button("Pause training", icon=":material/pause:", on_click=_pause, args=(True,))
+    elif done := next((spec for spec in specs if spec not in missing), None):
+        st.caption(markdown_safe(_trained_on(done.key, lambda: _provenance(done, source))))
+
+
+def _provenance(spec: RunSpec, source: TrainedSource) -> str:
+    entry = source.store.load(spec.key, with_weights=False)
+    if entry is None:
+        return ""
+    return f"Trained on {entry.record.get('device')}, {entry.record.get('precision')}."
+
+
+def _pause(paused: bool) -> None:
+    """It stops background work and this visitor's own. Other visitors' goes on."""
+    if queue := training.backend().queue:
+        queue.pause(paused)
+        queue.withdraw(_visitor(), stop=paused)
+    url.put(paused=paused)
+
+
 def _prefetch(queue: JobQueue, source: TrainedSource) -> None:
     experiment = source.experiment
     setting = (
@@ -170,6 +201,9 @@ def _status(
     begun = {spec.key: job.share_done for job in queue.running for spec in job.training}
     if paused:
         st.caption("Training is paused.")
+        if st.button("Resume training", icon=":material/play_arrow:"):
+            _pause(False)
+            st.rerun()
     else:
         if left:
             ready = wanted - len(left)
@@ -184,14 +218,5 @@ def _status(
         if embedded := _embedded(queue):
             doing = f"Embedding: {embedded[0]:,} of {count(embedded[1], 'row')}"
         st.caption(markdown_safe(doing))
-    if st.button(
-        "Resume training" if paused else "Pause training",
-        icon=f":material/{'play_arrow' if paused else 'pause'}:",
-    ):
-        # Pausing stops background work and this visitor's own. Other visitors' goes on.
-        queue.pause(not paused)
-        queue.withdraw(_visitor(), stop=not paused)
-        url.put(paused=not paused)
-        st.rerun()
-    if not paused and left and queue.behind_the_stops(left):  # last, so that the button stays put
+    if not paused and left and queue.behind_the_stops(left):
         st.caption("First, one model is trained at every ratio.")

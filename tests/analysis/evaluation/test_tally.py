@@ -1,23 +1,22 @@
-"""Counts must give the rates that stand beside them."""
+"""When a tally is of the rows themselves."""
 
+import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
-from pytest import approx
+from sklearn.model_selection import train_test_split
 
-from longtail.analysis.evaluation.tally import Tally, tally
-
-rates = st.floats(0.001, 0.999)
-
-
-@given(st.floats(1e-4, 0.9), rates, rates)
-def test_counts_give_the_same_rates(prevalence, recall, alarm_rate):
-    caught, alarms = prevalence * recall, (1 - prevalence) * alarm_rate
-    found = tally(caught, prevalence - caught, alarms)
-    assert found.caught / (found.caught + found.missed) == approx(recall, abs=5e-4)
-    assert found.caught / (found.caught + found.alarms) == approx(
-        caught / (caught + alarms), abs=5e-4
-    )
+from longtail.analysis.evaluation.tally import is_own_mix
+from longtail.predictions import Cases
 
 
-def test_rows_that_are_not_reweighted_are_counted_as_they_are():
-    assert tally(2 / 13, 1 / 13, 3 / 13, rows=13) == Tally(2, 1, 3, 7)
+@given(st.lists(st.integers(10, 3000), min_size=2, max_size=12))
+def test_a_stratified_split_leaves_the_test_rows_in_the_training_mix(sizes):
+    truth = np.repeat(np.arange(len(sizes)), sizes)
+    train, test = train_test_split(truth, test_size=0.25, stratify=truth, random_state=0)
+    assert is_own_mix(Cases(tuple(map(str, range(len(sizes)))), test), np.bincount(train))
+
+
+def test_another_mix_or_any_weights_do_not():
+    truth = np.repeat([0, 1], [950, 50])
+    assert not is_own_mix(Cases(("a", "b"), truth), np.array([0.947, 0.053]))
+    assert not is_own_mix(Cases(("a", "b"), truth, weights=1.0 + truth), None)

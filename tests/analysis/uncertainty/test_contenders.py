@@ -6,7 +6,7 @@ from scipy.special import ndtri
 from support import comparison_of
 
 from longtail.analysis.evaluation.result import evaluate
-from longtail.analysis.uncertainty.contenders import could_be_best
+from longtail.analysis.uncertainty.contenders import shortfalls
 from longtail.predictions import Cases, Predictions
 
 CASES = Cases(tuple("abcd"), np.repeat(np.arange(4), 100))
@@ -47,4 +47,4 @@ def test_twins_stay_in_while_the_weaker_models_go():
 
 def test_draws_without_any_spread():
     values = np.array([1.0, 1.0, 0.5])
-    assert could_be_best(values, np.tile(values[:, None], 1000)).tolist() == [True, True, False]
+    assert shortfalls(values, np.tile(values[:, None], 1000)).tolist() == [0, 0, 0.5]

@@ -63,6 +63,50 @@ def test_the_page_follows_the_hand_and_the_link_catches_up(server, page, path, l
     expect(answer(page)).to_have_text(seen[2][0])
 
 
+def test_the_rankings_rows_slide_while_the_ratio_is_held(server, page):
+    visit(page, f"{server.url}/ranking")
+    settle(page)
+    order, orders = page.locator(".plot").first.locator(".ytick"), set()
+    drag_to(page, "Imbalance ratio", 0.9)
+    page.mouse.down()
+    for place in (0.03, 0.26, 0.5, 0.97):
+        drag_to(page, "Imbalance ratio", place)
+        page.wait_for_timeout(800)
+        orders.add(tuple(order.all_text_contents()))
+    assert len(orders) > 1 and "ratio" not in query(page)
+
+
+@pytest.mark.journey
+def test_a_picked_remedy_moves_the_bars_at_once_and_goes_along(server, page):
+    visit(page, f"{server.url}/?remedies=plain,post-hoc")
+    delay_the_server(page, 1500)
+    before, marks = plotted(page), page.locator(".plot").get_by_text("━")
+    expect(marks).to_have_count(0)
+    page.get_by_role("button", name="Logit adjustment, after training").click()
+    page.get_by_role("slider", name="Imbalance ratio").press("ArrowLeft")
+    sentence = answer(page).inner_text()
+    assert "after training”" in sentence and plotted(page) != before and "model" not in query(page)
+    expect(marks).to_have_count(1)
+    settle(page)
+    assert query(page) == {"remedies": ["plain,post-hoc"], "model": ["post-hoc"], "ratio": ["50"]}
+    expect(answer(page)).to_have_text(sentence)
+    page.reload()
+    expect(answer(page)).to_have_text(sentence)
+    click(page, "Threshold")
+    expect(page.get_by_role("combobox", name="Remedy")).to_have_value(re.compile("after training"))
+
+
+def test_the_ratio_moves_a_page_that_does_not_follow_it_on_release(server, page):
+    visit(page, f"{server.url}/prior?dataset=odd-even&remedies=plain")
+    settle(page)
+    before, slider = answer(page).inner_text(), page.get_by_role("slider", name="Imbalance ratio")
+    slider.press("ArrowLeft")
+    expect(answer(page)).to_contain_text("has not been trained for this setting")
+    settle(page)
+    slider.press("ArrowRight")
+    expect(answer(page)).to_have_text(before)
+
+
 def test_while_the_server_catches_up_only_the_small_print_fades(server, page):
     def opacity(selector):
         return page.locator(selector).first.evaluate(
@@ -112,7 +156,7 @@ def test_rows_slide_and_the_answer_says_what_changed(server, page):
         }"""
     )
     click(page, "Tail accuracy")
-    expect(answer(page)).to_contain_text("On accuracy, plain led, and is now 2nd of 2.")
+    expect(answer(page)).to_contain_text("On accuracy, “No remedy” led, and is now 2nd of 2.")
     page.wait_for_function("places.has(0)")
     assert any(0 < place <= 1 for place in page.evaluate("[...places]"))
     choose(page, "More metrics", "Log loss")
@@ -123,7 +167,7 @@ def test_rows_slide_and_the_answer_says_what_changed(server, page):
 
 def images_left_of_the_bar(page):
     """Measured all at once, since an answer from the server may replace the images."""
-    return page.locator(".strip").evaluate(
+    return page.locator(".strip:has(i)").evaluate(
         """strip => {
             strip.getAnimations().forEach(slide => slide.finish());
             const [frame, row, image] = [strip.parentElement, strip, strip.firstChild]
@@ -166,8 +210,8 @@ def test_on_a_phone_a_finger_drags_the_line_and_taps_a_remedy(server, browser):
 
     visit(page, f"{server.url}/remedies?remedies=plain,logit-loss")
     settle(page)
-    page.locator(".term").first.tap()
-    expect(page.locator(".idea")).to_have_text(f"logit-loss: {REMEDIES['logit-loss'].idea}")
+    page.locator(".plot .term").first.tap()
+    expect(page.get_by_role("tooltip")).to_have_text(REMEDIES["logit-loss"].idea)
     page.close()
 
 

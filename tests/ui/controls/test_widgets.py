@@ -67,13 +67,13 @@ def test_typing_into_a_worked_example(server, page):
 def test_late_answers_undo_no_key_press(server, page, path, parameter, end):
     visit(page, f"{server.url}/{path}?remedies=plain")
     delay_the_server(page, 700)
-    page.locator(".live input").focus()
+    page.locator(".live input").last.focus()
     for _ in range(8):
         page.keyboard.press("ArrowRight")
         page.wait_for_timeout(500)
     settle(page)
     assert float(query(page)[parameter][0]) == pytest.approx(end)
-    expect(page.locator(".live input")).to_have_attribute("aria-valuetext", str(end))
+    expect(page.locator(".live input").last).to_have_attribute("aria-valuetext", str(end))
 
 
 def test_two_controls_in_quick_succession_both_count(server, page):
@@ -179,10 +179,10 @@ def test_remedies_that_a_learner_lacks_are_explained_and_come_back(server, page,
     page.get_by_text("Advanced").click()
     choose(page, "Learner", "Random forest")
     expect(
-        page.get_by_text(re.compile("Only a network can take .*retrain-head")).first
+        page.get_by_text(re.compile("Only a network can take .*Reweight last layer")).first
     ).to_be_visible()
     settle(page)
-    click(page, "reweight")
+    click(page, "Reweight (1/n)")
     choose(page, "Learner", "MLP")
     settle(page)
     chosen = query(page)["remedies"][0].split(",")

@@ -14,7 +14,7 @@ LESSON = first_lesson().steps
 
 
 def revealed(server, number):
-    return f"{server.url}{LESSON[number - 1].link}&step={number}&reveal=1"
+    return f"{server.url}{LESSON[number - 1].link}&step={LESSON[number - 1].id}&reveal=1"
 
 
 def shown(page):
@@ -37,7 +37,7 @@ def test_a_clicker_walks_the_whole_lesson_with_nothing_left_to_train(server, pag
         expect(page.locator(".plot").first, number).to_be_in_viewport(ratio=0.95)
         expect(page.locator(".marks .waiting")).to_have_count(0)
         expect(page.get_by_text("does not train")).to_have_count(0)
-        assert query(page)["step"] == [str(number)]
+        assert query(page)["step"] == [step.id]
         if number == 2:
             press(page, "PageUp")
             expect(page.locator("p.question")).to_have_text(step.question)
@@ -69,19 +69,19 @@ def test_a_control_drawn_late_for_one_step_is_not_taken_for_an_edit_of_the_next(
     page.wait_for_timeout(1300)  # the server is at step 8, and the browser has just drawn step 7
     page.keyboard.press("PageDown")
     settle(page)
-    assert query(page) == LESSON[7].query | {"step": ["8"], "reveal": ["1"]}
+    assert query(page) == LESSON[7].query | {"step": [LESSON[7].id], "reveal": ["1"]}
 
 
 @pytest.mark.parametrize("pause", [0, 280])
 def test_a_slider_moved_just_before_the_next_step_leaves_that_step_clean(server, page, pause):
     visit(page, revealed(server, 7))
     delay_the_server(page, 400)
-    page.locator(".live input").press("ArrowLeft")
+    page.locator(".live input").last.press("ArrowLeft")
     page.wait_for_timeout(pause)
     page.keyboard.press("PageDown")
     expect(page.locator("p.question")).to_have_text(LESSON[7].question)
     settle(page)
-    assert query(page) == LESSON[7].query | {"step": ["8"]}
+    assert query(page) == LESSON[7].query | {"step": [LESSON[7].id]}
 
 
 def test_the_back_button_retraces_the_steps(server, page):
@@ -97,6 +97,7 @@ def test_the_back_button_retraces_the_steps(server, page):
 def test_a_steps_words_give_way_to_other_data(server, page):
     visit(page, revealed(server, 6))
     expect(answer(page)).to_contain_text("On upright shapes")
+    page.get_by_test_id("stExpandSidebarButton").click()
     choose(page, "Dataset", "Shapes")
     expect(page.locator("p.asked")).to_have_text("Question 6 of 13 is about other data.")
     expect(answer(page)).to_contain_text("On balanced accuracy")
@@ -112,7 +113,7 @@ def test_a_student_sees_the_shapes_picks_an_answer_and_asks_why(server, page):
     expect(page.locator(".gallery img")).to_have_count(12)
     click(page, step.choices[1])
     press(page, "ArrowRight")
-    expect(page.locator(".chosen")).to_contain_text(step.choices[1])
+    expect(page.locator(".chosen")).to_have_text(f"✓ Right: “{step.choices[1]}”.")
     expect(page.locator(".explanation")).to_be_hidden()
     click(page, "Why?")
     page.get_by_role("slider", name="Imbalance ratio").press("ArrowLeft")
@@ -174,3 +175,17 @@ def test_from_an_empty_cache_a_clicker_walks_the_whole_lesson_while_it_trains(pa
         page.keyboard.press("PageDown")
         expect(page.get_by_text("Start the lesson")).to_be_visible()
         assert "Traceback" not in running.log
+
+
+def test_the_sidebar_is_closed_in_a_lesson_even_if_it_was_opened_in_the_last(server, page):
+    sidebar = page.get_by_test_id("stSidebar")
+    visit(page, revealed(server, 1))
+    expect(sidebar).to_have_attribute("aria-expanded", "false")
+    page.get_by_test_id("stExpandSidebarButton").click()
+    expect(sidebar).to_have_attribute("aria-expanded", "true")
+    click(page, "Lesson")
+    click(page, "Continue at question 1")
+    expect(page.locator("p.takeaway").first).to_have_text(LESSON[0].takeaway)
+    expect(sidebar).to_have_attribute("aria-expanded", "false")
+    click(page, "Remedies")
+    expect(sidebar).to_have_attribute("aria-expanded", "true")

@@ -96,7 +96,7 @@ def test_every_column_is_marked_with_its_role(uploaded):
     marked = "id truth score weight not used id y_true prob sample_weight city case0 0 0.1 1 x"
     assert marked in page.text and "Other columns:" not in page.text
     assert "case4" in page.text and "case5" not in page.text
-    assert "6 weighted rows" in page.text and "Counts are weighted rates" in page.text
+    assert "6 weighted rows" in page.text and "Counts are not rows" in page.text
     assert page.menu("Weight column").placeholder == "Guessed: sample_weight"
 
 

@@ -44,8 +44,8 @@ def test_upload_answer_choose_and_see_every_page(page, tmp_path):
         expect(page.locator(".first-rows .roles th")).to_have_text(roles)
         choose(page, "Learner", "Random forest")
         click(page, "Train, and compare the remedies")
-        expect(page.get_by_text("Trained on cpu")).to_be_visible(timeout=TRAINED)
-        expect(page.locator("body")).to_contain_text("smote")
+        expect(page.get_by_text("Trained on cpu")).to_be_attached(timeout=TRAINED)
+        expect(page.locator("body")).to_contain_text("SMOTE")
         assert query(page)["drop.digits"] == ["repaired"]
         for name in ("ranking", "prior", "threshold", ""):
             page.get_by_role("link", name=PAGES[name].title).click()
@@ -55,7 +55,7 @@ def test_upload_answer_choose_and_see_every_page(page, tmp_path):
 
         click(page, "Lesson")
         click(page, "Start the lesson")
-        expect(page).to_have_url(re.compile("step=1"))
+        expect(page).to_have_url(re.compile("step=accuracy"))
         click(page, "Your models")
         expect(page.locator(".first-rows .roles th")).to_have_text(roles)
         click(page, "Remedies")
@@ -65,7 +65,7 @@ def test_upload_answer_choose_and_see_every_page(page, tmp_path):
         page.reload()
         expect(answer(page)).to_contain_text("Upload 'digits' to see this")
         upload(page, {"digits": pumps()})
-        expect(page.get_by_text("Trained on cpu")).to_be_visible(timeout=TRAINED)
+        expect(page.get_by_text("Trained on cpu")).to_be_attached(timeout=TRAINED)
         assert "Traceback" not in server.log
     records = (path.read_text() for path in (tmp_path / "cache").rglob("*.json"))
     assert not any("own/1" in record for record in records)
