@@ -8,7 +8,7 @@ from statistics import median
 from playwright.sync_api import Browser, Page
 
 from benchmarks.caches import SHORT, full_cache
-from benchmarks.harness import IDLE, ONE_SLIDER, chromium, dashboard, serving, visit
+from benchmarks.harness import IDLE, ONE_SLIDER, chromium, dashboard, serving, visit, visit_at_rest
 from benchmarks.rows import Row, within
 from benchmarks.sliders import OWN, PLACES, RATIO, SIDEBAR, redraw_times
 
@@ -40,22 +40,19 @@ WATCH = """() => {
 }"""
 WATCH_ROWS = """() => {
     window.times = [];
-    document.querySelector(".plot").on("plotly_react", () => times.push(performance.now()));
+    const frame = () => {
+        if (document.querySelector(".plot").getAnimations({ subtree: true }).length) {
+            times.push(performance.now());
+        }
+        requestAnimationFrame(frame);
+    };
+    frame();
 }"""
-
-
-def _open(page: Page, address: str) -> None:
-    """Until every stop has arrived, and the page is at rest."""
-    visit(page, address)
-    page.wait_for_function(
-        "!document.querySelector('.live').text.includes('Working out')", timeout=120_000
-    )
-    page.wait_for_timeout(2000)
 
 
 def picking_time(page: Page, address: str) -> float:
     """From a click on a remedy to the paint that shows it: the median of 21."""
-    _open(page, address)
+    visit_at_rest(page, address)
     page.evaluate(WATCH)
     for button in page.locator(".picker button").all()[::-1] * 3:
         button.click()
@@ -65,7 +62,7 @@ def picking_time(page: Page, address: str) -> float:
 
 def frame_time(page: Page, address: str, control: str) -> float:
     """From a move of the held pointer to the paint that shows its stop: the median of 54."""
-    _open(page, address)
+    visit_at_rest(page, address)
     box = page.locator(control).first.bounding_box()
     assert box
     height = box["y"] + box["height"] / 2
@@ -83,7 +80,7 @@ def frame_time(page: Page, address: str, control: str) -> float:
 
 def sliding_time(page: Page, address: str) -> float:
     """From one frame to the next, while the ranking's rows slide."""
-    _open(page, address)
+    visit_at_rest(page, address)
     page.evaluate(WATCH_ROWS)
     gaps = []
     for metric in ("Accuracy", "Tail accuracy") * 3:

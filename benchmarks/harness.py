@@ -111,3 +111,11 @@ def visit(page: Page, address: str) -> None:
     page.goto(address)
     page.wait_for_selector(f"{IDLE} :is(h1, p.asked)", timeout=60_000)
     page.wait_for_selector(UNDRAWN, state="detached", timeout=60_000)
+
+
+def visit_at_rest(page: Page, address: str) -> None:
+    """The same, and then until the ratio's other stops have arrived and nothing moves."""
+    visit(page, address)
+    whole = "document.querySelector('.live')?.text?.includes('Working out') === false"
+    page.wait_for_function(whole, timeout=120_000)
+    page.wait_for_timeout(2000)

@@ -7,18 +7,11 @@ from pathlib import Path
 from PIL import Image
 from playwright.sync_api import Page
 
-from benchmarks.harness import LONGTAIL, chromium, dashboard, serving, visit
+from benchmarks.harness import LONGTAIL, chromium, dashboard, serving, visit_at_rest
 from longtail.experiments.location import default_root
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
 PAGES = {"ranking": "/ranking", "threshold": "/threshold?dataset=odd-even&remedies=plain&goal=f1"}
-
-
-def open_page(page: Page, address: str) -> None:
-    visit(page, address)
-    every_stop = "!document.querySelector('.live').text.includes('Working out')"
-    page.wait_for_function(every_stop, timeout=120_000)
-    page.wait_for_timeout(2000)  # fonts and fades
 
 
 def film_the_ratio(page: Page) -> None:
@@ -50,9 +43,9 @@ def main() -> None:
     with serving(dashboard("--no-train"), default_root()) as server, chromium() as browser:
         page = browser.new_page(viewport={"width": 1280, "height": 720})
         for name, address in PAGES.items():
-            open_page(page, server.url + address)
+            visit_at_rest(page, server.url + address)
             page.screenshot(path=IMAGES / f"{name}.png")
-        open_page(page, server.url)
+        visit_at_rest(page, server.url)
         film_the_ratio(page)
 
 

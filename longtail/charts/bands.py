@@ -76,9 +76,7 @@ class Bands:
     ) -> theme.Spec:
         """A chart with these classes along the bottom, and a picture of each above its name."""
         floor = PICTURE / (height - 75) if self.pictures else 0.0
-        for name in layout.keys() & {"yaxis", "yaxis2"}:
-            ends = layout[name].get("domain", [0, 1])
-            layout[name] |= {"domain": [floor + (1 - floor) * end for end in ends]}
+        layout["yaxis"] |= {"domain": [floor, 1]}
         place = {"xref": "x", "yref": "paper", "xanchor": "center", "yanchor": "middle"}
         images = [
             {"source": self.pictures[name], "x": x, "y": 0.45 * floor, **place}

@@ -1,4 +1,7 @@
-"""Each model's change from a baseline, in a few metrics side by side."""
+"""Each model's change from a baseline, in a few metrics side by side.
+
+The columns lie along one x axis. As a subplot each, a frame would take twice as long to draw.
+"""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -8,24 +11,24 @@ import pandas as pd
 
 from longtail.analysis.metrics.catalogue import Metric
 from longtail.charts import theme
+from longtail.predictions import Array
 from longtail.text import signed
 
 _ROLES = {
-    "head_accuracy": ("Head", theme.HEAD),
-    "middle_accuracy": ("Middle", None),
-    "tail_accuracy": ("Tail", theme.TAIL),
+    "head_accuracy": f'<span style="color:{theme.HEAD}">Head</span>',
+    "middle_accuracy": "Middle",
+    "tail_accuracy": f'<span style="color:{theme.TAIL}">Tail</span>',
 }
-_BETWEEN = 54
-"""Pixels between two stacked columns, for the ticks of one and the title of the next."""
-_AXIS_TITLE = 50
+_ROOM_FOR_NUMBERS = 0.2
+"""To the right of each column, where all the columns' bars together are 1 wide."""
 
 
 @dataclass(frozen=True, eq=False)
 class Column:
     """`table` has a row of (model, value, low, high) for each model: its change in `metric`.
 
-    A column with a `heading` has that as its title, and names its own `unit` under its axis.
-    Its axis covers at least `least_span`, so that a trifle does not get a long bar.
+    A column with a `heading` has that as its title, and names its own `unit` under that.
+    It covers at least `least_span`, so that a trifle does not get a long bar.
     """
 
     metric: Metric
@@ -36,118 +39,116 @@ class Column:
     starred: Collection[str] = ()
 
     @property
-    def shown(self) -> pd.DataFrame:
-        return self.table[["value", "low", "high"]] * (100 if self.metric.percent else 1)
+    def shown(self) -> Array:
+        """(models, 3): value, low and high, in points if the metric is a percentage."""
+        changes = self.table[["value", "low", "high"]].to_numpy(dtype=float)
+        return np.asarray(changes * (100 if self.metric.percent else 1)).round(5)
+
+    @property
+    def texts(self) -> list[str]:
+        digits = 1 if self.metric.percent else 3
+        return [
+            f" {signed(change, digits)}{'*' * (name in self.starred)}"
+            for name, change in zip(self.table["model"], self.shown[:, 0], strict=True)
+        ]
 
 
 def side_by_side(columns: Sequence[Column], baseline: str, legend: theme.Legend) -> theme.Spec:
-    """Columns that are all in points share one scale. On a phone, they are stacked."""
+    """Columns without headings that are all in points share one scale."""
     names = columns[0].table["model"].tolist()
     labels, broken = legend.labels(), legend.labels(18, lines=2)
-    layout: theme.Spec = {}
-    block = 30 * len(names)
-    between = _BETWEEN + _AXIS_TITLE * bool(columns[0].unit)
-    stacked = len(columns) * (block + between) - between
-    narrow: theme.Spec = {"height": stacked + 85}
-    one_scale = len(columns) > 1 and all(c.metric.percent and not c.heading for c in columns)
-    total = sum(np.ptp(_ends([column])) for column in columns) or 1.0
-    traces, titles = [], []
-    for index, column in enumerate(columns):
-        number = str(index + 1) if index else ""
-        x, y = f"x{number}", f"y{number}"
-        start, end = index / len(columns), (index + 1) / len(columns)
-        alike = [each for each in columns if each.metric == column.metric]
-        unit = ", in points" if column.metric.percent else ""
-        change_from = f"Change from {labels[baseline]}{unit}"
-        middle = index == len(columns) // 2
-        layout[f"xaxis{number}"] = theme.axis(
-            column.unit or (change_from if middle or not one_scale else ""),
-            domain=[start + theme.COLUMN_GAP * bool(index), end],
-            anchor=y,
-            range=_span(alike, total if one_scale else None),
-            nticks=6 if len(columns) < 3 else 4,
-            tickangle=0,
-            showgrid=True,
-            zeroline=True,
-            zerolinecolor=theme.NEUTRAL,
-            zerolinewidth=2,
-        )
-        layout[f"yaxis{number}"] = theme.named_axis(
-            (labels[name] for name in names),
-            downwards=True,
-            anchor=x,
-            showticklabels=not index,
-            tickfont={"size": theme.FONT + 1},
-        )
-        traces += [trace | {"xaxis": x, "yaxis": y} for trace in _bars(column, legend)]
-        place = {"xref": f"{x} domain", "yref": f"{y} domain", "yanchor": "bottom"}
-        title, colour = _ROLES.get(column.metric.id, (column.metric.label, None))
-        if one_scale and column.metric.id not in _ROLES:
-            title = "Overall"
-        if column.heading:
-            title, colour = column.heading, None
-        titles.append(theme.label(0.5, 1, f"<b>{title}</b>", colour, **place))
-
-        last = index == len(columns) - 1
-        below = column.unit or (change_from if last else "")
-        narrow[f"xaxis{number}"] = {"domain": [0, 1], "title": {"text": below}}
-        top = 1 - index * (block + between) / stacked
-        domain = [max(0, top - block / stacked), top]
-        narrow[f"yaxis{number}"] = {
-            "domain": domain,
-            "showticklabels": True,
-            "ticktext": [broken[name] for name in names],
-        }
-    x_axes = [name for name in layout if name.startswith("xaxis")]
-    chart = theme.figure(
-        traces,
-        height=max(110 + 30 * len(names), min(390, 130 + 60 * len(names))),
-        margin={"l": 10, "r": 10, "t": 30, "b": 10},
-        annotations=titles,
-        hovermode=False,
-        meta={"narrow": {"layout": narrow}, "one_scale": x_axes * one_scale},
-        **layout,
-    )
-    return theme.to_one_scale(chart)
-
-
-def _ends(columns: Sequence[Column]) -> tuple[float, float]:
-    ends = np.concatenate([[0.0], *(column.shown.to_numpy().ravel() for column in columns)])
-    return float(np.nanmin(ends)), float(np.nanmax(ends))
-
-
-def _span(columns: Sequence[Column], total: float | None) -> list[float]:
-    """With room on the right for the numbers. `total` is the width of all that share a scale."""
-    low, high = _ends(columns)
-    spare = max(0.0, columns[0].least_span - (high - low)) / 2
-    low, high = low - spare, high + spare
-    width = high - low or 1.0
-    return [low - 0.03 * width, high + (0.14 * total if total else 0.55 * width)]
-
-
-def _bars(column: Column, legend: theme.Legend) -> list[theme.Spec]:
-    value, low, high = column.shown.round(5).to_numpy().T
-    rows, digits = list(range(len(value))), 1 if column.metric.percent else 3
+    in_points = all(column.metric.percent and not column.heading for column in columns)
+    rows = list(range(len(names))) * len(columns)
     bars = {
         "type": "bar",
         "orientation": "h",
-        "x": value,
         "y": rows,
+        "customdata": np.concatenate([column.shown for column in columns]),
         "width": 0.62,
-        "marker": {"color": column.table["model"].map(legend.colours).tolist()},
-        "error_x": theme.whiskers(value, low, high, "#6B7280"),
+        "marker": {"color": [legend.colours[name] for name in names] * len(columns)},
     }
-    texts = [
-        " –" if np.isnan(change) else f" {signed(change, digits)}{'*' * (name in column.starred)}"
-        for name, change in zip(column.table["model"], value, strict=True)
-    ]
     numbers = {
         "type": "scatter",
         "mode": "text",
-        "x": np.fmax(high, 0),
         "y": rows,
-        "text": texts,
+        "text": [text for column in columns for text in column.texts],
         "textposition": "middle right",
         "cliponaxis": False,
     }
-    return [bars, numbers]
+    x_axis = theme.axis(
+        f"Change from {labels[baseline]}{', in points' * in_points}",
+        side="top",
+        ticktext=[_title(column, in_points and len(columns) > 1) for column in columns],
+        tickangle=0,
+    )
+    spans = [_span([each for each in columns if each.metric == one.metric]) for one in columns]
+    meta = {
+        "narrow": {"layout": {"yaxis": {"ticktext": [broken[name] for name in names]}}},
+        "least_width": 0 if in_points else 130 + 115 * len(columns),
+        "columns": {"spans": spans, "one_scale": in_points},
+    }
+    chart = theme.figure(
+        [bars, numbers],
+        height=max(110 + 30 * len(names), min(390, 130 + 60 * len(names))),
+        margin={"l": 10, "r": 10, "t": 10, "b": 6},
+        xaxis=x_axis,
+        yaxis=theme.named_axis(
+            (labels[name] for name in names), downwards=True, tickfont={"size": theme.FONT + 1}
+        ),
+        hovermode=False,
+        meta=meta,
+    )
+    return _arranged(chart, np.array(spans))
+
+
+def on_common_columns(charts: Sequence[theme.Spec]) -> list[theme.Spec]:
+    """One slider's frames, with each column wide enough for all of them, so that it is still."""
+
+    def titles(chart: theme.Spec) -> tuple[str, ...] | None:
+        layout = chart["layout"]
+        return tuple(layout["xaxis"]["ticktext"]) if "columns" in layout.get("meta", {}) else None
+
+    def widened(chart: theme.Spec) -> theme.Spec:
+        alike = [each for each in charts if titles(each) == titles(chart)]
+        spans = np.array([each["layout"]["meta"]["columns"]["spans"] for each in alike])
+        return _arranged(chart, np.column_stack([spans[..., 0].min(0), spans[..., 1].max(0)]))
+
+    return [widened(chart) if titles(chart) else chart for chart in charts]
+
+
+def _title(column: Column, among_roles: bool) -> str:
+    if column.heading:
+        return f"<b>{column.heading}</b><br>{column.unit}"
+    otherwise = "Overall" if among_roles else column.metric.label
+    return f"<b>{_ROLES.get(column.metric.id, otherwise)}</b>"
+
+
+def _span(columns: Sequence[Column]) -> tuple[float, float]:
+    ends = np.concatenate([[0.0], *(column.shown.ravel() for column in columns)])
+    low, high = float(np.nanmin(ends)), float(np.nanmax(ends))
+    spare = max(0.0, columns[0].least_span - (high - low)) / 2
+    return low - spare, high + spare
+
+
+def _arranged(chart: theme.Spec, spans: Array) -> theme.Spec:
+    """The chart with its columns in their places. `spans` has each one's low and high."""
+    widths = np.maximum(spans[:, 1] - spans[:, 0], 1e-9)
+    one_scale = chart["layout"]["meta"]["columns"]["one_scale"]
+    scales = 1 / (np.full(len(spans), widths.sum()) if one_scale else len(spans) * widths)
+    rooms = widths * scales + _ROOM_FOR_NUMBERS
+    starts = np.cumsum(rooms) - rooms
+    zeros = starts - spans[:, 0] * scales
+
+    bars, numbers = chart["data"]
+    models = len(bars["y"]) // len(spans)
+    value, low, high = (bars["customdata"] * scales.repeat(models)[:, None]).round(5).T
+    base = zeros.repeat(models).round(5)
+    whiskers = theme.whiskers(value, low, high, "#6B7280")
+    zero_lines = {"tickvals": zeros, "showgrid": True, "gridcolor": theme.NEUTRAL, "gridwidth": 2}
+    places = {"range": [-0.02, rooms.sum()], "tickvals": starts + rooms / 2, "minor": zero_lines}
+    placed = [
+        bars | {"base": base, "x": value, "error_x": whiskers},
+        numbers | {"x": base + np.fmax(high, 0)},
+    ]
+    x_axis = chart["layout"]["xaxis"] | places | {"showgrid": False}
+    return theme.with_layout(chart, xaxis=x_axis) | {"data": placed}

@@ -9,9 +9,10 @@ from longtail.charts.bands import Bands
 from longtail.predictions import Array
 from longtail.text import percent, share_text
 
-_ROOM_ABOVE = {"l": 10, "r": 10, "t": 46, "b": 0}
-_ABOVE: theme.Spec = {"yref": "paper", "yanchor": "bottom", "yshift": 23}
-"""Over the numbers that stand on the highest bars."""
+_FLOOR, _TALLEST_COUNT = -0.34, 0.16
+"""Where the counts' bars stand under the scores, and how high they reach."""
+_DASH = 0.018
+_ROOM_ABOVE = {"l": 10, "r": 10, "t": 48, "b": 0}
 
 
 def _bars(bands: Bands, values: Array) -> theme.Spec:
@@ -25,63 +26,69 @@ def _bars(bands: Bands, values: Array) -> theme.Spec:
     }
 
 
-def _role_labels(bands: Bands) -> list[theme.Spec]:
-    return [
-        theme.label(
-            float(np.mean(np.flatnonzero(np.array(bands.roles) == role))),
-            1,
-            f"<b>{role}</b>",
-            colour,
-            **_ABOVE,
-        )
+def _headings(bands: Bands, marked: str = "") -> list[tuple[float, str, str]]:
+    """Where the head and the tail are, and what any marks stand for: a place, text and colour."""
+    found = [
+        (float(np.mean(np.flatnonzero(np.array(bands.roles) == role))), f"<b>{role}</b>", colour)
         for role, colour in (("head", theme.HEAD), ("tail", theme.TAIL))
         if role in bands.roles
     ]
+    key = f"<b>━</b> {theme.plain(marked)}" if marked else ""
+    return [*found, ((len(bands.names) - 1) / 2, key, theme.INK)]
 
 
-def _numbers(bands: Bands, heights: Array, tops: Array) -> theme.Spec:
+def _numbers(
+    bands: Bands, heights: Array, tops: Array, marked: str = ""
+) -> tuple[theme.Spec, theme.Spec]:
+    """The bars' numbers with the headings over them, and the change to that for a phone.
+
+    They are one trace, since Plotly takes far longer over annotations.
+    """
+    places, headings, colours = zip(*_headings(bands, marked), strict=True)
+    raised = [f"{heading}<br> " for heading in headings]
     texts = [percent(height, 0) for height in heights]
-    return {
+    bare = [*_without_signs(texts), *raised]
+    trace = {
         "type": "scatter",
         "mode": "text",
-        "x": bands.positions,
-        "y": np.nan_to_num(tops).clip(0, 1).round(4),
-        "text": _without_signs(texts) if len(texts) > 20 else texts,
+        "x": [*bands.positions, *places],
+        "y": [*np.nan_to_num(tops).clip(0, 1).round(4), *[1] * len(places)],
+        "text": [*bare] if len(texts) > 20 else [*texts, *raised],
         "textposition": "top center",
         "hoverinfo": "skip",
         "cliponaxis": False,
-        "textfont": {"size": theme.FONT + 1 if len(heights) <= 12 else 13},
+        "textfont": {
+            "size": theme.FONT if len(heights) <= 12 else 14 if len(heights) <= 30 else 12,
+            "color": [*[theme.INK] * len(texts), *colours],
+        },
     }
+    return trace, {"text": bare if len(texts) > 6 else [*texts, *raised]}
 
 
 def _without_signs(texts: list[str]) -> list[str]:
     return [text.removesuffix("%") for text in texts]
 
 
-def _marks(bands: Bands, marks: Array) -> theme.Spec:
-    """A dash across each bar, at what it is set against."""
-    return theme.line(
-        [end for x in bands.positions for end in (x - 0.45, x + 0.45, None)],
-        [end for mark in marks.round(4) for end in (mark, mark, None)],
-        "",
-        theme.INK,
-        hoverinfo="skip",
-    )
-
-
-def _marks_label(bands: Bands, name: str) -> theme.Spec:
-    return theme.label((len(bands.names) - 1) / 2, 1, f"<b>━</b> {theme.plain(name)}", **_ABOVE)
+def _with_marks(bars: theme.Spec, bands: Bands, marks: Array) -> theme.Spec:
+    """Adds a dash across each class's bar, at what it is set against, as a very flat bar."""
+    before = len(bars["x"])
+    return bars | {
+        "x": bars["x"] + bands.positions,
+        "y": np.append(bars["y"], np.where(np.isnan(marks), np.nan, _DASH)),
+        "base": np.append(bars.get("base", np.zeros(before)), (marks - _DASH / 2).round(4)),
+        "width": [0.8] * before + [0.92] * len(marks),
+        "marker": {
+            "color": bars["marker"]["color"] + [theme.INK] * len(marks),
+            "line": {"width": 0},
+        },
+        "hovertext": [theme.plain(name, 80) for name in bands.names] * (before // len(marks) + 1),
+        "hovertemplate": "%{hovertext}<extra></extra>",
+    }
 
 
 def _clear_of(tops: Array, marks: Array) -> Array:
     """A number stays with its bar, and steps over the dash only where the two would collide."""
     return np.where((tops < marks) & (marks < tops + 0.15), marks, tops)
-
-
-def _short_numbers(numbers: theme.Spec) -> theme.Spec:
-    """On a phone, there is no room for a dozen percent signs."""
-    texts = numbers["text"]
-    return {"text": _without_signs(texts) if len(texts) > 6 else texts}
 
 
 def per_class_with_counts(
@@ -98,49 +105,44 @@ def per_class_with_counts(
 
     `baseline` has a name, and the scores to mark under that name.
     """
-    if as_shares:
-        counts = counts / counts.sum()
     heights, rows = bands.mean(values).round(4), bands.mean(counts.astype(float))
-    bars, tops = _bars(bands, heights), heights
+    lows, tops = heights, heights
     if interval is not None and not bands.averaged:
         lows, tops = (bands.mean(bound).round(4) for bound in interval)
-        bars["error_y"] = theme.whiskers(heights, lows, tops, "#6B7280")
-    marks, labels = np.full(len(heights), np.nan), _role_labels(bands)
-    if baseline:
-        marks = bands.mean(baseline[1])
-        labels.append(_marks_label(bands, baseline[0]))
-    numbers = _numbers(bands, heights, _clear_of(tops, marks) + 0.01)
-    sizes = _bars(bands, rows) | {
-        "yaxis": "y2",
-        "marker": {"color": bands.colours, "opacity": 0.55},
-        "texttemplate": "%{y:,.0f}" if rows.max() > 1 else "%{y:.2f}",
-        "textposition": "outside",
-        "textfont": {"size": 15},
-        "constraintext": "none",
-        "cliponaxis": False,
-        "hovertemplate": "%{hovertext}: %{y:,.0f}<extra></extra>",
-    }
-    short_counts = {"text": list(map(_short_count, rows)), "texttemplate": "%{text}"}
+    marked, marks = baseline or ("", np.full(len(values), np.nan))
+    marks = bands.mean(marks)
+    sizes = (_TALLEST_COUNT * rows / rows.max()).round(4)
     if as_shares:
-        texts = list(map(share_text, rows))
-        hover = "%{hovertext}: %{text}<extra></extra>"
-        sizes |= {"text": texts, "texttemplate": "%{text}", "hovertemplate": hover}
-        short_counts = _short_numbers(sizes)
-    if len(rows) > 20:
-        sizes |= short_counts | {"textfont": {"size": 12}}
+        full = list(map(share_text, rows / counts.sum()))
+        short = _without_signs(full)
+    else:
+        full = [f"{each:,.0f}" if rows.max() > 1 else f"{each:.2f}" for each in rows]
+        short = list(map(_short_count, rows))
+
+    # The counts share the scores' traces and axis, since a second subplot is slow to draw.
+    bars = _bars(bands, np.append(heights, sizes)) | {
+        "x": bands.positions * 2,
+        "base": [0] * len(rows) + [_FLOOR] * len(rows),
+        "marker": {"color": bands.colours + [f"{colour}8C" for colour in bands.colours]},
+    }
+    if tops is not heights:
+        bars["error_y"] = theme.whiskers(heights, lows, tops, "#6B7280")
+    numbers, on_a_phone = _numbers(bands, heights, _clear_of(tops, marks) + 0.01, marked)
+    numbers["x"] += bands.positions
+    numbers["y"] += (_FLOOR + sizes + 0.01).round(4).tolist()
+    on_a_phone = {"text": on_a_phone["text"] + (short if len(rows) > 6 else full)}
+    numbers["text"] += short if len(rows) > 20 else full
+    numbers["textfont"]["color"] += [theme.INK] * len(rows)
+
+    beside_counts = _FLOOR + _TALLEST_COUNT / 2
+    ticks = {"tickvals": [beside_counts, 0, 0.5, 1], "ticktext": [counted, "0%", "50%", "100%"]}
+    bare_axis = {"ticktext": ["", "", "", ""], "title": {"text": f"Rows, and {measure} (%)"}}
     return bands.figure(
-        [bars, numbers, sizes, _marks(bands, marks)],
+        [_with_marks(bars, bands, marks), numbers],
         height=385,
         margin=_ROOM_ABOVE,
-        yaxis=theme.share_axis(measure, domain=[0.25, 1], tickvals=[0, 0.5, 1]),
-        yaxis2=theme.axis(
-            counted, domain=[0, 0.12], range=[0, rows.max()], showticklabels=False, showgrid=False
-        ),
-        annotations=labels,
-        narrow={
-            "data": {1: _short_numbers(numbers), 2: short_counts if len(rows) > 6 else {}},
-            "layout": {"yaxis": {"showticklabels": False, "title": {"text": f"{measure} (%)"}}},
-        },
+        yaxis=theme.axis(measure, range=[_FLOOR, 1], showgrid=False, **ticks),
+        narrow={"data": {1: on_a_phone}, "layout": {"yaxis": bare_axis}},
     )
 
 
@@ -157,16 +159,15 @@ def _short_count(rows: float) -> str:
 def adjusted(bands: Bands, before: Array, after: Array) -> theme.Spec:
     """Each class's accuracy, with a dash where it stood before an adjustment."""
     heights, marks = bands.mean(after).round(4), bands.mean(before)
-    numbers = _numbers(bands, heights, _clear_of(heights, marks) + 0.01)
+    numbers, short_numbers = _numbers(bands, heights, _clear_of(heights, marks) + 0.01, "before")
     return bands.figure(
-        [_bars(bands, heights), _marks(bands, marks), numbers],
+        [_with_marks(_bars(bands, heights), bands, marks), numbers],
         height=370,
         tilted=len(bands.names) > 8,  # this chart shares the page's width with its controls
         margin=_ROOM_ABOVE,
         yaxis=theme.share_axis("Accuracy", tickvals=[0, 0.5, 1]),
-        annotations=[*_role_labels(bands), _marks_label(bands, "before")],
         narrow={
-            "data": {2: _short_numbers(numbers)},
+            "data": {1: short_numbers},
             "layout": {"yaxis": {"showticklabels": False, "title": {"text": "Accuracy (%)"}}},
         },
     )

@@ -1,5 +1,6 @@
 """Charts that set models against each other."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -52,30 +53,35 @@ def _row_chart(
     """A row for each model, with its name on the left and its text on the right."""
     rows, names = len(table), table["model"].map(legend.labels()).tolist()
     large = {"size": theme.FONT + 1}
-    # An axis is drawn only if some trace uses it.
-    for_texts = {"type": "scatter", "x": [None], "y": [None], "yaxis": "y2"}
+    beside = {
+        "type": "scatter",
+        "mode": "text",
+        "x": [x_axis["range"][1]] * rows,
+        "y": list(range(rows)),
+        "text": [f"   {text}" for text in texts],
+        "textposition": "middle right",
+        "textfont": large,
+        "cliponaxis": False,
+    }
+    # In steps, so that a text that is a little longer does not move the axis.
+    letters = max(len(text) - len("<b></b>") for text in texts)
+    right = 24 + 66 * math.ceil(letters / 7)
     # On a phone, the title is wider than the space between the names and the texts.
     short_title = {"text": x_axis["title"]["text"].partition(" in ")[0].rstrip(",")}
+    broken = [f"   {text}".replace("</b> ", "</b><br>   ") for text in texts]
     narrow = {
         "yaxis": {"ticktext": table["model"].map(legend.labels(18, lines=2)).tolist()},
-        "yaxis2": {"ticktext": [text.replace("</b> ", "</b><br>") for text in texts]},
+        "margin": {"r": 0.55 * right},
         "xaxis": {"nticks": 4, "tickangle": 0, "title": short_title},
     }
     return theme.figure(
-        [*_interval_rows(table, legend), for_texts],
+        [*_interval_rows(table, legend), beside],
         height=max(70 + 36 * rows, min(310, 90 + 56 * rows)),
         xaxis=x_axis,
         yaxis=theme.named_axis(names, downwards=True, tickfont=large, ticklabelstandoff=12),
-        yaxis2=theme.named_axis(
-            texts,
-            downwards=True,
-            overlaying="y",
-            side="right",
-            tickfont=large,
-            ticklabelstandoff=14,
-        ),
+        margin={"l": 10, "r": right, "t": 12, "b": 10},
         hovermode=False,
-        meta={"narrow": {"layout": narrow}, "rows": names},
+        meta={"narrow": {"layout": narrow, "data": {2: {"text": broken}}}, "rows": names},
         **layout,
     )
 

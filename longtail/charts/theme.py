@@ -15,10 +15,9 @@ from longtail.text import short_names, shorten
 Spec = dict[str, Any]
 HEAD, MIDDLE, TAIL, NEUTRAL = "#4A7FBF", "#A3A9B3", "#E8586C", "#868C96"
 FONT = 17
-COLUMN_GAP = 0.025
 PRECISION, F1, ADJUSTED, HANDLE = "#B57A00", "#009E73", "#009E73", "#7B5BD0"
 INK = "#444444"
-"""The renderer draws text and lines of this colour in the page's own, on light and on dark."""
+"""The renderer gives text, bars and shapes of this colour the page's own, light or dark."""
 
 # Okabe and Ito's colours, then Paul Tol's, without those that vanish on white or on black.
 _REMEDY_COLOURS = {
@@ -182,7 +181,6 @@ def figure(
     - `narrow`: changes to the figure for a phone. A list is changed item by item, by index.
     - `least_width`: in pixels on a phone. Below it, the chart scrolls sideways.
     - `rows`: a name for each row, so that a row slides to its new place.
-    - `one_scale`: the x axes whose units are equally wide. See `to_one_scale`.
     """
     base = {
         "height": height,
@@ -208,20 +206,6 @@ def with_layout(chart: Spec, **changes: Any) -> Spec:
     return {**chart, "layout": chart["layout"] | changes}
 
 
-def to_one_scale(chart: Spec) -> Spec:
-    """Columns that ask for it get widths in proportion to their ranges, so that bars compare."""
-    layout = chart["layout"]
-    names = layout.get("meta", {}).get("one_scale", ())
-    spans = np.array([np.ptp(layout[name]["range"]) for name in names])
-    widths = spans / (spans.sum() or 1) * (1 - COLUMN_GAP * (len(names) - 1))
-    starts = np.cumsum(widths + COLUMN_GAP) - widths - COLUMN_GAP
-    domains = np.column_stack([starts, starts + widths]).clip(0, 1).round(4).tolist()
-    axes = {
-        name: layout[name] | {"domain": each} for name, each in zip(names, domains, strict=True)
-    }
-    return with_layout(chart, **axes)
-
-
 def on_common_axes(charts: Sequence[Spec]) -> list[Spec]:
     """One slider's frames, with each x axis wide enough for all of them, so that it is still."""
 
@@ -243,6 +227,6 @@ def on_common_axes(charts: Sequence[Spec]) -> list[Spec]:
             name: chart["layout"][name] | {"range": [min(ends[scale]), max(ends[scale])]}
             for name, scale in scales(chart).items()
         }
-        return to_one_scale(with_layout(chart, **axes))
+        return with_layout(chart, **axes)
 
     return list(map(widened, charts))

@@ -29,7 +29,6 @@ RATE_COLOURS = {"precision": theme.PRECISION, "recall": theme.TAIL, "f1": theme.
 _QUEUE_COLOURS = ("#AA4499", "#44AA99", "#999933", "#A86A3D")
 _COLUMNS = 200
 """A line needs no more than one point in each of this many slices of its axis."""
-_DOTS = {"color": [RATE_COLOURS["precision"], RATE_COLOURS["recall"]], "size": 14}
 # The line is dragged across the plot itself, so its edges must not depend on the labels.
 _MARGIN = {"l": 62, "r": 14, "t": 54, "b": 52, "autoexpand": False}
 
@@ -139,6 +138,7 @@ def _rates_over_scores(points: OperatingPoints, axis: ScoreAxis) -> theme.Spec:
         }
         for side, colour in (("negative", theme.HEAD), ("positive", theme.TAIL))
     ]
+    highest = float(bins[["negative", "positive"]].to_numpy().max())
     return _draggable(
         [*_rate_lines(points, axis), *scores],
         axis,
@@ -148,8 +148,17 @@ def _rates_over_scores(points: OperatingPoints, axis: ScoreAxis) -> theme.Spec:
         bargap=0.05,
         hovermode=False,
         yaxis=theme.share_axis(domain=[0.4, 1], tickvals=[0, 0.5, 1]),
-        yaxis2=theme.axis("Cases", domain=[0, 0.35], showticklabels=False, showgrid=False),
+        yaxis2=theme.axis(
+            "Cases", domain=[0, 0.35], range=[0, highest], showticklabels=False, showgrid=False
+        ),
     )
+
+
+def _dot(x: float, y: float, colour: str) -> theme.Spec:
+    """As a shape, which Plotly can move without drawing the lines again."""
+    place = {"xanchor": x, "yanchor": round(y, 4), "xsizemode": "pixel", "ysizemode": "pixel"}
+    size = {"x0": -7, "x1": 7, "y0": -7, "y1": 7}
+    return {"type": "circle", **place, **size, "fillcolor": colour, "line": {"width": 0}}
 
 
 def placing(
@@ -160,16 +169,10 @@ def placing(
     charts = []
     for stop, text in zip(stops.itertuples(), texts, strict=True):
         place = float(axis.place(stop.axis))
-        dots = {
-            "type": "scatter",
-            "mode": "markers",
-            "x": [place, place],
-            "y": [round(stop.precision, 4), round(stop.recall, 4)],
-            "marker": _DOTS,
-            "showlegend": False,
-            "cliponaxis": False,
-        }
-        charts.append(with_line(still | {"data": [*still["data"], dots]}, axis, place, text))
+        rates = {"precision": stop.precision, "recall": stop.recall}
+        dots = [_dot(place, y, RATE_COLOURS[rate]) for rate, y in rates.items() if not np.isnan(y)]
+        chart = with_line(still, axis, place, text)
+        charts.append(theme.with_layout(chart, shapes=[*chart["layout"]["shapes"], *dots]))
     return charts
 
 

@@ -52,7 +52,7 @@ def _with_answer(step: Step, view: View, start: Experiment) -> Control:
     control = live_control(view)
     answers = [own_answer(step, each, start) for each in view.at_every_stop(control)]
     stops = [
-        replace(frame, answer=answer or frame.answer)
+        replace(frame, answer=answer, then="") if answer else frame
         for frame, answer in zip(control.frames.stops, answers, strict=True)
     ]
     return replace(control, frames=replace(control.frames, stops=stops))

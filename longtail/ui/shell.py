@@ -24,7 +24,7 @@ SIDEBAR_WIDTH = 260
 
 
 def run(folder: Path) -> None:
-    st.set_page_config(page_icon=live.logo(), layout="wide", initial_sidebar_state=SIDEBAR_WIDTH)
+    st.set_page_config(page_icon=live.logo(), layout="wide")
     mark = f':root {{ --mark: url("{live.logo()}"); }}'
     st.html(f"<style>{mark}{live.asset('live.css')}{asset('style.css')}</style>")
     with st.container(key="scripts"):
@@ -36,8 +36,9 @@ def run(folder: Path) -> None:
     ):  # Streamlit keeps the last page's sidebar, though it is empty
         st.html('<style>[data-testid="stSidebar"] { display: none; }</style>')
     url.arrive(page, tabs.carry)
-    if tabs.step_at(url.query()):  # the room looks at the question, and not at the settings
-        st.set_page_config(initial_sidebar_state="collapsed")
+    # In a lesson, the room looks at the question and not at the settings.
+    in_lesson = tabs.step_at(url.query()) is not None
+    st.set_page_config(initial_sidebar_state="collapsed" if in_lesson else SIDEBAR_WIDTH)
     for name in ("source", "view", "panel.main", "lesson.showing", "lesson.answer", "ratio.slider"):
         # Streamlit keeps a replaced value for another run, and with it any file since removed.
         st.session_state.pop(name, None)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+from longtail.charts.changes import on_common_columns
 from longtail.charts.theme import on_common_axes
 from longtail.experiments.loading import finished
 from longtail.experiments.planning import Runs
@@ -66,7 +67,8 @@ class Ratios:
         for cell in self._cells:
             between_stops()
             stops.append(_frame(cell))
-        charts = iter(on_common_axes([frame.figure for frame in stops if frame.figure]))
+        figures = [frame.figure for frame in stops if frame.figure]
+        charts = iter(on_common_columns(on_common_axes(figures)))
         fixed = [replace(frame, figure=next(charts)) if frame.figure else frame for frame in stops]
         return self._slider(fixed)
 

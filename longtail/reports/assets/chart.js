@@ -34,14 +34,10 @@ function withFontsScaled(value, scale, key = "") {
   return copy;
 }
 
-// Each row part of the way from its place in `from` to its own.
-function withRowsBetween(figure, from, progress) {
-  const place = (row) => (row === null ? null : from[row] + (row - from[row]) * progress);
-  const layout = { ...figure.layout };
-  for (const axis of ["yaxis", "yaxis2"]) {
-    layout[axis] = { ...layout[axis], tickvals: layout[axis].tickvals.map(place) };
-  }
-  return { data: figure.data.map((trace) => ({ ...trace, y: trace.y.map(place) })), layout };
+const ROW_MARKS = ".ytick text, .barlayer .point, .scatterlayer .point, .textpoint";
+function heightOf(element) {
+  const { top, bottom } = element.getBoundingClientRect();
+  return (top + bottom) / 2;
 }
 
 // Greys that read on both light and dark. Text follows the page's colour: see live.css.
@@ -59,10 +55,10 @@ class Chart {
   constructor(box, view) {
     this.box = box;
     this.view = view;
+    this.slides = [];
     this.observer = new ResizeObserver(() => {
       if (box.isConnected) return this.figure && this.sizeNow() !== this.size && this.paint(this.figure);
       this.observer.disconnect();
-      cancelAnimationFrame(this.animation);
       if (this.plot) Plotly.purge(this.plot);
     });
     this.observer.observe(box);
@@ -94,23 +90,32 @@ class Chart {
     // Plotly would keep the last figure's animation frames, and go on playing them.
     if (!this.plot || this.figure?.frames) this.startAfresh();
     // A row sets out from where it is, which may be part of the way through its last slide.
-    const before = this.figure?.layout.meta?.rows ?? [];
-    const from = (figure.layout.meta?.rows ?? []).map((name, row) =>
-      before.includes(name) ? (this.layout?.yaxis.tickvals[before.indexOf(name)] ?? row) : row,
-    );
     this.figure = figure;
-    cancelAnimationFrame(this.animation);
-    const still = matchMedia("(prefers-reduced-motion: reduce)").matches;
-    if (still || from.every((place, row) => place === row)) return this.paint(figure);
+    this.paint(figure);
+  }
 
-    const start = performance.now();
-    const step = () => {
-      const time = Math.min(1, (performance.now() - start) / SLIDE);
-      const eased = Math.sin((Math.PI * time) / 2);
-      this.paint(figure, (fitted) => withRowsBetween(fitted, from, eased));
-      if (time < 1) this.animation = requestAnimationFrame(step);
-    };
-    step();
+  // Where a row is on the screen, which may be part of the way through a slide.
+  placeOf(name) {
+    const row = this.layout?.meta?.rows?.indexOf(name) ?? -1;
+    if (row < 0) return null;
+    const done = this.slides[0]?.effect.getComputedTiming().progress ?? 1;
+    return row + (1 - done) * ((this.from[row] ?? row) - row);
+  }
+
+  // The browser moves what Plotly has drawn, which is far quicker than drawing it again.
+  slideRows(from) {
+    this.from = from;
+    if (from.every((place, row) => place === row)) return;
+    // All are measured first, since a measurement after each change would lay the page out again.
+    const [first, second] = [...this.plot.querySelectorAll(".ytick text")].map(heightOf).sort((a, b) => a - b);
+    const marks = [...this.plot.querySelectorAll(ROW_MARKS)];
+    const rows = marks.map((mark) => Math.round((heightOf(mark) - first) / (second - first)));
+    for (const [index, mark] of marks.entries()) {
+      const row = rows[index];
+      if ((from[row] ?? row) === row) continue;
+      const translate = [`0 ${(from[row] - row) * (second - first)}px`, "0 0"];
+      this.slides.push(mark.animate({ translate }, { duration: SLIDE, easing: "ease-out" }));
+    }
   }
 
   // The old plot is purged only later, since Plotly fails if that cuts a drawing short.
@@ -123,10 +128,13 @@ class Chart {
   }
 
   // An error must not reach Streamlit, which would replace the whole view for good.
-  paint(figure, adjust = (unchanged) => unchanged) {
+  paint(figure) {
+    const from = (figure.layout.meta?.rows ?? []).map((name, row) => this.placeOf(name) ?? row);
+    for (const slide of this.slides.splice(0)) slide.cancel();
     try {
       this.box.classList.remove("failed");
-      this.plotFitted(figure, adjust);
+      this.plotFitted(figure);
+      if (!matchMedia("(prefers-reduced-motion: reduce)").matches) this.slideRows(from);
     } catch (error) {
       this.startAfresh();
       this.box.classList.add("failed");
@@ -134,14 +142,14 @@ class Chart {
     }
   }
 
-  plotFitted(original, adjust) {
+  plotFitted(original) {
     const room = this.box.clientWidth;
     if (!room) return; // hidden for now: the observer will call again
     const meta = original.layout.meta ?? {};
     const narrow = room < 560 && innerWidth < 1100;
     const zoom = parseFloat(getComputedStyle(document.documentElement).fontSize) / USUAL_FONT;
     const fitted = narrow ? patched(original, meta.narrow ?? {}) : original;
-    const { data, layout } = withFontsScaled(adjust(fitted), narrow ? 0.72 : zoom);
+    const { data, layout } = withFontsScaled(fitted, narrow ? 0.72 : zoom);
     for (const side of "lrtb") layout.margin[side] *= zoom;
     layout.width = Math.max(room, meta.least_width ?? 0);
     layout.height = this.fills ? this.box.clientHeight : this.heightFor(layout.height * zoom, narrow);
@@ -151,7 +159,8 @@ class Chart {
     layout.template = TEMPLATE;
     this.layout = layout;
     this.size = this.sizeNow();
-    Plotly.react(this.plot, { data, layout, frames: original.frames, config: { displayModeBar: false } });
+    const config = { displayModeBar: false, staticPlot: layout.hovermode === false };
+    Plotly.react(this.plot, { data, layout, frames: original.frames, config });
     this.onPaint?.();
   }
 

@@ -132,7 +132,8 @@ class Choice {
     const inView = control.in_view ?? control.labels.length;
     const choose = (stop) => {
       this.view.move(stop);
-      this.view.release();
+      // The chart is painted before anything else hears of the choice.
+      requestAnimationFrame(() => setTimeout(() => this.view.release()));
     };
     // New buttons would take the focus from the one that was just pressed.
     if (`${control.labels}` === this.labels) return;

@@ -135,9 +135,10 @@ class Live {
     if (this.view.picker) this.picker.show(pick);
     this.find(".note").textContent = frame.note;
     const sentence = this.find(".sentence");
-    const answer = (asAsked && this.options.said) || frame.answer;
+    const said = asAsked && this.options.said;
+    const answer = said || frame.answer;
     const since = frame.since[this.cameFrom] ?? (asAsked && this.options.since);
-    const then = [frame.then, since].filter(Boolean).join(" ");
+    const then = [!said && frame.then, since].filter(Boolean).join(" ");
     if (sentence.textContent !== `${answer}${then && " "}${then}`) {
       sentence.textContent = answer;
       if (then) add(sentence, "span", "worded", ` ${then}`);
@@ -176,12 +177,21 @@ class Live {
 
   drawNumbers({ tiles, confusion }) {
     const row = this.find(".tiles");
-    row.replaceChildren();
-    for (const { label, text, colour } of tiles) {
-      const tile = add(row, "div");
-      add(tile, "b", "", text).style.setProperty("--colour", colour);
-      add(tile, "span", "", label);
+    // Tiles that stay are only given their new numbers, so that their terms stay too.
+    const labels = JSON.stringify(tiles.map((tile) => tile.label));
+    if (labels !== row.labels) {
+      row.labels = labels;
+      row.replaceChildren();
+      for (const { label } of tiles) {
+        const tile = add(row, "div");
+        add(tile, "b");
+        add(tile, "span", "", label);
+      }
     }
+    row.querySelectorAll("b").forEach((number, index) => {
+      number.textContent = tiles[index].text;
+      number.style.setProperty("--colour", tiles[index].colour);
+    });
     this.find(".numbers").hidden = !tiles.length;
     this.find(".numbers").classList.toggle("crowded", confusion.length > 0);
     this.find(".confusion").hidden = !confusion.length;

@@ -70,7 +70,7 @@ def _known(frames: Frames, changes: Any) -> dict[str, Any]:
 
 def _framing(panel: Panel, said: str | None, main: bool) -> dict[str, Any]:
     """The words that name a chart and are saved with it, and how much room it may take."""
-    sentence = f"{said or panel.answer} {panel.then}".strip() or next(iter(panel.captions), "")
+    sentence = said or f"{panel.answer} {panel.then}".strip() or next(iter(panel.captions), "")
     about = {"question": panel.question, "sentence": for_page(sentence), "settings": panel.settings}
     return {"about": about, "main": main, "warned": bool(panel.warnings or panel.unused)}
 

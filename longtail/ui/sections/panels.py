@@ -49,8 +49,7 @@ def show(
     with _row(horizontal_alignment="distribute", key="heading"):
         parts.title(panel.question)
         heading = _row(width="content")
-        with _row(width="content"):
-            settings.in_force(panel.request, own_controls)
+        in_force = _row(width="content")
     with st.container(gap="xsmall"):
         ratio.alone()
     above = beside = st.container(gap="xsmall")
@@ -63,7 +62,8 @@ def show(
             if panel.frames:
                 live.control(panel, said, since, source.view().model)
             else:
-                parts.answer(said or for_page(panel.answer), f"{panel.then} {since}".strip())
+                then = since if said else f"{panel.then} {since}".strip()
+                parts.answer(said or for_page(panel.answer), then)
                 if panel.tiles:
                     parts.tiles(panel.tiles)
                 for_figures: AbstractContextManager[object] = nullcontext()
@@ -72,6 +72,9 @@ def show(
                 with for_figures:
                     _figures(panel, f"main.{url.page().path}", said, main=not controls_first)
             _workings(panel)
+        # A lesson's question leaves no room at the top.
+        with _row() if parts.in_lesson() else in_force:
+            settings.in_force(panel.request, own_controls)
         with st.container(gap="xsmall", key="small-print"):
             _small_print(panel, url.ignored())
     st.session_state["panel.main"] = panel
