@@ -61,12 +61,13 @@ def short_names(names: Sequence[str], width: int) -> list[str]:
     tree: dict[str, Any] = {}
     for each in words.values():
         reduce(lambda branches, word: branches.setdefault(word, {}), [*each, ""], tree)
+    shared = set.intersection(*map(set, words.values())) if words else set()
     labels = {name: name for name in names}
     for name, each in words.items():
         # A name is told from every other by its words at the forks of the tree.
         branches = accumulate(each, lambda node, word: node[word], initial=tree)
         forks = [place for place, node in enumerate(branches) if len(node) > 1]
-        labels[name] = _only(each, forks) if any(forks) else _fitted(name, width)
+        labels[name] = _differing(each, forks, shared, width) if forks else _fitted(name, width)
     uses = Counter(labels.values())
     for place, (name, label) in enumerate(labels.items(), 1):
         if uses[label] > 1:
@@ -84,11 +85,20 @@ def _fitted(name: str, width: int) -> str:
     return next((text for text in candidates if room(text) <= width), shorten(name, 3))
 
 
-def _only(words: list[str], places: list[int]) -> str:
-    """The words at these places, with … for each run of others. A name may end at a fork."""
-    kept = {min(place, len(words) - 1) for place in places}
-    text = "".join(word if place in kept else "…" for place, word in enumerate(words))
-    return re.sub(r"[\s_/-]*…+", "…", text)
+def _differing(words: list[str], forks: list[int], shared: set[str], width: int) -> str:
+    """The words at the forks, and then as many as fit of those that not every name has."""
+
+    def label(places: set[int]) -> str:
+        text = "".join(word if place in places else "…" for place, word in enumerate(words))
+        return re.sub(r"[\s_/-]*…+", "…", text)
+
+    kept = {min(place, len(words) - 1) for place in forks}  # a name may end at a fork
+    for place in (*range(max(kept) + 1, len(words)), *range(max(kept))):
+        if words[place] not in shared:
+            if room(label(kept | {place})) > width:
+                break
+            kept.add(place)
+    return label(kept)
 
 
 def count(number: int, noun: str, plural: str | None = None) -> str:

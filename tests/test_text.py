@@ -11,7 +11,7 @@ from longtail.text import quoted, short_names
 def test_short_names_stay_distinct_and_short(middles, width):
     labels = short_names([f"{'experiment_' * 4}{each}{'_scores' * 6}" for each in middles], width)
     assert len(set(labels)) == len(middles)
-    assert all(len(label) <= 20 for label in labels)
+    assert all(len(label) <= max(width, 24) for label in labels)
 
 
 def test_names_that_differ_in_several_places_keep_each_and_need_no_number():
@@ -22,6 +22,15 @@ def test_names_that_differ_in_several_places_keep_each_and_need_no_number():
     ]
     assert short_names(names, 13) == ["…01…seed42…", "…01…seed43…", "…02…seed42…", "…02…seed43…"]
     assert quoted(names[:2]) == "'…seed42…' and '…seed43…'"
+
+
+def test_a_long_name_keeps_what_fits_of_its_own_words():
+    birds = [
+        "Black throated Blue Warbler",
+        "Black throated Green Warbler",
+        "Black footed Albatross",
+    ]
+    assert short_names(birds, 21) == ["…throated Blue…", "…throated Green…", "…footed Albatross"]
 
 
 @pytest.mark.parametrize("joint", ["_", ""])

@@ -21,8 +21,7 @@ def _bars(bands: Bands, values: Array) -> theme.Spec:
         "x": bands.positions,
         "y": values,
         "marker": {"color": bands.colours},
-        "hovertext": [theme.plain(name, 80) for name in bands.names],
-        "hovertemplate": "%{hovertext}: %{y:.1%}<extra></extra>",
+        "hovertemplate": "%{y:.1%}<extra></extra>",
     }
 
 
@@ -55,7 +54,6 @@ def _numbers(
         "y": [*np.nan_to_num(tops).clip(0, 1).round(4), *[1] * len(places)],
         "text": [*bare] if len(texts) > 20 else [*texts, *raised],
         "textposition": "top center",
-        "hoverinfo": "skip",
         "cliponaxis": False,
         "textfont": {
             "size": theme.FONT if len(heights) <= 12 else 14 if len(heights) <= 30 else 12,
@@ -81,8 +79,6 @@ def _with_marks(bars: theme.Spec, bands: Bands, marks: Array) -> theme.Spec:
             "color": bars["marker"]["color"] + [theme.INK] * len(marks),
             "line": {"width": 0},
         },
-        "hovertext": [theme.plain(name, 80) for name in bands.names] * (before // len(marks) + 1),
-        "hovertemplate": "%{hovertext}<extra></extra>",
     }
 
 
@@ -141,6 +137,7 @@ def per_class_with_counts(
         [_with_marks(bars, bands, marks), numbers],
         height=385,
         margin=_ROOM_ABOVE,
+        hovermode=False,
         yaxis=theme.axis(measure, range=[_FLOOR, 1], showgrid=False, **ticks),
         narrow={"data": {1: on_a_phone}, "layout": {"yaxis": bare_axis}},
     )
@@ -165,6 +162,7 @@ def adjusted(bands: Bands, before: Array, after: Array) -> theme.Spec:
         height=370,
         tilted=len(bands.names) > 8,  # this chart shares the page's width with its controls
         margin=_ROOM_ABOVE,
+        hovermode=False,
         yaxis=theme.share_axis("Accuracy", tickvals=[0, 0.5, 1]),
         narrow={
             "data": {1: short_numbers},

@@ -265,7 +265,10 @@ def test_sentences_give_weighted_rates_and_say_so():
     assert {"weighted_figures", "few_test_rows"} <= codes(result)
     panel = threshold.placing(comparison, Request())
     assert "4 weighted test rows" in panel.captions[0]
-    assert accuracy.hidden(comparison, Request()).figures[0]["data"][2]["text"] == ["90%", "10%"]
+    assert accuracy.hidden(comparison, Request()).figures[0]["data"][1]["text"][-2:] == [
+        "90%",
+        "10%",
+    ]
 
 
 def test_a_light_false_alarm_is_not_called_no_flag():

@@ -24,7 +24,7 @@ def test_the_bars_and_the_sentence_are_the_recalls():
     decided = rows.scores.argmax(axis=1)
     recalls = sk.recall_score(rows.truth, decided, average=None)
     panel = accuracy.hidden(comparison_of(COUNTS, m=rows), Request())
-    assert go.Figure(panel.figures[0]).data[0].y == approx(recalls, abs=1e-4)
+    assert go.Figure(panel.figures[0]).data[0].y[:3] == approx(recalls, abs=1e-4)
     assert (
         f"{np.mean(decided == rows.truth):.1%} accurate, yet gets only {recalls[2]:.1%}"
         in panel.answer
@@ -38,16 +38,14 @@ def test_the_tail_goes_by_the_training_counts_and_without_them_there_is_none():
     assert tiles(told)["tail accuracy"] == f"{told.result.value('m', 'tail_accuracy'):.1%}"
     untold = accuracy.hidden(comparison_of(m=rows), Request())
     assert np.isnan(untold.result.value("m", "tail_accuracy"))
-    assert (
-        "tail accuracy" not in tiles(untold) and not go.Figure(untold.figures[0]).layout.annotations
-    )
+    assert "tail accuracy" not in tiles(untold) and "tail" not in str(untold.figures[0]["data"])
 
 
 def test_it_follows_the_threshold():
     rows = simulated(0, [900, 100], 1.0, "probability")
     panel = accuracy.hidden(comparison_of(m=rows), Request(threshold=0.2))
     expected = sk.recall_score(rows.truth, rows.scores[:, 1] >= 0.2, average=None)
-    assert go.Figure(panel.figures[0]).data[0].y == approx(expected, abs=1e-4)
+    assert go.Figure(panel.figures[0]).data[0].y[:2] == approx(expected, abs=1e-4)
 
 
 def test_two_equal_sides_are_not_called_a_uniform_mix():
@@ -86,12 +84,13 @@ def test_the_sentence_follows_the_measure_on_the_chart(measure, score):
 def test_the_baselines_bars_are_left_as_marks():
     plain, other = biased(0, (1600, 300, 100)), simulated(1, (1600, 300, 100))
     panels = [accuracy.hidden(comparison_of(COUNTS, m=rows), Request()) for rows in (other, plain)]
-    bars, *_, marks = accuracy.with_marks(*panels, "recall").figures[0]["data"]
+    bars, _ = accuracy.with_marks(*panels, "recall").figures[0]["data"]
+    marks = (bars["base"] + bars["y"] / 2)[-3:]
     before, after = (
         sk.recall_score(rows.truth, rows.scores.argmax(axis=1), average=None)
         for rows in (plain, other)
     )
-    assert bars["y"] == approx(after, abs=1e-4) and marks["y"][::3] == approx(before, abs=1e-4)
+    assert bars["y"][:3] == approx(after, abs=1e-4) and marks == approx(before, abs=1e-4)
 
 
 def test_a_class_that_is_never_found_gets_none_right():

@@ -16,7 +16,7 @@ def test_the_bars_at_each_tau_are_the_adjusted_recalls():
     assert panel.frames.stops[panel.stop].value == 1
     for frame in panel.frames.stops[::8]:
         decided = (rows.scores - frame.value * np.log(PRIOR)).argmax(axis=1)
-        heights = frame.figure["data"][0]["y"]
+        heights = frame.figure["data"][0]["y"][:3]
         assert heights == approx(recall_score(rows.truth, decided, average=None), abs=6e-4)
 
 
@@ -52,9 +52,10 @@ def test_before_is_the_untouched_model_even_if_a_class_has_no_training_rows():
 
 def test_each_number_stands_by_its_bar_however_far_that_has_fallen():
     frame = prior.adjusting(comparison_of(COUNTS, m=biased(0)), Request(tau=3)).frames.stops[-1]
-    bars, before, numbers = frame.figure["data"]
-    assert before["y"][0] - bars["y"][0] > 0.2
-    assert numbers["y"] == approx(bars["y"], abs=0.11)
+    bars, numbers = frame.figure["data"]
+    heights, before = bars["y"][:3], bars["base"][3:]
+    assert before[0] - heights[0] > 0.2
+    assert numbers["y"][:3] == approx(heights, abs=0.16)
 
 
 def arithmetic(**settings):

@@ -22,7 +22,7 @@ def test_the_chart_marks_who_could_be_best_who_is_behind_and_who_is_out():
     panel = ranking.who_wins(comparison_of(**models), Request(min_recall=0.9))
     figure = go.Figure(panel.figures[0])
     assert figure.layout.yaxis.ticktext == ("strong", "weak", "fixed")
-    marks = [text.split("</b> ")[1] for text in figure.layout.yaxis2.ticktext]
+    marks = [text.split("</b> ")[1] for text in figure.data[2].text]
     assert marks == ["clearly best", "clearly behind", "cannot meet the goal"]
     assert ranking_sheet(panel.result).shown["Standing"].tolist() == marks
     values = np.array(
@@ -31,7 +31,7 @@ def test_the_chart_marks_who_could_be_best_who_is_behind_and_who_is_out():
     assert figure.data[1].x == approx(100 * (values - values[0]))
 
 
-@pytest.mark.parametrize("metric", ["balanced_accuracy", "tail_accuracy", "log_loss"])
+@pytest.mark.parametrize("metric", ["balanced_accuracy", "accuracy", "log_loss"])
 def test_a_bar_reaches_the_leaders_line_exactly_when_its_model_could_be_best(metric):
     seen = set()
     for trial in range(12):
@@ -43,7 +43,7 @@ def test_a_bar_reaches_the_leaders_line_exactly_when_its_model_could_be_best(met
         bars, (line,) = figure.data[0], figure.layout.shapes
         reaches = [bool(x >= line.x0) for x in np.add(bars.base, bars.x)]
         assert reaches == [name in ranked.contenders for name in ranked.order]
-        assert min(bars.x) >= 0 and "first" not in " ".join(figure.layout.yaxis2.ticktext)
+        assert min(bars.x) >= 0 and "first" not in " ".join(figure.data[2].text)
         seen.add(reaches == sorted(reaches, reverse=True))
     assert False in seen, "no model was clearly behind above one that could be best"
 

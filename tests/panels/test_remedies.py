@@ -1,5 +1,6 @@
 """The remedies page's values and sentences."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -54,22 +55,22 @@ def test_the_main_chart_shows_head_tail_and_the_sentences_metric():
     )
     head, tail = 100 * (after - before)
     figure = remedies.which_works(comparison, Request()).figures[0]
-    bars = [trace["x"][0] for trace in figure["data"] if trace["type"] == "bar"]
-    assert bars == approx([head, tail, (head + tail) / 2], abs=1e-4)
+    assert figure["data"][0]["customdata"][:, 0] == approx(
+        [head, tail, (head + tail) / 2], abs=1e-4
+    )
     assert figure["layout"]["yaxis"]["ticktext"] == ["smote"]  # such a file may hold anything
     by_loss = remedies.which_works(comparison, Request(metric="log_loss")).figures[0]
-    assert by_loss["layout"]["annotations"][2]["text"] == "<b>Log loss</b>"
-    assert by_loss["data"][4]["x"][0] > 0  # a worse loss is a higher one
+    assert by_loss["layout"]["xaxis"]["ticktext"][2] == "<b>Log loss</b>"
+    assert by_loss["data"][0]["x"][2] > 0  # a worse loss is a higher one
 
 
 def test_the_middle_classes_stand_between_head_and_tail_on_one_scale(shapes_comparison):
     panel = remedies.which_works(replace(shapes_comparison, titles=TITLES), Request())
-    layout, bars = panel.figures[0]["layout"], panel.figures[0]["data"][::2]
-    titles = [each["text"][3:-4] for each in layout["annotations"]]
+    layout, bars = panel.figures[0]["layout"], panel.figures[0]["data"][0]
+    titles = [re.sub("<.*?>", "", each) for each in layout["xaxis"]["ticktext"]]
     assert titles == ["Head", "Middle", "Tail", "Overall"]
     assert layout["yaxis"]["ticktext"] == [TITLES[name] for name in CORE[1:]]
     change = panel.result.per_class("reweight") - panel.result.per_class("plain")
-    assert bars[1]["x"][0] == approx(100 * change[4:8].mean(), abs=1e-4)
-    axes = [layout[name] for name in ("xaxis", "xaxis2", "xaxis3", "xaxis4")]
-    scales = [np.ptp(axis["domain"]) / np.ptp(axis["range"]) for axis in axes]
-    assert scales == approx([scales[0]] * 4, rel=0.01)
+    points = bars["customdata"][:, 0]
+    assert points[len(CORE[1:])] == approx(100 * change[4:8].mean(), abs=1e-4)
+    assert np.corrcoef(bars["x"], points)[0, 1] == approx(1)

@@ -80,7 +80,7 @@ def test_with_two_classes_a_prevalence_leaves_the_deployment_prior_unused():
 
 def drawn_at(frame):
     """The threshold that the line stands at, read back from the chart's axis."""
-    (line,) = frame.figure["layout"]["shapes"]
+    line, *_ = frame.figure["layout"]["shapes"]
     start, end = frame.figure["layout"]["xaxis"]["range"]
     assert start <= line["x0"] == frame.place <= end
     return {start: 0, end: 1}.get(line["x0"], expit(4 * np.sinh(line["x0"])))
@@ -107,11 +107,12 @@ def test_the_line_is_at_a_raw_threshold_beyond_every_score():
 def test_the_rates_and_the_scores_share_one_axis_that_stays_still():
     frames = threshold.placing(comparison_of(m=ROWS), Request()).frames
     frame = frames.stops[frames.index(0.3)]
-    precision, recall, _, *bars, dots = frame.figure["data"]
+    precision, recall, _, *bars = frame.figure["data"]
+    _, *dots = frame.figure["layout"]["shapes"]
     assert not any("xaxis" in trace for trace in (precision, recall, *bars))
     flagged = ROWS.scores[:, 1] >= 0.3
     expected = [sk.precision_score(ROWS.truth, flagged), sk.recall_score(ROWS.truth, flagged)]
-    assert dots["y"] == approx(expected, abs=1e-4)
+    assert [dot["yanchor"] for dot in dots] == approx(expected, abs=1e-4)
     assert np.interp(frame.place, recall["x"], recall["y"]) == approx(expected[1], abs=0.005)
     assert len({str(each.figure["layout"]["xaxis"]) for each in frames.stops}) == 1
 

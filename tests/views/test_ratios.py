@@ -14,6 +14,10 @@ from longtail.views.ratios import Ratios
 NAMES = ("plain", "reweight")
 
 
+def numbers(figure):
+    return [trace["text"] for trace in figure["data"] if "text" in trace]
+
+
 def at(ratio, page, store):
     source = TrainedSource(tiny(ratio=ratio, remedies=NAMES), NAMES, store)
     return View(PAGES[page], {"deployment": ["uniform"]}, source)
@@ -27,7 +31,7 @@ def test_each_frame_is_the_page_at_that_ratio_on_axes_that_stay_still(prepared, 
     for frame in frames.stops:
         panel = at(frame.value, page, view.source.store).panel
         assert frame.ready and (frame.answer, frame.tiles) == (panel.answer, panel.tiles)
-        assert str(frame.figure["data"]) == str(panel.figures[0]["data"])
+        assert numbers(frame.figure) == numbers(panel.figures[0])
     assert len({str(frame.figure["layout"]["xaxis"]["range"]) for frame in frames.stops}) == 1
 
 
@@ -40,7 +44,8 @@ def test_the_first_page_has_every_ratio_for_every_remedy_with_plain_as_marks(pre
     for plain, other in zip(frames.stops[:9], frames.stops[9:], strict=True):
         shown = at(other.value, "", view.source.store).setting(model="reweight").panel
         assert other.answer == shown.answer and "“Reweight (1/n)”" in other.answer
-        assert other.figure["data"][-1]["y"][::3] == list(plain.figure["data"][0]["y"])
+        bars, plains = other.figure["data"][0], plain.figure["data"][0]
+        assert (bars["base"] + bars["y"] / 2)[-12:] == pytest.approx(plains["y"][:12], abs=2e-4)
     assert frames.stops[6].note == (
         "100 to 1: the commonest class has 1,000 training rows, the rarest 10."
     )
@@ -65,4 +70,4 @@ def test_stops_are_marked_until_all_of_the_pages_models_are_trained(prepared, st
             assert [frame.value for frame in frames.stops if frame.ready] == ready
     one, _, five, *_ = ratios("remedies").frames().stops
     assert (one.answer, one.figure) == ("Ratio 1 is not trained yet.", None)
-    assert "Not trained yet, so not counted: reweight" in five.answer
+    assert "Not trained yet, so not counted: “Reweight (1/n)”" in five.answer

@@ -53,7 +53,9 @@ def test_the_panel_tells_a_moved_boundary_from_a_better_model():
     assert "wiser and shifted beat plain" in panel.answer
     assert "own best threshold, wiser beats plain by" in panel.answer
     assert panel.then == "Ranking is better with wiser. Calibration is worse with shifted."
-    comes, tuned, ranking, calibration = (bars.x for bars in go.Figure(panel.figures[0]).data[::2])
+    comes, tuned, ranking, calibration = (
+        go.Figure(panel.figures[0]).data[0].customdata[:, 0].reshape(4, -1)
+    )
     table = panel.result.table()
     change = table.loc[["shifted", "wiser"]] - table.loc["plain"]
     assert comes == approx(100 * change["balanced_accuracy"].to_numpy(), abs=1e-3)

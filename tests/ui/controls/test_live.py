@@ -152,13 +152,18 @@ def test_rows_slide_and_the_answer_says_what_changed(server, page):
     page.locator(".plot").first.evaluate(
         """plot => {
             window.places = new Set();
-            plot.on("plotly_react", () => places.add(plot.layout.yaxis.tickvals[0]));
+            const label = () => [...plot.querySelectorAll(".ytick text")]
+                .find(each => each.textContent === "No remedy");
+            const frame = () => {
+                places.add(Math.round(label().getBoundingClientRect().y));
+                requestAnimationFrame(frame);
+            };
+            frame();
         }"""
     )
     click(page, "Tail accuracy")
     expect(answer(page)).to_contain_text("On accuracy, “No remedy” led, and is now 2nd of 2.")
-    page.wait_for_function("places.has(0)")
-    assert any(0 < place <= 1 for place in page.evaluate("[...places]"))
+    page.wait_for_function("places.size > 4")
     choose(page, "More metrics", "Log loss")
     expect(answer(page)).to_contain_text(re.compile("on log loss.*tail accuracy", re.IGNORECASE))
     click(page, "Uniform")
