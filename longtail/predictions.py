@@ -336,7 +336,7 @@ class Comparison:
         images, texts: for pages to show, if the test rows are images or have free text.
         hides_rows: whoever is looking may see figures about the rows, but no row itself.
         folds: how many, if the test rows were predicted out of fold.
-        titles: what a page calls each model that is a remedy. Links and files keep its name.
+        titles: what a page calls a remedy, or a model with a long name. Links keep the name.
     """
 
     models: Mapping[str, tuple[Run, ...]]

@@ -132,7 +132,7 @@ def per_class_with_counts(
 
     beside_counts = _FLOOR + _TALLEST_COUNT / 2
     ticks = {"tickvals": [beside_counts, 0, 0.5, 1], "ticktext": [counted, "0%", "50%", "100%"]}
-    bare_axis = {"ticktext": ["", "", "", ""], "title": {"text": f"Rows, and {measure} (%)"}}
+    bare_axis = {"ticktext": ["", "", "", ""], "title": {"text": f"Rows · {measure} (%)"}}
     return bands.figure(
         [_with_marks(bars, bands, marks), numbers],
         height=385,
@@ -179,6 +179,7 @@ def train_against_test(bands: Bands, train: Array, test: Array) -> theme.Spec:
             "on its own training rows",
             theme.NEUTRAL,
             mode="lines+markers",
+            marker={"size": 14},
         ),
         _bars(bands, bands.mean(test)) | {"name": "on new test rows"},
     ]

@@ -70,8 +70,11 @@ def _row_chart(
     short_title = {"text": x_axis["title"]["text"].partition(" in ")[0].rstrip(",")}
     broken = [f"   {text}".replace("</b> ", "</b><br>   ") for text in texts]
     narrow = {
-        "yaxis": {"ticktext": table["model"].map(legend.labels(18, lines=2)).tolist()},
-        "margin": {"r": 0.55 * right},
+        "yaxis": {
+            "ticktext": table["model"].map(legend.labels(18, lines=2)).tolist(),
+            "ticklabelstandoff": 2,
+        },
+        "margin": {"l": 0, "r": 0.47 * right},
         "xaxis": {"nticks": 4, "tickangle": 0, "title": short_title},
     }
     return theme.figure(
@@ -81,7 +84,10 @@ def _row_chart(
         yaxis=theme.named_axis(names, downwards=True, tickfont=large, ticklabelstandoff=12),
         margin={"l": 10, "r": right, "t": 12, "b": 10},
         hovermode=False,
-        meta={"narrow": {"layout": narrow, "data": {2: {"text": broken}}}, "rows": names},
+        meta={
+            "narrow": {"layout": narrow, "data": {1: {"marker": {"size": 9}}, 2: {"text": broken}}},
+            "rows": names,
+        },
         **layout,
     )
 

@@ -54,7 +54,7 @@ def labels(names: Iterable[str], width: int = 28) -> dict[str, str]:
 
 @dataclass(frozen=True, eq=False)
 class Legend:
-    """The colour of each model on a chart, and the titles of those that are remedies."""
+    """The colour of each model on a chart, and the titles of those that have one."""
 
     colours: Mapping[str, str]
     titles: Mapping[str, str] = field(default_factory=dict)

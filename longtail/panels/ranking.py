@@ -76,7 +76,8 @@ def who_wins(result: Result) -> Panel:
     leader = result.ranking().leader
     if leader is None:
         return Panel(verdict(result))
-    captions = [figures.ranking_caption(result), result.metric.suits, footing(result)]
+    suits = f"{result.metric.label}: {result.metric.suits}"
+    captions = [figures.ranking_caption(result), footing(result), suits]
     then = rule_sentence(result, leader)
     if then:
         captions.append(scaled_counts_sentence(result))

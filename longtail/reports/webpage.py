@@ -7,7 +7,6 @@ from pathlib import PurePath
 
 from longtail.analysis.evaluation.effects import PLAIN, effects_of
 from longtail.analysis.evaluation.result import Result, evaluate
-from longtail.experiments.remedies import TITLES
 from longtail.panels import figures, ranking, shipping
 from longtail.panels.panel import Frame, Frames, Panel
 from longtail.panels.shared_threshold import SharedThreshold
@@ -15,7 +14,7 @@ from longtail.predictions import frequency_order
 from longtail.reports.data import to_csv
 from longtail.reports.live import live_view, offline_page, still_view
 from longtail.spelling import Spelling
-from longtail.text import percent
+from longtail.text import listing, percent
 from longtail.version import VERSION
 from longtail.wording.effects import (
     CHANGES_KEY,
@@ -24,7 +23,7 @@ from longtail.wording.effects import (
     effects_sentence,
     lacking_sentence,
 )
-from longtail.wording.names import called, named, title
+from longtail.wording.names import called, named, title, with_titles
 from longtail.wording.notes import all_notes, warnings
 from longtail.wording.prices import reviewed_caption
 from longtail.wording.settings import describe
@@ -35,9 +34,8 @@ def html_report(result: Result, spell: Spelling, command: str, show_rows: bool =
 
     `command` is what made it, with no folder's name in it.
     """
-    comparison = result.comparison
-    if "learner" in comparison.settings and not comparison.titles:  # its models are remedies
-        result = evaluate(replace(comparison, titles=TITLES), result.request)
+    if (titled := with_titles(result.comparison)) is not result.comparison:
+        result = evaluate(titled, result.request)
     result.estimates(result.rankable)  # resamples for all the metrics in one pass
     metrics = ranking.metrics_on_offer(result)
     data: dict[str, object] = {
@@ -59,6 +57,9 @@ def html_report(result: Result, spell: Spelling, command: str, show_rows: bool =
         "report.html",
         data,
         title=_title(result),
+        full_names={
+            title(result, name): name for name in result.names if title(result, name) != name
+        },
         date=datetime.now().astimezone().date().isoformat(),
         version=VERSION,
         command=command,
@@ -79,8 +80,8 @@ def _title(result: Result) -> str:
     if learner := settings.get("learner"):
         return f"Which remedy helps {learner}?"
     if len(result.names) == 1:
-        return f"How good is {result.names[0]}?"
-    return f"Who wins: {named(result, result.names, 4, 'or')}?"
+        return f"How good is {named(result, result.names)}?"
+    return f"Who wins: {listing((title(result, name) for name in result.names), 4, 'or')}?"
 
 
 def _changes(result: Result, spell: Spelling) -> dict[str, object] | None:

@@ -1,13 +1,28 @@
 """What a model is called. A page calls a remedy by its title, and a terminal by its id."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from longtail.analysis.evaluation.result import Result
-from longtail.text import listing
+from longtail.experiments.remedies import TITLES
+from longtail.predictions import Comparison
+from longtail.text import listing, short_names
 
-MOST_NAMES = 7
+MOST_NAMES, LONGEST_NAME = 7, 32
 EVERY_NAME = 50
 """A warning that leaves a model out would seem to clear it."""
+
+
+def with_titles(comparison: Comparison) -> Comparison:
+    """As a page shows it: remedies have their titles, and long names only the parts that differ."""
+    names = list(comparison.models)
+    short = zip(names, short_names(names, LONGEST_NAME), strict=True)
+    titles = {name: label for name, label in short if label != name}
+    if "learner" in comparison.settings:  # it was trained here, so its models are remedies
+        titles = TITLES
+    if comparison.titles or not titles:
+        return comparison
+    return comparison.memo("with titles", lambda: replace(comparison, titles=titles))
 
 
 def title(result: Result, name: str) -> str:

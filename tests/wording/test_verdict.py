@@ -9,6 +9,7 @@ from longtail.analysis.decisions.request import Request
 from longtail.analysis.evaluation.result import evaluate
 from longtail.reports.data import json_report
 from longtail.reports.terminal import text_report
+from longtail.wording.names import with_titles
 from longtail.wording.verdict import verdict
 
 SIZES = [600, 200]
@@ -92,3 +93,13 @@ def test_the_verdict_on_another_metric_tunes_for_that_one():
     comparison = comparison_of(plain=timid(rows), smote=rows)
     by_f1 = evaluate(comparison, Request(metric="f1"))
     assert verdict(evaluate(comparison), by_f1.metric) == verdict(by_f1)
+
+
+def test_on_a_page_long_names_are_cut_to_the_parts_that_differ_even_one_at_a_time():
+    names = [
+        f"predictions_of_the_long_experiment_{kind}_on_held_out_rows" for kind in ("xgb", "svm")
+    ]
+    models = zip(names, (simulated(0, SIZES, 2.0), simulated(1, SIZES, 0.5)), strict=True)
+    titled = with_titles(comparison_of(**dict(models)))
+    assert verdict(evaluate(titled)).startswith("“…xgb…” wins")
+    assert verdict(evaluate(titled.only(names[1]))).startswith("“…svm…” scores")

@@ -98,7 +98,8 @@ def _workings(panel: Panel) -> None:
     if panel.pictures:
         parts.gallery(panel.pictures, large=len(panel.pictures) == 1)
     for formula in panel.formulas:
-        st.latex(formula)
+        # A narrow screen may then break a line between two equations, but not within one.
+        st.latex(r"\quad\allowbreak ".join(f"{{{part}}}" for part in formula.split(r"\quad")))
     if panel.sheet:
         parts.sheet(panel.sheet)
 

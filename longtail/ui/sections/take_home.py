@@ -9,7 +9,6 @@ from longtail.panels.panel import Panel
 from longtail.reports.data import to_json
 from longtail.reports.rule import default_model, export_rule
 from longtail.reports.webpage import html_report
-from longtail.text import short_names
 from longtail.ui.controls import widgets
 from longtail.ui.markup import markdown_safe
 from longtail.ui.sections import parts
@@ -45,9 +44,7 @@ def downloads(panel: Panel, with_comparison: bool = False) -> None:
         except InputError as error:
             parts.text(for_page(error.message))
         else:
-            label = short_names([called(result, each) for each in result.names], 36)[
-                result.names.index(name)
-            ]
+            label = called(result, name)
             whose = "" if result.seed is None else f", seed {result.seed}"
             whose += ", which misses the goal" * (name in result.ranking().ineligible)
             st.download_button(

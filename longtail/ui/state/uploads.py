@@ -197,6 +197,7 @@ def comparison() -> Comparison | None:
         read = None if still_needed() else library().comparison
     if read is None:
         return None
+    read = with_titles(read)
     rebalanced = tuple(name for name in url.get_all("rebalanced") if name in read.models)
     try:
         return _with_training(read, url.get("counts"), rebalanced)
