@@ -135,6 +135,15 @@ def percent(share: float, digits: int = 1) -> str:
     return "–" if share != share else f"{share * 100:.{digits}f}%"
 
 
+def chance_text(chance: float) -> str:
+    """From resamples, which cannot show that something never happens, or always does.
+
+    >>> [chance_text(chance) for chance in (0.0, 0.68, 1.0)]
+    ['<1%', '68%', '>99%']
+    """
+    return "<1%" if chance < 0.005 else ">99%" if chance >= 0.995 else percent(chance, 0)
+
+
 def signed(number: float, digits: int) -> str:
     """
     >>> signed(2.34, 1), signed(-2.34, 1), signed(-0.01, 1), signed(float("nan"), 1)

@@ -67,6 +67,7 @@ class Bands:
         ticks: theme.Spec = {
             "tickfont": {"size": size},
             "autotickangles": [0, -40, -90],
+            "ticklabeloverflow": "allow",
             **settings,
         }
         return theme.named_axis(self.labels(), self.title or title, **ticks)

@@ -42,7 +42,7 @@ class Column:
     def shown(self) -> Array:
         """(models, 3): value, low and high, in points if the metric is a percentage."""
         changes = self.table[["value", "low", "high"]].to_numpy(dtype=float)
-        return np.asarray(changes * (100 if self.metric.percent else 1)).round(5)
+        return np.asarray(changes * (100 if self.metric.percent else 1))
 
     @property
     def texts(self) -> list[str]:
@@ -58,12 +58,13 @@ def side_by_side(columns: Sequence[Column], baseline: str, legend: theme.Legend)
     names = columns[0].table["model"].tolist()
     labels, broken = legend.labels(), legend.labels(18, lines=2)
     in_points = all(column.metric.percent and not column.heading for column in columns)
+    short = len(columns) > 1 and columns[-1].metric.id == "balanced_accuracy"  # all accuracies
     rows = list(range(len(names))) * len(columns)
     bars = {
         "type": "bar",
         "orientation": "h",
         "y": rows,
-        "customdata": np.concatenate([column.shown for column in columns]),
+        "customdata": np.concatenate([column.shown for column in columns]).round(6),
         "width": 0.62,
         "marker": {"color": [legend.colours[name] for name in names] * len(columns)},
     }
@@ -78,7 +79,7 @@ def side_by_side(columns: Sequence[Column], baseline: str, legend: theme.Legend)
     x_axis = theme.axis(
         f"Change from {labels[baseline]}{', in points' * in_points}",
         side="top",
-        ticktext=[_title(column, in_points and len(columns) > 1) for column in columns],
+        ticktext=[_title(column, short) for column in columns],
         tickangle=0,
     )
     spans = [_span([each for each in columns if each.metric == one.metric]) for one in columns]
@@ -116,11 +117,14 @@ def on_common_columns(charts: Sequence[theme.Spec]) -> list[theme.Spec]:
     return [widened(chart) if titles(chart) else chart for chart in charts]
 
 
-def _title(column: Column, among_roles: bool) -> str:
+def _title(column: Column, short: bool) -> str:
     if column.heading:
         return f"<b>{column.heading}</b><br>{column.unit}"
-    otherwise = "Overall" if among_roles else column.metric.label
-    return f"<b>{_ROLES.get(column.metric.id, otherwise)}</b>"
+    if short:
+        return f"<b>{_ROLES.get(column.metric.id, 'Overall')}</b>"
+    if column.metric.id in _ROLES:
+        return f"<b>{_ROLES[column.metric.id]}</b><br>accuracy"
+    return f"<b>{column.metric.label}</b>" + "<br>lower is better" * (column.metric.direction < 0)
 
 
 def _span(columns: Sequence[Column]) -> tuple[float, float]:

@@ -14,7 +14,7 @@ from longtail.charts.theme import Legend
 from longtail.predictions import Array
 from longtail.text import room, signed
 
-CONTENDER, BEST = "could be best", "clearly best"
+CONTENDER = "could be best"
 
 
 def _interval_rows(table: pd.DataFrame, legend: Legend) -> list[theme.Spec]:
@@ -92,26 +92,26 @@ def _row_chart(
     )
 
 
-def ranking(ranked: Ranking, legend: Legend) -> theme.Spec:
+def ranking(ranked: Ranking, legend: Legend, when: str) -> theme.Spec:
     """Each model's gap to the leader. Its bar is as much of that gap as could be chance.
 
-    So a bar reaches the leader's line exactly when its model could be best.
+    So a bar reaches the leader's line exactly when its model could be best. `when` ends
+    the axis's title.
     """
     metric, rows, texts = ranked.metric, [], []
     scale, best = 100 if metric.percent else 1, ranked.values[ranked.order[0]]
     for name in ranked.order:
         gap = scale * metric.direction * (ranked.values[name] - best)
         reach = -scale * ranked.shortfalls[name] if name in ranked.eligible else gap
-        standing = ranked.standing(name)
-        rows.append((name, gap, gap, reach, standing))
-        shown = BEST if ranked.clear and standing == CONTENDER else standing
-        texts.append(f"<b>{metric.show(ranked.values[name])}</b> {shown}")
+        rows.append((name, gap, gap, reach, ranked.standing(name)))
+        texts.append(f"<b>{metric.show(ranked.values[name])}</b> {ranked.label(name)}")
     table = pd.DataFrame(rows, columns=["model", "value", "low", "high", "standing"])
     lowest, highest = table["value"].min(), table["value"].max()
     # The axis ends at the line, unless a model that misses the goal is beyond it.
     span = [min(lowest, -0.01 * scale if metric.percent else -0.001), highest]
     unit = ", in points" if metric.percent else ""
-    x_axis = theme.axis(f"Gap to the leader in {metric.phrase}{unit}", range=span, showgrid=True)
+    title = f"Gap to the leader in {metric.phrase} {when}".strip() + unit
+    x_axis = theme.axis(title, range=span, showgrid=True)
     line = theme.rule_at(0) | {"line": {"color": theme.INK, "width": 3}, "layer": "below"}
     return _row_chart(table, legend, texts, x_axis, shapes=[line])
 

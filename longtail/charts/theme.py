@@ -52,6 +52,11 @@ def labels(names: Iterable[str], width: int = 28) -> dict[str, str]:
     return dict(zip(listed, map(_escaped, short_names(listed, width)), strict=True))
 
 
+def _wrapped(text: str, width: int) -> list[str]:
+    """Where there is this little room, a space stands for each part of a name that was cut."""
+    return textwrap.wrap(text.replace("…", " ").strip(), width)
+
+
 @dataclass(frozen=True, eq=False)
 class Legend:
     """The colour of each model on a chart, and the titles of those that have one."""
@@ -63,7 +68,7 @@ class Legend:
         """Each on about this many lines of this width. A title is never cut."""
         short = zip(self.colours, short_names(list(self.colours), width * lines), strict=True)
         texts = [self.titles.get(name, text) for name, text in short]
-        broken = [textwrap.wrap(text, width) if lines > 1 else [text] for text in texts]
+        broken = [_wrapped(text, width) if lines > 1 else [text] for text in texts]
         joined = ("<br>".join(map(_escaped, each)) for each in broken)
         return dict(zip(self.colours, joined, strict=True))
 
@@ -86,7 +91,7 @@ def share_axis(title: str = "", **settings: Any) -> Spec:
 
 def metric_axis(metric: Metric, **settings: Any) -> Spec:
     title = metric.label + (" (lower is better)" if metric.direction < 0 else "")
-    return axis(title, tickformat=".1~%" if metric.percent else ".3~f", **settings)
+    return axis(title, tickformat=".2~%" if metric.percent else ".4~f", **settings)
 
 
 def named_axis(
@@ -179,6 +184,7 @@ def figure(
     `meta` holds what the renderer (`reports/assets/chart.js`) needs beyond Plotly's settings:
 
     - `narrow`: changes to the figure for a phone. A list is changed item by item, by index.
+    - `saved`: the same for a chart that is saved, away from the page that explains it.
     - `least_width`: in pixels on a phone. Below it, the chart scrolls sideways.
     - `rows`: a name for each row, so that a row slides to its new place.
     """

@@ -275,7 +275,10 @@ def models_along(
     within = {"clipmin": lowest} | ({"clipmax": highest} if np.isfinite(highest) else {})
     y_axis = theme.axis(tickformat=".0%" if metric.percent else ".3~g", autorangeoptions=within)
     few = len(lines) <= 3  # more would not fit above the chart, and the tiles name the best
-    return _draggable(lines, axis, "Threshold", 380, yaxis=y_axis, hovermode=False, showlegend=few)
+    chart = _draggable(lines, axis, "Threshold", 380, yaxis=y_axis, hovermode=False, showlegend=few)
+    room_for_all = {"t": _MARGIN["t"] + 26 * (len(lines) // 3)}
+    chart["layout"]["meta"]["saved"] = {"layout": {"showlegend": True, "margin": room_for_all}}
+    return chart
 
 
 def _now(x: float, y: float) -> list[theme.Spec]:

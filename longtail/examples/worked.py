@@ -177,7 +177,7 @@ _CHANCES = "Each number is the probability that the model gave the true class. A
 EXAMPLES = {
     "digits": Example(
         "Ninety 9s, ten 8s",
-        "The 8s are the positives. A always says 9, and B tries.",
+        "The 8s are the positives. At first A always says 9, and B tries.",
         ("A", "B"),
         _four_counts("8s right", "8s wrong", "9s wrong", "9s right"),
         ((0, 10, 0, 90), (8, 2, 10, 80)),

@@ -115,7 +115,8 @@ _RECORDS = (
     Remedy(
         "logit-loss",
         "Logit adjustment, in training",
-        "Add the log prior in training, so the network need not learn it.",
+        "Give each class a head start as large as it is common, in training only, so that the "
+        "network learns the evidence alone.",
         r"-\log \mathrm{softmax}(z + \log\pi)_y",
         MENON,
         "uniform",
@@ -133,7 +134,7 @@ _RECORDS = (
     Remedy(
         "post-hoc",
         "Logit adjustment, after training",
-        "Train with no remedy, then subtract the log of the training prior from the logits.",
+        "Train with no remedy, then lower each class's score by the log of how common it was.",
         r"\arg\max_c\, z_c - \log\pi_c",
         MENON,
         "uniform",

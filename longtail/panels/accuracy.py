@@ -94,7 +94,7 @@ def _tiles(result: Result, name: str) -> list[Tile]:
         return Tile(label, percent(result.value(name, metric)), colour)
 
     if result.train_counts is None:
-        ends = [tile("weakest class", "worst_class_recall")]
+        ends = [tile("worst class", "worst_class_recall")]
     else:
         ends = [
             tile("head accuracy", "head_accuracy", theme.HEAD),

@@ -21,11 +21,11 @@ from longtail.charts.segments import Measure, by_segment
 from longtail.charts.theme import Legend, Spec, model_colours
 from longtail.panels.panel import Panel, Sheet
 from longtail.predictions import Comparison
-from longtail.text import percent
+from longtail.text import chance_text
 from longtail.wording.effects import effect_heading
 from longtail.wording.names import title
 from longtail.wording.thresholds import outcome_phrase, threshold_text, whose_run
-from longtail.wording.verdict import basis
+from longtail.wording.verdict import basis, before_tuning
 
 
 def bands(result: Result) -> Bands:
@@ -59,7 +59,7 @@ def ranking(result: Result, metric: Metric | None = None) -> Spec:
     ranked = result.ranking(metric)
     if len(ranked.order) == 1:
         return model_charts.lone_model(result.standings(metric), metric, legend(result))
-    return model_charts.ranking(ranked, legend(result))
+    return model_charts.ranking(ranked, legend(result), before_tuning(result, metric))
 
 
 def ranking_caption(result: Result) -> str:
@@ -184,11 +184,9 @@ def ranking_sheet(result: Result) -> Sheet:
     shown = {
         result.metric.label: table["value"].map(show),
         "95% interval": table["low"].map(show) + " to " + table["high"].map(show),
-        "Chance of first": table["p_best"].map(lambda chance: percent(chance, 0)),
-        "Standing": table["standing"],
+        "Chance of first": table["p_best"].map(chance_text),
+        "Standing": table["model"].map(result.ranking().label),
     }
-    if result.ranking().clear:  # as the chart has it
-        shown["Standing"] = table["standing"].replace(model_charts.CONTENDER, model_charts.BEST)
     if result.pricing and result.pricing.reviews:
         for metric in (METRICS["reviewed_share"], METRICS["unreviewed_error"]):
             table[metric.id] = [result.value(name, metric) for name in table["model"]]

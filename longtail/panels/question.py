@@ -137,7 +137,8 @@ class Question:
         else:
             notes = result.comparison.memo(("warnings", result.request), lambda: warnings(result))
             whose = f"{title(result, result.names[0])}: " * self.scope.one_model
-            panel = replace(panel, result=result, warnings=notes, settings=whose + describe(result))
+            settings = panel.settings or whose + describe(result)
+            panel = replace(panel, result=result, warnings=notes, settings=settings)
         used = request.without(*unused)
         if request.model == panel.ships:  # then it is on show, and there is nothing to explain
             unused.pop("model", None)

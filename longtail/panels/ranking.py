@@ -15,6 +15,7 @@ from longtail.panels.panel import Frames, Panel
 from longtail.panels.question import NO_MODEL, Scope
 from longtail.predictions import Comparison
 from longtail.wording.prices import reviewed_caption, rule_sentence
+from longtail.wording.settings import describe
 from longtail.wording.thresholds import scaled_counts_sentence
 from longtail.wording.verdict import (
     break_even_sentence,
@@ -127,8 +128,11 @@ def _map(result: Result) -> Panel:
     )
     if any(cells["ineligible"]):
         caption = caption.replace("behind.", "behind, or cannot meet the goal.")
+    settings = f"{describe(result, with_mix=False)}. {caption}"
     figure = map_chart.winner_map(cells, start, figures.legend(result))
-    return Panel(break_even_sentence(result), figures=[figure], captions=[caption])
+    return Panel(
+        break_even_sentence(result), figures=[figure], captions=[caption], settings=settings
+    )
 
 
 @SCOPE.question("How do the ranks move across all the metrics?")

@@ -50,7 +50,7 @@ def views(result: Result) -> dict[str, str]:
     has_ends = len(_measures(result)) > 1
     return {
         "classes": "Head to tail" if has_ends else result.metric.label,
-        "effects": "After tuning",
+        "effects": "Boundary, ranking, calibration",
     }
 
 

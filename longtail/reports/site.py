@@ -103,7 +103,6 @@ def _step(
     return {
         "asking": vars(cards.asking(lesson, number, start, show_rows)),
         "revealed": vars(cards.revealed(lesson, number)),
-        "question": view.panel.question,
         "settings": fixed_settings(view, shown),
         "views": list(map(_control, shown.views)),
         "switch": shown.switch and _control(shown.switch),

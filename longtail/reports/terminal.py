@@ -16,7 +16,7 @@ from longtail.analysis.metrics.catalogue import METRICS
 from longtail.notes import Level
 from longtail.predictions import frequency_order
 from longtail.spelling import Spelling
-from longtail.text import percent, printable, share_text
+from longtail.text import chance_text, percent, printable, share_text
 from longtail.wording.effects import (
     CHANGES_KEY,
     change_rows,
@@ -29,7 +29,7 @@ from longtail.wording.prices import breakdown_sentence, cuts_sentence, rule_sent
 from longtail.wording.segments import method_sentence, segment_name, segments_sentence
 from longtail.wording.settings import describe
 from longtail.wording.thresholds import outcome_phrase, threshold_text, whose_run
-from longtail.wording.verdict import basis, verdict
+from longtail.wording.verdict import basis, before_tuning, verdict
 
 SUMMARY = {
     "accuracy": "Accuracy", "balanced_accuracy": "Balanced", "macro_f1": "Macro F1",
@@ -111,13 +111,14 @@ def _ranking(result: Result) -> str:
             row.model,
             show(row.value),
             f"{show(row.low)} to {show(row.high)}",
-            *([percent(row.p_best, 0), row.standing] if has_rivals else []),
+            *([chance_text(row.p_best), ranking.label(row.model)] if has_rivals else []),
         ]
         for row in result.standings().itertuples()
     ]
     headings = ["#", "Model", result.metric.label, "Interval"]
     headings += ["Chance first", "Standing"] if has_rivals else []
-    return f"{text_table(headings, rows, left=2)}\n({basis(result)})" if rows else ""
+    key = "; ".join(filter(None, (before_tuning(result), basis(result))))
+    return f"{text_table(headings, rows, left=2)}\n({key})" if rows else ""
 
 
 def _summary(result: Result) -> str:

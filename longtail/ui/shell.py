@@ -103,7 +103,7 @@ def _draw(page: Page, script: Any) -> None:
         st.switch_page(lesson.page_for(step.path), query_params=query)
     with st.container(gap="xsmall"):
         on_step = step is not None and lesson.present(number, step, View(page, url.query()))
-    st.session_state["lesson.showing"] = on_step
+    st.session_state["lesson.showing"] = step.question if step and on_step else None
     if page.question:
         st.session_state["source"] = sidebar.choose_source(
             page, page.question.scope, progress.device_and_pause

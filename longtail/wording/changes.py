@@ -7,7 +7,7 @@ from longtail.analysis.evaluation.ranking import Lead, Ranking
 from longtail.analysis.evaluation.result import Result
 from longtail.analysis.metrics.catalogue import Metric
 from longtail.analysis.uncertainty.contenders import TIE
-from longtail.text import quoted
+from longtail.text import listing
 from longtail.wording.names import EVERY_NAME, called, named, names_that
 from longtail.wording.verdict import (
     measured,
@@ -45,7 +45,7 @@ def _gains_and_losses(
 ) -> list[str]:
     ranking, metric, base = result.ranking(), result.metric, called(result, baseline)
     better = clear_gains(ranking, leads, baseline)
-    worse = [name for name in leads if ranking.clearly_beats(baseline, name)]
+    worse = [name for name in reversed(list(leads)) if ranking.clearly_beats(baseline, name)]
     best = next(iter(leads))
     if better:
         gap = metric.show_gap(leads[better[0]].gap)
@@ -95,15 +95,15 @@ def what_if_sentence(result: Result, leads: Mapping[str, Lead], baseline: str) -
     if helpful:
         gap = metric.show_gap(leads[helpful[0]].gap)
         highest = complete and len(leads) > 1 and helpful[0] == next(iter(leads))
-        sentences.append(f"'{helpful[0]}' raises it{' most,' if highest else ''} by {gap}.")
-    if others := [f"'{name}'" for name in helpful[1:]]:
+        sentences.append(f"“{helpful[0]}” raises it{' most,' if highest else ''} by {gap}.")
+    if others := [f"“{name}”" for name in helpful[1:]]:
         sentences.append(f"{names_that(result, others, 'helps', 'help', EVERY_NAME)} too.")
     if idle:
-        sentences.append(f"No clear gain from {quoted(idle, len(idle), last='or')}.")
+        sentences.append(f"No clear gain from {listing((f'“{name}”' for name in idle), 9, 'or')}.")
     elif complete and not helpful:
         sentences.append("None of these options clearly raises it.")
     if harmful:
-        sentences.append(f"It falls with {quoted(harmful, len(harmful))}.")
+        sentences.append(f"It falls with {listing((f'“{name}”' for name in harmful), 9)}.")
     return " ".join(sentences) + still_to_come(result)
 
 

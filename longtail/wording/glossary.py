@@ -20,12 +20,13 @@ _PRIORS = {
     "prior": "How common each class is, before anything is known about the case at hand.",
     "class mix": "The share of the cases that each class makes up.",
     "training mix": "Scored as if each class were as common as it was in training.",
+    "file's mix": "Scored with each class as common as it is in the file's rows.",
     "uniform mix": "Scored as if every class were equally common.",
     "reversed mix": "Scored as if the rarest class were the commonest, and so on down.",
     "training prior": "The class mix that the model was trained on, which its scores take in.",
     "assumed prior": "The class mix that the model is told to expect when it decides.",
-    "deployment prior": "The class mix that the model will meet, to which the test rows are "
-    "reweighted.",
+    "deployment prior": "The class mix that the model will meet: as in training, uniform, or "
+    "reversed, with the rarest class the commonest.",
     "logit": "A class's raw score, whose differences from the others are logs of odds.",
     "τ": "How much of the prior's correction is applied: 0 is none, and 1 is Bayes' rule.",
     "boundary": "Where the model stops choosing one class and starts choosing another.",

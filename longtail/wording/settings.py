@@ -96,7 +96,7 @@ def setting_text(request: Request, name: str) -> str:
     return f"{label}: {shown}"
 
 
-def describe(result: Result) -> str:
+def describe(result: Result, with_mix: bool = True) -> str:
     """What was scored, and how, in a line."""
     comparison, request = result.comparison, result.request
     source, parts = comparison.settings, []
@@ -116,7 +116,7 @@ def describe(result: Result) -> str:
     noun = "weighted test rows" if comparison.weighted else "test rows"
     if comparison.folds:
         noun += f" in {comparison.folds} folds"
-    parts += [f"{listing(rows, 4, 'or')} {noun}", scored]
+    parts += [f"{listing(rows, 4, 'or')} {noun}", scored * with_mix]
     if result.sides:
         parts.append(f"positive: {result.sides.positive_name}")
     parts += ["shuffled tail"] * bool(source.get("shuffle"))

@@ -55,7 +55,8 @@ def verdict_parts(result: Result, metric: Metric | None = None) -> tuple[str, st
     if tuned := _tuned(result, ranking):
         sentences = [_as_they_come(result, ranking, tuned, on)]
     else:
-        sentences = [_outcome(result, ranking, on), _leaders_miss(result, ranking.leader)]
+        shifted = f"{with_best_boundaries(result)}, " * result.request.best_shift
+        sentences = [shifted + _outcome(result, ranking, on), _leaders_miss(result, ranking.leader)]
         if ranking.behind and not ranking.clear:
             sentences.append(f"{names_that(result, ranking.behind, 'is', 'are')} clearly behind.")
     if ranking.ineligible:
@@ -68,6 +69,15 @@ def verdict_parts(result: Result, metric: Metric | None = None) -> tuple[str, st
 
 def with_best_boundaries(result: Result) -> str:
     return f"With each at its own best {'threshold' if result.sides else 'boundary'}"
+
+
+def before_tuning(result: Result, metric: Metric | None = None) -> str:
+    """Which half of the verdict a chart or a table shows. Empty if the verdict has only one."""
+    if _tuned(result, result.ranking(metric)) is None:
+        return ""
+    if not result.sides:
+        return "as trained"
+    return f"at {'the default' if result.request.threshold is None else 'this'} threshold"
 
 
 def tuning_notes(result: Result) -> list[Note]:
@@ -104,9 +114,7 @@ def _as_they_come(result: Result, ranking: Ranking, tuned: Ranking, on: str) -> 
     """It calls no model the winner whose lead the next sentence would take back."""
     if _lead_lasts(ranking, tuned):
         return _outcome(result, ranking, on)
-    untuned = "As trained"
-    if result.sides:
-        untuned = f"At {'the default' if result.request.threshold is None else 'this'} threshold"
+    untuned = before_tuning(result, ranking.metric).capitalize()
     if not ranking.clear:
         return f"{untuned}, {_contest(result, ranking, f' on {on}')}."
     return f"{untuned}, {_first(result, ranking, f' on {on}')}, {_margin(result, ranking)}."

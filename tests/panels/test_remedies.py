@@ -60,7 +60,7 @@ def test_the_main_chart_shows_head_tail_and_the_sentences_metric():
     )
     assert figure["layout"]["yaxis"]["ticktext"] == ["smote"]  # such a file may hold anything
     by_loss = remedies.which_works(comparison, Request(metric="log_loss")).figures[0]
-    assert by_loss["layout"]["xaxis"]["ticktext"][2] == "<b>Log loss</b>"
+    assert by_loss["layout"]["xaxis"]["ticktext"][2] == "<b>Log loss</b><br>lower is better"
     assert by_loss["data"][0]["x"][2] > 0  # a worse loss is a higher one
 
 

@@ -26,7 +26,7 @@ def test_a_clear_loss_is_called_a_loss():
     comparison = comparison_of(COUNTS, plain=good, harmful=poor)
     result = result_for(comparison, Request(metric="head_accuracy"))
     sentence = what_if_sentence(result, leads_over(result, "plain"), "plain")
-    assert sentence.endswith("raises it. It falls with 'harmful'.")
+    assert sentence.endswith("raises it. It falls with “harmful”.")
 
 
 def test_every_option_is_named_whether_it_helps_most_a_little_or_not_at_all():
@@ -34,5 +34,5 @@ def test_every_option_is_named_whether_it_helps_most_a_little_or_not_at_all():
     models = {name: simulated(0, [600] * 3, strength) for name, strength in strengths.items()}
     result = result_for(comparison_of(COUNTS, **models), Request(metric="tail_accuracy"))
     sentence = what_if_sentence(result, leads_over(result, "plain"), "plain")
-    assert "'train 3× longer' helps too" in sentence
-    assert "'best' raises it most" in sentence and "No clear gain from 'idle'" in sentence
+    assert "“train 3× longer” helps too" in sentence
+    assert "“best” raises it most" in sentence and "No clear gain from “idle”" in sentence

@@ -63,6 +63,7 @@ def test_the_ratio_has_one_look_and_one_place(server, page):
         settle(page)
         box = page.get_by_role("slider", name="Imbalance ratio").bounding_box()
         places.add(tuple(round(box[side]) for side in ("x", "y", "width", "height")))
+        expect(page.get_by_test_id("stMainMenu")).to_be_in_viewport(ratio=1)
         expect(page.locator("p.note").first).to_contain_text("100 to 1: the commonest class has")
     assert len(places) == 1
 

@@ -96,9 +96,7 @@ def test_the_verdict_on_another_metric_tunes_for_that_one():
 
 
 def test_on_a_page_long_names_are_cut_to_the_parts_that_differ_even_one_at_a_time():
-    names = [
-        f"predictions_of_the_long_experiment_{kind}_on_held_out_rows" for kind in ("xgb", "svm")
-    ]
+    names = [f"predictions_of_the_long_run_{kind}_on_held_out_rows" for kind in ("xgb", "svm")]
     models = zip(names, (simulated(0, SIZES, 2.0), simulated(1, SIZES, 0.5)), strict=True)
     titled = with_titles(comparison_of(**dict(models)))
     assert verdict(evaluate(titled)).startswith("“…xgb…” wins")

@@ -60,6 +60,8 @@ def effects_of(result: Result) -> list[Effect]:
 
 def _effect(aspect: Aspect, result: Result, metric: Metric) -> Effect:
     ranking = result.ranking(metric)
+    if aspect in SCORE_METRICS:
+        ranking = ranking.without_goal()
     # A model that cannot meet the goal has no fair score at its threshold.
     able = ranking.eligible if aspect == "best_boundary" else ranking.order
     others = [name for name in able if name != PLAIN and PLAIN in able]

@@ -131,6 +131,14 @@ class Ranking:
             return "cannot meet the goal"
         return "could be best" if name in self.contenders else "clearly behind"
 
+    def label(self, name: str) -> str:
+        """Its standing as people read it, which tells a clear winner from a mere contender."""
+        return "clearly best" if self.clear and name == self.leader else self.standing(name)
+
+    def without_goal(self) -> "Ranking":
+        """For a metric of the scores, which no threshold's goal has a say in."""
+        return Ranking(self.metric, self.values, self._draws, {}) if self.ineligible else self
+
     @cached_property
     def p_best(self) -> dict[str, float]:
         """Each model's share of the resamples that it wins. Ties are split."""

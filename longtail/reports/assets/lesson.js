@@ -83,14 +83,15 @@ function ask(body, card, picks) {
 }
 
 function judged(pick, correct) {
+  if (!pick) return `The answer is “${correct}”.`;
   if (!correct) return `You chose “${pick}”.`;
   return pick === correct ? `✓ Right: “${pick}”.` : `✗ You chose “${pick}”, and the answer is “${correct}”.`;
 }
 
 function reveal(body, why, card, pick) {
-  if (card.takeaway || pick) {
+  if (card.takeaway || pick || card.correct) {
     const takeaway = Object.assign(add(body, "p", "takeaway", card.takeaway), { dir: "auto" });
-    if (pick) add(takeaway, "span", "chosen", ` ${judged(pick, card.correct)}`);
+    if (pick || card.correct) add(takeaway, "span", "chosen", ` ${judged(pick, card.correct)}`);
   }
   if (!card.explanation) return;
   const explanation = Object.assign(add(body, "div", "explanation"), { dir: "auto", hidden: true });

@@ -58,7 +58,7 @@ function showViews(step, switchRoot, viewRoot) {
       smallPrint: true,
       onMove: leaveGoal,
       onRelease: remember,
-      about: { question: step.question },
+      about: { question: step.asking.question },
       page: document.body,
     });
   const first = step.views[step.switch ? stopIn(step.switch) : 0];

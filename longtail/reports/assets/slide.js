@@ -18,7 +18,7 @@ function wrapped(text, font, width) {
 async function saveSlide(figure, onScreen, { question, sentence, settings }, format) {
   const family = "Arial, Helvetica, sans-serif";
   const scale = SLIDE_FONT / USUAL_FONT;
-  const { data, layout } = withFontsScaled(figure, scale);
+  const { data, layout } = withFontsScaled(patched(figure, figure.layout.meta?.saved ?? {}), scale);
   if (figure.frames) {
     data[0].y = onScreen.data[0].y;
     layout.sliders[0].active = onScreen.layout.sliders[0].active;
@@ -54,6 +54,6 @@ async function saveSlide(figure, onScreen, { question, sentence, settings }, for
   if (layout.legend.yref === "container") layout.legend.y = 1 - headerHeight / height;
   layout.margin = margin;
   layout.annotations = [...(layout.annotations ?? []), ...header];
-  const filename = question.toLowerCase().match(/[a-z0-9]+/g)?.join("-") ?? "chart";
+  const filename = question.toLowerCase().match(/[\p{L}\p{N}]+/gu)?.slice(0, 10).join("-") ?? "chart";
   await Plotly.downloadImage({ data, layout }, { format, width, height, filename, scale: format === "png" ? 1.5 : 1 });
 }

@@ -69,7 +69,9 @@ def goal(label: str, result: Result) -> None:
 def positive_side(result: Result) -> None:
     assert result.sides
     classes, positive = result.comparison.classes, list(result.sides.positive)
-    options = dict(zip(classes, short_names(classes, 22), strict=True))
+    # The menu is narrow, so the part that differs comes first. The rest is there to search by.
+    short = zip(classes, short_names(classes, 22), strict=True)
+    options = {name: name if label == name else f"{label} ({name})" for name, label in short}
     name = f"positive.{datasets.current()}"
 
     def changed(new: list[str]) -> None:

@@ -71,7 +71,8 @@ def _known(frames: Frames, changes: Any) -> dict[str, Any]:
 def _framing(panel: Panel, said: str | None, main: bool) -> dict[str, Any]:
     """The words that name a chart and are saved with it, and how much room it may take."""
     sentence = said or f"{panel.answer} {panel.then}".strip() or next(iter(panel.captions), "")
-    about = {"question": panel.question, "sentence": for_page(sentence), "settings": panel.settings}
+    question = (main and st.session_state.get("lesson.showing")) or panel.question
+    about = {"question": question, "sentence": for_page(sentence), "settings": panel.settings}
     return {"about": about, "main": main, "warned": bool(panel.warnings or panel.unused)}
 
 

@@ -17,6 +17,7 @@ from longtail.readers.options import Options
 from longtail.sources import with_training
 from longtail.ui.state import datasets, server, url
 from longtail.ui.state.library import Corrections, Library
+from longtail.wording.names import with_titles
 
 NAMING_A_FILE = ("labels.", "validation.", "validation_labels.")
 

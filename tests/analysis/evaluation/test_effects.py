@@ -87,3 +87,12 @@ def test_all_the_others_means_every_model_and_the_unit_is_given_under_a_goal():
     assert "the change in points from a tuned plain" in " ".join(panel.captions)
     with_labels = comparison_of(**shifted, d=labels_only(MODELS["plain"]))
     assert which_works(with_labels, Request(), "effects").then.endswith("worse with a, b and c.")
+
+
+def test_a_goal_that_a_model_misses_hides_no_change_in_its_ranking():
+    coarse = replace(MODELS["plain"], scores=MODELS["plain"].scores.round(0).clip(-1, 0))
+    models = {"plain": coarse, "wiser": MODELS["wiser"]}
+    result = evaluate(comparison_of(**models), Request(min_precision=0.9))
+    assert result.ranking().ineligible == ["plain"]
+    (ranking,) = (effect for effect in effects_of(result) if effect.aspect == "ranking")
+    assert ranking.those("better") == ["wiser"]

@@ -30,7 +30,7 @@ def test_a_clicker_walks_the_whole_lesson_with_nothing_left_to_train(server, pag
         page.wait_for_selector(IDLE)
         expect(page.locator("p.answer, .live")).to_have_count(0)
         press(page, "PageDown")
-        expect(page.locator("p.takeaway").first).to_have_text(step.takeaway)
+        expect(page.locator("p.takeaway").first).to_contain_text(step.takeaway)
         expect(answer(page)).to_be_visible()
         page.wait_for_selector(IDLE)
         assert "{" not in answer(page).inner_text()
@@ -42,7 +42,7 @@ def test_a_clicker_walks_the_whole_lesson_with_nothing_left_to_train(server, pag
             press(page, "PageUp")
             expect(page.locator("p.question")).to_have_text(step.question)
             press(page, "ArrowRight")
-            expect(page.locator("p.takeaway").first).to_have_text(step.takeaway)
+            expect(page.locator("p.takeaway").first).to_contain_text(step.takeaway)
         press(page, "PageDown")
     expect(page.get_by_text("Start the lesson")).to_be_visible()
 
@@ -90,7 +90,7 @@ def test_the_back_button_retraces_the_steps(server, page):
     click(page, "Next")
     expect(page.locator("p.question")).to_have_text(LESSON[6].question)
     page.go_back()
-    expect(page.locator("p.takeaway").first).to_have_text(LESSON[5].takeaway)
+    expect(page.locator("p.takeaway").first).to_contain_text(LESSON[5].takeaway)
     assert shown(page) == expected
 
 
@@ -135,7 +135,7 @@ def test_a_steps_own_answer_gives_way_while_the_ratio_is_dragged(server, page):
 
 def test_a_short_link_to_a_step_keeps_its_reveal(server, page):
     visit(page, f"{server.url}/lesson?step=2&reveal=1")
-    expect(page.locator("p.takeaway")).to_have_text(LESSON[1].takeaway)
+    expect(page.locator("p.takeaway")).to_contain_text(LESSON[1].takeaway)
 
 
 @pytest.mark.journey
@@ -167,7 +167,7 @@ def test_from_an_empty_cache_a_clicker_walks_the_whole_lesson_while_it_trains(pa
             page.keyboard.press("PageDown")
             expect(page.locator("p.question")).to_have_text(step.question)
             page.keyboard.press("PageDown")
-            expect(page.locator("p.takeaway").first).to_have_text(step.takeaway)
+            expect(page.locator("p.takeaway").first).to_contain_text(step.takeaway)
             waiting = re.compile("is learning|about to start|not trained yet|Working out", re.I)
             expect(answer(page)).not_to_contain_text(waiting, timeout=120_000)
             expect(page.locator(".plot .main-svg").first).to_be_visible()
@@ -185,7 +185,7 @@ def test_the_sidebar_is_closed_in_a_lesson_even_if_it_was_opened_in_the_last(ser
     expect(sidebar).to_have_attribute("aria-expanded", "true")
     click(page, "Lesson")
     click(page, "Continue at question 1")
-    expect(page.locator("p.takeaway").first).to_have_text(LESSON[0].takeaway)
+    expect(page.locator("p.takeaway").first).to_contain_text(LESSON[0].takeaway)
     expect(sidebar).to_have_attribute("aria-expanded", "false")
     click(page, "Remedies")
     expect(sidebar).to_have_attribute("aria-expanded", "true")
