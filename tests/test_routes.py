@@ -122,8 +122,13 @@ def source(request, tmp_path, prepared, monkeypatch):
     return arguments, longtail.read(*paths, validation=validation), {"train_counts": counts}, served
 
 
+IN_THE_VERDICT = ("tuning_changes_winner", "lead_is_boundary")
+
+
 def warnings_of(report):
-    return [(n["code"], n["message"]) for n in report["notes"] if n["level"] == "warning"]
+    """Less those about tuning, which a page gives in its verdict."""
+    notes = (n for n in report["notes"] if n["code"] not in IN_THE_VERDICT)
+    return [(n["code"], n["message"]) for n in notes if n["level"] == "warning"]
 
 
 def shown_warnings(panel):
@@ -154,13 +159,16 @@ def test_every_route_gives_the_same_numbers_leader_rule_and_warnings(source, mon
         assert in_python.to_dict() | {"notes": None} == report | {"notes": None}, options
         assert warnings_of(in_python.to_dict()) == warnings_of(report), options
         assert not address.faults and not panel.unused, options
-        assert for_command_line(panel.answer) == report["ranking"]["verdict"], options
+        on_the_page = for_command_line(f"{panel.answer} {panel.then}")
+        assert on_the_page.startswith(report["ranking"]["verdict"]), options
         assert shown_warnings(panel) == warnings_of(report), options
         values = {m["name"]: m["metrics"][report["ranking"]["metric"]] for m in report["models"]}
         figure = go.Figure(panel.figures[0])
         assert list(figure.layout.yaxis.ticktext) == report["ranking"]["order"]
-        plotted = figure.data[1].x
-        assert plotted == approx([values[name] for name in report["ranking"]["order"]]), options
+        ordered = np.array([values[name] for name in report["ranking"]["order"]])
+        metric = panel.result.metric
+        gaps = (100 if metric.percent else 1) * metric.direction * (ordered - ordered[0])
+        assert figure.data[1].x == approx(gaps if len(gaps) > 1 else ordered), options
 
         leader = report["ranking"]["leader"]
         assert panel.ships == leader == in_python.winner()

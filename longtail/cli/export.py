@@ -33,7 +33,7 @@ def export(
     loaded, place = load_lesson(lesson, start, say), Path(folder).expanduser()
     site.check_exportable(loaded, start)
     site.check_folder(place)
-    specs = lesson_specs(loaded, start)
+    specs = lesson_specs(loaded, start, exported=True)
     shown = {(spec.dataset, spec.learner, spec.backbone) for spec in specs}
     is_shown = (start.dataset, start.learner, start.backbone) in shown
     if (training.dataset or training.learner or training.backbone) and not is_shown:

@@ -131,15 +131,16 @@ def own_answer(step: Step, view: View, start: Experiment) -> str | None:
     return filled and filled + still_to_come(result)
 
 
-def lesson_specs(lesson: Lesson, start: Experiment) -> list[RunSpec]:
-    """Every run that the lesson's links need, and then those that its ratio sliders need."""
+def lesson_specs(lesson: Lesson, start: Experiment, exported: bool = False) -> list[RunSpec]:
+    """Every run that the lesson's links need, and then those that its live ratio sliders need."""
     specs: list[RunSpec] = []
     for_sliders: list[RunSpec] = []
     for step in lesson.steps:
         if step.trains:
             experiment = links.experiment_from(step.query, start)
             specs += step.page.specs(step.query, experiment)
-            if step.page.exports_ratio and experiment.quick:
+            is_live = step.page.exports_ratio if exported else step.page.follows_ratio
+            if is_live and experiment.quick:
                 for stop in experiment.at_every_stop():
                     for_sliders += step.page.specs(step.query, stop)
     return specs + for_sliders

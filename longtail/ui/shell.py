@@ -29,6 +29,8 @@ def run(folder: Path) -> None:
     st.html(f"<style>{mark}{live.asset('live.css')}{asset('style.css')}</style>")
     with st.container(key="scripts"):
         st.html(f'<script src="{address("page")}"></script>', unsafe_allow_javascript=True)
+    if "pages" not in st.session_state:  # even a session that starts in a lesson needs the width
+        st.set_page_config(initial_sidebar_state=SIDEBAR_WIDTH)
     page, script = _navigation(folder)
     st.set_page_config(page_title=f"{page.title} · Longtail")
     if not (

@@ -84,7 +84,7 @@ def test_it_is_scikit_learns_cross_validation_on_the_same_folds():
         counted = report.confusion_matrix(name).loc[["ok", "fraud"], ["ok", "fraud"]]
         assert counted.to_numpy().tolist() == confusion_matrix(Y, chance >= 0.5).tolist()
     assert [line.name for line in report.plot_calibration().data[1:]] == EVERY
-    assert report.plot_confusion().data and len(report.plot_changes().data) == 8
+    assert report.plot_confusion().data and len(report.plot_changes().layout.xaxis.ticktext) == 4
 
 
 @pytest.mark.slow

@@ -192,8 +192,9 @@ def drawn(app):
     """The main view's sentence and figure, as the browser is given them."""
     sent = (json.loads(component.proto.json) for component in app.get("bidi_component"))
     # The ratio's slider may stand alone above it.
-    data = [each for each in sent if each.get("main")][-1]
-    return words(app), frames_in(json.loads(data["view"]))[data.get("stop", 0)]
+    data = [each for each in sent if "view" in each]
+    shown = [frames_in(json.loads(each["view"]))[each.get("stop", 0)] for each in data]
+    return words(app), next(frame for frame in shown if frame["figure"])
 
 
 @pytest.mark.slow

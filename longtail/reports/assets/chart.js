@@ -159,8 +159,7 @@ class Chart {
     layout.template = TEMPLATE;
     this.layout = layout;
     this.size = this.sizeNow();
-    const config = { displayModeBar: false, staticPlot: layout.hovermode === false };
-    Plotly.react(this.plot, { data, layout, frames: original.frames, config });
+    Plotly.react(this.plot, { data, layout, frames: original.frames, config: { displayModeBar: false } });
     this.onPaint?.();
   }
 

@@ -35,7 +35,8 @@ def test_a_clicker_walks_the_whole_lesson_with_nothing_left_to_train(server, pag
         page.wait_for_selector(IDLE)
         assert "{" not in answer(page).inner_text()
         expect(page.locator(".plot").first, number).to_be_in_viewport(ratio=0.95)
-        expect(page.locator(".marks .waiting")).to_have_count(0)
+        if step.page.follows_ratio:
+            expect(page.locator(".marks .waiting")).to_have_count(0)
         expect(page.get_by_text("does not train")).to_have_count(0)
         assert query(page)["step"] == [step.id]
         if number == 2:
@@ -180,12 +181,12 @@ def test_from_an_empty_cache_a_clicker_walks_the_whole_lesson_while_it_trains(pa
 def test_the_sidebar_is_closed_in_a_lesson_even_if_it_was_opened_in_the_last(server, page):
     sidebar = page.get_by_test_id("stSidebar")
     visit(page, revealed(server, 1))
-    expect(sidebar).to_have_attribute("aria-expanded", "false")
+    expect(sidebar).to_have_attribute("data-collapsed", "true")
     page.get_by_test_id("stExpandSidebarButton").click()
-    expect(sidebar).to_have_attribute("aria-expanded", "true")
+    expect(sidebar).to_have_attribute("data-collapsed", "false")
     click(page, "Lesson")
     click(page, "Continue at question 1")
     expect(page.locator("p.takeaway").first).to_contain_text(LESSON[0].takeaway)
-    expect(sidebar).to_have_attribute("aria-expanded", "false")
+    expect(sidebar).to_have_attribute("data-collapsed", "true")
     click(page, "Remedies")
-    expect(sidebar).to_have_attribute("aria-expanded", "true")
+    expect(sidebar).to_have_attribute("data-collapsed", "false")
