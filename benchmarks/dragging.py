@@ -53,9 +53,11 @@ WATCH_ROWS = """() => {
 def picking_time(page: Page, address: str) -> float:
     """From a click on a remedy to the paint that shows it: the median of 21."""
     visit_at_rest(page, address)
+    boxes = [box for each in page.locator(".picker button").all() if (box := each.bounding_box())]
     page.evaluate(WATCH)
-    for button in page.locator(".picker button").all()[::-1] * 3:
-        button.click()
+    for box in boxes[::-1] * 3:
+        # By the mouse, since Playwright's own click runs checks in the page.
+        page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
         page.wait_for_timeout(1000)
     return float(median(page.evaluate("times"))) / 1000
 

@@ -91,6 +91,7 @@ class Bands:
         narrow_layout = {"xaxis": one_line | {"tickangle": -90}} if crowded else {}
         meta = {
             "narrow": narrow | {"layout": narrow_layout | narrow.get("layout", {})},
+            "quick": layout.get("hovermode") is False,
             "least_width": 40 + 18 * len(self.names) + 6 * min(len(self.names), 12),
         }
         x_axis = self.axis(layout.pop("x_title", ""), anchor="free", position=0)

@@ -86,6 +86,7 @@ def side_by_side(columns: Sequence[Column], baseline: str, legend: theme.Legend)
     meta = {
         "narrow": {"layout": {"yaxis": {"ticktext": [broken[name] for name in names]}}},
         "least_width": 0 if in_points else 130 + 115 * len(columns),
+        "quick": True,
         "columns": {"spans": spans, "one_scale": in_points},
     }
     chart = theme.figure(

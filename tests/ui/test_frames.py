@@ -23,7 +23,7 @@ DRAW = """async ([view, stops]) => {
     const root = document.querySelector("#view"), wrong = [];
     for (const stop of stops) {
         Longtail.show(root, view, { stop });
-        await Promise.resolve();
+        await new Promise(requestAnimationFrame);
         const figure = root.live.frames[stop].figure, plot = root.querySelector(".plot");
         const marks = (traces) => JSON.stringify(traces.map((trace) => [trace.type, trace.x]));
         const drawn = plot.data && plot.querySelector(".main-svg");

@@ -34,11 +34,10 @@ function withFontsScaled(value, scale, key = "") {
   return copy;
 }
 
-const ROW_MARKS = ".ytick text, .barlayer .point, .scatterlayer .point, .textpoint";
-function heightOf(element) {
-  const { top, bottom } = element.getBoundingClientRect();
-  return (top + bottom) / 2;
-}
+// Each kind has one mark a row, in the rows' order.
+const ROW_MARKS = [".barlayer .point", ".scatterlayer .trace:first-child .point", ".textpoint"];
+// From its attribute, since a measurement would lay the page out.
+const heightOf = (label) => label.transform.baseVal[0].matrix.f;
 
 // Greys that read on both light and dark. Text follows the page's colour: see live.css.
 const GRID = "#868c9640";
@@ -106,15 +105,15 @@ class Chart {
   slideRows(from) {
     this.from = from;
     if (from.every((place, row) => place === row)) return;
-    // All are measured first, since a measurement after each change would lay the page out again.
-    const [first, second] = [...this.plot.querySelectorAll(".ytick text")].map(heightOf).sort((a, b) => a - b);
-    const marks = [...this.plot.querySelectorAll(ROW_MARKS)];
-    const rows = marks.map((mark) => Math.round((heightOf(mark) - first) / (second - first)));
-    for (const [index, mark] of marks.entries()) {
-      const row = rows[index];
-      if ((from[row] ?? row) === row) continue;
-      const translate = [`0 ${(from[row] - row) * (second - first)}px`, "0 0"];
-      this.slides.push(mark.animate({ translate }, { duration: SLIDE, easing: "ease-out" }));
+    const labels = [...this.plot.querySelectorAll(".ytick text")].sort((a, b) => heightOf(a) - heightOf(b));
+    if (labels.length < 2) return;
+    const rowHeight = heightOf(labels[1]) - heightOf(labels[0]);
+    for (const marks of [labels, ...ROW_MARKS.map((kind) => this.plot.querySelectorAll(kind))]) {
+      marks.forEach((mark, row) => {
+        if (from[row] === row) return;
+        const translate = [`0 ${(from[row] - row) * rowHeight}px`, "0 0"];
+        this.slides.push(mark.animate({ translate }, { duration: SLIDE, easing: "ease-out" }));
+      });
     }
   }
 
@@ -159,8 +158,20 @@ class Chart {
     layout.template = TEMPLATE;
     this.layout = layout;
     this.size = this.sizeNow();
-    Plotly.react(this.plot, { data, layout, frames: original.frames, config: { displayModeBar: false } });
+    this.handToPlotly(data, layout, original.frames);
     this.onPaint?.();
+  }
+
+  // Where only the traces' numbers have changed, an animation with no length leaves the axes alone.
+  handToPlotly(data, layout, frames) {
+    const form = JSON.stringify([{ ...layout, meta: null }, data.map((trace) => [trace.type, ...Object.keys(trace)])]);
+    const atOnce = { mode: "immediate", frame: { duration: 0, redraw: false }, transition: { duration: 0 } };
+    const interrupted = () => {};
+    const onlyNumbers = form === this.plot.form && layout.meta?.quick;
+    if (onlyNumbers) return Plotly.animate(this.plot, { data }, atOnce).catch(interrupted);
+    if (this.plot.form) Plotly.animate(this.plot, [], atOnce); // drops any that has yet to be drawn
+    this.plot.form = form;
+    Plotly.react(this.plot, { data, layout, frames, config: { displayModeBar: false } });
   }
 
   heightFor(usual, narrow) {

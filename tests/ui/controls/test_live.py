@@ -301,3 +301,21 @@ def test_a_replay_stops_with_its_chart_and_the_next_one_plays_its_own_frames(ser
     assert replay.evaluate(bars) == start
     replay.get_by_text("Play").click(force=True)
     wait_until(lambda: replay.evaluate(bars) == replay.evaluate(last_frame))
+
+
+@pytest.mark.parametrize("path", ["?model=post-hoc", "remedies?", "prior?"])
+def test_a_frame_that_redraws_only_its_traces_looks_like_one_drawn_whole(server, page, path):
+    def picture():
+        page.mouse.move(0, 0)
+        return page.locator(".plot .cartesianlayer").first.screenshot()
+
+    visit(page, f"{server.url}/{path}&remedies=plain,reweight,post-hoc")
+    settle(page)
+    for _ in range(5):
+        page.locator(".live input").last.press("ArrowLeft")
+    settle(page)
+    moved = picture()
+    page.reload()
+    page.wait_for_selector(".plot")
+    settle(page)
+    assert picture() == moved

@@ -131,14 +131,14 @@ def test_the_toy_boundarys_tau_stays_on_its_page(server, page):
 
 
 def test_with_two_classes_the_later_of_a_prior_and_a_prevalence_replaces_the_other(server, page):
-    visit(page, f"{server.url}/ranking?dataset=odd-even&remedies=plain&prevalence=0.01")
+    visit(page, f"{server.url}/ranking?dataset=odd-even&remedies=plain&prevalence=0.01&metric=f1")
     click(page, "Uniform")
     settle(page)
-    assert query(page).keys() == {"dataset", "remedies", "deployment"}
+    assert query(page).keys() == {"dataset", "remedies", "metric", "deployment"}
     click(page, "Threshold")
     page.get_by_role("slider", name="How common are positives?").press("ArrowLeft")
     expect(page.get_by_role("button", name="Share of positives: 30%")).to_be_visible()
-    assert query(page).keys() == {"dataset", "remedies", "prevalence"}
+    assert query(page).keys() == {"dataset", "remedies", "metric", "prevalence"}
 
 
 @pytest.mark.journey
