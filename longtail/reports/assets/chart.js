@@ -55,6 +55,7 @@ class Chart {
     this.box = box;
     this.view = view;
     this.slides = [];
+    this.from = []; // where each row set out from
     this.observer = new ResizeObserver(() => {
       if (box.isConnected) return this.figure && this.sizeNow() !== this.size && this.paint(this.figure);
       this.observer.disconnect();

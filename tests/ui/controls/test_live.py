@@ -63,7 +63,9 @@ def test_the_page_follows_the_hand_and_the_link_catches_up(server, page, path, l
     expect(answer(page)).to_have_text(seen[2][0])
 
 
-def test_the_rankings_rows_slide_while_the_ratio_is_held(server, page):
+@pytest.mark.parametrize("motion", ["no-preference", "reduce"])
+def test_the_rankings_rows_move_while_the_ratio_is_held(server, page, motion):
+    page.emulate_media(reduced_motion=motion)
     visit(page, f"{server.url}/ranking")
     settle(page)
     order, orders = page.locator(".plot").first.locator(".ytick"), set()
