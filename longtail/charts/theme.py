@@ -217,9 +217,9 @@ def on_common_axes(charts: Sequence[Spec]) -> list[Spec]:
     """One slider's frames, with each x axis wide enough for all of them, so that it is still."""
 
     def scales(chart: Spec) -> dict[str, tuple[str, str]]:
-        """Its axes of numbers. Those of two frames are alike if they have one name and title."""
+        """Its axes of numbers. Those of two frames are alike if they have one name and format."""
         return {
-            name: (name, axis["title"]["text"])
+            name: (name, axis.get("tickformat", ""))
             for name, axis in chart["layout"].items()
             if name.startswith("xaxis") and "tickvals" not in axis
         }
