@@ -72,7 +72,7 @@ def _row_chart(
     narrow = {
         "yaxis": {
             "ticktext": table["model"].map(legend.labels(18, lines=2)).tolist(),
-            "ticklabelstandoff": 2,
+            "ticklabelstandoff": 7,
         },
         "margin": {"l": 0, "r": 0.47 * right},
         "xaxis": {"nticks": 4, "tickangle": 0, "title": short_title},
