@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+import unicodedata
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import fields, replace
@@ -79,7 +80,8 @@ def _blaming_step(name: str, number: int) -> Iterator[None]:
 
 def _read(source: Traversable, name: str) -> Lesson:
     try:
-        text = source.read_text(encoding="utf-8-sig")
+        # One spelling for each letter, so that a right choice matches however it was typed.
+        text = unicodedata.normalize("NFC", source.read_text(encoding="utf-8-sig"))
     except OSError as error:
         raise InputError(f"Cannot read {name}: {error.strerror}.") from error
     except UnicodeError as error:

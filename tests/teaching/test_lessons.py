@@ -209,6 +209,11 @@ def test_a_step_is_found_by_its_id_wherever_it_stands_and_by_its_number(tmp_path
     assert found == [2, 2, 1, None, None]
 
 
+def test_the_right_choice_matches_however_its_letters_are_composed(tmp_path):
+    (step,) = loaded(tmp_path, f"{GOOD}choices = ['s\u00ed', 'no']\ncorrect = 'si\u0301'").steps
+    assert step.correct == step.choices[0]
+
+
 def test_other_keys_above_the_steps_still_load(tmp_path):
     lesson = loaded(tmp_path, f"id = 7\ntitle = 2026\n[course]\nid = 'cs1'\n{GOOD}")
     assert (lesson.title, len(lesson.steps)) == ("", 1)

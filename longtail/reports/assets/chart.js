@@ -89,7 +89,6 @@ class Chart {
     if (figure === this.figure) return;
     // Plotly would keep the last figure's animation frames, and go on playing them.
     if (!this.plot || this.figure?.frames) this.startAfresh();
-    // A row sets out from where it is, which may be part of the way through its last slide.
     this.figure = figure;
     this.paint(figure);
   }
