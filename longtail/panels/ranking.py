@@ -74,35 +74,30 @@ def change_since(metric: str, panel: Panel, comparison: Comparison) -> str:
 
 @SCOPE.question("Who wins?")
 def who_wins(result: Result) -> Panel:
-    leader = result.ranking().leader
-    if leader is None:
+    if result.ranking().leader is None:
         return Panel(verdict(result))
-    suits = f"{result.metric.label}: {result.metric.suits}"
-    captions = [figures.ranking_caption(result), footing(result), suits]
-    then = rule_sentence(result, leader)
-    if then:
-        captions.append(scaled_counts_sentence(result))
-    if result.metric.of_counts and not result.metric.priced:
+    panel, metric = _verdict(result), result.metric
+    suits = f"{metric.label}: {metric.suits}"
+    captions = [figures.ranking_caption(result), *panel.captions, suits]
+    if metric.of_counts and not metric.priced:
         captions.append(reviewed_caption(result))
-    answer, once_tuned = verdict_parts(result)
-    return Panel(
-        answer,
-        then=f"{once_tuned} {then}".strip(),
-        figures=[figures.ranking(result)],
-        captions=[*captions, not_ranked(result), _why_this_metric(result)],
-        ships=result.ranking().winner,
-    )
+    return replace(panel, figures=[figures.ranking(result)], captions=captions)
 
 
 @SCOPE.question("Which of your models should ship?")
 def which_ships(result: Result) -> Panel:
+    return _verdict(result)
+
+
+def _verdict(result: Result) -> Panel:
+    """Who leads, what tuning leaves of that, and what the leader's rule does."""
     captions = [footing(result), not_ranked(result), _why_this_metric(result)]
     leader = result.ranking().leader
-    then = rule_sentence(result, leader) if leader else ""
-    if then:
+    rule = rule_sentence(result, leader) if leader else ""
+    if rule:
         captions.append(scaled_counts_sentence(result))
     answer, once_tuned = verdict_parts(result)
-    then = f"{once_tuned} {then}".strip()
+    then = f"{once_tuned} {rule}".strip()
     return Panel(answer, then=then, captions=captions, ships=result.ranking().winner)
 
 

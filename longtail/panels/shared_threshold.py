@@ -9,7 +9,6 @@ from longtail.analysis.metrics.catalogue import Metric
 from longtail.charts import thresholds
 from longtail.panels import figures
 from longtail.panels.panel import Frame, Frames, Tile
-from longtail.text import short_names
 from longtail.wording.names import title
 from longtail.wording.thresholds import cases_phrase, shared_sentence, threshold_text, whose_run
 
@@ -22,8 +21,6 @@ class SharedThreshold:
     def __init__(self, result: Result) -> None:
         self._result = result
         names = [name for name in result.names if result.has_scores(name)]
-        titles = short_names([title(result, name) for name in names], 40)
-        self._labels = dict(zip(names, titles, strict=True))
         runs = {name: result.operating_points_by_seed(name) for name in names}
         shipped = [runs[name][result.comparison.run_index(result.seed)] for name in names]
         self._stops = threshold_stops(shipped)
@@ -88,4 +85,5 @@ class SharedThreshold:
         return Frames("threshold", "Threshold", stops, "line")
 
     def _outcome(self, name: str, stop: int) -> str:
-        return f"{self._labels[name]}{whose_run(self._result)}, {self._outcomes[name][stop]}"
+        whose = title(self._result, name) + whose_run(self._result)
+        return f"{whose}, {self._outcomes[name][stop]}"

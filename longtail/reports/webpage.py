@@ -38,11 +38,12 @@ def html_report(result: Result, spell: Spelling, command: str, show_rows: bool =
         result = evaluate(titled, result.request)
     result.estimates(result.rankable)  # resamples for all the metrics in one pass
     metrics = ranking.metrics_on_offer(result)
+    description = describe(result)
     data: dict[str, object] = {
         "ranking": live_view(_rankings(result), spell),
         "metric": metrics.index(result.metric) if result.metric in metrics else 0,
         "shared": [],
-        "settings": describe(result),
+        "settings": description,
     }
     if SharedThreshold.suits(result):
         shared = SharedThreshold(result)
@@ -63,7 +64,7 @@ def html_report(result: Result, spell: Spelling, command: str, show_rows: bool =
         date=datetime.now().astimezone().date().isoformat(),
         version=VERSION,
         command=command,
-        description=describe(result),
+        description=description,
         plain=called(result, PLAIN),
         changes=_changes(result, spell),
         sections=[_section(panel, spell) for panel in sections],

@@ -33,9 +33,8 @@ def run(folder: Path) -> None:
         st.set_page_config(initial_sidebar_state=SIDEBAR_WIDTH)
     page, script = _navigation(folder)
     st.set_page_config(page_title=f"{page.title} · Longtail")
-    if not (
-        page.question or page.has_sidebar
-    ):  # Streamlit keeps the last page's sidebar, though it is empty
+    if not (page.question or page.has_sidebar):
+        # Streamlit keeps the last page's sidebar, though it is empty.
         st.html('<style>[data-testid="stSidebar"] { display: none; }</style>')
     url.arrive(page, tabs.carry)
     # In a lesson, the room looks at the question and not at the settings.

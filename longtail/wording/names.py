@@ -42,11 +42,11 @@ def the_model(result: Result, name: str) -> str:
     return f"The {name} model"
 
 
-def named(result: Result, names: Iterable[str], limit: int = MOST_NAMES, last: str = "and") -> str:
+def named(result: Result, names: Iterable[str], limit: int = MOST_NAMES) -> str:
     """Titles are long, and stand on the chart below, so a page's sentence lists only two."""
     if result.comparison.titles and limit != EVERY_NAME:
         limit = 2
-    return listing((called(result, name) for name in names), limit, last)
+    return listing((called(result, name) for name in names), limit)
 
 
 def names_that(

@@ -41,10 +41,8 @@ def _joined(names: set[str]) -> str:
 
 
 def _pills(label: str, offered: Iterable[str], experiment: Experiment) -> None:
-    chosen, options = (
-        links.chosen_remedies(url.query(), experiment),
-        {n: TITLES[n] for n in offered},
-    )
+    chosen = links.chosen_remedies(url.query(), experiment)
+    options = {name: TITLES[name] for name in offered}
 
     def changed(picked: list[str]) -> None:
         named = links.named_remedies(url.query())
