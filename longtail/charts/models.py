@@ -87,6 +87,7 @@ def _row_chart(
         meta={
             "narrow": {"layout": narrow, "data": {1: {"marker": {"size": 9}}, 2: {"text": broken}}},
             "rows": names,
+            "quick": True,
         },
         **layout,
     )

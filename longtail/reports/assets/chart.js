@@ -101,11 +101,26 @@ class Chart {
     return row + (1 - done) * ((this.from[row] ?? row) - row);
   }
 
+  get rowLabels() {
+    return [...this.plot.querySelectorAll(".ytick text")].sort((a, b) => heightOf(a) - heightOf(b));
+  }
+
+  // In a quick frame Plotly leaves the axis and the bars' colours alone, so these follow their rows here.
+  reorderRows(before, rows, { color, opacity }) {
+    const labels = this.rowLabels;
+    const places = labels.map((label) => [label.parentNode, label.getAttribute("transform")]);
+    this.plot.querySelectorAll(".barlayer .point path").forEach((bar, row) => {
+      const [label, [tick, transform]] = [labels[before.indexOf(rows[row])], places[row]];
+      if (label.parentNode !== tick) tick.appendChild(label).setAttribute("transform", transform);
+      Object.assign(bar.style, { fill: color[row], opacity: opacity[row] });
+    });
+  }
+
   // The browser moves what Plotly has drawn, which is far quicker than drawing it again.
   slideRows(from) {
     this.from = from;
     if (from.every((place, row) => place === row)) return;
-    const labels = [...this.plot.querySelectorAll(".ytick text")].sort((a, b) => heightOf(a) - heightOf(b));
+    const labels = this.rowLabels;
     if (labels.length < 2) return;
     const rowHeight = heightOf(labels[1]) - heightOf(labels[0]);
     for (const marks of [labels, ...ROW_MARKS.map((kind) => this.plot.querySelectorAll(kind))]) {
@@ -156,18 +171,22 @@ class Chart {
     if (layout.width > room) this.box.tabIndex = 0;
     layout.font.family = getComputedStyle(this.box).fontFamily;
     layout.template = TEMPLATE;
+    const rowsBefore = this.layout?.meta?.rows;
     this.layout = layout;
     this.size = this.sizeNow();
-    this.handToPlotly(data, layout, original.frames);
+    this.handToPlotly(data, layout, original.frames, rowsBefore);
     this.onPaint?.();
   }
 
   // Where only the traces' numbers have changed, an animation with no length leaves the axes alone.
-  handToPlotly(data, layout, frames) {
-    const form = JSON.stringify([{ ...layout, meta: null }, data.map((trace) => [trace.type, ...Object.keys(trace)])]);
+  handToPlotly(data, layout, frames, rowsBefore) {
+    const rows = layout.meta?.rows;
+    const still = patched(layout, { meta: null, ...(rows && { yaxis: { ticktext: [...rows].sort() } }) });
+    const form = JSON.stringify([still, data.map((trace) => [trace.type, ...Object.keys(trace)])]);
     const atOnce = { mode: "immediate", frame: { duration: 0, redraw: false }, transition: { duration: 0 } };
     const interrupted = () => {};
     const onlyNumbers = form === this.plot.form && layout.meta?.quick;
+    if (onlyNumbers && rows) this.reorderRows(rowsBefore, rows, data[0].marker);
     if (onlyNumbers) return Plotly.animate(this.plot, { data }, atOnce).catch(interrupted);
     if (this.plot.form) Plotly.animate(this.plot, [], atOnce); // drops any that has yet to be drawn
     this.plot.form = form;

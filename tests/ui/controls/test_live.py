@@ -18,7 +18,7 @@ from browsing import (
 from playwright.sync_api import expect
 from support import wait_until
 
-from benchmarks.harness import visit
+from benchmarks.harness import visit, visit_at_rest
 from longtail.experiments.remedies import REMEDIES
 
 PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True}
@@ -63,19 +63,42 @@ def test_the_page_follows_the_hand_and_the_link_catches_up(server, page, path, l
     expect(answer(page)).to_have_text(seen[2][0])
 
 
+def rows_on_screen(page):
+    """From the top down: each row's name, the look of its bar and its dot, and its text."""
+    return page.locator(".plot").first.evaluate(
+        """async plot => {
+            await new Promise(requestAnimationFrame);
+            plot.getAnimations({ subtree: true }).forEach(slide => slide.finish());
+            const top = mark => mark.getBoundingClientRect().y;
+            const [names, bars, dots, texts] = [
+                ".ytick text", ".barlayer .point path", ".scatterlayer .point", ".textpoint"
+            ].map(kind => [...plot.querySelectorAll(kind)]);
+            const look = mark => [mark.getAttribute("d"), mark.getAttribute("transform"),
+                ...["fill", "stroke", "opacity"].map(key => mark.style[key])];
+            return names.sort((a, b) => top(a) - top(b)).map((name, row) =>
+                [name.textContent, look(bars[row]), look(dots[row]), texts[row].textContent]);
+        }"""
+    )
+
+
 @pytest.mark.parametrize("motion", ["no-preference", "reduce"])
-def test_the_rankings_rows_move_while_the_ratio_is_held(server, page, motion):
+def test_the_rankings_rows_move_whole_while_the_ratio_is_held(server, page, motion):
     page.emulate_media(reduced_motion=motion)
     visit(page, f"{server.url}/ranking")
     settle(page)
-    order, orders = page.locator(".plot").first.locator(".ytick"), set()
+    orders = set()
     drag_to(page, "Imbalance ratio", 0.9)
     page.mouse.down()
-    for place in (0.03, 0.26, 0.5, 0.97):
+    for place in (0.03, 0.26, 0.5, 0.97, 0.38):
         drag_to(page, "Imbalance ratio", place)
-        page.wait_for_timeout(800)
-        orders.add(tuple(order.all_text_contents()))
-    assert len(orders) > 1 and "ratio" not in query(page)
+        dragged = rows_on_screen(page)
+        orders.add(tuple(name for name, *_ in dragged))
+    assert len(orders) > 2 and "ratio" not in query(page)
+
+    page.mouse.up()
+    settle(page)
+    visit_at_rest(page, page.url)
+    assert dragged == rows_on_screen(page)
 
 
 @pytest.mark.journey
