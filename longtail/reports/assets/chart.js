@@ -105,14 +105,21 @@ class Chart {
     return [...this.plot.querySelectorAll(".ytick text")].sort((a, b) => heightOf(a) - heightOf(b));
   }
 
+  get rowHeight() {
+    return this.plot.querySelector(".plotclip rect").getAttribute("height") / this.layout.meta.rows.length;
+  }
+
   // In a quick frame Plotly leaves the axis and the bars' colours alone, so these follow their rows here.
   reorderRows(before, rows, { color, opacity }) {
     const labels = this.rowLabels;
-    const places = labels.map((label) => [label.parentNode, label.getAttribute("transform")]);
+    const ticks = labels.map((label) => label.parentNode);
     this.plot.querySelectorAll(".barlayer .point path").forEach((bar, row) => {
-      const [label, [tick, transform]] = [labels[before.indexOf(rows[row])], places[row]];
-      if (label.parentNode !== tick) tick.appendChild(label).setAttribute("transform", transform);
       Object.assign(bar.style, { fill: color[row], opacity: opacity[row] });
+      const was = before.indexOf(rows[row]);
+      if (was === row) return;
+      const label = ticks[row].appendChild(labels[was]);
+      const [shift] = label.transform.baseVal;
+      shift.setTranslate(shift.matrix.e, shift.matrix.f + (row - was) * this.rowHeight);
     });
   }
 
@@ -120,13 +127,10 @@ class Chart {
   slideRows(from) {
     this.from = from;
     if (from.every((place, row) => place === row)) return;
-    const labels = this.rowLabels;
-    if (labels.length < 2) return;
-    const rowHeight = heightOf(labels[1]) - heightOf(labels[0]);
-    for (const marks of [labels, ...ROW_MARKS.map((kind) => this.plot.querySelectorAll(kind))]) {
+    for (const marks of [this.rowLabels, ...ROW_MARKS.map((kind) => this.plot.querySelectorAll(kind))]) {
       marks.forEach((mark, row) => {
         if (from[row] === row) return;
-        const translate = [`0 ${(from[row] - row) * rowHeight}px`, "0 0"];
+        const translate = [`0 ${(from[row] - row) * this.rowHeight}px`, "0 0"];
         this.slides.push(mark.animate({ translate }, { duration: SLIDE, easing: "ease-out" }));
       });
     }
@@ -189,6 +193,8 @@ class Chart {
     if (onlyNumbers && rows) this.reorderRows(rowsBefore, rows, data[0].marker);
     if (onlyNumbers) return Plotly.animate(this.plot, { data }, atOnce).catch(interrupted);
     if (this.plot.form) Plotly.animate(this.plot, [], atOnce); // drops any that has yet to be drawn
+    // One that was drawn just now counts as running, and until it ends Plotly would not resize the axes.
+    this.plot._transitioning = false;
     this.plot.form = form;
     Plotly.react(this.plot, { data, layout, frames, config: { displayModeBar: false } });
   }

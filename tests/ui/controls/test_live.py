@@ -64,7 +64,7 @@ def test_the_page_follows_the_hand_and_the_link_catches_up(server, page, path, l
 
 
 def rows_on_screen(page):
-    """From the top down: each row's name, the look of its bar and its dot, and its text."""
+    """From the top down: each row's name and its place, its bar, its dot and its text."""
     return page.locator(".plot").first.evaluate(
         """async plot => {
             await new Promise(requestAnimationFrame);
@@ -75,15 +75,19 @@ def rows_on_screen(page):
             ].map(kind => [...plot.querySelectorAll(kind)]);
             const look = mark => [mark.getAttribute("d"), mark.getAttribute("transform"),
                 ...["fill", "stroke", "opacity"].map(key => mark.style[key])];
-            return names.sort((a, b) => top(a) - top(b)).map((name, row) =>
-                [name.textContent, look(bars[row]), look(dots[row]), texts[row].textContent]);
+            const axis = top(plot.querySelector(".xtick text"));
+            return names.sort((a, b) => top(a) - top(b)).map((name, row) => [
+                name.textContent, axis - top(name),
+                look(bars[row]), look(dots[row]), texts[row].textContent,
+            ]);
         }"""
     )
 
 
-@pytest.mark.parametrize("motion", ["no-preference", "reduce"])
-def test_the_rankings_rows_move_whole_while_the_ratio_is_held(server, page, motion):
+@pytest.mark.parametrize(("motion", "width"), [("no-preference", 390), ("reduce", 1280)])
+def test_the_rankings_rows_move_whole_while_the_ratio_is_held(server, page, motion, width):
     page.emulate_media(reduced_motion=motion)
+    page.set_viewport_size({"width": width, "height": 720})
     visit(page, f"{server.url}/ranking")
     settle(page)
     orders = set()
@@ -98,7 +102,28 @@ def test_the_rankings_rows_move_whole_while_the_ratio_is_held(server, page, moti
     page.mouse.up()
     settle(page)
     visit_at_rest(page, page.url)
-    assert dragged == rows_on_screen(page)
+    fresh = rows_on_screen(page)
+    assert dragged == [[name, pytest.approx(y, abs=0.5), *marks] for name, y, *marks in fresh]
+
+
+def test_the_axis_keeps_up_when_a_move_gives_the_chart_more_room(server, page):
+    page.set_viewport_size({"width": 1280, "height": 720})
+    visit_at_rest(page, f"{server.url}/ranking?metric=tail_accuracy")
+    page.evaluate(
+        """() => addEventListener("input", () => {
+            document.querySelector(".note").hidden = true;
+        }, { once: true })"""
+    )
+    drawn = page.locator(".plot").first
+    before = drawn.bounding_box()["height"]
+    page.get_by_role("slider", name="Imbalance ratio").press("ArrowLeft")
+    settle(page)
+    growth = drawn.bounding_box()["height"] - before
+    heights = [
+        drawn.locator(part).first.get_attribute("height")
+        for part in (".plotclip rect", ".nsewdrag")
+    ]
+    assert growth > 10 and heights[0] == heights[1]
 
 
 @pytest.mark.journey
