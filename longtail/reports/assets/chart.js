@@ -111,7 +111,7 @@ class Chart {
 
   // In a quick frame Plotly leaves the axis and the bars' colours alone, so these follow their rows here.
   reorderRows(before, rows, { color, opacity }) {
-    const labels = this.rowLabels;
+    const { rowLabels: labels, rowHeight } = this;
     const ticks = labels.map((label) => label.parentNode);
     this.plot.querySelectorAll(".barlayer .point path").forEach((bar, row) => {
       Object.assign(bar.style, { fill: color[row], opacity: opacity[row] });
@@ -119,7 +119,7 @@ class Chart {
       if (was === row) return;
       const label = ticks[row].appendChild(labels[was]);
       const [shift] = label.transform.baseVal;
-      shift.setTranslate(shift.matrix.e, shift.matrix.f + (row - was) * this.rowHeight);
+      shift.setTranslate(shift.matrix.e, shift.matrix.f + (row - was) * rowHeight);
     });
   }
 
@@ -127,10 +127,11 @@ class Chart {
   slideRows(from) {
     this.from = from;
     if (from.every((place, row) => place === row)) return;
-    for (const marks of [this.rowLabels, ...ROW_MARKS.map((kind) => this.plot.querySelectorAll(kind))]) {
+    const { rowLabels, rowHeight } = this;
+    for (const marks of [rowLabels, ...ROW_MARKS.map((kind) => this.plot.querySelectorAll(kind))]) {
       marks.forEach((mark, row) => {
         if (from[row] === row) return;
-        const translate = [`0 ${(from[row] - row) * this.rowHeight}px`, "0 0"];
+        const translate = [`0 ${(from[row] - row) * rowHeight}px`, "0 0"];
         this.slides.push(mark.animate({ translate }, { duration: SLIDE, easing: "ease-out" }));
       });
     }
