@@ -4,9 +4,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from benchmarks.training import STANDARD
-from longtail.cli.training import Trainer
 from longtail.experiments.store import Store
 from longtail.experiments.whatif import what_if_specs
+from longtail.running.trainer import Trainer
 
 SHORT = replace(STANDARD, steps=100)
 """Short runs fill the cache sooner, and their entries are just as large."""

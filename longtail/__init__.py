@@ -9,10 +9,27 @@ from longtail.errors import InputError
 from longtail.version import VERSION
 
 if TYPE_CHECKING:
-    from longtail.api import Report, adjust_prior, compare, compare_remedies, read
+    from longtail.api import (
+        Report,
+        adjust_prior,
+        compare,
+        compare_remedies,
+        experiment,
+        load_dataset,
+        read,
+    )
 
 __version__ = VERSION
-__all__ = ["InputError", "Report", "adjust_prior", "compare", "compare_remedies", "read"]
+__all__ = [
+    "InputError",
+    "Report",
+    "adjust_prior",
+    "compare",
+    "compare_remedies",
+    "experiment",
+    "load_dataset",
+    "read",
+]
 
 
 def __getattr__(name: str) -> Any:

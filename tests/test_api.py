@@ -26,6 +26,8 @@ def test_the_public_names():
         "adjust_prior",
         "compare",
         "compare_remedies",
+        "experiment",
+        "load_dataset",
         "read",
     ]
 
@@ -40,6 +42,7 @@ def test_it_imports_neither_torch_nor_streamlit():
 import sys, longtail
 report = longtail.compare([0, 1, 1], {"m": [0.1, 0.8, 0.4]})
 report.plot_ranking(), report.plot_threshold(), report.to_html(), report.to_dict(), repr(report)
+longtail.load_dataset("shapes", 500)
 print(sorted({"torch", "streamlit"} & set(sys.modules)))
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
@@ -105,3 +108,24 @@ def test_the_callers_arrays_are_left_as_they_were():
     before = scores.copy()
     longtail.compare([0, 1, 1], {"m": scores})
     assert scores.flags.writeable and np.array_equal(scores, before)
+
+
+def test_scores_come_back_in_the_order_of_classes_and_beside_their_truth():
+    report = longtail.compare(
+        NAMES[ROWS.truth],
+        {"m": ROWS.scores, "decided": NAMES[ROWS.truth]},
+        classes=NAMES,
+        train_counts=[60, 30, 10],
+    )
+    assert report.classes == ["ant", "moth", "zebra"]
+    assert report.scores("m") == pytest.approx(ROWS.scores[:, [1, 2, 0]])
+    assert np.array(report.classes)[report.truth("m")].tolist() == NAMES[ROWS.truth].tolist()
+    for arguments, message in (
+        (["decided"], "no score for each class"),
+        (["other"], "no model 'other'"),
+        (["m", 3], "no run with seed 3"),
+        (["m", None, "validation"], "no validation rows"),
+        (["m", None, "train"], "'test' or 'validation'"),
+    ):
+        with pytest.raises(longtail.InputError, match=message):
+            report.scores(*arguments)

@@ -8,9 +8,9 @@ import typer
 
 from longtail import __version__
 from longtail.cli import cache, dashboard, export, report, train
-from longtail.cli.console import say
 from longtail.cli.options import Command
 from longtail.errors import AmbiguityError, InputError, TrainingError
+from longtail.running.console import say
 from longtail.spelling import as_options, for_command_line
 
 app = typer.Typer(

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from longtail.cli.console import open_store
 from longtail.errors import InputError
+from longtail.running.console import open_store
 from longtail.text import count, printable
 
 if TYPE_CHECKING:

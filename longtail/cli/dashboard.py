@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Option
 
 from longtail.cli import options as o
-from longtail.cli.console import say
+from longtail.running.console import say
 
 
 @o.with_training_options

@@ -6,8 +6,8 @@ from typing import Annotated
 from typer import Argument
 
 from longtail.cli import options as o
-from longtail.cli.console import open_store, say
-from longtail.cli.training import Trainer
+from longtail.running.console import open_store, say
+from longtail.running.trainer import Trainer
 from longtail.text import count, printable
 
 

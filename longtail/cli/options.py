@@ -11,16 +11,12 @@ from typer import Argument, Option
 from typer.core import TyperCommand
 
 from longtail.analysis.decisions.request import SETTINGS
-from longtail.cli.console import say
 from longtail.errors import InputError
 
 if TYPE_CHECKING:
-    from longtail.experiments.backbones import Backbone
     from longtail.experiments.spec import Experiment
     from longtail.predictions import Comparison
     from longtail.readers.files import ReadFile
-
-MANY_IMAGES = 200
 
 DatasetName = Annotated[
     str | None,
@@ -271,38 +267,24 @@ class TrainingOptions:
         remedies: list[str] | None = None,
         shuffle: int = 0,
         fixed_total: bool = False,
+        model: str | None = None,
     ) -> "Experiment":
-        from longtail.experiments.datasets import DataOptions, load_dataset
-        from longtail.experiments.learners import find_learner, usual_learner
-        from longtail.experiments.spec import SEEDS, STEPS, Experiment
+        from longtail.readers.options import DataOptions
+        from longtail.running.experiment import define_experiment
 
-        borrowed = self.backbone is not None
-        learner = usual_learner(borrowed) if self.learner is None else find_learner(self.learner)
-        options = DataOptions.of(asdict(self))
-        named = "shapes" if self.dataset is None else self.dataset
-        data = load_dataset(named, options, _say_images_read)
-        for details in filter(None, (note.private for note in data.notes)):
-            say(details)
-        names = [
-            each
-            for name in remedies or learner.usual_remedies(data)
-            for each in (learner.remedies(data, borrowed) if name == "all" else [name])
-        ]
-        experiment = Experiment(
-            data,
-            data.default_ratio if ratio is None else ratio,
-            tuple(dict.fromkeys(names)),
-            tuple(dict.fromkeys(self.seed or SEEDS)),
-            STEPS if self.steps is None else self.steps,
-            shuffle,
-            fixed_total,
-            learner,
+        return define_experiment(
+            self.dataset,
+            DataOptions.of(asdict(self)),
+            ratio=ratio,
+            remedies=remedies,
+            seeds=self.seed,
+            steps=self.steps,
+            learner=self.learner,
+            backbone=self.backbone,
+            shuffle=shuffle,
+            fixed_total=fixed_total,
+            model=model,
         )
-        if self.backbone is None:
-            return experiment
-        # Last, so that no other mistake costs a download.
-        backbone = _backbone_for(experiment, self.backbone)
-        return replace(experiment, backbone=backbone, offered=backbone)
 
 
 def with_training_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -321,26 +303,6 @@ def with_training_options(command: Callable[..., None]) -> Callable[..., None]:
         for each in (added.values() if parameter.name == "training" else [parameter])
     ]
     return _with_signature(with_options, parameters)
-
-
-def _say_images_read(done: int, total: int) -> None:
-    if total >= MANY_IMAGES:
-        say(f"Reading images: {done:,} of {total:,}.")
-
-
-def _backbone_for(experiment: "Experiment", name: str) -> "Backbone":
-    from longtail.experiments import backbones
-
-    dataset = experiment.dataset
-    if backbones.inputs_of(dataset) is None:
-        raise InputError(backbones.nothing_to_embed(dataset))
-    if reason := experiment.learner.unsuitable(dataset, borrowed=True):
-        raise InputError(reason)
-    try:
-        return backbones.find_backbone(name)
-    except backbones.BackboneNotHereError:
-        say(f"Downloading {name} from Hugging Face.")
-        return backbones.download_backbone(name)
 
 
 @dataclass(frozen=True)

@@ -12,16 +12,14 @@ from typer import Option
 
 from longtail.analysis.decisions.request import Request
 from longtail.cli import options as o
-from longtail.cli.console import open_store, say
 from longtail.cli.output import escape_json, escape_lines, write_file, write_standard_output
-from longtail.cli.training import Trainer
-from longtail.errors import InputError, TrainingError
+from longtail.errors import InputError
+from longtail.running.console import say
+from longtail.running.trainer import Trainer
 from longtail.spelling import for_command_line
 
 if TYPE_CHECKING:
     from longtail.analysis.evaluation.result import Result
-    from longtail.experiments.spec import Experiment
-    from longtail.predictions import Comparison
 
 
 class Format(StrEnum):
@@ -122,14 +120,11 @@ def report(
         )
         comparison, _ = reading.read(files, training, request.positive, request.columns)
     else:
-        reading.refuse(by=request.by or None)
-        if request.columns:
-            raise InputError(
-                "--cost names a column, which takes prediction files, and none was given."
-            )
-        remedies = remedy or ([request.model] if request.model else None)
-        experiment = training.experiment(ratio, remedies, shuffle, fixed_total)
-        comparison = _trained(experiment, request, Trainer(device, jobs, scheduler))
+        from longtail.running.experiment import trained_comparison
+
+        reading.refuse()
+        experiment = training.experiment(ratio, remedy, shuffle, fixed_total, request.model)
+        comparison = trained_comparison(experiment, request, Trainer(device, jobs, scheduler))
     _write(_render(evaluate(comparison, request), form, show_rows), form, output)
 
 
@@ -141,22 +136,6 @@ def _format(asked: Format | None, output: Path | None) -> Format:
             ".csv, .json or .txt."
         )
     return asked or {**Format.__members__, "htm": Format.html}.get(ending, Format.text)
-
-
-def _trained(experiment: "Experiment", request: Request, trainer: Trainer) -> "Comparison":
-    from longtail.experiments.loading import load_comparison
-
-    request.check_classes(experiment.dataset.classes)
-    if request.model is not None and request.model not in experiment.remedies:
-        raise InputError(f"--model {request.model} is not among the remedies given with --remedy.")
-    store = open_store()
-    trainer.ensure(experiment.specs, store)
-    comparison = load_comparison(store, experiment)
-    if comparison is None or len(comparison.runs) < len(experiment.remedies) * len(
-        experiment.seeds
-    ):
-        raise TrainingError(f"Runs were removed from {store.root} while being read. Try again.")
-    return comparison
 
 
 def _render(result: "Result", form: Format, show_rows: bool) -> str:

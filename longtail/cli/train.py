@@ -5,9 +5,9 @@ from typing import Annotated
 from typer import Argument, Option
 
 from longtail.cli import options as o
-from longtail.cli.console import open_store, say
-from longtail.cli.training import Trainer
 from longtail.errors import InputError
+from longtail.running.console import open_store, say
+from longtail.running.trainer import Trainer
 from longtail.text import count, printable
 
 

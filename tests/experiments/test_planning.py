@@ -5,11 +5,11 @@ import time
 from pytest import approx
 from support import run_main, tiny
 
-from longtail.cli.training import Trainer
 from longtail.experiments.jobs import Outcome
 from longtail.experiments.planning import next_job
 from longtail.experiments.sweep import Sweep
 from longtail.experiments.workers import Job
+from longtail.running.trainer import Trainer
 
 
 def test_seeds_and_ratios_stack_only_on_a_gpu_and_gpus_split_them_evenly():

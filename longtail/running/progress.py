@@ -8,10 +8,10 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskID, TextColumn
 from rich.table import Column
 
-from longtail.cli.console import say
 from longtail.errors import TrainingError
 from longtail.experiments.sweep import Sweep
 from longtail.experiments.workers import Job
+from longtail.running.console import say
 from longtail.text import count, listing, rough_duration
 
 REFRESH_SECONDS = 0.2

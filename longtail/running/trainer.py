@@ -1,4 +1,4 @@
-"""Training what a command lacks, on this machine or on a cluster."""
+"""Training what an experiment lacks, on this machine or on a cluster."""
 
 import sys
 from collections.abc import Iterable
@@ -24,10 +24,10 @@ class Trainer:
     def __post_init__(self) -> None:
         if self.scheduler is not None and self.jobs is not None:
             raise InputError(
-                "--jobs counts this machine's processes, and does not go with --scheduler."
+                "`--jobs` counts this machine's processes, and does not go with `--scheduler`."
             )
         if self.scheduler is not None and not self.scheduler.strip():
-            raise InputError("--scheduler is empty. Give the address of a Dask scheduler.")
+            raise InputError("`--scheduler` is empty. Give the address of a Dask scheduler.")
 
     def ensure(self, specs: Iterable["RunSpec"], store: "Store") -> int:
         """Train what is missing, in this order, and say how many runs that was."""
@@ -37,7 +37,7 @@ class Trainer:
         if self.scheduler and any(spec.backbone for spec in missing):
             raise InputError(
                 "Borrowed features are embedded beside the cache, so they do not go with "
-                "--scheduler. Train them on this machine."
+                "`--scheduler`. Train them on this machine."
             )
         if missing and self.scheduler:
             self._on_cluster(missing, store, self.scheduler)
@@ -50,9 +50,9 @@ class Trainer:
         return len(missing)
 
     def _here(self, missing: list["RunSpec"], store: "Store") -> None:
-        from longtail.cli.progress import follow
         from longtail.experiments.processes import LocalCrew
         from longtail.experiments.sweep import Sweep
+        from longtail.running.progress import follow
 
         largest = max((spec.dataset for spec in missing), key=lambda data: data.feature_bytes)
         uses_torch = any(spec.learner.is_network or spec.backbone for spec in missing)
@@ -63,14 +63,14 @@ class Trainer:
             follow(sweep, ("process", "processes"))
 
     def _on_cluster(self, missing: list["RunSpec"], store: "Store", address: str) -> None:
-        from longtail.cli.progress import follow
         from longtail.experiments.sweep import Sweep
+        from longtail.running.progress import follow
 
         try:
             from longtail.experiments.cluster import ClusterCrew
         except ModuleNotFoundError as error:
             raise InputError(
-                "--scheduler needs Dask, which is the extra longtail[cluster]. In Longtail's "
+                "`--scheduler` needs Dask, which is the extra longtail[cluster]. In Longtail's "
                 f'folder, run: {sys.executable} -m pip install -e ".[cluster]"'
             ) from error
 

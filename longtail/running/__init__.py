@@ -1,0 +1,1 @@
+"""Running an experiment from its options. The command line and `longtail.experiment` share it."""
