@@ -2,11 +2,10 @@
 
 import streamlit as st
 
-from longtail.experiments.remedies import REMEDIES
 from longtail.experiments.source import TrainedSource
 from longtail.panels import remedies
 from longtail.ui.controls import ranking, widgets
-from longtail.ui.sections import panels, parts, ratio
+from longtail.ui.sections import panels, ratio, remedy_ideas
 from longtail.ui.state import source
 from longtail.views.controls import remedies_shown
 
@@ -31,11 +30,4 @@ if panel.result and isinstance(data, TrainedSource):
             )
     if box := widgets.fold("ideas", "What does each remedy do?"):
         with box:
-            for remedy in map(REMEDIES.__getitem__, data.experiment.remedies):
-                citation = f"  \n:small[{remedy.citation}]" if remedy.citation else ""
-                name = f"**{remedy.title}** (`{remedy.id}`)"
-                st.markdown(f"{name}: {remedy.idea} &nbsp; ${remedy.formula}${citation}")
-            parts.text(
-                "n is a class's number of training rows, π its share of them, z a logit, p a "
-                "probability and y the true class."
-            )
+            remedy_ideas.show(data.experiment)
