@@ -67,7 +67,11 @@ def experiment(
     """
     own = [name for name in inspect.signature(experiment).parameters if name != "options"]
     check_keywords("experiment", options, [*own, *DATA_KEYWORDS, *DECISION_KEYWORDS])
-    trainer = Trainer(device, None if jobs is None else _job_count(jobs), scheduler)
+    trainer = Trainer(
+        checks.name(device, "`--device`"),
+        None if jobs is None else _job_count(jobs),
+        None if scheduler is None else checks.name(scheduler, "`--scheduler`"),
+    )
     settings: dict[str, Any] = {name: options.get(name) for name in DECISION_KEYWORDS}
     settings["positive"] = tuple(class_names(settings["positive"]))
     given = Given(read_prices(settings.pop("cost"), rows=cost_rows), settings.pop("by"), cost_rows)
