@@ -72,9 +72,11 @@ def _known(kind: str, word: str, known: Collection[str]) -> str:
     return word
 
 
-def choice(name: str, options: Collection[str], default: str = "") -> Parameter[str]:
-    """One of some ids."""
-    return Parameter(name, default, lambda text: _known(name, text, options))
+def choice(
+    name: str, options: Collection[str], default: str = "", kind: str = ""
+) -> Parameter[str]:
+    """One of some ids. A message calls each a `kind`, or else by the parameter's name."""
+    return Parameter(name, default, lambda text: _known(kind or name, text, options))
 
 
 def several(name: str, kind: str, options: Collection[str]) -> Parameter[frozenset[str] | None]:

@@ -271,11 +271,13 @@ def _freeze(*arrays: Array | None) -> None:
 
 @dataclass(frozen=True, eq=False)
 class History:
-    """Per-class test accuracy along training."""
+    """Each class's test accuracy and mean test log loss along training."""
 
     steps: Array
     recall: Array
     """(steps, classes)"""
+    loss: Array | None = None
+    """(steps, classes). None if the run's cache entry lacks it."""
 
 
 @dataclass(frozen=True, eq=False)

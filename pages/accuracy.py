@@ -14,7 +14,7 @@ if panel.result:
     comparison, request = view.comparison, view.request
     with places.heading:
         widgets.switch("measure", "Show", accuracy.measures(comparison), measure_shown(view))
-    panels.folds(comparison, request, training=accuracy.drift, confusion=accuracy.mistakes)
+    panels.folds(comparison, request, confusion=accuracy.mistakes)
     if comparison.images:
         panels.folds(comparison, request, images=accuracy.samples)
     panels.folds(comparison, request, classes=accuracy.class_table)

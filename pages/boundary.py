@@ -21,6 +21,8 @@ with st.sidebar:
     )
 
 places = panels.show(view.panel)
+with places.heading:
+    widgets.switch("show", "Show", boundary.VIEWS, parameters.TOY_SHOW.value(view.query))
 with places.above:
     remedy = parameters.REMEDY.value(view.query)
     widgets.switch("remedy", "Remedy", boundary.REMEDY_LABELS, remedy, joined=False)

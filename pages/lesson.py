@@ -11,7 +11,9 @@ url.clear("lesson")  # these contents start the first lesson, whichever one led 
 first, second = server.current().settings.lesson, second_lesson()
 parts.title(first.title or "What should you ask the room?")
 questions = count(len(first.steps), "question")
-parts.answer(f"{questions} for one lecture. Each answer stays hidden until you reveal it.")
+named_parts = sum(bool(step.part) for step in first.steps)
+shape = f"in {named_parts} parts" if named_parts > 1 else "for one lecture"
+parts.answer(f"{questions} {shape}. Each answer stays hidden until you reveal it.")
 lesson.start_or_resume()
 parts.text("A clicker works: Page Down starts, reveals and moves on, and Page Up goes back.")
 lesson.contents(first)

@@ -16,4 +16,5 @@ with places.above:
     widgets.switch("example", "Example", titles, name, joined=False)
 with places.beside:
     parts.text(example.story)
-    numbers.grid(cells.name, cells.value(view.query), example.rows, example.columns)
+    values = cells.value(view.query)
+    numbers.grid(cells.name, values, example.rows_of(values), example.columns)

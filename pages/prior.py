@@ -3,7 +3,7 @@
 import streamlit as st
 
 from longtail.panels import prior
-from longtail.ui.controls import priors
+from longtail.ui.controls import classes, priors, widgets
 from longtail.ui.sections import panels, take_home
 from longtail.ui.state import source, url
 
@@ -22,6 +22,11 @@ if panel.result:
                 help="So far this is a preview. Moving τ applies it too.",
                 on_click=lambda: url.put(assume="uniform"),
             )
+    if box := widgets.fold("hand", prior.by_hand.text):
+        with box:
+            with st.container(horizontal=True):
+                pair = classes.pair(comparison.classes, comparison.frequencies)
+            panels.detail("hand", prior.by_hand(comparison, request, *pair))
     panels.folds(comparison, request, flip=prior.flip, trade=prior.trade)
     take_home.downloads(panel)
 elif comparison.train_counts is None:

@@ -186,58 +186,6 @@ def train_against_test(bands: Bands, train: Array, test: Array) -> theme.Spec:
     return bands.figure(traces, 385, legend=True, yaxis=theme.share_axis("Accuracy"))
 
 
-def drift(bands: Bands, steps: Array, recall: Array) -> theme.Spec:
-    """Per-class test accuracy at each checkpoint, with a play button."""
-
-    def jump(frames: list[str] | None, pause: int) -> list[object]:
-        timing = {
-            "frame": {"duration": pause, "redraw": False},
-            "transition": {"duration": pause * 0.8},
-        }
-        return [frames, {"mode": "immediate", **timing}]
-
-    play = {"label": "▶ Play", "method": "animate", "args": jump(None, 380)}
-    stops = [
-        {"label": f"{step:,}", "method": "animate", "args": jump([str(step)], 0)} for step in steps
-    ]
-    chart = bands.figure(
-        [_bars(bands, bands.mean(recall[0]))],
-        height=470,
-        narrow={"layout": {"sliders": {0: {"x": 0.3, "len": 0.7}}}},
-        yaxis=theme.share_axis("Test accuracy"),
-        updatemenus=[
-            {
-                "type": "buttons",
-                "buttons": [play],
-                "x": 0,
-                "xanchor": "left",
-                "y": 1.04,
-                "yanchor": "bottom",
-                "showactive": False,
-                "bgcolor": "#DCE8F5",
-                "font": {"color": "#0B3C68"},
-            }
-        ],
-        sliders=[
-            {
-                "steps": stops,
-                "x": 0.14,
-                "len": 0.86,
-                "y": 1.04,
-                "yanchor": "bottom",
-                "pad": {"t": 0},
-                "currentvalue": {"prefix": "Training step "},
-                "font": {"size": 14},
-            }
-        ],
-    )
-    chart["frames"] = [
-        {"name": str(step), "data": [{"type": "bar", "y": bands.mean(row).tolist()}]}
-        for step, row in zip(steps, recall, strict=True)
-    ]
-    return chart
-
-
 def confusion_matrix(bands: Bands, shares: Array) -> theme.Spec:
     names = list(theme.labels(bands.names, 20).values())
     font = {"size": 16 if len(names) <= 24 else 13}

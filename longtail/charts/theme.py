@@ -187,6 +187,7 @@ def figure(
     - `saved`: the same for a chart that is saved, away from the page that explains it.
     - `least_width`: in pixels on a phone. Below it, the chart scrolls sideways.
     - `quick`: it has fixed axes and no legend, so that a frame may redraw its traces alone.
+    - `pictures`: a strip of square images. A point shows the one that its `customdata` numbers.
     - `rows`: a name for each bar of the first trace, so that a row slides to its new place.
     """
     base = {

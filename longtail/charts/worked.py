@@ -9,19 +9,25 @@ def bars(values: pd.DataFrame) -> theme.Spec:
     """From `Working.values`: a group of bars for each measure."""
     lone = values.shape[1] == 1
     table = values.T if lone else values
-    colours = theme.model_colours(list(table.index))
+    colours, crowded = theme.model_colours(list(table.index)), table.size > 8
+
+    def label(name: str, value: float) -> str:
+        # A dozen numbers fit side by side only without their leading zeros.
+        number = f"{value:.2f}".removeprefix("0" * crowded)
+        return number if lone else f"{name}<br>{number}"
+
     traces = [
         {
             "type": "bar",
             "y": row.to_numpy(),
             "name": name,
             "marker": {"color": colours[name]},
+            "text": [label(name, value) for value in row],
             "textposition": "outside",
             "cliponaxis": False,
-            "texttemplate": "%{y:.2f}" if lone else f"{name}<br>%{{y:.2f}}",
             "hoverinfo": "skip",
             "constraintext": "none",
-            "textfont": {"size": theme.FONT if table.size <= 8 else 12},
+            "textfont": {"size": 15 if crowded else theme.FONT},
         }
         for name, row in table.iterrows()
     ]
@@ -29,16 +35,13 @@ def bars(values: pd.DataFrame) -> theme.Spec:
         str(values.columns[0]) if lone else "",
         range=[0, max(1, values.max().max())],
         nticks=3,
+        showticklabels=not crowded,
     )
-    x_axis = theme.named_axis(table.columns)
-    # On a phone, a dozen bars fit only without their leading zeros and their axis.
-    short = {
-        index: {"texttemplate": [f"{name}<br>{value:.2f}".replace(">0.", ">.") for value in row]}
-        for index, (name, row) in enumerate(table.iterrows())
-    }
-    crowded = {"data": short, "layout": {"yaxis": {"showticklabels": False}}}
-    room_above = {"l": 10, "r": 10, "t": 46, "b": 10}
-    meta = {"narrow": crowded} if table.size > 8 else {}
     return theme.figure(
-        traces, height=300, margin=room_above, xaxis=x_axis, yaxis=y_axis, meta=meta
+        traces,
+        height=300,
+        margin={"l": 0, "r": 0, "t": 46, "b": 10},
+        bargap=0.12,
+        xaxis=theme.named_axis(table.columns),
+        yaxis=y_axis,
     )

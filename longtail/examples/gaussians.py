@@ -22,6 +22,28 @@ class Line(NamedTuple):
     b: float
     c: float
 
+    @property
+    def position(self) -> float:
+        """Where it crosses the way from the common centre to the rare one. Halfway is 0."""
+        return -self.c / self.steepness
+
+    @property
+    def steepness(self) -> float:
+        """How fast `a * x + b * y` grows along that way."""
+        return float((self.a + self.b) / np.sqrt(2))
+
+
+@dataclass(eq=False)
+class Losses:
+    """Each class's part of the mean training loss, with the line at each of some positions.
+
+    Their sum is lowest with the line at `lowest`.
+    """
+
+    common: Array
+    rare: Array
+    lowest: float
+
 
 @dataclass(frozen=True)
 class Errors:
@@ -49,11 +71,27 @@ class Treated:
     invented: Array
     parents: Array
 
+    def _with_invented(self) -> tuple[Array, Array, Array]:
+        """All the points, which of them are rare, and their weights."""
+        ones = np.ones(len(self.invented), dtype=bool)
+        points = np.concatenate([self.points, self.invented])
+        return points, np.concatenate([self.rare, ones]), np.concatenate([self.weights, ones])
+
+    def losses(self, fitted: Line, positions: Array, offset: float = 0.0) -> Losses:
+        """As the line that was fitted to these points slides, without turning.
+
+        `offset` is added to the common class's logit, in the loss alone.
+        """
+        points, rare, weights = self._with_invented()
+        along = points @ [fitted.a, fitted.b]
+        logits = along - fitted.steepness * positions[:, None] - offset  # (positions, points)
+        losses = np.logaddexp(0, np.where(rare, -logits, logits)) * weights / weights.sum()
+        lowest = fitted.position - offset / fitted.steepness
+        return Losses(losses[:, ~rare].sum(axis=1), losses[:, rare].sum(axis=1), lowest)
+
     def fit(self) -> Line:
         """Logistic regression by Newton's method, with scikit-learn's default penalty."""
-        ones = np.ones(len(self.invented))
-        points = np.concatenate([self.points, self.invented])
-        rare, weights = np.concatenate([self.rare, ones]), np.concatenate([self.weights, ones])
+        points, rare, weights = self._with_invented()
         design = np.column_stack([points, np.ones(len(points))])
         penalty, coefficients = np.diag([1.0, 1.0, 0.0]), np.zeros(3)
         for _ in range(25):

@@ -36,6 +36,10 @@ class Example:
     counts: bool = True
     """Whole counts, as against probabilities."""
 
+    def rows_of(self, numbers: Array) -> tuple[str, ...]:
+        """A link may give numbers for only the first few models."""
+        return self.rows[: len(numbers)]
+
     def solve(self, numbers: Array) -> Working:
         for (row, column), value in np.ndenumerate(numbers):
             valid = 0 <= value <= 1e9 and value == round(value) if self.counts else 0 < value <= 1
@@ -49,7 +53,7 @@ class Example:
                     f"'{self.columns[column]}' for {self.rows[row]} must be {wanted}, but "
                     f"is {value:g}."
                 )
-        return self.work(self.rows, numbers)
+        return self.work(self.rows_of(numbers), numbers)
 
 
 LOGARITHM = r"\ln {:g}"
@@ -67,6 +71,18 @@ def _winner(names: tuple[str, ...], values: Array, metric_id: str) -> str:
         f"{who} {'wins' if len(best) == 1 else 'tie'} on {metric.phrase} "
         f"({metric.show(values[best[0]])})"
     )
+
+
+def _order(names: tuple[str, ...], values: Array, metric_id: str) -> str:
+    """
+    >>> _order(("A", "B", "C"), np.array([0.5, 0.9, 0.5]), "accuracy")
+    'B > A = C'
+    """
+    places = ranks(values, METRICS[metric_id])
+    tiers = (
+        [names[index] for index in np.flatnonzero(places == rank)] for rank in np.unique(places)
+    )
+    return " > ".join(" = ".join(tier) for tier in tiers)
 
 
 def _loss(names: tuple[str, ...], chances: Array) -> Working:
@@ -137,9 +153,23 @@ def _odd(names: tuple[str, ...], numbers: Array) -> Working:
     values = pd.DataFrame(
         {"Accuracy": accuracy, "Precision": precision, "Recall": recall, "F1": f1}, names
     )
-    return Working(
-        f"{_winner(names, accuracy, 'accuracy')}, and {_winner(names, f1, 'f1')}.", values, formulas
+    sentence = (
+        f"Accuracy ranks them {_order(names, accuracy, 'accuracy')}, and F1 ranks them "
+        f"{_order(names, f1, 'f1')}."
     )
+    return Working(sentence, values, formulas)
+
+
+def _f1_in_full(name: str, tp: float, fp: float, fn: float) -> str:
+    def fraction(top: str, bottom: str, part: float, whole: float) -> str:
+        equals = f"= {part / whole:.2f}" if whole else ":= 0"
+        return rf"\frac{{{top}}}{{{bottom}}} {equals}"
+
+    hits, twice = f"{tp:.0f}", rf"2 \cdot {tp:.0f}"
+    precision = fraction(hits, f"{hits} + {fp:.0f}", tp, tp + fp)
+    recall = fraction(hits, f"{hits} + {fn:.0f}", tp, tp + fn)
+    f1 = fraction(twice, f"{twice} + {fp:.0f} + {fn:.0f}", 2 * tp, 2 * tp + fp + fn)
+    return rf"\text{{{name}: }} P = {precision}, \quad R = {recall}, \quad F_1 = {f1}"
 
 
 def _animals(names: tuple[str, ...], matrix: Array) -> Working:
@@ -148,11 +178,24 @@ def _animals(names: tuple[str, ...], matrix: Array) -> Working:
     counts = Counts.of_confusion(matrix)
     f1, present = label.class_f(counts), counts.true > 0
     macro, micro = float(label.macro(f1, counts)), float(label_metrics.accuracy(counts))
+    true_positives = counts.hits
+    cells = np.array(
+        [true_positives, counts.predicted - true_positives, counts.true - true_positives]
+    )
     formulas = [
-        r"\text{each class's } F_1 = \frac{2PR}{P + R} = \frac{2\,TP}{2\,TP + FP + FN}",
+        r"F_1 = \frac{2PR}{P + R} = \frac{2\,TP}{2\,TP + FP + FN}",
+        *(
+            _f1_in_full(name, *each)
+            for name, each in zip(names, cells.T, strict=True)
+            if each.any()
+        ),
         rf"\text{{macro F1}} = \tfrac1{present.sum()}({_sum(f1[present], '{:.2f}')}) = {macro:.2f}",
-        rf"\text{{micro F1}} = \text{{accuracy}} = "
-        rf"\frac{{{_sum(counts.hits, '{:.0f}')}}}{{{matrix.sum():.0f}}} = {micro:.2f}",
+        r"\text{pooled: }"
+        + r", \quad ".join(
+            f"{symbol} = {_sum(row, '{:.0f}')} = {row.sum():.0f}"
+            for symbol, row in zip(("TP", "FP", "FN"), cells, strict=True)
+        ),
+        _f1_in_full("micro", *cells.sum(axis=1)) + r" \quad = \text{accuracy}",
     ]
     largest = int(counts.true.argmax())
     sentence = (
@@ -185,10 +228,10 @@ EXAMPLES = {
     ),
     "odd": Example(
         "Precision, recall, F1",
-        "Three models look for the odd digits among mostly even ones.",
-        ("A", "B", "C"),
+        "Each model looks for the odd digits among mostly even ones.",
+        ("A", "B", "C", "D"),
         _four_counts("caught", "missed", "false alarms", "cleared"),
-        ((0, 10, 0, 90), (9, 1, 10, 80), (7, 3, 6, 84)),
+        ((0, 10, 0, 90), (9, 1, 10, 80), (7, 3, 6, 84), (8, 2, 2, 88)),
         _odd,
     ),
     "animals": Example(

@@ -31,8 +31,15 @@ class Entry:
     scores: dict[str, Array]
     """`<part>.logits`, `<part>.truth` and maybe `<part>.groups`; `history.steps` and `.recall`.
 
-    The parts are `train`, `test` and, except under folds, `validation`.
+    The parts are `train`, `test` and, except under folds, `validation`. A network's entry may have
+    `history.loss` too.
     """
+
+
+def weights_of(fold: int, whole: dict[str, Array]) -> dict[str, Array]:
+    """One fold's network, from the weights of a cross-validated run."""
+    prefix = f"fold{fold}."
+    return {name.removeprefix(prefix): whole[name] for name in whole if name.startswith(prefix)}
 
 
 def write_entry(folder: Path, entry: Entry) -> None:
@@ -73,7 +80,7 @@ def read_record(folder: Path) -> dict[str, Any]:
 
 
 def read_entry(folder: Path, with_weights: bool = True) -> Entry:
-    """The weights are most of an entry's size, and only training needs them."""
+    """The weights are most of an entry's size, and few pages need them."""
     record = read_record(folder)
     weights = _read_arrays(folder, WEIGHTS, record) if with_weights else {}
     return Entry(record, weights, _read_arrays(folder, SCORES, record))

@@ -36,15 +36,21 @@ class DatasetImages:
 
     def strip(self, rows: Sequence[int]) -> str:
         """These test rows as squares, side by side."""
-        squares = np.hstack([self._square(row) for row in rows])
-        buffer = io.BytesIO()
-        Image.fromarray(squares).quantize(16 if squares.ndim == 2 else 256).save(buffer, "PNG")
-        return f"data:image/png;base64,{base64.b64encode(buffer.getvalue()).decode()}"
+        return strip_of(self._rows.features[list(rows)], self._dataset)
 
-    def _square(self, row: int) -> Array:
-        image = as_picture(self._rows.features[row].reshape(self._dataset.image_shape or ()))
-        side = min(LARGEST, max(image.size))
-        return np.asarray(ImageOps.pad(image, (side, side)))
+
+def strip_of(features: Array, dataset: Dataset) -> str:
+    """Any rows of a dataset of images as squares, side by side, in one data URL."""
+    squares = np.hstack([_square(row.reshape(dataset.image_shape or ())) for row in features])
+    buffer = io.BytesIO()
+    Image.fromarray(squares).quantize(16 if squares.ndim == 2 else 256).save(buffer, "PNG")
+    return f"data:image/png;base64,{base64.b64encode(buffer.getvalue()).decode()}"
+
+
+def _square(pixels: Array) -> Array:
+    image = as_picture(pixels)
+    side = min(LARGEST, max(image.size))
+    return np.asarray(ImageOps.pad(image, (side, side)))
 
 
 def as_picture(pixels: Array) -> Image.Image:

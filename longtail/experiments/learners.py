@@ -10,7 +10,13 @@ from typing import Any
 
 from longtail.errors import InputError
 from longtail.experiments.datasets import Dataset
-from longtail.experiments.remedies import CORE, FOR_ESTIMATORS, REMEDIES, USUAL_FOR_ESTIMATORS
+from longtail.experiments.remedies import (
+    CORE,
+    FOR_ESTIMATORS,
+    REMEDIES,
+    TRAINABLE,
+    USUAL_FOR_ESTIMATORS,
+)
 
 HIDDEN, BATCH = (256, 256), 256
 CNN_CHANNELS, CNN_HIDDEN, CNN_BATCH, CNN_LARGEST_SIDE = (16, 32), 128, 128, 32
@@ -69,9 +75,12 @@ class Learner:
         """Why it cannot take a remedy on this data, if it cannot."""
         if not self.is_network and remedy not in FOR_ESTIMATORS:
             return f"{remedy} changes how a network is trained, and {self.id} is not one."
-        if borrowed and REMEDIES[remedy].recipe.augment:
+        record = TRAINABLE[remedy]
+        if record.recipe.head:
+            return self.refusal(record.parent, dataset, borrowed)
+        if borrowed and record.recipe.augment:
             return f"{remedy} moves pixels, and borrowed features are worked out only once."
-        return REMEDIES[remedy].unsuitable(dataset)
+        return record.unsuitable(dataset)
 
     def remedies(self, dataset: Dataset, borrowed: bool = False) -> tuple[str, ...]:
         """All that it can take."""

@@ -6,7 +6,7 @@ import numpy as np
 
 from longtail.analysis.decisions.priors import shift_offsets
 from longtail.experiments.entry import Entry
-from longtail.experiments.remedies import REMEDIES, Remedy
+from longtail.experiments.remedies import TRAINABLE, Remedy
 from longtail.experiments.spec import Experiment, RunSpec
 from longtail.experiments.store import RunStore
 from longtail.notes import Note
@@ -28,12 +28,13 @@ def run_from_entry(entry: Entry, remedy: Remedy) -> Run:
         )
 
     steps, recall = entry.scores["history.steps"], entry.scores["history.recall"]
+    history = History(steps, recall, entry.scores.get("history.loss"))
     return Run(
         test=part("test"),
         seed=entry.record["definition"]["seed"],
         validation=part("validation") if "validation.logits" in entry.scores else None,
         train=part("train"),
-        history=History(steps, recall) if len(steps) and not remedy.shift else None,
+        history=history if len(steps) and not remedy.shift else None,
         built_in_shift=remedy.shift,
     )
 
@@ -55,7 +56,7 @@ def finished(
 def load_run(store: RunStore, spec: RunSpec, name: str) -> Run | None:
     """`name` is a remedy's id, or any other label for the spec's own remedy."""
     entry = store.load(spec.key, with_weights=False)
-    return run_from_entry(entry, REMEDIES.get(name, REMEDIES[spec.remedy])) if entry else None
+    return run_from_entry(entry, TRAINABLE.get(name, TRAINABLE[spec.remedy])) if entry else None
 
 
 def assemble(experiment: Experiment, models: Mapping[str, tuple[Run, ...]]) -> Comparison:

@@ -1,6 +1,6 @@
 """Remedies as records. They hold parameters; `longtail.training` implements the slots."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Literal
 
 import numpy as np
@@ -28,7 +28,7 @@ class Recipe:
     max_margin: float = 0.0
     cosine_scale: float = 0.0
     head: Literal["refit", "normalise"] | None = None
-    """What is done to the last layer of the finished `plain` run."""
+    """What is done to the last layer of the finished parent's run."""
 
     def departures(self) -> dict[str, object]:
         """Leaving defaults out means that a new slot changes no existing key."""
@@ -58,6 +58,13 @@ class Remedy:
     recipe: Recipe = Recipe()
     shift: float = 0.0
     """Subtracted, times log π, when the run is loaded. Such a remedy is never stored."""
+    parent: str = "plain"
+    """The remedy whose hidden layers it keeps, if its recipe has a `head`."""
+
+    @property
+    def trains_a_body(self) -> bool:
+        """Whether its hidden layers are its own."""
+        return not (self.recipe.head or self.shift)
 
     def prior(self, counts: Array) -> Array:
         if self.reflects == "uniform":
@@ -214,7 +221,26 @@ _RECORDS = (
     ),
 )
 REMEDIES = {remedy.id: remedy for remedy in _RECORDS}
-TITLES = {remedy.id: remedy.title for remedy in _RECORDS}
+
+
+def _swap(body: Remedy) -> Remedy:
+    refit = REMEDIES["retrain-head"]
+    if body.id == refit.parent:
+        return refit
+    return replace(
+        refit,
+        id=f"head-on-{body.id}",
+        title=f"{refit.title}, after {body.title}",
+        idea=f"Train with “{body.title}”, then fit a new last layer with class weights.",
+        parent=body.id,
+    )
+
+
+SWAPS = {body.id: _swap(body) for body in _RECORDS if body.trains_a_body}
+"""For each remedy with hidden layers of its own, the same balanced last layer on top of those."""
+TRAINABLE = REMEDIES | {swap.id: swap for swap in SWAPS.values()}
+"""A swap is a test of hidden layers, so it is trained by name, and offered in no menu."""
+TITLES = {remedy.id: remedy.title for remedy in TRAINABLE.values()}
 CORE = tuple(REMEDIES)[:7]
 USUAL_FOR_ESTIMATORS = ("plain", "reweight", "resample", "post-hoc", "undersample", "smote")
 FOR_ESTIMATORS = (*USUAL_FOR_ESTIMATORS, "reweight-sqrt", "class-balanced")
@@ -222,6 +248,6 @@ FOR_ESTIMATORS = (*USUAL_FOR_ESTIMATORS, "reweight-sqrt", "class-balanced")
 
 
 def find_remedy(name: str) -> Remedy:
-    if name not in REMEDIES:
+    if name not in TRAINABLE:
         raise InputError(f"There is no remedy '{name}'. Choose from {', '.join(REMEDIES)}.")
-    return REMEDIES[name]
+    return TRAINABLE[name]

@@ -10,7 +10,7 @@ from longtail.errors import InputError
 from longtail.experiments.backbones import Backbone, find_backbone
 from longtail.experiments.datasets import DataOptions, Dataset, load_dataset
 from longtail.experiments.learners import LEARNERS, MLP, Learner
-from longtail.experiments.remedies import CORE, REMEDIES, Recipe, find_remedy
+from longtail.experiments.remedies import CORE, TRAINABLE, Recipe, find_remedy
 
 RECIPE_VERSION = 1
 """Raise this when a change to training would alter results under an unchanged definition."""
@@ -39,11 +39,11 @@ class RunSpec:
 
     @property
     def recipe(self) -> Recipe:
-        return REMEDIES[self.remedy].recipe
+        return TRAINABLE[self.remedy].recipe
 
     @cached_property
     def parent(self) -> "RunSpec | None":
-        return replace(self, remedy="plain") if self.recipe.head else None
+        return replace(self, remedy=TRAINABLE[self.remedy].parent) if self.recipe.head else None
 
     @property
     def own_steps(self) -> int:
@@ -164,14 +164,18 @@ class Experiment:
 
     def spec(self, remedy: str, seed: int) -> RunSpec:
         """The stored run that a remedy's results are read from."""
-        stored = "plain" if REMEDIES[remedy].shift else remedy
+        stored = "plain" if TRAINABLE[remedy].shift else remedy
         return RunSpec(
             self.dataset, self.counts, stored, seed, self.steps, self.learner, self.backbone
         )
 
+    def runs_of(self, remedy: str) -> tuple[RunSpec, ...]:
+        """One a seed."""
+        return tuple(self.spec(remedy, seed) for seed in self.seeds)
+
     @cached_property
     def runs(self) -> dict[str, tuple[RunSpec, ...]]:
-        return {name: tuple(self.spec(name, seed) for seed in self.seeds) for name in self.remedies}
+        return {name: self.runs_of(name) for name in self.remedies}
 
     @cached_property
     def specs(self) -> tuple[RunSpec, ...]:

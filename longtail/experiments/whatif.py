@@ -41,7 +41,7 @@ def _what_if_runs(
     experiment: Experiment, also: frozenset[str]
 ) -> tuple[dict[str, tuple[RunSpec, ...]], list[str]]:
     dataset = experiment.dataset
-    plain = tuple(experiment.spec("plain", seed) for seed in experiment.seeds)
+    plain = experiment.runs_of("plain")
     runs, reasons = {BASELINE: plain}, []
     if experiment.learner.is_network:
         runs[LONGER] = tuple(replace(spec, steps=3 * spec.steps) for spec in plain)

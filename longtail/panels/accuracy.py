@@ -1,15 +1,18 @@
 """What does accuracy hide?"""
 
 from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 
 from longtail.analysis.evaluation.result import Measure, Result
+from longtail.analysis.evaluation.training_curves import training_curves
 from longtail.charts import classes as charts
 from longtail.charts import theme
 from longtail.charts.bands import MOST_CLASSES
+from longtail.charts.replay import replay
 from longtail.charts.theme import Spec
-from longtail.experiments.learners import MLP, find_learner
+from longtail.experiments.learners import LEARNERS
 from longtail.panels import figures
 from longtail.panels.panel import Panel, Sheet, Tile
 from longtail.panels.question import NO_RANKING, NO_SEED, Scope, UnanswerableError
@@ -20,22 +23,30 @@ from longtail.wording.accuracy import (
     deployment_mix,
     measure_sentence,
     memorising_sentence,
+    parting_sentence,
+    replay_sentence,
 )
 from longtail.wording.names import called, title
 from longtail.wording.verdict import footing
 
+Shown = Measure | Literal["replay"]
 SCOPE = Scope(NO_RANKING | NO_SEED, one_model=True, no_queue=True)
 
 
 def measures(comparison: Comparison) -> dict[str, str]:
     """What the main chart can show of each class, by id."""
     offered = {"recall": "Accuracy", "precision": "Precision", "f1": "F1"}
-    return offered | {"train": "Training against test"} if comparison.first.train else offered
+    if comparison.first.train:
+        offered["train"] = "Training against test"
+    learner = LEARNERS.get(str(comparison.settings.get("learner")))
+    return offered | {"replay": "Replay"} if learner and learner.is_network else offered
 
 
 @SCOPE.question("What does accuracy hide?")
-def hidden(result: Result, measure: Measure = "recall") -> Panel:
+def hidden(result: Result, measure: Shown = "recall") -> Panel:
     (name,) = result.names
+    if measure == "replay":
+        return _replay(result, name)
     if not result.has_decisions(name):
         raise UnanswerableError(
             f"{name} has raw scores, which have no accuracy until you set a threshold on the "
@@ -60,9 +71,9 @@ def hidden(result: Result, measure: Measure = "recall") -> Panel:
     return Panel(answer, _tiles(result, name), figures=[figure], captions=captions)
 
 
-def with_marks(panel: Panel, baseline: Panel, measure: Measure) -> Panel:
+def with_marks(panel: Panel, baseline: Panel, measure: Shown) -> Panel:
     """Both are from `hidden`. The baseline's bars are left as marks on the other's chart."""
-    if not (panel.result and baseline.result) or measure == "train":
+    if not (panel.result and baseline.result) or measure in ("train", "replay"):
         return panel
     (name,) = baseline.result.names
     marks = title(baseline.result, name), baseline.result.per_class(name, measure)
@@ -111,22 +122,26 @@ def _tiles(result: Result, name: str) -> list[Tile]:
     ]
 
 
-@SCOPE.question("How do the classes drift apart in training?")
-def drift(result: Result) -> Panel:
-    (name,) = result.names
-    histories = [run.history for run in result.comparison.runs if run.history]
-    if result.seed is None:
-        return Panel(captions=["A prediction file holds no training history."])
-    learner = find_learner(str(result.comparison.settings.get("learner", MLP.id)))
-    if not learner.is_network:
-        return Panel(captions=[f"{learner.label} keeps no training history. The networks do."])
-    if not histories:
-        return Panel(captions=[f"{called(result, name)} has no training of its own."])
-    comparison = result.comparison
-    recall = np.mean([history.recall for history in histories], axis=0)
-    figure = charts.drift(figures.own_bands(comparison), histories[0].steps, recall)
-    as_trained = "This is the network as it trained: no setting changes its history."
-    return Panel(figures=[figure], captions=[as_trained] if result.request.given else [])
+def _replay(result: Result, name: str) -> Panel:
+    curves = training_curves(result, name)
+    if curves is None:
+        return Panel(f"{called(result, name)} has no training of its own to replay.")
+    captions = [
+        f"Accuracy and loss are on the test rows, under the {deployment_mix(result)}: "
+        + footing(result)
+    ]
+    if curves.loss is None:
+        captions.append(
+            "These runs were cached without their test loss. Runs that are trained afresh have it."
+        )
+    if result.request.without("deployment").given:
+        captions.append("This is the network as it trained: no adjustment changes its history.")
+    return Panel(
+        replay_sentence(curves),
+        then=parting_sentence(curves),
+        figures=[replay(figures.own_bands(result.comparison), curves)],
+        captions=captions,
+    )
 
 
 @SCOPE.question("Where do the mistakes go?")

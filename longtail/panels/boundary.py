@@ -1,16 +1,21 @@
 """Why does the boundary move?"""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import lru_cache
+
+import numpy as np
+from scipy.special import logit
 
 from longtail.analysis.decisions.request import Request
 from longtail.charts import plane, theme
+from longtail.charts.losses import against_position
 from longtail.examples.gaussians import ON_POINTS, Errors, TwoGaussians
 from longtail.experiments.remedies import TITLES
 from longtail.panels.panel import Frame, Frames, Panel, Tile, live
 from longtail.panels.question import without_models
 from longtail.text import count, percent, share_text
-from longtail.wording.priors import boundary_sentence, refitted_sentence
+from longtail.wording.priors import boundary_sentence, minimum_sentence, refitted_sentence
 
 REMEDY_LABELS = {name: TITLES[name] for name in ON_POINTS}
 MEASURES = {
@@ -19,10 +24,17 @@ MEASURES = {
     "overall": "error",
     "balanced": "balanced error",
 }
+VIEWS = {"points": "Points", "loss": "Loss"}
+_HOW_IT_SLIDES = (
+    "The line slides without turning, and at 0 it is halfway between the classes' centres. A "
+    "class's loss is its points' part of the mean. τ adds to the common class's logit in the "
+    "loss alone, which puts the minimum at the adjusted line."
+)
 
 
-def moving(world: TwoGaussians, remedy: str, tau: float, request: Request) -> Panel:
-    frames = _frames(world, remedy, tuple(sorted({*(step / 10 for step in range(21)), tau})))
+def moving(world: TwoGaussians, remedy: str, tau: float, show: str, request: Request) -> Panel:
+    taus = tuple(sorted({*(step / 10 for step in range(21)), tau}))
+    frames = (_loss_frames if show == "loss" else _frames)(world, remedy, taus)
     accurate = world.errors(world.optimum(world.prevalence))
     balanced = world.errors(world.optimum(0.5))
     exactly = (
@@ -37,7 +49,7 @@ def moving(world: TwoGaussians, remedy: str, tau: float, request: Request) -> Pa
     panel = live(
         frames,
         frames.index(tau),
-        captions=[_what_is_drawn(world, remedy), exactly],
+        captions=[_HOW_IT_SLIDES if show == "loss" else _what_is_drawn(world, remedy), exactly],
         settings=settings,
     )
     return without_models("Why does the boundary move?", panel, request)
@@ -83,6 +95,31 @@ def _frames(world: TwoGaussians, remedy: str, taus: tuple[float, ...]) -> Frames
             tiles = _tiles(treated, "refitted", theme.model_colours([remedy])[remedy], both)
             tiles += _tiles(now, "adjusted", theme.ADJUSTED, both)
         stops.append(Frame(tau, f"{tau:g}", answer, tiles=tiles, figure=chart))
+    return Frames("tau", "Adjustment τ", stops)
+
+
+@lru_cache(maxsize=32)
+def _loss_frames(world: TwoGaussians, remedy: str, taus: tuple[float, ...]) -> Frames:
+    """The same stops, with the loss in place of the points."""
+    cloud, fitted, treated = world.treated("plain"), world.fitted(), world.treated(remedy)
+    refitted, log_odds = treated.fit(), -float(logit(world.prevalence))
+    reach = max(abs(world.fitted(tau).position) for tau in (0, taus[-1])) + 1
+    positions = np.linspace(-reach, reach, 61).round(4)
+    unaided = cloud.losses(fitted, positions)
+    reweighed = treated.losses(refitted, positions)
+    lowest_sums = ((each.common + each.rare).min() for each in (unaided, reweighed))
+    top = 3 * max(lowest_sums)
+    stops = []
+    for frame, tau in zip(_frames(world, remedy, taus).stops, taus, strict=True):
+        if remedy == "plain":
+            losses, colour = cloud.losses(fitted, positions, tau * log_odds), theme.ADJUSTED
+        else:
+            losses, colour = reweighed, theme.model_colours([remedy])[remedy]
+        chart = against_position(
+            positions, losses, unaided, colour, top, world.fitted(tau).position
+        )
+        answer = minimum_sentence(world.prevalence, remedy, tau, unaided.lowest, losses.lowest)
+        stops.append(replace(frame, answer=answer, figure=chart))
     return Frames("tau", "Adjustment τ", stops)
 
 

@@ -13,15 +13,20 @@ from longtail.charts import classes, curves
 from longtail.panels import figures
 from longtail.panels.panel import Frame, Frames, Panel, Sheet, Tile, live
 from longtail.panels.question import NO_RANKING, Scope, UnanswerableError, result_for
-from longtail.predictions import Comparison
+from longtail.predictions import Array, Comparison, frequency_order
 from longtail.text import percent
 from longtail.wording.names import called
-from longtail.wording.priors import ALREADY_ASSUMED, flip_sentence, tau_sentence
+from longtail.wording.priors import (
+    ALREADY_ASSUMED,
+    flip_sentence,
+    overturning_sentence,
+    tau_sentence,
+)
 from longtail.wording.thresholds import adjusted_cut_sentence
 from longtail.wording.verdict import footing
 
 
-def _adjusting(comparison: Comparison, request: Request) -> tuple[Comparison, Request]:
+def _adjusting(comparison: Comparison, request: Request, *_: str) -> tuple[Comparison, Request]:
     """With no adjustment asked for, this page shows the usual one."""
     test = comparison.first.test
     if not test.probabilistic:
@@ -60,12 +65,17 @@ def _tau_sweep(result: Result) -> pd.DataFrame:
     return comparison.memo((request, taus), lambda: sweeps.tau_sweep(comparison, request, taus))
 
 
-def _nothing_to_correct(result: Result, name: str) -> bool:
+def _added(result: Result, name: str, tau: float) -> Array:
+    """What the adjustment adds to each class's logit. It is −∞ for one that it rules out."""
     none = np.zeros(len(result.comparison.classes))
-    offsets = [_at(result, tau).rule(name).transform.offsets for tau in (0.0, 1.0)]
+    offsets = [_at(result, each).rule(name).transform.offsets for each in (0.0, tau)]
     before, after = (none if each is None else each for each in offsets)
-    possible = np.isfinite(before)
-    return bool(np.ptp(after[possible] - before[possible]) < 1e-9)
+    return after - np.where(np.isfinite(before), before, 0)
+
+
+def _nothing_to_correct(result: Result, name: str) -> bool:
+    added = _added(result, name, 1.0)[result.comparison.frequencies > 0]
+    return bool(np.isfinite(added).all() and np.ptp(added) < 1e-9)
 
 
 def _frames(result: Result) -> Frames:
@@ -102,6 +112,40 @@ def adjusting(result: Result) -> Panel:
             "The goal chooses its threshold afresh at every τ, which undoes much of it."
         )
     return live(frames, frames.index(result.request.strength), captions=captions, ships=name)
+
+
+@SCOPE.question("The adjustment by hand")
+def by_hand(result: Result, rare: str, common: str) -> Panel:
+    (name,) = result.names
+    classes, counts = result.comparison.classes, result.comparison.frequencies
+    tau, shares = result.request.strength, counts / counts.sum()
+    added = _added(result, name, tau)
+    with np.errstate(divide="ignore"):
+        columns = {"n": counts, "π": shares, "log π": np.log(shares), "added": added}
+    table = pd.DataFrame(columns, pd.Index(classes, name="class")).iloc[frequency_order(counts)]
+    shown = {
+        "Training rows n": table["n"].map("{:,.10g}".format),
+        "Share π": table["π"].map("{:#.3g}".format),
+        "log π": table["log π"].map(_logit_text),
+        "Added: τ × (log q − log p)": table["added"].map(_logit_text),
+    }
+    of_rare, of_common = (table.loc[each].to_dict() for each in (rare, common))
+    lead, formulas = of_rare["added"] - of_common["added"], []
+    # In the usual case, p is π and the uniform q cancels.
+    if np.isfinite(lead) and np.isclose(lead, tau * (of_common["log π"] - of_rare["log π"])):
+        formulas.append(
+            rf"\tau\,(\log\pi_\text{{common}} - \log\pi_\text{{rare}}) = {tau:g} \times "
+            rf"\ln\frac{{{of_common['n']:.10g}}}{{{of_rare['n']:.10g}}} = {lead:.2f}"
+        )
+    return Panel(
+        overturning_sentence(tau, rare, common, lead),
+        formulas=formulas,
+        sheet=Sheet(pd.DataFrame(shown).head(1000), table.reset_index(), "adjustment.csv"),
+        captions=[
+            "Logs are natural. q is the assumed prior, and p is the prior that the scores reflect, "
+            "which is π unless they were rebalanced or calibrated."
+        ],
+    )
 
 
 @SCOPE.question("One prediction that flips, with the arithmetic")
@@ -146,7 +190,7 @@ def _arithmetic(found: Flip, tau: float, pooled: bool) -> tuple[pd.DataFrame, st
 
 
 def _logit_text(value: float) -> str:
-    return f"{value:.2f}" if np.isfinite(value) else "−∞"
+    return f"{value:.2f}".replace("-", "−") if np.isfinite(value) else "−∞"
 
 
 @SCOPE.question("What does the head pay for the tail?")

@@ -40,7 +40,8 @@ def asking(lesson: Lesson, number: int, start: Experiment, show_rows: bool) -> C
     pictures = []
     if step.pictures:
         pictures = _pictures(links.experiment_from(step.query, start), show_rows)
-    heading = f"Question {number} of {len(lesson.steps)}"
+    place = f"Question {number} of {len(lesson.steps)}"
+    heading = " · ".join(filter(None, [place, lesson.part_of(number)]))
     return Card("Reveal", heading, step.question, pictures, step.choices, lang=lesson.lang)
 
 

@@ -85,7 +85,7 @@ def site_page(lesson: Lesson, start: Experiment, store: Store, show_rows: bool =
         mark=MARK,
         title=title,
         lang=lesson.lang,
-        questions=zip(lesson.names, (step.question for step in lesson.steps), strict=True),
+        contents=zip(lesson.names, lesson.steps, strict=True),
         script="\n".join(map(asset, ("dom.js", "lesson.js", "site.js"))),
     )
 

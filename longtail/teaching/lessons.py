@@ -22,7 +22,7 @@ from longtail.teaching.steps import Lesson, Step
 from longtail.text import listing, quoted
 
 KEYS = [field.name for field in fields(Step)]
-_OF_A_STEP = set(KEYS) - {"id", "correct"}
+_OF_A_STEP = set(KEYS) - {"id", "correct", "part"}
 """These give a step away. A file may have an id of its own, say."""
 LESSON_KEYS = ("title", "lang")
 MOST_CHOICES = 8
@@ -164,7 +164,7 @@ def _step(entry: Any) -> Step:
         if key in LESSON_KEYS:
             raise InputError(f"{key} is the whole lesson's. Put it above the first [[step]].")
         if key not in KEYS:
-            hint = did_you_mean(key, KEYS) or f"A step has {listing(KEYS, 9)}."
+            hint = did_you_mean(key, KEYS) or f"A step has {listing(KEYS, len(KEYS))}."
             raise InputError(f"there is no key {quoted([key])}. {hint}")
         if key == "choices":
             _check_choices(value)

@@ -145,7 +145,8 @@ def _unfit_for_the_data(page: Page, query: Query, experiment: Experiment) -> dic
         }
         with suppress(UnanswerableError):
             scope.result(assemble(experiment, models), request, unused)
-    return {SETTINGS[name].parameter: reason for name, reason in unused.items()}
+    set_aside = {SETTINGS[name].parameter: reason for name, reason in unused.items()}
+    return set_aside | page.unknown_classes(query, experiment.dataset.classes)
 
 
 def _stand_in(experiment: Experiment) -> Run:

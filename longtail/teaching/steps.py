@@ -28,6 +28,7 @@ class Step:
         correct: the one of those that is right, if one is.
         id: what links call it, wherever it stands in the lesson.
         explanation: for someone studying alone.
+        part: the name of the lesson's part that starts with this step, if one does.
         pictures: the question comes with a picture of each class.
     """
 
@@ -40,6 +41,7 @@ class Step:
     pictures: bool = False
     correct: str = ""
     id: str = ""
+    part: str = ""
 
     @property
     def path(self) -> str:
@@ -71,6 +73,10 @@ class Lesson:
     def names(self) -> list[str]:
         """What a link calls each step: its id, or else its number."""
         return [step.id or str(place) for place, step in enumerate(self.steps, 1)]
+
+    def part_of(self, number: int) -> str:
+        """The name of the part that a step is in, if it is in one."""
+        return next((step.part for step in reversed(self.steps[:number]) if step.part), "")
 
     def number_at(self, query: Query) -> int | None:
         """Of the step that an address names. A step with an id is found by its number too."""

@@ -6,16 +6,17 @@ from functools import partial
 
 import numpy as np
 import torch
+from scipy.special import log_softmax
 from torch import Tensor, nn
 from torch.nn.functional import adaptive_avg_pool2d, linear, normalize
 
-from longtail.analysis.metrics.counts import Counts, class_recall
+from longtail.analysis.metrics.counts import ratio
 from longtail.experiments.datasets.base import Rows, Split
 from longtail.experiments.jobs import Parents
 from longtail.experiments.learners import CNN_BATCH, CNN_CHANNELS, CNN_HIDDEN, CNN_LARGEST_SIDE
 from longtail.experiments.spec import WEIGHT_DECAY, RunSpec
 from longtail.experiments.streams import random_state, stream
-from longtail.predictions import Array
+from longtail.predictions import Array, History
 from longtail.training.data import draw_batches, pixel_maps, transform_rows
 from longtail.training.device import Device
 from longtail.training.fitted import Fitted, Load, Watcher
@@ -83,7 +84,7 @@ def _train_one(
 ) -> Fitted:
     network = _initial_network(spec, parents).to(device.where)
     apply = partial(_apply, where=device.where)
-    recall = None
+    history = None
     if spec.recipe.head == "normalise":
         network.head.weight.data = normalize(network.head.weight.data)
         network.head.bias.data.zero_()
@@ -92,13 +93,12 @@ def _train_one(
             Rows(apply(network.features, rows.features), rows.truth)
             for rows in (split.train, split.test)
         )
-        recall = _learn(network.head, spec, train_rows, test_rows, device, watch)
+        history = _learn(network.head, spec, train_rows, test_rows, device, watch)
     else:
         train_rows = transform_rows(split.train, spec.recipe.transform, spec.seed)
-        recall = _learn(network, spec, train_rows, split.test, device, watch)
+        history = _learn(network, spec, train_rows, split.test, device, watch)
     weights = {name: part.cpu().contiguous().numpy() for name, part in network.state_dict().items()}
-    steps = [] if recall is None else checkpoint_steps(spec.own_steps)
-    return Fitted.of(split, partial(apply, network), weights, steps, recall)
+    return Fitted.of(split, partial(apply, network), weights, history)
 
 
 def _initial_network(spec: RunSpec, parents: Parents) -> SmallCNN:
@@ -119,8 +119,8 @@ def _initial_network(spec: RunSpec, parents: Parents) -> SmallCNN:
 
 def _learn(
     module: nn.Module, spec: RunSpec, train: Rows, test: Rows, device: Device, watch: Watcher
-) -> Array:
-    """Train a module, and return its per-class test accuracy, (checkpoints, K)."""
+) -> History:
+    """Train a module, and test it along the way."""
     where, recipe, steps, classes = device.where, spec.recipe, spec.own_steps, len(spec.counts)
     inputs = torch.from_numpy(train.features).to(where)
     labels = torch.from_numpy(train.truth).to(where, torch.int64)
@@ -132,7 +132,7 @@ def _learn(
         module.parameters(), spec.learning_rate, weight_decay=WEIGHT_DECAY, fused=True
     )
 
-    checkpoints, history = set(checkpoint_steps(steps)), []
+    checkpoints, recalls, losses = checkpoint_steps(steps), [], []
     for step, rows in enumerate(batches):
         with torch.autocast(where.type, torch.bfloat16, enabled=device.bfloat16):
             logits = module(move(inputs[rows]))  # (B, K)
@@ -140,11 +140,14 @@ def _learn(
         loss(logits.float()[None], labels[rows][None], step).backward()  # type: ignore[no-untyped-call]
         optimiser.step()
         if step + 1 in checkpoints:
-            history.append(_recall(_apply(module, test.features, where), test.truth))
-            watch([spec], step + 1, history[-1][None])
+            scores = _apply(module, test.features, where)  # (N, K)
+            row_losses = -log_softmax(scores, axis=1)[np.arange(len(scores)), test.truth]
+            recalls.append(_by_class(scores.argmax(axis=1) == test.truth, test.truth, classes))
+            losses.append(_by_class(row_losses, test.truth, classes))
+            watch([spec], step + 1, recalls[-1][None])
         else:
             watch([spec], step + 1, None)
-    return np.stack(history)
+    return History(checkpoints, np.stack(recalls), np.stack(losses))
 
 
 def _random_moves(spec: RunSpec, where: torch.device) -> Callable[[Tensor], Tensor]:
@@ -161,6 +164,7 @@ def _apply(function: Callable[[Tensor], Tensor], rows: Array, where: torch.devic
     return torch.cat([function(chunk.to(where)).cpu() for chunk in chunks]).numpy()
 
 
-def _recall(logits: Array, truth: Array) -> Array:
-    counts = Counts.of(truth, logits.argmax(axis=1), np.ones(len(truth)), logits.shape[1])
-    return class_recall(counts).astype(np.float32)
+def _by_class(values: Array, truth: Array, classes: int) -> Array:
+    """Each class's mean, which is NaN if it has no rows."""
+    totals, rows = np.bincount(truth, values, classes), np.bincount(truth, minlength=classes)
+    return ratio(totals, rows).astype(np.float32)

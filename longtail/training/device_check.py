@@ -85,7 +85,7 @@ def _trial(device: Device) -> Iterator[tuple[str, Array]]:
         recipes = [REMEDIES[name].recipe for name in remedies]
         moves = pixel_maps(IMAGE_SHAPE, ("shift",)) if recipes[0].augment else None
         members = [Member(start, recipe, 0, rows, rows, moves) for recipe in recipes]
-        stack, recall = train_stack(members, STEPS, LEARNING_RATE, device)
+        stack, tested = train_stack(members, STEPS, LEARNING_RATE, device)
         for name, layers in zip(remedies, stack.unstack(), strict=True):
             for depth, (before, after) in enumerate(zip(start, layers, strict=True), 1):
                 yield f"what layer {depth} of {name} learns", after[0] - before[0]
@@ -93,4 +93,6 @@ def _trial(device: Device) -> Iterator[tuple[str, Array]]:
             yield f"what the biases of {name} learn", np.concatenate(biases)
             outputs = apply_network(layers, rows.features, device.where, stack.cosine_scale)
             yield f"the output of {name}", outputs
-        yield f"the accuracy of {remedies[0]}", recall.cpu().numpy()
+        recall, loss = tested.cpu().numpy().swapaxes(0, 1)
+        yield f"the accuracy of {remedies[0]}", recall
+        yield f"the test loss of {remedies[0]}", loss

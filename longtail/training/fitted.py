@@ -5,14 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from longtail.experiments.datasets.base import Split
+from longtail.experiments.datasets.base import Split, first_of_each_class
 from longtail.experiments.jobs import Parents
 from longtail.experiments.spec import RunSpec
-from longtail.predictions import Array
+from longtail.predictions import Array, History
 from longtail.training.device import Device
 
-SCORED_TRAIN_ROWS = 1000
-"""Training accuracy is measured on at most this many rows a class."""
 Load = list[tuple[RunSpec, Split]]
 """Runs with their rows."""
 Watcher = Callable[[Sequence[RunSpec], int, Array | None], object]
@@ -35,20 +33,20 @@ class Fitted:
         split: Split,
         logits_of: Callable[[Array], Array],
         weights: dict[str, Array] | None = None,
-        steps: Sequence[int] = (),
-        recall: Array | None = None,
+        history: History | None = None,
     ) -> "Fitted":
-        """`recall` is each class's test accuracy at each of `steps`."""
         scores = {}
         for name, rows in split.parts.items():
-            chosen = _some_of_each_class(rows.truth) if name == "train" else slice(None)
+            chosen = first_of_each_class(rows.truth) if name == "train" else slice(None)
             scores[f"{name}.logits"] = logits_of(rows.features[chosen])
             scores[f"{name}.truth"] = rows.truth[chosen].astype(np.int32)
             if rows.groups is not None:
                 scores[f"{name}.groups"] = rows.groups[chosen].astype(np.int32)
-        no_history = np.empty((0, scores["test.logits"].shape[1]), np.float32)
-        scores["history.steps"] = np.array(steps, np.int32)
-        scores["history.recall"] = no_history if recall is None else recall
+        no_checkpoints = np.empty((0, scores["test.logits"].shape[1]), np.float32)
+        history = history or History(np.empty(0, np.int32), no_checkpoints)
+        scores["history.steps"], scores["history.recall"] = history.steps, history.recall
+        if history.loss is not None:
+            scores["history.loss"] = history.loss
         return cls(weights or {}, scores)
 
     @property
@@ -59,9 +57,3 @@ class Fitted:
 
 Training = Callable[[Load, Parents, Device, Watcher], Iterator[tuple[RunSpec, Fitted]]]
 """A learner's training. `Parents` has the weights of every run that these build on."""
-
-
-def _some_of_each_class(truth: Array) -> Array:
-    return np.concatenate(
-        [np.flatnonzero(truth == label)[:SCORED_TRAIN_ROWS] for label in np.unique(truth)]
-    )

@@ -15,14 +15,14 @@ import torch
 
 from longtail.errors import TrainingError
 from longtail.experiments.datasets.base import Split
-from longtail.experiments.entry import Entry
+from longtail.experiments.entry import Entry, weights_of
+from longtail.experiments.features import Embed, features_for
 from longtail.experiments.jobs import Outcome, Parents
 from longtail.experiments.learners import CNN, MLP
 from longtail.experiments.spec import RunSpec
 from longtail.predictions import Array
 from longtail.training import classical, cnn, folds, mlp
 from longtail.training.device import Device
-from longtail.training.features import Embed, features_for
 from longtail.training.fitted import Fitted, Load, Training, Watcher
 from longtail.training.memory import loads_that_fit
 from longtail.version import VERSION
@@ -76,12 +76,12 @@ def _loads(specs: Sequence[RunSpec], draw: Callable[[RunSpec], Split]) -> Iterab
 def _train(
     loads: Iterable[Load], weights: dict[str, dict[str, Array]], device: Device, watch: Watcher
 ) -> Results:
-    """Each `plain` is added to `weights`, for the runs that build on it."""
+    """Each run from scratch is added to `weights`, for the runs that build on it."""
     for load in loads:
         train = NETWORKS.get(load[0][0].learner.id, classical.train)
         from_scratch = [(spec, split) for spec, split in load if not spec.parent]
         for spec, fitted in train(from_scratch, weights, device, watch):
-            if spec.remedy == "plain" and not fitted.diverged:
+            if not fitted.diverged:
                 weights[spec.key] = fitted.weights
             yield spec, fitted
         heirs = []
@@ -109,7 +109,7 @@ def _cross_validate(
         split = features_for(specs[0], embed, fold)
         assert split.test.places is not None
         places.append(split.test.places)
-        inherited = {key: folds.weights_of(fold, whole) for key, whole in weights.items()}
+        inherited = {key: weights_of(fold, whole) for key, whole in weights.items()}
         loads = _loads(specs, lambda _, rows=split: rows)  # type: ignore[misc]
         watch_fold = folds.watching(watch, fold, plan.count)
         for spec, fitted in _train(loads, inherited, device, watch_fold):
@@ -117,7 +117,7 @@ def _cross_validate(
         del split, loads  # before the next fold's rows are made
     for spec, parts in by_fold.items():
         whole = folds.joined(parts, places, plan) if len(parts) == plan.count else None
-        if whole and spec.remedy == "plain" and not whole.diverged:
+        if whole and not spec.parent and not whole.diverged:
             weights[spec.key] = whole.weights
         yield spec, whole
 
@@ -125,9 +125,9 @@ def _cross_validate(
 def _outcome(spec: RunSpec, fitted: Fitted | None, device: Device) -> Outcome:
     if fitted and not fitted.diverged:
         return Outcome(spec.key, Entry(_record(spec, device), fitted.weights, fitted.scores))
-    cause = "it builds on plain, which failed"
-    if fitted:
-        cause = "it diverged (its outputs are not finite); check the features' scale"
+    cause = "it diverged (its outputs are not finite); check the features' scale"
+    if spec.parent and not fitted:
+        cause = f"it builds on {spec.parent.remedy}, which failed"
     message = f"Training {spec.remedy} (seed {spec.seed}) on {spec.dataset.label} failed: {cause}."
     return Outcome(spec.key, failure=message)
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from longtail.analysis.metrics.counts import ratio
 from longtail.experiments.datasets.base import Folds
 from longtail.experiments.spec import RunSpec
 from longtail.predictions import Array
@@ -17,11 +18,6 @@ def watching(watch: Watcher, fold: int, folds: int) -> Watcher:
         return watch(specs, (fold * specs[0].own_steps + step) // folds, recall)
 
     return watch_fold
-
-
-def weights_of(fold: int, whole: dict[str, Array]) -> dict[str, Array]:
-    prefix = f"fold{fold}."
-    return {name.removeprefix(prefix): whole[name] for name in whole if name.startswith(prefix)}
 
 
 def joined(parts: Sequence[Fitted], places: Sequence[Array], folds: Folds) -> Fitted:
@@ -43,12 +39,9 @@ def joined(parts: Sequence[Fitted], places: Sequence[Array], folds: Folds) -> Fi
         scores["test.groups"] = folds.groups.astype(np.int32)
 
     classes = logits.shape[1]
-    hits = [
-        np.nan_to_num(part.scores["history.recall"])  # NaN where the fold lacks a class
-        * np.bincount(part.scores["test.truth"], minlength=classes)
-        for part in parts
-    ]
-    class_rows = np.bincount(folds.truth, minlength=classes)
-    recall = np.sum(hits, axis=0) / np.where(class_rows, class_rows, np.nan)
-    scores["history.recall"] = recall.astype(np.float32)
+    rows_by_fold = [np.bincount(part.scores["test.truth"], minlength=classes) for part in parts]
+    shares = ratio(np.array(rows_by_fold), np.sum(rows_by_fold, axis=0))  # (folds, classes)
+    for name in scores.keys() & {"history.recall", "history.loss"}:
+        by_fold = np.nan_to_num([part.scores[name] for part in parts])  # NaN if it lacks a class
+        scores[name] = (by_fold * shares[:, None]).sum(axis=0).astype(np.float32)
     return Fitted(weights, scores)

@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn.functional import cross_entropy
 
 from longtail.experiments.datasets.base import Rows
 from longtail.experiments.learners import BATCH
@@ -42,10 +43,10 @@ class Member:
         return len(self.layers[-1][1])
 
 
-def checkpoint_steps(steps: int) -> list[int]:
+def checkpoint_steps(steps: int) -> Array:
     """Denser at the start, where the classes drift apart."""
     spread = np.geomspace(max(1, steps / 300), steps, CHECKPOINTS)
-    return sorted(set(np.rint(spread).astype(int).tolist()))
+    return np.unique(np.rint(spread).astype(np.int32))
 
 
 def train_stack(
@@ -55,7 +56,7 @@ def train_stack(
     device: Device,
     watch: Watcher = lambda step, recall: None,
 ) -> tuple[Stack, Tensor]:
-    """Return the trained stack and its per-class test accuracy, (checkpoints, M, K)."""
+    """Return the trained stack, and its test accuracy and loss by class: (checkpoints, 2, M, K)."""
     where, first, size = device.where, members[0], len(members)
     dtype = torch.bfloat16 if device.bfloat16 else torch.float32
 
@@ -67,22 +68,23 @@ def train_stack(
     ]
     batches = torch.from_numpy(np.concatenate(draws, axis=1)).to(where)  # (steps, M * B)
     augment = _augmenter(members, steps, where)
-    test_recall = _tester(members, where, dtype)
+    test = _tester(members, where, dtype)
 
     stack = Stack([member.layers for member in members], where, first.recipe.cosine_scale, dtype)
     counts = [np.bincount(m.train.truth, minlength=first.class_count) for m in members]
     loss = StackedLoss([member.recipe for member in members], counts, steps, where)
     optimiser = AdamW(stack.parameters, learning_rate, WEIGHT_DECAY)
 
-    checkpoints, history = set(checkpoint_steps(steps)), []
+    checkpoints, history = set(checkpoint_steps(steps).tolist()), []
     for step in range(steps):
         rows = batches[step]
         batch = augment(inputs.index_select(0, rows), step).view(size, BATCH, -1)  # (M, B, D)
         truth = labels.index_select(0, rows).view(size, BATCH)  # (M, B)
         stack.learn(batch, partial(loss, labels=truth, step=step), optimiser)
         if step + 1 in checkpoints:
-            history.append(test_recall(stack))
-            watch(step + 1, history[-1])
+            recall, test_loss = test(stack)
+            history.append(torch.stack([recall, test_loss]))
+            watch(step + 1, recall)
         else:
             watch(step + 1, None)
     return stack, torch.stack(history)
@@ -117,7 +119,7 @@ def _augmenter(
 
 def _tester(
     members: Sequence[Member], where: torch.device, dtype: torch.dtype
-) -> Callable[[Stack], Tensor]:
+) -> Callable[[Stack], tuple[Tensor, Tensor]]:
     """Members share test labels. Their features differ when those come from a fitted step."""
     first, size = members[0], len(members)
     distinct = list(dict.fromkeys(member.test for member in members))
@@ -127,13 +129,18 @@ def _tester(
     totals = torch.tensor(np.bincount(first.test.truth, minlength=first.class_count))
     totals = totals.to(where, torch.float32)
 
-    def recall(stack: Stack) -> Tensor:
-        # Each member gets its own copy of only a batch of the rows at a time.
-        chunks = torch.split(inputs, BATCH, dim=1)  # each (distinct sets, B, D)
-        decided = torch.cat([stack(chunk[own_set]).argmax(2) for chunk in chunks], 1)  # (M, N)
-        hits = totals.new_zeros(size, len(totals)).index_add_(
-            1, labels, (decided == labels).float()
-        )
-        return hits / totals
+    def by_class(values: Tensor) -> Tensor:  # (M, N) -> (M, K)
+        return totals.new_zeros(size, len(totals)).index_add_(1, labels, values) / totals
 
-    return recall
+    def recall_and_loss(stack: Stack) -> tuple[Tensor, Tensor]:
+        hits, losses = [], []
+        # Each member gets its own copy of only a batch of the rows at a time.
+        for chunk, truth in zip(
+            torch.split(inputs, BATCH, 1), torch.split(labels, BATCH), strict=True
+        ):
+            logits = stack(chunk[own_set])  # (M, B, K)
+            hits.append((logits.argmax(2) == truth).float())
+            losses.append(cross_entropy(logits.mT, truth.expand(size, -1), reduction="none"))
+        return by_class(torch.cat(hits, 1)), by_class(torch.cat(losses, 1))
+
+    return recall_and_loss

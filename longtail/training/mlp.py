@@ -13,7 +13,7 @@ from longtail.experiments.jobs import Parents
 from longtail.experiments.learners import HIDDEN
 from longtail.experiments.spec import RunSpec
 from longtail.experiments.streams import stream
-from longtail.predictions import Array
+from longtail.predictions import History
 from longtail.training.data import pixel_maps, transform_rows
 from longtail.training.device import Device
 from longtail.training.fitted import Fitted, Load, Watcher
@@ -94,16 +94,16 @@ def _train_stack(
 
     members = [run.member for run in runs]
     steps, rate = specs[0].own_steps, specs[0].learning_rate
-    stack, history = train_stack(members, steps, rate, device, watch_stack)
-    histories = history.cpu().numpy().swapaxes(0, 1)
-    for run, layers, recall in zip(runs, stack.unstack(), histories, strict=True):
-        yield run.spec, _fitted(run.spec, run.split, run.frozen + layers, device, recall.copy())
+    stack, tested = train_stack(members, steps, rate, device, watch_stack)
+    by_run = tested.permute(2, 1, 0, 3).contiguous().cpu().numpy()  # (M, 2, checkpoints, K)
+    for run, layers, (recall, loss) in zip(runs, stack.unstack(), by_run, strict=True):
+        history = History(checkpoint_steps(steps), recall, loss)
+        yield run.spec, _fitted(run.spec, run.split, run.frozen + layers, device, history)
 
 
 def _fitted(
-    spec: RunSpec, split: Split, layers: Layers, device: Device, recall: Array | None = None
+    spec: RunSpec, split: Split, layers: Layers, device: Device, history: History | None = None
 ) -> Fitted:
     scale = spec.recipe.cosine_scale
     logits_of = partial(apply_network, layers, device=device.where, cosine_scale=scale)
-    steps = [] if recall is None else checkpoint_steps(spec.own_steps)
-    return Fitted.of(split, logits_of, layers_to_arrays(layers), steps, recall)
+    return Fitted.of(split, logits_of, layers_to_arrays(layers), history)

@@ -20,9 +20,10 @@ from longtail.panels import (
     tail,
     threshold,
 )
+from longtail.panels import features as feature_panels
 from longtail.panels.panel import Panel
 from longtail.parameters import Query
-from longtail.views import controls
+from longtail.views import controls, features
 from longtail.views import parameters as own
 from longtail.views.page import Page, View
 
@@ -85,7 +86,8 @@ def _tail(view: View) -> Panel:
 
 def _boundary(view: View) -> Panel:
     remedy, tau = own.REMEDY.value(view.query), own.TOY_TAU.value(view.query)
-    return boundary.moving(own.world(view.query), remedy, tau, view.request)
+    show = own.TOY_SHOW.value(view.query)
+    return boundary.moving(own.world(view.query), remedy, tau, show, view.request)
 
 
 def _metrics(view: View) -> Panel:
@@ -135,6 +137,7 @@ _IN_ORDER = (
         "Prior",
         "prior",
         _answered,
+        parameters=(own.RARE_CLASS, own.COMMON_CLASS),
         question=prior.adjusting,
         runs=_one_model,
         control=controls.deployment,
@@ -164,6 +167,18 @@ _IN_ORDER = (
         section="More",
     ),
     Page(
+        "features",
+        "What did the remedy do to the features?",
+        "features",
+        features.inside,
+        parameters=(own.BODY, own.RARE_CLASS, own.COMMON_CLASS),
+        question=feature_panels.inside,
+        runs=features.runs,
+        later_runs=features.swap_runs,
+        control=controls.bodies,
+        section="More",
+    ),
+    Page(
         "calibration",
         "Can the scores be trusted?",
         "calibration",
@@ -178,7 +193,7 @@ _IN_ORDER = (
         "Why does the boundary move?",
         "boundary",
         _boundary,
-        parameters=(own.REMEDY, own.TOY_TAU, own.RARE, own.DISTANCE),
+        parameters=(own.REMEDY, own.TOY_SHOW, own.TOY_TAU, own.RARE, own.DISTANCE),
         switch=controls.remedies_on_points,
         has_sidebar=True,
         section="More",

@@ -6,7 +6,6 @@ from typing import cast
 
 import pandas as pd
 
-from longtail.analysis.evaluation.result import Measure
 from longtail.analysis.metrics.catalogue import METRICS
 from longtail.examples.worked import EXAMPLES
 from longtail.experiments.datasets import BUILT_IN
@@ -18,6 +17,7 @@ from longtail.panels import accuracy, boundary, ranking, remedies, tail
 from longtail.panels.panel import Control, Frame, Frames, Picker, Sheet
 from longtail.parameters import Query, last
 from longtail.text import share_text
+from longtail.views import features
 from longtail.views import parameters as own
 from longtail.views.page import View
 from longtail.views.ratios import Ratios
@@ -65,10 +65,11 @@ def remedy_picker(query: Query, experiment: Experiment) -> tuple[Picker, str] | 
     return Picker("model", "Remedy", options), remedy_shown(query, experiment)
 
 
-def measure_shown(view: View) -> Measure:
+def measure_shown(view: View) -> accuracy.Shown:
     """A file has no training rows, so it cannot show every measure."""
     chosen = own.MEASURE.value(view.query)
-    return cast(Measure, chosen if chosen in accuracy.measures(view.comparison) else "recall")
+    offered = accuracy.measures(view.comparison)
+    return cast(accuracy.Shown, chosen if chosen in offered else "recall")
 
 
 def measures(view: View) -> Control:
@@ -101,6 +102,24 @@ def gains(view: View) -> Control:
     return _choice(view, "gain", "Change in", labels, own.GAIN.value(view.query))
 
 
+def bodies(view: View) -> Control:
+    """An export has nothing below a step's chart but a table, so that holds the swap."""
+    assert view.source
+    experiment = view.source.experiment
+    assert experiment
+    titles = {name: TITLES[name] for name in features.bodies(view.query, experiment)}
+    control = _choice(view, "remedy", "Remedy", titles, features.body_shown(view.query, experiment))
+    swap = features.swap(view)
+    assert swap.sheet
+    (_, *headings), *rows = swap.sheet.cells
+    table = [["Features, under a new last layer", *headings], *rows]
+    stops = [
+        replace(frame, table=table, caption=f"{swap.answer} {frame.caption}")
+        for frame in control.frames.stops
+    ]
+    return replace(control, frames=replace(control.frames, stops=stops))
+
+
 def deployment(view: View) -> Control:
     linked = last(view.query, "deployment", MIXES[0])
     mixes = {linked: "As linked"} | {name: f"{name.capitalize()} mix" for name in MIXES}
@@ -113,7 +132,8 @@ def examples(view: View) -> Control:
     control = _choice(view, "example", "Example", titles, own.EXAMPLE.value(view.query))
     stops = []
     for frame, (name, example) in zip(control.frames.stops, EXAMPLES.items(), strict=True):
-        numbers = pd.DataFrame(own.CELLS[name].value(view.query), example.rows, example.columns)
+        values = own.CELLS[name].value(view.query)
+        numbers = pd.DataFrame(values, example.rows_of(values), example.columns)
         table = Sheet(numbers.map("{:,.10g}".format)).cells
         stops.append(replace(frame, table=table, caption=example.story))
     return replace(control, frames=replace(control.frames, stops=stops))

@@ -1,6 +1,6 @@
 """What a page is, and a page at one address."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,8 +11,9 @@ from longtail.experiments.source import FileSource, Source, TrainedSource
 from longtail.experiments.spec import Experiment, RunSpec
 from longtail.panels.panel import Control, Panel, Picker
 from longtail.panels.question import Question
-from longtail.parameters import Parameter, Query, faults_in
+from longtail.parameters import Parameter, Query, choice, faults_in
 from longtail.predictions import Comparison
+from longtail.views.parameters import COMMON_CLASS, RARE_CLASS
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +28,7 @@ class Page:
         data_parameter: the one of those that chooses its data, if it makes that up.
         question: what it asks of the models. None if it shows none.
         runs: the runs that it draws, for an address and that address's experiment.
+        later_runs: any others, which only what lies below its main panel needs.
         chooses_remedies: the sidebar offers remedies, and all the chosen ones are trained.
         follows_ratio: its chart follows the ratio's slider as that is dragged.
         picker: a second live control beside that, with its chosen option, where there is one.
@@ -45,6 +47,7 @@ class Page:
     data_parameter: Parameter[str] | None = None
     question: Question | None = None
     runs: Callable[[Query, Experiment], Runs] = lambda query, experiment: {}
+    later_runs: Callable[[Query, Experiment], Runs] = lambda query, experiment: {}
     chooses_remedies: bool = True
     follows_ratio: bool = False
     picker: Callable[[Query, Experiment], tuple[Picker, str] | None] = lambda *_: None
@@ -68,10 +71,16 @@ class Page:
         """Each setting, or parameter of its own, that makes no sense, and why."""
         return {**read_address(self._shared(query)).faults, **faults_in(query, self.parameters)}
 
+    def unknown_classes(self, query: Query, classes: Sequence[str]) -> dict[str, str]:
+        """Each parameter of its own that names a class that the data lacks, and why."""
+        naming = (each for each in (RARE_CLASS, COMMON_CLASS) if each in self.parameters)
+        return faults_in(query, (choice(each.name, classes, kind="class") for each in naming))
+
     def specs(self, query: Query, experiment: Experiment) -> list[RunSpec]:
         """All the runs to train for it, each once, seed by seed."""
         on_offer = experiment.specs if self.chooses_remedies else ()
-        drawn = [spec for specs in self.runs(query, experiment).values() for spec in specs]
+        runs = {**self.runs(query, experiment), **self.later_runs(query, experiment)}
+        drawn = [spec for specs in runs.values() for spec in specs]
         distinct = {spec.key: spec for spec in (*on_offer, *drawn)}
         return seed_by_seed(distinct.values(), experiment.seeds)
 

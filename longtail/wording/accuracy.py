@@ -6,11 +6,13 @@ from typing import Literal
 import numpy as np
 
 from longtail.analysis.evaluation.result import Result
+from longtail.analysis.evaluation.training_curves import TrainingCurves
 from longtail.predictions import head_and_tail
 from longtail.text import percent
 from longtail.wording.names import the_model
 
 NOTICEABLE = 0.02
+NOTICEABLE_RISE = 1.1
 
 
 def accuracy_sentence(result: Result, name: str) -> str:
@@ -77,6 +79,28 @@ def memorising_sentence(result: Result, name: str) -> str:
     if train >= 0.99 and train - test > NOTICEABLE and lags:
         return f"{facts}. It knows its own rows by heart: it lacks examples, not training."
     return f"{facts}."
+
+
+def replay_sentence(curves: TrainingCurves) -> str:
+    overall, tail = (
+        f"from {percent(curve[0], 0)} to {percent(curve[-1], 0)}"
+        for curve in (curves.accuracy, curves.tail_accuracy)
+    )
+    return f"As the network trains, accuracy goes {overall}, and tail accuracy {tail}."
+
+
+def parting_sentence(curves: TrainingCurves) -> str:
+    """What accuracy does once the test loss has passed its lowest."""
+    if curves.loss is None:
+        return ""
+    lowest = int(curves.loss.argmin())
+    if curves.loss[-1] <= NOTICEABLE_RISE * curves.loss[lowest]:
+        return f"The test loss ends near its lowest, at {curves.loss[-1]:.2f}."
+    return (
+        f"After step {curves.steps[lowest]:,}, the test loss rises from {curves.loss[lowest]:.2f} "
+        f"to {curves.loss[-1]:.2f}, while accuracy goes from {percent(curves.accuracy[lowest])} to "
+        f"{percent(curves.accuracy[-1])}."
+    )
 
 
 def deployment_mix(result: Result) -> str:

@@ -1,12 +1,13 @@
 """What adjusting a prior, or calibrating, does."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
 from longtail.analysis.evaluation.diagnostics import Flip
 from longtail.analysis.evaluation.result import Result
 from longtail.analysis.metrics.catalogue import METRICS
-from longtail.text import count, percent
+from longtail.text import count, percent, signed
 from longtail.wording.names import the_model
 from longtail.wording.verdict import measured
 
@@ -34,6 +35,22 @@ def _move(old: float, new: float) -> str:
     if percent(old) == percent(new):
         return f"stays at {percent(old)}"
     return f"{'rises' if new > old else 'falls'} from {percent(old)} to {percent(new)}"
+
+
+def overturning_sentence(tau: float, one: str, other: str, lead: float) -> str:
+    """`lead` is how much more the adjustment adds to `one`'s logit than to the `other`'s."""
+    start = f"At τ = {tau:g}, the adjustment"
+    gainer, loser = (one, other) if lead > 0 else (other, one)
+    if math.isnan(lead):
+        return f"{start} rules out both {one} and {other}."
+    if math.isinf(lead):
+        return f"{start} rules out {loser}, whatever its lead."
+    if not round(lead, 2):
+        return f"{start} adds the same to {one} and to {other}, so it overturns no lead."
+    return (
+        f"{start} adds {abs(lead):.2f} more to the logit of {gainer} than to that of {loser}. "
+        f"Wherever {loser} led by less than that, {gainer} is now ahead of it."
+    )
 
 
 def flip_sentence(flip: Flip, seed: int | None, weighted: bool = False) -> str:
@@ -96,6 +113,21 @@ _AFTER = {
     "undersample": "With common points thrown away",
     "smote": "With SMOTE's new points",
 }
+
+
+def minimum_sentence(prevalence: float, remedy: str, tau: float, first: float, now: float) -> str:
+    """Of the two Gaussians: the positions of the line with the least loss, at first and now."""
+    if prevalence == 0.5:
+        return f"Equal classes pull alike, and the loss is lowest at {signed(first, 2)}."
+    ground = f"the {'rare' if first > 0 else 'common'} class's ground"
+    start = (
+        f"With {(1 - prevalence) / prevalence:.3g} common points to each rare one, the loss is "
+        f"lowest at {signed(first, 2)}, in {ground}."
+    )
+    if remedy == "plain" and tau == 0:
+        return start
+    cause = _AFTER.get(remedy, f"At τ\u00a0=\u00a0{tau:g}")
+    return f"{start} {cause}, the minimum moves to {signed(now, 2)}."
 
 
 def refitted_sentence(

@@ -12,11 +12,11 @@ from support import tiny, train_here
 
 from longtail.analysis.evaluation.result import evaluate
 from longtail.errors import InputError
+from longtail.experiments.features import features_for
 from longtail.experiments.learners import CNN, LEARNERS
 from longtail.experiments.loading import load_comparison
 from longtail.experiments.remedies import REMEDIES
 from longtail.training import cnn
-from longtail.training.features import features_for
 
 
 def trained(experiment, store, device="cpu"):

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from longtail.readers.schema import Schema
 
 RATIO_STOPS = (1, 2, 5, 10, 20, 50, 100, 200, 500)
+MEASURED_TRAIN_ROWS = 1000
+"""What is measured on a class's training rows is measured on at most this many."""
 Move = Literal["shift", "mirror", "turn"]
 
 
@@ -176,6 +178,13 @@ def pick_rows(labels: Array, counts: tuple[int, ...], seed: int) -> Array:
             stream(seed, f"training rows {index}").permutation(np.flatnonzero(labels == index))[:n]
             for index, n in enumerate(counts)
         ]
+    )
+
+
+def first_of_each_class(truth: Array) -> Array:
+    """The places of the training rows to measure."""
+    return np.concatenate(
+        [np.flatnonzero(truth == label)[:MEASURED_TRAIN_ROWS] for label in np.unique(truth)]
     )
 
 

@@ -3,6 +3,7 @@
 const USUAL_FONT = 17; // the page's type size that figures are made for, in pixels
 const SMALLEST_FONT = 12;
 const SLIDE = 600; // milliseconds
+const LABEL_ROOM = 16; // pixels, between a point and its picture
 const LONGEST_ANIMATION = 30_000;
 const [MOST_SHRINKING, MOST_STRETCHING] = [0.65, 1.55]; // of a main chart, to end with the screen
 
@@ -198,6 +199,23 @@ class Chart {
     this.plot._transitioning = false;
     this.plot.form = form;
     Plotly.react(this.plot, { data, layout, frames, config: { displayModeBar: false } });
+    if (layout.meta?.pictures && !this.plot.picture) this.showPicturesOnHover();
+  }
+
+  // Above the point, or below it where the chart would cut the picture off.
+  showPicturesOnHover() {
+    const picture = (this.plot.picture = Object.assign(add(this.plot, "i", "picture"), { hidden: true }));
+    this.plot.on("plotly_unhover", () => (picture.hidden = true));
+    this.plot.on("plotly_hover", ({ points: [{ customdata, bbox }] }) => {
+      picture.hidden = false;
+      const side = picture.offsetWidth;
+      Object.assign(picture.style, {
+        backgroundImage: `url(${this.layout.meta.pictures})`,
+        backgroundPositionX: `${-customdata * side}px`,
+        left: `${Math.max(0, Math.min(bbox.x0 - side / 2, this.box.clientWidth - side))}px`,
+        top: `${bbox.y0 > side + LABEL_ROOM ? bbox.y0 - side - LABEL_ROOM : bbox.y1 + LABEL_ROOM}px`,
+      });
+    });
   }
 
   heightFor(usual, narrow) {

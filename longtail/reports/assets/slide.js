@@ -20,7 +20,7 @@ async function saveSlide(figure, onScreen, { question, sentence, settings }, for
   const scale = SLIDE_FONT / USUAL_FONT;
   const { data, layout } = withFontsScaled(patched(figure, figure.layout.meta?.saved ?? {}), scale);
   if (figure.frames) {
-    data[0].y = onScreen.data[0].y;
+    figure.frames[0].data.forEach((_, trace) => Object.assign(data[trace], { x: onScreen.data[trace].x, y: onScreen.data[trace].y }));
     layout.sliders[0].active = onScreen.layout.sliders[0].active;
     delete layout.updatemenus;
   }

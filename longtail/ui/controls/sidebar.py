@@ -53,6 +53,9 @@ def choose_source(
                     widgets.menu("seed", "Run to ship", seeds, seed, widgets.setter("seed"))
                 assert isinstance(source, TrainedSource)
                 about_training(source)
+    data = source.experiment.dataset if source.experiment else source.chosen()
+    for parameter, reason in page.unknown_classes(url.query(), data.classes).items():
+        url.ignore(parameter, reason)
     return source
 
 

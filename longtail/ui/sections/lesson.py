@@ -37,6 +37,8 @@ def page_for(name: str) -> Any:
 def contents(lesson: Lesson, second: bool = False) -> None:
     with st.container(gap="xxsmall"):
         for number, step in enumerate(lesson.steps, 1):
+            if step.part:
+                st.subheader(markdown_safe(step.part), anchor=False)
             label = markdown_safe(f"{number}. {step.question}")
             st.page_link(page_for(step.path), label=label, query_params=step_query(number, second))
 

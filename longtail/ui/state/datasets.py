@@ -9,7 +9,7 @@ from longtail.prices import PriceTable
 from longtail.ui.state import server, url
 
 TIED_TO_DATASET = (
-    *("ratio", "shuffle", "model", "seed"),
+    *("ratio", "shuffle", "model", "seed", "rare_class", "common_class"),
     *("positive", "threshold", "prevalence", "assume", "tau", "deployment"),
     *("files", "counts", "rebalanced", "read_positive", "by"),
 )

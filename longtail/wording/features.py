@@ -1,0 +1,67 @@
+"""What a remedy did to a network's hidden layers."""
+
+import math
+from collections.abc import Mapping
+
+from longtail.analysis.evaluation.feature_shortfall import Estimate
+from longtail.analysis.evaluation.ranking import Lead
+from longtail.analysis.evaluation.result import Result
+from longtail.predictions import head_and_tail
+from longtail.text import count, percent
+from longtail.wording.names import called, names_that
+from longtail.wording.verdict import still_to_come
+
+
+def shortfall_sentence(result: Result, before: Estimate, after: Estimate, change: Estimate) -> str:
+    """`result` has the baseline, whose shortfall is `before`, and then one remedy."""
+    if math.isnan(before.value):
+        return "The rare classes have no test rows, so there is no shortfall to measure."
+    counts = result.comparison.frequencies
+    tail = len(head_and_tail(counts)[1])
+    if counts.min() == counts.max():
+        among = f"No class is rare. In the last {count(tail, 'class', 'classes')}"
+    else:
+        among = f"Over all {tail} rare classes" if tail > 1 else "In the rare class"
+    return (
+        f"{among}, new rows fall {_with_interval(before)} short of the training rows. With "
+        f"{called(result, result.names[1])}, it is {_with_interval(after)}"
+        f"{_judged(change, len(result.comparison.seeds))}"
+    )
+
+
+def _with_interval(shortfall: Estimate) -> str:
+    value, low, high = (
+        f"{round(100 * share)}".replace("-", "−") if not math.isnan(share) else ""
+        for share in (shortfall.value, shortfall.low, shortfall.high)
+    )
+    return f"{value}% ({low} to {high})" if low else f"{value}%"
+
+
+def _judged(change: Estimate, seeds: int) -> str:
+    if math.isnan(change.low):
+        return ". There are too few test rows to compare them."
+    if seeds == 1:
+        return ". One seed cannot tell whether they differ."
+    if change.low > 0 or change.high < 0:
+        return f": clearly {'more' if change.value > 0 else 'less'}."
+    return ": no clear difference."
+
+
+def swap_sentence(result: Result, leads: Mapping[str, Lead], baseline: str) -> str:
+    """The models are named after their bodies, and ranked by balanced accuracy."""
+    ranking = result.ranking()
+    lower = [name for name in reversed(list(leads)) if ranking.clearly_beats(baseline, name)]
+    higher = [name for name in leads if ranking.clearly_beats(name, baseline)]
+    sentences = [
+        f"Under a new, balanced last layer, the features of {called(result, baseline)} give a "
+        f"balanced accuracy of {percent(ranking.values[baseline])}."
+    ]
+    for names, side in ((lower, "less"), (higher, "more")):
+        if names:
+            those = names_that(result, names, "give", "give")
+            gap = result.metric.show_gap(abs(leads[names[0]].gap))
+            by = f"by {gap}" if len(names) == 1 else f"by up to {gap}"
+            sentences.append(f"Those of {those} clearly {side}, {by}.")
+    if leads and not (lower or higher):
+        sentences.append("No other features here clearly differ.")
+    return " ".join(sentences) + still_to_come(result)
