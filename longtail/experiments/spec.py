@@ -137,9 +137,9 @@ class Experiment:
 
     def __post_init__(self) -> None:
         if not 1 <= self.steps <= MAX_STEPS:
-            raise InputError(f"--steps must be from 1 to {MAX_STEPS:,}, not {self.steps}.")
+            raise InputError(f"`--steps` must be from 1 to {MAX_STEPS:,}, not {self.steps}.")
         if min((*self.seeds, self.shuffle)) < 0:
-            raise InputError("--seed and --shuffle take whole numbers from 0 up.")
+            raise InputError("`--seed` and `--shuffle` take whole numbers from 0 up.")
         reasons = [
             self.backbone and self.backbone.unsuitable(self.dataset),
             self.learner.unsuitable(self.dataset, bool(self.backbone)),

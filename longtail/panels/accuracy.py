@@ -12,7 +12,7 @@ from longtail.charts import theme
 from longtail.charts.bands import MOST_CLASSES
 from longtail.charts.replay import replay
 from longtail.charts.theme import Spec
-from longtail.experiments.learners import LEARNERS
+from longtail.experiments.learners import MLP, Learner, find_learner
 from longtail.panels import figures
 from longtail.panels.panel import Panel, Sheet, Tile
 from longtail.panels.question import NO_RANKING, NO_SEED, Scope, UnanswerableError
@@ -38,15 +38,20 @@ def measures(comparison: Comparison) -> dict[str, str]:
     offered = {"recall": "Accuracy", "precision": "Precision", "f1": "F1"}
     if comparison.first.train:
         offered["train"] = "Training against test"
-    learner = LEARNERS.get(str(comparison.settings.get("learner")))
-    return offered | {"replay": "Replay"} if learner and learner.is_network else offered
+        if _learner(comparison).is_network:
+            offered["replay"] = "Replay"
+    return offered
+
+
+def _learner(comparison: Comparison) -> Learner:
+    return find_learner(str(comparison.settings.get("learner", MLP.id)))
 
 
 @SCOPE.question("What does accuracy hide?")
 def hidden(result: Result, measure: Shown = "recall") -> Panel:
     (name,) = result.names
     if measure == "replay":
-        return _replay(result, name)
+        return drift.answer(result)
     if not result.has_decisions(name):
         raise UnanswerableError(
             f"{name} has raw scores, which have no accuracy until you set a threshold on the "
@@ -122,7 +127,13 @@ def _tiles(result: Result, name: str) -> list[Tile]:
     ]
 
 
-def _replay(result: Result, name: str) -> Panel:
+@SCOPE.question("How do the classes drift apart in training?")
+def drift(result: Result) -> Panel:
+    (name,) = result.names
+    if result.seed is None:
+        return Panel("A prediction file holds no training history.")
+    if not (learner := _learner(result.comparison)).is_network:
+        return Panel(f"{learner.label} keeps no training history. The networks do.")
     curves = training_curves(result, name)
     if curves is None:
         return Panel(f"{called(result, name)} has no training of its own to replay.")

@@ -8,7 +8,7 @@ from longtail.analysis.evaluation.ranking import Lead
 from longtail.analysis.evaluation.result import Result
 from longtail.predictions import head_and_tail
 from longtail.text import count, percent
-from longtail.wording.names import called, names_that
+from longtail.wording.names import EVERY_NAME, called, named
 from longtail.wording.verdict import still_to_come
 
 
@@ -58,10 +58,10 @@ def swap_sentence(result: Result, leads: Mapping[str, Lead], baseline: str) -> s
     ]
     for names, side in ((lower, "less"), (higher, "more")):
         if names:
-            those = names_that(result, names, "give", "give")
+            those = named(result, names, EVERY_NAME)
             gap = result.metric.show_gap(abs(leads[names[0]].gap))
             by = f"by {gap}" if len(names) == 1 else f"by up to {gap}"
-            sentences.append(f"Those of {those} clearly {side}, {by}.")
+            sentences.append(f"Those of {those} give clearly {side}, {by}.")
     if leads and not (lower or higher):
         sentences.append("No other features here clearly differ.")
     return " ".join(sentences) + still_to_come(result)

@@ -12,8 +12,8 @@ _DATA = {
     "tail": "The rarest third of the classes, by their training rows.",
     "validation rows": "Rows that are kept out of training and testing, to choose settings on.",
     "seed": "One run of training, with its own random start and its own order of rows.",
-    "last hidden layer": "The network's own description of a row, from which its last layer "
-    "scores the classes. These are its features.",
+    "last hidden layer": "The features that a network makes of a row, from which its last layer "
+    "scores the classes.",
     "fold": "A part of the rows, which is predicted by a model that was trained on the others.",
     "cross-fitting": "Choosing a setting on four fifths of the rows and scoring it on the rest, "
     "for each fifth in turn.",

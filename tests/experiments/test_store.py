@@ -80,7 +80,7 @@ def test_an_entry_in_format_one_opens_whole(store):
     assert (run.seed, run.test.classes, run.test.prior.tolist()) == (3, ("a", "b"), [0.9, 0.1])
     for part in (run.train, run.validation, run.test):
         assert (part.scores.tolist(), part.truth.tolist()) == ([[2, 0], [0, 1]], [0, 1])
-    assert run.history.recall.tolist() == [[1, 0.5]]
+    assert run.history.recall.tolist() == [[1, 0.5]] and run.history.loss is None
 
 
 def test_whatever_defines_a_run_is_in_its_key():

@@ -12,6 +12,7 @@ from support import COUNTS, biased, comparison_of, simulated
 
 from longtail.analysis.decisions.request import Request
 from longtail.panels import accuracy
+from longtail.predictions import Comparison, History, Run
 from longtail.wording.accuracy import memorising_sentence
 
 
@@ -98,3 +99,35 @@ def test_a_class_that_is_never_found_gets_none_right():
     blind = replace(rows, scores=rows.scores - np.array([0, 0, 99]))
     answer = accuracy.hidden(comparison_of(COUNTS, m=blind), Request()).answer
     assert answer.endswith("yet gets none of its rarest class right.")
+
+
+@pytest.mark.parametrize("mix", ["training", "uniform"])
+def test_the_replays_curves_end_at_the_pages_own_numbers(shapes_comparison, mix):
+    panel = accuracy.hidden(shapes_comparison, Request(model="plain", deployment=mix), "replay")
+    ends = {trace["name"]: trace["y"][-1] for trace in panel.figures[0]["data"] if "name" in trace}
+    metrics = {"overall": "accuracy", "tail": "tail_accuracy", "loss": "log_loss"}
+    expected = {name: panel.result.value("plain", metric) for name, metric in metrics.items()}
+    assert ends == approx(expected, abs=0.01)  # the curves may be in bfloat16
+
+
+def with_history(*losses):
+    recall = np.array([[0.5, 0.1, 0.0], [0.9, 0.8, 0.1], [1.0, 0.8, 0.1]])
+    histories = (History(np.array([10, 100, 1000]), recall, loss) for loss in losses)
+    runs = tuple(Run(biased(0), seed, history=each) for seed, each in enumerate(histories))
+    comparison = Comparison({"m": runs}, COUNTS, "training", settings={"learner": "mlp"})
+    return accuracy.hidden(comparison, Request(), "replay")
+
+
+def test_the_replay_says_that_loss_and_accuracy_part_only_where_they_do():
+    parting, falling = (np.outer(loss, np.ones(3)) for loss in ([1, 0.4, 0.6], [1, 0.4, 0.41]))
+    assert with_history(parting).then == (
+        "After step 100, the test loss rises from 0.40 to 0.60, while accuracy goes from 84.5% to "
+        "92.5%."
+    )
+    assert "near its lowest" in with_history(falling).then
+
+
+def test_runs_that_were_cached_without_their_loss_replay_without_it():
+    panel = with_history(np.ones((3, 3)), None)
+    assert panel.answer.endswith("tail accuracy from 0% to 10%.") and not panel.then
+    assert "yaxis3" not in panel.figures[0]["layout"] and "test loss" in panel.captions[1]

@@ -1,6 +1,9 @@
 """The prior page's values and sentences."""
 
+import re
+
 import numpy as np
+import pytest
 from pytest import approx
 from sklearn.metrics import recall_score
 from support import COUNTS, PRIOR, biased, comparison_of, simulated
@@ -65,7 +68,7 @@ def arithmetic(**settings):
 def test_the_arithmetic_adds_the_log_ratio_of_the_priors():
     table = arithmetic(tau=0.5)
     for name, term in table["τ × (log q − log p)"].items():
-        assert term == f"+ 0.5 × ({np.log(1 / 3 / PRIOR[int(name[1])]):.2f})"
+        assert term == f"+ 0.5 × ({np.log(1 / 3 / PRIOR[int(name[1])]):.2f})".replace("-", "−")
 
 
 def test_a_share_of_zero_is_minus_infinity():
@@ -74,3 +77,30 @@ def test_a_share_of_zero_is_minus_infinity():
 
 def test_the_change_of_a_side_that_pools_classes_is_not_called_a_log_ratio():
     assert list(arithmetic(threshold=0.3, positive="c2")) == ["pooled logit", "change", "total"]
+
+
+def test_by_hand_the_rarest_shape_overturns_a_lead_of_log_100(shapes_comparison):
+    panel = prior.by_hand(shapes_comparison, Request(model="plain"), "6-star", "triangle")
+    table = panel.sheet.shown
+    assert table.loc["triangle"].tolist()[:3] == ["1,000", "0.344", "−1.07"]
+    assert table.loc["6-star"].tolist()[:3] == ["10", "0.00344", "−5.67"]
+    assert "adds 4.61 more to the logit of 6-star than to that of triangle" in panel.answer
+    assert panel.formulas[0].endswith(r"\ln\frac{1000}{10} = 4.61")
+
+
+@pytest.mark.parametrize("settings", [{"tau": 0.5}, {"assume": "reversed"}])
+def test_by_hand_names_the_very_lead_that_the_rule_overturns(settings):
+    rows = biased(0)
+    panel = prior.by_hand(comparison_of(COUNTS, m=rows), Request(**settings), "c0", "c2")
+    lead = float(re.search(r"adds (\S+) more to the logit of c2", panel.answer)[1])
+    after = panel.result.rule("m").scores(rows).logits
+    gap_before, gap_after = (each[:, 0] - each[:, 2] for each in (rows.scores, after))
+    assert gap_before - gap_after == approx(lead, abs=0.005)
+    assert bool(panel.formulas) == ("tau" in settings)
+
+
+def test_by_hand_with_nothing_to_add_or_a_class_ruled_out(shapes_comparison):
+    rebalanced = prior.by_hand(shapes_comparison, Request(model="reweight"), "6-star", "square")
+    assert rebalanced.answer.endswith("overturns no lead.") and not rebalanced.formulas
+    untrained = comparison_of([7, 3, 0], m=simulated(0, [30] * 3, prior=np.array([0.7, 0.3, 0])))
+    assert "rules out c2" in prior.by_hand(untrained, Request(), "c2", "c0").answer

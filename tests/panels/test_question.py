@@ -2,14 +2,17 @@
 
 import importlib
 import pkgutil
+from dataclasses import replace
 
 import plotly.graph_objects as go
 import pytest
-from support import COUNTS, biased, comparison_of, patched, simulated
+from support import COUNTS, biased, comparison_of, patched, simulated, tiny
 
 import longtail.panels
 from longtail.analysis.decisions.request import SETTINGS, Request
-from longtail.panels import accuracy, ranking
+from longtail.experiments.hidden import Networks
+from longtail.experiments.store import Store
+from longtail.panels import accuracy, features, prior, ranking
 from longtail.panels.question import Question
 from longtail.views.catalogue import PAGES
 from longtail.views.page import View
@@ -40,15 +43,27 @@ def two_remedies(shapes_comparison):
     return type(shapes_comparison)(models, shapes_comparison.train_counts, "training")
 
 
+@pytest.fixture(scope="module")
+def ask(two_remedies, prepared):
+    """Puts a request to any question, with what else that question needs."""
+    pair, models = ("6-star", "triangle"), two_remedies.models
+    options = {prior.by_hand: pair, features.inside: (Networks(tiny(), Store(prepared)), *pair)}
+    as_swaps = {"retrain-head": models["plain"], "head-on-reweight": models["reweight"]}
+    comparisons = {features.swap: replace(two_remedies, models=as_swaps)}
+    return lambda question, request: question(
+        comparisons.get(question, two_remedies), request, *options.get(question, ())
+    )
+
+
 def test_the_lists_here_are_complete():
     assert len(QUESTIONS) > 20 and set().union(*EACH_SETTING) == set(SETTINGS)
 
 
 @pytest.mark.parametrize("options", EACH_SETTING, ids=lambda options: next(iter(options)))
-def test_every_view_follows_each_setting_or_says_that_it_does_not(two_remedies, options):
+def test_every_view_follows_each_setting_or_says_that_it_does_not(ask, options):
     request = Request(**options)
     for question in QUESTIONS:
-        panel = question(two_remedies, request)
+        panel = ask(question, request)
         followed = set(request.given) - set(panel.unused) - {"model"}
         for name in followed:
             assert getattr(panel.result.request, name) == getattr(request, name), question.text
@@ -56,10 +71,10 @@ def test_every_view_follows_each_setting_or_says_that_it_does_not(two_remedies, 
         assert panel.answer or panel.figures or panel.sheet or panel.captions
 
 
-def test_every_view_of_a_model_that_misses_its_goal_warns(two_remedies):
+def test_every_view_of_a_model_that_misses_its_goal_warns(ask):
     request = Request(min_precision=0.9999)
     for question in QUESTIONS:
-        panel = question(two_remedies, request)
+        panel = ask(question, request)
         if not panel.unused:
             codes = {note.code for note in panel.warnings}
             assert codes & {"goal_missed", "goal_not_met"}, question.text
@@ -91,11 +106,12 @@ def test_a_one_model_page_shows_the_model_asked_for():
     assert accuracy.hidden(comparison, Request(model="b")).answer.startswith("The b model")
 
 
-def test_plotly_knows_every_setting_of_every_figure(two_remedies):
+def test_plotly_knows_every_setting_of_every_figure(ask):
     """Figures are plain dictionaries, in which the browser would ignore a misspelt key."""
-    panels = [question(two_remedies, Request()) for question in QUESTIONS]
+    panels = [ask(question, Request()) for question in QUESTIONS]
     panels += [
         View(PAGES["boundary"], {"remedy": ["smote"]}).panel,
+        View(PAGES["boundary"], {"show": ["loss"]}).panel,
         View(PAGES["metrics"], {}).panel,
     ]
     figures = [figure for panel in panels for figure in panel.figures]

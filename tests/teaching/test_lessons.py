@@ -17,6 +17,8 @@ from longtail.teaching.lessons import first_lesson, load_lesson, second_lesson
 from longtail.teaching.steps import as_written, lesson_specs, own_answer
 from longtail.views.page import View
 
+UPRIGHT = next(step for step in first_lesson().steps if step.id == "upright")
+
 
 def test_prepare_trains_all_that_the_lesson_links_to(prepared):
     specs = lesson_specs(first_lesson(), tiny())
@@ -191,7 +193,7 @@ def test_a_blank_is_checked_against_the_dataset_that_the_lesson_is_run_with(tmp_
 
 
 def test_an_answer_from_one_seed_of_several_says_so(prepared):
-    step, start = first_lesson().steps[5], tiny(seeds=(0, 7))
+    step, start = UPRIGHT, tiny(seeds=(0, 7))
     source = TrainedSource(links.experiment_from(step.query, start), [], Store(prepared))
     answer = own_answer(step, View(step.page, step.query, source), start)
     assert answer.startswith("On upright shapes") and "from one seed so far" in answer
@@ -243,5 +245,23 @@ def test_the_winner_is_named_plainly_when_alone_and_not_at_all_before_its_rivals
     ],
 )
 def test_an_answer_holds_only_for_the_numbers_it_was_written_for(change, holds):
-    step = first_lesson().steps[5]
+    step = UPRIGHT
     assert as_written(step, step.query | change, tiny()) == holds
+
+
+def test_the_lesson_has_three_parts_that_each_open_with_no_earlier_step():
+    lesson = first_lesson()
+    parts = [lesson.part_of(number) for number in range(1, len(lesson.steps) + 1)]
+    assert parts == ["Metrics"] * 6 + ["The long tail"] * 6 + ["Thresholds"] * 6
+    # An opening question shows its data, or its page makes up its own.
+    assert all(step.pictures or not step.trains for step in lesson.steps if step.part)
+
+
+def test_steps_before_the_first_part_are_in_none(tmp_path):
+    lesson = loaded(tmp_path, f"part = 'of a course'\n{GOOD}{GOOD}part = 'Later'\n{GOOD}")
+    assert [lesson.part_of(number) for number in (1, 2, 3)] == ["", "Later", "Later"]
+
+
+def test_a_class_that_the_data_lacks_is_refused(tmp_path):
+    with pytest.raises(InputError, match=r"no class '6-stars'\. Did you mean '6-star'"):
+        loaded(tmp_path, "[[step]]\nquestion = 'q'\nlink = '/features?rare_class=6-stars'")

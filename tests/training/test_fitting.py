@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 import torch
+from scipy.special import log_softmax
 from support import assert_same_entries, tiny, train_here
 
 from longtail.experiments.datasets.base import Rows, Split
@@ -66,10 +67,12 @@ def test_members_share_test_rows_and_each_is_scored_on_its_own(monkeypatch):
     stack, moved = Stack([member.layers for member in members], torch.device("cpu")), []
     from_numpy = torch.from_numpy
     monkeypatch.setattr(torch, "from_numpy", lambda a: moved.append(a.shape) or from_numpy(a))
-    recall = loop._tester(members, torch.device("cpu"), torch.float32)(stack)
+    recall, loss = loop._tester(members, torch.device("cpu"), torch.float32)(stack)
     assert moved == [(2, 600, 8)]
-    for member, found in zip(members, recall, strict=True):
+    for member, found, lost in zip(members, recall, loss, strict=True):
         (first, first_bias), (last, last_bias) = member.layers
         logits = np.maximum(member.test.features @ first + first_bias, 0) @ last + last_bias
         right = logits.argmax(1) == truth
         np.testing.assert_allclose(found, [right[truth == k].mean() for k in range(3)], atol=1e-6)
+        expected = [-log_softmax(logits, 1)[truth == k, k].mean() for k in range(3)]
+        np.testing.assert_allclose(lost, expected, atol=1e-5)

@@ -36,6 +36,9 @@ def test_the_cnn_takes_every_remedy_and_keeps_its_history(store, device):
     assert min(result.value(name, "balanced_accuracy") for name in REMEDIES) > 0.3
     history = result.comparison.first.history
     assert history.steps[-1] == 60 and history.recall[-1] == approx(result.per_class("plain"))
+    assert history.loss[-1] @ result.class_mix("plain") == approx(
+        result.value("plain", "log_loss"), rel=1e-4
+    )
 
     plain, head = (store.load(experiment.spec(n, 0).key).weights for n in ("plain", "crt"))
     changed = {name for name in plain if (plain[name] != head[name]).any()}
@@ -102,6 +105,8 @@ def test_a_head_under_folds_builds_on_the_stored_folds(tmp_path, store):
         assert (plain[f"fold{fold}.layers.0.bias"] == head[f"fold{fold}.layers.0.bias"]).all()
     assert result.test_rows("crt").tolist() == [12, 24]
     assert result.comparison.first.history.recall[-1] == approx(result.per_class("plain"), abs=0.1)
+    pooled_loss = result.comparison.first.history.loss[-1] @ result.class_mix("plain")
+    assert pooled_loss == approx(result.value("plain", "log_loss"), abs=0.02)
 
 
 @pytest.mark.parametrize("learner", ["mlp", "logistic", "forest", "boosting"])

@@ -105,7 +105,7 @@ def test_runs_that_share_a_stack_do_not_affect_each_other():
 @pytest.mark.parametrize("names", [STACKABLE, ["ldam-drw"], ["augment"]])
 def test_no_step_mixes_devices_or_waits_for_the_host(names):
     stack, history = train_stack([member(n) for n in names], 3, 1e-3, Device(torch.device("meta")))
-    assert history.is_meta and history.shape == (3, len(names), 4)
+    assert history.is_meta and history.shape == (3, 2, len(names), 4)
     assert stack.parameters.is_meta
 
 

@@ -6,7 +6,7 @@ import sys
 
 import psutil
 import pytest
-from browsing import answer, click, handshake, query, settle, upload
+from browsing import answer, choose, click, handshake, query, settle, upload
 from playwright.sync_api import expect
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from support import ROOT, run_cli, wait_until
@@ -155,3 +155,27 @@ def test_an_empty_cache_trains_by_itself_and_the_workers_end_with_the_server(pag
         page.goto("about:blank")
         server.kill()
         wait_until(lambda: all(map(has_ended, workers)))
+
+
+def test_a_dot_shows_its_image_and_the_pair_outlasts_a_reload_but_not_its_dataset(server, page):
+    visit(page, f"{server.url}/features")
+    choose(page, "Rare class", "4-star")
+    choose(page, "Remedy", "Resample")
+    settle(page)
+    page.reload()
+    chart, picture = page.locator(".plot").first, page.locator(".picture")
+    expect(chart).to_contain_text("Resample")
+    settle(page)
+    places = set()
+    for dot in (chart.locator(".point").first, chart.locator(".point").last):
+        dot.hover(force=True)
+        expect(picture).to_be_in_viewport(ratio=1)
+        page.wait_for_timeout(200)
+        places.add(picture.evaluate("picture => picture.style.backgroundPositionX"))
+    expect(chart.locator(".hovertext")).to_have_text("4-star, training row")
+    assert len(places) == 2
+    page.mouse.move(0, 0)
+    expect(picture).to_be_hidden()
+    choose(page, "Dataset", "Upright shapes")
+    settle(page)
+    assert query(page) == {"dataset": ["shapes-upright"], "remedy": ["resample"]}

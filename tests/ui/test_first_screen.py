@@ -44,7 +44,9 @@ FIRST_SCREEN = """() => {
     return [words, [...controls].map((each) => each.ariaLabel || each.innerText)];
 }"""
 OURS = ".live, .lesson, #definition, [data-testid=stMain] :is(h1, h3, [data-testid=stHtml])"
-FOLDS = "training,confusion,images,classes,change,trade,ratio,ideas,ranks,table,flip,roc,estimate"
+FOLDS = (
+    "training,confusion,images,classes,change,trade,ratio,ideas,ranks,table,hand,flip,roc,estimate"
+)
 
 
 @pytest.mark.parametrize("path", WITH_A_CHART)

@@ -56,7 +56,7 @@ def assert_every_page_answers(visit, **query):
 def test_the_addresses_are_a_contract():
     assert list(PAGES) == [
         *("", "remedies", "ranking", "prior", "threshold", "models", "lesson"),
-        *("tail", "calibration", "boundary", "metrics"),
+        *("tail", "features", "calibration", "boundary", "metrics"),
     ]
 
 
@@ -111,7 +111,7 @@ def test_every_page_follows_the_chosen_positive_class(serve):
 
 
 def test_a_lessons_blanks_give_way_when_the_page_is_adjusted(serve):
-    visit, query = serve(), {"step": "9", "reveal": "1"}
+    visit, query = serve(), {"step": "who-wins", "reveal": "1"}
     assert "By balanced accuracy" in words(visit("ranking", **query))
     assert "By balanced accuracy" not in words(visit("ranking", deployment="uniform", **query))
 

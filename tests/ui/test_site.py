@@ -52,7 +52,7 @@ def test_a_clicker_walks_it_and_each_steps_control_is_live(site, page):
 
 
 def test_a_moved_control_is_in_the_address_and_another_goal_brings_its_own_threshold(site, page):
-    site("step=11&reveal=1")
+    site("step=two-thresholds&reveal=1")
     expect(answer(page)).to_contain_text("precision of at least 95%")
     page.get_by_role("slider", name="Threshold").press("ArrowLeft")
     moved = answer(page).inner_text()
@@ -61,11 +61,11 @@ def test_a_moved_control_is_in_the_address_and_another_goal_brings_its_own_thres
     expect(answer(page)).to_have_text(moved)
     page.get_by_role("button", name="Strict public service").click()
     expect(answer(page)).to_contain_text("recall of at least 95%")
-    assert page.url.endswith("#step=11&reveal=1&goal=service")
+    assert page.url.endswith("#step=two-thresholds&reveal=1&goal=service")
 
 
 def test_a_goal_goes_out_when_the_line_leaves_it_and_a_click_brings_it_back(site, page):
-    site("step=11&reveal=1")
+    site("step=two-thresholds&reveal=1")
     chosen, lit = answer(page).inner_text(), page.locator("#switch [aria-pressed=true]")
     page.get_by_role("slider", name="Threshold").press("ArrowLeft")
     expect(lit).to_have_count(0)
@@ -86,10 +86,10 @@ def test_a_number_in_the_address_goes_to_the_nearest_stop(site, page, asked, sho
 def test_a_step_names_the_settings_that_no_control_shows(site, page):
     for place, settings in {
         "step=1&reveal=1": "Shapes",
-        "step=7&chart=1": "Shapes at ratio 100 · Deployment prior: uniform",
-        "step=8&reveal=1": "Shapes at ratio 100 · Best boundary",
-        "step=8": "",
-        "step=12&reveal=1": "Odd or even digit at ratio 20",
+        "step=which-prior&chart=1": "Shapes at ratio 100 · Deployment prior: uniform",
+        "step=only-a-boundary&reveal=1": "Shapes at ratio 100 · Best boundary",
+        "step=only-a-boundary": "",
+        "step=base-rate&reveal=1": "Odd or even digit at ratio 20",
     }.items():
         site(place)
         expect(page.locator("#settings")).to_have_text(settings)
@@ -153,7 +153,7 @@ def test_a_korean_lesson_has_its_title_and_language_and_breaks_at_spaces(page, t
 
 
 def test_the_line_and_the_small_print_stay_while_the_positives_share_moves(site, page):
-    site("step=12&reveal=1")
+    site("step=base-rate&reveal=1")
     recall = page.locator("#view .tiles div").filter(has_text="recall")
     precision = page.locator("#view .tiles div").filter(has_text="precision")
     start = recall.inner_text()

@@ -11,6 +11,11 @@ from benchmarks.harness import IDLE, dashboard, serving, visit
 from longtail.teaching.lessons import first_lesson
 
 LESSON = first_lesson().steps
+FEATURES, UPRIGHT, SMOTE, PRIOR = (
+    first_lesson().number_at({"step": [name]})
+    for name in ("features", "upright", "smote", "which-prior")
+)
+AFTER_PRIOR = LESSON[PRIOR]
 
 
 def revealed(server, number):
@@ -48,7 +53,7 @@ def test_a_clicker_walks_the_whole_lesson_with_nothing_left_to_train(server, pag
     expect(page.get_by_text("Start the lesson")).to_be_visible()
 
 
-@pytest.mark.parametrize(("start", "presses"), [(5, 2), (6, 4)])
+@pytest.mark.parametrize(("start", "presses"), [(FEATURES, 2), (SMOTE, 4)])
 def test_quick_presses_all_count_and_end_on_that_steps_own_numbers(server, page, start, presses):
     visit(page, revealed(server, start + presses // 2))
     expected = shown(page)
@@ -61,46 +66,46 @@ def test_quick_presses_all_count_and_end_on_that_steps_own_numbers(server, page,
 
 
 def test_a_control_drawn_late_for_one_step_is_not_taken_for_an_edit_of_the_next(server, page):
-    visit(page, revealed(server, 6))
+    visit(page, revealed(server, SMOTE))
     delay_the_server(page, 1500)
     page.keyboard.press("PageDown")
     page.wait_for_timeout(900)
     page.keyboard.press("PageDown")
     page.keyboard.press("PageDown")
-    page.wait_for_timeout(1300)  # the server is at step 8, and the browser has just drawn step 7
+    page.wait_for_timeout(1300)  # the server is a step ahead of what the browser has just drawn
     page.keyboard.press("PageDown")
     settle(page)
-    assert query(page) == LESSON[7].query | {"step": [LESSON[7].id], "reveal": ["1"]}
+    assert query(page) == AFTER_PRIOR.query | {"step": [AFTER_PRIOR.id], "reveal": ["1"]}
 
 
 @pytest.mark.parametrize("pause", [0, 280])
 def test_a_slider_moved_just_before_the_next_step_leaves_that_step_clean(server, page, pause):
-    visit(page, revealed(server, 7))
+    visit(page, revealed(server, PRIOR))
     delay_the_server(page, 400)
     page.locator(".live input").last.press("ArrowLeft")
     page.wait_for_timeout(pause)
     page.keyboard.press("PageDown")
-    expect(page.locator("p.question")).to_have_text(LESSON[7].question)
+    expect(page.locator("p.question")).to_have_text(AFTER_PRIOR.question)
     settle(page)
-    assert query(page) == LESSON[7].query | {"step": [LESSON[7].id]}
+    assert query(page) == AFTER_PRIOR.query | {"step": [AFTER_PRIOR.id]}
 
 
 def test_the_back_button_retraces_the_steps(server, page):
-    visit(page, revealed(server, 6))
+    visit(page, revealed(server, UPRIGHT))
     expected = shown(page)
     click(page, "Next")
-    expect(page.locator("p.question")).to_have_text(LESSON[6].question)
+    expect(page.locator("p.question")).to_have_text(LESSON[UPRIGHT].question)
     page.go_back()
-    expect(page.locator("p.takeaway").first).to_contain_text(LESSON[5].takeaway)
+    expect(page.locator("p.takeaway").first).to_contain_text(LESSON[UPRIGHT - 1].takeaway)
     assert shown(page) == expected
 
 
 def test_a_steps_words_give_way_to_other_data(server, page):
-    visit(page, revealed(server, 6))
+    visit(page, revealed(server, UPRIGHT))
     expect(answer(page)).to_contain_text("On upright shapes")
     page.get_by_test_id("stExpandSidebarButton").click()
     choose(page, "Dataset", "Shapes")
-    expect(page.locator("p.asked")).to_have_text("Question 6 of 13 is about other data.")
+    expect(page.locator("p.asked")).to_have_text(f"Question {UPRIGHT} of 18 is about other data.")
     expect(answer(page)).to_contain_text("On balanced accuracy")
     expect(page.locator("p.takeaway")).to_have_count(0)
     click(page, "Return to it")
@@ -124,7 +129,7 @@ def test_a_student_sees_the_shapes_picks_an_answer_and_asks_why(server, page):
 
 
 def test_a_steps_own_answer_gives_way_while_the_ratio_is_dragged(server, page):
-    visit(page, revealed(server, 6))
+    visit(page, revealed(server, UPRIGHT))
     settle(page)
     expect(answer(page)).to_contain_text("On upright shapes")
     drag_to(page, "Imbalance ratio", 0.3)
@@ -141,17 +146,17 @@ def test_a_short_link_to_a_step_keeps_its_reveal(server, page):
 
 @pytest.mark.journey
 def test_a_tab_leaves_the_steps_remedies_behind_and_the_lesson_keeps_its_place(server, page):
-    visit(page, revealed(server, 7))
+    visit(page, revealed(server, PRIOR))
     expected = shown(page)
     click(page, "Remedies")
     expect(answer(page)).to_contain_text("On balanced accuracy")
     assert query(page) == {"dataset": ["shapes"], "ratio": ["100"]}
     click(page, "Lesson")
-    expect(page.get_by_text("Continue at question 7")).to_be_visible()
+    expect(page.get_by_text(f"Continue at question {PRIOR}")).to_be_visible()
     press(page, "PageDown")
     assert shown(page) == expected
     page.go_back()
-    expect(page.get_by_text("Continue at question 7")).to_be_visible()
+    expect(page.get_by_text(f"Continue at question {PRIOR}")).to_be_visible()
     for _ in range(2):
         settle(page)
         page.go_back()
