@@ -40,7 +40,7 @@ def bars(values: pd.DataFrame) -> theme.Spec:
     return theme.figure(
         traces,
         height=300,
-        margin={"l": 0, "r": 0, "t": 46, "b": 10},
+        margin={"l": 0 if crowded else 10, "r": 0, "t": 46, "b": 10},
         bargap=0.12,
         xaxis=theme.named_axis(table.columns),
         yaxis=y_axis,

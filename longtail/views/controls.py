@@ -103,20 +103,13 @@ def gains(view: View) -> Control:
 
 
 def bodies(view: View) -> Control:
-    """An export has nothing below a step's chart but a table, so that holds the swap."""
+    """An export has one chart a step, so the swap is the last stop."""
     assert view.source
     experiment = view.source.experiment
     assert experiment
     titles = {name: TITLES[name] for name in features.bodies(view.query, experiment)}
     control = _choice(view, "remedy", "Remedy", titles, features.body_shown(view.query, experiment))
-    swap = features.swap(view)
-    assert swap.sheet
-    (_, *headings), *rows = swap.sheet.cells
-    table = [["Features, under a new last layer", *headings], *rows]
-    stops = [
-        replace(frame, table=table, caption=f"{swap.answer} {frame.caption}")
-        for frame in control.frames.stops
-    ]
+    stops = [*control.frames.stops, features.swap(view).as_frame("swap", "The swap")]
     return replace(control, frames=replace(control.frames, stops=stops))
 
 
