@@ -134,7 +134,9 @@ def _gap(landing: float, height: float, x: str, y: str) -> list[theme.Spec]:
     here = {"xref": x, "yref": y}
     from_the_mean: theme.Spec = {"ax": 1, "ay": height, "axref": x, "ayref": y, "showarrow": True}
     arrow: theme.Spec = {"arrowcolor": theme.TAIL, "arrowwidth": 2.5, "arrowhead": 2}
-    text = f"this pair: <b>{percent(abs(1 - landing), 0)} {'short' if landing <= 1 else 'beyond'}</b>"
+    text = (
+        f"this pair: <b>{percent(abs(1 - landing), 0)} {'short' if landing <= 1 else 'beyond'}</b>"
+    )
     beside = {"xanchor": "right", "xshift": -4}
     return [
         theme.label(landing, height, "", **here, **from_the_mean, **arrow),

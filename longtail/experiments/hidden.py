@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from longtail.analysis.evaluation.feature_shortfall import Hidden, HiddenRows
+from longtail.analysis.evaluation.feature_shortfall import Hidden, HiddenRows, row_shortfalls
 from longtail.experiments.datasets.base import Rows, Split, first_of_each_class
 from longtail.experiments.entry import weights_of
 from longtail.experiments.estimators import resampled
@@ -17,7 +17,7 @@ from longtail.experiments.learners import CNN, CNN_LARGEST_SIDE, HIDDEN
 from longtail.experiments.source import NotTrainedError
 from longtail.experiments.spec import Experiment, RunSpec
 from longtail.experiments.store import RunStore
-from longtail.predictions import Array
+from longtail.predictions import Array, Comparison, head_and_tail
 
 Weights = dict[str, Array]
 ROWS_AT_ONCE = 256
@@ -54,6 +54,22 @@ class Networks:
         return Hidden(
             seen(split.train, _trained_on(spec, split.train)), seen(split.test, every_test_row)
         )
+
+    def shortfalls(self, trained: Comparison) -> Array:
+        """(models, seeds, test rows). Under folds, a row's is from the network that held it out."""
+        head, tail = head_and_tail(trained.frequencies)
+        by_seed = []
+        for seed in trained.seeds:
+            assert seed is not None
+            by_fold, places = [], []
+            for fold in self.folds:
+                split = self.split(seed, fold)
+                hidden = (self.hidden(name, seed, fold, split) for name in trained.models)
+                by_fold.append([row_shortfalls(each, tail, head) for each in hidden])
+                places.append(np.asarray(split.test.places))
+            as_in_the_data = np.argsort(np.hstack(places)) if trained.folds else slice(None)
+            by_seed.append(np.hstack(by_fold)[:, as_in_the_data])
+        return np.stack(by_seed, axis=1)
 
 
 def _trained_on(spec: RunSpec, train: Rows) -> Array:

@@ -10,7 +10,6 @@ from longtail.analysis.evaluation.feature_shortfall import (
     HiddenRows,
     over_classes_and_seeds,
     plane,
-    row_shortfalls,
 )
 from longtail.analysis.evaluation.result import Result
 from longtail.charts.features import Dots, Projection, side_by_side
@@ -21,7 +20,7 @@ from longtail.experiments.remedies import SWAPS
 from longtail.panels import figures
 from longtail.panels.panel import Panel
 from longtail.panels.question import Scope, UnanswerableError
-from longtail.predictions import Array, Comparison, head_and_tail
+from longtail.predictions import Array, Comparison
 from longtail.text import quoted
 from longtail.wording.features import shortfall_sentence, swap_sentence
 from longtail.wording.verdict import footing
@@ -31,13 +30,14 @@ MOST_DOTS = 100
 _AS_TRAINED = dict.fromkeys(
     SETTINGS.keys() - {"seed"}, "This page looks inside the networks as they were trained."
 )
+SCOPE = Scope(_AS_TRAINED, one_run=True)
 
 
-@Scope(_AS_TRAINED, one_run=True).question("What did the remedy do to the features?")
+@SCOPE.question("What did the remedy do to the features?")
 def inside(result: Result, networks: Networks, rare: str, common: str) -> Panel:
     """`result` has `plain` and one remedy. The picture is of the two classes that are named."""
     comparison = result.comparison
-    before, after = comparison.memo("shortfalls", lambda: _shortfalls(comparison, networks))
+    before, after = comparison.memo("shortfalls", lambda: networks.shortfalls(comparison))
     estimates = (
         over_classes_and_seeds(values, comparison.cases, bool(comparison.folds))
         for values in (before, after, after - before)
@@ -47,31 +47,14 @@ def inside(result: Result, networks: Networks, rare: str, common: str) -> Panel:
         shortfall_sentence(result, *estimates),
         figures=[_picture(result, networks, rare, common)],
         captions=[
-            f"The dots are rows in the last hidden layer of {which}. Across runs the line from one "
-            "class's training mean to the other's, and up is the main direction of what is left. "
+            f"The dots are rows in the last hidden layer of {which}. The x axis joins the two "
+            "classes' training means, and the y axis is the main direction of what is left. "
             "The arrow ends at the rare class's test mean.",
             "Point at a dot to see its image." * (comparison.images is not None),
             "The sentence averages that gap over every pair of a tail and a head class, with 95% "
             f"intervals: {footing(result)}",
         ],
     )
-
-
-def _shortfalls(comparison: Comparison, networks: Networks) -> Array:
-    """(models, seeds, test rows). Under folds, a row's is from the network that held it out."""
-    head, tail = head_and_tail(comparison.frequencies)
-    by_seed = []
-    for seed in comparison.seeds:
-        assert seed is not None
-        by_fold, places = [], []
-        for fold in networks.folds:
-            split = networks.split(seed, fold)
-            hidden = (networks.hidden(name, seed, fold, split) for name in comparison.models)
-            by_fold.append([row_shortfalls(each, tail, head) for each in hidden])
-            places.append(np.asarray(split.test.places))
-        as_in_the_data = np.argsort(np.hstack(places)) if comparison.folds else slice(None)
-        by_seed.append(np.hstack(by_fold)[:, as_in_the_data])
-    return np.stack(by_seed, axis=1)
 
 
 def _picture(result: Result, networks: Networks, rare: str, common: str) -> Spec:
@@ -117,16 +100,16 @@ def _by_body(swaps: Comparison, request: Request) -> tuple[Comparison, Request]:
 
     def renamed() -> Comparison:
         models = {bodies[name]: runs for name, runs in swaps.models.items()}
-        return replace(
-            swaps, models=models, untrained=tuple(map(bodies.__getitem__, swaps.untrained))
-        )
+        untrained = tuple(bodies[name] for name in swaps.untrained)
+        return replace(swaps, models=models, untrained=untrained)
 
     return swaps.memo("by body", renamed), request
 
 
-@Scope(_AS_TRAINED, prepare=_by_body).question(
-    "Under the same last layer, whose features are best?"
-)
+SWAP_SCOPE = Scope(_AS_TRAINED, prepare=_by_body)
+
+
+@SWAP_SCOPE.question("Under the same last layer, whose features are best?")
 def swap(result: Result) -> Panel:
     leads = figures.leads_over(result, PLAIN)
     return Panel(

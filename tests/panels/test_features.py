@@ -142,6 +142,9 @@ def test_under_folds_each_row_is_seen_by_the_network_that_held_it_out(tmp_path, 
         logits = last_hidden_layer(spec, weights, test.features) @ weights[f"{head}.weight"].T
         stored = entry.scores["test.logits"][test.places]
         assert logits + weights[f"{head}.bias"] == approx(stored, abs=1e-3)
+    comparison = view_of(experiment, store).comparison
+    is_rare = comparison.cases.truth == comparison.frequencies.argmin()
+    assert (np.isfinite(networks.shortfalls(comparison)) == is_rare).all()
     hidden, shown = (view_of(experiment, store, show_rows).panel for show_rows in (False, True))
     assert re.match(r"In the rare class, new rows fall −?\d+% \(", hidden.answer)
     assert hidden.figures[0]["layout"]["meta"]["pictures"] is None
