@@ -116,7 +116,7 @@ def _check_split_and_smote(answer: Answer) -> None:
     if X_train[:, X_test.any(axis=0)].any():
         raise NotYet("Some training rows were made from test rows. SMOTE must never see those.")
     if abs(np.mean(y_test) - np.mean(y)) > 0.01:
-        raise NotYet("The test rows should keep the data's class mix. Keep `stratify`.")
+        raise NotYet("The test rows should keep the data's class mix. Split with `stratify=y`.")
     if np.mean(y_train) != 0.5 or np.count_nonzero(X_train, axis=1).max() < 2:
         raise NotYet("The training rows should still be balanced by SMOTE.")
 
@@ -127,6 +127,7 @@ def _check_threshold_for_recall(answer: Answer) -> None:
     positives = scores[is_positive]
     for recall in (0.8, 0.5, 0.4, 0.1, 1.0):
         threshold = _numbers(_call(answer, is_positive, scores, recall), (), "one number")
+        threshold = threshold.round(9)  # 0.3499999999999999 is the right answer, 0.35
         case = (
             f"The positives score {sorted(positives.tolist())}. Asked for a recall of {recall}, "
             f"yours gives {threshold:.3g}"

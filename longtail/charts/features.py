@@ -80,7 +80,12 @@ def side_by_side(
         "yaxis": {"domain": [0.56, 0.96]},
         "yaxis2": {"domain": [0, 0.4]},
     }
-    meta: theme.Spec = {"narrow": {"layout": stacked}, "pictures": strip}
+    under_the_axes = {"yref": "paper", "y": -0.1, "yanchor": "top"}
+    meta: theme.Spec = {
+        "narrow": {"layout": stacked},
+        "saved": {"layout": {"legend": under_the_axes}},
+        "pictures": strip,
+    }
     chart = theme.figure(
         traces,
         height=380,

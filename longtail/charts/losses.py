@@ -20,16 +20,16 @@ def against_position(
     positions: Array,
     losses: Losses,
     unaided: Losses,
-    colour: str,
     top: float,
+    tau: float,
     adjusted: float,
 ) -> theme.Spec:
-    """
+    """The chart at one stop of τ.
+
     Args:
         unaided: with no remedy and no adjustment, whose sum stays as a faint line.
-        colour: of the sum.
         top: of the loss's axis.
-        adjusted: where the adjusted line is.
+        adjusted: where the line is once it is adjusted by `tau`.
     """
 
     def curve(values: Array, name: str, colour: str, **line: object) -> theme.Spec:
@@ -45,16 +45,16 @@ def against_position(
         curve(losses.common, "common class's loss", theme.HEAD),
         curve(losses.rare, "rare class's loss", theme.TAIL),
         curve(unaided.common + unaided.rare, "sum, as first fitted", theme.NEUTRAL, dash="dot"),
-        curve(losses.common + losses.rare, "sum", colour, width=5),
+        curve(losses.common + losses.rare, "sum", theme.HANDLE, width=5),
         theme.line(
             [round(adjusted, 4)] * 2,
             [0, top],
-            "adjusted line",
+            f"adjusted, τ = {tau:g}",
             theme.ADJUSTED,
             line={"dash": "dash", "width": 2},
         ),
         minimum(unaided, theme.NEUTRAL, 14),
-        minimum(losses, colour, 22),
+        minimum(losses, theme.HANDLE, 22),
     ]
     grounds = [
         {"type": "rect", "x0": 0, "x1": end, "y0": 0, "y1": top, "layer": "below"}

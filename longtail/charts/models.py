@@ -144,7 +144,7 @@ def changes(
     every = np.concatenate(
         [[0], table["low"], table["high"], *(np.array(each) * scale for each in by_seed.values())]
     )
-    step = max(float(np.nanmax(every) - np.nanmin(every)) / 20, 1e-6)
+    step = max(float(np.nanmax(every) - np.nanmin(every)) / 20, scale * 1e-4)
     widest = scale * (metric.bounds[1] - metric.bounds[0])
     x_axis["range"] = theme.padded_range(every, step, (-widest, widest))
     chart = _row_chart(table, legend, texts, x_axis, shapes=[theme.rule_at(0)])

@@ -131,10 +131,10 @@ def _player(steps: Array) -> theme.Spec:
             for step in steps
         ],
         "active": len(steps) - 1,
-        "x": 0.12,
-        "len": 0.88,
+        "x": 0.1,
+        "len": 0.33,  # above the curves, where its labels cannot be taken for the bars'
         "pad": {"t": 0},
-        "currentvalue": {"visible": False},
+        "currentvalue": {"prefix": "Step ", "offset": 2},
         "font": {"size": 14},
     }
     return {"updatemenus": [button | above], "sliders": [slider | above]}

@@ -25,11 +25,6 @@ MEASURES = {
     "balanced": "balanced error",
 }
 VIEWS = {"points": "Points", "loss": "Loss"}
-_HOW_IT_SLIDES = (
-    "The line slides without turning, and at 0 it is halfway between the classes' centres. A "
-    "class's loss is its points' part of the mean. τ adds to the common class's logit in the "
-    "loss alone, which puts the minimum at the adjusted line."
-)
 
 
 def moving(world: TwoGaussians, remedy: str, tau: float, show: str, request: Request) -> Panel:
@@ -49,10 +44,23 @@ def moving(world: TwoGaussians, remedy: str, tau: float, show: str, request: Req
     panel = live(
         frames,
         frames.index(tau),
-        captions=[_HOW_IT_SLIDES if show == "loss" else _what_is_drawn(world, remedy), exactly],
+        captions=[
+            _how_it_slides(remedy) if show == "loss" else _what_is_drawn(world, remedy),
+            exactly,
+        ],
         settings=settings,
     )
     return without_models("Why does the boundary move?", panel, request)
+
+
+def _how_it_slides(remedy: str) -> str:
+    of_tau = "τ adds to the common class's logit in the loss, which puts the minimum at its line."
+    if remedy != "plain":
+        of_tau = "τ adjusts the first fit and not the remedy's, so here it moves only its own line."
+    return (
+        "The line slides without turning, and at 0 it is halfway between the classes' centres. A "
+        f"class's loss is its points' part of the mean. {of_tau}"
+    )
 
 
 def _what_is_drawn(world: TwoGaussians, remedy: str) -> str:
@@ -108,16 +116,12 @@ def _loss_frames(world: TwoGaussians, remedy: str, taus: tuple[float, ...]) -> F
     unaided = cloud.losses(fitted, positions)
     reweighed = treated.losses(refitted, positions)
     lowest_sums = ((each.common + each.rare).min() for each in (unaided, reweighed))
-    top = 3 * max(lowest_sums)
+    top = 4 * max(lowest_sums)
     stops = []
     for frame, tau in zip(_frames(world, remedy, taus).stops, taus, strict=True):
-        if remedy == "plain":
-            losses, colour = cloud.losses(fitted, positions, tau * log_odds), theme.ADJUSTED
-        else:
-            losses, colour = reweighed, theme.model_colours([remedy])[remedy]
-        chart = against_position(
-            positions, losses, unaided, colour, top, world.fitted(tau).position
-        )
+        losses = cloud.losses(fitted, positions, tau * log_odds) if remedy == "plain" else reweighed
+        adjusted = tau, world.fitted(tau).position
+        chart = against_position(positions, losses, unaided, top, *adjusted)
         answer = minimum_sentence(world.prevalence, remedy, tau, unaided.lowest, losses.lowest)
         stops.append(replace(frame, answer=answer, figure=chart))
     return Frames("tau", "Adjustment τ", stops)

@@ -22,7 +22,8 @@ from longtail.panels.panel import Panel
 from longtail.panels.question import Scope, UnanswerableError
 from longtail.predictions import Array, Comparison
 from longtail.text import quoted
-from longtail.wording.features import shortfall_sentence, swap_sentence
+from longtail.wording.features import change_caption, shortfall_sentence, swap_sentence
+from longtail.wording.settings import describe
 from longtail.wording.verdict import footing
 
 MOST_DOTS = 100
@@ -37,23 +38,26 @@ SCOPE = Scope(_AS_TRAINED, one_run=True)
 def inside(result: Result, networks: Networks, rare: str, common: str) -> Panel:
     """`result` has `plain` and one remedy. The picture is of the two classes that are named."""
     comparison = result.comparison
-    before, after = comparison.memo("shortfalls", lambda: networks.shortfalls(comparison))
-    estimates = (
+    of_plain, of_remedy = comparison.memo("shortfalls", lambda: networks.shortfalls(comparison))
+    before, after, change = (
         over_classes_and_seeds(values, comparison.cases, bool(comparison.folds))
-        for values in (before, after, after - before)
+        for values in (of_plain, of_remedy, of_remedy - of_plain)
     )
     which = f"seed {result.seed}" + "'s first fold" * bool(comparison.folds)
     return Panel(
-        shortfall_sentence(result, *estimates),
+        shortfall_sentence(result, before, after, change),
         figures=[_picture(result, networks, rare, common)],
         captions=[
-            f"The dots are rows in the last hidden layer of {which}. The x axis joins the two "
-            "classes' training means, and the y axis is the main direction of what is left. "
-            "The arrow ends at the rare class's test mean.",
+            f"The dots are rows in the last hidden layer of {which}, by default of the rarest "
+            "class and the commonest. Each x axis is scaled to join the two classes' training "
+            "means, so 100% short would be all the way back at the common class. The y axis is the "
+            "main direction of what is left.",
             "Point at a dot to see its image." * (comparison.images is not None),
-            "The sentence averages that gap over every pair of a tail and a head class, with 95% "
+            "The sentence averages the arrow over every pair of a tail and a head class, with 95% "
             f"intervals: {footing(result)}",
+            change_caption(result, change),
         ],
+        settings=f"{describe(result, with_mix=False)}; the dots are of {which}",
     )
 
 

@@ -127,7 +127,7 @@ def by_hand(result: Result, rare: str, common: str) -> Panel:
         "Training rows n": table["n"].map("{:,.10g}".format),
         "Share π": table["π"].map("{:#.3g}".format),
         "log π": table["log π"].map(_logit_text),
-        "Added: τ × (log q − log p)": table["added"].map(_logit_text),
+        "Added": table["added"].map(_logit_text),
     }
     of_rare, of_common = (table.loc[each].to_dict() for each in (rare, common))
     lead, formulas = of_rare["added"] - of_common["added"], []
@@ -142,8 +142,10 @@ def by_hand(result: Result, rare: str, common: str) -> Panel:
         formulas=formulas,
         sheet=Sheet(pd.DataFrame(shown).head(1000), table.reset_index(), "adjustment.csv"),
         captions=[
-            "Logs are natural. q is the assumed prior, and p is the prior that the scores reflect, "
-            "which is π unless they were rebalanced or calibrated."
+            "Each logit has τ × (log q − log p) added, in natural logs. p is the prior that the "
+            "scores reflect, which is π unless they were rebalanced or calibrated. q is the "
+            f"assumed prior. A uniform one has log q = {_logit_text(-np.log(len(classes)))} for "
+            "every class, which changes no decision."
         ],
     )
 

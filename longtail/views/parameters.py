@@ -35,7 +35,7 @@ STORIES = {"forum": "Permissive forum", "service": "Strict public service"}
 
 
 def class_pair(query: Query, classes: Sequence[str], counts: Array) -> tuple[str, str]:
-    """A rare class and a common one. By default, they are the rarest and the commonest."""
+    """The rarer of two classes, and the commoner. By default, the rarest and the commonest."""
     order = frequency_order(counts)
     # A class with no rows to learn from is the last resort.
     rarest_first = [classes[index] for index in (*order[counts[order] > 0][::-1], *order)]
@@ -44,6 +44,8 @@ def class_pair(query: Query, classes: Sequence[str], counts: Array) -> tuple[str
         rare = next(name for name in rarest_first if name != common)
     if common not in classes or common == rare:
         common = next(classes[index] for index in order if classes[index] != rare)
+    commonest_first = [classes[index] for index in order]
+    common, rare = sorted((common, rare), key=commonest_first.index)
     return rare, common
 
 

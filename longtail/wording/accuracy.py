@@ -83,10 +83,14 @@ def memorising_sentence(result: Result, name: str) -> str:
 
 def replay_sentence(curves: TrainingCurves) -> str:
     overall, tail = (
-        f"from {percent(curve[0], 0)} to {percent(curve[-1], 0)}"
-        for curve in (curves.accuracy, curves.tail_accuracy)
+        _course(curve[0], curve[-1], 0) for curve in (curves.accuracy, curves.tail_accuracy)
     )
-    return f"As the network trains, accuracy goes {overall}, and tail accuracy {tail}."
+    return f"As the network trains, accuracy {overall}, and tail accuracy {tail}."
+
+
+def _course(start: float, end: float, digits: int) -> str:
+    first, last = percent(start, digits), percent(end, digits)
+    return f"stays at {first}" if first == last else f"goes from {first} to {last}"
 
 
 def parting_sentence(curves: TrainingCurves) -> str:
@@ -98,8 +102,8 @@ def parting_sentence(curves: TrainingCurves) -> str:
         return f"The test loss ends near its lowest, at {curves.loss[-1]:.2f}."
     return (
         f"After step {curves.steps[lowest]:,}, the test loss rises from {curves.loss[lowest]:.2f} "
-        f"to {curves.loss[-1]:.2f}, while accuracy goes from {percent(curves.accuracy[lowest])} to "
-        f"{percent(curves.accuracy[-1])}."
+        f"to {curves.loss[-1]:.2f}, while accuracy "
+        f"{_course(curves.accuracy[lowest], curves.accuracy[-1], 1)}."
     )
 
 

@@ -7,9 +7,11 @@ from longtail.analysis.evaluation.feature_shortfall import Estimate
 from longtail.analysis.evaluation.ranking import Lead
 from longtail.analysis.evaluation.result import Result
 from longtail.predictions import head_and_tail
-from longtail.text import count, percent
+from longtail.text import count, percent, signed
 from longtail.wording.names import EVERY_NAME, called, named
 from longtail.wording.verdict import still_to_come
+
+_ONE_SEED = "One seed cannot tell whether the networks differ."
 
 
 def shortfall_sentence(result: Result, before: Estimate, after: Estimate, change: Estimate) -> str:
@@ -18,15 +20,24 @@ def shortfall_sentence(result: Result, before: Estimate, after: Estimate, change
         return "The rare classes have no test rows, so there is no shortfall to measure."
     counts = result.comparison.frequencies
     tail = len(head_and_tail(counts)[1])
+    classes = f"the {tail} rare classes" if tail > 1 else "the rare class"
+    start = "With no remedy"
     if counts.min() == counts.max():
-        among = f"No class is rare. In the last {count(tail, 'class', 'classes')}"
-    else:
-        among = f"Over all {tail} rare classes" if tail > 1 else "In the rare class"
+        start = f"No class is rare. {start}"
+        classes = f"the last {count(tail, 'class', 'classes')}"
     return (
-        f"{among}, new rows fall {_with_interval(before)} short of the training rows. With "
-        f"{called(result, result.names[1])}, it is {_with_interval(after)}"
+        f"{start}, new rows of {classes} fall {_with_interval(before)} short of their training "
+        f"rows. With {called(result, result.names[1])}, {_with_interval(after)}"
         f"{_judged(change, len(result.comparison.seeds))}"
     )
+
+
+def change_caption(result: Result, change: Estimate) -> str:
+    """The two shortfalls' own intervals can overlap, though the paired difference is clear."""
+    if math.isnan(change.low) or len(result.comparison.seeds) == 1:
+        return ""
+    value, low, high = (signed(100 * each, 1) for each in (change.value, change.low, change.high))
+    return f"On the same rows and seeds, the remedy changes it by {value} points ({low} to {high})."
 
 
 def _with_interval(shortfall: Estimate) -> str:
@@ -41,7 +52,7 @@ def _judged(change: Estimate, seeds: int) -> str:
     if math.isnan(change.low):
         return ". There are too few test rows to compare them."
     if seeds == 1:
-        return ". One seed cannot tell whether they differ."
+        return f". {_ONE_SEED}"
     if change.low > 0 or change.high < 0:
         return f": clearly {'more' if change.value > 0 else 'less'}."
     return ": no clear difference."
@@ -56,6 +67,8 @@ def swap_sentence(result: Result, leads: Mapping[str, Lead], baseline: str) -> s
         f"Under a new, balanced last layer, the features of {called(result, baseline)} give a "
         f"balanced accuracy of {percent(ranking.values[baseline])}."
     ]
+    if leads and len(result.comparison.seeds) == 1:
+        return f"{sentences[0]} {_ONE_SEED}"
     for names, side in ((lower, "less"), (higher, "more")):
         if names:
             those = named(result, names, EVERY_NAME)

@@ -129,5 +129,5 @@ def test_the_replay_says_that_loss_and_accuracy_part_only_where_they_do():
 
 def test_runs_that_were_cached_without_their_loss_replay_without_it():
     panel = with_history(np.ones((3, 3)), None)
-    assert panel.answer.endswith("tail accuracy from 0% to 10%.") and not panel.then
+    assert panel.answer.endswith("tail accuracy goes from 0% to 10%.") and not panel.then
     assert "yaxis3" not in panel.figures[0]["layout"] and "test loss" in panel.captions[1]

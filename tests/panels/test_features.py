@@ -66,6 +66,12 @@ def test_the_sentence_is_over_every_pair_and_seed_and_the_arrows_are_the_pairs(p
         assert arrow["ax"] - arrow["x"] == approx(shortfall(store, runs[1], 9, 0), abs=1e-4)
 
 
+def test_the_rarer_class_is_the_red_one_whichever_way_a_link_names_them(prepared):
+    view = view_of(tiny(), Store(prepared), rare_class="square", common_class="3-star")
+    common, rare = view.panel.figures[0]["layout"]["xaxis"]["ticktext"]
+    assert "square" in common and "3-star" in rare
+
+
 def test_the_panels_share_axes_and_each_dot_has_its_own_image(prepared):
     experiment = tiny()
     figure = view_of(experiment, Store(prepared)).panel.figures[0]
@@ -112,6 +118,7 @@ def test_a_swap_keeps_its_parents_body_and_the_table_has_its_score(store):
     assert not train_here(PAGE.specs(view.query, experiment), store)
     view = view_of(experiment, store, remedies="reweight,ldam-drw")
     table = features.swap(view).sheet.raw.set_index("model")
+    assert features.swap(view).answer.endswith("One seed cannot tell whether the networks differ.")
     assert list(table.index) == list(experiment.remedies)
     for name in experiment.remedies:
         body, swap = (store.load(experiment.spec(n, 0).key) for n in (name, SWAPS[name].id))
@@ -146,7 +153,7 @@ def test_under_folds_each_row_is_seen_by_the_network_that_held_it_out(tmp_path, 
     is_rare = comparison.cases.truth == comparison.frequencies.argmin()
     assert (np.isfinite(networks.shortfalls(comparison)) == is_rare).all()
     hidden, shown = (view_of(experiment, store, show_rows).panel for show_rows in (False, True))
-    assert re.match(r"In the rare class, new rows fall −?\d+% \(", hidden.answer)
+    assert re.match(r"With no remedy, new rows of the rare class fall −?\d+% \(", hidden.answer)
     assert hidden.figures[0]["layout"]["meta"]["pictures"] is None
     assert shown.figures[0]["layout"]["meta"]["pictures"]
 
@@ -154,7 +161,7 @@ def test_under_folds_each_row_is_seen_by_the_network_that_held_it_out(tmp_path, 
 def test_texts_have_hidden_layers_too(tmp_path, store):
     experiment = own(write_posts(tmp_path / "posts.csv"), ["plain", "reweight"], steps=8)
     train_here(experiment.specs, store)
-    assert view_of(experiment, store).panel.answer.endswith("cannot tell whether they differ.")
+    assert view_of(experiment, store).panel.answer.endswith("whether the networks differ.")
 
 
 def test_a_file_or_a_learner_without_hidden_layers_says_so_and_trains_no_swap(store):
@@ -173,7 +180,7 @@ def test_a_file_or_a_learner_without_hidden_layers_says_so_and_trains_no_swap(st
         (Estimate(-0.1, -0.15, -0.05), 3, ": clearly less."),
         (Estimate(0.1, -0.01, 0.2), 3, ": no clear difference."),
         (Estimate(0.0, 0.0, 0.0), 3, ": no clear difference."),
-        (Estimate(0.1, 0.05, 0.15), 1, "One seed cannot tell whether they differ."),
+        (Estimate(0.1, 0.05, 0.15), 1, "One seed cannot tell whether the networks differ."),
         (Estimate(0.1, np.nan, np.nan), 3, "too few test rows to compare them."),
     ],
 )

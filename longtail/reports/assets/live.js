@@ -128,6 +128,8 @@ class Live {
     // A stop with nothing to draw keeps its room while the hand passes over it.
     this.root.classList.toggle("blank", !frame.figure);
     this.root.classList.toggle("bare", !frame.figure && asAsked && !this.held);
+    // The page itself then says what is missing.
+    this.root.classList.toggle("untrained", this.view.control?.ready[this.index] === false);
     // The chart goes first: it measures the page, which is slow once any text has changed.
     if (frame.figure) this.chart.draw(frame.figure);
 

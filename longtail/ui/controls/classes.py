@@ -9,14 +9,21 @@ from longtail.views.parameters import COMMON_CLASS, RARE_CLASS, class_pair
 
 
 def pair(classes: Sequence[str], counts: Array) -> tuple[str, str]:
-    """Two menus, each without the other's choice. Returns the rare class and the common one."""
+    """Two menus, in which the first class is always the rarer. Returns both."""
     rare, common = class_pair(url.query(), classes, counts)
     commonest_first = [classes[index] for index in frequency_order(counts)]
-    for parameter, label, chosen, other, order in (
-        (RARE_CLASS, "Rare class", rare, common, commonest_first[::-1]),
-        (COMMON_CLASS, "Common class", common, rare, commonest_first),
-    ):
-        options = widgets.shortened(name for name in order if name != other)
-        changed = widgets.setter(parameter.name)
-        widgets.menu(parameter.name, label, options, chosen, changed, width=170)
+    rarer = commonest_first[: commonest_first.index(common) : -1]
+    commoner = commonest_first[: commonest_first.index(rare)]
+    shown = {RARE_CLASS.name: rare, COMMON_CLASS.name: common}
+
+    def menu(parameter: str, label: str, names: list[str]) -> None:
+        def changed(name: str) -> None:
+            url.put(**shown | {parameter: name})
+
+        widgets.menu(
+            parameter, label, widgets.shortened(names), shown[parameter], changed, width=170
+        )
+
+    menu(RARE_CLASS.name, "Rare class", rarer)
+    menu(COMMON_CLASS.name, "Common class", commoner)
     return rare, common

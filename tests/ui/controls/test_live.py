@@ -335,6 +335,14 @@ def test_scripts_arrive_compressed_and_plotly_only_once(server, page):
     assert sum(response.request.sizes()["responseBodySize"] for response in responses) < 3_000_000
 
 
+def test_a_remedy_with_nothing_to_replay_says_so(server, page):
+    visit(page, f"{server.url}/?measure=replay&model=post-hoc")
+    settle(page)
+    expect(answer(page)).to_contain_text("no training of its own")
+    page.get_by_role("button", name="Resample", exact=True).click()
+    expect(page.get_by_text("Play").last).to_be_visible()
+
+
 def test_a_replay_stops_with_its_chart_and_the_next_one_plays_its_own_frames(server, page):
     visit(page, f"{server.url}/?ratio=500&remedies=plain&open=training")
     settle(page)
