@@ -5,15 +5,16 @@ from pathlib import Path
 
 from benchmarks.training import STANDARD
 from longtail.experiments.store import Store
-from longtail.experiments.whatif import what_if_specs
 from longtail.running.trainer import Trainer
+from longtail.views.catalogue import PAGES
 
 SHORT = replace(STANDARD, steps=100)
 """Short runs fill the cache sooner, and their entries are just as large."""
 
 
 def full_cache(scratch: Path) -> Path:
-    """Every slider stop with its what-ifs, on five seeds."""
-    specs = [spec for stop in SHORT.at_every_stop() for spec in (*stop.specs, *what_if_specs(stop))]
+    """Every slider stop with all that its pages draw, on five seeds."""
+    stops = SHORT.at_every_stop()
+    specs = [spec for stop in stops for page in PAGES.values() for spec in page.specs({}, stop)]
     Trainer().ensure(specs, Store(scratch / "full"))
     return scratch / "full"

@@ -25,7 +25,7 @@ from longtail.experiments.upkeep import list_items
 
 VISITORS, SECONDS, BASELINE_SECONDS, ARRIVING = 100, 600, 90, 30
 REMEDY_SETS = (CORE, ("plain", "reweight", "resample", "retrain-head"), ("plain", "post-hoc"))
-"""A room follows its lecturer, so it shares a few views: here 21, at nine ratios each."""
+"""A room follows its lecturer, so it shares a few views: here 24, at nine ratios each."""
 
 
 @dataclass
@@ -93,7 +93,7 @@ def _rows(room: Room, baseline: Room) -> Iterator[Row]:
 async def ask_for_missing_runs(url: str) -> None:
     async with connection(url) as socket:
         visitor = Visitor(socket, "ranking", "remedies=focal")
-        while "focal scores" not in visitor.text:
+        while "no other model" not in visitor.text:
             await visitor.rerun()
             await asyncio.sleep(1)
 
@@ -111,7 +111,7 @@ def measure(scratch: Path) -> Iterator[Row]:
         asyncio.run(baseline.fill(psutil.Process(running.process.pid)))
     with serving(dashboard("--steps", SHORT.steps), cache) as running:
         server = psutil.Process(running.process.pid)
-        room = Room(running.url, SECONDS, MODEL_PAGES)
+        room = Room(running.url, SECONDS, tuple(page.path for page in MODEL_PAGES))
         asyncio.run(room.fill(server))
         yield from _rows(room, baseline)
         asyncio.run(all_ask(running.url))

@@ -59,6 +59,7 @@ class Visitor:
             self.slider, self.live = element.bidi_component.id, True
             data = json.loads(element.bidi_component.json)
             view = json.loads(data["view"])
-            self.text += view["changes"][data["stop"]].get("note", view["base"]["note"])
+            frame = view["base"] | view["changes"][data["stop"]]
+            self.text += frame["note"] + frame["answer"]
         if element.HasField("exception") or element.alert.format == element.alert.ERROR:
             self.faults.append(str(element))
