@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from longtail.spelling import Settings, as_keywords, for_python
+from longtail.spelling import Settings, Spelling, as_keywords, for_python
 
 
 class InputError(ValueError):
@@ -45,10 +45,10 @@ class AmbiguityError(InputError):
         self.answers = tuple(answers)
         """The likeliest first."""
 
-    def lines(self, spell: Callable[[Settings], str]) -> list[str]:
+    def lines(self, spell: Callable[[Settings], str], words: Spelling) -> list[str]:
         """The question, and then each answer ready to paste."""
         return [
-            f"{self.message} Add {'one of' if len(self.answers) > 1 else 'this'}:",
+            f"{words(self.message)} Add {'one of' if len(self.answers) > 1 else 'this'}:",
             *(
                 f"  {spell(settings)}" + (f"   # {comment}" if comment else "")
                 for settings, comment in self.answers
@@ -56,7 +56,7 @@ class AmbiguityError(InputError):
         ]
 
     def __str__(self) -> str:
-        return "\n".join(self.lines(as_keywords))
+        return "\n".join(self.lines(as_keywords, for_python))
 
 
 class SettingError(InputError):

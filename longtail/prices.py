@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from longtail.errors import InputError
+from longtail.names import plain_spelling
 from longtail.text import quoted
 
 HIGHEST_PRICE = 1e15
@@ -81,7 +82,7 @@ class PriceTable:
 
     def _holds_gains(self) -> bool:
         margins = []
-        classes, actions = ([name.casefold() for name in n] for n in (self.classes, self.actions))
+        classes, actions = (list(map(plain_spelling, n)) for n in (self.classes, self.actions))
         for truth, row in zip(classes, self.cells, strict=True):
             of_class = {a: price for a, price in zip(actions, row, strict=True) if a in classes}
             if truth in of_class and len(of_class) > 1:

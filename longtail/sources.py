@@ -22,20 +22,16 @@ from longtail.readers.formats.table import Table
 from longtail.readers.headers import words
 from longtail.readers.limits import MAX_MODELS
 from longtail.readers.options import Options
+from longtail.readers.predicted.checks import check_readings
 from longtail.readers.price_tables import read_price_table
 from longtail.readers.reading import following
 from longtail.text import count, quoted
 
 
-def read_paths(
-    paths: Sequence[str | Path],
-    options: Options,
-    labels: Sequence[str | Path] = (),
-    validation: Sequence[str | Path] = (),
-    validation_labels: Sequence[str | Path] = (),
-    encoding: str | None = None,
-) -> list[ReadFile]:
-    """Labels of either kind are one file for all or one each. `validation` is one each."""
+def read_paths(paths: Sequence[str | Path], options: Options) -> list[ReadFile]:
+    """Labels of either kind are one file for all or one each. Validation rows are one each."""
+    labels, validation = options.labels, options.validation
+    validation_labels = options.validation_labels
     if not 1 <= len(paths) <= MAX_MODELS:
         raise InputError(f"Give from 1 to {MAX_MODELS} prediction files, not {len(paths)}.")
     for option, given, allowed in (
@@ -53,13 +49,13 @@ def read_paths(
             _check_order(option, paths, given)
 
     # The limit is on the search for models, which named columns make needless.
-    widest = math.inf if options.scores else limits.MAX_COLUMNS
+    widest = math.inf if options.score else limits.MAX_COLUMNS
 
     names = short_paths([*paths, *labels, *validation, *validation_labels])
 
     def table(path: str | Path) -> Table:
         with limits.lowered_to(replace(limits.in_force(), columns=widest)):
-            return read_table(RawFile.from_path(path, names[path]), encoding)
+            return read_table(RawFile.from_path(path, names[path]), options.encoding)
 
     def one_each(given: Sequence[str | Path]) -> Iterator[Table | None]:
         """A shared file is read once, and the others only when their turn comes."""
@@ -72,7 +68,7 @@ def read_paths(
     for path in paths:
         in_step = following(options, files[0].test if files else None)
         files.append(read_file(table(path), in_step, *map(next, partners)))
-    check_score_class(files, options)
+    check_readings([file.test for file in files], options)
     return files
 
 
@@ -102,17 +98,6 @@ def _stem(path: str | Path) -> str:
 def comparison_of(files: Sequence[ReadFile], paths: Sequence[str | Path]) -> Comparison:
     """The files' models. Its settings record the paths as they were given."""
     return replace(combine(files), settings={"files": list(map(str, paths))})
-
-
-def check_score_class(files: Sequence[ReadFile], options: Options) -> None:
-    """Only a lone score is for one class, so with none the option would be ignored."""
-    models = [model for file in files for model in file.test.models]
-    if options.score_class and all(model.predictions.scored_class is None for model in models):
-        raise InputError(
-            f"`--score-class` is for a lone score column, and {files[0].test.name} is read from "
-            f"{quoted(models[0].columns, 4)} as {models[0].read_as}. Drop it, or choose that "
-            "column with `--score`."
-        )
 
 
 def _check_order(option: str, paths: Sequence[str | Path], given: Sequence[str | Path]) -> None:

@@ -7,6 +7,8 @@ import streamlit as st
 from longtail.experiments.links import SERVED, TABLE, UPLOADS
 from longtail.notes import Note
 from longtail.panels import ranking
+from longtail.text import quoted
+from longtail.ui.markup import markdown_safe
 from longtail.ui.sections import (
     examples,
     lesson,
@@ -33,6 +35,7 @@ comparison = None if showing_table else uploads.comparison()
 positive = None
 warned: Sequence[Note] = ()
 
+asking = [name for name, upload in uploads.library().files.items() if upload.answers]
 with st.container(gap="xsmall"):
     if comparison:
         panel = ranking.which_ships(comparison, url.request())
@@ -48,12 +51,16 @@ with st.container(gap="xsmall"):
             prices_every_class = panel.request.acts_on_prices and not (result and result.sides)
             if not prices_every_class and st.button("Choose a threshold", on_click=url.put):
                 st.switch_page(lesson.page_for("threshold"), query_params=link)
+        if asking and not showing_served:
+            st.info(markdown_safe(f"Not compared yet: {quoted(asking)}. See the question below."))
         shipping.folds(panel, with_prices=True)
     elif showing_table:
         table_card.show()
     else:
         parts.title(ranking.which_ships.text)
-        if uploads.still_needed():
+        if asking:
+            parts.answer(f"{quoted(asking)} can be read in more than one way. Answer below.")
+        elif uploads.still_needed():
             missing.ask_for_linked_files()
         else:
             parts.answer(

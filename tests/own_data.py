@@ -5,13 +5,16 @@ import pandas as pd
 from PIL import Image
 
 from longtail.cli.options import TrainingOptions
+from longtail.readers.options import DataOptions
 
 CALM = ["thanks", "lovely", "garden", "morning", "tea", "walk", "book", "friend", "today", "very"]
 RUDE = ["idiot", "stupid", "moron"]
 
 
 def own(path, remedies=None, ratio=None, seed=(0,), steps=30, **options):
-    asked = TrainingOptions(str(path), seed=list(seed), steps=steps, **options)
+    data = DataOptions.of(options)
+    others = {name: value for name, value in options.items() if name not in data.declared()}
+    asked = TrainingOptions(str(path), seed=list(seed), steps=steps, **others, data=data)
     return asked.experiment(ratio, remedies)
 
 

@@ -10,12 +10,13 @@ from longtail.api.keywords import (
     DATA_KEYWORDS,
     PathLike,
     check_keywords,
-    data_options,
     dataset_name,
+    options_from,
     seed_number,
 )
 from longtail.errors import InputError
 from longtail.predictions import Array
+from longtail.readers.options import DataOptions
 from longtail.running.experiment import open_dataset
 
 
@@ -75,7 +76,7 @@ def load_dataset(
     known = ["name", "ratio", "seed", "shuffle", "fixed_total", *DATA_KEYWORDS]
     check_keywords("load_dataset", options, known)
     seed, shuffle = seed_number(seed, "`--seed`"), seed_number(shuffle, "`--shuffle`")
-    dataset = open_dataset(dataset_name(name), data_options(options))
+    dataset = open_dataset(dataset_name(name), options_from(DataOptions, options))
     if dataset.folds:
         raise InputError(
             f"{dataset.label} is split into {dataset.folds.count} folds, so it has no one "

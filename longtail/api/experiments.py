@@ -15,13 +15,14 @@ from longtail.api.keywords import (
     PathLike,
     check_keywords,
     class_names,
-    data_options,
     dataset_name,
+    options_from,
     seed_number,
 )
 from longtail.api.report import Report
 from longtail.errors import InputError
 from longtail.readers.given import Given
+from longtail.readers.options import DataOptions
 from longtail.running.experiment import (
     define_experiment,
     trained_comparison,
@@ -79,7 +80,7 @@ def experiment(
         raise InputError("A price or a segment for each row is for compare(), not an experiment.")
     defined = define_experiment(
         dataset_name(dataset),
-        data_options(options),
+        options_from(DataOptions, options),
         ratio=None if ratio is None else checks.number(ratio, "`--ratio`"),
         remedies=None if remedies is None else checks.names(remedies, "`remedies`"),
         seeds=None if seeds is None else _seed_list(seeds),

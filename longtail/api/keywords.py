@@ -1,29 +1,27 @@
 """Reading the keywords that several public functions share."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import fields
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from longtail.analysis.decisions import checks
 from longtail.analysis.decisions.request import SETTINGS
 from longtail.errors import InputError
-from longtail.readers.options import DataOptions
+from longtail.readers.options import DataOptions, Option, Record
 from longtail.spelling import mention
 from longtail.text import class_name, described
 
 PathLike = str | Path
 DECISION_KEYWORDS = tuple(name for name, setting in SETTINGS.items() if setting.help)
-DATA_KEYWORDS = tuple(field.name for field in fields(DataOptions))
+DATA_KEYWORDS = tuple(DataOptions.declared())
 
 
 def several(value: Any) -> list[Any]:
     if value is None:
         return []
-    return list(value) if isinstance(value, list | tuple | set | np.ndarray) else [value]
+    is_list = isinstance(value, list | tuple | set) or getattr(value, "ndim", 0) == 1
+    return list(value) if is_list else [value]
 
 
 def class_names(positive: object) -> list[str]:
@@ -40,28 +38,27 @@ def check_keywords(function: str, given: Iterable[str], known: Sequence[str]) ->
             raise InputError(f"{function} has no option `{name}`. {hint}")
 
 
-def data_options(keywords: Mapping[str, Any]) -> DataOptions:
-    """Those of the keywords that say how to read the user's own data.
+def options_from(record: type[Record], keywords: Mapping[str, Any]) -> Record:
+    """Those of the keywords that say how to read a file or the user's own data.
 
-    >>> data_options({"drop": "id", "no_label": -1, "metric": "f1"}).settings()
+    >>> options_from(DataOptions, {"drop": "id", "no_label": -1, "metric": "f1"}).settings()
     (('no_label', '-1'), ('drop', 'id'))
     """
     values: dict[str, Any] = {}
-    for field in fields(DataOptions):
-        value, option = keywords.get(field.name), mention(field.name)
-        if value is None:
+    for name, option in record.declared().items():
+        if (value := keywords.get(name)) is None:
             continue
-        if field.name == "no_label":
-            values[field.name] = tuple(map(class_name, several(value)))
-        elif field.name == "folds":
-            values[field.name] = checks.whole_number(value, option)
-        elif field.default == ():
-            values[field.name] = checks.names(value, option)
-        elif field.default is False:
-            values[field.name] = checks.switch(value, option)
+        if option.several:  # a file may be given twice, for two models
+            values[name] = [_checked(each, name, option) for each in several(value)]
         else:
-            values[field.name] = checks.name(value, option)
-    return DataOptions(**values)
+            values[name] = _checked(value, name, option)
+    return record.of(values)
+
+
+def _checked(value: object, name: str, option: Option) -> object:
+    check = {"": checks.switch, "K": checks.whole_number}.get(option.takes, checks.name)
+    checked = check(value, mention(name))
+    return class_name(checked) if option.takes in ("CLASS", "VALUE") else checked
 
 
 def dataset_name(dataset: object) -> str:

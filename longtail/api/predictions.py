@@ -1,7 +1,8 @@
 """`read` and `compare`: for predictions that the user has already."""
 
+import inspect
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -9,70 +10,63 @@ import numpy as np
 
 from longtail.analysis.decisions import checks, priors
 from longtail.analysis.decisions.request import Request
+from longtail.analysis.evaluation.mixes import ask_about_mixes
 from longtail.analysis.evaluation.result import evaluate
-from longtail.api.keywords import PathLike, class_names, several
+from longtail.api.keywords import PathLike, check_keywords, class_names, options_from, several
 from longtail.api.report import Report
 from longtail.errors import InputError
 from longtail.predictions import Comparison
 from longtail.readers.arrays import as_models, columns_of_cases, read_arrays, to_numpy
 from longtail.readers.combine import combine, with_columns
+from longtail.readers.details import has_columns
 from longtail.readers.files import ReadFile
 from longtail.readers.given import Given
 from longtail.readers.options import Options
+from longtail.readers.predicted.checks import check_readings
 from longtail.sources import comparison_of, read_paths, read_prices, with_positive, with_training
 from longtail.text import class_name, count
 
 Shares = str | Mapping[Any, float]
 
 
-def read(
-    *paths: PathLike,
-    truth: str | None = None,
-    score: str | Sequence[str] | None = None,
-    kind: str | None = None,
-    positive: object = None,
-    labels: PathLike | Sequence[PathLike] | None = None,
-    validation: PathLike | Sequence[PathLike] | None = None,
-    group: str | None = None,
-    score_class: object = None,
-    key: str | None = None,
-    model_column: str | Sequence[str] | None = None,
-    split_column: str | None = None,
-    weight: str | None = None,
-    weight_kind: str | None = None,
-    no_label: object = None,
-    validation_labels: PathLike | Sequence[PathLike] | None = None,
-    encoding: str | None = None,
-) -> Comparison:
+@dataclass(frozen=True, eq=False)
+class FromFiles(Comparison):
+    """`options` are kept, since only `compare` is told which columns hold prices or segments."""
+
+    options: Options = field(default_factory=Options)
+
+
+def read(*paths: PathLike, positive: object = None, **options: Any) -> Comparison:
     """Read prediction files as `longtail report` does. Pass what it returns to `compare`.
 
-    The keywords are the command line's options of the same names.
+    The keywords are the command line's options of the same names, such as `truth`, `score`,
+    `labels` and `validation`. One that can be repeated there takes a list.
+
+    Raises:
+        InputError: with a message that names the cause. If a file can be read in several ways,
+            the message lists the keywords for each.
     """
-    positives = class_names(positive)
-    options = Options(
-        truth,
-        tuple(several(score)),
-        kind,
-        positives[0] if positives else None,
-        group,
-        None if score_class is None else class_name(score_class),
-        key,
-        tuple(several(model_column)),
-        split_column,
-        weight,
-        weight_kind,
-        tuple(map(class_name, several(no_label))),
-    )
+    check_keywords("read", options, ["positive", *Options.declared()])
     files = [path for given in paths for path in several(given)]
-    read_files = read_paths(
-        files,
-        options,
-        several(labels),
-        several(validation),
-        several(validation_labels),
-        encoding,
-    )
-    return with_positive(comparison_of(read_files, files), positives)
+    return _read(files, options_from(Options, options), class_names(positive))
+
+
+def _read(files: Sequence[PathLike], options: Options, positives: Sequence[str]) -> FromFiles:
+    options = replace(options, positive=options.positive or next(iter(positives), None))
+    comparison = with_positive(comparison_of(read_paths(files, options), files), positives)
+    own = {each.name: getattr(comparison, each.name) for each in fields(comparison)}
+    return FromFiles(**own, options=options)
+
+
+def _show_keywords(function: Any) -> None:
+    """For `help` and editors, which would otherwise show only `**options`."""
+    *own, _ = inspect.signature(function).parameters.values()
+    keyword = inspect.Parameter.KEYWORD_ONLY
+    declared = [inspect.Parameter(name, keyword, default=None) for name in Options.declared()]
+    function.__signature__ = inspect.Signature([*own, *declared], return_annotation=Comparison)
+
+
+_show_keywords(read)
 
 
 def compare(
@@ -85,6 +79,8 @@ def compare(
     sample_weight: Any = None,
     weight_kind: str | None = None,
     no_label: object = None,
+    score_class: object = None,
+    allow_backwards: bool = False,
     validation: tuple[Any, Any] | tuple[Any, Any, Any] | None = None,
     train_counts: Mapping[Any, float] | Sequence[float] | None = None,
     score_prior: Mapping[str, Shares] | None = None,
@@ -156,13 +152,20 @@ def compare(
         metric=metric or None,
         model=model,
     )
+    reading = dict(  # noqa: C408
+        kind=kind,
+        weight_kind=weight_kind,
+        no_label=no_label,
+        score_class=score_class,
+        allow_backwards=allow_backwards or None,
+    )
     if isinstance(y_true, Comparison):
-        reading = models, classes, kind, groups, validation, sample_weight, weight_kind, no_label
-        if any(given is not None for given in reading):
+        arrays = models, classes, groups, validation, sample_weight
+        if any(given is not None for given in (*arrays, *reading.values())):
             raise InputError(
                 "With the result of read(), say how to read the files in read() itself."
             )
-        comparison = _with_arrays(y_true, given.columns)
+        comparison = _with_arrays(_with_columns_free(y_true, given), given.columns)
     elif isinstance(y_true, str | Path):
         raise InputError("To compare files, read them first: compare(read('a.csv', 'b.csv')).")
     elif isinstance(classes, str):
@@ -172,12 +175,7 @@ def compare(
     elif weight_kind is not None and sample_weight is None:
         raise InputError("`weight_kind` says what `sample_weight` holds, so give that too.")
     else:
-        options = Options(
-            kind=kind,
-            positive=positives[0] if positives else None,
-            weight_kind=weight_kind,
-            no_label=tuple(map(class_name, several(no_label))),
-        )
+        options = replace(options_from(Options, reading), positive=next(iter(positives), None))
         comparison = _from_arrays(
             y_true,
             as_models(models),
@@ -204,7 +202,21 @@ def compare(
     request = Request(**settings, cost=given.prices(order), by=given.by)
     if classes is None and (notes := given.order_notes(order)):
         comparison = replace(comparison, notes=(*comparison.notes, *notes))
-    return Report(evaluate(comparison, request))
+    result = evaluate(comparison, request)
+    ask_about_mixes(result, result.metric)
+    return Report(result)
+
+
+def _with_columns_free(comparison: Comparison, given: Given) -> Comparison:
+    """Read again if a column that is named for prices or segments was taken for a model's."""
+    if not isinstance(comparison, FromFiles):
+        return comparison
+    asked = Request(cost=given.prices(comparison.classes), by=given.by)
+    named = tuple(name for name in asked.columns if name not in given.columns)
+    if has_columns(comparison.cases, named):
+        return comparison
+    files = several(comparison.settings["files"])
+    return _read(files, replace(comparison.options, describing=named), comparison.positive)
 
 
 def _with_arrays(comparison: Comparison, columns: Mapping[str, Any]) -> Comparison:
@@ -247,6 +259,7 @@ def _from_arrays(
                 y_held_out, name, held_out[name], classes, same, None, *own_weights
             )
         files.append(ReadFile(test, tuning))
+    check_readings([file.test for file in files], options)
     return replace(combine(files, list(models)), settings={})
 
 

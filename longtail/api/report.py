@@ -10,6 +10,7 @@ import plotly.graph_objects as go
 from longtail.analysis.decisions import checks
 from longtail.analysis.evaluation import spending
 from longtail.analysis.evaluation.effects import Effect, effects_of, effects_table
+from longtail.analysis.evaluation.mixes import ask_about_mixes
 from longtail.analysis.evaluation.result import Result
 from longtail.analysis.evaluation.segments import check_segments, segment_table
 from longtail.analysis.evaluation.suspects import MOST_LISTED, confident_mistakes
@@ -226,7 +227,9 @@ class Report:
     def _metric(self, name: str | None) -> Metric:
         if name is None:
             return self._result.metric
-        return find_metric(checks.ranking_metric(name, "`--metric`"))
+        metric = find_metric(checks.ranking_metric(name, "`--metric`"))
+        ask_about_mixes(self._result, metric)
+        return metric
 
     def _model(self, name: str | None) -> str:
         name = name or self._result.shipping

@@ -50,7 +50,7 @@ def main() -> None:
     try:
         app(prog_name="longtail")
     except AmbiguityError as error:
-        question, *answers = error.lines(as_options)
+        question, *answers = error.lines(as_options, for_command_line)
         for line in (f"Error: {question}", *answers):
             say(line)
         sys.exit(2)

@@ -8,6 +8,7 @@ from longtail.cli import options as o
 from longtail.running.console import say
 
 
+@o.with_reading_options
 @o.with_training_options
 def serve(
     files: o.Files = None,
@@ -25,19 +26,7 @@ def serve(
     lesson: o.LessonFile = None,
     device: o.DeviceName = "auto",
     jobs: o.Jobs = None,
-    score: o.ScoreColumns = None,
-    score_class: o.ScoreClass = None,
-    kind: o.KindName = None,
-    labels: o.LabelFiles = None,
-    validation: o.ValidationFiles = None,
-    validation_labels: o.ValidationLabelFiles = None,
-    key: o.Key = None,
-    model_column: o.ModelColumns = None,
-    weight: o.Weight = None,
-    weight_kind: o.WeightKind = None,
-    encoding: o.Encoding = None,
-    train_counts: o.TrainCounts = None,
-    score_prior: o.ScorePriors = None,
+    reading: o.ReadingOptions,
     positive: o.Positives = None,
     show_rows: o.ShowRows = False,
 ) -> None:
@@ -47,24 +36,9 @@ def serve(
     from longtail.ui.launch import launch
     from longtail.ui.state.server import Served, Settings
 
-    reading = o.ReadingOptions(
-        score,
-        score_class,
-        kind,
-        labels,
-        validation,
-        train_counts,
-        score_prior,
-        validation_labels,
-        key,
-        model_column,
-        weight,
-        weight_kind,
-        encoding,
-    )
     if not files:
         reading.refuse(positive=positive)
-    served = Served(*reading.read(files, training, positive or ())) if files else None
+    served = Served(*reading.read(files, positive or ())) if files else None
     start = (training.beside_files() if files else training).experiment()
     loaded = load_lesson(lesson, start, say, SERVED if served else None)
     settings = Settings(start, served, loaded, not no_train, device, jobs, show_rows)

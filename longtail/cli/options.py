@@ -3,7 +3,7 @@
 import inspect
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import wraps
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -12,6 +12,8 @@ from typer.core import TyperCommand
 
 from longtail.analysis.decisions.request import SETTINGS
 from longtail.errors import InputError
+from longtail.readers.options import DataOptions, Declared, Options, TableOptions
+from longtail.text import listing
 
 if TYPE_CHECKING:
     from longtail.experiments.spec import Experiment
@@ -56,31 +58,6 @@ BackboneName = Annotated[
         "or sentence-transformers/all-MiniLM-L6-v2's. A name is downloaded from Hugging Face.",
     ),
 ]
-FoldCount = Annotated[
-    int | None,
-    Option("--folds", metavar="K", help="Cross-validate on your own data, in K folds."),
-]
-TextColumns = Annotated[
-    list[str] | None,
-    Option(metavar="COLUMN", help="A column of free text. Repeatable. 'none': there is none."),
-]
-Dropped = Annotated[
-    list[str] | None, Option(metavar="COLUMN", help="Do not learn from this column. Repeatable.")
-]
-Kept = Annotated[
-    list[str] | None,
-    Option(metavar="COLUMN", help="Learn from a column that would be left out. Repeatable."),
-]
-Time = Annotated[
-    str | None,
-    Option(metavar="COLUMN", help="Train on the past, and test on the future. 'none': at random."),
-]
-Resplit = Annotated[
-    bool, Option("--resplit", help="Pool the data's own training and test rows, and split afresh.")
-]
-AllowResampled = Annotated[
-    bool, Option("--allow-resampled", help="Go on, though the table looks resampled with SMOTE.")
-]
 Shuffle = Annotated[int, Option(metavar="N", help="Another order of classes from head to tail.")]
 FixedTotal = Annotated[
     bool, Option("--fixed-total", help="Keep the number of training rows the same at every ratio.")
@@ -106,70 +83,6 @@ Scheduler = Annotated[
 
 Files = Annotated[
     list[str] | None, Argument(metavar="[FILE]...", help="Prediction files.", show_default=False)
-]
-Truth = Annotated[str | None, Option(metavar="COLUMN", help="The column of true classes.")]
-ScoreColumns = Annotated[
-    list[str] | None, Option(metavar="COLUMN", help="A score column. Repeatable.")
-]
-ScoreClass = Annotated[
-    str | None, Option(metavar="CLASS", help="The class that a lone score column is for.")
-]
-KindName = Annotated[
-    str | None,
-    Option(
-        "--kind",
-        metavar="KIND",
-        help="probability, log-probability, logit, score, confidence or label.",
-    ),
-]
-LabelFiles = Annotated[
-    list[str] | None,
-    Option(metavar="FILE", help="True classes: one file for all, or one for each FILE."),
-]
-ValidationFiles = Annotated[
-    list[str] | None, Option(metavar="FILE", help="Rows to tune on, one file for each FILE.")
-]
-ValidationLabelFiles = Annotated[
-    list[str] | None,
-    Option(metavar="FILE", help="True classes of the validation rows: one file, or one for each."),
-]
-Key = Annotated[
-    str | None,
-    Option(metavar="COLUMN", help="Each row's id, to join and pair on. 'none': go by row order."),
-]
-ModelColumns = Annotated[
-    list[str] | None,
-    Option(
-        metavar="COLUMN",
-        help="Says which model each row is from. Repeatable. 'none': all rows are one model's.",
-    ),
-]
-SplitColumn = Annotated[
-    str | None,
-    Option(metavar="COLUMN", help="Says train, validation or test. 'none': score every row."),
-]
-Weight = Annotated[
-    str | None, Option(metavar="COLUMN", help="How much each row counts. 'none': all the same.")
-]
-WeightKind = Annotated[
-    str | None,
-    Option(metavar="KIND", help="count (so many independent cases) or sampling (one case)."),
-]
-NoLabel = Annotated[
-    list[str] | None,
-    Option(
-        metavar="VALUE",
-        help="A true value that means no label. Repeatable. 'none': every value is a class.",
-    ),
-]
-Encoding = Annotated[
-    str | None, Option(metavar="NAME", help="Of text files, such as cp949. Default: guessed.")
-]
-Group = Annotated[
-    str | None,
-    Option(
-        metavar="COLUMN", help="Rows that share this value are not independent. 'none': all are."
-    ),
 ]
 TrainCounts = Annotated[
     str | None, Option(metavar="a=900,b=100", help="Training rows of each class.")
@@ -245,21 +158,16 @@ class TrainingOptions:
     backbone: BackboneName = None
     seed: Seeds = None
     steps: Steps = None
-    truth: Truth = None
-    no_label: NoLabel = None
-    text: TextColumns = None
-    drop: Dropped = None
-    keep: Kept = None
-    group: Group = None
-    time: Time = None
-    split_column: SplitColumn = None
-    resplit: Resplit = False
-    folds: FoldCount = None
-    allow_resampled: AllowResampled = False
+    data: DataOptions = field(default_factory=DataOptions)
 
     def beside_files(self) -> "TrainingOptions":
-        """With prediction files, these four options are about those."""
-        return replace(self, truth=None, no_label=None, group=None, split_column=None)
+        """With prediction files, the options that both take are about those."""
+        shared = {name: option.default for name, option in TableOptions.declared().items()}
+        return replace(self, data=replace(self.data, **shared))
+
+    def given(self) -> dict[str, object]:
+        own = {each.name: getattr(self, each.name) for each in fields(self) if each.name != "data"}
+        return own | dict(self.data.settings())
 
     def experiment(
         self,
@@ -269,12 +177,11 @@ class TrainingOptions:
         fixed_total: bool = False,
         model: str | None = None,
     ) -> "Experiment":
-        from longtail.readers.options import DataOptions
         from longtail.running.experiment import define_experiment
 
         return define_experiment(
             self.dataset,
-            DataOptions.of(asdict(self)),
+            self.data,
             ratio=ratio,
             remedies=remedies,
             seeds=self.seed,
@@ -287,74 +194,81 @@ class TrainingOptions:
         )
 
 
-def with_training_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command that takes `training` an option for each field of `TrainingOptions`."""
-    own = inspect.signature(command).parameters.values()
-    added = inspect.signature(TrainingOptions).parameters
+def _declared(record: type[Declared]) -> dict[str, inspect.Parameter]:
+    """An option for each field of a record of reading options."""
+    parameters = {}
+    for name, declared in record.declared().items():
+        text = declared.help
+        text += f" One of {listing(declared.choices, last='or')}." if declared.choices else ""
+        text += " Repeatable." * declared.several
+        text += f" 'none': {declared.off}." if declared.off else ""
+        option = Option(f"--{name.replace('_', '-')}", metavar=declared.takes or None, help=text)
+        single = {"": bool, "K": int | None}.get(declared.takes, str | None)
+        form = list[str] | None if declared.several else single
+        parameters[name] = inspect.Parameter(
+            name,
+            inspect.Parameter.KEYWORD_ONLY,
+            default=None if declared.takes else False,
+            annotation=Annotated[form, option],
+        )
+    return parameters
+
+
+def _with_group(
+    command: Callable[..., None],
+    name: str,
+    added: dict[str, inspect.Parameter],
+    make: Callable[[dict[str, Any]], object],
+) -> Callable[..., None]:
+    """Swap the command's parameter `name` for the options from which `make` makes its value."""
 
     @wraps(command)
     def with_options(**given: Any) -> None:
-        training = TrainingOptions(**{name: given.pop(name) for name in added if name in given})
-        command(training=training, **given)
+        others = {key: value for key, value in given.items() if key not in added}
+        command(**others, **{name: make(given)})
 
     parameters = [
         each.replace(kind=max(each.kind, inspect.Parameter.KEYWORD_ONLY))
-        for parameter in own
-        for each in (added.values() if parameter.name == "training" else [parameter])
+        for parameter in inspect.signature(command).parameters.values()
+        for each in (added.values() if parameter.name == name else [parameter])
     ]
     return _with_signature(with_options, parameters)
 
 
+def with_training_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command that takes `training` an option for each field of `TrainingOptions`."""
+    own = dict(inspect.signature(TrainingOptions).parameters)
+    del own["data"]
+
+    def make(given: dict[str, Any]) -> TrainingOptions:
+        said = {name: given[name] for name in own if name in given}
+        return TrainingOptions(**said, data=DataOptions.of(given))
+
+    return _with_group(command, "training", own | _declared(DataOptions), make)
+
+
 @dataclass(frozen=True)
 class ReadingOptions:
-    """The options that only prediction files have a use for."""
+    """How to read prediction files, and what their models were trained on."""
 
-    score: list[str] | None = None
-    score_class: str | None = None
-    kind: str | None = None
-    labels: list[str] | None = None
-    validation: list[str] | None = None
-    train_counts: str | None = None
-    score_prior: list[str] | None = None
-    validation_labels: list[str] | None = None
-    key: str | None = None
-    model_column: list[str] | None = None
-    weight: str | None = None
-    weight_kind: str | None = None
-    encoding: str | None = None
+    train_counts: TrainCounts = None
+    score_prior: ScorePriors = None
+    options: Options = field(default_factory=Options)
 
     @property
     def partner_files(self) -> list[str]:
-        return [*(self.labels or ()), *(self.validation or ()), *(self.validation_labels or ())]
+        options = self.options
+        return [*options.labels, *options.validation, *options.validation_labels]
 
     def read(
-        self,
-        files: list[str],
-        shared: TrainingOptions = TrainingOptions(),
-        positive: Sequence[str] = (),
-        describing: Sequence[str] = (),
+        self, files: list[str], positive: Sequence[str] = (), describing: Sequence[str] = ()
     ) -> "tuple[Comparison, list[ReadFile]]":
         from longtail import sources
         from longtail.analysis.decisions.priors import parse_pairs
-        from longtail.readers.options import Options
 
-        options = Options(
-            truth=shared.truth,
-            scores=tuple(self.score or ()),
-            kind=self.kind,
-            positive=positive[0] if positive else None,
-            group=shared.group,
-            score_class=self.score_class,
-            key=self.key,
-            model_columns=tuple(self.model_column or ()),
-            split_column=shared.split_column,
-            weight=self.weight,
-            weight_kind=self.weight_kind,
-            no_label=tuple(shared.no_label or ()),
-            describing=tuple(describing),
-        )
-        partners = (self.labels or (), self.validation or (), self.validation_labels or ())
-        read = sources.read_paths(files, options, *partners, self.encoding)
+        first_positive = next(iter(positive), None)
+        options = replace(self.options, positive=first_positive, describing=tuple(describing))
+        read = sources.read_paths(files, options)
         comparison = sources.with_positive(sources.comparison_of(read, files), positive)
         counts = (
             None if self.train_counts is None else parse_pairs(self.train_counts, "--train-counts")
@@ -365,7 +279,28 @@ class ReadingOptions:
         return sources.with_training(comparison, counts, reflected), read
 
     def refuse(self, **others: object) -> None:
-        refuse_unused("is for prediction files, and none was given", **asdict(self), **others)
+        shared = TableOptions.declared()
+        given = {name: value for name, value in self.options.settings() if name not in shared}
+        refuse_unused(
+            "is for prediction files, and none was given",
+            **given,
+            train_counts=self.train_counts,
+            score_prior=self.score_prior,
+            **others,
+        )
+
+
+def with_reading_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command that takes `reading` and `training` the options for prediction files."""
+    own = dict(inspect.signature(ReadingOptions).parameters)
+    del own["options"]
+    shared = TableOptions.declared()  # `with_training_options` has added these
+    declared = {name: each for name, each in _declared(Options).items() if name not in shared}
+
+    def make(given: dict[str, Any]) -> ReadingOptions:
+        return ReadingOptions(**{name: given.get(name) for name in own}, options=Options.of(given))
+
+    return _with_group(command, "reading", declared | own, make)
 
 
 def refuse_unused(reason: str, **options: object) -> None:

@@ -3,7 +3,6 @@
 import shlex
 import sys
 from contextlib import suppress
-from dataclasses import asdict
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -40,6 +39,7 @@ NOT_WRITTEN = {"png", "jpg", "jpeg", "gif", "webp", "svg", "pdf", "docx", "pptx"
 
 
 @o.with_request_options
+@o.with_reading_options
 @o.with_training_options
 def report(
     files: o.Files = None,
@@ -52,19 +52,7 @@ def report(
     device: o.DeviceName = "auto",
     jobs: o.Jobs = None,
     scheduler: o.Scheduler = None,
-    score: o.ScoreColumns = None,
-    score_class: o.ScoreClass = None,
-    kind: o.KindName = None,
-    labels: o.LabelFiles = None,
-    validation: o.ValidationFiles = None,
-    validation_labels: o.ValidationLabelFiles = None,
-    key: o.Key = None,
-    model_column: o.ModelColumns = None,
-    weight: o.Weight = None,
-    weight_kind: o.WeightKind = None,
-    encoding: o.Encoding = None,
-    train_counts: o.TrainCounts = None,
-    score_prior: o.ScorePriors = None,
+    reading: o.ReadingOptions,
     cost_rows: Annotated[
         str | None,
         Option(metavar="true|predicted", help="What the rows of a table of prices are."),
@@ -79,28 +67,14 @@ def report(
     **settings: Any,
 ) -> None:
     """Compare prediction files, or an experiment's remedies (training what is missing)."""
+    from longtail.analysis.evaluation.mixes import ask_about_mixes
     from longtail.analysis.evaluation.result import evaluate
     from longtail.sources import read_prices
 
     prices = settings.pop("cost")
-    request = Request(**settings, cost=read_prices(prices, encoding, cost_rows))
+    request = Request(**settings, cost=read_prices(prices, reading.options.encoding, cost_rows))
     if form is Format.segments and not request.by:
         raise InputError("--format segments needs --by COLUMN.")
-    reading = o.ReadingOptions(
-        score,
-        score_class,
-        kind,
-        labels,
-        validation,
-        train_counts,
-        score_prior,
-        validation_labels,
-        key,
-        model_column,
-        weight,
-        weight_kind,
-        encoding,
-    )
     _check_output(
         output, [*(files or ()), *reading.partner_files, *filter(None, (training.dataset, prices))]
     )
@@ -110,7 +84,7 @@ def report(
     if files:
         o.refuse_unused(
             "is for training, and does not go with prediction files",
-            **asdict(training.beside_files()),
+            **training.beside_files().given(),
             ratio=ratio,
             remedy=remedy,
             shuffle=shuffle or None,
@@ -118,14 +92,16 @@ def report(
             jobs=jobs,
             scheduler=scheduler,
         )
-        comparison, _ = reading.read(files, training, request.positive, request.columns)
+        comparison, _ = reading.read(files, request.positive, request.columns)
     else:
         from longtail.running.experiment import trained_comparison
 
         reading.refuse()
         experiment = training.experiment(ratio, remedy, shuffle, fixed_total, request.model)
         comparison = trained_comparison(experiment, request, Trainer(device, jobs, scheduler))
-    _write(_render(evaluate(comparison, request), form, show_rows), form, output)
+    result = evaluate(comparison, request)
+    ask_about_mixes(result, result.metric)
+    _write(_render(result, form, show_rows), form, output)
 
 
 def _format(asked: Format | None, output: Path | None) -> Format:

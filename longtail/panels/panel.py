@@ -9,6 +9,7 @@ import pandas as pd
 from longtail.analysis.decisions.request import Request
 from longtail.analysis.evaluation.result import Result
 from longtail.charts.theme import Spec
+from longtail.errors import Answer
 from longtail.notes import Note
 
 
@@ -146,6 +147,7 @@ class Panel:
         request: the settings in force, which is what was asked less `unused`.
         unused: each setting that was asked for and not used here, and why.
         result: where the numbers came from. None if the question could not be answered.
+        choices: the settings that would let it be, if `answer` asks for one.
     """
 
     answer: str = ""
@@ -166,6 +168,7 @@ class Panel:
     unused: Mapping[str, str] = field(default_factory=dict)
     warnings: Sequence[Note] = ()
     result: Result | None = None
+    choices: Sequence[Answer] = ()
 
     def as_frame(self, value: float | str, label: str) -> Frame:
         """This panel as one stop of a control whose other stops are other panels."""

@@ -8,8 +8,9 @@ from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field, replace
 
 from longtail.analysis.decisions.request import Request
+from longtail.analysis.evaluation.mixes import ask_about_mixes
 from longtail.analysis.evaluation.result import Result, evaluate
-from longtail.errors import SettingError
+from longtail.errors import AmbiguityError, SettingError
 from longtail.panels.panel import Panel
 from longtail.predictions import Comparison, Predictions
 from longtail.wording.names import title
@@ -131,9 +132,12 @@ class Question:
         unused: dict[str, str] = {}
         try:
             result = self.scope.result(comparison, request, unused, *options)
+            ask_about_mixes(result, result.metric)
             panel = self.answer(result, *options)
         except UnanswerableError as error:
             panel = Panel(answer=str(error))
+        except AmbiguityError as question:
+            panel = Panel(answer=question.message, choices=question.answers)
         else:
             notes = result.comparison.memo(("warnings", result.request), lambda: warnings(result))
             whose = f"{title(result, result.names[0])}: " * self.scope.one_model

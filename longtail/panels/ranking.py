@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pandas as pd
 
+from longtail.analysis.evaluation.mixes import is_mix_open
 from longtail.analysis.evaluation.result import Result
 from longtail.analysis.evaluation.winners import MAP_METRICS, winner_map
 from longtail.analysis.metrics.catalogue import METRICS, Metric
@@ -132,7 +133,8 @@ def _map(result: Result) -> Panel:
 
 @SCOPE.question("How do the ranks move across all the metrics?")
 def rank_moves(result: Result) -> Panel:
-    ranks = {metric.label: result.ranking(metric).ranks for metric in result.rankable}
+    fair = (metric for metric in result.rankable if not is_mix_open(result, metric))
+    ranks = {metric.label: result.ranking(metric).ranks for metric in fair}
     table = pd.DataFrame(ranks, index=result.names, dtype=float)
     return Panel(figures=[charts.rank_moves(table, figures.legend(result))])
 

@@ -8,19 +8,20 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from longtail.errors import InputError
+from longtail.errors import AmbiguityError, InputError
 from longtail.predictions import Array
-from longtail.readers.columns.truth import as_classes
+from longtail.readers.columns.spellings import as_classes
 from longtail.readers.details import Part
 from longtail.readers.formats.nested import columns_from_array, columns_from_values
 from longtail.readers.formats.table import Column, Table
 from longtail.readers.limits import check_size
-from longtail.readers.options import OFF, Options
+from longtail.readers.options import Options
+from longtail.readers.predicted.build import build
+from longtail.readers.predicted.joining import Joined
+from longtail.readers.predicted.models import find_models
+from longtail.readers.predicted.propose import schema_of
 from longtail.readers.reading import Reading
-from longtail.readers.rows.labelling import with_tidy_truth
-from longtail.readers.rows.rows import Rows
-from longtail.readers.rows.weights import with_weights
-from longtail.readers.tables import read_rows
+from longtail.readers.schema import Model, Role
 from longtail.text import class_name, sorted_classes
 
 
@@ -135,18 +136,37 @@ def read_arrays(
                 f"{owner}: y_true holds numbers as text, which scikit-learn orders 1, 10, 2 and "
                 f"other tools 1, 2, 10. Give the columns' order, as in classes=model.classes_."
             )
-    table = Table(owner, [*columns, *([weight] if weight else [])], class_names=names)
-    others = columns_of_cases(details or {}, len(table), y_true)
-    rows = Rows(table, as_classes(table, truth[0]), group=group, elsewhere=others)
-    # An array has no header to guess from: it is a count only if the caller says so.
-    kind = options.weight_kind or "sampling"
-    options = replace(options, weight=weight.name if weight else OFF, weight_kind=kind)
-    reading = read_rows(with_tidy_truth(with_weights(rows, options), options), options)
-    if len(reading.models) > 1:
-        raise InputError(
-            f"{owner} reads as {len(reading.models)} models. Name its columns after the classes."
-        )
+    table = Table(owner, columns, class_names=names)
+    truth_column = as_classes(table, truth[0])
+    others = columns_of_cases(details or {}, len(table), y_true).columns
+    # An array has no header to go by: it is a count only if the caller says so.
+    weight_role: Role = "count" if options.weight_kind == "count" else "weight"
+    roles: dict[Column, Role] = {truth_column: "truth"}
+    roles |= {group: "group"} if group else {}
+    roles |= {weight: weight_role} if weight else {}
+    joined = Joined(table, (*others, *roles))
+    models = _one_model(table, truth_column, options)
+    reading, _ = build(joined, schema_of(joined, roles, truth_column, models, options), options)
     return reading
+
+
+def _one_model(table: Table, truth: Column, options: Options) -> tuple[Model, ...]:
+    """`compare` has no `score` with which to choose among a frame's columns."""
+    if not truth.labels.classes:
+        raise InputError("y_true has no labels.")
+    unclear = InputError(
+        f"{table.name} does not read as one model. Give only its scores, with the columns named "
+        "after the classes."
+    )
+    try:
+        models = find_models(table, truth, (), options)
+    except AmbiguityError as question:
+        if any(name == "score" for answer in question.answers for name, _ in answer.settings):
+            raise unclear from None
+        raise
+    if len(models) > 1:
+        raise unclear
+    return models
 
 
 def as_models(models: Any) -> Mapping[str, Any]:

@@ -8,9 +8,9 @@ from pathlib import PurePath
 import numpy as np
 
 from longtail.errors import InputError
+from longtail.names import ClassFinder
 from longtail.notes import Note, merge_files
 from longtail.predictions import Array, Cases, Comparison, Predictions, Run
-from longtail.readers.columns.names import ClassFinder
 from longtail.readers.details import Part, TableDetails
 from longtail.readers.files import ReadFile
 from longtail.readers.limits import MAX_MODELS

@@ -4,6 +4,7 @@ A table may have thousands, and few are ever asked for. So no cell is copied or 
 """
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +12,8 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from longtail.errors import InputError
-from longtail.predictions import Array
+from longtail.names import places_of_header
+from longtail.predictions import Array, Cases
 from longtail.prices import HIGHEST_PRICE
 from longtail.readers.formats.dates import dates_in
 from longtail.readers.formats.table import Column, Table, as_text
@@ -90,9 +92,8 @@ class TableDetails:
 
     def _find(self, name: str, option: str) -> tuple[Part, Column]:
         columns = self._columns
-        alike = (each for each in columns if each.casefold() == name.strip().casefold())
-        if found := name if name in columns else next(alike, None):
-            return columns[found]
+        if places := places_of_header(name, list(columns)):
+            return list(columns.values())[places[0]]
         others = f"only {quoted(self.names, 12)}" if self.names else "none"
         raise InputError(
             f"{self.parts[0].file} has no column {quoted([name])} for {option}. Beside the truth "
@@ -139,6 +140,12 @@ class TableDetails:
             return values.to_pylist() if column.is_text else values
 
         return pd.DataFrame({name: cells(*found) for name, found in self._columns.items()})
+
+
+def has_columns(cases: Cases, names: Iterable[str]) -> bool:
+    """Whether these columns are all there to serve as prices or segments."""
+    known = cases.details.names if cases.details else []
+    return all(places_of_header(name, known) for name in names)
 
 
 def _as_money(column: Column) -> Column:

@@ -1,18 +1,19 @@
 """One prediction file, with the labels file and validation file that may go with it."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
 
-from longtail.errors import InputError
+import numpy as np
+
+from longtail.errors import AmbiguityError, Answer, InputError
 from longtail.notes import Note
 from longtail.readers.formats.table import Table
 from longtail.readers.options import OFF, Options
+from longtail.readers.predicted.build import as_tested, build
+from longtail.readers.predicted.joining import Joined, join
+from longtail.readers.predicted.propose import propose
+from longtail.readers.predicted.truth import NoTruthError
 from longtail.readers.reading import Preview, Reading, preview
-from longtail.readers.rows.labelling import labelled_rows
-from longtail.readers.rows.rows import Rows
-from longtail.readers.rows.splits import split_rows
-from longtail.readers.rows.weights import with_weights
-from longtail.readers.schema import Role
-from longtail.readers.tables import read_stack
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,89 +33,113 @@ def read_file(
     validation: Table | None = None,
     validation_labels: Table | None = None,
 ) -> ReadFile:
-    test_rows, tuning_rows = _rows(table, options, labels)
-    test = read_stack(test_rows, options)
-    first_rows = preview(table, test.roles)
-    helpers = [_labels_preview(labels, table, test_rows, test)] if labels else []
-    same = replace(options, positive=options.positive or test.models[0].positive)
-    if validation is not None:
-        same = _for_another_file(same, test, validation, validation_labels)
-        try:
-            others, marked_for_tuning = _rows(validation, same, validation_labels)
-        except InputError as error:  # there, `--labels` is the wrong advice
-            raise InputError(error.message.replace("`--labels", "`--validation-labels")) from error
-        source = f"validation rows from {validation.name}"
-        source += ", in place of its own." if tuning_rows else "."
-        tuning_rows = marked_for_tuning or others
-        test = replace(test, notes=(*test.notes, Note("validation_file", source, file=table.name)))
-    elif validation_labels is not None:
+    if validation_labels and not validation:
         raise InputError(f"{table.name}: `--validation-labels` needs `--validation` too.")
-    if tuning_rows is None:
-        return ReadFile(test, None, first_rows, tuple(helpers))
-    held_out = _read_alike(tuning_rows, same, test)
-    warnings = (note for note in held_out.notes if note.level == "warning" and validation)
+    joined = _joined(table, labels, options)
+    test, held_out = build(joined, propose(joined, options), options)
+    previews = _previews(joined, test)
+
     if validation:
-        helpers.append(preview(validation, held_out.roles))
-        if validation_labels:
-            helpers.append(_labels_preview(validation_labels, validation, tuning_rows, held_out))
-    test = replace(test, notes=(*test.notes, *warnings))
-    return ReadFile(test, held_out, first_rows, tuple(helpers))
+        source = f"validation rows from {validation.name}"
+        source += ", in place of its own." if held_out else "."
+        test = replace(test, notes=(*test.notes, Note("validation_file", source, file=table.name)))
+        held_out, more = _read_validation(validation, validation_labels, test, options)
+        previews += more
+    return ReadFile(test, held_out and _matched(held_out, test), previews[0], tuple(previews[1:]))
 
 
-def _labels_preview(labels: Table, table: Table, rows: Rows, reading: Reading) -> Preview:
-    """A labels file gives the truth, the ids joined on, and any column that `table` lacks."""
-    own = {column.name for column in table.columns}
-    roles: dict[str, Role] = {
-        name: role
-        for name, role in reading.roles.items()
-        if name not in own or rows.roles.get(name) == "id"
-    }
-    if rows.key:
-        roles[rows.key.name] = "id"
-    for column in rows.guess.sources if rows.guess else (rows.truth,):
-        roles[column.name] = "truth"
-    return preview(labels, roles)
+def _joined(table: Table, labels: Table | None, options: Options) -> Joined:
+    if labels is None:
+        return Joined(_with_headers(table, None, options))
+    return join(
+        _with_headers(table, labels, options), _with_headers(labels, table, options), options
+    )
 
 
-def _rows(table: Table, options: Options, labels: Table | None) -> tuple[Rows, Rows | None]:
-    return split_rows(with_weights(labelled_rows(table, options, labels), options), options)
+def _with_headers(table: Table, partner: Table | None, options: Options) -> Table:
+    """Each column under a header of its own, and without a row of pandas' column numbers."""
+    first_row = [column.cell(0) for column in table.columns[:4] if not table.has_header]
+    if first_row and first_row == [str(number) for number in range(len(table.columns))]:
+        if partner and len(table) in (len(partner), len(partner) + 1):  # the lengths show which
+            is_header = len(table) > len(partner)
+        elif options.first_row or len(first_row) == 1:
+            is_header = options.first_row == "header"
+        else:
+            raise AmbiguityError(
+                f"{table.name}: is its first row, {', '.join(first_row)}, a header or a case?",
+                [
+                    Answer.of("first_row", "header", comment="pandas numbers columns so"),
+                    Answer.of("first_row", "case"),
+                ],
+            )
+        table = table.take(np.arange(1, len(table))) if is_header else table
+
+    seen, columns = Counter[str](), []
+    for place, column in enumerate(table.columns):
+        name = column.name or (
+            f"column {place + 1}" if place else ""
+        )  # R's cbind leaves some blank
+        seen[name] += 1
+        name += f" {seen[name]}" if seen[name] > 1 else ""
+        columns.append(column if name == column.name else replace(column, name=name))
+    return replace(table, columns=columns)
 
 
-def _for_another_file(
-    options: Options, test: Reading, validation: Table, labels: Table | None
-) -> Options:
-    """The test file's columns apply where the validation file has them too."""
-    tables = [validation, labels] if labels else [validation]
-    present = {column.name.casefold() for table in tables for column in table.columns} | {OFF}
+def _previews(joined: Joined, reading: Reading) -> list[Preview]:
+    """Of the file, and of any labels file."""
+    roles = [use.role for use in reading.schema.uses]
+    width = len(joined.own.columns)
+    tables = [(joined.own, roles[:width]), (joined.labels, roles[width:])]
+    return [
+        preview(table, dict(zip((column.name for column in table.columns), own, strict=True)))
+        for table, own in tables
+        if table
+    ]
+
+
+def _read_validation(
+    table: Table, labels: Table | None, test: Reading, options: Options
+) -> tuple[Reading, list[Preview]]:
+    """By the test file's schema, as far as it has the same columns."""
 
     def if_present(name: str | None) -> str | None:
-        return name if name and name.strip().casefold() in present else None
+        is_present = name and (name == OFF or table.get(name) or (labels and labels.get(name)))
+        return name if is_present else None
 
-    has_same_truth = any(column.name == test.truth_column for column in tables[-1].columns)
-    weights = (name for name, role in test.roles.items() if role in ("weight", "count"))
-    weight = if_present(options.weight or next(weights, None))
-    kind = "count" if "count" in test.roles.values() else "sampling"
-    return replace(
+    schema, options = as_tested(test, options)
+    weight = if_present(options.weight or next(iter(schema.names("weight", "count")), None))
+    is_counted = weight in schema.names("count")
+    options = replace(
         options,
-        truth=test.truth_column if has_same_truth else None,
+        truth=test.truth_column if (labels or table).get(test.truth_column) else None,
+        score=tuple(filter(if_present, options.score)),
         group=if_present(options.group),
         key=if_present(options.key),
         split_column=if_present(options.split_column),
         weight=weight,
-        weight_kind=kind if weight else None,
+        weight_kind=("count" if is_counted else "sampling") if weight else None,
     )
+    present = {column.name for column in table.columns}
+    has_the_models = all(present.issuperset(model.columns) for model in schema.models)
+    joined = _joined(table, labels, options)
+    try:
+        own = propose(joined, options, schema.models if has_the_models else ())
+    except NoTruthError:
+        raise InputError(
+            f"{table.name} has no column of true classes, such as '{test.truth_column}'. Add it, "
+            "or give them with `--validation-labels FILE`."
+        ) from None
+    scored, marked_for_tuning = build(joined, own, options)
+    return marked_for_tuning or scored, _previews(joined, scored)
 
 
-def _read_alike(rows: Rows, options: Options, test: Reading) -> Reading:
-    """The same reading must apply, even where the validation rows alone would suggest another."""
-    wanted = [model.read_as for model in test.models]
-    held_out = _matched(read_stack(rows, options), test)
-    found = [model.read_as for model in held_out.models]
-    depends_on_rows = not {"score", "confidence"}.isdisjoint([*wanted, *found])
-    can_be_forced = len(set(wanted)) == 1 and len(found) == len(wanted) and "label" not in found
-    if found != wanted and depends_on_rows and can_be_forced:
-        held_out = _matched(read_stack(rows, replace(options, kind=wanted[0])), test)
-        found = [model.read_as for model in held_out.models]
+def _matched(held_out: Reading, test: Reading) -> Reading:
+    """The validation rows' models, in the test rows' order."""
+    models = held_out.models
+    if len(test.models) > 1 or len(models) > 1:
+        by_name = {model.name: model for model in models}
+        models = tuple(by_name[model.name] for model in test.models if model.name in by_name)
+    found, wanted = ([model.read_as for model in each] for each in (models, test.models))
     if found != wanted:
         own_rows = held_out.name == test.name
         raise InputError(
@@ -123,14 +148,4 @@ def _read_alike(rows: Rows, options: Options, test: Reading) -> Reading:
             f"[{', '.join(found)}] and [{', '.join(wanted)}]. Use the same columns in both, or "
             f"give `--kind`."
         )
-    return held_out
-
-
-def _matched(held_out: Reading, test: Reading) -> Reading:
-    """The validation rows' models, in the test rows' order."""
-    if len(test.models) == 1 and len(held_out.models) == 1:
-        return held_out
-    by_name = {model.name: model for model in held_out.models}
-    return replace(
-        held_out, models=tuple(by_name[m.name] for m in test.models if m.name in by_name)
-    )
+    return replace(held_out, models=models)

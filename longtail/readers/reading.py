@@ -1,13 +1,13 @@
 """What came of reading a file: its models, and an account of how they were found."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from longtail.notes import Note
 from longtail.predictions import Array, Kind, Predictions
 from longtail.readers.formats.table import Table
 from longtail.readers.options import Options
-from longtail.readers.schema import Role
+from longtail.readers.schema import Role, Schema
 from longtail.text import shorten
 
 PREVIEW_ROWS = 5
@@ -36,14 +36,12 @@ class ReadModel:
 
 @dataclass(frozen=True, eq=False)
 class Reading:
-    """`roles` is by column name. A column that is not in it was not used."""
-
     name: str
     truth_column: str
     models: tuple[ReadModel, ...]
     rows_left_out: int
     notes: tuple[Note, ...]
-    roles: Mapping[str, Role] = field(default_factory=dict)
+    schema: Schema
 
 
 def following(options: Options, first: Reading | None) -> Options:
@@ -73,7 +71,7 @@ def preview(table: Table, roles: Mapping[str, Role]) -> Preview:
 
     def matters_less(place: int) -> tuple[bool, bool]:
         role = roles.get(table.columns[place].name)
-        return role is None, role in ("score", "number", "amount", "category")
+        return role in (None, "other"), role in ("score", "number", "amount", "category")
 
     places = list(range(len(table.columns)))
     is_wide = len(places) > COLUMNS_IN_VIEW

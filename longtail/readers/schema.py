@@ -8,12 +8,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from longtail.predictions import Kind
 from longtail.readers.formats.table import Column, Table
 from longtail.spelling import Settings, as_options
 
 Role = Literal[
     "truth", "id", "group", "time", "split", "unused",
-    "score", "confidence", "prediction", "weight", "count", "model",  # of predictions
+    "score", "confidence", "prediction", "weight", "count", "model", "other",  # of predictions
     "number", "amount", "category", "text", "name",  # of a table to train on
     "action", "price",  # of a table of prices
 ]  # fmt: skip
@@ -24,6 +25,9 @@ OPTION_OF_ROLE: dict[Role, str] = {
     "time": "time",
     "split": "split_column",
     "unused": "drop",
+    "model": "model_column",
+    "weight": "weight",
+    "count": "weight",
 }
 
 
@@ -36,11 +40,49 @@ class Use(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Model:
+    """One model's columns, by their headers.
+
+    Attributes:
+        title: its column's header, or what its columns' headers share.
+        scores: one for each class, or one vector, or a lone score. Empty if it gives only labels.
+        is_named: its headers say that it is a model's output.
+        classes: the class of each score. Empty unless there is a score for every class.
+        by_position: only their order matched the scores to `classes`.
+        indexed: the truth holds places in `classes`, and not their names.
+        kind: None where the scores' values decide it.
+        named_class: the class that a lone score's header names.
+        predicted_class: the class that is predicted where a lone score is high.
+    """
+
+    title: str
+    scores: tuple[str, ...] = ()
+    prediction: str | None = None
+    is_named: bool = False
+    classes: tuple[str, ...] = ()
+    by_position: bool = False
+    indexed: bool = False
+    kind: Kind | None = None
+    named_class: str | None = None
+    predicted_class: str | None = None
+
+    @property
+    def is_lone(self) -> bool:
+        return bool(self.scores) and not self.classes
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return self.scores if self.prediction is None else (*self.scores, self.prediction)
+
+
+@dataclass(frozen=True)
 class Schema:
     """
     Attributes:
         uses: one for each of `headers`, which need not all differ.
         no_label: the values of the truth that mark a row as having none.
+        one_hot: the class that each column of the truth stands for, if it has several.
+        key: the place of the column that names each case. Rows repeated whole count once.
 
     >>> print(Schema(("x", "who", "y"), (Use("number"), Use("group"), Use("truth"))))
     --truth y --group who
@@ -49,6 +91,9 @@ class Schema:
     headers: tuple[str, ...]
     uses: tuple[Use, ...]
     no_label: tuple[str, ...] = ()
+    one_hot: tuple[str, ...] = ()
+    key: int | None = None
+    models: tuple[Model, ...] = ()
 
     @classmethod
     def of(
@@ -75,9 +120,12 @@ class Schema:
 
     def settings(self) -> Settings:
         """The roles that an option can give."""
-        return tuple(
+        said = [
             (option, name) for role, option in OPTION_OF_ROLE.items() for name in self.names(role)
-        )
+        ]
+        said += [("score", name) for m in self.models for name in m.scores or m.columns]
+        said += [] if self.key is None else [("key", self.headers[self.key] or "the index")]
+        return tuple(said)
 
     def __str__(self) -> str:
         return as_options(self.settings())

@@ -11,6 +11,7 @@ import pandas as pd
 
 from longtail.analysis.evaluation import spending
 from longtail.analysis.evaluation.effects import effects_of, effects_table
+from longtail.analysis.evaluation.mixes import is_mix_open
 from longtail.analysis.evaluation.result import Result
 from longtail.analysis.evaluation.segments import segment_records
 from longtail.prices import Prices, PriceTable
@@ -71,7 +72,9 @@ def uncertainty(result: Result) -> dict[str, dict[str, dict[str, Any]]]:
     for row in result.estimates(list(ranked.values())).itertuples():
         own = found[row.model]
         own["intervals"][row.metric] = _pair(row.low, row.high)
-        own["p_best"][row.metric] = result.ranking(ranked[row.metric]).p_best[row.model]
+        metric = ranked[row.metric]
+        is_open = is_mix_open(result, metric)
+        own["p_best"][row.metric] = None if is_open else result.ranking(metric).p_best[row.model]
     return found
 
 

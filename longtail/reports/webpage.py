@@ -6,7 +6,9 @@ from datetime import datetime
 from pathlib import PurePath
 
 from longtail.analysis.evaluation.effects import PLAIN, effects_of
+from longtail.analysis.evaluation.mixes import is_mix_open
 from longtail.analysis.evaluation.result import Result, evaluate
+from longtail.analysis.metrics.catalogue import Metric
 from longtail.panels import figures, ranking, shipping
 from longtail.panels.panel import Frame, Frames, Panel
 from longtail.panels.shared_threshold import SharedThreshold
@@ -37,7 +39,7 @@ def html_report(result: Result, spell: Spelling, command: str, show_rows: bool =
     if (titled := with_titles(result.comparison)) is not result.comparison:
         result = evaluate(titled, result.request)
     result.estimates(result.rankable)  # resamples for all the metrics in one pass
-    metrics = ranking.metrics_on_offer(result)
+    metrics = _metrics(result)
     description = describe(result)
     data: dict[str, object] = {
         "ranking": live_view(_rankings(result), spell),
@@ -135,9 +137,14 @@ def _section(panel: Panel, spell: Spelling) -> dict[str, object]:
     }
 
 
+def _metrics(result: Result) -> list[Metric]:
+    """The page cannot ask for a class mix, so it leaves out the rankings that wait for one."""
+    return [each for each in ranking.metrics_on_offer(result) if not is_mix_open(result, each)]
+
+
 def _rankings(result: Result) -> Frames:
     """The report's own rules under each metric, with every model's row as a table."""
-    ranked = {metric: result.ranked_by(metric.id) for metric in ranking.metrics_on_offer(result)}
+    ranked = {metric: result.ranked_by(metric.id) for metric in _metrics(result)}
     frames = ranking.by_metric({metric: _panel(each) for metric, each in ranked.items()})
     tables = (figures.ranking_sheet(each).cells for each in ranked.values())
     stops = [replace(frame, table=table) for frame, table in zip(frames.stops, tables, strict=True)]

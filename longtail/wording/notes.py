@@ -9,7 +9,7 @@ from longtail.analysis.evaluation.result import Result
 from longtail.analysis.evaluation.winners import rules_follow_the_mix
 from longtail.analysis.uncertainty.resampling import RESAMPLES
 from longtail.notes import Note
-from longtail.text import count, listing, percent, percent_beside, quoted
+from longtail.text import count, listing, percent_beside, quoted
 from longtail.wording.names import EVERY_NAME, called, named, names_that
 from longtail.wording.prices import price_remarks, price_warnings
 from longtail.wording.segments import segment_notes
@@ -36,8 +36,6 @@ def warnings(result: Result) -> list[Note]:
     """The notes that could change what the reader decides."""
     return [
         *(note for note in result.comparison.notes if note.level == "warning"),
-        *_backwards(result),
-        *_unlike_mixes(result),
         *_partly_weighted(result),
         *_unmet_goals(result),
         *_missed_goals(result),
@@ -53,42 +51,6 @@ def _reading(result: Result) -> Iterator[Note]:
     """Less the reader's guess of the positive class, if the request has overruled it."""
     overruled = result.sides is not None and result.sides.positive != result.comparison.positive
     return (n for n in result.comparison.notes if not (overruled and n.code == "positive_class"))
-
-
-def _backwards(result: Result) -> Iterator[Note]:
-    classes = result.comparison.classes
-    if result.seed is not None or len(classes) > 2:  # only a file can be misread in this way
-        return
-    names_by_fix = defaultdict(list)
-    for name, (run, *_) in result.comparison.models.items():
-        if result.value(name, "roc_auc") < 0.4:
-            scored = run.test.scored_class
-            fix = (
-                "The columns may be matched to the wrong classes. Name them after the classes, or "
-                "choose the positive's column alone with `--score`."
-                if scored is None
-                else f"If the score is for '{classes[1 - scored]}', say so with `--score-class`."
-            )
-            names_by_fix[fix].append(name)
-    for fix, names in names_by_fix.items():
-        text = f"{_all_that(result, names, 'ranks', 'rank')} worse than chance. {fix}"
-        yield Note("scores_run_backwards", text, "warning")
-
-
-def _unlike_mixes(result: Result) -> Iterator[Note]:
-    uneven = result.uneven_class(result.metric)
-    if uneven is None:
-        return
-    shares = {name: result.deployment_shares(name)[uneven] for name in result.names}
-    rarest, *_, commonest = sorted(shares, key=shares.__getitem__)
-    rows = "weighted rows" if result.comparison.weighted else "rows"
-    yield Note(
-        "mixes_differ",
-        f"{quoted([result.classes[uneven]])} is {percent(shares[commonest])} of the {rows} of "
-        f"{commonest}, and {percent(shares[rarest])} of those of {rarest}. To compare the models "
-        "fairly, score them under one mix with `--deployment`.",
-        "warning",
-    )
 
 
 def _partly_weighted(result: Result) -> Iterator[Note]:

@@ -7,6 +7,7 @@ from longtail.analysis.decisions.request import SETTINGS, Request
 from longtail.analysis.evaluation.result import Result
 from longtail.analysis.metrics.catalogue import find_metric
 from longtail.experiments.remedies import TITLES
+from longtail.readers.options import OPTIONS
 from longtail.spelling import mention, respell
 from longtail.text import count, listing, share_text, shorten
 from longtail.wording.prices import prices_text
@@ -14,36 +15,14 @@ from longtail.wording.thresholds import threshold_text
 from longtail.wording.verdict import learner_text
 
 TRAIN_ON_IT = "Train on this table"
-READING_LABELS = {
-    "truth": "Truth column",
-    "score": "Score columns",
-    "kind": "Kind",
-    "score_class": "Score is for",
-    "key": "Id column",
-    "model_column": "Model columns",
-    "split_column": "Split column",
-    "group": "Group column",
-    "no_label": "No-label values",
-    "weight": "Weight column",
-    "weight_kind": "Weight type",
-    "labels": "True classes from",
-    "validation": "Validation rows from",
-    "validation_labels": "Validation classes from",
-    "encoding": "Encoding",
+READING_LABELS = {name: option.label for name, option in OPTIONS.items()} | {
     "train_counts": "Training rows of each class",
-    "time": "Time column",
-    "text": "Text columns",
-    "drop": "Leave out",
-    "keep": "Learn from",
-    "folds": "Folds",
-    "resplit": "Split afresh",
-    "allow_resampled": "Allow resampled rows",
     "dataset": TRAIN_ON_IT,
 }
 """The controls under Your models, by the option that each stands for."""
 ONLY_AT_LAUNCH = ("backbone", "show_rows")
 """No page has a control for these."""
-_LABELS = READING_LABELS | {name: setting.label for name, setting in SETTINGS.items()}
+LABELS = READING_LABELS | {name: setting.label for name, setting in SETTINGS.items()}
 
 
 def for_page(message: str) -> str:
@@ -55,7 +34,7 @@ def for_page(message: str) -> str:
     def control(name: str, value: str) -> str:
         if name in ONLY_AT_LAUNCH:
             return f"--{name.replace('_', '-')} {value}".strip()
-        label = _LABELS.get(name, name.capitalize())
+        label = LABELS.get(name, name.capitalize())
         return f"'{label}: {value}'" if value else f"'{label}'"
 
     return respell(message, control)

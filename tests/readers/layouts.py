@@ -1,13 +1,19 @@
 """One simulated model, written out in the many ways that people write one."""
 
+from contextlib import suppress
+
 import numpy as np
 import pandas as pd
+import pytest
 
 from longtail import compare
+from longtail.errors import AmbiguityError, InputError
+from longtail.readers.predicted.checks import check_readings
+from longtail.spelling import by_name
 from longtail.readers.combine import combine
 from longtail.readers.files import read_file
 from longtail.readers.formats.containers import RawFile, read_table
-from longtail.readers.options import Options
+from longtail.readers.options import OPTIONS, Options
 
 
 def read_frames(frame, labels=None, validation=None, validation_labels=None, **options):
@@ -18,11 +24,41 @@ def read_frames(frame, labels=None, validation=None, validation_labels=None, **o
         return read_table(RawFile(name, text.encode()))
 
     partners = table("labels", labels), table("val", validation), table("vl", validation_labels)
-    return read_file(table("f", frame), Options(**options), *partners)
+    read = read_file(table("f", frame), Options(**options), *partners)
+    check_readings([read.test], Options(**options))
+    return read
 
 
 def read(*frames, **options):
     return combine([read_frames(*frames, **options)])
+
+
+def answers(*frames, reader=read, **options):
+    """The answers to the question that these files must ask, each as keywords."""
+    with pytest.raises(AmbiguityError) as question:
+        reader(*frames, **options)
+    return [as_keywords(answer) for answer in question.value.answers]
+
+
+def as_keywords(answer):
+    named = by_name(answer.settings).items()
+    return {name: tuple(values) if OPTIONS[name].several else values[0] for name, values in named}
+
+
+def every_reading(*frames, reader=read, questions=3, **options):
+    """What each way of answering leads to. An answer adds to the options, as on the command line."""
+    try:
+        return [reader(*frames, **options)]
+    except AmbiguityError as question:
+        offered = list(map(as_keywords, question.answers)) if questions else []
+    found = []
+    for answer in offered:
+        assert all(OPTIONS[name].several for name in answer.keys() & options.keys()), answer
+        added = {name: options[name] + answer[name] for name in answer.keys() & options.keys()}
+        with suppress(InputError):  # a wrong answer may lead nowhere
+            said = options | answer | added
+            found += every_reading(*frames, reader=reader, questions=questions - 1, **said)
+    return found
 
 
 def warnings(comparison):

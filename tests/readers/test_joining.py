@@ -232,7 +232,7 @@ def test_two_columns_are_a_key_together_under_other_headers():
 def test_labels_that_leave_the_model_at_chance_are_doubted():
     ours, theirs = split(cases().drop(columns="image"))
     assert warnings(read(ours, theirs)) == set()
-    assert warnings(read(shuffled(ours), theirs, scores=("prob",))) == {"doubtful_join"}
+    assert warnings(read(shuffled(ours), theirs, score=("prob",))) == {"doubtful_join"}
     assert warnings(read(shuffled(ours), theirs, key="none")) == set()
 
 

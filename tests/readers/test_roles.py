@@ -4,7 +4,16 @@ import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx
-from readers.layouts import Binary, Multiclass, figures, read, read_frames, warnings
+from readers.layouts import (
+    answers,
+    every_reading,
+    Binary,
+    Multiclass,
+    figures,
+    read,
+    read_frames,
+    warnings,
+)
 from sklearn import metrics
 
 from longtail import InputError
@@ -336,7 +345,7 @@ def test_what_cannot_be_told_is_asked(case):
                 "prob": P,
             },
             "doubtful_truth",
-            {"truth": "burnt", "scores": ("prob",)},
+            {"truth": "burnt", "score": ("prob",)},
         ),
         "expected and actual": (
             {"expected": Y, "actual": SAID},
@@ -356,7 +365,7 @@ def test_what_cannot_be_told_is_asked(case):
         "another model's scores": (
             {"label": Y, "y_pred": SAID, "risk_score": Q},
             "prediction_column_differs",
-            {"scores": ("y_pred",)},
+            {"score": ("y_pred",)},
         ),
         "a confidence alone": (
             {"label": Y, "confidence": SURE},
@@ -366,12 +375,12 @@ def test_what_cannot_be_told_is_asked(case):
         "a feature for a confidence": (
             {"label": Y, "pred": SAID, "humidity": 0.5 + RANDOM.random(ROWS) / 2},
             "doubtful_model",
-            {"scores": ("pred",)},
+            {"score": ("pred",)},
         ),
         "a feature for a model": (
             {"label": Y, "forest": P, "humidity": RANDOM.random(ROWS)},
             "doubtful_model",
-            {"scores": ("forest",)},
+            {"score": ("forest",)},
         ),
         "a judge that is surer of one class": (
             {"label": Y, "pred": SAID, "prob": np.maximum(SURER_OF_0, 0.6)},
@@ -381,42 +390,42 @@ def test_what_cannot_be_told_is_asked(case):
         "older labels": (
             {"gold_label": Y, "label": RIVAL_SAID, "pred": SAID},
             "doubtful_model",
-            {"scores": ("pred",)},
+            {"score": ("pred",)},
         ),
         "predictions of many classes dropped": (
             {"y": M.truth, "pred": np.roll(M.predicted, 1), "svm": M.predicted},
             "unused_scores",
-            {"scores": ("pred", "svm")},
+            {"score": ("pred", "svm")},
         ),
         "a rating of many classes": (
             {"label": KINDS, "pred": KINDS_SAID, "score": np.rint(5 * SURE)},
             "confidence_unused",
-            {"scores": ("pred",)},
+            {"score": ("pred",)},
         ),
         "a feature called a probability": (
             {"label": Y, "y_prob": P, "rain_probability": np.resize([0.2, 0.4, 0.7], ROWS)},
             "doubtful_model",
-            {"scores": ("y_prob",)},
+            {"score": ("y_prob",)},
         ),
         "margins dropped": (
             {"label": Y, "pred": SAID, "svm_score": 9 * (Q + Y) - 4},
             "unused_scores",
-            {"scores": ("pred",)},
+            {"score": ("pred",)},
         ),
         "a tree's scores dropped": (
             {"label": Y, "prob": Q, "tree_0": 1 - SAID, "tree_1": SAID},
             "unused_scores",
-            {"scores": ("prob",)},
+            {"score": ("prob",)},
         ),
         "scores dropped": (
             {"label": Y, "score": P, "net": Q},
             "unused_scores",
-            {"scores": ("net",)},
+            {"score": ("net",)},
         ),
         "predictions dropped": (
             {"label": Y, "prob": P, "rule": RIVAL_SAID},
             "unused_scores",
-            {"scores": ("prob", "rule")},
+            {"score": ("prob", "rule")},
         ),
         "weights dropped": (
             {"label": Y, "prob": P, "pweight": AMOUNT},

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx
-from readers.layouts import Binary, figures, read, warnings
+from readers.layouts import answers, every_reading, Binary, figures, read, warnings
 from sklearn.metrics import roc_auc_score
 
 from longtail import InputError
@@ -55,10 +55,10 @@ def test_a_tuning_grid_is_split_by_all_its_columns():
 
 def test_model_column_overrides_the_guess():
     frame = stacked("candidate", "ab")
-    assert aucs(read(frame, model_columns=("none",))) == [auc(frame)]
+    assert aucs(read(frame, model_column=("none",))) == [auc(frame)]
     halves = FIRST.assign(arm=np.repeat(["a", "b"], ROWS // 2))
     assert aucs(read(halves)) == [auc(FIRST)]
-    comparison = read(halves, model_columns=("arm",))
+    comparison = read(halves, model_column=("arm",))
     assert aucs(comparison) == [auc(FIRST[: ROWS // 2]), auc(FIRST[ROWS // 2 :])]
     assert not comparison.paired
 

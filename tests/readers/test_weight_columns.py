@@ -3,13 +3,13 @@
 import numpy as np
 import pandas as pd
 import pytest
+from longtail.readers.predicted import weights as weight_columns
 from pytest import approx
-from readers.layouts import Binary, figures, read, warnings
+from readers.layouts import answers, every_reading, Binary, figures, read, warnings
 from sklearn import metrics
 
 import longtail
 from longtail import InputError
-from longtail.readers.rows import weights as weight_columns
 
 ROWS = 60
 B = Binary(0, ROWS)

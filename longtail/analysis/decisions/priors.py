@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from longtail.errors import InputError
+from longtail.names import ClassFinder
 from longtail.predictions import Array, frequency_order
 from longtail.text import class_name, described, quoted
 
@@ -61,16 +62,12 @@ def as_prior(value: Any, option: str, also: Sequence[str] = ()) -> Prior:
 
 
 def find_class(name: object, classes: Sequence[str], option: str) -> int:
-    """Match exactly if possible, else as a number, else ignoring letter case."""
-    for wanted in (str(name), class_name(name)):
-        if wanted in classes:
-            return classes.index(wanted)
-    alike = [i for i, known in enumerate(classes) if known.casefold() == str(name).casefold()]
-    if len(alike) != 1:
+    found = name if name in classes else ClassFinder(classes)(str(name))
+    if found is None:
         raise InputError(
             f"{option}: there is no class '{name}'. The classes are {quoted(classes, 14)}."
         )
-    return alike[0]
+    return classes.index(found)
 
 
 def per_class(pairs: Sequence[tuple[str, float]], classes: Sequence[str], option: str) -> Array:

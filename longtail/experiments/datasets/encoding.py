@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from longtail.predictions import Array
-from longtail.readers.columns.free_text import MAX_CATEGORIES
 from longtail.readers.labelled.build import Labelled
+from longtail.readers.labelled.free_text import MAX_CATEGORIES
 
 SPARSE_FROM = 1 << 27
 """Bytes of one-hot columns, from which they stay sparse."""

@@ -1,1 +1,1 @@
-"""What each column of a table means."""
+"""What any table's columns can show, whether it holds predictions or is for training."""

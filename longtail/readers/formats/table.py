@@ -1,6 +1,6 @@
 """A table whose cells are not yet interpreted. Each column can be read as numbers or as labels."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -11,8 +11,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from longtail.errors import InputError
+from longtail.names import places_of_header
 from longtail.notes import Note
 from longtail.predictions import Array
+from longtail.readers.options import OFF
 from longtail.text import class_name, quoted
 
 MISSING = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "none", "null", "?", "-", "."})
@@ -36,6 +38,10 @@ class Labels:
     def indices(self, index_of: dict[str, int]) -> Array:
         """Each row's class index, or -1."""
         return np.array([index_of.get(name, -1) for name in self.names], dtype=np.int32)[self.codes]
+
+    def holds(self, names: Collection[str]) -> Array:
+        """Whether each row has one of these names."""
+        return np.array([name in names for name in self.names])[self.codes]
 
 
 @dataclass(frozen=True, eq=False)
@@ -229,17 +235,20 @@ class Table:
     def place(self, row: int) -> str:
         return f"{self.name}, row {row + 1 if self.lines is None else self.lines[row]}"
 
+    def get(self, name: str) -> Column | None:
+        places = places_of_header(name, [column.title for column in self.columns])
+        if len(places) > 1:
+            raise InputError(f"{self.name} has {len(places)} columns called '{name}'. Rename them.")
+        return self.columns[places[0]] if places else None
+
     def find(self, name: str, option: str) -> Column:
-        """By exact name, else ignoring case and stray spaces."""
-        for fold, wanted in ((str, name), (str.casefold, name.strip().casefold())):
-            found = [column for column in self.columns if fold(column.name) == wanted]
-            if len(found) > 1:
-                raise InputError(
-                    f"{self.name} has {len(found)} columns called '{name}'. Rename them."
-                )
-            if found:
-                return found[0]
-        raise InputError(
-            f"{self.name} has no column '{name}' for {option}. Its columns are "
-            f"{quoted((column.name for column in self.columns), 12)}."
-        )
+        if (column := self.get(name)) is None:
+            raise InputError(
+                f"{self.name} has no column '{name}' for {option}. Its columns are "
+                f"{quoted((column.name for column in self.columns), 12)}."
+            )
+        return column
+
+    def is_off(self, name: str | None) -> bool:
+        """Whether an option says `none`. A column that is really called so comes first."""
+        return (name or "").casefold() == OFF and self.get(OFF) is None

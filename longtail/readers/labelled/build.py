@@ -9,12 +9,12 @@ import pandas as pd
 from longtail.errors import InputError
 from longtail.notes import Note
 from longtail.predictions import Array
-from longtail.readers.columns.free_text import may_be_text, texts_in
-from longtail.readers.columns.names import usual_spellings
-from longtail.readers.columns.truth import as_classes
+from longtail.readers.columns.spellings import as_classes, usual_spellings
+from longtail.readers.columns.structure import groups_in
 from longtail.readers.details import without_currency
 from longtail.readers.formats.table import Column, Table
 from longtail.readers.labelled import leaks, structure
+from longtail.readers.labelled.free_text import may_be_text, texts_in
 from longtail.readers.labelled.propose import FEATURES, mostly_unique
 from longtail.readers.options import DataOptions
 from longtail.readers.schema import Role, Schema
@@ -126,7 +126,7 @@ def structure_of(table: Table, schema: Schema, options: DataOptions, kept: Array
     if split:
         names["split"] = split.name if split is table.split else quoted([split.name])
     return Structure(
-        pd.factorize(structure.groups_in(group)[kept])[0] if group else None,
+        pd.factorize(groups_in(group)[kept])[0] if group else None,
         structure.times_in(table, time)[kept] if time else None,
         structure.parts_in(table, split.take(np.flatnonzero(kept))) if split else None,
         names,

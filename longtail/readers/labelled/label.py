@@ -1,20 +1,15 @@
 """Which column is the label, and which of its values are classes."""
 
 from longtail.errors import AmbiguityError, Answer, InputError
+from longtail.names import ClassFinder
 from longtail.readers import headers
-from longtail.readers.columns.evidence import could_hold_classes, is_copy
+from longtail.readers.columns.checks import could_hold_classes, is_copy
+from longtail.readers.columns.spellings import some_values
 from longtail.readers.formats.table import Column, Table
 from longtail.readers.options import OFF
-from longtail.text import class_name, listing, quoted, shorten, sorted_classes
+from longtail.text import class_name, quoted
 
 FEW_VALUES = 10
-OUTCOME_WORDS = {
-    "label", "labels", "target", "outcome", "y", "diagnosis", "prognosis", "malignant", "death",
-    "died", "dead", "deceased", "survived", "readmitted", "churn", "churned", "exited", "attrition",
-    "default", "defaulted", "fraud", "fraudulent", "bankrupt", "approved", "subscribed",
-    "purchased", "converted", "clicked", "spam", "toxic", "sentiment", "abuse", "failure", "failed",
-    "defect", "defective", "defects", "anomaly", "species", "정답", "라벨",
-}  # fmt: skip
 ENDING_WORDS = {
     "class", "classes", "classification", "result", "response", "type", "category", "status",
     "quality", "grade", "risk", "income", "salary", "revenue", "severity", "level", "decision",
@@ -31,7 +26,7 @@ def find_label(table: Table, free: list[Column]) -> Column:
     flat = [column for column in free if not column.is_vector and not headers.is_id(column.name)]
     candidates = [c for c in flat if could_hold_classes(c) and c.distinct_count > 1]
     likely = [column for column in candidates if column.distinct_count <= FEW_VALUES]
-    named = [column for column in candidates if headers.says(column.name, OUTCOME_WORDS)]
+    named = [column for column in candidates if headers.says(column.name, headers.OUTCOME_WORDS)]
     last = (flat or free)[-1]
 
     if known := _with_known_header(free):
@@ -58,7 +53,7 @@ def find_label(table: Table, free: list[Column]) -> Column:
     offered = dict.fromkeys([*named, *weakly_named, *reversed(likely), *others])
     raise AmbiguityError(
         f"{table.name}: which column is to be predicted?",
-        (Answer.of("truth", column.name, comment=_some_values(column)) for column in offered),
+        (Answer.of("truth", column.name, comment=some_values(column)) for column in offered),
     )
 
 
@@ -82,23 +77,14 @@ def _is_plain(last: Column, rivals: list[Column], named: list[Column]) -> bool:
     return alone_in_words or headers.says(last.name, ENDING_WORDS)
 
 
-def _some_values(column: Column) -> str:
-    if column.is_vector:
-        return ""
-    return listing(
-        (shorten(name, 20) for name in sorted_classes(filter(None, column.labels.names))), 4
-    )
-
-
 def no_label_values(table: Table, label: Column, given: tuple[str, ...]) -> tuple[str, ...]:
     """The label's values that name no class. 'none' and 'NA' may be either."""
     names = set(label.labels.names) - {""}
     if given == (OFF,):
         return ()
     gaps = names - label.labels.classes
-    marked = {
-        name for name in names if name.casefold() in {class_name(v).casefold() for v in given}
-    }
+    find_given = ClassFinder(list(map(class_name, given)))
+    marked = set(filter(find_given, names))
     if given and not marked:
         raise InputError(
             f"{table.name}: no row has {quoted(given, last='or')} in '{label.name}', which "

@@ -9,7 +9,7 @@ import numpy as np
 
 from longtail.predictions import Array
 from longtail.readers import headers
-from longtail.readers.columns.evidence import could_hold_classes
+from longtail.readers.columns.checks import could_hold_classes
 from longtail.readers.formats.table import Column
 
 NEARLY_ALL = 0.95

@@ -5,14 +5,15 @@ import pandas as pd
 
 from longtail.errors import AmbiguityError, Answer, InputError
 from longtail.predictions import Array
-from longtail.readers.columns.free_text import free_text_columns
-from longtail.readers.columns.truth import as_classes
+from longtail.readers.columns.checks import determines
+from longtail.readers.columns.spellings import as_classes
+from longtail.readers.columns.structure import names_a_person
 from longtail.readers.details import without_currency
 from longtail.readers.formats.table import Column, Table
 from longtail.readers.labelled import leaks, structure
+from longtail.readers.labelled.free_text import free_text_columns
 from longtail.readers.labelled.label import find_label, no_label_values
 from longtail.readers.options import OFF, DataOptions
-from longtail.readers.rows.rows import is_off
 from longtail.readers.schema import OPTION_OF_ROLE, Role, Schema, Use
 from longtail.spelling import mention
 from longtail.text import count, quoted
@@ -98,7 +99,7 @@ def _named(table: Table, options: DataOptions) -> dict[Column, Use]:
     for role in ("truth", "group", "time", "split"):
         option = OPTION_OF_ROLE[role]
         name = getattr(options, option)
-        if name is None or (role != "truth" and is_off(name, table)):
+        if name is None or (role != "truth" and table.is_off(name)):
             continue
         column = table.find(name, mention(option))
         if uses.setdefault(column, USES[role]).role != role:
@@ -147,7 +148,7 @@ def _by_itself(column: Column, label: Column) -> Use:
     role = feature_role(column)
     if role == "amount":
         return Use(role)
-    if leaks.identifies_rows(column) or structure.names_a_person(column):
+    if leaks.identifies_rows(column) or names_a_person(column):
         return Use("id", "an id")
     if leaks.is_serial_number(column):
         return Use("id", "a serial number")
@@ -159,8 +160,8 @@ def _by_itself(column: Column, label: Column) -> Use:
 
 
 def _ask_about_parted_people(table: Table, group: Column, ids: list[Column]) -> None:
-    people = filter(structure.names_a_person, ids)
-    if parted := [column.name for column in people if not structure.is_within(column, group)]:
+    people = filter(names_a_person, ids)
+    if parted := [column.name for column in people if not determines(column, group)]:
         raise AmbiguityError(
             f"{table.name}: with '{group.name}' as the groups, one {quoted(parted)} would be both "
             "trained and tested on. Make that the group, unless its rows are separate cases.",

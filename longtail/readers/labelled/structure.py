@@ -6,23 +6,24 @@ import pandas as pd
 from longtail.errors import AmbiguityError, Answer, InputError
 from longtail.predictions import Array
 from longtail.readers import headers
-from longtail.readers.columns.names import plain_spelling
+from longtail.readers.columns.checks import determines
+from longtail.readers.columns.structure import (
+    BESIDE_SPLIT,
+    MOST_PARTS,
+    flagged_part,
+    is_plain_flag,
+    names_a_person,
+    parts_by_value,
+)
 from longtail.readers.formats.dates import day_or_month_first, seconds_in
 from longtail.readers.formats.table import Column, Table
 from longtail.readers.options import OFF
-from longtail.readers.rows.splits import part_named
 from longtail.text import quoted, sorted_classes
 
 SPLIT_HEADERS = {"split", "splits", "fold", "folds", "kfold", "partition"}
-BESIDE_SPLIT = {"is", "in", "for", "set", "flag", "cv", "k", "id", "data", "row", "split"}
-MOST_PARTS = 20
 
-PEOPLE = {"patient", "subject", "subj", "participant", "person", "individual", "respondent",
-          "customer", "cust", "client", "user", "member", "account", "speaker", "author", "writer",
-          "student", "employee", "donor", "환자", "고객"}  # fmt: skip
-NUMBERING = {"id", "no", "nr", "nbr", "num", "number", "code", "key", "name", "serial", "번호"}
-FEWEST_UNNAMED, FEWEST_OTHER_GROUPS = 10, 20
-"""With fewer values, a bare `subject` may be a school's, and a `type_id` is a category."""
+FEWEST_OTHER_GROUPS = 20
+"""With fewer values, a `type_id` is a category."""
 
 DATE_WORDS = {"date", "datetime", "timestamp", "dt", "ts", "created", "updated", "datum", "fecha",
               "날짜", "일자", "일시"}  # fmt: skip
@@ -37,12 +38,12 @@ def plainly_splits(column: Column) -> bool:
     if column.is_vector or column.fractional or not 2 <= column.distinct_count <= MOST_PARTS:
         return False
     said = set(headers.words(column.name))
-    if _flagged_part(column):
-        return len(said) > 1 and "valid" not in said  # `test` may be a blood test
-    parts_by_value = _parts(column)
-    parts = set(parts_by_value.values())
+    if flagged_part(column):
+        return is_plain_flag(column)
+    part_of = parts_by_value(column)
+    parts = set(part_of.values())
     has_the_header = bool(said & SPLIT_HEADERS) and said <= SPLIT_HEADERS | BESIDE_SPLIT
-    if "fold" in said and not any(map(str.isdigit, "".join(parts_by_value))):
+    if "fold" in said and not any(map(str.isdigit, "".join(part_of))):
         has_the_header = False  # a protein has a fold too
     return has_the_header or ("train" in parts and bool(parts & {"validation", "test"}))
 
@@ -51,9 +52,11 @@ def _may_split(column: Column) -> bool:
     """As a flag `test` may, a `set` of TR and TE, or a `cohort` of derivation and validation."""
     if column.is_vector or column.fractional or not 2 <= column.distinct_count <= 3:
         return False
-    header = " ".join(headers.words(column.name))
-    has_a_part = header in ("sample", "cohort", "dataset", "usage") and any(_parts(column).values())
-    return has_a_part or header in ("set", "subset") or bool(_flagged_part(column))
+    header = headers.phrase(column.name)
+    has_a_part = header in ("sample", "cohort", "dataset", "usage") and any(
+        parts_by_value(column).values()
+    )
+    return has_a_part or header in ("set", "subset") or bool(flagged_part(column))
 
 
 def find_split(table: Table, free: list[Column]) -> Column | None:
@@ -73,7 +76,7 @@ def find_split(table: Table, free: list[Column]) -> Column | None:
 
 def parts_in(table: Table, column: Column) -> Array:
     """Each row's part: train, validation or test or, where the values say none, a fold's name."""
-    parts = _parts(column)
+    parts = parts_by_value(column)
     unknown = [name for name, part in parts.items() if not part]
     if len(unknown) == len(parts) and "" not in parts and len(parts) <= MOST_PARTS:
         parts = {name: f"fold {name}" for name in parts}
@@ -86,44 +89,6 @@ def parts_in(table: Table, column: Column) -> Array:
             [Answer.of("resplit", True, comment="pool the rows, and split them afresh")],
         )
     return np.array([parts[name] for name in column.labels.names])[column.labels.codes]
-
-
-def _parts(column: Column) -> dict[str, str | None]:
-    if flagged := _flagged_part(column):
-        others = "test" if flagged == "train" else "train"
-        return {
-            n: flagged if plain_spelling(n) in ("1", "yes") else others for n in column.labels.names
-        }
-    parts = {name: _part_in(name) for name in column.labels.names}
-    if any(headers.says(name, {"test"}) for name in parts):  # as Hugging Face means `eval`
-        parts |= {name: "validation" for name in parts if name.casefold() == "eval"}
-    return parts
-
-
-def _part_in(phrase: str) -> str | None:
-    """
-    >>> _part_in("Training"), _part_in("PublicTest"), _part_in("dev set"), _part_in("contest")
-    ('train', 'test', 'validation', None)
-    """
-    part = next(filter(None, map(part_named, (phrase, *headers.words(phrase)))), None)
-    return "train" if part == "unused" else part
-
-
-def _flagged_part(column: Column) -> str | None:
-    """The part that a flag such as `is_test` marks."""
-    said = set(headers.words(column.name)) - BESIDE_SPLIT
-    plain = {"train", "training", "test", "testing", "val", "valid", "validation", "holdout"}
-    if column.is_vector or len(said) != 1 or not said <= plain:
-        return None
-    is_flag = set(map(plain_spelling, column.labels.names)) in ({"0", "1"}, {"no", "yes"})
-    return _part_in(said.pop()) if is_flag else None
-
-
-def names_a_person(column: Column) -> bool:
-    said = set(headers.words(column.name))
-    if column.is_vector or column.fractional or not (said & PEOPLE and said <= PEOPLE | NUMBERING):
-        return False
-    return bool(said & NUMBERING) or column.distinct_count >= FEWEST_UNNAMED
 
 
 def find_group(table: Table, free: list[Column]) -> Column | None:
@@ -141,7 +106,7 @@ def find_group(table: Table, free: list[Column]) -> Column | None:
     # One that is unique but for a few rows gives way to any other.
     ids = [column for column in ids if column.distinct_count < 0.95 * len(column)] or ids[:1]
     for coarse in ids:
-        if all(is_within(fine, coarse) for fine in ids):
+        if all(determines(fine, coarse) for fine in ids):
             _ask_about_gaps(table, coarse)
             return coarse
     if not ids:
@@ -153,13 +118,6 @@ def find_group(table: Table, free: list[Column]) -> Column | None:
             Answer.of("group", OFF, comment="the rows are independent"),
         ],
     )
-
-
-def is_within(fine: Column, coarse: Column) -> bool:
-    """Whether the rows that share a value of one always share a value of the other."""
-    filled = ~fine.missing
-    pairs = fine.codes[filled].astype(np.int64) * coarse.distinct_count + coarse.codes[filled]
-    return len(np.unique(pairs)) == len(np.unique(fine.codes[filled]))
 
 
 def _ask_about_gaps(table: Table, ids: Column) -> None:
@@ -177,12 +135,6 @@ def _ask_about_gaps(table: Table, ids: Column) -> None:
 def _repeats(column: Column) -> bool:
     filled = column.keys[~column.missing]
     return 1 < len(pd.unique(filled)) < len(filled)
-
-
-def groups_in(column: Column) -> Array:
-    """A number for each row. One with an empty cell is a group of its own."""
-    codes = pd.factorize(column.keys)[0]
-    return np.where(column.missing, -1 - np.arange(len(codes)), codes)
 
 
 def find_time(table: Table, free: list[Column]) -> Column | None:

@@ -1,4 +1,4 @@
-"""A file's first rows under each column's role, so that a wrong guess is seen at once."""
+"""A file's first rows under each column's role, so that a wrong one is seen at once."""
 
 import html
 from collections.abc import Iterable
@@ -23,7 +23,7 @@ def _table(preview: Preview) -> str:
     has_roles = any(column.role for column in columns)
     request = url.request()
     asked = dict.fromkeys(request.by, "segments") | dict.fromkeys(request.price_columns, "price")
-    used = [None if c.role in ("unused", "name") else c.role for c in columns]
+    used = [None if c.role in ("unused", "name", "other") else c.role for c in columns]
     roles = [
         (role or asked.get(c.title, "not used")) if has_roles else ""
         for c, role in zip(columns, used, strict=True)

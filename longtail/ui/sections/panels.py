@@ -16,7 +16,7 @@ from longtail.analysis.decisions.request import Request
 from longtail.panels.panel import Panel
 from longtail.panels.question import Question
 from longtail.predictions import Comparison
-from longtail.ui.controls import live, widgets
+from longtail.ui.controls import live, questions, widgets
 from longtail.ui.markup import markdown_safe
 from longtail.ui.sections import parts, ratio, settings
 from longtail.ui.state import source, url
@@ -64,6 +64,8 @@ def show(
             else:
                 then = since if said else f"{panel.then} {since}".strip()
                 parts.answer(said or for_page(panel.answer), then)
+                if panel.choices:
+                    questions.menu("mix", panel.choices, lambda said: url.put(**dict(said)))
                 if panel.tiles:
                     parts.tiles(panel.tiles)
                 for_figures: AbstractContextManager[object] = nullcontext()

@@ -1,4 +1,4 @@
-"""A card for each file, which shows how it was read and opens every guess to correction."""
+"""A card for each file, which shows how it was read and opens that to correction."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,12 +10,13 @@ from longtail.notes import Note
 from longtail.panels.panel import Tile
 from longtail.readers.files import ReadFile
 from longtail.readers.reading import Preview, Reading
+from longtail.spelling import mention
 from longtail.text import count, listing
-from longtail.ui.controls.corrections import CorrectionMenus
+from longtail.ui.controls import corrections, questions
 from longtail.ui.markup import markdown_safe
 from longtail.ui.sections import first_rows, parts
 from longtail.ui.state import server, training, uploads
-from longtail.ui.state.library import Upload
+from longtail.ui.state.library import Upload, helpers_of
 from longtail.wording.settings import TRAIN_ON_IT, for_page
 
 ALREADY_SHOWN = ("read_as", "positive_class", "unlabelled_rows")
@@ -28,28 +29,44 @@ def upload_card(upload: Upload, positive: str | None, warned: Sequence[Note]) ->
     is_helper = bool(library.serving(upload.name))
     # A helper is not read for models, so only its bytes can be at fault.
     problem = upload.encoding_error if is_helper and upload.table else upload.problem
+    asks = bool(upload.answers) and problem == upload.error and not is_helper
     with st.container(border=True, gap="xsmall"):
         beside_title = parts.file_title(
             upload.name, f"remove.{upload.name}", partial(uploads.forget, [upload.name])
         )
         with st.container(gap="xsmall"):
-            if problem:
+            if problem and not asks:
                 st.error(markdown_safe(for_page(problem)))
             if is_helper:
                 parts.text(_services(upload.name))
             preview = library.first_rows(upload)
             if upload.read:
                 _account(upload.read, None if upload.clash else positive, warned)
+            elif asks and problem and preview:
+                _ask(upload, problem, preview)
             elif preview:
                 first_rows.show(preview)
         has_models = upload.table is not None and not is_helper
         if has_models:
             with beside_title:
-                _offer_training(upload.name, is_likely=upload.error is not None)
+                _offer_training(
+                    upload.name,
+                    is_likely=bool(problem) and (not asks or mention("dataset") in str(problem)),
+                )
         if has_models or upload.can_be_decoded_again:
-            is_open = bool(problem) or uploads.is_corrected(upload.name)
+            is_open = not asks and (bool(problem) or uploads.is_corrected(upload.name))
             with st.expander("Correct the reading", is_open, type="compact"):
-                CorrectionMenus(upload).draw(has_models, positive)
+                corrections.for_upload(upload, has_models, positive)
+
+
+def _ask(upload: Upload, question: str, preview: Preview) -> None:
+    with st.container(horizontal=True, gap="medium"):
+        first_rows.show(preview)
+        with st.container(gap="xsmall", width=questions.WIDTH):
+            words = for_page(question).removeprefix(f"{upload.name}: ")
+            parts.text(words[0].upper() + words[1:], "takeaway")
+            chosen = partial(uploads.answer, upload.name)
+            questions.menu(f"{upload.name}.{question}", upload.answers, chosen)
 
 
 def served_cards(files: Sequence[ReadFile], positive: str | None, warned: Sequence[Note]) -> None:
@@ -96,7 +113,7 @@ def _services(helper: str) -> str:
     gifts = ("true classes", "validation rows", "the validation rows' true classes")
     receivers: dict[str, list[str]] = {}
     for file in uploads.library().serving(helper):
-        for gift, giver in zip(gifts, uploads.corrections_of(file).helpers, strict=True):
+        for gift, giver in zip(gifts, helpers_of(uploads.options_of(file)), strict=True):
             if giver == helper:
                 receivers.setdefault(gift, []).append(file)
     return " ".join(f"Gives {gift} to {listing(files)}." for gift, files in receivers.items())
@@ -119,8 +136,7 @@ def _account(file: ReadFile, positive: str | None, warned: Sequence[Note]) -> No
 
 def _is_plain_to_see(note: Note, preview: Preview | None) -> bool:
     if note.code == "unused_columns" and preview:
-        has_advice = for_page(note.text) != note.text
-        return not has_advice and not preview.more_columns
+        return not preview.more_columns
     return note.code in ALREADY_SHOWN
 
 
@@ -131,7 +147,7 @@ def _tiles(file: ReadFile, positive: str | None) -> list[Tile]:
     score_columns = dict.fromkeys(name for model in models for name in model.columns)
     scored = {model.predictions.scored_class for model in models}
     kinds = list(dict.fromkeys(model.read_as for model in models))
-    stacked = [model.name for model in models if "model" in reading.roles.values()]
+    stacked = [model.name for model in models if reading.schema.names("model")]
     facts = {
         "truth column": reading.truth_column,
         "prediction columns" if kinds == ["label"] else "score columns": listing(score_columns, 4),
@@ -150,14 +166,14 @@ def _tiles(file: ReadFile, positive: str | None) -> list[Tile]:
 
 
 def _unit(reading: Reading) -> str:
-    roles = set(reading.roles.values())
+    roles = {use.role for use in reading.schema.uses}
     unit = "counted cases" if "count" in roles else "weighted rows" if "weight" in roles else "rows"
     return f"{unit} a model" if "model" in roles else unit
 
 
 def _sizes(reading: Reading) -> str:
     """Stacked models may differ in size. Counts add up to cases, and weights to nothing real."""
-    is_counted = "count" in reading.roles.values()
+    is_counted = bool(reading.schema.names("count"))
     every = (model.predictions.cases for model in reading.models)
     sizes = (cases.class_mass.sum() if is_counted else len(cases) for cases in every)
     return listing(dict.fromkeys(f"{size:,.0f}" for size in sizes), 4, "or")

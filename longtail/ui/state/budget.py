@@ -60,7 +60,7 @@ def memory_for(table: Table) -> int:
 
 def memory_for_counts(file: ReadFile) -> int:
     """Counts are turned into rows, of which a tiny file can stand for millions."""
-    counted = (r for r in (file.test, file.validation) if r and "count" in r.roles.values())
+    counted = (r for r in (file.test, file.validation) if r and r.schema.names("count"))
     every = [model.predictions for reading in counted for model in reading.models]
     values = sum(0 if each.scores is None else each.scores.size for each in every)
     rows = sum(len(each.cases) for each in every)

@@ -6,6 +6,9 @@ from longtail.analysis.decisions.address import parameters_of
 from longtail.experiments import links
 from longtail.experiments.links import SERVED, TABLE, UPLOADS
 from longtail.prices import PriceTable
+from longtail.readers.options import OPTIONS, Record
+from longtail.spelling import Settings, by_name
+from longtail.text import quoted
 from longtail.ui.state import server, url
 
 TIED_TO_DATASET = (
@@ -29,6 +32,34 @@ def current() -> str:
 def corrections() -> dict[str, list[str]]:
     """The parameters that correct a file's reading. Each is named OPTION.FILE."""
     return {name: url.get_all(name) for name in url.query() if "." in name}
+
+
+def options_of(record: type[Record], file: str) -> Record:
+    """How the address says to read a file. A value that its option cannot take is ignored."""
+    given: dict[str, object] = {}
+    for name, option in record.declared().items():
+        values = list(filter(None, url.get_all(f"{name}.{file}")))
+        if not values:
+            continue
+        last = values[-1]
+        if (option.choices and last not in option.choices) or (
+            option.takes == "K" and not last.isdecimal()
+        ):
+            url.ignore(f"{name}.{file}", f"{option.label} cannot be {quoted([last])}.")
+        elif option.takes == "K":
+            given[name] = int(last[:6])
+        else:
+            given[name] = values if option.several else last if option.takes else last == "1"
+    return record.of(given)
+
+
+def answered(file: str, settings: Settings) -> dict[str, url.Value]:
+    """The changes to the address that an answer makes. Repeatable options keep what they had."""
+    changes: dict[str, url.Value] = {}
+    for name, values in by_name(settings).items():
+        before = url.get_all(f"{name}.{file}") if OPTIONS[name].several else []
+        changes[f"{name}.{file}"] = [*before, *("1" if v is True else str(v) for v in values)]
+    return changes
 
 
 def left_behind() -> dict[str, dict[str, list[str]]]:

@@ -2,18 +2,20 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 
-from longtail.errors import InputError
+from longtail.errors import AmbiguityError, Answer, InputError
 from longtail.predictions import Comparison
 from longtail.readers.combine import combine
+from longtail.readers.details import has_columns
 from longtail.readers.files import ReadFile, read_file
 from longtail.readers.formats.containers import RawFile, read_table
 from longtail.readers.formats.table import Table
 from longtail.readers.limits import MAX_MODELS
 from longtail.readers.options import Options
+from longtail.readers.predicted.checks import check_readings
 from longtail.readers.reading import Preview, following, preview
-from longtail.sources import check_score_class, with_positive
+from longtail.sources import with_positive
 from longtail.spelling import mention
 from longtail.ui.state import budget
 from longtail.ui.state.trained_table import TrainedTable
@@ -21,19 +23,10 @@ from longtail.ui.state.trained_table import TrainedTable
 MAX_FILES = 3 * MAX_MODELS
 
 
-@dataclass(frozen=True)
-class Corrections:
-    """How to read one file. `labels`, `validation` and `validation_labels` name other uploads."""
-
-    options: Options = field(default_factory=Options)
-    labels: str | None = None
-    validation: str | None = None
-    validation_labels: str | None = None
-    encoding: str | None = None
-
-    @property
-    def helpers(self) -> tuple[str | None, str | None, str | None]:
-        return self.labels, self.validation, self.validation_labels
+def helpers_of(options: Options) -> list[str | None]:
+    """The uploads that give a file its labels, its validation rows and their labels."""
+    named = options.labels, options.validation, options.validation_labels
+    return [names[-1] if names else None for names in named]
 
 
 @dataclass(eq=False)
@@ -48,6 +41,8 @@ class Upload:
     encoding_error: str | None = None
     """Why that one does not fit. The table stays as it was, so that the menus do too."""
     error: str | None = None
+    answers: tuple[Answer, ...] = ()
+    """To `error`, if that is a question."""
     clash: str | None = None
     """Why it does not go with the files before it, though it reads well."""
     read: ReadFile | None = None
@@ -73,7 +68,7 @@ class Library:
         self.files: dict[str, Upload] = {}
         self.comparison: Comparison | None = None
         self.trained: TrainedTable | None = None
-        self._corrections: Mapping[str, Corrections] = {}
+        self._corrections: Mapping[str, Options] = {}
         self._made_from: object = None
 
     @property
@@ -137,7 +132,9 @@ class Library:
     def serving(self, name: str) -> list[str]:
         """The files that this one gives true classes or validation rows to."""
         return [
-            other for other, corrections in self._corrections.items() if name in corrections.helpers
+            other
+            for other, corrections in self._corrections.items()
+            if name in helpers_of(corrections)
         ]
 
     def first_rows(self, upload: Upload) -> Preview | None:
@@ -157,7 +154,7 @@ class Library:
             if upload.table is not None and (self.serving(name) or not upload.problem)
         ]
 
-    def read(self, corrections: Mapping[str, Corrections]) -> None:
+    def read(self, corrections: Mapping[str, Options]) -> None:
         """Read what changed, in this order. A file that fails keeps its message."""
         uploads = [self.files[name] for name in corrections if name in self.files]
         made_from = uploads, dict(corrections)
@@ -171,7 +168,7 @@ class Library:
         for upload in uploads:
             upload.clash = None
             if upload.table is None or self.serving(upload.name):
-                upload.read = upload.read_with = None
+                upload.read, upload.read_with, upload.answers = None, None, ()
                 continue
             self._read_one(upload, upload.table, good[0] if good else None)
             if upload.read:
@@ -181,31 +178,33 @@ class Library:
                 except InputError as error:
                     upload.clash = error.message
         if comparison:
-            positive = corrections[uploads[0].name].options.positive
+            positive = corrections[uploads[0].name].positive
             fits = len(comparison.classes) == 2 and positive in comparison.classes
             comparison = with_positive(comparison, [positive] if positive and fits else [])
         self.comparison, self._made_from = comparison, made_from
 
     def _read_one(self, upload: Upload, table: Table, first: ReadFile | None) -> None:
-        corrections = self._corrections[upload.name]
-        helpers = [self.files.get(name or "") for name in corrections.helpers]
+        options = following(self._corrections[upload.name], first.test if first else None)
+        helpers = [self.files.get(name or "") for name in helpers_of(options)]
         undecoded = [each for each in (upload, *helpers) if each and each.encoding_error]
         if undecoded:
             upload.read, upload.read_with, upload.error = None, None, undecoded[0].encoding_error
             return
-        labels, validation, validation_labels = (each.table if each else None for each in helpers)
-        options = following(corrections.options, first.test if first else None)
-        inputs = table, options, labels, validation, validation_labels
-        if upload.read_with == inputs:
+        partners = [each.table if each else None for each in helpers]
+        inputs = table, replace(options, describing=()), partners
+        # Naming a column for prices or segments matters only if it had another role.
+        cases = upload.read.test.models[0].predictions.cases if upload.read else None
+        if upload.read_with == inputs and cases and has_columns(cases, options.describing):
             return
-        upload.read = None
+        upload.read, upload.read_with, upload.answers = None, inputs, ()
         try:
             with budget.turn_to_read():
-                read = read_file(*inputs)
-                check_score_class([read], options)
+                read = read_file(table, options, *partners)
+                check_readings([read.test], options)
                 if needed := budget.memory_for_counts(read):
                     budget.make_room(self, upload.name, needed)
                 upload.read, upload.error = read, None
+        except AmbiguityError as question:
+            upload.error, upload.answers = question.message, question.answers
         except InputError as error:
             upload.error = error.message
-        upload.read_with = inputs

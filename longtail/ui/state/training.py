@@ -4,7 +4,6 @@ That is the server for its datasets, and the visitor's session for a table that 
 """
 
 from collections.abc import Iterable
-from dataclasses import fields
 from typing import NamedTuple
 
 from longtail.experiments.datasets import DataOptions
@@ -12,7 +11,6 @@ from longtail.experiments.links import TABLE, UPLOADS
 from longtail.experiments.queue import JobQueue
 from longtail.experiments.spec import Experiment
 from longtail.experiments.store import RunStore
-from longtail.spelling import Settings, by_name
 from longtail.ui.state import datasets, server, uploads, url
 from longtail.ui.state.trained_table import TrainedTable
 
@@ -53,29 +51,9 @@ def table() -> TrainedTable | None:
     if mine is None or mine.table.name != url.get("files"):
         return None
     mine.link = datasets.corrections()
-    mine.read(options_of(mine.table.name), server.current().settings.start.seeds, library)
+    options = datasets.options_of(DataOptions, mine.table.name)
+    mine.read(options, server.current().settings.start.seeds, library)
     return mine
-
-
-def options_of(file: str) -> DataOptions:
-    """Each is the parameter OPTION.FILE."""
-    given: dict[str, object] = {}
-    for option in fields(DataOptions):
-        if values := url.get_all(f"{option.name}.{file}"):
-            last = values[-1]
-            given[option.name] = {(): values, False: last == "1"}.get(option.default, last)
-    if str(given.get("folds")).isdecimal():
-        given["folds"] = int(str(given["folds"])[:6])
-    return DataOptions.of(given)
-
-
-def answer(file: str, settings: Settings) -> None:
-    """Columns to drop or to keep join those that are named already."""
-    changes = {}
-    for name, values in by_name(settings).items():
-        before = url.get_all(f"{name}.{file}") if name in ("drop", "keep") else []
-        changes[f"{name}.{file}"] = [*before, *("1" if v is True else str(v) for v in values)]
-    url.put(**changes)
 
 
 def train_on(name: str) -> None:

@@ -9,14 +9,16 @@ from dataclasses import replace
 
 import streamlit as st
 
+from longtail.analysis.decisions.address import read_address
 from longtail.analysis.decisions.priors import parse_pairs
 from longtail.errors import InputError
 from longtail.experiments.links import SERVED, UPLOADS
 from longtail.predictions import Comparison
 from longtail.readers.options import Options
 from longtail.sources import with_training
+from longtail.spelling import Settings
 from longtail.ui.state import datasets, server, url
-from longtail.ui.state.library import Corrections, Library
+from longtail.ui.state.library import Library
 from longtail.wording.names import with_titles
 
 NAMING_A_FILE = ("labels.", "validation.", "validation_labels.")
@@ -26,33 +28,11 @@ def linked_files() -> list[str]:
     return url.get_all("files") if datasets.current() == UPLOADS else []
 
 
-def corrections_of(file: str) -> Corrections:
-    def linked(option: str) -> str | None:
-        return url.get(f"{option}.{file}") or None
-
-    def all_linked(option: str) -> tuple[str, ...]:
-        return tuple(filter(None, url.get_all(f"{option}.{file}")))
-
-    options = Options(
-        truth=linked("truth"),
-        scores=all_linked("score"),
-        kind=linked("kind"),
+def options_of(file: str) -> Options:
+    return replace(
+        datasets.options_of(Options, file),
         positive=url.get("read_positive") or None,  # one class is positive for all the files
-        group=linked("group"),
-        score_class=linked("score_class"),
-        key=linked("key"),
-        model_columns=all_linked("model_column"),
-        split_column=linked("split_column"),
-        weight=linked("weight"),
-        weight_kind=linked("weight_kind"),
-        no_label=all_linked("no_label"),
-    )
-    return Corrections(
-        options,
-        labels=linked("labels"),
-        validation=linked("validation"),
-        validation_labels=linked("validation_labels"),
-        encoding=linked("encoding"),
+        describing=tuple(read_address(url.query()).request.columns),
     )
 
 
@@ -69,7 +49,7 @@ def held() -> Library:
 def library() -> Library:
     """The visitor's uploads, read as the address says and in its order."""
     mine = held()
-    mine.read({name: corrections_of(name) for name in (*linked_files(), *mine.files)})
+    mine.read({name: options_of(name) for name in (*linked_files(), *mine.files)})
     return mine
 
 
@@ -120,6 +100,11 @@ def correct(parameter: str, value: url.Value) -> None:
         released = _released_by(outdated)
         changes["files"] = [name for name in linked if name not in released]
     url.put(**changes)
+    show()
+
+
+def answer(file: str, settings: Settings) -> None:
+    url.put(**datasets.answered(file, settings))
     show()
 
 

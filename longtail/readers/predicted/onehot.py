@@ -11,18 +11,24 @@ import pyarrow as pa
 from longtail.errors import InputError
 from longtail.predictions import Array
 from longtail.readers import headers
-from longtail.readers.columns.families import named_families
+from longtail.readers.columns.checks import holds_bits
 from longtail.readers.formats.table import Column, Table
+from longtail.readers.predicted.families import named_families
 from longtail.text import class_name, quoted
 
 
-def find_one_hot(table: Table, columns: Sequence[Column], alone: bool) -> list[Column]:
-    """`alone` says that the table is a labels file, where no scores can confirm the guess.
+def find_one_hot(table: Table, columns: Sequence[Column], alone: bool) -> dict[Column, str]:
+    """Its columns, each with its class.
 
+    `alone` says that the table is a labels file, where no scores can confirm it.
     Beside scores, a category that was spread out as features is one-hot too. So there the scores
     must name the same classes, or the headers must say 'truth'.
     """
-    bits = [c for c in columns if _holds_bits(c) and not headers.says(c.name, headers.SCORE_WORDS)]
+    bits = [
+        c
+        for c in columns
+        if holds_bits(c) and c.labels.classes and not headers.says(c.name, headers.SCORE_WORDS)
+    ]
     for group in _groups(bits):
         shared, names = _class_names(group)
         members = set(group)
@@ -31,7 +37,7 @@ def find_one_hot(table: Table, columns: Sequence[Column], alone: bool) -> list[C
         said = headers.truth_tier(shared) is not None
         ones = sum(_bits(column) for column in group)
         if np.mean(ones == 1) > 0.5 and np.max(ones) == 1 and (alone or named or said):
-            return group
+            return dict(zip(group, names, strict=True))
         if np.max(ones) > 1 and (named or (said and len(group) > 2)):
             raise InputError(
                 f"{table.place(int(np.argmax(ones > 1)))}: more than one of "
@@ -39,27 +45,19 @@ def find_one_hot(table: Table, columns: Sequence[Column], alone: bool) -> list[C
                 f"row. To score one of them, name it with `--truth COLUMN`, and its score with "
                 f"`--score COLUMN`."
             )
-    return []
+    return {}
 
 
-def folded(group: Sequence[Column]) -> Column:
+def folded(group: Sequence[Column], names: Sequence[str]) -> Column:
     """One column of class names. A row with no 1 has no label."""
-    _, names = _class_names(group)
     codes = np.full(len(group[0]), len(names))
     for position, column in enumerate(group):
         codes[_bits(column) == 1] = position
     return Column(f"{group[0].name} to {group[-1].name}", pa.array([*names, ""]).take(codes))
 
 
-def _holds_bits(column: Column) -> bool:
-    if column.is_vector or column.fractional or column.sample.distinct_count > 4:
-        return False
-    classes = column.labels.classes
-    return bool(classes) and classes <= {"0", "1", "True", "False"}
-
-
 def _bits(column: Column) -> Array:
-    return np.asarray(column.labels.indices({"1": 1, "True": 1}) == 1, dtype=np.int16)
+    return column.labels.holds(["1", "True"]).astype(np.int16)
 
 
 def _groups(bits: Sequence[Column]) -> Iterator[list[Column]]:

@@ -5,15 +5,14 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
+from longtail.names import ClassFinder
 from longtail.readers import headers
-from longtail.readers.columns.names import ClassFinder
+from longtail.readers.columns.checks import sums_to_one
 from longtail.readers.formats.table import Column
 from longtail.text import class_name
 
 
-def splits(header: str) -> Iterator[tuple[str, str, str]]:
+def _splits(header: str) -> Iterator[tuple[str, str, str]]:
     """Each way to read a header as a prefix, a class name and a suffix, longest names first."""
     boundary = r"(?<=[\W_])|(?<=[^\W\d])(?=\d)|(?<=[a-z])(?=[A-Z])"
     starts = [0, *(match.start() for match in re.finditer(boundary, header))][:12]
@@ -40,10 +39,13 @@ class Family:
     def sums_to_one(self) -> bool:
         return sums_to_one(self.columns)
 
+    @property
+    def is_numbered(self) -> bool:
+        return all(name.isdigit() for name in self.names)
 
-def sums_to_one(columns: Sequence[Column]) -> bool:
-    totals = sum(column.sample.numbers for column in columns)
-    return bool(max(np.mean(np.abs(totals / whole - 1) < 0.03) for whole in (1, 100)) >= 0.8)
+    @property
+    def says_scores(self) -> bool:
+        return headers.says(self.title, headers.SCORE_WORDS)
 
 
 def named_families(columns: Sequence[Column], classes: Collection[str]) -> list[tuple[Family, int]]:
@@ -51,7 +53,7 @@ def named_families(columns: Sequence[Column], classes: Collection[str]) -> list[
     find = ClassFinder(classes)
     matched: dict[tuple[str, str], list[tuple[Column, str]]] = defaultdict(list)
     for column in columns:
-        for prefix, middle, suffix in splits(column.name):
+        for prefix, middle, suffix in _splits(column.name):
             if (name := find(middle)) is not None:
                 matched[prefix, suffix].append((column, name))
     coverage = {affixes: len({name for _, name in pairs}) for affixes, pairs in matched.items()}
@@ -127,7 +129,7 @@ def class_named_by(header: str, classes: Collection[str]) -> str | None:
     if header == "0":  # what pandas calls a column that has no name
         return None
     find = ClassFinder(classes)
-    for prefix, middle, suffix in splits(header):
+    for prefix, middle, suffix in _splits(header):
         rest = f"{prefix} {suffix}"
         if (name := find(middle)) is None:
             continue
@@ -139,3 +141,8 @@ def class_named_by(header: str, classes: Collection[str]) -> str | None:
             return next((other for other in classes if other != name), None)
         return name
     return None
+
+
+def class_in(header: str, find: ClassFinder) -> str | None:
+    """The class that any part of a header names."""
+    return next(filter(None, (find(middle) for _, middle, _ in _splits(header))), None)

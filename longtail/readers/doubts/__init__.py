@@ -1,1 +1,0 @@
-"""Warnings about guesses that the values, once read, do not bear out."""

@@ -1,1 +1,0 @@
-"""Which rows of a table are cases, whose they are, and how much each counts."""
