@@ -49,7 +49,7 @@ MODEL_WORDS = {
     "dt", "random", "forest", "rf", "gradient", "boost", "boosting", "adaboost", "gbm", "gbdt",
     "xgb", "xgboost", "lgb", "lgbm", "lightgbm", "catboost", "neural", "net", "network", "nn",
     "mlp", "cnn", "rnn", "lstm", "resnet", "vit", "transformer", "bert", "roberta", "llm", "gpt",
-    "claude", "gemini", "llama", "mistral", "qwen",
+    "extra", "trees", "claude", "gemini", "llama", "mistral", "qwen",
 }  # fmt: skip
 
 ID_WORDS = {"id", "ids", "index", "idx", "rowid", "rowindex", "row", "uuid", "key"}
@@ -59,8 +59,8 @@ PEOPLE = {"patient", "subject", "subj", "participant", "person", "individual", "
 NUMBERING = {"id", "no", "nr", "nbr", "num", "number", "code", "key", "name", "serial", "번호"}
 FOLD_WORDS = {"fold", "folds", "kfold", "resample", "cv"}
 BOOKKEEPING_WORDS = FOLD_WORDS | {"repeat", "split", "config", "seed", "epoch", "iter", "sample",
-    "set", "group", "threshold", "loss", "entropy", "uncertainty", "time", "latency", "amount",
-    "fee", "cost", "price"}  # fmt: skip
+    "set", "group", "threshold", "loss", "entropy", "uncertainty", "time", "timestamp", "latency",
+    "amount", "fee", "cost", "price"}  # fmt: skip
 """Of what is often saved beside predictions, and is neither a model's nor one of its features."""
 WEIGHT_WORDS = {"weight", "weights", "wt", "wgt", "w", "ipw"}
 COUNT_WORDS = {"count", "counts", "n", "freq", "frequency", "cases"}

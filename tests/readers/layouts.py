@@ -8,12 +8,12 @@ import pytest
 
 from longtail import compare
 from longtail.errors import AmbiguityError, InputError
-from longtail.readers.predicted.checks import check_readings
-from longtail.spelling import by_name
 from longtail.readers.combine import combine
 from longtail.readers.files import read_file
 from longtail.readers.formats.containers import RawFile, read_table
 from longtail.readers.options import OPTIONS, Options
+from longtail.readers.predicted.checks import check_readings
+from longtail.spelling import by_name
 
 
 def read_frames(frame, labels=None, validation=None, validation_labels=None, **options):
@@ -76,14 +76,20 @@ def figures(comparison):
     ]
 
 
+FLAWS = {None: (1, 0), "weak": (0.3, 0), "guessing": (0, 0), "never the rare class": (1, 8)}
+"""How much of a model's skill is left, and how far it leans away from the rare class."""
+
+
 class Binary:
     """`truth` is 0 or 1, and `chance` and `rival` are two models' probabilities of 1."""
 
-    def __init__(self, seed=0, rows=120):
-        random = np.random.default_rng(seed)
+    def __init__(self, seed=0, rows=120, flaw=None):
+        random, (skill, lean) = np.random.default_rng(seed), FLAWS[flaw]
         self.truth = random.permutation(np.arange(rows) % 4 == 0).astype(int)
         self.chance, self.rival = (
-            np.round(1 / (1 + np.exp(1 - gap * self.truth - random.normal(0, 1, rows))), 4)
+            np.round(
+                1 / (1 + np.exp(1 + lean - skill * gap * self.truth - random.normal(0, 1, rows))), 4
+            )
             for gap in (1.8, 1.2)
         )
         for chance in (self.chance, self.rival):
@@ -102,10 +108,12 @@ class Binary:
 class Multiclass:
     NAMES = np.array(["crack", "dent", "rust"])
 
-    def __init__(self, seed=0, rows=120):
-        random = np.random.default_rng(seed)
+    def __init__(self, seed=0, rows=120, flaw=None):
+        random, (skill, lean) = np.random.default_rng(seed), FLAWS[flaw]
         self.truth = random.permutation(np.array([1, 1, 1, 0, 0, 2])[np.arange(rows) % 6])
-        odds = np.exp(random.normal(0, 1, (rows, 3)) + 1.3 * np.eye(3)[self.truth])
+        odds = np.exp(
+            random.normal(0, 1, (rows, 3)) + 1.3 * skill * np.eye(3)[self.truth] - [0, 0, lean]
+        )
         self.chances = odds / odds.sum(axis=1, keepdims=True)
         self.predicted = self.chances.argmax(axis=1)
 
@@ -113,9 +121,9 @@ class Multiclass:
         return {pattern.format(name): self.chances[:, i] for i, name in enumerate(names)}
 
 
-def layouts(seed, rows=120):
+def layouts(seed, rows=120, flaw=None):
     """Each layout's frame, or its frame and labels file."""
-    b, m = Binary(seed, rows), Multiclass(seed, rows)
+    b, m = Binary(seed, rows, flaw), Multiclass(seed, rows, flaw)
     said, words, names = (b.chance > 0.5).astype(int), b.words, m.NAMES
     sure = b.confidence(b.chance)
     one = {"id": b.ids, "label": b.truth, "prob": b.chance}

@@ -12,6 +12,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
+from readers.layouts import answers
 
 import longtail
 from longtail import InputError
@@ -20,6 +21,7 @@ from longtail.readers.combine import combine
 from longtail.readers.files import read_file
 from longtail.readers.formats.containers import RawFile, read_table
 from longtail.readers.options import Options
+from longtail.readers.predicted.checks import check_readings
 
 CLASS_SETS = [
     ("cat", "dog"),
@@ -34,7 +36,9 @@ ACCENTED = {"cp949": ("고양이", "개", "말"), "cp1252": ("café", "thé", "�
 
 def read(data, **options):
     table = read_table(RawFile("f", data.encode() if isinstance(data, str) else data))
-    return combine([read_file(table, Options(**options))])
+    file = read_file(table, Options(**options))
+    check_readings([file.test], Options(**options))
+    return combine([file])
 
 
 def sample(seed, classes):
@@ -207,7 +211,8 @@ def test_files_are_joined_on_ids_or_said_to_be_unpaired(tmp_path):
 
 def test_a_lone_score_may_be_for_the_negative_class():
     text = "y,score\nlegit,0.9\nfraud,0.2\nlegit,0.7"
-    assert "is for 'legit', say so with `score_class`" in repr(longtail.compare(read(text)))
+    assert answers(text, reader=read) == [{"score_class": "legit"}, {"allow_backwards": True}]
+    assert longtail.compare(read(text, allow_backwards=True)).table.loc["f", "roc_auc"] == 0
     report = longtail.compare(read(text, score_class="legit"))
     assert report.table.loc["f", "roc_auc"] == 1 and report.rule()["positive"] == ["fraud"]
 
@@ -240,7 +245,7 @@ BAD_FILES = {
     "short row": ("id,y,p\n1,0,0.1\n2,1\n3,0,0.2", "row 3: expected 3 cells"),
     "no truth": ("predict,p0,p1\n0,0.9,0.1\n1,0.2,0.8", "`labels`"),
     "Kaggle submission": ("id,target\n1,0.15\n2,0.83\n3,0.4", "`labels`"),
-    "two truths": ("sex,ill,p\nm,yes,0.1\nf,no,0.8\nm,no,0.3", "'sex' or 'ill'.*`truth`"),
+    "two truths": ("sex,ill,p\nm,yes,0.1\nf,no,0.8\nm,no,0.3", r"\n  truth='ill'.*\n  truth='sex'"),
     "class without a column": ("y,a,b\na,0.9,0.1\nb,0.2,0.8\nc,0.5,0.5", "true class 'c'"),
     "one class": ("y,p\ncat,0.1\ncat,0.8", "every row of 'y' is 'cat'"),
     "cut JSON": ('[{"y": 1, "p": 0.', "not valid JSON"),

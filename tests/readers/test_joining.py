@@ -1,9 +1,12 @@
 """Rows find their labels, and each other, by the values of a key, whatever its header."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx
+from readers.layouts import answers, every_reading
 from sklearn.metrics import roc_auc_score
 
 import longtail
@@ -66,7 +69,10 @@ def test_order_headers_and_unrelated_columns_make_no_difference(seed, key):
     ours = ours.rename(columns={"image": random.choice(["image_id", "zork", "image"])})
     theirs = theirs.rename(columns={"label": random.choice(["label", "blip"])})
     ours, theirs = shuffled(ours, seed), shuffled(theirs, seed + 100) if seed % 2 else theirs
-    assert_reads_as(read(ours, theirs, index=seed % 3 == 0), frame)
+    # Under another header, the numbers 1 to 40 may be ranks, so the first answer is needed.
+    found = every_reading(ours, theirs, reader=partial(read, index=seed % 3 == 0))
+    assert len(found) == 1 or (key == "row numbers" and "image" not in ours)
+    assert_reads_as(found[0], frame)
 
 
 def test_a_real_key_beats_row_numbers_called_id():
@@ -75,10 +81,12 @@ def test_a_real_key_beats_row_numbers_called_id():
     assert_reads_as(read(ours, theirs.assign(id=range(ROWS))), cases())
 
 
-def test_folders_extensions_and_letter_case_are_ignored():
+def test_names_that_match_only_without_folders_or_extensions_are_asked_about():
     ours, theirs = split(cases())
     ours = shuffled(ours.assign(image="val/" + ours.image.str.upper()))
-    assert_reads_as(read(ours, theirs.assign(image=theirs.image.str[:-4])), cases())
+    theirs = theirs.assign(image=theirs.image.str[:-4])
+    assert answers(ours, theirs, reader=read) == [{"key": "image"}, {"key": "none"}]
+    assert_reads_as(read(ours, theirs, key="image"), cases())
 
 
 def test_two_columns_can_be_a_key_together():
@@ -102,17 +110,17 @@ def test_a_key_that_lacks_a_row_is_refused():
         read(ours, theirs)
 
 
-def test_two_keys_that_disagree_are_refused():
+def test_two_keys_that_disagree_are_asked_about():
     ours, theirs = split(cases())
     ours = ours.rename(columns={"image": "left"}).assign(right=KEYS["names"][::-1])
-    with pytest.raises(InputError, match="'left' with 'image', or 'right' with 'image'"):
-        read(ours, theirs)
+    assert [each["key"] for each in answers(ours, theirs, reader=read)] == ["left", "right", "none"]
+    assert_reads_as(read(ours, theirs, key="left"), cases())
 
 
-def test_row_order_is_doubted_only_when_a_shared_column_differs():
+def test_row_order_is_asked_about_only_when_a_shared_column_differs():
     ours, theirs = split(cases().drop(columns="image").assign(site=np.arange(ROWS) % 3 + 5))
     assert not warnings(read(ours, theirs))
-    assert warnings(read(shuffled(ours), theirs)) == {"doubtful_join"}
+    assert answers(shuffled(ours), theirs, reader=read) == [{"key": "none"}]
 
 
 @pytest.mark.parametrize("second_file", [False, True])
@@ -122,7 +130,7 @@ def test_rows_repeated_whole_count_once(second_file):
     files = (split(padded)[0], shuffled(split(frame)[1])) if second_file else (padded,)
     comparison = read(*files, index=True)
     assert_reads_as(comparison, frame)
-    assert warnings(comparison) == {"repeated_rows"}
+    assert "repeated_rows" in {note.code for note in comparison.notes} - warnings(comparison)
 
 
 def test_repeats_are_among_the_rows_left_out():
@@ -215,10 +223,11 @@ def test_key_chooses_between_two_ways_to_join():
     assert_reads_as(read(ours, theirs, key="none"), by_order)
 
 
-def test_repeats_under_an_unknown_header_of_numbers_count_once():
+def test_repeats_under_an_unknown_header_of_numbers_are_asked_about():
     frame = cases(key="numbers")
     padded = pd.concat([frame, frame[:4]])
-    assert_reads_as(read(padded), frame)
+    assert answers(padded, reader=read) == [{"key": "image"}, {"key": "none"}]
+    assert_reads_as(read(padded, key="image"), frame)
     assert_reads_as(read(padded, key="none"), padded)
 
 
@@ -229,11 +238,10 @@ def test_two_columns_are_a_key_together_under_other_headers():
     assert_reads_as(read(ours, theirs), frame)
 
 
-def test_labels_that_leave_the_model_at_chance_are_doubted():
+def test_with_no_shared_column_rows_match_in_order_whatever_the_model_then_scores():
     ours, theirs = split(cases().drop(columns="image"))
-    assert warnings(read(ours, theirs)) == set()
-    assert warnings(read(shuffled(ours), theirs, score=("prob",))) == {"doubtful_join"}
-    assert warnings(read(shuffled(ours), theirs, key="none")) == set()
+    assert_reads_as(read(ours, theirs), cases())
+    assert_reads_as(read(shuffled(ours), theirs), cases().assign(prob=shuffled(ours).prob))
 
 
 def test_ids_that_were_saved_as_floats_still_join():

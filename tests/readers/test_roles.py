@@ -1,14 +1,14 @@
-"""Columns get their roles from their values. scikit-learn gives the right figures."""
+"""Columns get their roles from headers and exact checks. scikit-learn gives the right figures."""
 
 import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx
 from readers.layouts import (
-    answers,
-    every_reading,
     Binary,
     Multiclass,
+    answers,
+    every_reading,
     figures,
     read,
     read_frames,
@@ -62,7 +62,8 @@ def marked(marker, truth=Y):
         "probability and confidence": {"y_true": Y, "y_pred": SAID, "confidence": SURE, "prob": P},
         "the negative's probability": {"label": Y, "pred": SAID, "prob": 1 - P},
         "a decision that is no prediction": {"label": Y, "prob": P, "approved": 1 - SAID},
-        "label is the answer": {"human_label": words(Y), "label": words(SAID), "confidence": SURE},
+        "scaled features": {"a": Q, "b": Q[::-1], "label": Y, "prob": P},
+        "a price": {"label": Y, "risk": P, "fee": Q},
         "an answer named in its confidence": {
             "human": words(Y),
             "gpt": words(SAID),
@@ -137,6 +138,11 @@ def test_two_models(case):
     {
         "True and 1": {"y_true": Y == 1, "y_pred": SAID},
         "full stop": {"label": np.where(Y, "yes", "no"), "pred": np.where(SAID, "Yes.", "no")},
+        "two answers and a flag": {
+            "key_answer": words(Y),
+            "model_answer": words(SAID),
+            "is_correct": SAID == Y,
+        },
         "a flag": {"expected": words(Y), "predicted": words(SAID), "correct": SAID == Y},
         "a judge's rating": {"gold": Y, "judge": SAID, "confidence": np.rint(5 * SURE)},
         "dummies": {**BIT_COLUMNS, "y_true": Y, "y_pred": SAID},
@@ -194,8 +200,8 @@ def test_the_truth_has_all_the_models_classes(case):
 
 def test_a_flag_in_a_labels_file_is_not_the_truth_for_being_0_and_1():
     labels = pd.DataFrame({"id": IDS, "smoker": BIT, "verdict": words(Y)})
-    with pytest.raises(InputError, match="'smoker' or 'verdict'"):
-        read(pd.DataFrame({"id": IDS, "prob_0": 1 - P, "prob_1": P}), labels)
+    scores = pd.DataFrame({"id": IDS, "prob_0": 1 - P, "prob_1": P})
+    assert answers(scores, labels) == [{"truth": "verdict"}, {"truth": "smoker"}]
 
 
 def test_a_file_may_hold_the_truth_that_its_labels_file_gives():
@@ -223,7 +229,8 @@ def test_probabilities_of_0_and_1_are_a_model_too(case):
 
 def test_losses_are_not_read_as_scores_in_silence():
     losses = {name: -np.log(chance) for name, chance in M.columns("nll_{}").items()}
-    assert "negate" in warnings(read(pd.DataFrame({"label": KINDS, **losses})))["doubtful_model"]
+    with pytest.raises(InputError, match="negate"):
+        read(pd.DataFrame({"label": KINDS, **losses}))
 
 
 def test_numbered_features_are_no_logits():
@@ -232,18 +239,27 @@ def test_numbered_features_are_no_logits():
     assert figures(read(frame)) == [{"accuracy": approx(np.mean(M.truth == M.predicted))}]
 
 
-def test_a_class_called_none_is_left_out_only_with_a_warning():
+def test_a_class_called_none_is_asked_about():
     frame = pd.DataFrame({"label": marked("None", KINDS), "pred": KINDS_SAID})
-    assert "'None'" in warnings(read(frame))["no_label_marker"]
+    assert answers(frame) == [{"no_label": ("None",)}, {"no_label": ("none",)}]
     comparison = read(frame, no_label=("none",))
     assert figures(comparison) == [{"accuracy": approx(np.mean(frame.label == frame.pred))}]
 
 
-@pytest.mark.parametrize("marker", [-1, -100, 255, "unknown", "TBD"])
+@pytest.mark.parametrize("marker", [-1, -100, 255, "unknown", "TBD", "other"])
 def test_a_marker_is_no_class(marker):
-    comparison = read(pd.DataFrame({"label": marked(marker), "prob": P}))
+    frame = pd.DataFrame({"label": marked(marker), "prob": P})
+    if marker != -100:
+        assert answers(frame)[0] == {"no_label": (str(marker),)}
+    comparison, *_ = every_reading(frame)
     assert figures(comparison) == [right(P, slice(5, None))]
-    assert f"'{marker}'" in warnings(comparison)["no_label_marker"]
+    assert any(f"'{marker}'" in note.message for note in comparison.notes)
+
+
+@pytest.mark.parametrize("truth", [KINDS, M.truth], ids=["words", "numbers"])
+def test_a_class_that_is_never_predicted_still_counts(truth):
+    frame = pd.DataFrame({"label": ["other"] * 15 + [*truth[15:]], "pred": truth})
+    assert figures(read(frame)) == [{"accuracy": 0.75}]
 
 
 def test_a_marker_that_the_model_predicts_is_a_class():
@@ -251,12 +267,13 @@ def test_a_marker_that_the_model_predicts_is_a_class():
     assert "unknown" in read(frame).classes
 
 
-def test_no_label_replaces_the_guess():
+def test_no_label_says_which_values_are_classes():
     frame = pd.DataFrame({"label": marked("unknown", KINDS), "pred": KINDS_SAID})
-    assert read(frame).classes == ("crack", "dent", "rust")
+    assert read(frame, no_label=("unknown",)).classes == ("crack", "dent", "rust")
     assert read(frame, no_label=("none",)).classes == ("crack", "dent", "rust", "unknown")
     frame["label"] = marked("unsure", KINDS)
-    assert "no value 'unsrue'" in warnings(read(frame, no_label=("unsrue",)))["no_label_absent"]
+    with pytest.raises(InputError, match="no row has 'unsrue'"):
+        read(frame, no_label=("unsrue",))
     comparison = read(frame, no_label=("unsure",))
     assert figures(comparison) == [{"accuracy": approx(np.mean((KINDS == KINDS_SAID)[5:]))}]
     assert not warnings(comparison)
@@ -272,12 +289,7 @@ SECOND = M.chances.argsort(axis=1)[:, 1]
             "`--labels FILE`",
         ),
         "a few ids": ({"image": IDS[:6], "prob": P[:6]}, "has no column of true classes"),
-        "no model": ({"mass": AMOUNT, "depth": AMOUNT[::-1], "actual": Y}, "`--score COLUMN`"),
-        "two truths": ({"churn": Y, "pred": SAID, "match": 1 * (SAID == Y)}, "'churn' or 'match'"),
-        "two answers and a flag": (
-            {"key_answer": KINDS, "model_answer": KINDS_SAID, "is_correct": KINDS == KINDS_SAID},
-            "'key_answer' or 'model_answer'",
-        ),
+        "no model": ({"mass": AMOUNT, "depth": AMOUNT[::-1], "actual": Y}, "`--dataset`"),
         "shares of a confusion table": (
             {"actual": [0, 0, 1, 1], "pred": [0, 1, 0, 1], "share": [0.9, 0.05, 0.01, 0.04]},
             "Give counts",
@@ -323,18 +335,23 @@ def test_what_cannot_be_told_is_asked(case):
     {
         "the model's own decision": (
             {"score": P, "label": SAID},
-            "truth_is_decision",
             {"truth": "label"},
         ),
-        "a feature for the truth": ({"sex": BIT, "prob": P}, "doubtful_truth", {"truth": "sex"}),
+        "a feature for the truth": ({"sex": BIT, "mass": AMOUNT, "prob": P}, {"truth": "sex"}),
+        "a flag with no name": (
+            {"churn": Y, "pred": SAID, "match": 1 * (SAID == Y)},
+            {"truth": "churn"},
+        ),
+        "label is the answer": (
+            {"human_label": words(Y), "label": words(SAID), "confidence": SURE},
+            {"truth": "human_label"},
+        ),
         "a flag for the truth": (
             {"pred": SAID, "prob": P, "correct": 1 * (SAID == Y)},
-            "doubtful_truth",
             {"truth": "correct"},
         ),
         "two headers of a truth": (
             {"target": words(BIT), "label": Y, "prob": P},
-            "doubtful_truth",
             {"truth": "label"},
         ),
         "coordinates": (
@@ -344,100 +361,95 @@ def test_what_cannot_be_told_is_asked(case):
                 "burnt": Y,
                 "prob": P,
             },
-            "doubtful_truth",
             {"truth": "burnt", "score": ("prob",)},
         ),
         "expected and actual": (
             {"expected": Y, "actual": SAID},
-            "doubtful_truth",
             {"truth": "expected"},
         ),
         "a decision for the truth": (
             {"outcome": words(RIVAL_SAID | SAID), "is_fraud": Y, "score": P},
-            "doubtful_truth",
             {"truth": "is_fraud"},
         ),
         "a placeholder": (
             {"label": marked("pending", words(Y)), "pred": words(SAID)},
-            "never_predicted",
             {"no_label": ("pending",)},
         ),
         "another model's scores": (
             {"label": Y, "y_pred": SAID, "risk_score": Q},
-            "prediction_column_differs",
             {"score": ("y_pred",)},
         ),
         "a confidence alone": (
             {"label": Y, "confidence": SURE},
-            "maybe_confidence",
             {"kind": "probability"},
         ),
         "a feature for a confidence": (
             {"label": Y, "pred": SAID, "humidity": 0.5 + RANDOM.random(ROWS) / 2},
-            "doubtful_model",
             {"score": ("pred",)},
         ),
         "a feature for a model": (
             {"label": Y, "forest": P, "humidity": RANDOM.random(ROWS)},
-            "doubtful_model",
             {"score": ("forest",)},
         ),
         "a judge that is surer of one class": (
             {"label": Y, "pred": SAID, "prob": np.maximum(SURER_OF_0, 0.6)},
-            "maybe_confidence",
             {"kind": "confidence"},
         ),
         "older labels": (
             {"gold_label": Y, "label": RIVAL_SAID, "pred": SAID},
-            "doubtful_model",
             {"score": ("pred",)},
         ),
         "predictions of many classes dropped": (
             {"y": M.truth, "pred": np.roll(M.predicted, 1), "svm": M.predicted},
-            "unused_scores",
             {"score": ("pred", "svm")},
-        ),
-        "a rating of many classes": (
-            {"label": KINDS, "pred": KINDS_SAID, "score": np.rint(5 * SURE)},
-            "confidence_unused",
-            {"score": ("pred",)},
         ),
         "a feature called a probability": (
             {"label": Y, "y_prob": P, "rain_probability": np.resize([0.2, 0.4, 0.7], ROWS)},
-            "doubtful_model",
             {"score": ("y_prob",)},
-        ),
-        "margins dropped": (
-            {"label": Y, "pred": SAID, "svm_score": 9 * (Q + Y) - 4},
-            "unused_scores",
-            {"score": ("pred",)},
         ),
         "a tree's scores dropped": (
             {"label": Y, "prob": Q, "tree_0": 1 - SAID, "tree_1": SAID},
-            "unused_scores",
             {"score": ("prob",)},
         ),
         "scores dropped": (
             {"label": Y, "score": P, "net": Q},
-            "unused_scores",
-            {"score": ("net",)},
+            {"score": ("score", "net")},
         ),
         "predictions dropped": (
             {"label": Y, "prob": P, "rule": RIVAL_SAID},
-            "unused_scores",
             {"score": ("prob", "rule")},
         ),
         "weights dropped": (
             {"label": Y, "prob": P, "pweight": AMOUNT},
-            "unused_weights",
             {"weight": "none"},
         ),
     }
 )
-def test_a_doubtful_guess_is_a_warning_until_an_option_settles_it(case):
-    columns, code, options = case
-    assert code in warnings(read(pd.DataFrame(columns)))
-    assert not warnings(read(pd.DataFrame(columns), **options))
+def test_what_may_be_read_in_two_ways_is_asked_about(case):
+    columns, options = case
+    frame = pd.DataFrame(columns)
+    assert answers(frame)
+    told = read(frame, **options)
+    assert figures(told) in map(figures, every_reading(frame))
+    assert not warnings(told)
+
+
+def test_the_only_column_of_classes_is_the_truth_however_poor_the_model():
+    (found,) = figures(read(pd.DataFrame({"sex": BIT, "prob": P})))
+    assert found["roc_auc"] == approx(metrics.roc_auc_score(BIT, P))
+
+
+def test_a_rating_beside_many_classes_is_listed_and_not_used():
+    comparison = read(
+        pd.DataFrame({"label": KINDS, "pred": KINDS_SAID, "score": np.rint(5 * SURE)})
+    )
+    assert figures(comparison) == [{"accuracy": approx(np.mean(KINDS == KINDS_SAID))}]
+    assert "f: other columns: 'score'." in [note.message for note in comparison.notes]
+
+
+def test_margins_under_a_models_name_are_a_model():
+    frame = pd.DataFrame({"y_true": Y, "pred": SAID, "svm_score": 9 * (Q + Y) - 4})
+    assert list(read(frame).models) == ["svm_score", "pred"]
 
 
 def test_every_column_has_a_role_or_is_listed_as_unused():
@@ -452,8 +464,10 @@ def test_every_column_has_a_role_or_is_listed_as_unused():
         }
     )
     reading = read_frames(frame).test
-    assert reading.roles == {
+    assert str(reading.schema) == "--truth label --weight sample_weight --score conf --key image"
+    assert reading.schema.roles == {
         "image": "id",
+        "amount": "other",
         "label": "truth",
         "pred": "prediction",
         "conf": "confidence",

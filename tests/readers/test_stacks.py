@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx
-from readers.layouts import answers, every_reading, Binary, figures, read, warnings
+from readers.layouts import Binary, answers, every_reading, figures, read, warnings
 from sklearn.metrics import roc_auc_score
 
 from longtail import InputError
@@ -40,7 +40,8 @@ def stacked(column, names):
 )
 @pytest.mark.parametrize("dropped", [[], ["id"]], ids=["ids", "no ids"])
 def test_stacked_models_are_split_and_paired(column, values, names, dropped):
-    comparison = read(stacked(column, values).drop(columns=dropped))
+    comparison, *others = every_reading(stacked(column, values).drop(columns=dropped))
+    assert bool(others) == (column != "model")
     assert list(comparison.models) == names
     assert aucs(comparison) == [auc(FIRST), auc(SECOND)]
     assert comparison.paired
@@ -48,14 +49,14 @@ def test_stacked_models_are_split_and_paired(column, values, names, dropped):
 
 def test_a_tuning_grid_is_split_by_all_its_columns():
     parts = [stacked("kernel", ("rbf", "poly")).assign(C=cost) for cost in (1, 10)]
-    comparison = read(pd.concat(parts))
+    comparison, *_ = every_reading(pd.concat(parts))
     assert len(comparison.models) == 4
     assert aucs(comparison) == [auc(FIRST), auc(SECOND)] * 2
 
 
 def test_model_column_overrides_the_guess():
     frame = stacked("candidate", "ab")
-    assert aucs(read(frame, model_column=("none",))) == [auc(frame)]
+    assert aucs(read(frame, model_column=("none",), group="id")) == [auc(frame)]
     halves = FIRST.assign(arm=np.repeat(["a", "b"], ROWS // 2))
     assert aucs(read(halves)) == [auc(FIRST)]
     comparison = read(halves, model_column=("arm",))
@@ -85,7 +86,8 @@ POOLED = {
     "shuffled, with no ids": stacked("way", "ab").drop(columns="id").sample(frac=1, random_state=0),
     "no names": pd.concat([FIRST, SECOND]).rename(columns={"id": "image"}),
     "no names and no ids": pd.concat([FIRST, SECOND]).drop(columns="id"),
-    "a flag for test rows": FIRST.assign(is_test=np.arange(ROWS) % 2),
+    "a flag that may be a blood test": FIRST.assign(test=np.arange(ROWS) % 2),
+    "training rows only": FIRST.assign(split="train"),
     "a third split": FIRST.assign(sample=np.tile(["train", "test", "oot"], ROWS // 3)),
     "a split in Korean": FIRST.assign(split=np.tile(["학습", "평가"], ROWS // 2)),
     "training rows and others": FIRST.assign(period=np.tile(["train", "oot"], ROWS // 2)),
@@ -95,8 +97,9 @@ POOLED = {
 
 
 @pytest.mark.parametrize("frame", POOLED.values(), ids=POOLED)
-def test_rows_are_never_pooled_in_silence(frame):
-    assert warnings(read(frame)).keys() & {"pooled_rows", "repeated_ids"}
+def test_rows_are_never_pooled_unasked(frame):
+    assert answers(frame)
+    assert [auc(frame)] in map(aucs, every_reading(frame))
 
 
 def test_folds_are_one_models_rows():
@@ -115,9 +118,11 @@ def test_a_split_column_gives_each_model_its_validation_and_test_rows():
 
 
 @pytest.mark.parametrize(("header", "first_tested"), [("is_test", 1), ("is_train", 0)])
-def test_a_flag_may_be_named_as_the_split(header, first_tested):
+def test_a_flag_may_be_the_split(header, first_tested):
     frame = FIRST.assign(**{header: np.arange(ROWS) % 2})
-    assert aucs(read(frame, split_column=header)) == [auc(FIRST[first_tested::2])]
+    assert (
+        aucs(read(frame)) == aucs(read(frame, split_column=header)) == [auc(FIRST[first_tested::2])]
+    )
 
 
 def test_eval_beside_test_is_for_validation():
@@ -127,13 +132,25 @@ def test_eval_beside_test_is_for_validation():
 
 
 def test_a_stage_of_dev_and_test_may_be_no_split():
-    comparison = read(FIRST.assign(stage=np.tile(["dev", "test"], ROWS // 2)))
-    assert "`--split-column none`" in warnings(comparison)["split_column"]
+    found = every_reading(FIRST.assign(stage=np.tile(["dev", "test"], ROWS // 2)))
+    assert list(map(aucs, found)) == [[auc(FIRST[1::2])], [auc(FIRST)]]
+
+
+def test_repeats_of_a_cross_validation_are_one_models_and_resampled_by_case():
+    (comparison, _) = every_reading(stacked("id2", ("Repeat1", "Repeat2")))
+    assert aucs(comparison) == [auc(pd.concat([FIRST, SECOND]))]
+    assert len(set(comparison.cases.groups)) == ROWS
+
+
+def test_one_persons_rows_are_a_group_unless_told_otherwise():
+    frame = FIRST.assign(patient_id=np.arange(ROWS) // 4)
+    assert read(frame).cases.groups.tolist() == frame.patient_id.tolist()
+    assert read(frame, group="none").cases.groups is None
 
 
 def test_stacked_tallies_are_split_where_each_has_the_same_classes():
     rows = ["a,0,0,90", "a,0,1,5", "a,1,0,3", "a,1,1,2", "b,0,0,80", "b,0,1,15", "b,1,1,5"]
-    comparison = read("\n".join(["way,actual,predicted,count", *rows]))
+    comparison, _ = every_reading("\n".join(["way,actual,predicted,count", *rows]))
     assert figures(comparison) == [{"accuracy": approx(0.92)}, {"accuracy": approx(0.85)}]
 
 

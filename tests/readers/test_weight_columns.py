@@ -3,13 +3,13 @@
 import numpy as np
 import pandas as pd
 import pytest
-from longtail.readers.predicted import weights as weight_columns
 from pytest import approx
-from readers.layouts import answers, every_reading, Binary, figures, read, warnings
+from readers.layouts import Binary, answers, every_reading, figures, read
 from sklearn import metrics
 
 import longtail
 from longtail import InputError
+from longtail.readers.predicted import weights as weight_columns
 
 ROWS = 60
 B = Binary(0, ROWS)
@@ -27,9 +27,15 @@ def right(weights):
     )
 
 
-@pytest.mark.parametrize("header", ["sample_weight", "SurveyWeight", "weight", "count", "n"])
+@pytest.mark.parametrize("header", ["sample_weight", "SurveyWeight"])
 def test_a_column_that_is_plainly_weights_is_applied(header):
     assert figures(read(PLAIN.assign(**{header: WEIGHTS}))) == [right(WEIGHTS)]
+
+
+@pytest.mark.parametrize("header", ["weight", "count", "n", "pweight"])
+def test_a_bare_weight_is_asked_about(header):
+    found = every_reading(PLAIN.assign(**{header: WEIGHTS}))
+    assert list(map(figures, found)) == [[right(WEIGHTS)], [right(None)]]
 
 
 def test_weight_overrides_the_guess():
@@ -38,24 +44,23 @@ def test_weight_overrides_the_guess():
 
 
 @pytest.mark.parametrize("feature", [WEIGHTS + 160, np.where(WEIGHTS % 2, "F", "M")])
-def test_a_weight_among_features_is_only_asked_about(feature):
+def test_a_weight_among_features_is_asked_about(feature):
     frame = PLAIN.assign(id=B.ids, weight=WEIGHTS + 60, trait=feature)
     outputs, labels = frame[["id", "prob"]], frame.drop(columns="prob")
-    for comparison in (read(frame), read(outputs, labels)):
-        assert figures(comparison) == [right(None)]
-        assert "`--weight COLUMN`" in warnings(comparison)["unused_weights"]
+    for frames in ([frame], [outputs, labels]):
+        assert answers(*frames) == [{"weight": "weight"}, {"weight": "none"}]
+        assert figures(read(*frames, weight="none")) == [right(None)]
 
 
-def test_a_row_with_an_id_is_one_case():
+def test_a_count_beside_ids_is_asked_about():
     frame = pd.DataFrame({"id": B.ids, "label": B.truth, "pred": 1 * (B.chance > 0.5)})
-    comparison = read(frame.assign(count=WEIGHTS))
+    _, comparison = every_reading(frame.assign(count=WEIGHTS))
     assert figures(comparison) == [{"accuracy": approx(np.mean(frame.label == frame.pred))}]
-    assert "unused_weights" in warnings(comparison)
 
 
 def test_tallies_headed_as_ids_are_asked_about():
     text = "actual,predicted,id\n0,0,950\n0,1,30\n1,0,8\n1,1,12\n"
-    assert "'id' could hold weights or counts" in warnings(read(text))["unused_weights"]
+    assert answers(text) == [{"weight": "id"}, {"weight": "none"}]
     assert figures(read(text, weight="id"))[0]["accuracy"] == approx(0.962)
 
 
@@ -75,7 +80,8 @@ def test_tallies_may_be_broken_down_further():
 @pytest.mark.parametrize("header", ["sample_weight", "weight"])
 def test_weights_may_be_in_the_labels_file(header):
     labels = pd.DataFrame({"id": B.ids, "label": B.truth, header: WEIGHTS})[::-1]
-    assert figures(read(pd.DataFrame({"id": B.ids, "prob": B.chance}), labels)) == [right(WEIGHTS)]
+    comparison, *_ = every_reading(pd.DataFrame({"id": B.ids, "prob": B.chance}), labels)
+    assert figures(comparison) == [right(WEIGHTS)]
 
 
 @pytest.mark.parametrize(
@@ -88,7 +94,8 @@ def test_weights_may_be_in_the_labels_file(header):
     ],
 )
 def test_a_table_of_tallies_stands_for_its_cases(text):
-    comparison = read(text)
+    comparison, *others = every_reading(text)
+    assert bool(others) == (",count\n" not in text and ",n," not in text)
     assert len(comparison.runs[0].test.truth) == 1000
     assert figures(comparison)[0]["accuracy"] == approx(0.962)
 
@@ -118,7 +125,7 @@ def test_sample_weight_in_python(kind):
 
 def test_counts_too_large_to_repeat_keep_exact_values(monkeypatch):
     monkeypatch.setattr(weight_columns, "MAX_COPIES", 100)
-    comparison = read(PLAIN.assign(count=1000 * WEIGHTS))
+    comparison = read(PLAIN.assign(count=1000 * WEIGHTS), weight="count")
     assert len(comparison.runs[0].test.truth) <= 100
     assert figures(comparison) == [right(WEIGHTS)]
     assert "counts_capped" in [note.code for note in comparison.notes]

@@ -14,7 +14,7 @@ from longtail.readers.details import Part, TableDetails
 from longtail.readers.formats.table import Column, Table
 from longtail.readers.limits import MAX_MODELS
 from longtail.readers.options import Options
-from longtail.readers.predicted.answers import Rows, read_model
+from longtail.readers.predicted.build_model import Rows, read_model
 from longtail.readers.predicted.ids import without_repeats
 from longtail.readers.predicted.joining import Joined
 from longtail.readers.predicted.markers import IGNORE_INDEX

@@ -23,7 +23,8 @@ FEWEST_ROWS = 8
 
 
 def lone_models(search: Search, columns: list[Column]) -> list[Model]:
-    """A model for each column, with what its header says of it."""
+    """A model for each column of numbers, with what its header says of it."""
+    columns = [c for c in columns if c.numeric and (search.chosen or not _is_about_rows(c.name))]
     # In `pred_0` and `pred_1` the numbers count models. In `a_prob_1` and `b_prob_1` they do not.
     endings = {headers.words(c.name)[-1] for c in columns if c.name[-1:].isdigit()}
     models = []
@@ -39,6 +40,11 @@ def lone_models(search: Search, columns: list[Column]) -> list[Model]:
         model = Model(header, (header,), kind=kind, named_class=named)
         models.append(replace(model, is_named=bool(search.chosen) or _is_named(search, model)))
     return models
+
+
+def _is_about_rows(header: str) -> bool:
+    is_weights = headers.may_say_weights(header) or headers.says_weights(header)
+    return is_weights or headers.is_bookkeeping(header) or headers.says(header, {"correct"})
 
 
 def _is_mostly_shares(column: Column) -> bool:
@@ -128,7 +134,7 @@ def check_lone(search: Search, model: Model, has_answers: bool) -> None:
     if "confidence" in (model.kind, options.kind) or options.kind == "label":
         return
     if not search.is_binary:
-        raise _too_many_classes(search, model)
+        raise too_many_classes(search, model)
     is_told = options.kind or options.score_class or model.named_class or model.prediction
     if is_told or len(score) < FEWEST_ROWS or score.sample.distinct_count < 2:
         return
@@ -156,7 +162,7 @@ def _which_kind(search: Search, model: Model, sign: str, has_answers: bool) -> A
     )
 
 
-def _too_many_classes(search: Search, model: Model) -> InputError:
+def too_many_classes(search: Search, model: Model) -> InputError:
     truth, options = search.truth, search.options
     cause = (
         f"{search.table.name} has {len(search.classes)} classes in '{truth.name}' "

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import takewhile
 
 import numpy as np
@@ -17,26 +17,24 @@ from longtail.readers.predicted.families import named_families
 from longtail.text import class_name, quoted
 
 
-def find_one_hot(table: Table, columns: Sequence[Column], alone: bool) -> dict[Column, str]:
-    """Its columns, each with its class.
+def find_one_hot(
+    table: Table, columns: Sequence[Column], scores: Sequence[Column], is_alone: bool
+) -> dict[Column, str]:
+    """The one-hot `columns`, each with its class. `is_alone` says that they are a labels file's.
 
-    `alone` says that the table is a labels file, where no scores can confirm it.
     Beside scores, a category that was spread out as features is one-hot too. So there the scores
     must name the same classes, or the headers must say 'truth'.
     """
-    bits = [
-        c
-        for c in columns
-        if holds_bits(c) and c.labels.classes and not headers.says(c.name, headers.SCORE_WORDS)
-    ]
-    for group in _groups(bits):
+    unsaid = (column for column in columns if not headers.says(column.name, headers.SCORE_WORDS))
+    bits = [column for column in unsaid if holds_bits(column)]
+    scored = {n for f, _ in named_families(scores, [c.name for c in bits])[:1] for n in f.names}
+    named_alike = [column for column in bits if column.name in scored]
+    for group in (group for group in (named_alike, *_groups(bits), bits) if len(group) > 1):
         shared, names = _class_names(group)
-        members = set(group)
-        others = [c for c in columns if c.numeric and c not in members]
-        named = any(covered == len(names) for _, covered in named_families(others, names))
+        named = any(covered == len(names) for _, covered in named_families(scores, names))
         said = headers.truth_tier(shared) is not None
         ones = sum(_bits(column) for column in group)
-        if np.mean(ones == 1) > 0.5 and np.max(ones) == 1 and (alone or named or said):
+        if np.mean(ones == 1) > 0.5 and np.max(ones) == 1 and (is_alone or named or said):
             return dict(zip(group, names, strict=True))
         if np.max(ones) > 1 and (named or (said and len(group) > 2)):
             raise InputError(
@@ -60,14 +58,14 @@ def _bits(column: Column) -> Array:
     return column.labels.holds(["1", "True"]).astype(np.int16)
 
 
-def _groups(bits: Sequence[Column]) -> Iterator[list[Column]]:
-    """Those that share a first word, those that share a last word, and then all of them."""
+def _groups(bits: Sequence[Column]) -> list[list[Column]]:
+    """Those that share a first word, and those that share a last word."""
     groups: dict[object, list[Column]] = defaultdict(list)
     for end in (0, -1):
         for column in bits:
             if words := headers.words(column.name):
                 groups[end, words[end]].append(column)
-    return (group for group in (*groups.values(), list(bits)) if len(group) > 1)
+    return list(groups.values())
 
 
 def _shared_start(titles: Sequence[str]) -> str:

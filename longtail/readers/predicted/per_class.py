@@ -48,7 +48,9 @@ def _spellings(search: Search) -> list[str]:
 
 
 def _could_be_one_model(search: Search, family: Family) -> bool:
-    if len(family.columns) < 2:
+    # Beside a rare class's probability, the winner's confidence is mostly its complement.
+    are_confidences = {headers.says_confidence(column.name) for column in family.columns}
+    if len(family.columns) < 2 or len(are_confidences) > 1:
         return False
     if all(map(holds_bits, family.columns)):  # a tree's scores, or dummies such as `sex_F`
         is_said = family.says_scores or headers.names_a_model(family.title) or not family.title

@@ -116,6 +116,8 @@ def find_model_columns(
     if not (known or alike or is_cyclic):
         return []
     cause = "Its true classes repeat."
+    if alike:
+        cause = f"Each value of '{alike[0].name}' has the same true classes."
     if known:
         cause = f"'{known[0].name}' holds {some_values(known[0])}, but for different cases."
     answers = [_answer([column]) for column in dict.fromkeys([*known, *alike])]

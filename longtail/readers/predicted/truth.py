@@ -146,7 +146,7 @@ def find_truth(
     candidates = [c for c in columns if _could_be_truth(c, c in headed, outputs)]
     candidates = [c for c in candidates if not outputs.are_judged_by(c, candidates)] or candidates
     best_trust = min((trust(column.name) for column in candidates), default=UNKNOWN)
-    if best_trust >= WEAK and (one_hot := find_one_hot(table, columns, is_alone)):
+    if best_trust >= WEAK and (one_hot := find_one_hot(table, columns, outputs.numeric, is_alone)):
         return one_hot
     if not candidates:
         if headed:  # with one row a class, or with too many classes, which is then refused
@@ -171,11 +171,17 @@ def find_truth(
         if is_alone or trust(truth.name) == SURE or not outputs.decide(truth):
             return {truth: ""}
         question = f"'{truth.name}' agrees with the model on every row, so {question}"
-    offered = dict.fromkeys([*fitting, *candidates])
+    others = sorted(reversed(candidates), key=_unlikeliness)  # a truth often comes last
+    offered = dict.fromkeys([*(column for column in others if column in fitting), *others])
     raise AmbiguityError(
         f"{table.name}: {question}",
         (Answer.of("truth", column.name, comment=some_values(column)) for column in offered),
     )
+
+
+def _unlikeliness(column: Column) -> tuple[int, bool, int]:
+    is_named = headers.says(column.name, headers.OUTCOME_WORDS | headers.HUMAN_WORDS)
+    return trust(column.name), not is_named, column.distinct_count
 
 
 def _has_a_truths_header(column: Column) -> bool:
@@ -218,13 +224,19 @@ def _by_header(
     known: list[Column], candidates: list[Column], outputs: Outputs, is_alone: bool
 ) -> list[Column]:
     """The column with the known header, and after it any that may be the truth in its place."""
+
+    def by_name(column: Column) -> tuple[int, bool]:
+        return outputs.fit(column).classes_named, holds_words(column)
+
     first = known[0]
     # The same classes may be there as numbers and as names.
     own_words = set(headers.words(first.name))
     alike = [c for c in candidates if c in known or headers.says(c.name, own_words)]
     twice = [column for column in alike if checks.is_recoding(column, first)]
-    truth = first if len(twice) < 2 else max(twice, key=lambda c: outputs.fit(c).classes_named)
+    truth = first if len(twice) < 2 else max(twice, key=by_name)
     rivals = [column for column in known if column not in twice]
+    if not outputs.decide(truth):  # mljar writes its own answer as `label`, beside `target`
+        rivals = [column for column in rivals if not outputs.decide(column)]
     others = [column for column in candidates if column not in (*twice, *known)]
     if trust(first.name) == SURE or not others:
         return [truth, *rivals]

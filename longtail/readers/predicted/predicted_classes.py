@@ -2,27 +2,55 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import islice, pairwise
 
 import numpy as np
 
 from longtail.errors import AmbiguityError, Answer, InputError
-from longtail.names import ClassFinder
+from longtail.names import ClassFinder, places_of_header
 from longtail.readers import headers
 from longtail.readers.columns import checks
 from longtail.readers.columns.checks import could_hold_classes, holds_words, share_named
 from longtail.readers.formats.table import Column, Table
+from longtail.readers.options import Options
 from longtail.readers.predicted import lone
 from longtail.readers.predicted.search import Search
 from longtail.readers.predicted.truth import UNKNOWN, trust
 from longtail.readers.schema import Model
 from longtail.text import quoted, sorted_classes
 
+MOST_TRIED = 200
 MOST_STRAYS = 10
 """Beside two true classes, more whole numbers than this are a score."""
 
 
-def holds_predictions(column: Column, truth: Column) -> bool:
+def find_columns(
+    table: Table, truth: Column, chosen: Sequence[Column], options: Options
+) -> list[Column]:
+    """Those that may hold them. A chosen score may be the confidence in one that is not chosen."""
+    outputs = chosen or table.columns
+    if options.kind == "label" and len(outputs) == 1 and not outputs[0].is_vector:
+        return list(outputs)
+    has_fractions = any(column.fractional or column.is_vector for column in outputs)
+    are_scores = options.kind not in (None, "label", "confidence") and not has_fractions
+    find_class = ClassFinder(truth.labels.names)
+    is_all_there_is = sum(not headers.is_id(column.name) for column in table.columns) == 1
+
+    def could_predict(column: Column) -> bool:
+        if column.numeric and (find_class(column.name) or (are_scores and column in outputs)):
+            return False
+        if column in chosen:
+            return not (column.numeric or column.is_vector) or _holds_predictions(column, truth)
+        if headers.is_bookkeeping(column.name) or places_of_header(column.name, options.describing):
+            return False
+        return _holds_predictions(column, truth) and (
+            is_all_there_is or not _is_a_second_truth(column, truth)
+        )
+
+    return list(islice(filter(could_predict, table.columns), MOST_TRIED))
+
+
+def _holds_predictions(column: Column, truth: Column) -> bool:
     """Whether it holds the truth's classes, or its header says that it should."""
     header = column.name
     if not could_hold_classes(column) or headers.says(header, {"correct"}):
@@ -40,7 +68,7 @@ def holds_predictions(column: Column, truth: Column) -> bool:
     return share_named(column.sample, truth) >= (0.8 if holds_words(column.sample) else 1)
 
 
-def is_a_second_truth(column: Column, truth: Column) -> bool:
+def _is_a_second_truth(column: Column, truth: Column) -> bool:
     """As `label` is beside `true_label`, with the same classes in every row."""
     is_said = any(trust(word) != UNKNOWN for word in headers.words(column.name))
     is_output = headers.says_prediction(column.name) or headers.names_a_model(column.name)
@@ -139,8 +167,9 @@ def _is_a_confidence_without_answers(search: Search, model: Model, free: Sequenc
     return is_plain and has_answers and lone.is_a_winners(search, score)
 
 
-def check_coding(table: Table, predicted: Column, truth: Column, classes: Sequence[str]) -> None:
+def check_coding(search: Search, predicted: Column) -> None:
     """Refuse predictions that number or name the classes in another way than the truth does."""
+    table, truth, classes = search.table, search.truth, search.classes
     said = sorted_classes(predicted.labels.classes)
     in_truth, in_predictions = ClassFinder(truth.labels.names), ClassFinder(said)
     strays = [name for name in said if not in_truth(name)]
