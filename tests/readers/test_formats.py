@@ -52,7 +52,7 @@ def test_a_legacy_encoding_is_recognised_and_noted(encoding):
     "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 )
 @pytest.mark.parametrize(
-    "classes", [["ok", "é"], ["✓", "✗"], ["µ", "°C"], ["+", "-"], ["猫", "狗"]]
+    "classes", [["ok", "é"], ["✓", "✗"], ["µ", "°C"], ["+", "-"], ["猫", "狗"], LEGACY["cp1251"]]
 )
 def test_unicode_is_never_taken_for_anything_else(encoding, classes):
     table = read(labelled(classes).encode(encoding))
@@ -100,6 +100,19 @@ LAYOUTS = {
     "semicolons in every row": (
         "y,tags\na,x;y\nb,x;z\na,y;z",
         {"y": PLAIN["y"], "tags": ["x;y", "x;z", "y;z"]},
+    ),
+    "title above bars and commas": (
+        "Results, May\n\ny|text\na|no, thanks\nb|yes, please",
+        {"y": ["a", "b"], "text": ["no, thanks", "yes, please"]},
+    ),
+    "title one cell short": (
+        "Results, May\n\ny,a,b\na,0.75,0.25",
+        {"y": ["a"], "a": ["0.75"], "b": ["0.25"]},
+    ),
+    "header as a comment": ("# made in May\n# y p\na 0.25\nb 0.5\na 0.75", PLAIN),
+    "unpaired quotes": (
+        'y\ttext\na\t"no end\nb\tplain\na\tno start"',
+        {"y": PLAIN["y"], "text": ['"no end', "plain", 'no start"']},
     ),
     "apostrophes": (
         "y,text\na,he said 'no' twice\nb,it's 'on' now",
@@ -180,6 +193,7 @@ def test_pairs_of_scores_are_not_intervals(rows):
         "0,1\n0.0,0.12\n1.0,0.91",
         "0,1\ncat,0.12\ndog,0.91",
         "0,1,2\n0.7,0.2,0.1\n0.6,0.3,0.1",
+        "0,1,2,3\n1,0,0,0\n0,0,1,0",
     ],
 )
 def test_numbers_can_be_a_header(text):
@@ -189,20 +203,21 @@ def test_numbers_can_be_a_header(text):
 
 
 @pytest.mark.parametrize(
-    ("text", "doubt"),
+    "text",
     [
-        ("0,1\n1,0.83\n0,0.2", "warning"),
-        ("0,1\n1,1\n0,0", "warning"),
-        ("1,0\n1,1\n0,0", "info"),
-        ("1,1\n1,0.83\n0,0.2", None),
-        ("5,3,1\n5.1,3.5,0\n4.9,3.1,1", None),
-        ("0\n0\n1", None),
+        "0,1\n1,0.83\n0,0.2",
+        "0,1\n1,1\n0,0",
+        "0,1,2\n1,1,1\n0,0,2",
+        "1,0\n1,1\n0,0",
+        "1,1\n1,0.83\n0,0.2",
+        "5,3,1\n5.1,3.5,0\n4.9,3.1,1",
+        "0\n0\n1",
     ],
 )
-def test_numbers_that_fit_their_columns_are_a_case(text, doubt):
+def test_numbers_that_fit_their_columns_are_a_case(text):
     table = read(text)
     assert (table.has_header, len(table)) == (False, 3)
-    assert getattr(notes(table).get("doubtful_header"), "level", None) == doubt
+    assert [(note.code, note.level) for note in table.notes] == [("no_header", "info")]
 
 
 ARFF = """% a run

@@ -2,16 +2,16 @@
 
 import codecs
 import math
-import re
 
 import numpy as np
-from charset_normalizer import CharsetMatch, from_bytes
+from charset_normalizer import from_bytes
 
 from longtail.errors import InputError
 
 ENCODINGS = ("utf-8", "utf-16", "cp949", "cp1252", "cp932", "gb18030", "cp1251")
 """The ones that are recognised without being named."""
-_OTHER_FORMS_OF_UNICODE = ("ascii", "utf-16-le", "utf-16-be", "utf-32")
+_WIDE = ("utf-16", "utf-16-le", "utf-16-be", "utf-32")
+"""These pad each ASCII character with null bytes."""
 _UTF8 = ("ascii", "utf_8")
 _ENOUGH_ASCII = 1 << 20
 """More of it tells nothing new, and the library makes a copy of all that it is shown."""
@@ -19,19 +19,22 @@ _ENOUGH_ASCII = 1 << 20
 
 def to_utf8(data: bytes, name: str, encoding: str | None = None) -> tuple[bytes, str]:
     """The text as UTF-8 with lines that end in LF or CRLF, and the encoding that it was in."""
-    allowed = [_codec(encoding)] if encoding else [*ENCODINGS, *_OTHER_FORMS_OF_UNICODE]
+    possible = _WIDE if data[:100].count(0) > 1 else ("ascii", *ENCODINGS)
+    allowed = [_codec(encoding)] if encoding else list(possible)
     ends_in_ascii = np.frombuffer(data, np.uint8)[_ENOUGH_ASCII // 2 :].max(initial=0) < 128
     shown = data[:_ENOUGH_ASCII] if ends_in_ascii else data
     # No threshold, because a table is not prose and may look as messy as it likes.
     found = from_bytes(shown, cp_isolation=allowed, threshold=math.inf, preemptive_behaviour=False)
-    # They come best first, by language. But bytes are hardly ever valid UTF-8 by chance.
-    ranked = sorted(found, key=lambda match: match.encoding not in _UTF8)
-    match = next(filter(_is_text, ranked), None)
-    if match is None:
+    # The library goes by language, but bytes are hardly ever valid UTF-8 by chance.
+    match = next((match for match in found if match.encoding in _UTF8), found.best())
+    if match is None or not _is_text(str(match)[:4096]):
         raise _undecodable(name, encoding)
     if match.encoding not in _UTF8:
         data = data.decode(match.encoding).encode()
-    return _usual_line_ends(data.removeprefix(codecs.BOM_UTF8)), match.encoding
+    if b"\r" in data and data.count(b"\r") > data.count(b"\r\n"):  # else not worth a copy
+        data = data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    # Some old programs end a file with Ctrl+Z.
+    return data.removeprefix(codecs.BOM_UTF8).rstrip(b"\x1a\0"), match.encoding
 
 
 def _codec(encoding: str) -> str:
@@ -44,10 +47,10 @@ def _codec(encoding: str) -> str:
         ) from None
 
 
-def _is_text(match: CharsetMatch) -> bool:
+def _is_text(opening: str) -> bool:
     """Any table has some ASCII in it, if only a line end, and no null characters."""
-    start = str(match)[:4096].rstrip("\0")
-    return "\0" not in start and (not start or any(map(str.isascii, start)))
+    opening = opening.rstrip("\0")
+    return "\0" not in opening and (not opening or any(map(str.isascii, opening)))
 
 
 def _undecodable(name: str, encoding: str | None) -> InputError:
@@ -59,11 +62,3 @@ def _undecodable(name: str, encoding: str | None) -> InputError:
         f"{name} is not a table that Longtail can read. Save it as CSV, xlsx, Parquet, JSON, NPZ "
         f"or NPY. If it is text, name its encoding with `--encoding`."
     )
-
-
-def _usual_line_ends(data: bytes) -> bytes:
-    if b"\r\r" in data:
-        data = re.sub(rb"\r+\n", b"\n", data)
-    if b"\r" in data and data.count(b"\r") > data.count(b"\r\n"):  # else not worth a copy
-        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    return data.rstrip(b"\x1a\0")  # with which some old programs end a file

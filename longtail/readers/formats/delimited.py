@@ -1,7 +1,6 @@
 """Delimited text: the rows of a table, among titles, comments and footers."""
 
 import csv
-import io
 import re
 from collections.abc import Collection
 from contextlib import suppress
@@ -15,14 +14,8 @@ import pyarrow.csv
 
 from longtail.errors import InputError
 from longtail.predictions import Array
-from longtail.readers import headers
-from longtail.readers.formats.header_row import (
-    first_table_row,
-    is_fraction,
-    table_from_cells,
-    usual_width,
-)
-from longtail.readers.formats.separators import QUOTED_CELL, find_separator
+from longtail.readers.formats.header_row import first_table_row, is_fraction, table_from_cells
+from longtail.readers.formats.separators import COMMENT, QUOTED_CELL, find_separator
 from longtail.readers.formats.table import Table, as_text
 from longtail.readers.limits import check_size, size_in_words
 from longtail.text import shorten
@@ -33,19 +26,21 @@ MANY_SCORES = 1_000_000
 """From here on, a block of scores is kept as numbers, since its text is thrice the size."""
 _FEWEST_SCORE_COLUMNS = 4
 _LONGEST_ROW = 1 << 22
+_MOST_ODD_ROWS = 100_000
 _ROW = re.compile(rf'(?:[^\n"]++|{QUOTED_CELL}|")*+'.encode())
 _PLAIN_NUMBER = re.compile(r"\s*(-?\d+(\.\d*)?([eE][-+]?\d+)?)?")
+_VERSION = re.compile(r"[1-9]\d?\.\d\d?")
 
 
 @dataclass(frozen=True)
-class _Layout:
-    """What is known of the rows below the first, before they are parsed."""
+class _Body:
+    """The rows below the first, before they are parsed."""
 
     name: str
+    data: memoryview
     separator: str
     width: int
     first_line: int
-    most_rows: int
     has_quotes: bool
 
 
@@ -53,33 +48,40 @@ def read_delimited(name: str, data: bytes) -> Table:
     """`data` is UTF-8 with lines that end in LF or CRLF."""
     line_count = data.count(b"\n")
     check_size(name, rows=line_count - OPENING_ROWS)
+    separator = find_separator(_opening(name, data)[0])
+    data = _single_spaced(data) if separator == " " else _with_tidy_quotes(data, separator)
+    if b'"' not in data:  # then each separator ends a cell, and long rows need not be split
+        check_size(name, cells=data.count(separator.encode()))
     opening, ends = _opening(name, data)
-    separator = find_separator(opening)
-    tidy = _single_spaced(data) if separator == " " else _with_stray_quotes_as_text(data, separator)
-    if tidy is not data:
-        data = tidy
-        opening, ends = _opening(name, data)
-    rows = [_split(line, separator) for line in opening]
-    start = first_table_row(rows, opening)
-    width = usual_width(rows[start:])
+    rows = [[] if COMMENT.match(line) else _split(line, separator) for line in opening]
+    start = first_table_row(rows)
+    if start is None:
+        raise InputError(f"{name} has no rows of data. Export it again with its rows.")
+    widths = [len(row) for row in rows[start:] if any(map(str.strip, row))]
+    width = max(set(widths), key=lambda width: (widths.count(width), width))
     check_size(name, cells=(line_count - start - 1) * width, columns=width)
 
+    # numpy.savetxt writes its header as a comment.
+    if start and opening[start - 1].startswith("# ") and any(map(is_fraction, rows[start])):
+        commented = _split(opening[start - 1][2:].strip(), separator)
+        if width in (len(commented), len(_split(opening[start - 1], separator))):
+            start -= 1
+            rows[start] = commented
+
     # The first row is kept apart, since a header may be a cell shorter or longer than the rest.
-    first = rows[start] if start < len(rows) else []
-    if first and re.match(r"#\s", opening[start]):  # as numpy.savetxt writes a header
-        first = _split(opening[start][1:].strip(), separator)
-    if len(first) == width - 1 and start + 1 < len(rows) and not any(map(is_fraction, first)):
-        first = ["", *first] if rows[start + 1][-1].strip() else [*first, ""]  # R omits one
+    first, below = rows[start], rows[start + 1 :]
+    if len(first) == width - 1 and not any(map(is_fraction, first)):
+        has_row_names = next(row for row in below if len(row) == width)[-1].strip()
+        first = ["", *first] if has_row_names else [*first, ""]  # R gives those no header
     if any(cell.strip() for cell in first[width:]):
         raise InputError(
             f"{name}, row {start + 1}: there are {len(first)} cells here but {width} in the rows "
             f"below. Give every row the same columns."
         )
-    body = memoryview(data)[ends[start] if start < len(ends) else len(data) :]
     first = (first + [""] * width)[:width]
-    scores = _score_columns(first, rows[start + 1 :], line_count)
-    layout = _Layout(name, separator, width, start + 2, line_count + 1, b'"' in data)
-    columns, lines = _parse_body(body, layout, scores)
+    body = _Body(name, memoryview(data)[ends[start] :], separator, width, start + 2, b'"' in data)
+    scores = _score_columns(below, width) if line_count * width >= MANY_SCORES else set()
+    columns, lines = _parse(body, scores)
     return table_from_cells(name, first, columns, start + 1, lines, separator != ",")
 
 
@@ -105,32 +107,30 @@ def _opening(name: str, data: bytes) -> tuple[list[str], list[int]]:
 def _split(line: str, separator: str) -> list[str]:
     try:
         return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-    except csv.Error:
+    except csv.Error:  # a cell longer than the module allows
         return line.split(separator)
 
 
 def _single_spaced(data: bytes) -> bytes:
-    """A block of lines at a time, since a substitution holds every piece as an object."""
-    stream, tidied = io.BytesIO(data), io.BytesIO()
-    while block := b"".join(stream.readlines(1 << 20)).replace(b"\r", b""):
-        if b'"' in block:
-            block = re.sub(rb'("[^"\n]*")|[ \t]+', lambda match: match[1] or b" ", block)
-        else:
-            block = block.replace(b"\t", b" ")
-            while b"  " in block:
-                block = block.replace(b"  ", b" ")
-        tidied.write(block.replace(b"\n ", b"\n").replace(b" \n", b"\n").strip(b" "))
-    return tidied.getvalue()
+    data = data.replace(b"\r", b"").replace(b"\t", b" ")
+    while b"  " in data:
+        data = data.replace(b"  ", b" ")
+    return data.replace(b"\n ", b"\n").replace(b" \n", b"\n").strip(b" ")
 
 
-def _with_stray_quotes_as_text(data: bytes, separator: str) -> bytes:
-    """A quote that opens a cell and is not closed on its line would swallow the rows below.
-
-    It is only a letter of the text if, without it, every line from there on is a whole row.
-    """
+def _with_tidy_quotes(data: bytes, separator: str) -> bytes:
+    """Quotes as people type them, rewritten as the parser expects them."""
+    if b'"' not in data:
+        return data
     mark = re.escape(separator).encode()
+    if f'{separator} "'.encode() in data[:100_000]:  # as in `cat, "one, two"`
+        spaced_quote = mark + rb' +"(?=[^"\n]*"\s*(?:$|[,;\t|]))'
+        data = re.sub(spaced_quote, separator.encode() + b'"', data, flags=re.MULTILINE)
+
+    # A quote that opens a cell and is not closed on its line would swallow the rows below.
+    # It is only a letter of the text if, without it, every line from there on is a whole row.
     opening = rb'"(?<![^\n' + mark + rb']")(?:[^"\n]++|"")*+'
-    if b'"' not in data or not (stray := re.search(opening + rb"\n", data)):
+    if not (stray := re.search(opening + rb"\n", data)):
         return data
     start = data.rfind(b"\n", 0, stray.start()) + 1
     lines = re.sub(opening + b'"', b"", data[start:]).splitlines()
@@ -145,95 +145,78 @@ def _with_stray_quotes_as_text(data: bytes, separator: str) -> bytes:
     return data[:start] + re.sub(closed_or_not, quoted, data[start:])
 
 
-def _score_columns(first: list[str], below: list[list[str]], line_count: int) -> set[int]:
-    """The places of the columns that open with fractions, if there are enough of them to matter."""
-    if line_count * len(first) < MANY_SCORES:
-        return set()
-    columns = zip(*(row for row in below if len(row) == len(first)), strict=True)
-    places = {
-        place
-        for place, (title, cells) in enumerate(zip(first, columns, strict=False))
-        if all(map(_PLAIN_NUMBER.fullmatch, cells))
-        and any("." in cell for cell in cells)
-        and not headers.is_bookkeeping(title)  # the ids, or versions, 1.1 and 1.10 differ
-        and not all(re.fullmatch(r"[1-9][0-9]?\.[0-9]{1,2}", cell) for cell in cells)
-    }
+def _score_columns(rows: list[list[str]], width: int) -> set[int]:
+    """The places of the columns that open with scores, if there are enough of them to matter."""
+    columns = zip(*(row for row in rows if len(row) == width), strict=True)
+    places = {place for place, cells in enumerate(columns) if _are_scores(cells)}
     return places if len(places) >= _FEWEST_SCORE_COLUMNS else set()
 
 
-def _parse_body(
-    body: memoryview, layout: _Layout, scores: Collection[int]
-) -> tuple[list[Any], Array]:
-    """Cells stay text, so that no class name is mistaken for a number or a missing value."""
-    separator = layout.separator
-    if not len(body):
-        return [pa.array([], pa.string())] * layout.width, np.empty(0, dtype=int)
-    if (
-        layout.has_quotes
-        and separator != " "
-        and f'{separator} "'.encode() in bytes(body[:100_000])
-    ):
-        spaced_quote = re.escape(separator).encode() + rb' +"(?=[^"\n]*"\s*(?:$|[,;\t|]))'
-        body = memoryview(re.sub(spaced_quote, separator.encode() + b'"', body, flags=re.MULTILINE))
+def _are_scores(cells: tuple[str, ...]) -> bool:
+    """Not whole numbers, which may be classes, nor ids, among which 1.1 and 1.10 differ."""
+    if not all(map(_PLAIN_NUMBER.fullmatch, cells)) or all(map(_VERSION.fullmatch, cells)):
+        return False
+    spellings = {cell.strip() for cell in cells} - {""}
+    numbers = set(map(float, spellings))
+    return len(numbers) == len(spellings) and any(number % 1 for number in numbers)
+
+
+def _parse(body: _Body, scores: Collection[int]) -> tuple[list[Any], Array]:
+    """The columns, and each row's place in the file."""
+    if not len(body.data):
+        return [pa.array([], pa.string())] * body.width, np.empty(0, dtype=int)
     if scores:
         with suppress(InputError):  # some cell is no plain number, so its text is needed after all
-            return _mend(*_read_columns(body, layout, scores), layout)
-    return _mend(*_read_columns(body, layout, ()), layout)
+            return _mend(*_read_columns(body, scores), body)
+    return _mend(*_read_columns(body, ()), body)
 
 
-def _read_columns(
-    body: memoryview, layout: _Layout, scores: Collection[int]
-) -> tuple[list[Any], list[Any]]:
+def _read_columns(body: _Body, scores: Collection[int]) -> tuple[list[Any], list[Any]]:
     """The columns, and the rows that were left out for having another width."""
     odd_rows: list[Any] = []
 
     def skip(row: Any) -> str:
         odd_rows.append(row)
-        return "skip" if len(odd_rows) < 100_000 else "error"
+        return "skip" if len(odd_rows) < _MOST_ODD_ROWS else "error"
 
-    places = range(layout.width)
-    types = {str(place): pa.float64() if place in scores else pa.string() for place in places}
-    numbers = {place: np.empty(layout.most_rows) for place in scores}
-    texts = {place: [pa.array([], pa.string())] for place in places if place not in scores}
-    row_count = 0
+    # Cells stay text, so that no class name is mistaken for a number or a missing value.
+    types = {str(i): pa.float64() if i in scores else pa.string() for i in range(body.width)}
     try:
-        for batch in pyarrow.csv.open_csv(
-            pa.BufferReader(pa.py_buffer(body)),
+        columns = pyarrow.csv.read_csv(
+            pa.BufferReader(pa.py_buffer(body.data)),
             pyarrow.csv.ReadOptions(
                 column_names=list(types), use_threads=False, block_size=1 << 24
             ),
             pyarrow.csv.ParseOptions(
-                delimiter=layout.separator,
-                newlines_in_values=layout.has_quotes,
+                delimiter=body.separator,
+                newlines_in_values=body.has_quotes,
                 ignore_empty_lines=False,
                 invalid_row_handler=skip,
             ),
             pyarrow.csv.ConvertOptions(column_types=types, null_values=[""]),
-        ):
-            rows = slice(row_count, row_count := row_count + len(batch))
-            for place, column in numbers.items():
-                column[rows] = batch[place].to_numpy(zero_copy_only=False)
-            for place, parts in texts.items():
-                cells = batch[place]
-                parts.append(pc.replace_substring(cells, "\r", "") if layout.has_quotes else cells)
+        ).columns
     except pa.ArrowInvalid as error:
         if odd_rows:
-            raise _ragged(odd_rows[0], layout) from error
+            raise _ragged(odd_rows[0], body) from error
         cause = shorten(str(error), 160)
-        raise InputError(f"{layout.name} is not a readable table: {cause}") from error
-    return [
-        numbers[place][:row_count] if place in scores else pa.concat_arrays(texts.pop(place))
-        for place in places
-    ], odd_rows
+        raise InputError(f"{body.name} is not a readable table: {cause}") from error
+    for place in range(body.width):  # one at a time, as each is copied
+        if place in scores:
+            columns[place] = np.array(columns[place])
+            pa.default_memory_pool().release_unused()  # or Arrow keeps what NumPy now needs
+        else:
+            text = columns[place].combine_chunks()
+            columns[place] = pc.replace_substring(text, "\r", "") if body.has_quotes else text
+    return columns, odd_rows
 
 
-def _mend(columns: list[Any], odd_rows: list[Any], layout: _Layout) -> tuple[list[Any], Array]:
+def _mend(columns: list[Any], odd_rows: list[Any], body: _Body) -> tuple[list[Any], Array]:
     """Deal with rows of another width: drop blanks, comments and footers, and trim empty ends."""
     numbers = np.arange(1, len(columns[0]) + len(odd_rows) + 1)
     numbers = np.delete(numbers, [row.number - 1 for row in odd_rows])
-    width, mended = layout.width, {}
+    width, mended = body.width, {}
     for row in odd_rows:
-        cells = _split(row.text, layout.separator)
+        cells = _split(row.text, body.separator)
         filled = [cell for cell in cells if cell.strip()]
         after_data = not len(numbers) or row.number > numbers[-1]
         footer = (
@@ -242,7 +225,7 @@ def _mend(columns: list[Any], odd_rows: list[Any], layout: _Layout) -> tuple[lis
         if not filled or row.text.lstrip().startswith("#") or footer:
             continue
         if len(cells) < width or any(map(str.strip, cells[width:])):
-            raise _ragged(row, layout)
+            raise _ragged(row, body)
         mended[row.number] = cells[:width]
     if mended:
         numbers = np.concatenate([numbers, list(mended)])
@@ -250,13 +233,13 @@ def _mend(columns: list[Any], odd_rows: list[Any], layout: _Layout) -> tuple[lis
         added = zip(map(as_text, columns), zip(*mended.values(), strict=True), strict=True)
         columns = [pa.concat_arrays([old, pa.array(new)]).take(order) for old, new in added]
         numbers = numbers[order]
-    return columns, numbers + layout.first_line - 1
+    return columns, numbers + body.first_line - 1
 
 
-def _ragged(row: Any, layout: _Layout) -> InputError:
+def _ragged(row: Any, body: _Body) -> InputError:
     return InputError(
-        f"{layout.name}, row {row.number + layout.first_line - 1}: "
-        f"expected {layout.width} cells but found "
+        f"{body.name}, row {row.number + body.first_line - 1}: "
+        f"expected {body.width} cells but found "
         f"{row.actual_columns} in '{shorten(row.text, 80)}'. Complete the row, or put quotes "
         f"around a cell that holds the separator."
     )

@@ -1,63 +1,54 @@
 """Where a table starts among rows of text cells, and whether its first row is a header."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
+from statistics import median
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from longtail.notes import Level, Note
+from longtail.notes import Note
 from longtail.predictions import Array
 from longtail.readers import headers
 from longtail.readers.formats.table import Column, Table, as_text
 from longtail.text import shorten
 
-
-def usual_width(rows: Sequence[Sequence[str]]) -> int:
-    widths = Counter(len(row) for row in rows if any(cell.strip() for cell in row))
-    return max(widths, key=lambda width: (widths[width], width), default=1)
+_SURE_COUNT = 4
+"""No case counts 0, 1, 2, 3 across this many columns. With fewer, it may be one: `0,1`."""
 
 
-def first_table_row(rows: Sequence[Sequence[str]], lines: Sequence[str] = ()) -> int:
-    """Skip titles, comments and empty rows."""
-    filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
-    usual = float(np.median([cells for cells in filled if cells] or [0]))
-    width = usual_width(rows)
-    for index, row in enumerate(rows):
-        following = next((later for later in rows[index + 1 :] if any(map(str.strip, later))), [])
-        if lines and re.match(r'"?sep=.|#(\s|$)', lines[index], re.IGNORECASE):
-            if len(lines[index][1:].split()) != width and len(row) != width:
-                continue
-            if not any(map(is_fraction, following)):
-                continue
-        if len(row) != width and len(following) == width and _names_columns(following, row):
-            continue
-        is_full = filled[index] >= min(usual, max(2, 0.6 * usual), 2 if width < 4 else width) > 0
-        heads_a_series = width == len(row) == 2 and not row[0] and filled[index] == 1  # `,label`
-        if (is_full and len(row) >= width - 1) or heads_a_series:
-            if _names_columns(following, row) and any(
-                headers.truth_tier(c) is not None for c in following
-            ):
-                continue
+def first_table_row(rows: Sequence[Sequence[str]]) -> int | None:
+    """Skip titles and empty rows."""
+    counts = (sum(bool(cell.strip()) for cell in row) for row in rows)
+    filled = {index: count for index, count in enumerate(counts) if count}
+    usual = median(filled.values() or [0])
+    for index, following in pairwise(filled):
+        row, below = rows[index], rows[following]
+        # A title has few cells. A header may lack some too, as over a saved index: `,label`.
+        heads_a_series = len(row) == len(below) == 2 and not row[0]
+        is_sparse = filled[index] < min(usual, max(2, 0.6 * usual)) and not heads_a_series
+        # R's header is one cell short, but has no empty row below it.
+        is_short = len(row) < (usual - 1 if following == index + 1 else usual)
+        if not (is_sparse or is_short or _is_above_the_header(row, below)):
             return index
-    return len(rows)
+    return max(filled, default=None)
 
 
-def _names_columns(row: Sequence[str], above: Sequence[str]) -> bool:
-    """Whether `row` looks more like the header than the row above it does."""
-    if any(map(is_fraction, row)) or not any(map(_is_known_header, row)):
+def _is_above_the_header(row: Sequence[str], below: Sequence[str]) -> bool:
+    """The title `Results, May` has as many cells as a header, so only the words can tell."""
+    if any(map(is_fraction, below)) or _has_truth(row):
         return False
-    return len(above) < len(row) - 1 or all(headers.truth_tier(cell) is None for cell in above)
+    # These are class names as often as not.
+    cells = [cell for cell in below if cell.strip().casefold() not in ("true", "y", "p", "correct")]
+    names_columns = _has_truth(cells) or any(headers.says(c, headers.SCORE_WORDS) for c in cells)
+    return names_columns and (_has_truth(below) or len(row) != len(below))
 
 
-def _is_known_header(cell: str) -> bool:
-    if cell.strip().casefold() in ("true", "y", "p", "correct"):  # class names as often as not
-        return False
-    return headers.truth_tier(cell) is not None or headers.says(cell, headers.SCORE_WORDS)
+def _has_truth(cells: Sequence[str]) -> bool:
+    return any(headers.truth_tier(cell) is not None for cell in cells)
 
 
 def is_fraction(cell: str) -> bool:
@@ -75,19 +66,30 @@ def table_from_cells(
     """`cells` holds each column's `Column.values`. The row `first` may be the header, or a case."""
     first = [cell.strip() for cell in first]
     cells, lines = _without_rows_equal_to([""] * len(first), cells, lines)
-    if _is_header(first, cells, decimal_comma):
-        if not _is_whole_numbers(first):  # else a row like it is data, and not the header again
-            cells, lines = _without_rows_equal_to(first, cells, lines)
-        notes = _header_notes(name, first) if _is_whole_numbers(first) and first[0] else []
-        return Table(name, _columns(first, cells, decimal_comma, named=True), lines, notes=notes)
-    names = [f"column {number}" for number in range(1, len(first) + 1)]
-    if _numbers_joined_frames(first, cells):  # such a header names nothing
-        columns = _columns(names, cells, decimal_comma, named=False)
-        return Table(name, columns, lines, has_header=False, notes=_header_notes(name, first))
-    cells = [_with_top(top, rest) for top, rest in zip(first, cells, strict=True)]
-    columns = _columns(names, cells, decimal_comma, named=False)
-    lines = np.concatenate([[first_line], lines]) if any(first) else lines[:0]
-    return Table(name, columns, lines, has_header=False, notes=_no_header_notes(name, first))
+    below = [Column("", values, decimal_comma) for values in cells]
+    is_numbers = all(re.fullmatch(r"(-?[0-9]+(\.0+)?)?", cell) for cell in first)
+    is_header = _numbers_are_names if is_numbers else _words_are_names
+    has_header = not len(lines) or is_header(first, below)
+
+    notes = []
+    if has_header and not is_numbers:  # files that were glued together repeat their header
+        cells, lines = _without_rows_equal_to(first, cells, lines)
+    elif not has_header and not _numbers_joined_frames(first, below):
+        cells = [_with_top(top, rest) for top, rest in zip(first, cells, strict=True)]
+        lines = np.concatenate([[first_line], lines])
+        notes = [Note("no_header", "no header row, so columns go by number.", file=name)]
+    elif first[0]:
+        shown = shorten(", ".join(first), 40)
+        message = f"took the first row ({shown}) as the header, not as a case."
+        notes = [Note("number_header", message, file=name)]
+
+    columns = []
+    for place, values in enumerate(cells):
+        title = first[place] if has_header else f"column {place + 1}"
+        column = Column(title, values, decimal_comma)
+        if (has_header and title) or not _is_empty(column):
+            columns.append(column)
+    return Table(name, columns, lines, has_header=has_header, notes=notes)
 
 
 def _with_top(top: str, rest: Any) -> Any:
@@ -96,35 +98,13 @@ def _with_top(top: str, rest: Any) -> Any:
     return pa.concat_arrays([pa.array([top]), rest])
 
 
-def _header_notes(name: str, first: list[str]) -> list[Note]:
-    message = f"took the first row ({shorten(', '.join(first), 40)}) as the header, not as a case."
-    return [Note("number_header", message, file=name)]
-
-
-def _no_header_notes(name: str, first: list[str]) -> list[Note]:
-    notes = [Note("no_header", "no header row, so columns go by number.", file=name)]
-    if len(first) > 1 and _counts_from_zero(sorted(first, key=lambda cell: (len(cell), cell))):
-        message = (
-            f"took the first row ({shorten(', '.join(first), 40)}) as a case, though it may be "
-            f"the column numbers that pandas writes. If it is, give the columns names."
-        )
-        level: Level = "warning" if _counts_from_zero(first) else "info"
-        notes.append(Note("doubtful_header", message, level, file=name))
-    return notes
-
-
 def _without_rows_equal_to(
     row: list[str], cells: list[Any], lines: Array
 ) -> tuple[list[Any], Array]:
     if not len(found := _rows_equal_to(row, cells)):
         return cells, lines
     kept = np.delete(np.arange(len(lines)), found)
-    return [column.take(kept) for column in cells], np.delete(lines, found)
-
-
-def _columns(names: list[str], cells: list[Any], decimal_comma: bool, named: bool) -> list[Column]:
-    columns = (Column(name, text, decimal_comma) for name, text in zip(names, cells, strict=True))
-    return [column for column in columns if (named and column.name) or not _is_empty(column)]
+    return [column.take(kept) for column in cells], lines[kept]
 
 
 def _is_empty(column: Column) -> bool:
@@ -134,39 +114,34 @@ def _is_empty(column: Column) -> bool:
 
 
 def _rows_equal_to(row: list[str], cells: list[Any]) -> Array:
-    candidates = None
+    """Each column is compared only in the rows that have matched so far."""
+    found = np.arange(len(cells[0]))
     for text, column in zip(row, cells, strict=True):
-        values = as_text(column if candidates is None else column.take(candidates))
-        same = np.flatnonzero(
-            pc.equal(pc.utf8_trim_whitespace(values), text).to_numpy(zero_copy_only=False)
-        )
-        candidates = same if candidates is None else candidates[same]
-        if not len(candidates):
+        values = as_text(column.take(found) if len(found) < len(column) else column)
+        is_same = pc.equal(pc.utf8_trim_whitespace(values), text)
+        found = found[is_same.to_numpy(zero_copy_only=False)]
+        if not len(found):
             break
-    return np.empty(0, dtype=int) if candidates is None else candidates
+    return found
 
 
-def _is_header(first: list[str], cells: list[Any], decimal_comma: bool) -> bool:
-    if not cells or not len(cells[0]):
+def _words_are_names(first: list[str], below: list[Column]) -> bool:
+    row = Column("", pa.array(first), below[0].decimal_comma)
+    wordy = list(np.flatnonzero(np.isnan(row.numbers) & ~row.missing))
+    names_truth = _has_truth([cell for cell in first if cell.casefold() not in ("true", "y")])
+    if names_truth or any(below[i].numeric for i in wordy):
         return True
-    row = Column("", pa.array(first), decimal_comma)
-    below = [Column("", column, decimal_comma) for column in cells]
-    wordy = [i for i in np.flatnonzero(np.isnan(row.numbers)) if not row.missing[i]]
-    if any(below[i].numeric or _names_the_truth(first[i]) for i in wordy):
-        return True
-    if any(map(is_fraction, first)) or any(cell.startswith("[") for cell in first):
+    if not wordy or any(is_fraction(cell) or cell.startswith("[") for cell in first):
         return False
-    if wordy:
-        if any(headers.says(first[i], headers.SCORE_WORDS) for i in wordy):
-            return True
-        if len(first) > 1 and any(_is_numbered_like(first[i], below[i]) for i in wordy):
-            return False
-        # A case's values come again below it. So may one header: `abuse`, above abuse and fine.
-        new = [i for i in wordy if not len(_rows_equal_to([first[i]], [cells[i]]))]
-        telling = [i for i in new if 2 * below[i].distinct_count < len(below[i])]
-        heads_a_text = any(first[i].casefold() in headers.TEXT_WORDS for i in new)
-        return new == wordy or heads_a_text or len(telling) > len(wordy) - len(new)
-    return _is_whole_numbers(first) and _numbers_are_names(first, below)
+    if any(headers.says(first[i], headers.SCORE_WORDS) for i in wordy):
+        return True
+    if len(first) > 1 and any(_is_numbered_like(first[i], below[i]) for i in wordy):
+        return False
+    # A case's values come again below it. So may one header: `abuse`, above abuse and fine.
+    new = [i for i in wordy if not len(_rows_equal_to([first[i]], [below[i].values]))]
+    telling = [i for i in new if 2 * below[i].distinct_count < len(below[i])]
+    heads_a_text = any(first[i].casefold() in headers.TEXT_WORDS for i in new)
+    return new == wordy or heads_a_text or len(telling) > len(wordy) - len(new)
 
 
 def _is_numbered_like(cell: str, below: Column) -> bool:
@@ -177,43 +152,30 @@ def _is_numbered_like(cell: str, below: Column) -> bool:
     return len(shapes) == 1 and "0" in shapes.pop()
 
 
-def _names_the_truth(cell: str) -> bool:
-    return cell.casefold() not in ("true", "y") and headers.truth_tier(cell) is not None
+def _numbers_are_names(first: list[str], below: list[Column]) -> bool:
+    """Whole numbers are a case, unless their columns hold something else."""
+    titles = [cell for cell in first if cell]
+    columns = [column for cell, column in zip(first, below, strict=True) if cell]
+    if any(map(_is_out_of_range, titles, columns)):
+        return True
+    # pandas numbers the columns that have no names, and leaves the index's header empty.
+    if titles != [str(number) for number in range(len(titles))]:
+        return False
+    if len(titles) >= _SURE_COUNT or not first[0]:
+        return True
+    # One column of scores may well open with a bare 0 or 1, but two hardly do.
+    has_scores = sum(column.fractional for column in columns) >= min(2, len(columns))
+    return has_scores or any(map(_never_has_bare_integers, columns))
 
 
-def _is_whole_numbers(row: Sequence[str]) -> bool:
-    return all(re.fullmatch(r"(-?[0-9]+(\.0+)?)?", cell) for cell in row)
-
-
-def _counts_from_zero(cells: Sequence[str]) -> bool:
-    """As pandas numbers the columns that have no names."""
-    return all(cell == str(number) for number, cell in enumerate(cells))
-
-
-def _numbers_joined_frames(first: list[str], cells: list[Any]) -> bool:
-    """`pd.concat` of a truth and scores with no names writes `0,0,1`. Scores are seldom so bare."""
+def _numbers_joined_frames(first: list[str], below: list[Column]) -> bool:
+    """`pd.concat` of a truth and scores with no names writes `0,0,1`, which names nothing."""
     if first[0] != "0" or first.count("0") < 2 or not all(map(str.isdecimal, first)):
         return False
     if not all(int(cell) in (0, int(before) + 1) for before, cell in pairwise(first)):
         return False
-    scores = [column for column in (Column("", rest) for rest in cells) if column.fractional]
+    scores = [column for column in below if column.fractional]
     return bool(scores) and not any(map(_has_bare_integers, scores))
-
-
-def _numbers_are_names(first: list[str], below: list[Column]) -> bool:
-    titles = [cell for cell in first if cell]
-    columns = [column for cell, column in zip(first, below, strict=True) if cell]
-    if not _counts_from_zero(titles):
-        return any(map(_is_out_of_range, titles, columns))
-    if not first[0]:  # above pandas' index
-        return True
-    if len(columns) == 1:
-        return columns[0].fractional or not columns[0].numeric
-    return (
-        sum(column.fractional for column in columns) >= 2
-        or any(map(_is_out_of_range, titles, columns))
-        or any(map(_never_has_bare_integers, columns))
-    )
 
 
 def _is_out_of_range(cell: str, below: Column) -> bool:

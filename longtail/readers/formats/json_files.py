@@ -19,6 +19,8 @@ from longtail.readers.formats.table import Table
 _OPENING = re.compile(rb'\s*(\{\s*["}]|\[\s*[\[{\]"]|\[[-+.,\deE\s]*\]\s*($|\[))')
 # JSON under a comment is refused as JSON, which names the line, and not as a strange table.
 _UNDER_COMMENT = re.compile(rb'(\s*(//|#|```).*\n){1,20}[\s\[]*\{\s*"')
+# Inside one document, a comma would stand between these two lines.
+_JSON_LINES = re.compile(rb"\s*+.*[}\]][ \t\r]*\n\s*[{\[]")
 _BEFORE_A_VALUE = b",[{"
 _CHUNK_BYTES = 1 << 22
 
@@ -28,9 +30,11 @@ def is_json(text: bytes) -> bool:
 
 
 def read_json(name: str, text: bytes) -> Table:
+    """Not by pandas.read_json, which must be told the layout and takes far more memory."""
     if sum(map(text.count, _BEFORE_A_VALUE)) > limits.in_force().json_values:
         check_json_values(name, iter(partial(io.BytesIO(text).read, _CHUNK_BYTES), b""))
-    return table_from_arrays(name, _json_columns(name, _parsed(name, text)))
+    parse = _parse_lines if _JSON_LINES.match(text[:_CHUNK_BYTES]) else _parse
+    return table_from_arrays(name, _json_columns(name, parse(name, text)))
 
 
 def check_json_values(name: str, chunks: Iterable[bytes]) -> None:
@@ -46,41 +50,31 @@ def check_json_values(name: str, chunks: Iterable[bytes]) -> None:
         starts_in_string ^= text.count(b'"') % 2 == 1
 
 
-def _parsed(name: str, text: bytes) -> Any:
+def _parse(name: str, text: bytes, first_line: int = 1) -> Any:
     try:
         return json.loads(text)
     except json.JSONDecodeError as error:
-        if error.msg != "Extra data":
-            raise _bad_json(name, error.lineno, error) from error
+        raise InputError(
+            f"{name}, line {first_line + error.lineno - 1}, character {error.colno}: "
+            f"not valid JSON ({error.msg}). Correct it, or export the file again."
+        ) from error
+
+
+def _parse_lines(name: str, text: bytes) -> list[Any]:
+    """Many at once, as a list: that is thrice as fast, and the records share their keys."""
     limits.check_size(name, rows=text.count(b"\n") - 200)
     stream, records, first_line = io.BytesIO(text), [], 1
     while lines := stream.readlines(_CHUNK_BYTES):
-        records += _parsed_lines(name, lines, first_line)
+        filled = [line for line in lines if not line.isspace()]
+        block = []
+        with suppress(json.JSONDecodeError):
+            block = json.loads(b"[%b]" % b",".join(filled))
+        if len(block) != len(filled):  # only one by one do they show which line is at fault
+            numbered = enumerate(map(bytes.rstrip, lines), first_line)
+            block = [_parse(name, line, number) for number, line in numbered if line]
+        records += block
         first_line += len(lines)
     return records
-
-
-def _parsed_lines(name: str, lines: list[bytes], first_line: int) -> list[Any]:
-    """Parsed together, records share their keys. One by one, they show which line is at fault."""
-    filled = [line for line in lines if not line.isspace()]
-    with suppress(json.JSONDecodeError):
-        records: list[Any] = json.loads(b"[%b]" % b",".join(filled))
-        if len(records) == len(filled):
-            return records
-    records = []
-    for number, line in enumerate(lines, first_line):
-        try:
-            records += [] if line.isspace() else [json.loads(line.rstrip(b"\r\n"))]
-        except json.JSONDecodeError as error:
-            raise _bad_json(name, number, error) from error
-    return records
-
-
-def _bad_json(name: str, line: int, error: json.JSONDecodeError) -> InputError:
-    return InputError(
-        f"{name}, line {line}, character {error.colno}: not valid JSON ({error.msg}). "
-        f"Correct it, or export the file again."
-    )
 
 
 def _json_columns(name: str, content: Any) -> dict[str, Any]:

@@ -53,7 +53,7 @@ def read_workbook(name: str, data: bytes) -> Table:
         for row in sheet.to_python(skip_empty_area=False)
     ]
     start = first_table_row(rows[:200])
-    if start + 1 >= len(rows):
+    if start is None or start + 1 >= len(rows):
         raise _no_rows(name, hidden)
     cells = [pa.array(column) for column in zip(*rows[start + 1 :], strict=True)]
     table = table_from_cells(
