@@ -17,6 +17,7 @@ from longtail.cli.options import ReadingOptions
 from longtail.experiments.loading import load_comparison
 from longtail.experiments.store import Store
 from longtail.panels import accuracy, prior, ranking, threshold
+from longtail.readers.options import Options
 from longtail.reports.rule import export_rule
 from longtail.spelling import for_command_line
 
@@ -118,7 +119,7 @@ def source(request, tmp_path, prepared, monkeypatch):
         f"--train-counts={counts}",
         *(f"--validation={path}" for path in validation),
     ]
-    served, _ = ReadingOptions(validation=validation, train_counts=counts).read(paths)
+    served, _ = ReadingOptions(counts, options=Options(validation=tuple(validation))).read(paths)
     return arguments, longtail.read(*paths, validation=validation), {"train_counts": counts}, served
 
 

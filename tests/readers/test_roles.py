@@ -88,6 +88,13 @@ def marked(marker, truth=Y):
             "actual": ["OK" if w == "ok" and b else w for w, b in zip(words(Y), BIT, strict=True)],
             "p_fraud": P,
         },
+        "classes as numbers and as names": {
+            "label": Y,
+            "label_name": words(Y),
+            "pred": SAID,
+            "pred_name": words(SAID),
+            "confidence": SURE,
+        },
         "signs": {"label": 2 * Y - 1, "prob": P},
     }
 )
@@ -196,6 +203,17 @@ def test_the_truth_has_all_the_models_classes(case):
     keyed = pd.DataFrame({"id": IDS, **outputs})
     for comparison in (read(keyed, labels), read(labels.assign(**outputs))):
         assert figures(comparison)[0]["accuracy"] == approx(np.mean(M.truth == M.predicted))
+
+
+def test_blank_headers_leave_the_others_their_names():
+    rows = (f'"{row}",{P[row]},{SAID[row] + 1},{Y[row]}' for row in range(ROWS))
+    text = "\n".join(['"","forest_pred","forest_pred_binary",""', *rows])
+    assert [right(P)] in map(figures, every_reading(text, score=("forest_pred",)))
+
+
+def test_a_first_row_of_0_and_1_may_be_a_header_or_a_case():
+    text = "0,1\n" + pd.DataFrame({"a": Y, "b": SAID}).to_csv(index=False, header=False)
+    assert [len(each.cases) for each in every_reading(text, truth="column 1")] == [ROWS, ROWS + 1]
 
 
 def test_a_flag_in_a_labels_file_is_not_the_truth_for_being_0_and_1():

@@ -7,8 +7,10 @@ import pytest
 from support import COUNTS, biased, comparison_of, labels_only, simulated
 
 import longtail
+from longtail import compare
 from longtail.analysis.decisions.request import Request
 from longtail.analysis.evaluation.result import evaluate
+from longtail.errors import AmbiguityError
 from longtail.predictions import Predictions, Run
 from longtail.wording.notes import warnings
 from longtail.wording.verdict import footing, tuning_notes, verdict
@@ -64,21 +66,27 @@ def test_a_warning_names_every_model_that_it_is_about():
     assert message.startswith("m0, m1, m2, m3, m4, m5, m6, m7, m8, m9, m10 and m11 give only")
 
 
-def test_a_lead_that_a_files_class_mix_could_give_is_doubted():
+def test_a_lead_that_a_files_class_mix_could_give_is_asked_about():
     better, worse = simulated(0, [3800, 200], 1.4), simulated(1, [400, 200], 1.2)
     comparison = comparison_of(better=better, worse=worse)
-    result = evaluate(comparison, Request(maximize="f1"))
+    with pytest.raises(
+        AmbiguityError, match=r"'c1' is 5\.0% of the rows of better and 33"
+    ) as asked:
+        compare(comparison, maximize="f1")
+    *shared, own = (dict(answer.settings) for answer in asked.value.answers)
+    assert [mix["deployment"] for mix in shared] == ["c0=3800,c1=200", "c0=400,c1=200", "uniform"]
+    for fair in (*({"maximize": "f1"} | mix for mix in shared), {}, {"metric": "roc_auc"}):
+        assert compare(comparison, **fair).winner() == "better"
+    with pytest.raises(AmbiguityError):
+        compare(comparison).winner("f1")
+    assert compare(comparison).to_dict()["models"][0]["p_best"]["f1"] is None
+
+    result = evaluate(comparison, Request(maximize="f1", **own))
     assert result.ranking().leader == "worse"
     assert verdict(result).endswith("class mixes differ, and that alone moves F1.")
     assert footing(result).startswith("600 to 4,000 test rows")
-    assert by_code(comparison, maximize="f1")["mixes_differ"].startswith(
-        "'c1' is 33.3% of the rows of worse, and 5.0% of those of better."
-    )
     alike = comparison_of(better=better, worse=simulated(1, [1900, 100], 1.2))
-    assert "mixes_differ" not in by_code(alike, maximize="f1")
-    for fair in ({"maximize": "f1", "deployment": "uniform"}, {}, {"metric": "roc_auc"}):
-        assert "mixes_differ" not in by_code(comparison, **fair)
-        assert evaluate(comparison, Request(**fair)).ranking().leader == "better"
+    assert compare(alike, maximize="f1").winner() == "better"
 
 
 @pytest.mark.parametrize("kind", ["label", "score"])

@@ -29,7 +29,9 @@ def first_table_row(rows: Sequence[Sequence[str]]) -> int | None:
         row, below = rows[index], rows[following]
         # A title has few cells. A header may lack some too, as over a saved index: `,label`.
         heads_a_series = len(row) == len(below) == 2 and not row[0]
-        is_sparse = filled[index] < min(usual, max(2, 0.6 * usual)) and not heads_a_series
+        heads_scores = filled[index] > 1 and len(row) == len(below) and any(map(is_fraction, below))
+        is_few = filled[index] < min(usual, max(2, 0.6 * usual))
+        is_sparse = is_few and not (heads_a_series or heads_scores)
         # R's header is one cell short, but has no empty row below it.
         is_short = len(row) < (usual - 1 if following == index + 1 else usual)
         if not (is_sparse or is_short or _is_above_the_header(row, below)):

@@ -47,7 +47,10 @@ def find_columns(
             is_all_there_is or not _is_a_second_truth(column, truth)
         )
 
-    return list(islice(filter(could_predict, table.columns), MOST_TRIED))
+    found = list(islice(filter(could_predict, table.columns), MOST_TRIED))
+    # The same answers may be there as numbers and as names.
+    alike = [column for column in found if column in chosen or share_named(column, truth) > 0]
+    return alike if any(headers.says_prediction(column.name) for column in alike) else found
 
 
 def _holds_predictions(column: Column, truth: Column) -> bool:

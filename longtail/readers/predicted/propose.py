@@ -31,7 +31,8 @@ def propose(joined: Joined, options: Options, models: Sequence[Model] = ()) -> S
         draft.assign("split", stacks.find_split(joined.own, draft.free()))
     truth, one_hot = draft.find_truth()
     named_weight = next(iter(draft.holders("weight")), None)
-    draft.roles |= find_weights(joined.own, truth, draft.free(), named_weight, options)
+    factors = [*draft.free(), *draft.holders("model", "split"), *draft.chosen]
+    draft.roles |= find_weights(joined.own, truth, factors, named_weight, options)
     key = draft.find_cases(truth)
 
     models = models or draft.find_models(truth)

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from longtail.errors import AmbiguityError, Answer, InputError
-from longtail.names import ClassFinder
+from longtail.names import ClassFinder, places_of_header
 from longtail.predictions import Array, Predictions
 from longtail.readers import headers
 from longtail.readers.columns.checks import combinations, holds_bits, share_named
@@ -29,7 +29,9 @@ def find_weights(
     if options.weight and named is None:
         return {}
     tally, shares = _tally(table, truth, [*free, named] if named else free)
-    column = named or _by_header(table, truth, free, tally)
+    spoken_for = [*options.score, *options.describing, *options.model_column]
+    others = [column for column in free if not places_of_header(column.name, spoken_for)]
+    column = named or _by_header(table, truth, others, tally if tally in others else None)
     if column is None:
         if options.weight_kind:
             raise InputError(

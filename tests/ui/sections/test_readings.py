@@ -10,6 +10,7 @@ from support import ROOT
 
 from benchmarks.harness import visit
 from longtail.cli.options import ReadingOptions
+from longtail.readers.options import Options
 from longtail.ui.state import server as shared
 from longtail.ui.state.library import Library
 from longtail.wording.settings import ONLY_AT_LAUNCH, READING_LABELS
@@ -150,7 +151,7 @@ def test_a_file_that_fails_shows_its_rows_and_the_menus_that_mend_it(uploaded):
     page.choose("Id column", "none")
     assert "f scores 25.0%" in page.text and "matched by row order" in page.text
     page.choose("Split column", "image_id")
-    assert "'Split column' needs train" in page.alerts
+    assert "'Split column' needs test or validation rows" in page.alerts
     page.choose("Split column", "")
     assert not page.app.error
 
@@ -187,22 +188,47 @@ def test_a_file_that_cannot_be_decoded_keeps_its_encoding_menu(uploaded):
 
 
 def test_a_warning_is_shown_once_even_if_the_page_has_no_answer(uploaded):
-    assert uploaded({"f.csv": MARKED}).alerts.count("taken to mean no label") == 1
+    assert uploaded({"f.csv": MARKED}).alerts.count("with no label (or '-100')") == 1
     waiting = uploaded({"f.csv": MARKED}, dataset="uploads", files=["f.csv", "absent.csv"])
-    assert waiting.alerts.count("taken to mean no label") == 1
+    assert waiting.alerts.count("with no label (or '-100')") == 1
 
 
-def test_a_remark_about_one_file_hides_no_warning_about_another(uploaded):
-    page = uploaded({"f.csv": WEIGHTED, "g.csv": WEIGHTED.replace(b"sample_", b"")})
-    assert page.alerts.count("use 'Weight column: none'") == 1
-    notes = page.app.session_state["library"].comparison.notes
-    assert [note.level for note in notes if note.code == "weights"] == ["warning"]
+def test_a_question_is_one_menu_and_its_answer_goes_into_the_link(uploaded):
+    page = uploaded({"f.csv": WEIGHTED.replace(b"sample_", b"")})
+    assert "Does 'weight' say how much each row counts?" in page.text
+    assert "scores" not in page.text and not page.alerts
+    assert not page.app.expander[0].proto.expanded
+    assert page.menu("Your answer").options == [
+        "Weight column: weight (yes, as a sampling weight)",
+        "Weight column: none (no, all rows count alike)",
+    ]
+    page.choose("Your answer", repr((("weight", "weight"),)))
+    assert "f scores 31.2%" in page.text and page.corrections == {"weight.f.csv"}
+
+
+def test_a_file_that_asks_is_named_beside_the_others_verdict(uploaded):
+    backwards = csv("y_true,prob", TRUTH, [1 - score for score in PERFECT])
+    page = uploaded({"f.csv": PLAIN, "g.csv": backwards})
+    page.choose("Kind", "probability")  # any action shows the uploads
+    assert "Not compared yet" in page.app.info[0].value
+    page.choose("Your answer", repr((("score_class", "0"),)))
+    assert "100.0%" in page.text and not page.app.info
+
+
+def test_files_with_unlike_mixes_are_ranked_only_once_a_mix_is_chosen(uploaded):
+    files = {"f.csv": PLAIN, "g.csv": csv("y_true,prob", TRUTH[:2], SCORES[:2])}
+    page = uploaded(files, dataset="uploads", files=list(files), metric="accuracy")
+    assert "Which class mix should the models be scored under?" in page.text
+    page.choose("Your answer", repr((("deployment", "uniform"),)))
+    assert "Which class mix" not in page.text and "62.5%" in page.text
 
 
 def test_shared_files_show_their_first_rows_too(serve, tmp_path):
     (tmp_path / "f.csv").write_bytes(UNLABELLED)
     (tmp_path / "labels.csv").write_bytes(LABELS)
-    read = ReadingOptions(labels=[str(tmp_path / "labels.csv")]).read([str(tmp_path / "f.csv")])
+    read = ReadingOptions(options=Options(labels=(str(tmp_path / "labels.csv"),))).read(
+        [str(tmp_path / "f.csv")]
+    )
     page = Page(serve(served=shared.Served(*read))("own_models"))
     assert page.roles == [{"image_id": "id", "prob": "score"}, {"name": "id", "y_true": "truth"}]
 

@@ -9,8 +9,9 @@ from weakref import WeakKeyDictionary
 import pytest
 
 from longtail.readers.formats.containers import RawFile, read_table
+from longtail.readers.options import Options
 from longtail.ui.state import budget, library, sessions
-from longtail.ui.state.library import Corrections, Library
+from longtail.ui.state.library import Library
 
 DATA = b"y,p\n" + b"0,0.25\n1,0.75\n" * 50
 MEMORY = budget.memory_for(read_table(RawFile("f", DATA)))
@@ -26,7 +27,7 @@ def holding(**files):
     mine = Library()
     for name, data in files.items():
         mine.add(name, data)
-    mine.read(dict.fromkeys(files, Corrections()))
+    mine.read(dict.fromkeys(files, Options()))
     return mine
 
 
@@ -90,7 +91,7 @@ def test_files_are_read_one_at_a_time(monkeypatch):
 def test_a_removed_file_is_freed():
     mine = holding(a=DATA, b=DATA)
     table = weakref.ref(mine.files.pop("a").table)
-    mine.read({"b": Corrections()})
+    mine.read({"b": Options()})
     gc.collect()
     assert table() is None
 
@@ -98,10 +99,10 @@ def test_a_removed_file_is_freed():
 def test_an_upload_is_decoded_again_as_the_visitor_says():
     mine = holding(f=GREEK)
     assert mine.files["f"].can_be_decoded_again
-    mine.read({"f": Corrections(encoding="utf-8")})
+    mine.read({"f": Options(encoding="utf-8")})
     assert mine.comparison is None
     assert "cannot be read as utf-8" in mine.files["f"].problem
-    mine.read({"f": Corrections(encoding="cp1253")})
+    mine.read({"f": Options(encoding="cp1253")})
     assert (set(mine.comparison.classes), mine.usable) == ({"γάτα", "ψάρι"}, ["f"])
 
 
@@ -111,7 +112,7 @@ def test_ascii_is_not_kept_twice():
 
 def test_validation_labels_come_from_another_upload():
     mine = holding(test=DATA, held=b"id,p\n7,0.2\n8,0.9\n9,0.3", truth=b"id,y\n8,1\n9,0\n7,0")
-    corrections = dict.fromkeys(mine.files, Corrections())
-    mine.read(corrections | {"test": Corrections(validation="held", validation_labels="truth")})
+    corrections = dict.fromkeys(mine.files, Options())
+    mine.read(corrections | {"test": Options(validation=("held",), validation_labels=("truth",))})
     assert mine.serving("truth") == ["test"]
     assert mine.comparison.first.validation.truth.tolist() == [0, 1, 0]
