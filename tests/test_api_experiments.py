@@ -14,10 +14,10 @@ from support import TINY_OPTIONS, TINY_SEEDS, TINY_STEPS, run_main, tiny
 
 import longtail
 from longtail.api.keywords import DATA_KEYWORDS, DECISION_KEYWORDS
-from longtail.cli import options
 from longtail.cli.report import report as report_command
 from longtail.experiments.features import features_for
 from longtail.experiments.store import Store
+from longtail.readers.options import Options
 from longtail.running.trainer import Trainer
 
 TINY = {"seeds": TINY_SEEDS, "steps": TINY_STEPS}
@@ -45,7 +45,7 @@ def table(tmp_path):
 def test_experiment_takes_every_option_that_the_command_has_for_one():
     keywords = {*inspect.signature(longtail.experiment).parameters}
     keywords |= {*DATA_KEYWORDS, *DECISION_KEYWORDS}
-    for_files = {"files", *inspect.signature(options.ReadingOptions).parameters}
+    for_files = {"files", "train_counts", "score_prior", *Options.declared()}
     of_command = inspect.signature(report_command).parameters.keys() - for_files
     assert of_command - keywords == {"remedy", "seed", "form", "output", "show_rows"}
 

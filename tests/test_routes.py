@@ -9,6 +9,7 @@ import pandas as pd
 import plotly.graph_objects as go
 import pytest
 from pytest import approx
+from readers.layouts import Binary
 from support import TINY_OPTIONS, run_main, simulated, tiny
 
 import longtail
@@ -18,8 +19,11 @@ from longtail.experiments.loading import load_comparison
 from longtail.experiments.store import Store
 from longtail.panels import accuracy, prior, ranking, threshold
 from longtail.readers.options import Options
+from longtail.reports.data import json_report, to_json
 from longtail.reports.rule import export_rule
 from longtail.spelling import for_command_line
+from longtail.ui.state import uploads, url
+from longtail.ui.state.library import Library
 
 TRIALS = 30
 GOAL_IDS = {
@@ -63,7 +67,9 @@ def as_arguments(options):
         elif name == "cost":
             yield f"{flag}={value[0]}:{value[1]}"
         else:
-            yield from (f"{flag}={each}" for each in (value if name == "positive" else [value]))
+            yield from (
+                f"{flag}={each}" for each in (value if isinstance(value, list) else [value])
+            )
 
 
 def as_link(options):
@@ -194,3 +200,74 @@ def assert_the_one_model_pages_agree(served, options, report, rule):
         page = question(served, request)
         if given and "best_shift" not in page.unused:
             assert export_rule(page.result, page.ships) == rule, (question.text, options)
+
+
+def reading_cases():
+    """For each way to read a file: its columns, any other files, and the options."""
+    b = Binary(0, 60)
+    said, fee = 1 * (b.chance > 0.5), np.resize([0.2, 0.9, 0.45], 60)
+    plain = {"label": b.truth, "prob": b.chance}
+    keyed, labels = {"name": b.ids, "prob": b.chance}, {"name": b.ids[::-1], "y": b.truth[::-1]}
+    stack = {"id": b.ids * 2, "label": [*b.truth] * 2, "prob": [*b.chance, *b.rival]}
+    return {
+        "truth": ({"ill": b.truth, "smoker": said[::-1], "prob": b.chance}, {"truth": "ILL"}),
+        "score": ({**plain, "mine": b.rival}, {"score": ["mine", "prob"]}),
+        "kind": ({"label": b.truth, "pred": said, "x": b.confidence(b.chance)},
+                 {"score": ["x"], "kind": "confidence"}),
+        "score class": ({"label": b.truth == 0, "prob": b.chance}, {"score_class": 0}),
+        "positive": ({"label": b.truth == 0, "prob": b.chance}, {"positive": [0]}),
+        "backwards": ({"label": 1 - b.truth, "prob": b.chance}, {"allow_backwards": True}),
+        "no label": ({**plain, "label": [-1, -1, *b.truth[2:]]}, {"no_label": [-1.0]}),
+        "group": ({**plain, "ward": np.arange(60) // 5}, {"group": "ward"}),
+        "split": ({**plain, "stage": ["dev", "test"] * 30},
+                  {"split_column": "stage", "maximize": "f1"}),
+        "stack": ({**stack, "way": np.repeat(["a", "b"], 60)}, {"model_column": ["way"]}),
+        "weights": ({**plain, "n": np.arange(60) % 4}, {"weight": "n", "weight_kind": "sampling"}),
+        "labels": (keyed, {"labels": [labels], "key": "name"}),
+        "validation": (plain, {"validation": [keyed], "validation_labels": [labels],
+                               "maximize": "f1"}),
+        "encoding": ({**plain, "label": np.where(b.truth, "ψάρι", "γάτα")}, {"encoding": "cp1253"}),
+        "first row": ({"0": b.truth, "1": said}, {"first_row": "header", "truth": "column 1"}),
+        "a fee": ({**plain, "Fee": fee}, {"cost": ("fee", 1)}),
+        "a price that could be a model": ({"label": b.truth, "a": b.chance, "stake": fee},
+                                          {"cost": ("stake", 1)}),
+        "segments that could be a model": ({"label": b.truth, "a": b.chance, "dose": fee},
+                                           {"by": ["dose"]}),
+    }  # fmt: skip
+
+
+def test_each_reading_option_has_a_case():
+    given = {name for _, options in reading_cases().values() for name in options}
+    assert given >= Options.declared().keys()
+
+
+@pytest.mark.parametrize("case", reading_cases().values(), ids=reading_cases())
+def test_every_route_reads_a_file_alike(case, tmp_path, monkeypatch, capsys):
+    def saved(name, columns):
+        pd.DataFrame(columns).to_csv(name, index=False, encoding=options.get("encoding"))
+        return name
+
+    monkeypatch.chdir(tmp_path)
+    columns, options = case
+    files = [name for name in options if name in ("labels", "validation", "validation_labels")]
+    options = options | {name: [saved(f"{name}.csv", *options[name])] for name in files}
+    reading = {name: value for name, value in options.items() if name in Options.declared()}
+    asked = {name: value for name, value in options.items() if name not in reading}
+
+    command = ["report", saved("f.csv", columns), *as_arguments(options), "--format=json"]
+    status, printed, errors = run_main(monkeypatch, capsys, *command)
+    assert status == 0, errors
+    report = json.loads(printed)
+
+    read = longtail.read("f.csv", **reading, positive=asked.get("positive"))
+    assert longtail.compare(read, **asked).to_dict() == report
+
+    link = as_link(asked | {f"{name}.f.csv": value for name, value in reading.items()})
+    link["read_positive"] = link.get("positive", [])
+    monkeypatch.setattr(url, "query", lambda: link)
+    library = Library()
+    for name in ("f.csv", *(f"{name}.csv" for name in files)):
+        library.add(name, (tmp_path / name).read_bytes())
+    library.read({name: uploads.options_of(name) for name in library.files})
+    on_the_page = ranking.who_wins(library.comparison, read_address(link).request).result
+    assert json.loads(to_json(json_report(on_the_page)))["models"] == report["models"]

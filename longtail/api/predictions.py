@@ -52,7 +52,7 @@ def read(*paths: PathLike, positive: object = None, **options: Any) -> Compariso
 
 
 def _read(files: Sequence[PathLike], options: Options, positives: Sequence[str]) -> FromFiles:
-    options = replace(options, positive=options.positive or next(iter(positives), None))
+    options = replace(options, positive=next(iter(positives), None))
     comparison = with_positive(comparison_of(read_paths(files, options), files), positives)
     own = {each.name: getattr(comparison, each.name) for each in fields(comparison)}
     return FromFiles(**own, options=options)
@@ -216,7 +216,8 @@ def _with_columns_free(comparison: Comparison, given: Given) -> Comparison:
     if has_columns(comparison.cases, named):
         return comparison
     files = several(comparison.settings["files"])
-    return _read(files, replace(comparison.options, describing=named), comparison.positive)
+    positives = comparison.positive if comparison.options.positive else ()
+    return _read(files, replace(comparison.options, describing=named), positives)
 
 
 def _with_arrays(comparison: Comparison, columns: Mapping[str, Any]) -> Comparison:

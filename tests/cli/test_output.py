@@ -23,7 +23,7 @@ def report(tmp_path, monkeypatch, capsys):
     (tmp_path / "out").mkdir()
     monkeypatch.chdir(tmp_path / "out")
     start = ("report", tmp_path / "in.csv", "--truth", "y", "--score", NAME, "--score", "other")
-    return lambda *options: run_main(monkeypatch, capsys, *start, *options)
+    return lambda *options: run_main(monkeypatch, capsys, *start, "--allow-backwards", *options)
 
 
 def names_here():

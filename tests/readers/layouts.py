@@ -46,7 +46,7 @@ def as_keywords(answer):
 
 
 def every_reading(*frames, reader=read, questions=3, **options):
-    """What each way of answering leads to. An answer adds to the options, as on the command line."""
+    """What each way of answering leads to. Each answer is added to the options."""
     try:
         return [reader(*frames, **options)]
     except AmbiguityError as question:

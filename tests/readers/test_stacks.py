@@ -56,7 +56,7 @@ def test_a_tuning_grid_is_split_by_all_its_columns():
 
 def test_model_column_overrides_the_guess():
     frame = stacked("candidate", "ab")
-    assert aucs(read(frame, model_column=("none",), group="id")) == [auc(frame)]
+    assert aucs(read(frame, model_column=("none",))) == [auc(frame)]
     halves = FIRST.assign(arm=np.repeat(["a", "b"], ROWS // 2))
     assert aucs(read(halves)) == [auc(FIRST)]
     comparison = read(halves, model_column=("arm",))

@@ -69,6 +69,7 @@ def test_the_rule_reproduces_every_decision_on_users_scores(form, options, posit
         train_counts=[900, 100],
         kind=kind,
         positive=positive,
+        allow_backwards=True,  # a lone score is for whichever class is positive
         **options,
     )
     assert decisions_by(report.rule("m"), shape(test.scores)) == decisions_of(report._result, "m")

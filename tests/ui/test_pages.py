@@ -13,6 +13,7 @@ from priced import with_secrets
 from support import ROOT, data_in, frames_in, simulated, tiny, train_here
 
 from longtail.cli.options import ReadingOptions
+from longtail.readers.options import Options
 from longtail.teaching.lessons import first_lesson
 from longtail.ui.state import server
 from longtail.views.catalogue import PAGES
@@ -174,7 +175,7 @@ def test_every_page_on_a_weighted_stack_with_validation_rows(serve, tmp_path, co
         for seed, (model, split) in enumerate(product("ab", ("val", "test")))
     ]
     pd.concat(parts).to_csv(tmp_path / "stack.csv", index=False)
-    reading = ReadingOptions(model_column=["model"], weight=column)
+    reading = ReadingOptions(options=Options(model_column=("model",), weight=column))
     visit = serve(served=server.Served(*reading.read([str(tmp_path / "stack.csv")])))
     assert_every_page_answers(visit, counts="c0=900,c1=100", goal="f1")
 

@@ -15,7 +15,7 @@ from longtail.text import class_name, listing, quoted
 CLEARLY = 3.0
 """Standard errors below chance. A model that guesses gets there about once in 700 files."""
 REVERSED_AUC = 0.15
-"""So low that even a few rows show it."""
+"""So low that half as many standard errors are enough."""
 MOST_ROWS = 100_000
 
 
@@ -93,7 +93,9 @@ def runs_backwards(predictions: Predictions) -> bool:
         ranks = pd.Series(scores[:, 1] - scores[:, 0]).rank().to_numpy()
         auc = (ranks[truth == 1].mean() - (sizes[1] + 1) / 2) / sizes[0]
         standard_error = np.sqrt((len(truth) + 1) / (12 * sizes[0] * sizes[1]))
-        return bool(auc <= REVERSED_AUC or auc < min(0.45, 0.5 - CLEARLY * standard_error))
+        lag = (0.5 - auc) / standard_error
+        is_reversed = auc < 1e-9 or (auc <= REVERSED_AUC and lag > CLEARLY / 2)
+        return bool(is_reversed or (auc < 0.45 and lag > CLEARLY))
 
     if predictions.predicted is None:
         assert scores is not None

@@ -106,9 +106,12 @@ def find_key(table: Table, ids: Sequence[Column], parts: Sequence[Column]) -> Co
 
 def find_group(
     table: Table, free: Sequence[Column], ids: Sequence[Column], key: Column | None,
-    parts: Sequence[Column],
+    parts: Sequence[Column], is_one_model: bool,
 ) -> Column | None:  # fmt: skip
-    """A person's rows are never independent. Another id that repeats may mean either."""
+    """A person's rows are never independent. Another id that repeats may mean either.
+
+    `is_one_model` says that the user has ruled out that the repeats are other models'.
+    """
     kept = without_repeats(table.columns, [key, *parts]) if key else None
 
     def repeats(column: Column) -> bool:
@@ -135,8 +138,8 @@ def find_group(
         return is_named and is_flat and column.distinct_count >= FEWEST_IDS
 
     shared = [c for c in dict.fromkeys([*ids, *free]) if may_be_shared(c) and has_groups(c)]
-    if not shared:
-        return None
+    if not shared or (is_one_model and shared[0] in ids):
+        return next(iter(shared), None)
     raise AmbiguityError(
         f"{table.name}: its {len(table):,} rows have only {shared[0].distinct_count:,} values of "
         f"'{shared[0].title}'. Are the rows that share one related? If they are different models', "

@@ -60,10 +60,11 @@ def _holds_predictions(column: Column, truth: Column) -> bool:
         return False
     classes = len(truth.labels.classes)
     if headers.says_prediction(header):
-        is_few = column.distinct_count <= MOST_STRAYS or classes > 2
-        return (
-            is_few if column.numeric else share_named(column, truth) > 0 or not headers.stem(header)
-        )
+        is_shared = share_named(column, truth) > 0
+        if not column.numeric:
+            return is_shared or not headers.stem(header)
+        has_strays = is_shared and (classes > 2 or column.distinct_count <= MOST_STRAYS)
+        return has_strays or len(column.labels.classes) <= classes
     if column.numeric and headers.says(header, headers.SCORE_WORDS):
         return False
     if headers.phrase(header) == "label" and len(column.labels.classes) == classes:

@@ -15,7 +15,7 @@ from longtail.readers.predicted.joining import Joined
 from longtail.readers.predicted.markers import find_no_label
 from longtail.readers.predicted.models import find_models
 from longtail.readers.predicted.onehot import folded
-from longtail.readers.predicted.truth import find_truth
+from longtail.readers.predicted.truth import WEAK, find_truth, trust
 from longtail.readers.predicted.weights import find_weights
 from longtail.readers.schema import OPTION_OF_ROLE, Model, Role, Schema, Use
 from longtail.spelling import mention
@@ -122,7 +122,9 @@ class _Draft:
         if name:
             found = {source.find(name, "`--truth`"): ""}
         else:
-            named = [*self.options.describing, *filter(None, [self.options.key])]
+            # Naming the evident truth for `--by` is a slip, and makes no other column the truth.
+            named = [each for each in self.options.describing if trust(each) >= WEAK]
+            named += filter(None, [self.options.key])
             others = {*self.roles, *self.chosen, *map(source.get, named)}
             columns = [column for column in source.columns if column not in others]
             found = find_truth(source, columns, self.own(), is_alone=joined.labels is not None)
@@ -152,7 +154,8 @@ class _Draft:
         parts = self.holders("model", "split")
         key = key or ids.find_key(table, candidates, parts)
         if options.group is None and not has_none:
-            self.assign("group", ids.find_group(table, self.free(), candidates, key, parts))
+            group = ids.find_group(table, self.free(), candidates, key, parts, is_one_model)
+            self.assign("group", group)
 
         # Failing any other, ids that repeat or a saved index still pair one file with another.
         shared = [column for column in candidates if column in self.holders("group")]

@@ -168,10 +168,11 @@ def find_truth(
     question = f"which column holds the true classes? {ELSEWHERE * (not is_alone)}".strip()
     if len(fitting) == 1:
         (truth,) = fitting
-        if is_alone or trust(truth.name) == SURE or not outputs.decide(truth):
+        is_no_answers_header = trust(truth.name) == SURE or headers.phrase(truth.name) == "y"
+        if is_alone or is_no_answers_header or not outputs.decide(truth):
             return {truth: ""}
         question = f"'{truth.name}' agrees with the model on every row, so {question}"
-    others = sorted(reversed(candidates), key=_unlikeliness)  # a truth often comes last
+    others = sorted(candidates[::-1], key=_unlikeliness)  # a truth often comes last
     offered = dict.fromkeys([*(column for column in others if column in fitting), *others])
     raise AmbiguityError(
         f"{table.name}: {question}",

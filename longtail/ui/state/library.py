@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from longtail.errors import AmbiguityError, Answer, InputError
+from longtail.names import ClassFinder
 from longtail.predictions import Comparison
 from longtail.readers.combine import combine
 from longtail.readers.details import has_columns
@@ -179,7 +180,7 @@ class Library:
                     upload.clash = error.message
         if comparison:
             positive = corrections[uploads[0].name].positive
-            fits = len(comparison.classes) == 2 and positive in comparison.classes
+            fits = len(comparison.classes) == 2 and ClassFinder(comparison.classes)(positive or "")
             comparison = with_positive(comparison, [positive] if positive and fits else [])
         self.comparison, self._made_from = comparison, made_from
 

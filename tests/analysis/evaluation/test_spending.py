@@ -12,7 +12,7 @@ from benchmarks.prices import cost_coverage
 def test_a_model_that_is_worse_than_a_constant_answer_is_named():
     rows = payments()
     models = {"good": rows.p_fraud, "noise": np.random.default_rng(0).random(len(rows))}
-    report = longtail.compare(rows.actual, models, cost=(rows.amount, 100))
+    report = longtail.compare(rows.actual, models, cost=(rows.amount, 100), allow_backwards=True)
     assert (report.table["relative_cost"] > 1).tolist() == [False, True]
     constant = (rows.amount * (rows.actual == "fraud")).mean()
     message = codes(report)["worse_than_constant"]

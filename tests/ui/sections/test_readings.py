@@ -98,7 +98,7 @@ def test_every_column_is_marked_with_its_role(uploaded):
     assert marked in page.text and "Other columns:" not in page.text
     assert "case4" in page.text and "case5" not in page.text
     assert "6 weighted rows" in page.text and "Counts are not rows" in page.text
-    assert page.menu("Weight column").placeholder == "Guessed: sample_weight"
+    assert page.menu("Weight column").placeholder == "sample_weight"
 
 
 def test_a_confidence_is_shown_as_one_and_counts_add_up_to_cases(uploaded):
@@ -220,7 +220,7 @@ def test_files_with_unlike_mixes_are_ranked_only_once_a_mix_is_chosen(uploaded):
     page = uploaded(files, dataset="uploads", files=list(files), metric="accuracy")
     assert "Which class mix should the models be scored under?" in page.text
     page.choose("Your answer", repr((("deployment", "uniform"),)))
-    assert "Which class mix" not in page.text and "62.5%" in page.text
+    assert "Which class mix" not in page.text and "37.5 points ahead" in page.text
 
 
 def test_shared_files_show_their_first_rows_too(serve, tmp_path):
