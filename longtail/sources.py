@@ -131,7 +131,7 @@ def read_prices(cost: Any, encoding: str | None = None, rows: str | None = None)
 
 
 def with_positive(comparison: Comparison, names: Sequence[str]) -> Comparison:
-    """`names` are the classes that the user asked for. With none, the reader's guess stays."""
+    """`names` are the classes that the user asked for. With none, the reader's choice stays."""
     classes = comparison.classes
     found = sorted({priors.find_class(name, classes, "`--positive`") for name in names})
     return replace(comparison, positive=tuple(classes[i] for i in found)) if found else comparison

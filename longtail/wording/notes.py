@@ -48,7 +48,7 @@ def warnings(result: Result) -> list[Note]:
 
 
 def _reading(result: Result) -> Iterator[Note]:
-    """Less the reader's guess of the positive class, if the request has overruled it."""
+    """Less the reader's choice of the positive class, if the request has overruled it."""
     overruled = result.sides is not None and result.sides.positive != result.comparison.positive
     return (n for n in result.comparison.notes if not (overruled and n.code == "positive_class"))
 

@@ -172,7 +172,8 @@ def find_truth(
         if is_alone or is_no_answers_header or not outputs.decide(truth):
             return {truth: ""}
         question = f"'{truth.name}' agrees with the model on every row, so {question}"
-    others = sorted(candidates[::-1], key=_unlikeliness)  # a truth often comes last
+    candidates.reverse()  # a truth often comes last
+    others = sorted(candidates, key=_unlikeliness)
     offered = dict.fromkeys([*(column for column in others if column in fitting), *others])
     raise AmbiguityError(
         f"{table.name}: {question}",
