@@ -9,13 +9,12 @@ from longtail.readers.formats.table import Column, Table
 from longtail.readers.limits import MAX_MODELS
 from longtail.readers.predicted import lone
 from longtail.readers.predicted.predicted_classes import is_telling, label_model
-from longtail.readers.predicted.search import Search
+from longtail.readers.predicted.search import FEATURES_ONLY, Search
 from longtail.readers.schema import Model
 from longtail.text import quoted
 
 MOST_UNKNOWN = 5
 """More columns than this under unknown headers are as likely features as models."""
-FEATURES_ONLY = "For a table of features, use `--dataset`."
 
 
 def settled(
@@ -110,7 +109,11 @@ def _which_models(
     if not sure:  # then even a flag may be the prediction
         doubtful = list(dict.fromkeys([*doubtful, *(label_model(search, c) for c in unpaired)]))
     choices = [sure, *([*sure, model] for model in doubtful), [*sure, *doubtful]]
-    answers = [_naming(models) for models in choices if 0 < len(models) <= MAX_MODELS]
+    answers = [
+        _naming(models, "no" if models is sure else "")
+        for models in choices
+        if 0 < len(models) <= MAX_MODELS
+    ]
 
     named = (search[model.title] for model in doubtful if model.is_lone and model.is_named)
     shares = [column for column in named if lone.as_shares(column) is not None]
@@ -129,10 +132,10 @@ def _which_models(
     return AmbiguityError(question, dict.fromkeys(answers))
 
 
-def _naming(models: Sequence[Model]) -> Answer:
+def _naming(models: Sequence[Model], comment: str) -> Answer:
     """Scores find their predicted classes again, but a confidence may not."""
     names = (m.columns if m.kind == "confidence" else m.scores or m.columns for m in models)
-    return Answer.of("score", *(name for own in names for name in own))
+    return Answer.of("score", *(name for own in names for name in own), comment=comment)
 
 
 def check_count(table: Table, models: Sequence[Model]) -> None:

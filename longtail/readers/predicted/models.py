@@ -9,11 +9,11 @@ from longtail.readers.columns.spellings import usual_spellings
 from longtail.readers.formats.table import Column, Table
 from longtail.readers.options import Options
 from longtail.readers.predicted import lone, predicted_classes
-from longtail.readers.predicted.certainty import FEATURES_ONLY, check_count, settled
+from longtail.readers.predicted.certainty import check_count, settled
 from longtail.readers.predicted.markers import possible_classes
 from longtail.readers.predicted.per_class import per_class_models
 from longtail.readers.predicted.predicted_classes import is_telling, label_model
-from longtail.readers.predicted.search import Search
+from longtail.readers.predicted.search import FEATURES_ONLY, Search
 from longtail.readers.schema import Model
 from longtail.text import quoted, sorted_classes
 

@@ -10,6 +10,8 @@ from longtail.readers.formats.table import Column, Table
 from longtail.readers.options import Options
 from longtail.readers.schema import Model
 
+FEATURES_ONLY = "For a table of features, use `--dataset`."
+
 
 @dataclass(frozen=True, eq=False)
 class Search:

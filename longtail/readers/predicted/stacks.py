@@ -218,4 +218,4 @@ _ONE_MODEL = Answer.of("model_column", OFF, comment="no, they are one model's")
 
 
 def _several_models(table: Table, cause: str, answers: list[Answer]) -> AmbiguityError:
-    return AmbiguityError(f"{table.name}: are its rows several models'? {cause}", answers)
+    return AmbiguityError(f"{table.name}: do its rows come from several models? {cause}", answers)

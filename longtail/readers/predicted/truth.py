@@ -16,13 +16,13 @@ from longtail.readers.limits import MAX_MODELS
 from longtail.readers.predicted.families import Family, named_families
 from longtail.readers.predicted.markers import likely_markers
 from longtail.readers.predicted.onehot import find_one_hot
+from longtail.readers.predicted.search import FEATURES_ONLY
 from longtail.text import quoted
 
 SURE, USUAL, WEAK, UNKNOWN = range(4)
 """How far a header is trusted: `y_true`; `label` or `target`; `class` or `correct`; any other."""
 FEWEST_TO_FOLLOW = 4
 """With fewer rows in its second class, a truth may follow from the scores by chance."""
-ELSEWHERE = "If none does, give them with `--labels FILE`."
 
 
 class NoTruthError(InputError):
@@ -165,7 +165,11 @@ def find_truth(
             map(_is_a_feature, set(own) - {*candidates, *outputs.scores})
         )
         fitting = _by_values(candidates, outputs, has_features)
-    question = f"which column holds the true classes? {ELSEWHERE * (not is_alone)}".strip()
+    question = "which column holds the true classes?"
+    if not is_alone:
+        question += " If none does, give them with `--labels FILE`."
+    if not (is_alone or outputs.said or outputs.predictions):
+        question += f" {FEATURES_ONLY}"
     if len(fitting) == 1:
         (truth,) = fitting
         is_no_answers_header = trust(truth.name) == SURE or headers.phrase(truth.name) == "y"
