@@ -47,6 +47,11 @@ def _forms(name: str) -> tuple[str, str, str, str]:
     return name, name.casefold(), plain, re.sub(r"(?<=\w)[\W_](?=\w)", " ", plain)
 
 
+def loosest_spelling(name: str) -> str:
+    """What any two names that a `ClassFinder` may match have in common."""
+    return _forms(class_name(name))[-1]
+
+
 def places_of_header(name: str, headers: Sequence[str]) -> list[int]:
     """The places of the headers that are `name`: exactly, else but for case and stray spaces.
 

@@ -16,7 +16,7 @@ from longtail.errors import InputError
 from longtail.predictions import Comparison
 from longtail.readers import limits
 from longtail.readers.combine import combine, with_priors
-from longtail.readers.files import ReadFile, read_file
+from longtail.readers.files import ReadFile, as_far_as_present, read_file
 from longtail.readers.formats.containers import RawFile, read_table
 from longtail.readers.formats.table import Table
 from longtail.readers.headers import words
@@ -25,6 +25,7 @@ from longtail.readers.options import Options
 from longtail.readers.predicted.checks import check_readings
 from longtail.readers.price_tables import read_price_table
 from longtail.readers.reading import following
+from longtail.spelling import mention
 from longtail.text import count, quoted
 
 
@@ -65,9 +66,17 @@ def read_paths(paths: Sequence[str | Path], options: Options) -> list[ReadFile]:
 
     partners = [one_each(given) for given in (labels, validation, validation_labels)]
     files: list[ReadFile] = []
+    unused = set(options.settings())
     for path in paths:
-        in_step = following(options, files[0].test if files else None)
-        files.append(read_file(table(path), in_step, *map(next, partners)))
+        own_table, (own_labels, *held_out) = table(path), map(next, partners)
+        own = as_far_as_present(options, own_table, own_labels) if len(paths) > 1 else options
+        unused -= set(own.settings())
+        in_step = following(own, files[0].test if files else None)
+        files.append(read_file(own_table, in_step, own_labels, *held_out))
+        del own_table  # it may be most of the memory in use
+    if unused:
+        option, name = min(unused)
+        raise InputError(f"No file has a column {quoted([name])} for {mention(option)}.")
     check_readings([file.test for file in files], options)
     return files
 

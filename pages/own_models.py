@@ -8,7 +8,6 @@ from longtail.experiments.links import SERVED, TABLE, UPLOADS
 from longtail.notes import Note
 from longtail.panels import ranking
 from longtail.text import quoted
-from longtail.ui.markup import markdown_safe
 from longtail.ui.sections import (
     examples,
     lesson,
@@ -51,8 +50,6 @@ with st.container(gap="xsmall"):
             prices_every_class = panel.request.acts_on_prices and not (result and result.sides)
             if not prices_every_class and st.button("Choose a threshold", on_click=url.put):
                 st.switch_page(lesson.page_for("threshold"), query_params=link)
-        if asking and not showing_served:
-            st.info(markdown_safe(f"Not compared yet: {quoted(asking)}. See the question below."))
         shipping.folds(panel, with_prices=True)
     elif showing_table:
         table_card.show()

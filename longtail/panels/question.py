@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from longtail.analysis.decisions.request import Request
 from longtail.analysis.evaluation.mixes import ask_about_mixes
 from longtail.analysis.evaluation.result import Result, evaluate
-from longtail.errors import AmbiguityError, SettingError
+from longtail.errors import AmbiguityError, Answer, SettingError
 from longtail.panels.panel import Panel
 from longtail.predictions import Comparison, Predictions
 from longtail.wording.names import title
@@ -137,7 +137,10 @@ class Question:
         except UnanswerableError as error:
             panel = Panel(answer=str(error))
         except AmbiguityError as question:
-            panel = Panel(answer=question.message, choices=question.answers)
+            # The page's own choice of metric goes with its result, so this is the way back.
+            back = [Answer.of("metric", "balanced_accuracy", comment="which no mix moves")]
+            choices = [*question.answers, *(back if request.metric else ())]
+            panel = Panel(answer=question.message, choices=choices)
         else:
             notes = result.comparison.memo(("warnings", result.request), lambda: warnings(result))
             whose = f"{title(result, result.names[0])}: " * self.scope.one_model

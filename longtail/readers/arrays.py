@@ -156,7 +156,7 @@ def _one_model(table: Table, truth: Column, options: Options) -> tuple[Model, ..
         raise InputError("y_true has no labels.")
     unclear = InputError(
         f"{table.name} does not read as one model. Give only its scores, with the columns named "
-        "after the classes."
+        "after the classes, or as an array in the order of `classes`."
     )
     try:
         models = find_models(table, truth, (), options)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +15,9 @@ from longtail.readers.predicted.joining import Joined, join
 from longtail.readers.predicted.propose import propose
 from longtail.readers.predicted.truth import NoTruthError
 from longtail.readers.reading import Preview, Reading, preview
+
+ONE_FILES_OPTIONS = ("truth", "score", "key", "model_column", "split_column")
+"""Groups and weights are not among them: files that differ in those cannot be compared fairly."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,28 +101,34 @@ def _previews(joined: Joined, reading: Reading) -> list[Preview]:
     ]
 
 
+def as_far_as_present(options: Options, table: Table, labels: Table | None, *also: str) -> Options:
+    """Less the columns that this file lacks. What is said of one file need not fit another."""
+
+    def is_present(option: str, name: str) -> bool:
+        sources = {"truth": [labels or table], "score": [table]}.get(option, [table, labels])
+        return name == OFF or any(source.get(name) for source in sources if source)
+
+    changes: dict[str, Any] = {}
+    for option in (*ONE_FILES_OPTIONS, *also):
+        given = getattr(options, option)
+        if isinstance(given, tuple):
+            changes[option] = tuple(name for name in given if is_present(option, name))
+        elif given and not is_present(option, given):
+            changes[option] = None
+    return replace(options, **changes)
+
+
 def _read_validation(
     table: Table, labels: Table | None, test: Reading, options: Options
 ) -> tuple[Reading, list[Preview]]:
     """By the test file's schema, as far as it has the same columns."""
 
-    def if_present(name: str | None) -> str | None:
-        is_present = name and (name == OFF or table.get(name) or (labels and labels.get(name)))
-        return name if is_present else None
-
     schema, options = as_tested(test, options)
-    weight = if_present(options.weight or next(iter(schema.names("weight", "count")), None))
-    is_counted = weight in schema.names("count")
-    options = replace(
-        options,
-        truth=test.truth_column if (labels or table).get(test.truth_column) else None,
-        score=tuple(filter(if_present, options.score)),
-        group=if_present(options.group),
-        key=if_present(options.key),
-        split_column=if_present(options.split_column),
-        weight=weight,
-        weight_kind=("count" if is_counted else "sampling") if weight else None,
-    )
+    weight = options.weight or next(iter(schema.names("weight", "count")), None)
+    options = replace(options, truth=test.truth_column, weight=weight)
+    options = as_far_as_present(options, table, labels, "group", "weight")
+    kind = "count" if schema.names("count") else "sampling"
+    options = replace(options, weight_kind=kind if options.weight else None)
     present = {column.name for column in table.columns}
     has_the_models = all(present.issuperset(model.columns) for model in schema.models)
     joined = _joined(table, labels, options)

@@ -31,6 +31,8 @@ OUTCOME_WORDS = {
 PREDICTION_WORDS = {"pred", "preds", "predict", "predicted", "prediction", "predictions",
                     "response", "yhat", "hat", "ypred", "estimate", "guess", "scored",
                     "예측"}  # fmt: skip
+TWO_FACED_HEADERS = {"response", "output", "decision"}
+"""Of a model's answer in some fields, and of the outcome in others."""
 CONFIDENCE_WORDS = {"confidence", "conf", "신뢰도"}
 PROBABILITY_WORDS = {"p", "pr", "prob", "probs", "proba", "probas", "probability", "probabilities",
                      "pyx", "softmax", "확률"}  # fmt: skip
@@ -51,6 +53,11 @@ MODEL_WORDS = {
     "mlp", "cnn", "rnn", "lstm", "resnet", "vit", "transformer", "bert", "roberta", "llm", "gpt",
     "extra", "trees", "claude", "gemini", "llama", "mistral", "qwen",
 }  # fmt: skip
+
+METRIC_WORDS = {"auc", "accuracy", "precision", "recall", "mcc", "correct"}
+TRAIT_WORDS = {"sex", "gender", "male", "female", "race", "married", "smoker", "member", "region",
+               "country", "city", "site", "device", "mobile", "treatment", "arm"}  # fmt: skip
+"""Of the features that are most often kept beside predictions, to score them by."""
 
 ID_WORDS = {"id", "ids", "index", "idx", "rowid", "rowindex", "row", "uuid", "key"}
 PEOPLE = {"patient", "subject", "subj", "participant", "person", "individual", "respondent",
@@ -119,7 +126,8 @@ def is_id(header: str) -> bool:
 
 def is_bookkeeping(header: str) -> bool:
     is_a_models = says(header, SCORE_WORDS - {"response", "decision", "output"} | MODEL_WORDS)
-    return is_id(header) or (says(header, BOOKKEEPING_WORDS) and not is_a_models)
+    is_a_runs = header[-1:].isdigit()  # as `seed0` and `fold_1` head each run's scores
+    return is_id(header) or (says(header, BOOKKEEPING_WORDS) and not is_a_models and not is_a_runs)
 
 
 def says_prediction(header: str) -> bool:

@@ -108,7 +108,8 @@ class Options(TableOptions):
         "Score columns", "A column of a model's scores or predicted classes.", several=True)
     kind: str | None = _option("Kind", "What the scores are.", "KIND", choices=KINDS)
     score_class: str | None = _option(
-        "Score is for", "The class that a lone score column is for.", "CLASS")
+        "Score is for", "The class that a lone score is for. For some only: "
+        "COLUMN=CLASS,FILE=CLASS.", "CLASS")
     key: str | None = _option(
         "Id column", "Each row's id, to join and pair on.", off="go by row order")
     model_column: tuple[str, ...] = _option(

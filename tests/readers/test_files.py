@@ -245,7 +245,7 @@ BAD_FILES = {
     "short row": ("id,y,p\n1,0,0.1\n2,1\n3,0,0.2", "row 3: expected 3 cells"),
     "no truth": ("predict,p0,p1\n0,0.9,0.1\n1,0.2,0.8", "`labels`"),
     "Kaggle submission": ("id,target\n1,0.15\n2,0.83\n3,0.4", "`labels`"),
-    "two truths": ("sex,ill,p\nm,yes,0.1\nf,no,0.8\nm,no,0.3", r"\n  truth='ill'.*\n  truth='sex'"),
+    "two truths": ("sex,ill,p\nm,yes,0.1\nf,no,0.8\nm,no,0.3", r"\n  truth='sex'.*\n  truth='ill'"),
     "class without a column": ("y,a,b\na,0.9,0.1\nb,0.2,0.8\nc,0.5,0.5", "true class 'c'"),
     "one class": ("y,p\ncat,0.1\ncat,0.8", "every row of 'y' is 'cat'"),
     "cut JSON": ('[{"y": 1, "p": 0.', "not valid JSON"),

@@ -151,6 +151,17 @@ def compare_files(folder, *frames):
     return longtail.read(*paths)
 
 
+def test_an_answer_about_one_file_leaves_the_others_as_they_are(tmp_path):
+    frame = cases()
+    frame.rename(columns={"prob": "rf"}).assign(ours=frame.prob).to_csv(tmp_path / "a", index=False)
+    frame.to_csv(tmp_path / "b", index=False)
+    paths = tmp_path / "a", tmp_path / "b"
+    found = every_reading(*paths, reader=longtail.read)
+    assert [list(each.models) for each in found] == [["a", "b"], ["rf", "ours", "b"]]
+    with pytest.raises(InputError, match="No file has a column 'orus'"):
+        longtail.read(*paths, score=["rf", "orus"])
+
+
 def test_files_pair_on_names_under_any_header(tmp_path):
     other = shuffled(cases()).rename(columns={"image": "zork"})
     comparison = compare_files(tmp_path, cases(), other)

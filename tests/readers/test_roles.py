@@ -95,6 +95,15 @@ def marked(marker, truth=Y):
             "pred_name": words(SAID),
             "confidence": SURE,
         },
+        "R's names for 0 and 1": {"obs": Y, "X0": 1 - P, "X1": P},
+        "settings and metrics": {
+            "label": Y,
+            "prob": P,
+            "lr": [0.1] * ROWS,
+            "f1_score": [0.6] * ROWS,
+        },
+        "names in the usual order": {"label": Y, "prob_no": 1 - P, "prob_yes": P},
+        "decisions at two thresholds": {"y": Y, "pred_03": 1 * (P > 0.3), "pred_05": SAID, "p": P},
         "signs": {"label": 2 * Y - 1, "prob": P},
     }
 )
@@ -105,6 +114,7 @@ def test_one_model(case):
 @cases(
     {
         "numbered": {"label": Y, "pred_0": P, "pred_1": Q},
+        "seeds": {"y_true": Y, "seed0": P, "seed1": Q},
         "a second version": {"label": Y, "score": P, "score_v2": Q},
         "one called weighted": {"label": Y, "baseline": P, "weighted": Q},
         "in pairs": {
@@ -149,6 +159,11 @@ def test_two_models(case):
             "key_answer": words(Y),
             "model_answer": words(SAID),
             "is_correct": SAID == Y,
+        },
+        "the kind of each error": {
+            "y_true": Y,
+            "y_pred": SAID,
+            "outcome": np.array([["TN", "FP"], ["FN", "TP"]])[Y, SAID],
         },
         "a flag": {"expected": words(Y), "predicted": words(SAID), "correct": SAID == Y},
         "a judge's rating": {"gold": Y, "judge": SAID, "confidence": np.rint(5 * SURE)},
@@ -219,7 +234,7 @@ def test_a_first_row_of_0_and_1_may_be_a_header_or_a_case():
 def test_a_flag_in_a_labels_file_is_not_the_truth_for_being_0_and_1():
     labels = pd.DataFrame({"id": IDS, "smoker": BIT, "verdict": words(Y)})
     scores = pd.DataFrame({"id": IDS, "prob_0": 1 - P, "prob_1": P})
-    assert answers(scores, labels) == [{"truth": "verdict"}, {"truth": "smoker"}]
+    assert answers(scores, labels) == [{"truth": "smoker"}, {"truth": "verdict"}]
 
 
 def test_a_file_may_hold_the_truth_that_its_labels_file_gives():
@@ -249,6 +264,18 @@ def test_losses_are_not_read_as_scores_in_silence():
     losses = {name: -np.log(chance) for name, chance in M.columns("nll_{}").items()}
     with pytest.raises(InputError, match="negate"):
         read(pd.DataFrame({"label": KINDS, **losses}))
+
+
+def test_numbered_columns_of_classes_are_models_and_no_logits():
+    columns = {f"pred_{number}": np.roll(M.predicted, number) for number in range(3)}
+    found = figures(read(pd.DataFrame({"y_true": M.truth, **columns}), allow_backwards=True))
+    assert found == [{"accuracy": approx(np.mean(said == M.truth))} for said in columns.values()]
+
+
+def test_one_backwards_model_can_be_turned_round_alone():
+    frame = pd.DataFrame({"y_true": Y, "rf": P, "svm": 1 - Q})
+    assert answers(frame)[0] == {"score_class": "svm=0"}
+    assert figures(read(frame, score_class="svm=0")) == [right(P), right(Q)]
 
 
 def test_numbered_features_are_no_logits():
@@ -360,6 +387,19 @@ def test_what_cannot_be_told_is_asked(case):
             {"churn": Y, "pred": SAID, "match": 1 * (SAID == Y)},
             {"truth": "churn"},
         ),
+        "only a trait": ({"sex": BIT, "prob": P}, {"truth": "sex"}),
+        "an outcome called response": (
+            {"gender": words(BIT), "response": Y, "prob": P},
+            {"truth": "response"},
+        ),
+        "a second model with no known name": (
+            {"y_true": Y, "baseline": RIVAL_SAID, "ours": SAID},
+            {"score": ("baseline", "ours")},
+        ),
+        "names that 0 and 1 may stand for either way": (
+            {"label": Y, "prob_fraud": P, "prob_legit": 1 - P},
+            {"score": ("prob_legit", "prob_fraud")},
+        ),
         "label is the answer": (
             {"human_label": words(Y), "label": words(SAID), "confidence": SURE},
             {"truth": "human_label"},
@@ -453,7 +493,7 @@ def test_what_may_be_read_in_two_ways_is_asked_about(case):
 
 
 def test_the_only_column_of_classes_is_the_truth_however_poor_the_model():
-    (found,) = figures(read(pd.DataFrame({"sex": BIT, "prob": P})))
+    (found,) = figures(read(pd.DataFrame({"ill": BIT, "prob": P})))
     assert found["roc_auc"] == approx(metrics.roc_auc_score(BIT, P))
 
 

@@ -77,6 +77,8 @@ def test_a_lead_that_a_files_class_mix_could_give_is_asked_about():
     assert [mix["deployment"] for mix in shared] == ["c0=3800,c1=200", "c0=400,c1=200", "uniform"]
     for fair in (*({"maximize": "f1"} | mix for mix in shared), {}, {"metric": "roc_auc"}):
         assert compare(comparison, **fair).winner() == "better"
+    with pytest.raises(AmbiguityError):  # recall, but at a threshold that the mix moves
+        compare(comparison, min_precision=0.5)
     with pytest.raises(AmbiguityError):
         compare(comparison).winner("f1")
     assert compare(comparison).to_dict()["models"][0]["p_best"]["f1"] is None

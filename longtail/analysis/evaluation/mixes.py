@@ -11,12 +11,21 @@ MOST_CLASSES = 12
 
 def is_mix_open(result: Result, metric: Metric) -> bool:
     """Whether a ranking by this metric waits for the user to name a mix."""
-    return result.request.deployment is None and result.uneven_class(metric) is not None
+    return _uneven_class(result, metric) is not None
+
+
+def _uneven_class(result: Result, metric: Metric) -> int | None:
+    if result.request.deployment is not None:
+        return None
+    # Recall ignores the mix, but not at a threshold that was chosen for precision.
+    goal = result.request.goal
+    judges = [metric, goal.requires or goal.judged_by] if goal and metric.of_counts else [metric]
+    return next((found for found in map(result.uneven_class, judges) if found is not None), None)
 
 
 def ask_about_mixes(result: Result, metric: Metric) -> None:
-    uneven = result.uneven_class(metric)
-    if uneven is None or not is_mix_open(result, metric):
+    uneven = _uneven_class(result, metric)
+    if uneven is None:
         return
     shares = {name: result.deployment_shares(name)[uneven] for name in result.names}
     rarest, *_, commonest = sorted(shares, key=shares.__getitem__)

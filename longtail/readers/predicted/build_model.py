@@ -22,12 +22,12 @@ from longtail.readers.options import Options
 from longtail.readers.predicted import scores as numbers
 from longtail.readers.predicted.ids import FEWEST_GROUPS
 from longtail.readers.predicted.scores import ReadScores
+from longtail.readers.predicted.search import USUAL_POSITIVES
 from longtail.readers.predicted.weights import as_repeated_rows
 from longtail.readers.reading import ReadModel
 from longtail.readers.schema import Model
 from longtail.text import count, listing, quoted, sorted_classes
 
-USUAL_POSITIVES = ("1", "true", "yes", "y", "positive", "pos", "+")
 OPPOSITES = {"0": "1", "-1": "1", "1": "0", "True": "False", "False": "True", "yes": "no",
              "no": "yes"}  # fmt: skip
 
@@ -64,6 +64,7 @@ def read_model(rows: Rows, model: Model, options: Options) -> tuple[ReadModel, l
     predicted = None if model.prediction is None else by_header[model.prediction]
 
     classes, notes = _classes(rows, model, predicted)
+    options = replace(options, score_class=_own_score_class(table, model, classes, options))
     cases = _cases(rows, model, classes)
     positive, reason = _positive(cases, model, options)
     columns = [by_header[name] for name in model.scores]
@@ -98,6 +99,17 @@ def read_model(rows: Rows, model: Model, options: Options) -> tuple[ReadModel, l
             table, predicted.take(np.flatnonzero(labelled)), predictions, positive
         )
     return found, notes
+
+
+def _own_score_class(
+    table: Table, model: Model, classes: tuple[str, ...], options: Options
+) -> str | None:
+    """`--score-class` is one class for all lone scores, or pairs such as `svm=ok,net.csv=ok`."""
+    said = options.score_class
+    if not said or "=" not in said or ClassFinder(classes)(said):
+        return said
+    pairs = dict(pair.partition("=")[::2] for pair in said.split(","))
+    return pairs.get(model.title) or pairs.get(table.name)
 
 
 def _classes(

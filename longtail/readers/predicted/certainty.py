@@ -31,8 +31,12 @@ def settled(
     others = (search[model.title] for model in singles if model.title not in in_use)
     has_features = any(column.sample.distinct_count > 2 for column in others)
 
-    features = _as_features(search, unknown, sure, has_features)
-    doubtful = [model for model in candidates if model not in sure and model not in features]
+    decided = {*sure, *_as_features(search, unknown, sure, has_features)}
+    doubtful = [model for model in candidates if model not in decided]
+    if any(model.is_named for model in sure):  # a constant beside it is a setting
+        doubtful = [
+            m for m in doubtful if not m.is_lone or search[m.title].sample.distinct_count > 1
+        ]
     if not doubtful:
         return sure
     if not sure and _are_side_by_side(search, doubtful, has_features):

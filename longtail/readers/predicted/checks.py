@@ -18,6 +18,8 @@ REVERSED_AUC = 0.15
 """So low that half as many standard errors are enough."""
 MOST_ROWS = 100_000
 
+_Read = tuple[Reading, ReadModel]
+
 
 def check_readings(readings: Sequence[Reading], options: Options) -> None:
     _check_options_were_used(readings, options)
@@ -50,8 +52,22 @@ def _ask_about_backwards_scores(readings: Sequence[Reading], options: Options) -
     if not backwards:
         return
     reading, model = backwards[0]
-    lone = [each for _, each in every if each.predictions.scored_class is not None]
-    advice, answers = _remedies(model, lone, [each for _, each in backwards], options)
+    classes, scored = model.predictions.classes, model.predictions.scored_class
+    answers = []
+    if scored is not None and options.score_class:
+        advice = f"If the score is for '{classes[1 - scored]}', change `--score-class`."
+    elif scored is not None:
+        advice = f"Is the score for '{classes[1 - scored]}'?"
+        answers = [Answer.of("score_class", _turned(every, backwards), comment="yes")]
+    elif model.read_as in ("label", "confidence"):
+        advice = "Do the predictions name the classes as the truth does?"
+    else:
+        advice = (
+            f"They were taken as the scores of {listing(classes)}. Put them in that order or name "
+            "them after their classes. If they are losses or distances, negate them."
+        )
+        if len(model.columns) == len(classes) == 2 and not options.score:
+            answers = [Answer.of("score", name, comment="read it alone") for name in model.columns]
     raise AmbiguityError(
         f"{reading.name}: by {quoted(model.columns, 3)}, the model is clearly worse than chance. "
         f"{advice}",
@@ -59,25 +75,17 @@ def _ask_about_backwards_scores(readings: Sequence[Reading], options: Options) -
     )
 
 
-def _remedies(
-    model: ReadModel, lone: list[ReadModel], backwards: list[ReadModel], options: Options
-) -> tuple[str, list[Answer]]:
-    classes, scored = model.predictions.classes, model.predictions.scored_class
-    if scored is not None:
-        other = classes[1 - scored]
-        if options.score_class:
-            return f"If the score is for '{other}', change `--score-class`.", []
-        if all(each in backwards for each in lone):  # the option is for all of them
-            return f"Is the score for '{other}'?", [Answer.of("score_class", other, comment="yes")]
-        return f"If the score is for '{other}', say so in its header, as in p_{other}.", []
-    if model.read_as in ("label", "confidence"):
-        return "Do the predictions name the classes as the truth does?", []
-    advice = (
-        "If they are losses or distances, negate them. Else are they for other classes than "
-        f"{listing(classes)}?"
-    )
-    alone = model.columns if len(model.columns) == len(classes) == 2 and not options.score else ()
-    return advice, [Answer.of("score", name, comment="read this one alone") for name in alone]
+def _turned(every: list[_Read], backwards: list[_Read]) -> str:
+    """The `--score-class` that turns these lone scores round, and leaves the others alone."""
+    columns = [model.columns for _, model in every if model.predictions.scored_class is not None]
+    turned = {}
+    for reading, model in backwards:
+        if (scored := model.predictions.scored_class) is not None:
+            whose = model.columns[0] if columns.count(model.columns) == 1 else reading.name
+            turned[whose] = model.predictions.classes[1 - scored]
+    if len(turned) == len(columns) and len(set(turned.values())) == 1:
+        return next(iter(turned.values()))
+    return ",".join(f"{whose}={name}" for whose, name in turned.items())
 
 
 def runs_backwards(predictions: Predictions) -> bool:

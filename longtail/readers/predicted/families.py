@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
-from longtail.names import ClassFinder
+from longtail.names import ClassFinder, loosest_spelling
 from longtail.readers import headers
 from longtail.readers.columns.checks import sums_to_one
 from longtail.readers.formats.table import Column
@@ -141,6 +141,15 @@ def class_named_by(header: str, classes: Collection[str]) -> str | None:
             return next((other for other in classes if other != name), None)
         return name
     return None
+
+
+def by_class_named(columns: Sequence[Column]) -> dict[str, list[Column]]:
+    """The columns under each plain spelling of a class that their headers might name."""
+    found = defaultdict(list)
+    for column in columns:
+        for name in {loosest_spelling(middle) for _, middle, _ in _splits(column.name)}:
+            found[name].append(column)
+    return dict(found)
 
 
 def class_in(header: str, find: ClassFinder) -> str | None:

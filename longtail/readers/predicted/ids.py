@@ -41,11 +41,12 @@ def id_candidates(columns: Sequence[Column], truth: Column) -> list[Column]:
         else:  # a sentence may be the model's own, such as a judge's reasons, and so names nothing
             names = column.sample.labels.names
             is_varied = distinct > max(2, classes) and not any(" " in name for name in names)
-        return (
-            is_varied
-            and determines(column.sample, truth.sample)
-            and (is_unique(column) or determines(column, truth))
-        )
+        if not is_varied or not determines(column.sample, truth.sample):
+            return False
+        if is_unique(column):
+            return True
+        is_counted_as_ids = headers.is_id(column.name) or _seldom_or_evenly_repeats(column)
+        return is_counted_as_ids and determines(column, truth)
 
     def doubt(column: Column) -> tuple[bool, bool, bool]:
         return (
@@ -55,6 +56,17 @@ def id_candidates(columns: Sequence[Column], truth: Column) -> list[Column]:
         )
 
     return list(islice(filter(could_name_cases, sorted(columns, key=doubt)), MOST_TRIED))
+
+
+def _seldom_repeats(column: Column) -> bool:
+    return 2 * column.distinct_count >= len(column)
+
+
+def _seldom_or_evenly_repeats(column: Column) -> bool:
+    """As ids do under padding, or once for each model. A category such as TP or FN does neither."""
+    times = np.bincount(column.codes)
+    is_even = len(times) > FEWEST_GROUPS and np.bincount(times).max() >= 0.9 * len(times)
+    return _seldom_repeats(column) or bool(is_even)
 
 
 def _is_plainly_id(column: Column) -> bool:
@@ -92,7 +104,7 @@ def find_key(table: Table, ids: Sequence[Column], parts: Sequence[Column]) -> Co
             if _is_plainly_id(column) or not is_unique(column):
                 return column
         elif without_repeats(table.columns, [column, *parts]) is not None:
-            if _is_plainly_id(column):
+            if _is_plainly_id(column) and (parts or _seldom_repeats(column)):
                 return column
             raise AmbiguityError(
                 f"{table.name}: some rows come twice, '{column.title}' and all. Is that an id?",
@@ -131,8 +143,8 @@ def find_group(
 
     def may_be_shared(column: Column) -> bool:
         if column in ids:
-            is_mostly_unique = not column.numeric and 2 * column.distinct_count >= len(column)
-            return column is key or headers.is_id(column.name) or is_mostly_unique
+            is_a_name = not column.numeric and _seldom_repeats(column)
+            return column is key or headers.is_id(column.name) or is_a_name
         is_named = headers.is_id(column.name) and not headers.is_index(column.name)
         is_flat = not column.is_vector and not column.fractional
         return is_named and is_flat and column.distinct_count >= FEWEST_IDS

@@ -15,7 +15,7 @@ from longtail.readers.columns.checks import is_unique
 from longtail.readers.formats.table import Column, Table
 from longtail.readers.options import OFF, Options
 from longtail.readers.predicted.ids import is_fresh_index, without_repeats
-from longtail.text import quoted, shorten
+from longtail.text import shorten
 
 MOST_TRIED = 20
 """Of each file's columns, as a key under another header."""
@@ -221,16 +221,24 @@ def _check_row_order(table: Table, labels: Table, pairs: list[_Pair], options: O
             f"with no id that it has too. Give one label a row, or an id column in both that has "
             f"each id once in {labels.name}, and name it with `--key COLUMN`."
         )
+    ids = [c for c in table.columns if headers.is_id(c.name) and c.numeric and not options.key]
+    for column in ids:
+        if is_row_count(np.sort(column.keys)) and not is_row_count(column.keys):
+            raise _in_order(table, labels, f"'{column.title}' numbers them in another")
     shared = [p for p in pairs if p.has_one_header and table.has_header and labels.has_header]
     shared = [p for p in shared if not _is_an_answer(p.mine) and len(table.columns) > 1]
     for pair in (*shared, *(pair for pair in keys if is_unique(pair.mine))):
         if not _have_the_same_cells(pair):
-            raise _which_key(
-                f"{table.name}: are its rows in the order of {labels.name}? "
-                f"{quoted([pair.mine.title])} here differs from {quoted([pair.other.title])} "
-                "there. If they are not, give both files the same ids.",
-                {},
-            )
+            sign = f"'{pair.mine.title}' here differs from '{pair.other.title}' there"
+            raise _in_order(table, labels, sign)
+
+
+def _in_order(table: Table, labels: Table, sign: str) -> AmbiguityError:
+    return _which_key(
+        f"{table.name}: are its rows in the order of {labels.name}? {sign}. If they are not, give "
+        "both files the same ids.",
+        {},
+    )
 
 
 def _have_the_same_cells(pair: _Pair) -> bool:

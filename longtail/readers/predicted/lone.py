@@ -44,7 +44,13 @@ def lone_models(search: Search, columns: list[Column]) -> list[Model]:
 
 def _is_about_rows(header: str) -> bool:
     is_weights = headers.may_say_weights(header) or headers.says_weights(header)
-    return is_weights or headers.is_bookkeeping(header) or headers.says(header, {"correct"})
+    is_f1 = header.casefold().startswith("f1")
+    return (
+        is_weights
+        or headers.is_bookkeeping(header)
+        or headers.says(header, headers.METRIC_WORDS)
+        or is_f1
+    )
 
 
 def _is_mostly_shares(column: Column) -> bool:
@@ -55,7 +61,8 @@ def _is_named(search: Search, model: Model) -> bool:
     header, stem = model.title, search.stem(model)
     if not headers.says(header, headers.SCORE_WORDS):
         # A submission to a competition heads its scores as the solution heads the truth.
-        is_as_truth = header == search.truth.name or headers.truth_tier(header) is not None
+        is_alone = len(search.columns) == 1 and headers.truth_tier(header) is not None
+        is_as_truth = header == search.truth.name or is_alone
         return search[header].fractional and (is_as_truth or model.named_class is not None)
     # `credit_score` and `response_time` are features, unless they lie within 0 to 1.
     says_more = model.kind or headers.says(header, headers.CONFIDENCE_WORDS | {"margin"})
@@ -146,7 +153,9 @@ def check_lone(search: Search, model: Model, has_answers: bool) -> None:
     is_a_class_score = headers.says(
         model.title, headers.PROBABILITY_WORDS | headers.PREDICTION_WORDS | headers.MODEL_WORDS
     )
-    is_suspect = has_answers or (within_unit(score) and not is_a_class_score)
+    # With classes in words the rarer is the positive, and its probability is seldom so high.
+    is_odd = not is_a_class_score or holds_words(search.truth)
+    is_suspect = has_answers or (within_unit(score) and is_odd)
     if is_suspect and is_a_winners(search, score):
         raise _which_kind(search, model, f"'{model.title}' is never below one half", has_answers)
 
@@ -154,12 +163,20 @@ def check_lone(search: Search, model: Model, has_answers: bool) -> None:
 def _which_kind(search: Search, model: Model, sign: str, has_answers: bool) -> AmbiguityError:
     is_logarithm = np.nanmin(search[model.title].numbers) < 0
     kind = "log-probability" if is_logarithm else "probability"
-    confidence = Answer.of("kind", "confidence", comment="in whichever class was predicted")
-    return AmbiguityError(
-        f"{search.table.name}: is its score the model's confidence, or one class's probability? "
-        f"{sign}.{'' if has_answers else ' A confidence needs a column of predicted classes.'}",
-        [*[confidence] * has_answers, Answer.of("kind", kind, comment="of the positive class")],
-    )
+    truth = search.truth.labels
+    commonest = max(search.classes, key=lambda name: truth.holds([name]).sum())
+    answers = [
+        Answer((("score_class", commonest), ("kind", kind)), f"the probability of '{commonest}'"),
+        Answer.of("kind", kind, comment="of the positive class"),
+    ]
+    if has_answers:
+        answers.insert(0, Answer.of("kind", "confidence", comment="in the predicted class"))
+    else:
+        sign += (
+            f". If it is the confidence in '{search.truth.name}', that is the model's answer: give "
+            "the truth with `--labels FILE`"
+        )
+    return AmbiguityError(f"{search.table.name}: what is its score? {sign}.", answers)
 
 
 def too_many_classes(search: Search, model: Model) -> InputError:
@@ -170,7 +187,9 @@ def too_many_classes(search: Search, model: Model) -> InputError:
     )
     answers = []
     if len(search.classes) == 3:
-        rarest_first = sorted(search.classes, key=lambda name: truth.labels.holds([name]).sum())
+        predicted = search[model.prediction].labels.names if model.prediction else ()
+        unpredicted = [name for name in search.classes if name not in predicted]
+        rarest_first = sorted(unpredicted, key=lambda name: truth.labels.holds([name]).sum())
         answers += [Answer.of("no_label", n, comment="leave those rows out") for n in rarest_first]
     if model.prediction and not options.kind:
         answers.append(Answer.of("kind", "label", comment=f"score '{model.prediction}' alone"))

@@ -101,8 +101,18 @@ def _candidates(search: Search, paired: list[Model], unpaired: list[Column]) -> 
         is_said = headers.says(model.title, headers.SCORE_WORDS | headers.MODEL_WORDS)
         return search.is_binary and (model.is_named or is_said or within_unit(score))
 
-    alone = [c for c in unpaired if is_telling(search, c) and share_named(c, search.truth) > 0]
-    return [*filter(may_stand, paired), *(label_model(search, column) for column in alone)]
+    scored = list(filter(may_stand, paired))
+    models = [label_model(search, c) for c in unpaired if share_named(c, search.truth) > 0]
+    deciding = [model for model in scored if model.scores and model.prediction]
+    telling = [
+        model
+        for model in models
+        if is_telling(search, column := search[model.title])
+        if not any(predicted_classes.restates(search, column, other) for other in deciding)
+    ]
+    # Beside `baseline` and no scores, a flag under any header may be the next model.
+    are_side_by_side = telling and not scored and all(map(search.stem, telling))
+    return [*scored, *(models if are_side_by_side else telling)]
 
 
 def _last_resort(search: Search, singles: list[Model], unpaired: list[Column]) -> list[Model]:

@@ -1,5 +1,6 @@
 """Models that have a score for every class: in columns named after them, or by position."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,7 +11,7 @@ from longtail.readers import headers
 from longtail.readers.columns.checks import could_hold_classes, holds_bits, within_unit
 from longtail.readers.formats.table import Column
 from longtail.readers.predicted.families import Family, class_in, named_families, unnamed_families
-from longtail.readers.predicted.search import Search
+from longtail.readers.predicted.search import USUAL_POSITIVES, Search
 from longtail.readers.schema import Model
 from longtail.text import listing, quoted, sorted_classes
 
@@ -32,13 +33,20 @@ def per_class_models(search: Search) -> list[Model]:
 
 
 def _could_be_scores(search: Search, column: Column) -> bool:
-    words = headers.words(column.name)
-    is_a_feature = len(words) == 2 and words[0] in headers.FEATURE_WORDS and words[1].isdigit()
-    if not column.numeric or (is_a_feature and not search.chosen):
+    header = column.name
+    if not column.numeric:
         return False
-    is_prediction = headers.says_prediction(column.name) and could_hold_classes(column)
-    is_other = is_prediction or (headers.is_bookkeeping(column.name) and not search.chosen)
-    return not is_other or class_in(column.name, search.find_class) is not None
+    if headers.says_prediction(header) and could_hold_classes(column):
+        # A tree's `pred_cat` holds 0 and 1. `pred_2` may as well be the second model's classes.
+        return holds_bits(column) and class_in(header, search.find_class) is not None
+    if search.chosen or search.find_class(header):
+        return True
+    is_a_feature = re.fullmatch(r"\w+ \d+", headers.phrase(header)) and headers.says(
+        header, headers.FEATURE_WORDS
+    )
+    if is_a_feature:  # but R heads the class 0 `X0`
+        return within_unit(column)
+    return not headers.is_bookkeeping(header) or class_in(header, search.find_class) is not None
 
 
 def _spellings(search: Search) -> list[str]:
@@ -160,7 +168,11 @@ def _in_order(search: Search, family: Family, is_listed: bool = False) -> Model 
 
     named = [None if is_by_place else class_in(c.name, search.find_class) for c in family.columns]
     if not family.is_numbered and not any(named) and {*search.classes} <= {*map(str, range(width))}:
-        return _model(search, family, names, by_position=True, indexed=True)
+        if is_listed or search.chosen or _is_in_the_usual_order(family):
+            return _model(search, family, names, by_position=True, indexed=True)
+        if not (family.says_scores or family.sums_to_one):
+            return None
+        raise _which_order(search, family, list(map(str, range(width))), may_turn=True)
     if classes is None or (is_listed and not family.is_numbered):
         return None
 
@@ -175,14 +187,24 @@ def _in_order(search: Search, family: Family, is_listed: bool = False) -> Model 
         return _model(search, family, classes, by_position=True)
     if not (family.says_scores or family.sums_to_one) or len({*classes} - {""}) < width:
         return None
-    raise _which_order(search, family, classes, may_turn=width == 2 and not any(named))
+    raise _which_order(search, family, classes, may_turn=not any(named))
+
+
+def _is_in_the_usual_order(family: Family) -> bool:
+    """Whether it is plain which number stands for which of the classes that the headers name."""
+    if family.title == "prediction_":  # mljar keeps them in the order of their numbers
+        return True
+    if len(family.names) == 2:
+        return headers.says(family.names[1], headers.OUTCOME_WORDS | {*USUAL_POSITIVES})
+    return family.names == tuple(sorted(family.names))  # as scikit-learn numbers them
 
 
 def _which_order(
     search: Search, family: Family, classes: Sequence[str], may_turn: bool
 ) -> AmbiguityError:
     columns = [column.name for column in family.columns]
-    orders = [columns, columns[::-1]] if may_turn else [columns]
+    other_order = columns[::-1] if len(columns) == 2 else sorted(columns)
+    orders = dict.fromkeys(map(tuple, [columns, other_order] if may_turn else [columns]))
     alone = [
         c.name for c in search.columns if headers.says_prediction(c.name) and c.name not in columns
     ]

@@ -12,6 +12,7 @@ from longtail.readers import headers
 from longtail.readers.columns import checks
 from longtail.readers.columns.checks import could_hold_classes, holds_words, share_named
 from longtail.readers.formats.table import Column, Table
+from longtail.readers.limits import MAX_MODELS
 from longtail.readers.options import Options
 from longtail.readers.predicted import lone
 from longtail.readers.predicted.search import Search
@@ -65,7 +66,7 @@ def _holds_predictions(column: Column, truth: Column) -> bool:
             return is_shared or not headers.stem(header)
         has_strays = is_shared and (classes > 2 or column.distinct_count <= MOST_STRAYS)
         return has_strays or len(column.labels.classes) <= classes
-    if column.numeric and headers.says(header, headers.SCORE_WORDS):
+    if column.numeric and headers.says(header, headers.SCORE_WORDS - {"decision"}):
         return False
     if headers.phrase(header) == "label" and len(column.labels.classes) == classes:
         return True
@@ -128,7 +129,9 @@ def _with_own(search: Search, model: Model, pool: Sequence[Column]) -> Model | N
         if stem or is_telling(search, column)
     ]
     namesakes.sort(key=lambda column: not headers.says_prediction(column.name))
-    following = (column for column in (*namesakes, *pool) if _follows(search, model, column))
+    if not model.is_named:  # a table may have thousands of features, and as many flags
+        pool = [column for column in pool if is_telling(search, column)][:MAX_MODELS]
+    following = (column for column in (*namesakes, *pool) if restates(search, column, model))
     predicted = next(following, None) or next(iter(namesakes), None)
     if predicted is None:
         return None
@@ -137,6 +140,17 @@ def _with_own(search: Search, model: Model, pool: Sequence[Column]) -> Model | N
     # Other thresholds explain some differences, but not that most rows differ.
     is_own = _follows(search, model, predicted) or _share_at_best(search, model, predicted) >= 0.5
     return replace(model, prediction=predicted.name) if is_own else None
+
+
+def restates(search: Search, column: Column, model: Model) -> bool:
+    """Whether the column is only the model's decisions again, as at another threshold."""
+    return not _is_anothers(search, column, search.stem(model)) and _follows(search, model, column)
+
+
+def _is_anothers(search: Search, column: Column, stem: frozenset[str]) -> bool:
+    """`rule_pred` is not `xgb_prob`'s, though a cut of that may give it."""
+    own = search.stem(label_model(search, column))
+    return bool(own & headers.MODEL_WORDS and stem & headers.MODEL_WORDS) and not own & stem
 
 
 def _follows(search: Search, model: Model, column: Column) -> bool:

@@ -10,6 +10,7 @@ from longtail.readers.formats.table import Column, Table
 from longtail.readers.options import Options
 from longtail.readers.schema import Model
 
+USUAL_POSITIVES = ("1", "true", "yes", "y", "positive", "pos", "+")
 FEATURES_ONLY = "For a table of features, use `--dataset`."
 
 

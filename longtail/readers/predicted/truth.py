@@ -1,28 +1,23 @@
 """Which column holds the true classes: one with a known header, or one that the outputs name."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
 from longtail.errors import AmbiguityError, Answer, InputError
-from longtail.names import ClassFinder, plain_spelling
 from longtail.readers import headers
 from longtail.readers.columns import checks
 from longtail.readers.columns.checks import could_hold_classes, holds_words, share_named
 from longtail.readers.columns.spellings import some_values
 from longtail.readers.formats.table import Column, Table
-from longtail.readers.limits import MAX_MODELS
-from longtail.readers.predicted.families import Family, named_families
-from longtail.readers.predicted.markers import likely_markers
 from longtail.readers.predicted.onehot import find_one_hot
+from longtail.readers.predicted.outputs import Fit, Outputs
 from longtail.readers.predicted.search import FEATURES_ONLY
 from longtail.text import quoted
 
 SURE, USUAL, WEAK, UNKNOWN = range(4)
 """How far a header is trusted: `y_true`; `label` or `target`; `class` or `correct`; any other."""
-FEWEST_TO_FOLLOW = 4
-"""With fewer rows in its second class, a truth may follow from the scores by chance."""
+MANY_CLASSES = 20
 
 
 class NoTruthError(InputError):
@@ -32,100 +27,13 @@ class NoTruthError(InputError):
 def trust(header: str) -> int:
     tier = headers.truth_tier(header)
     own_words = set(headers.words(header)) - headers.FILLER_WORDS - {"idx", "id", "name"}
-    if tier == 0 or (own_words and own_words <= headers.TRUTH_WORDS):
+    if (
+        tier == 0
+        or headers.phrase(header) == "label id"
+        or (own_words and own_words <= headers.TRUTH_WORDS)
+    ):
         return SURE
     return UNKNOWN if tier is None else USUAL if tier in headers.SURE_TRUTH_TIERS else WEAK
-
-
-class Fit(NamedTuple):
-    """How a model's outputs bear on a column. Of two, the greater is the likelier truth."""
-
-    header_is_repeated: bool
-    classes_named: int
-    suits_lone_score: bool
-
-
-class Outputs:
-    """The columns that are plainly a model's. A very wide table has only its first ones tried."""
-
-    def __init__(self, columns: Sequence[Column]) -> None:
-        said = [column for column in columns if headers.says(column.name, headers.SCORE_WORDS)]
-        is_said = set(said).__contains__
-        self.numeric = [c for c in columns if c.fractional or (c.numeric and is_said(c))]
-        scores = [column for column in said if column.fractional]
-        self.scores = (scores or list(filter(checks.within_unit, columns)))[:MAX_MODELS]
-        self.predictions = [
-            column
-            for column in columns
-            if headers.says_prediction(column.name) or headers.names_a_model(column.name)
-            if could_hold_classes(column)
-        ][:MAX_MODELS]
-        self.said = said[:MAX_MODELS]
-
-    def family_for(self, column: Column) -> tuple[Family | None, int]:
-        """The scores that are named after the column's classes, and how many they name."""
-        others = [other for other in self.numeric if other is not column]
-        for family, covered in named_families(others, column.labels.names):
-            is_bare = covered > 1 and (not family.title or family.sums_to_one)
-            if (family.says_scores or is_bare) and 2 * covered >= len(column.labels.classes):
-                return family, covered
-        return None, 0
-
-    def fit(self, column: Column) -> Fit:
-        find = ClassFinder(column.labels.names)
-        predicted = [{*map(find, other.labels.names)} - {None} for other in self.predictions]
-        named = max([self.family_for(column)[1], *map(len, predicted)])
-        classes = column.labels.classes - set(likely_markers(column.labels.classes))
-        has_two = len(set(map(plain_spelling, classes))) == 2
-        return Fit(self._repeat_header(column), named, has_two and len(self.scores) > 0)
-
-    def _repeat_header(self, column: Column) -> bool:
-        """As `delayed_prob` and `P (delayed=1)` do for `delayed`."""
-        own = set(headers.words(column.name)) - {"is"}
-        return bool(own) and any(
-            own <= set(headers.words(other.name)) and not own <= headers.FILLER_WORDS
-            for other in (*self.said, *self.scores)
-            if other is not column
-        )
-
-    def give_confidence_in(self, column: Column) -> bool:
-        """As `judge_conf` does in `judge`, which is then a model's answer."""
-        namesakes = [s for s in self.scores if headers.stem(s.name) == headers.stem(column.name)]
-        if self.predictions or len(namesakes) != 1 or not headers.stem(column.name):
-            return False
-        return headers.says_confidence(namesakes[0].name) or np.nanmin(namesakes[0].numbers) >= 0.5
-
-    def decide(self, column: Column) -> bool:
-        """Whether the column follows from the scores or the predictions, on every row."""
-        sizes = np.sort(np.bincount(column.labels.codes))
-        if len(sizes) < 2 or sizes[-2] < FEWEST_TO_FOLLOW:
-            return False
-        if any(checks.class_above_cut(score, column) for score in self.scores):
-            return True
-        if any(
-            checks.is_recoding(other, column) for other in self.predictions if other is not column
-        ):
-            return True
-        family, covered = self.family_for(column)
-        if family is None or covered < 2:
-            return False
-        best = np.argmax([each.sample.numbers for each in family.columns], axis=0)
-        return bool((checks.places_among(column.sample, family.names) == best).all())
-
-    def are_judged_by(self, flag: Column, truths: Sequence[Column]) -> bool:
-        """Whether a column of two values only says where a prediction equals one of `truths`."""
-        if flag.sample.distinct_count != 2:
-            return False
-        for predicted in self.predictions:
-            # With classes 0 and 1, the truth and its flag each pass for the other's flag.
-            if share_named(flag, predicted) > 0 and not headers.says(flag.name, {"correct"}):
-                continue
-            for truth in (truth for truth in truths[:MAX_MODELS] if truth is not flag):
-                is_right = checks.agreement(predicted.sample, truth.sample)
-                is_same = is_right == (flag.sample.codes == 0)
-                if is_same.all() or not is_same.any():
-                    return True
-        return False
 
 
 def find_truth(
@@ -176,8 +84,9 @@ def find_truth(
         if is_alone or is_no_answers_header or not outputs.decide(truth):
             return {truth: ""}
         question = f"'{truth.name}' agrees with the model on every row, so {question}"
-    candidates.reverse()  # a truth often comes last
-    others = sorted(candidates, key=_unlikeliness)
+    if len(candidates) > 2:  # a truth comes after features, but before predictions
+        candidates.reverse()
+    others = sorted(candidates, key=lambda column: (outputs.decide(column), *_unlikeliness(column)))
     offered = dict.fromkeys([*(column for column in others if column in fitting), *others])
     raise AmbiguityError(
         f"{table.name}: {question}",
@@ -185,9 +94,11 @@ def find_truth(
     )
 
 
-def _unlikeliness(column: Column) -> tuple[int, bool, int]:
-    is_named = headers.says(column.name, headers.OUTCOME_WORDS | headers.HUMAN_WORDS)
-    return trust(column.name), not is_named, column.distinct_count
+def _unlikeliness(column: Column) -> tuple[int, ...]:
+    header = column.name
+    is_a_persons = headers.says(header, headers.HUMAN_WORDS)
+    is_an_outcome = headers.says(header, headers.OUTCOME_WORDS | headers.TWO_FACED_HEADERS)
+    return not is_a_persons, trust(header), not is_an_outcome, column.distinct_count
 
 
 def _has_a_truths_header(column: Column) -> bool:
@@ -204,10 +115,18 @@ def _could_be_truth(column: Column, is_headed: bool, outputs: Outputs) -> bool:
     if is_headed:  # `reference` may head texts, and `obs` the rows' numbers
         return len(column) < 8 or not checks.is_unique(column)
     is_output = headers.says(column.name, headers.SCORE_WORDS) or headers.names_a_model(column.name)
+    is_output &= headers.phrase(column.name) not in headers.TWO_FACED_HEADERS
     is_other = headers.is_id(column.name) or headers.says(column.name, headers.FOLD_WORDS)
     if is_output or is_other or headers.phrase(column.name) in headers.MODEL_NAME_HEADERS:
         return False
-    if not could_hold_classes(column) or len(set(column.labels.names) - {""}) < 2:
+    if not could_hold_classes(column):
+        return False
+    # Such as ages. A poor model may predict few of many classes, but then `--truth` names them.
+    if column.numeric and column.sample.distinct_count > max(
+        MANY_CLASSES, 3 * outputs.most_classes
+    ):
+        return False
+    if len(set(column.labels.names) - {""}) < 2:
         return False
     if headers.is_bookkeeping(column.name) or (len(column) > 2 and checks.is_unique(column)):
         return _is_telling(column, outputs.fit(column))
@@ -248,12 +167,13 @@ def _by_header(
         return [truth, *rivals]
 
     fit = outputs.fit(truth)
-    if not (fit.header_is_repeated or fit.classes_named):  # as `y` may be a coordinate
-        has_lone_score = len(outputs.scores) == 1 and not outputs.predictions
-        for column in others:
-            other = outputs.fit(column)
-            suits_better = has_lone_score and other.suits_lone_score > fit.suits_lone_score
-            rivals += [column] if suits_better or _is_telling(column, other) else []
+    has_lone_score = len(outputs.scores) == 1 and not outputs.predictions
+    for column in () if fit.header_is_repeated else others:
+        other = outputs.fit(column)
+        suits_better = has_lone_score and other.suits_lone_score > fit.suits_lone_score
+        fits_better = not _is_telling(truth, fit) and (suits_better or _is_telling(column, other))
+        if (fits_better or other.header_is_repeated) and not outputs.answer_with(column):
+            rivals.append(column)  # as beside a `y` that is a coordinate
     if "label" in own_words or "labels" in own_words:  # some tools call their own answer so
         twins = [c for c in others if share_named(c, truth) >= 0.9 and not outputs.decide(c)]
         in_words = list(filter(holds_words, twins))
@@ -266,9 +186,10 @@ def _by_values(candidates: list[Column], outputs: Outputs, has_features: bool) -
     """The columns that the outputs fit best. Empty if even the best may be a feature."""
     candidates = [c for c in candidates if not outputs.give_confidence_in(c)] or candidates
     fits = {column: outputs.fit(column) for column in candidates}
-    best = [column for column in candidates if fits[column] == max(fits.values())]
+    fit = max(fits.values())
+    best = [column for column in candidates if fits[column] == fit]
     column = min(best, key=lambda column: trust(column.name))
-    fit, said = fits[column], headers.phrase(column.name)
+    said = headers.phrase(column.name)
     if _is_telling(column, fit):
         return best
 
@@ -281,5 +202,10 @@ def _by_values(candidates: list[Column], outputs: Outputs, has_features: bool) -
     if trust(column.name) == WEAK and fit.classes_named and not outcomes:
         return [column]
     is_named = trust(column.name) == WEAK or headers.says(column.name, headers.OUTCOME_WORDS)
-    is_all_there_is = len(candidates) == 1 and not has_features
+    # Beside nothing but `rf` and `xgb`, a third column of classes may be a third model's.
+    is_a_trait = headers.says(column.name, headers.TRAIT_WORDS)
+    is_beside_a_model = bool(outputs.said or not outputs.predictions)
+    is_all_there_is = (
+        len(candidates) == 1 and is_beside_a_model and not (has_features or is_a_trait)
+    )
     return best if is_named or is_all_there_is or len(best) > 1 else []

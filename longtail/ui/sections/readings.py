@@ -63,8 +63,8 @@ def _ask(upload: Upload, question: str, preview: Preview) -> None:
     with st.container(horizontal=True, gap="medium"):
         first_rows.show(preview)
         with st.container(gap="xsmall", width=questions.WIDTH):
-            words = for_page(question).removeprefix(f"{upload.name}: ")
-            parts.text(words[0].upper() + words[1:], "takeaway")
+            _, is_own, words = for_page(question).partition(f"{upload.name}: ")
+            parts.text(words[0].upper() + words[1:] if is_own else for_page(question), "takeaway")
             chosen = partial(uploads.answer, upload.name)
             questions.menu(f"{upload.name}.{question}", upload.answers, chosen)
 

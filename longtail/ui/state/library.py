@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from longtail.errors import AmbiguityError, Answer, InputError
 from longtail.names import ClassFinder
+from longtail.notes import Note
 from longtail.predictions import Comparison
 from longtail.readers.combine import combine
 from longtail.readers.details import has_columns
@@ -18,6 +19,7 @@ from longtail.readers.predicted.checks import check_readings
 from longtail.readers.reading import Preview, following, preview
 from longtail.sources import with_positive
 from longtail.spelling import mention
+from longtail.text import quoted
 from longtail.ui.state import budget
 from longtail.ui.state.trained_table import TrainedTable
 
@@ -182,6 +184,10 @@ class Library:
             positive = corrections[uploads[0].name].positive
             fits = len(comparison.classes) == 2 and ClassFinder(comparison.classes)(positive or "")
             comparison = with_positive(comparison, [positive] if positive and fits else [])
+            if asking := [upload.name for upload in uploads if upload.answers]:
+                text = f"Not compared yet: {quoted(asking)}. Answer the question under Your models."
+                notes = (Note("unanswered", text, "warning"), *comparison.notes)
+                comparison = replace(comparison, notes=notes)
         self.comparison, self._made_from = comparison, made_from
 
     def _read_one(self, upload: Upload, table: Table, first: ReadFile | None) -> None:

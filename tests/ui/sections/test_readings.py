@@ -210,9 +210,9 @@ def test_a_file_that_asks_is_named_beside_the_others_verdict(uploaded):
     backwards = csv("y_true,prob", TRUTH, [1 - score for score in PERFECT])
     page = uploaded({"f.csv": PLAIN, "g.csv": backwards})
     page.choose("Kind", "probability")  # any action shows the uploads
-    assert "Not compared yet" in page.app.info[0].value
+    assert "Not compared yet" in page.alerts
     page.choose("Your answer", repr((("score_class", "0"),)))
-    assert "100.0%" in page.text and not page.app.info
+    assert "100.0%" in page.text and "Not compared" not in page.alerts
 
 
 def test_files_with_unlike_mixes_are_ranked_only_once_a_mix_is_chosen(uploaded):
