@@ -21,8 +21,8 @@ def could_hold_classes(column: Column) -> bool:
 
 def holds_words(column: Column) -> bool:
     """A feature can be 0 or 1, or yes or no, by chance. It is not 'cat' or 'dog' by chance."""
-    names = set(map(plain_spelling, column.labels.classes))
-    return not column.numeric and not names <= {"0", "1", "yes", "no", "y", "n"}
+    flags = {"0", "1", "yes", "no", "y", "n"}
+    return not column.numeric and not flags.issuperset(map(plain_spelling, column.labels.classes))
 
 
 def holds_bits(column: Column) -> bool:

@@ -108,7 +108,8 @@ def _candidates(search: Search, paired: list[Model], unpaired: list[Column]) -> 
         model
         for model in models
         if is_telling(search, column := search[model.title])
-        if not any(predicted_classes.restates(search, column, other) for other in deciding)
+        if headers.names_a_model(model.title)
+        or not any(predicted_classes.restates(search, column, other) for other in deciding)
     ]
     # Beside `baseline` and no scores, a flag under any header may be the next model.
     are_side_by_side = telling and not scored and all(map(search.stem, telling))

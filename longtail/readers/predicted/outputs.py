@@ -1,6 +1,7 @@
 """The columns that are plainly a model's, and what they show of a candidate for the truth."""
 
 from collections.abc import Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,8 @@ from longtail.readers.limits import MAX_MODELS
 from longtail.readers.predicted.families import Family, by_class_named, named_families
 from longtail.readers.predicted.markers import likely_markers
 
+MANY_CLASSES = 20
+"""More whole numbers than this are likelier amounts, unless something says otherwise."""
 FEWEST_TO_FOLLOW = 4
 """With fewer rows in its second class, a truth may follow from the scores by chance."""
 
@@ -24,6 +27,13 @@ class Fit(NamedTuple):
     header_is_repeated: bool
     classes_named: int
     suits_lone_score: bool
+
+
+def _is_a_prediction(column: Column) -> bool:
+    if headers.says_prediction(column.name):
+        return could_hold_classes(column)
+    is_named = headers.names_a_model(column.name) and could_hold_classes(column)
+    return is_named and (not column.numeric or column.distinct_count <= MANY_CLASSES)
 
 
 class Outputs:
@@ -39,12 +49,7 @@ class Outputs:
         ]
         scores = [column for column in said if column.fractional]
         self.scores = (scores or list(filter(checks.within_unit, columns)))[:MAX_MODELS]
-        self.predictions = [
-            column
-            for column in columns
-            if headers.says_prediction(column.name) or headers.names_a_model(column.name)
-            if could_hold_classes(column)
-        ][:MAX_MODELS]
+        self.predictions = list(islice(filter(_is_a_prediction, columns), MAX_MODELS))
         self.said = said[:MAX_MODELS]
         self._by_class = by_class_named(self.numeric)
         self._by_header = {column.name: column for column in columns}
@@ -79,8 +84,10 @@ class Outputs:
         if namesake is not column and len(self._by_header) == 1:
             return True
         own = set(headers.words(column.name)) - {"is"}
-        return bool(own) and any(
-            own <= set(headers.words(other.name)) and not own <= headers.FILLER_WORDS
+        if own <= headers.FILLER_WORDS or any(map(str.isdigit, own)):  # numbers count answers
+            return False
+        return any(
+            own <= set(headers.words(other.name))
             for other in (*self.said, *self.scores)
             if other is not column
         )

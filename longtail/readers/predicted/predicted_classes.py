@@ -97,7 +97,9 @@ def with_predictions(
     search: Search, models: Sequence[Model], pool: Sequence[Column]
 ) -> list[Model]:
     """Each model with its own column from `pool`, if it has one."""
-    paired = [_with_own(search, model, pool) or model for model in models]
+    # A table may have thousands of features, and as many flags.
+    telling = [column for column in pool if is_telling(search, column)][:MAX_MODELS]
+    paired = [_with_own(search, m, pool if m.is_named else telling) or m for m in models]
     taken = {model.prediction for model in paired}
     free = [column for column in pool if column.name not in taken]
     for is_likelier in (search.chosen.__contains__, lambda column: is_telling(search, column)):
@@ -129,8 +131,6 @@ def _with_own(search: Search, model: Model, pool: Sequence[Column]) -> Model | N
         if stem or is_telling(search, column)
     ]
     namesakes.sort(key=lambda column: not headers.says_prediction(column.name))
-    if not model.is_named:  # a table may have thousands of features, and as many flags
-        pool = [column for column in pool if is_telling(search, column)][:MAX_MODELS]
     following = (column for column in (*namesakes, *pool) if restates(search, column, model))
     predicted = next(following, None) or next(iter(namesakes), None)
     if predicted is None:

@@ -11,13 +11,12 @@ from longtail.readers.columns.checks import could_hold_classes, holds_words, sha
 from longtail.readers.columns.spellings import some_values
 from longtail.readers.formats.table import Column, Table
 from longtail.readers.predicted.onehot import find_one_hot
-from longtail.readers.predicted.outputs import Fit, Outputs
+from longtail.readers.predicted.outputs import MANY_CLASSES, Fit, Outputs
 from longtail.readers.predicted.search import FEATURES_ONLY
 from longtail.text import quoted
 
 SURE, USUAL, WEAK, UNKNOWN = range(4)
 """How far a header is trusted: `y_true`; `label` or `target`; `class` or `correct`; any other."""
-MANY_CLASSES = 20
 
 
 class NoTruthError(InputError):
