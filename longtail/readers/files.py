@@ -64,10 +64,12 @@ def _with_headers(table: Table, partner: Table | None, options: Options) -> Tabl
     """Each column under a header of its own, and without a row of pandas' column numbers."""
     first_row = [column.cell(0) for column in table.columns[:4] if not table.has_header]
     if first_row and first_row == [str(number) for number in range(len(table.columns))]:
-        if partner and len(table) in (len(partner), len(partner) + 1):  # the lengths show which
-            is_header = len(table) > len(partner)
-        elif options.first_row or len(first_row) == 1:
+        if options.first_row:
             is_header = options.first_row == "header"
+        elif partner and len(table) in (len(partner), len(partner) + 1):  # the lengths show which
+            is_header = len(table) > len(partner)
+        elif len(first_row) == 1:
+            is_header = False
         else:
             raise AmbiguityError(
                 f"{table.name}: is its first row, {', '.join(first_row)}, a header or a case?",
@@ -80,9 +82,8 @@ def _with_headers(table: Table, partner: Table | None, options: Options) -> Tabl
 
     seen, columns = Counter[str](), []
     for place, column in enumerate(table.columns):
-        name = column.name or (
-            f"column {place + 1}" if place else ""
-        )  # R's cbind leaves some blank
+        is_blank = place > 0 and not column.name  # as R's cbind leaves some, beside the index
+        name = f"column {place + 1}" if is_blank else column.name
         seen[name] += 1
         name += f" {seen[name]}" if seen[name] > 1 else ""
         columns.append(column if name == column.name else replace(column, name=name))

@@ -1,7 +1,8 @@
 """Models that have a score for every class: in columns named after them, or by position."""
 
-import re
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -41,10 +42,8 @@ def _could_be_scores(search: Search, column: Column) -> bool:
         return holds_bits(column) and class_in(header, search.find_class) is not None
     if search.chosen or search.find_class(header):
         return True
-    is_a_feature = re.fullmatch(r"\w+ \d+", headers.phrase(header)) and headers.says(
-        header, headers.FEATURE_WORDS
-    )
-    if is_a_feature:  # but R heads the class 0 `X0`
+    if headers.says(header, headers.FEATURE_WORDS) and header[-1].isdigit():
+        # `x0` is a feature, but R also heads the probability of the class 0 so.
         return within_unit(column)
     return not headers.is_bookkeeping(header) or class_in(header, search.find_class) is not None
 
@@ -75,34 +74,36 @@ def _lacking(search: Search, names: Sequence[str]) -> list[str]:
     return [name for name in search.classes if find(name) is None]
 
 
-def _model(search: Search, family: Family, classes: Sequence[str], **how: bool) -> Model:
+def _model(
+    search: Search, family: Family, classes: Sequence[str], by_position: bool = False
+) -> Model:
     kind = headers.said_kind(family.title)
     return Model(
         family.title,
         tuple(column.name for column in family.columns),
-        is_named=how.pop("is_named", False) or family.says_scores or bool(search.chosen),
+        is_named=family.says_scores or bool(search.chosen),
         classes=tuple(classes),
+        by_position=by_position,
         kind=None if kind == "probability" else kind,
-        by_position=how.get("by_position", False),
-        indexed=how.get("indexed", False),
     )
 
 
 def _by_name(search: Search, family: Family) -> Model:
-    # Two spellings that each have a column are two classes, as ImageNet's two cardigans are.
-    names = [class_in(column.name, search.find_class) for column in family.columns]
-    names = list(family.names) if len(set(family.names)) == len(family.names) else names
-    if len(set(names)) < len(names):
-        twice = next(name for name in family.names if family.names.count(name) > 1)
-        raise InputError(
-            f"{search.table.name} has more than one column for the class '{twice}'. "
-            f"Remove or rename one."
-        )
+    names = family.names
+    if twice := [name for name, columns in Counter(names).items() if columns > 1]:
+        # Two spellings that each have a column are two classes, as ImageNet's two cardigans are.
+        names = tuple(class_in(column.name, search.find_class) or "" for column in family.columns)
+        if len(set(names)) < len(names):
+            raise InputError(
+                f"{search.table.name} has more than one column for the class '{twice[0]}'. "
+                f"Remove or rename one."
+            )
     _refuse_confusion_matrix(search, family)
-    are_fractions = any(column.fractional for column in family.columns)
+    model = _model(search, family, names)
     # `V1` to `V3` match the classes 1 to 3 by chance.
     is_telling = not family.is_numbered or not family.title or family.sums_to_one
-    return _model(search, family, list(map(str, names)), is_named=are_fractions and is_telling)
+    are_fractions = any(column.fractional for column in family.columns)
+    return replace(model, is_named=True) if is_telling and are_fractions else model
 
 
 def _refuse_confusion_matrix(search: Search, family: Family) -> None:
@@ -169,7 +170,7 @@ def _in_order(search: Search, family: Family, is_listed: bool = False) -> Model 
     named = [None if is_by_place else class_in(c.name, search.find_class) for c in family.columns]
     if not family.is_numbered and not any(named) and {*search.classes} <= {*map(str, range(width))}:
         if is_listed or search.chosen or _is_in_the_usual_order(family):
-            return _model(search, family, names, by_position=True, indexed=True)
+            return replace(_model(search, family, names, by_position=True), indexed=True)
         if not (family.says_scores or family.sums_to_one):
             return None
         raise _which_order(search, family, list(map(str, range(width))), may_turn=True)

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from longtail.errors import InputError
 from longtail.readers.columns.spellings import as_classes
+from longtail.readers.columns.structure import names_a_person
 from longtail.readers.formats.table import Column, Table
 from longtail.readers.options import Options
 from longtail.readers.predicted import ids, stacks
@@ -153,8 +154,9 @@ class _Draft:
             self.assign("model", *names)
         parts = self.holders("model", "split")
         key = key or ids.find_key(table, candidates, parts)
-        if options.group is None and not has_none:
-            group = ids.find_group(table, self.free(), candidates, key, parts, is_one_model)
+        if options.group is None:
+            others = [column for column in self.free() if not has_none or names_a_person(column)]
+            group = ids.find_group(table, others, candidates, key, parts, is_one_model)
             self.assign("group", group)
 
         # Failing any other, ids that repeat or a saved index still pair one file with another.
