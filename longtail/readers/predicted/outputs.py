@@ -17,7 +17,7 @@ from longtail.readers.predicted.markers import likely_markers
 
 MANY_CLASSES = 20
 """More whole numbers than this are likelier amounts, unless something says otherwise."""
-FEWEST_TO_FOLLOW = 4
+FEWEST_TO_FOLLOW, FEWEST_AT_ANY_CUT = 4, 10
 """With fewer rows in its second class, a truth may follow from the scores by chance."""
 
 
@@ -108,8 +108,11 @@ class Outputs:
         sizes = np.sort(np.bincount(column.labels.codes))
         if len(sizes) < 2 or sizes[-2] < FEWEST_TO_FOLLOW:
             return False
-        if any(checks.class_above_cut(score, column) for score in self.scores):
-            return True
+        for score in self.scores:
+            if high := checks.class_above_cut(score, column):
+                is_at_one_half = ((score.numbers >= 0.5) == column.labels.holds([high])).all()
+                if is_at_one_half or sizes[-2] >= FEWEST_AT_ANY_CUT:
+                    return True
         if any(
             checks.is_recoding(other, column) for other in self.predictions if other is not column
         ):

@@ -145,8 +145,8 @@ def test_a_file_that_is_replaced_keeps_its_corrections_counts_and_prices(server,
 def test_a_page_names_its_own_controls_and_its_commands_can_be_pasted(server, page):
     visit(page, f"{server.url}/models")
     upload(page, {"two.csv": b"sex,ill,p\nm,yes,0.1\nf,no,0.8\nm,no,0.3\n"})
-    expect(page.get_by_test_id("stAlert")).to_contain_text("Choose with 'Truth column'.")
-    choose(page, "Truth column", "ill")
+    expect(page.get_by_text("give them with 'True classes from'.")).to_be_in_viewport()
+    choose(page, "Your answer", "Truth column: ill (no and yes)")
     expect(answer(page)).to_contain_text("two scores")
     click(page, "More")
     click(page, "What would help the tail?")
