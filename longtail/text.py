@@ -10,7 +10,9 @@ from itertools import accumulate
 from typing import Any
 
 # "1,0" is a number from a decimal-comma locale. "1,000" and "1e5" might be anything, so they stay.
-_NUMBER = re.compile(r"[-+]?(0|[1-9][0-9]{0,17})(\.[0-9]*([eE][-+]?[0-9]{1,2})?|,0{1,2})?")
+_NUMBER = re.compile(
+    r"[-+]?(0|[1-9][0-9]{0,17})(\.[0-9]*([eE][-+]?[0-9]{1,2})?|[eE]\+0[0-9]|,0{1,2})?"
+)
 
 _WORD = re.compile(r"[^\s_/-]{1,10}[\s_/-]{0,3}|.", re.DOTALL)
 """With the joints that follow it. A long one comes in pieces."""

@@ -153,6 +153,7 @@ def test_two_models(case):
 
 @cases(
     {
+        "exponents": {"y_true": Y, "y_pred": [f"{bit:.0E}" for bit in SAID]},
         "True and 1": {"y_true": Y == 1, "y_pred": SAID},
         "full stop": {"label": np.where(Y, "yes", "no"), "pred": np.where(SAID, "Yes.", "no")},
         "two answers and a flag": {
@@ -305,6 +306,12 @@ def test_a_marker_is_no_class(marker):
 def test_a_class_that_is_never_predicted_still_counts(truth):
     frame = pd.DataFrame({"label": ["other"] * 15 + [*truth[15:]], "pred": truth})
     assert figures(read(frame)) == [{"accuracy": 0.75}]
+
+
+def test_a_row_of_totals_is_asked_about():
+    frame = pd.DataFrame({"y_true": [*Y, "Total"], "y_pred": [*SAID, SAID.sum()]})
+    without, _ = every_reading(frame)
+    assert figures(without) == [{"accuracy": approx(np.mean(SAID == Y))}]
 
 
 def test_a_marker_that_the_model_predicts_is_a_class():

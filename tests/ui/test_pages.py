@@ -168,6 +168,17 @@ def test_every_page_on_every_kind_of_file(serve, tmp_path, forms, query):
     assert_every_page_answers(serve(served=server.Served(*ReadingOptions().read(paths))), **query)
 
 
+@pytest.mark.parametrize("query", [{"metric": "accuracy"}, {"goal": "f1"}], ids=str)
+def test_every_page_while_the_class_mix_is_an_open_question(serve, tmp_path, query):
+    paths = [str(tmp_path / "a.csv"), str(tmp_path / "b.csv")]
+    rows = frame("binary", 0).sort_values("truth")
+    rows.to_csv(paths[0], index=False)
+    rows[40:].to_csv(paths[1], index=False)
+    visit = serve(served=server.Served(*ReadingOptions().read(paths)))
+    assert "Which class mix" in words(visit("ranking", **query))
+    assert_every_page_answers(visit, **query)
+
+
 @pytest.mark.parametrize("column", ["sample_weight", "count"])
 def test_every_page_on_a_weighted_stack_with_validation_rows(serve, tmp_path, column):
     parts = [

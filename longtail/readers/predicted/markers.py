@@ -10,7 +10,7 @@ from longtail.readers.options import OFF, Options
 from longtail.text import class_name, quoted, sorted_classes
 
 MARKERS = {"-1", "-9", "-99", "-999", "none", "unknown", "unk", "unlabeled", "unlabelled", "ignore",
-           "missing", "pending", "tbd"}  # fmt: skip
+           "missing", "pending", "tbd", "total", "grand total", "sum"}  # fmt: skip
 LARGE_MARKERS = {"99", "255", "999", "9999"}
 """Among few classes. With hundreds, 99 is one of them."""
 IGNORE_INDEX = "-100"

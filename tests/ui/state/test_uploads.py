@@ -147,6 +147,8 @@ def test_a_page_names_its_own_controls_and_its_commands_can_be_pasted(server, pa
     upload(page, {"two.csv": b"sex,ill,p\nm,yes,0.1\nf,no,0.8\nm,no,0.3\n"})
     expect(page.get_by_text("give them with 'True classes from'.")).to_be_in_viewport()
     choose(page, "Your answer", "Truth column: ill (no and yes)")
+    expect(page.get_by_text("clearly worse than chance")).to_be_in_viewport()
+    choose(page, "Your answer", "Score is for: no (yes)")
     expect(answer(page)).to_contain_text("two scores")
     click(page, "More")
     click(page, "What would help the tail?")
