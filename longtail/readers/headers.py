@@ -43,7 +43,7 @@ SCORE_WORDS = (
     | {"score", "scores", "margin", "decision", "output", "outputs", "점수"}
 )  # fmt: skip
 FILLER_WORDS = {"y", "class", "label", "raw", "log", "of", "function", "value", "positive", "pos",
-                "labels", "answer", "max", "값"}  # fmt: skip
+                "labels", "answer", "max", "oof", "gaussian", "값"}  # fmt: skip
 MODEL_WORDS = {
     "model", "baseline", "ensemble", "rule", "champion", "challenger", "plain", "tuned", "weighted",
     "balanced", "calibrated", "smote", "focal", "logistic", "logreg", "regression", "lr", "linear",
@@ -91,7 +91,10 @@ def words(header: str) -> tuple[str, ...]:
     (('raw', 'prediction'), ('pred', 'class'), ('p', '1'))
     """
     spaced = re.sub(f"(?<=[a-z])(?=[A-Z])|(?={UNSPACED})", " ", header)
-    return tuple(re.findall(r"[^\W\d_]+|\d+", spaced.casefold()))
+    said = " ".join(re.findall(r"[^\W\d_]+|\d+", spaced.casefold()))
+    # In these models' names, "decision" and "log" say nothing of their scores.
+    said = re.sub(r"\blog reg(ression)?\b", "logreg", said.replace("decision tree", "tree"))
+    return tuple(said.split())
 
 
 def phrase(header: str) -> str:
@@ -105,6 +108,16 @@ def says(header: str, vocabulary: set[str]) -> bool:
 def truth_tier(header: str) -> int | None:
     said = phrase(header)
     return next((tier for tier, known in enumerate(TRUTH_TIERS) if said in known), None)
+
+
+def says_actual(header: str) -> bool:
+    """Whether it is like `actual_fraud` or `true_stroke`."""
+    return words(header)[:1] in (("actual",), ("true",)) and not says_a_hit(header)
+
+
+def says_a_hit(header: str) -> bool:
+    """Whether it is like `true_positive`, which marks the rows that a model got right."""
+    return bool(re.search(r"\btrue (pos|neg)(itive|ative)?s?\b", phrase(header)))
 
 
 def is_index(header: str) -> bool:
@@ -183,7 +196,8 @@ def stem(header: str) -> frozenset[str]:
 def names_a_model(header: str) -> bool:
     """Whether it is a model's usual name, such as `xgb_v2`, but not `net_income`."""
     own = stem(header)
-    return bool(own & MODEL_WORDS) and all(map(is_version, own - MODEL_WORDS))
+    is_usual = bool(own & MODEL_WORDS) and all(map(is_version, own - MODEL_WORDS))
+    return is_usual or header.casefold().endswith("classifier")  # as scikit-learn names its own
 
 
 def is_version(word: str) -> bool:

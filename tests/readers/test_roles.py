@@ -105,6 +105,10 @@ def marked(marker, truth=Y):
         "names in the usual order": {"label": Y, "prob_no": 1 - P, "prob_yes": P},
         "decisions at two thresholds": {"y": Y, "pred_03": 1 * (P > 0.3), "pred_05": SAID, "p": P},
         "signs": {"label": 2 * Y - 1, "prob": P},
+        "true positives": {"label": Y, "prob": P, "true_positive": Y * SAID},
+        "alerts that were true positives": {"true_positive": Y, "prob": P},
+        "an actual outcome among flags": {**BIT_COLUMNS, "actual_stroke": Y, "prob": P},
+        "a log reg": {"label": Y, "log_reg_prob": P},
     }
 )
 def test_one_model(case):
@@ -116,6 +120,21 @@ def test_one_model(case):
         "numbered": {"label": Y, "pred_0": P, "pred_1": Q},
         "seeds": {"y_true": Y, "seed0": P, "seed1": Q},
         "a second version": {"label": Y, "score": P, "score_v2": Q},
+        "scikit-learn's names": {"y_test": Y, "GaussianNB": P, "XGBClassifier": Q},
+        "a decision tree": {
+            "label": Y,
+            "Prob_Decision_Tree": P,
+            "Pred_Decision_Tree": SAID,
+            "Prob_LogReg": Q,
+            "Pred_LogReg": RIVAL_SAID,
+        },
+        "each with two named classes": {
+            "label": Y,
+            "prob_a_ok": 1 - P,
+            "prob_a_fraud": P,
+            "prob_b_ok": 1 - Q,
+            "prob_b_fraud": Q,
+        },
         "one called weighted": {"label": Y, "baseline": P, "weighted": Q},
         "in pairs": {
             "label": Y,
@@ -254,11 +273,47 @@ def test_a_judge_that_is_surer_of_one_class_keeps_its_answers():
     {
         "a column a class": {"tree_0": 1 - SAID, "tree_1": SAID, "net_0": 1 - Q, "net_1": Q},
         "one column": {"tree_proba": 1.0 * SAID, "net_proba": Q},
+        "beside its predictions": {
+            "DecisionTree_pred": SAID,
+            "DecisionTree_probability": 1.0 * SAID,
+            "net_proba": Q,
+        },
     }
 )
 def test_probabilities_of_0_and_1_are_a_model_too(case):
     found = [model["accuracy"] for model in figures(read(pd.DataFrame({"y": Y, **case})))]
     assert found == approx([np.mean(SAID == Y), np.mean(RIVAL_SAID == Y)])
+
+
+def test_a_tree_under_an_unknown_name_is_among_the_answers():
+    frame = pd.DataFrame({"y": Y, "baseline": P, "foret": Q, "arbre": 1.0 * SAID})
+    assert answers(frame)[-1] == {"score": ("baseline", "foret", "arbre")}
+
+
+def test_a_mark_of_true_positives_is_not_taken_for_the_truth():
+    frame = pd.DataFrame({"stroke": Y, "prob": P, "true_pos": Y * SAID})
+    assert {"truth": "stroke"} in answers(frame)
+
+
+@pytest.mark.parametrize("cut", [0.5, 0.2])
+@pytest.mark.parametrize("chance", [P, P[::-1]], ids=["good", "no better than chance"])
+@pytest.mark.parametrize("names", [("benign", "malignant"), ("malignant", "benign"), ("b", "a")])
+def test_predicted_numbers_say_which_named_score_is_which(names, chance, cut):
+    scores = dict(sorted({f"prob_{names[0]}": 1 - chance, f"prob_{names[1]}": chance}.items()))
+    frame = pd.DataFrame({"y_true": Y, "y_pred": 1 * (chance > cut), **scores})
+    assert figures(read(frame)) == [right(chance)]
+
+
+def test_predicted_numbers_say_which_of_many_scores_is_which():
+    scores = dict(sorted(M.columns("prob_{}", ["normal", "covid", "flu"]).items()))
+    (found,) = figures(read(pd.DataFrame({"y_true": M.truth, "y_pred": M.predicted, **scores})))
+    assert found["log_loss"] == approx(metrics.log_loss(M.truth, M.chances))
+
+
+def test_one_answer_puts_every_models_scores_in_order():
+    scores = {"a_prob_dog": P, "a_prob_cat": 1 - P, "b_prob_dog": Q, "b_prob_cat": 1 - Q}
+    frame = pd.DataFrame({"y_true": Y, **scores})
+    assert figures(read(frame, **answers(frame)[1])) == [right(P), right(Q)]
 
 
 def test_losses_are_not_read_as_scores_in_silence():

@@ -42,7 +42,7 @@ def settled(
     if not sure and _are_side_by_side(search, doubtful, has_features):
         return doubtful
     check_count(search.table, sure or doubtful)
-    raise _which_models(search, sure, doubtful, unpaired)
+    raise _which_models(search, sure, doubtful, unpaired, has_features)
 
 
 def _is_unknown(model: Model) -> bool:
@@ -108,11 +108,19 @@ def _are_side_by_side(search: Search, models: list[Model], has_features: bool) -
 
 
 def _which_models(
-    search: Search, sure: list[Model], doubtful: list[Model], unpaired: list[Column]
+    search: Search,
+    sure: list[Model],
+    doubtful: list[Model],
+    unpaired: list[Column],
+    has_features: bool,
 ) -> AmbiguityError:
+    flags = [m for column in unpaired if (m := label_model(search, column)) not in sure]
+    with_flags = list(dict.fromkeys([*doubtful, *flags]))
     if not sure:  # then even a flag may be the prediction
-        doubtful = list(dict.fromkeys([*doubtful, *(label_model(search, c) for c in unpaired)]))
+        doubtful = with_flags
     choices = [sure, *([*sure, model] for model in doubtful), [*sure, *doubtful]]
+    if not has_features:  # a tree's scores are all 0 or 1
+        choices.append([*sure, *with_flags])
     answers = [
         _naming(models, "no" if models is sure else "")
         for models in choices

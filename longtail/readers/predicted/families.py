@@ -35,6 +35,10 @@ class Family:
     names: tuple[str, ...]
     """What each column calls its class."""
 
+    def in_order(self, places: Sequence[int]) -> "Family":
+        columns = tuple(self.columns[place] for place in places)
+        return Family(self.title, columns, tuple(self.names[place] for place in places))
+
     @property
     def sums_to_one(self) -> bool:
         return sums_to_one(self.columns)
@@ -102,17 +106,13 @@ def _untested_classes(
 
 def unnamed_families(columns: Sequence[Column]) -> list[Family]:
     """Per-class columns whose headers do not use the truth's names for the classes."""
-    by_prefix: dict[str, list[tuple[Column, str]]] = defaultdict(list)
-    for column in columns:
-        pattern = r"(.*?)(\d+)\]?" if re.search(r"\d\]?$", column.name) else r"(.+?[_.\[ ])(.+?)\]?"
-        if match := re.fullmatch(pattern, column.name):
-            by_prefix[match[1].casefold()].append((column, class_name(match[2])))
-    found = []
-    for prefix, pairs in by_prefix.items():
-        if all(name.isdigit() for _, name in pairs):
-            pairs.sort(key=lambda pair: int(pair[1]))
-        if len(pairs) > 1:
-            found.append(Family(prefix, *zip(*pairs, strict=True)))
+
+    def evidence(families: list[Family]) -> tuple[int, int]:
+        whole = [family for family in families if family.sums_to_one]
+        return len(whole), sum(family.says_scores for family in whole)
+
+    # The class is all but the first word in `prob_not_spam`, and the last word in `prob_rf_spam`.
+    found = max((_by_prefix(columns, prefix) for prefix in (".+?", ".+")), key=evidence)
     shares = [column for column in columns if column.fractional]
     for group in (columns, shares):
         if (
@@ -121,6 +121,22 @@ def unnamed_families(columns: Sequence[Column]) -> list[Family]:
             and sums_to_one(group)
         ):
             return [Family("", tuple(group), tuple(class_name(column.name) for column in group))]
+    return found
+
+
+def _by_prefix(columns: Sequence[Column], prefix_pattern: str) -> list[Family]:
+    by_prefix: dict[str, list[tuple[Column, str]]] = defaultdict(list)
+    for column in columns:
+        is_numbered = re.search(r"\d\]?$", column.name)
+        pattern = r"(.*?)(\d+)\]?" if is_numbered else rf"({prefix_pattern}[_.\[ ])(.+?)\]?"
+        if match := re.fullmatch(pattern, column.name):
+            by_prefix[match[1].casefold()].append((column, class_name(match[2])))
+    found = []
+    for prefix, pairs in by_prefix.items():
+        if all(name.isdigit() for _, name in pairs):
+            pairs.sort(key=lambda pair: int(pair[1]))
+        if len(pairs) > 1:
+            found.append(Family(prefix, *zip(*pairs, strict=True)))
     return found
 
 

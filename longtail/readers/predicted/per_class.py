@@ -3,13 +3,19 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain, product
 
 import numpy as np
 
 from longtail.errors import AmbiguityError, Answer, InputError
 from longtail.names import ClassFinder
 from longtail.readers import headers
-from longtail.readers.columns.checks import could_hold_classes, holds_bits, within_unit
+from longtail.readers.columns.checks import (
+    class_above_cut,
+    could_hold_classes,
+    holds_bits,
+    within_unit,
+)
 from longtail.readers.formats.table import Column
 from longtail.readers.predicted.families import Family, class_in, named_families, unnamed_families
 from longtail.readers.predicted.search import USUAL_POSITIVES, Search
@@ -126,7 +132,7 @@ def _from_vectors(search: Search, others: Sequence[Family]) -> list[Model]:
         width, names = column.values.shape[1], search.table.class_names
         names = names if len(names) == width else tuple(map(str, range(width)))
         family = Family(column.name, (column,), names)
-        if model := _in_order(search, family, is_listed=names == search.table.class_names):
+        if model := _in_order(search, family, [], is_listed=names == search.table.class_names):
             models.append(model)
         elif search.chosen or len(search.columns) == 1 or (family.says_scores and not others):
             raise _unmatched(search, family)
@@ -150,15 +156,20 @@ def _by_position(search: Search, numeric: list[Column]) -> list[Model]:
     for family in usable:
         if not search.table.has_header:
             family = Family("", family.columns, tuple(map(str, range(len(family.names)))))
-        if model := _in_order(search, family):
+        if model := _in_order(search, family, usable):
             models.append(model)
         elif family.says_scores and not any(map(search.find_class, family.names)):
             raise _unmatched(search, family)
     return models
 
 
-def _in_order(search: Search, family: Family, is_listed: bool = False) -> Model | None:
-    """Scores whose names are only positions, or are not the truth's. `is_listed` names are sure."""
+def _in_order(
+    search: Search, family: Family, others: Sequence[Family], is_listed: bool = False
+) -> Model | None:
+    """Scores whose names are only positions, or are not the truth's. `is_listed` names are sure.
+
+    `others` are the table's other models. One answer about their order serves them all.
+    """
     names, width = family.names, len(family.names)
     is_by_place = family.columns[0].is_vector or not search.table.has_header
     lists = (search.classes + search.markers, search.classes, search.truth.labels.classes)
@@ -168,12 +179,15 @@ def _in_order(search: Search, family: Family, is_listed: bool = False) -> Model 
         return _model(search, family, found, by_position=family.is_numbered and not is_listed)
 
     named = [None if is_by_place else class_in(c.name, search.find_class) for c in family.columns]
+    alike = [other for other in others if other.names == names] or [family]
     if not family.is_numbered and not any(named) and {*search.classes} <= {*map(str, range(width))}:
-        if is_listed or search.chosen or _is_in_the_usual_order(family):
-            return replace(_model(search, family, names, by_position=True), indexed=True)
+        places = None if is_by_place else _predicted_order(search, alike)
+        family = family.in_order(places) if places else family
+        if places or is_listed or search.chosen or _is_in_the_usual_order(family):
+            return replace(_model(search, family, family.names, by_position=True), indexed=True)
         if not (family.says_scores or family.sums_to_one):
             return None
-        raise _which_order(search, family, list(map(str, range(width))), may_turn=True)
+        raise _which_order(search, alike, list(map(str, range(width))), may_turn=True)
     if classes is None or (is_listed and not family.is_numbered):
         return None
 
@@ -188,7 +202,26 @@ def _in_order(search: Search, family: Family, is_listed: bool = False) -> Model 
         return _model(search, family, classes, by_position=True)
     if not (family.says_scores or family.sums_to_one) or len({*classes} - {""}) < width:
         return None
-    raise _which_order(search, family, classes, may_turn=not any(named))
+    raise _which_order(search, alike, classes, may_turn=not any(named))
+
+
+def _predicted_order(search: Search, families: Sequence[Family]) -> list[int] | None:
+    """The place of the column for 0, for 1 and so on, if predicted numbers show it on every row."""
+    numbers = [str(number) for number in range(len(families[0].names))]
+    said = (c for c in search.table.columns if headers.says_prediction(c.name))
+    for predicted, family in product([c for c in said if could_hold_classes(c)], families):
+        if predicted.labels.classes != {*numbers}:
+            continue
+        if len(numbers) == 2:  # at any threshold
+            if high := class_above_cut(family.columns[1], predicted):
+                return [0, 1] if high == "1" else [1, 0]
+            continue
+        best = np.argmax([column.sample.numbers for column in family.columns], axis=0)
+        pairs = sorted({*zip(predicted.sample.numbers, best.tolist(), strict=True)})
+        places = [place for _, place in pairs]
+        if sorted(places) == list(range(len(numbers))):
+            return places
+    return None
 
 
 def _is_in_the_usual_order(family: Family) -> bool:
@@ -201,13 +234,14 @@ def _is_in_the_usual_order(family: Family) -> bool:
 
 
 def _which_order(
-    search: Search, family: Family, classes: Sequence[str], may_turn: bool
+    search: Search, families: Sequence[Family], classes: Sequence[str], may_turn: bool
 ) -> AmbiguityError:
-    columns = [column.name for column in family.columns]
-    other_order = columns[::-1] if len(columns) == 2 else sorted(columns)
-    orders = dict.fromkeys(map(tuple, [columns, other_order] if may_turn else [columns]))
+    by_model = [[column.name for column in family.columns] for family in families]
+    columns, every = by_model[0], tuple(chain(*by_model))
+    turned = tuple(chain(*(own[::-1] if len(own) == 2 else sorted(own) for own in by_model)))
+    orders = dict.fromkeys([every, turned] if may_turn else [every])
     alone = [
-        c.name for c in search.columns if headers.says_prediction(c.name) and c.name not in columns
+        c.name for c in search.columns if headers.says_prediction(c.name) and c.name not in every
     ]
     return AmbiguityError(
         f"{search.table.name}: which class is each of {quoted(columns)} for? Their headers are not "

@@ -26,11 +26,10 @@ class NoTruthError(InputError):
 def trust(header: str) -> int:
     tier = headers.truth_tier(header)
     own_words = set(headers.words(header)) - headers.FILLER_WORDS - {"idx", "id", "name"}
-    if (
-        tier == 0
-        or headers.phrase(header) == "label id"
-        or (own_words and own_words <= headers.TRUTH_WORDS)
-    ):
+    says_only_truth = bool(own_words) and own_words <= headers.TRUTH_WORDS
+    if tier == 0 or headers.phrase(header) == "label id":
+        return SURE
+    if says_only_truth and not headers.says_a_hit(header):
         return SURE
     return UNKNOWN if tier is None else USUAL if tier in headers.SURE_TRUTH_TIERS else WEAK
 
@@ -200,6 +199,8 @@ def _by_values(candidates: list[Column], outputs: Outputs, has_features: bool) -
     outcomes = [c for c in best if headers.says(c.name, headers.OUTCOME_WORDS) and c is not column]
     if trust(column.name) == WEAK and fit.classes_named and not outcomes:
         return [column]
+    if actual := [c for c in best if headers.says_actual(c.name)]:
+        return [c for c in best if c in actual or headers.says(c.name, headers.OUTCOME_WORDS)]
     is_named = trust(column.name) == WEAK or headers.says(column.name, headers.OUTCOME_WORDS)
     # Beside nothing but `rf` and `xgb`, a third column of classes may be a third model's.
     is_a_trait = headers.says(column.name, headers.TRAIT_WORDS)
