@@ -54,6 +54,8 @@ MODEL_WORDS = {
     "extra", "trees", "claude", "gemini", "llama", "mistral", "qwen",
 }  # fmt: skip
 
+NEGATIONS = {"not", "non", "no"}
+SPREAD_WORDS = {"std", "stdev", "var", "variance", "entropy", "uncertainty"}
 METRIC_WORDS = {"auc", "accuracy", "precision", "recall", "mcc", "correct"}
 TRAIT_WORDS = {"sex", "gender", "male", "female", "race", "married", "smoker", "member", "region",
                "country", "city", "site", "device", "mobile", "treatment", "arm"}  # fmt: skip
@@ -110,9 +112,10 @@ def truth_tier(header: str) -> int | None:
     return next((tier for tier, known in enumerate(TRUTH_TIERS) if said in known), None)
 
 
-def says_actual(header: str) -> bool:
-    """Whether it is like `actual_fraud` or `true_stroke`."""
-    return words(header)[:1] in (("actual",), ("true",)) and not says_a_hit(header)
+def says_an_actual_outcome(header: str) -> bool:
+    """As `actual_fraud` does. `true_gender` may be a feature."""
+    said = words(header)
+    return len(said) == 2 and said[0] in ("actual", "true") and said[1] in OUTCOME_WORDS
 
 
 def says_a_hit(header: str) -> bool:

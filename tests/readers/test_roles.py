@@ -107,7 +107,8 @@ def marked(marker, truth=Y):
         "signs": {"label": 2 * Y - 1, "prob": P},
         "true positives": {"label": Y, "prob": P, "true_positive": Y * SAID},
         "alerts that were true positives": {"true_positive": Y, "prob": P},
-        "an actual outcome among flags": {**BIT_COLUMNS, "actual_stroke": Y, "prob": P},
+        "an actual outcome among flags": {**BIT_COLUMNS, "actual_fraud": Y, "prob": P},
+        "a logit model": {"label": Y, "logit_prob_0": 1 - P, "logit_prob_1": P},
         "a log reg": {"label": Y, "log_reg_prob": P},
     }
 )
@@ -121,6 +122,7 @@ def test_one_model(case):
         "seeds": {"y_true": Y, "seed0": P, "seed1": Q},
         "a second version": {"label": Y, "score": P, "score_v2": Q},
         "scikit-learn's names": {"y_test": Y, "GaussianNB": P, "XGBClassifier": Q},
+        "a logit model": {"y": Y, "prob_logit": P, "p_log": Q},
         "a decision tree": {
             "label": Y,
             "Prob_Decision_Tree": P,
@@ -308,6 +310,23 @@ def test_predicted_numbers_say_which_of_many_scores_is_which():
     scores = dict(sorted(M.columns("prob_{}", ["normal", "covid", "flu"]).items()))
     (found,) = figures(read(pd.DataFrame({"y_true": M.truth, "y_pred": M.predicted, **scores})))
     assert found["log_loss"] == approx(metrics.log_loss(M.truth, M.chances))
+
+
+@pytest.mark.parametrize("chance", [P, P[::-1]], ids=["good", "no better than chance"])
+@cases(
+    {
+        "a logit model": lambda p: {"pred_logit": p},
+        "a negated class": lambda p: {"prob_no_churn": 1 - p},
+        "a negated class second": lambda p: {"prob_spam": p, "prob_not_spam": 1 - p},
+        "a spread": lambda p: {"mean_prob": p, "std_prob": Q / 10},
+        "a p-value": lambda p: {"p": p, "p_value": Q},
+        "a trait called true": lambda p: {"true_gender": BIT, "prob": p},
+    }
+)
+def test_a_header_with_two_meanings_is_asked_about(case, chance):
+    frame = pd.DataFrame({"stroke": Y, **case(chance)})
+    assert answers(frame)
+    assert [right(chance)] in map(figures, every_reading(frame))
 
 
 def test_one_answer_puts_every_models_scores_in_order():

@@ -56,6 +56,8 @@ def _is_sure(search: Search, model: Model, named: list[Model]) -> bool:
         return False
     if model.prediction and headers.says_prediction(model.prediction):
         return True
+    if headers.says(model.title, headers.SPREAD_WORDS) or headers.phrase(model.title) == "p value":
+        return False
     # Beside a plain `y_prob`, `rain_probability` may be a feature, and `lr` a learning rate.
     is_beside_the_model = any(not search.stem(other) for other in others)
     if model.is_named:

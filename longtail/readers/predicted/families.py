@@ -153,7 +153,7 @@ def class_named_by(header: str, classes: Collection[str]) -> str | None:
             return None  # as in `model_1`
         if any(find(word) for word in headers.words(rest) if word not in headers.SCORE_WORDS):
             return None
-        if headers.words(prefix)[-1:] in (("not",), ("non",), ("no",)):
+        if headers.NEGATIONS.intersection(headers.words(prefix)[-1:]):
             return next((other for other in classes if other != name), None)
         return name
     return None

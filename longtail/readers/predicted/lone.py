@@ -37,6 +37,8 @@ def lone_models(search: Search, columns: list[Column]) -> list[Model]:
             _is_mostly_shares(column) or are_percentages(column.numbers)
         ):
             kind = None
+        if headers.says(header, headers.PROBABILITY_WORDS) and within_unit(column):
+            kind = "probability"  # in `prob_logit` and `p_log`, the other word names the model
         model = Model(header, (header,), kind=kind, named_class=named)
         models.append(replace(model, is_named=bool(search.chosen) or _is_named(search, model)))
     return models
@@ -142,8 +144,20 @@ def check_lone(search: Search, model: Model, has_answers: bool) -> None:
         return
     if not search.is_binary:
         raise too_many_classes(search, model)
-    is_told = options.kind or options.score_class or model.named_class or model.prediction
-    if is_told or len(score) < FEWEST_ROWS or score.sample.distinct_count < 2:
+    if len(score) < FEWEST_ROWS or score.sample.distinct_count < 2:
+        return
+    if model.kind == "logit" and within_unit(score) and not options.kind:
+        raise AmbiguityError(
+            f"{search.table.name}: what is its score? '{model.title}' lies within 0 to 1.",
+            [
+                Answer.of("kind", "probability", comment="from a logit model"),
+                Answer.of("kind", "logit", comment="log-odds"),
+            ],
+        )
+    if options.score_class or model.named_class or model.prediction:
+        return
+    _check_negation(search, model)
+    if options.kind:
         return
     shares = as_shares(score)
     if shares is None:
@@ -158,6 +172,18 @@ def check_lone(search: Search, model: Model, has_answers: bool) -> None:
     is_suspect = has_answers or (within_unit(score) and is_odd)
     if is_suspect and is_a_winners(search, score):
         raise _which_kind(search, model, f"'{model.title}' is never below one half", has_answers)
+
+
+def _check_negation(search: Search, model: Model) -> None:
+    """`prob_no_churn` is likely the score of 0, and `prob_no_show` that of 1."""
+    negations = headers.NEGATIONS | {"neg", "negative"}
+    said = headers.words(model.title)
+    names_a_class = len(said) > 1 and said[0] in headers.SCORE_WORDS and said[1] in negations
+    if names_a_class and not headers.says(search.truth.name, negations):
+        raise AmbiguityError(
+            f"{search.table.name}: which class is '{model.title}' the score of?",
+            [Answer.of("score_class", name) for name in search.classes],
+        )
 
 
 def _which_kind(search: Search, model: Model, sign: str, has_answers: bool) -> AmbiguityError:

@@ -84,6 +84,8 @@ def _model(
     search: Search, family: Family, classes: Sequence[str], by_position: bool = False
 ) -> Model:
     kind = headers.said_kind(family.title)
+    if len(family.columns) > 1 and family.sums_to_one:  # `logit` also names a kind of model
+        kind = None
     return Model(
         family.title,
         tuple(column.name for column in family.columns),
@@ -229,7 +231,8 @@ def _is_in_the_usual_order(family: Family) -> bool:
     if family.title == "prediction_":  # mljar keeps them in the order of their numbers
         return True
     if len(family.names) == 2:
-        return headers.says(family.names[1], headers.OUTCOME_WORDS | {*USUAL_POSITIVES})
+        is_an_event = headers.says(family.names[1], headers.OUTCOME_WORDS | {*USUAL_POSITIVES})
+        return is_an_event and not headers.says(family.names[1], headers.NEGATIONS)
     return family.names == tuple(sorted(family.names))  # as scikit-learn numbers them
 
 

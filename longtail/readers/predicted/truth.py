@@ -31,7 +31,9 @@ def trust(header: str) -> int:
         return SURE
     if says_only_truth and not headers.says_a_hit(header):
         return SURE
-    return UNKNOWN if tier is None else USUAL if tier in headers.SURE_TRUTH_TIERS else WEAK
+    if tier in headers.SURE_TRUTH_TIERS or headers.says_an_actual_outcome(header):
+        return USUAL
+    return UNKNOWN if tier is None else WEAK
 
 
 def find_truth(
@@ -199,8 +201,6 @@ def _by_values(candidates: list[Column], outputs: Outputs, has_features: bool) -
     outcomes = [c for c in best if headers.says(c.name, headers.OUTCOME_WORDS) and c is not column]
     if trust(column.name) == WEAK and fit.classes_named and not outcomes:
         return [column]
-    if actual := [c for c in best if headers.says_actual(c.name)]:
-        return [c for c in best if c in actual or headers.says(c.name, headers.OUTCOME_WORDS)]
     is_named = trust(column.name) == WEAK or headers.says(column.name, headers.OUTCOME_WORDS)
     # Beside nothing but `rf` and `xgb`, a third column of classes may be a third model's.
     is_a_trait = headers.says(column.name, headers.TRAIT_WORDS)
