@@ -52,6 +52,8 @@ MODEL_WORDS = {
     "xgb", "xgboost", "lgb", "lgbm", "lightgbm", "catboost", "neural", "net", "network", "nn",
     "mlp", "cnn", "rnn", "lstm", "resnet", "vit", "transformer", "bert", "roberta", "llm", "gpt",
     "extra", "trees", "claude", "gemini", "llama", "mistral", "qwen",
+    "logisticregression", "randomforest", "decisiontree", "extratrees", "gradientboosting",
+    "naivebayes", "gaussiannb",
 }  # fmt: skip
 
 NEGATIONS = {"not", "non", "no"}

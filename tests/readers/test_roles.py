@@ -122,6 +122,7 @@ def test_one_model(case):
         "seeds": {"y_true": Y, "seed0": P, "seed1": Q},
         "a second version": {"label": Y, "score": P, "score_v2": Q},
         "scikit-learn's names": {"y_test": Y, "GaussianNB": P, "XGBClassifier": Q},
+        "in capitals": {"Y_TEST": Y, "GAUSSIANNB": P, "XGBCLASSIFIER": Q},
         "a logit model": {"y": Y, "prob_logit": P, "p_log": Q},
         "a decision tree": {
             "label": Y,
@@ -327,6 +328,12 @@ def test_a_header_with_two_meanings_is_asked_about(case, chance):
     frame = pd.DataFrame({"stroke": Y, **case(chance)})
     assert answers(frame)
     assert [right(chance)] in map(figures, every_reading(frame))
+
+
+def test_a_second_confidence_among_flags_does_not_hide_the_model():
+    model = {"label": Y, "pred": SAID, "p_0": 1 - P, "p_1": P}
+    frame = pd.DataFrame({**model, "reported_confidence": RIVAL_SURE, **BIT_COLUMNS})
+    assert [right(P)] in map(figures, every_reading(frame))
 
 
 def test_one_answer_puts_every_models_scores_in_order():

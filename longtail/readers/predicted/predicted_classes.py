@@ -112,7 +112,10 @@ def with_predictions(
             for model, column in zip(waiting, free, strict=True)
         }
         return [found.get(model) or model for model in paired]
-    if waiting and (choices := [column for column in free if column not in search.chosen]):
+    choices = [column for column in free if column not in search.chosen]
+    if any(model.prediction for model in paired) and not search.chosen:  # then a flag is a feature
+        choices = [column for column in choices if is_telling(search, column)]
+    if waiting and choices:
         confidence = [] if search.chosen else [waiting[0].title]
         raise AmbiguityError(
             f"{search.table.name}: which answers is '{waiting[0].title}' the confidence in?",
