@@ -212,6 +212,11 @@ ONE_HOT = dict(zip(M.NAMES, np.eye(3, dtype=int)[M.truth].T, strict=True))
         "bare one-hot": {**ONE_HOT, **M.columns("{}_pred")},
         "sigmoids": dict(label=KINDS, **{k: 0.8 * v for k, v in M.columns("{}").items()}),
         "classes from 1": dict(y_true=M.truth + 1, **M.columns("prob_{}", range(3))),
+        "a vector beside its predictions": {
+            "label": M.truth,
+            "probability": list(map(str, M.chances.tolist())),
+            "prediction": M.predicted,
+        },
         "columns from 1": dict(y_true=M.truth, **M.columns("score_{}", range(1, 4))),
     }
 )

@@ -45,6 +45,11 @@ def sums_to_one(columns: Sequence[Column]) -> bool:
     return bool(max(np.mean(np.abs(totals / whole - 1) < 0.03) for whole in (1, 100)) >= 0.8)
 
 
+def highest(scores: Sequence[Column]) -> Array:
+    """For each sampled row, the place of its highest score. One column may hold a vector."""
+    return np.asarray(np.column_stack([column.sample.numbers for column in scores]).argmax(axis=1))
+
+
 def is_unique(column: Column) -> bool:
     if column.sample.distinct_count < len(column.sample):
         return False

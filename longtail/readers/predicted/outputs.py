@@ -120,7 +120,7 @@ class Outputs:
         family, covered = self.family_for(column)
         if family is None or covered < 2:
             return False
-        best = np.argmax([each.sample.numbers for each in family.columns], axis=0)
+        best = checks.highest(family.columns)
         return bool((checks.places_among(column.sample, family.names) == best).all())
 
     def are_judged_by(self, flag: Column, truths: Sequence[Column]) -> bool:

@@ -13,6 +13,7 @@ from longtail.readers import headers
 from longtail.readers.columns.checks import (
     class_above_cut,
     could_hold_classes,
+    highest,
     holds_bits,
     within_unit,
 )
@@ -84,7 +85,8 @@ def _model(
     search: Search, family: Family, classes: Sequence[str], by_position: bool = False
 ) -> Model:
     kind = headers.said_kind(family.title)
-    if len(family.columns) > 1 and family.sums_to_one:  # `logit` also names a kind of model
+    # The values decide these. `logit` also names a kind of model, whose probabilities sum to 1.
+    if kind == "probability" or (kind and len(family.columns) > 1 and family.sums_to_one):
         kind = None
     return Model(
         family.title,
@@ -92,7 +94,7 @@ def _model(
         is_named=family.says_scores or bool(search.chosen),
         classes=tuple(classes),
         by_position=by_position,
-        kind=None if kind == "probability" else kind,
+        kind=kind,
     )
 
 
@@ -134,7 +136,7 @@ def _from_vectors(search: Search, others: Sequence[Family]) -> list[Model]:
         width, names = column.values.shape[1], search.table.class_names
         names = names if len(names) == width else tuple(map(str, range(width)))
         family = Family(column.name, (column,), names)
-        if model := _in_order(search, family, [], is_listed=names == search.table.class_names):
+        if model := _in_order(search, family, is_listed=names == search.table.class_names):
             models.append(model)
         elif search.chosen or len(search.columns) == 1 or (family.says_scores and not others):
             raise _unmatched(search, family)
@@ -166,7 +168,7 @@ def _by_position(search: Search, numeric: list[Column]) -> list[Model]:
 
 
 def _in_order(
-    search: Search, family: Family, others: Sequence[Family], is_listed: bool = False
+    search: Search, family: Family, others: Sequence[Family] = (), is_listed: bool = False
 ) -> Model | None:
     """Scores whose names are only positions, or are not the truth's. `is_listed` names are sure.
 
@@ -208,20 +210,19 @@ def _in_order(
 
 
 def _predicted_order(search: Search, families: Sequence[Family]) -> list[int] | None:
-    """The place of the column for 0, for 1 and so on, if predicted numbers show it on every row."""
-    numbers = [str(number) for number in range(len(families[0].names))]
+    """The place of the column for 0, for 1 and so on, if a column of predictions shows it."""
+    width = len(families[0].names)
     said = (c for c in search.table.columns if headers.says_prediction(c.name))
-    for predicted, family in product([c for c in said if could_hold_classes(c)], families):
-        if predicted.labels.classes != {*numbers}:
-            continue
-        if len(numbers) == 2:  # at any threshold
+    numbers = set(map(str, range(width)))
+    numbered = [c for c in said if could_hold_classes(c) and c.labels.classes == numbers]
+    for predicted, family in product(numbered, families):
+        if width == 2:  # at any threshold
             if high := class_above_cut(family.columns[1], predicted):
                 return [0, 1] if high == "1" else [1, 0]
             continue
-        best = np.argmax([column.sample.numbers for column in family.columns], axis=0)
-        pairs = sorted({*zip(predicted.sample.numbers, best.tolist(), strict=True)})
-        places = [place for _, place in pairs]
-        if sorted(places) == list(range(len(numbers))):
+        pairs = {*zip(predicted.sample.numbers, highest(family.columns).tolist(), strict=True)}
+        places = [place for _, place in sorted(pairs)]
+        if sorted(places) == list(range(width)):
             return places
     return None
 

@@ -167,11 +167,11 @@ def _follows(search: Search, model: Model, column: Column) -> bool:
 
 def _share_at_best(search: Search, model: Model, column: Column) -> float:
     """The share of rows in which the column has the class with the highest score."""
-    scores = np.column_stack([search[name].sample.numbers for name in model.scores])
+    best = checks.highest([search[name] for name in model.scores])
     said = checks.places_among(column.sample, model.classes)
     if (said < 0).all():  # it may number the classes that the scores name
         said = checks.places_among(column.sample, list(map(str, range(len(model.classes)))))
-    return float(np.mean(said == scores.argmax(axis=1)))
+    return float(np.mean(said == best))
 
 
 def _is_a_confidence_without_answers(search: Search, model: Model, free: Sequence[Column]) -> bool:
