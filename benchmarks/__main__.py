@@ -18,6 +18,8 @@ NAMES = (
     "many_thresholds",
     "own_estimator",
     "false_leads",
+    "promises",
+    "coverage",
     "large_data",
     "dragging",
     "sliders",

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,6 @@ import longtail
 from benchmarks.files import REPORT, run
 from benchmarks.rows import Row, within
 from longtail.analysis.evaluation import spending
-from longtail.wording.prices import FEW_PAYMENTS
 from longtail.wording.segments import segment_notes
 
 PRICED = "longtail.compare(longtail.read(*paths), cost='amount:100', by='region').to_dict()"
@@ -38,29 +37,22 @@ def _result(rows: pd.DataFrame, **options: Any) -> Any:
     return longtail.compare(rows["actual"], rows["p_fraud"].to_numpy(), **options)._result  # noqa: SLF001
 
 
-class Coverage(NamedTuple):
-    covered: float
-    warned: float
-    missed_unwarned: float
-
-
 def cost_coverage(
     rows: int, skew: float, trials: int, population: int = 8_000_000, threshold: float | None = None
-) -> Coverage:
+) -> float:
     """How often the 95% interval holds the rule's cost on a very large sample."""
     everyone = payments(0, population, skew)
     chance, fraud = everyone["p_fraud"], everyone["actual"] == 1
     cheaper_to_flag = chance * everyone["amount"] >= (1 - chance) * ALARM
     flagged = cheaper_to_flag if threshold is None else chance >= threshold
     true_cost = (everyone["amount"] * (fraud & ~flagged) + ALARM * (flagged & ~fraud)).mean()
-    covered, warned = np.empty((2, trials), dtype=bool)
+    covered = np.empty(trials, dtype=bool)
     for trial in range(trials):
         sample = payments(trial + 1, rows, skew)
         result = _result(sample, cost=(sample["amount"], ALARM), threshold=threshold)
         low, high = result.interval("model", spending.COST)
         covered[trial] = low <= true_cost <= high
-        warned[trial] = spending.paying_rows(result, "model") < FEW_PAYMENTS
-    return Coverage(covered.mean(), warned.mean(), (~covered & ~warned).mean())
+    return float(covered.mean())
 
 
 def false_warnings(rows: int, trials: int, **options: Any) -> float:
@@ -89,13 +81,8 @@ def measure(scratch: Path) -> Iterator[Row]:
             for threshold in (None, 0.2):
                 found = cost_coverage(rows, skew, 500, threshold=threshold)
                 rule = "prices" if threshold is None else "a threshold"
-                yield Row(
-                    f"Cost of {rule}, {rows:,} rows, σ = {skew:g}",
-                    f"{found.covered:.1%} covered, {found.warned:.1%} warned",
-                    result=f"{found.missed_unwarned:.1%} missed with no warning",
-                    target="≤ 10%",
-                    met=found.missed_unwarned <= 0.1,
-                )
+                work = f"Cost of {rule}, {rows:,} rows, σ = {skew:g}"
+                yield Row(work, f"{found:.1%} covered", target="≥ 90%", met=found >= 0.9)
     for options in ({"min_recall": 0.8}, {"min_precision": 0.5}, {"flag_share": 0.05}, {}):
         for rows in (5000, 50_000):
             share = false_warnings(rows, 500, **options)

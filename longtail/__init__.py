@@ -12,10 +12,12 @@ if TYPE_CHECKING:
     from longtail.api import (
         Report,
         adjust_prior,
+        check,
         compare,
         compare_remedies,
         experiment,
         load_dataset,
+        load_rule,
         read,
     )
 
@@ -24,10 +26,12 @@ __all__ = [
     "InputError",
     "Report",
     "adjust_prior",
+    "check",
     "compare",
     "compare_remedies",
     "experiment",
     "load_dataset",
+    "load_rule",
     "read",
 ]
 

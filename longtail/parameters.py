@@ -93,7 +93,9 @@ def switch(name: str, default: T) -> Parameter[bool | T]:
 
     def parse(text: str) -> bool:
         if text not in ("0", "1"):
-            raise InputError(f"It is a switch. Write {name}=1, or leave it out.")
+            raise InputError(
+                f"It is a switch. Write {name}={int(default is not True)}, or leave it out."
+            )
         return text == "1"
 
     return Parameter(name, default, parse)

@@ -169,6 +169,16 @@ class Cases:
         details = None if self.details is None else self.details.take(rows)
         return Cases(self.classes, self.truth[rows], groups, ids, weights, details)
 
+    def prices(self, column: str) -> Array:
+        """Each row's price in this column. It is parsed once."""
+        if column not in self._prices:
+            self._prices[column] = self.details_for("`--cost`").prices(column)
+        return self._prices[column]
+
+    @cached_property
+    def _prices(self) -> dict[str, Array]:
+        return {}
+
     def details_for(self, option: str) -> Details:
         if self.details is None:
             raise InputError(f"{option} names a column, and only prediction files have columns.")
@@ -201,6 +211,25 @@ def _checked_weights(given: Array, rows: int) -> Array:
     return weights
 
 
+@dataclass(frozen=True)
+class Layout:
+    """How a user's own scores came, so that an exported rule can take more of the same.
+
+    Attributes:
+        headers: of their columns, if those had any. One column may hold a vector for each row.
+        classes: the class of each score, in the user's order. Empty for the classes' own order.
+        prediction: the header of the predicted classes, if the score is the confidence in those.
+        percentages: they ran to 100.
+        decimal_comma: their file writes one and a half as 1,5.
+    """
+
+    headers: tuple[str, ...] = ()
+    classes: tuple[int, ...] = ()
+    prediction: str | None = None
+    percentages: bool = False
+    decimal_comma: bool = False
+
+
 @dataclass(frozen=True, eq=False)
 class Predictions:
     """What one model says about some `Cases`.
@@ -214,7 +243,7 @@ class Predictions:
         prior: the class shares that the scores reflect, if known. They are the training prior,
             unless the model was rebalanced.
         scored_class: the class that a file's only score column was for, if it had only one.
-        from_percentages: the file's scores ran to 100, so an exported rule must scale them too.
+        layout: how the user gave the scores.
     """
 
     cases: Cases
@@ -223,7 +252,7 @@ class Predictions:
     predicted: Array | None = None
     prior: Array | None = None
     scored_class: int | None = None
-    from_percentages: bool = False
+    layout: Layout = field(default_factory=Layout)
 
     def __post_init__(self) -> None:
         shape = len(self.cases), len(self.classes)

@@ -71,6 +71,8 @@ def read_paths(paths: Sequence[str | Path], options: Options) -> list[ReadFile]:
         own_table, (own_labels, *held_out) = table(path), map(next, partners)
         own = as_far_as_present(options, own_table, own_labels) if len(paths) > 1 else options
         unused -= set(own.settings())
+        if not own.score and all(map(own_table.get, own.likely_scores)):
+            own = replace(own, score=own.likely_scores)
         in_step = following(own, files[0].test if files else None)
         files.append(read_file(own_table, in_step, own_labels, *held_out))
         del own_table  # it may be most of the memory in use

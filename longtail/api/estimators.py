@@ -96,4 +96,4 @@ def compare_remedies(
     columns = columns_of_cases(of_x | given.columns, len(trial.truth), y)
     described = Cases(trial.classes, trial.truth, details=TableDetails((columns,)))
     check_columns(described, request)
-    return Report(evaluate(trial.comparison(described, n_jobs), request))
+    return Report(evaluate(trial.comparison(described, n_jobs), request), trial.refitted)

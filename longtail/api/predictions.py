@@ -98,7 +98,7 @@ def compare(
     cost: Any = None,
     cost_rows: str | None = None,
     by: Any = None,
-    confident: bool = False,
+    confident: bool = True,
     calibrate: bool = False,
     best_shift: bool = False,
     prevalence: float | None = None,

@@ -1,6 +1,7 @@
 """`Report`: a result, as Python users see it."""
 
 import html
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from longtail.analysis.decisions import checks
-from longtail.analysis.evaluation import spending
+from longtail.analysis.evaluation import diagnostics, spending
 from longtail.analysis.evaluation.effects import Effect, effects_of, effects_table
 from longtail.analysis.evaluation.mixes import ask_about_mixes
 from longtail.analysis.evaluation.result import Result
@@ -29,8 +30,8 @@ from longtail.wording.verdict import verdict
 class Report:
     """What `compare`, `compare_remedies` and `experiment` return. A notebook shows it."""
 
-    def __init__(self, result: Result) -> None:
-        self._result = result
+    def __init__(self, result: Result, refit: Callable[[str], Any] | None = None) -> None:
+        self._result, self._refit = result, refit
 
     @property
     def table(self) -> pd.DataFrame:
@@ -40,7 +41,7 @@ class Report:
     @property
     def per_class(self) -> pd.DataFrame:
         """A row for each model and class: recall with its interval, precision and F1."""
-        return self._result.per_class_table()
+        return diagnostics.per_class_table(self._result)
 
     @property
     def changes(self) -> pd.DataFrame:
@@ -131,7 +132,7 @@ class Report:
         classes, pricing = self._result.classes, self._result.pricing
         review = [listing(pricing.queues, last="or")] if pricing and pricing.queues else []
         return pd.DataFrame(
-            self._result.confusion_counts(self._deciding(model)),
+            diagnostics.confusion_counts(self._result, self._deciding(model)),
             index=pd.Index(classes, name="true"),
             columns=pd.Index([*classes, *review], name="predicted"),
         )
@@ -139,12 +140,39 @@ class Report:
     def rule(self, model: str | None = None) -> dict[str, Any]:
         """A model's decision rule (the winner's by default), ready for `json.dump`.
 
-        Its `decide` takes an array's columns in the order of its `classes`, which is sorted. Pass
-        a data frame to have them matched by name.
+        `longtail.load_rule` applies it, to scores that are laid out as the model's were here.
         """
         return rule.export_rule(
             self._result, self._model(model or rule.default_model(self._result))
         )
+
+    def estimator(self, model: str | None = None) -> Any:
+        """After `compare_remedies`: the winner, or `model`, refitted on all the rows.
+
+        Its `predict` applies the rule and gives your own labels. Its `predict_proba` is the
+        model's own, which is what `rule` takes. With two classes and one threshold it is made of
+        scikit-learn's parts alone. It is frozen, so `fit` changes nothing.
+
+        >>> from sklearn.naive_bayes import GaussianNB
+        >>> from longtail import compare_remedies
+        >>> X = np.random.default_rng(0).normal(size=(300, 2))
+        >>> y = np.where(X.sum(axis=1) > 1.5, "fraud", "ok")
+        >>> report = compare_remedies(GaussianNB(), X, y, "reweight", min_recall=0.8)
+        >>> report.estimator().predict([[2, 2], [-1, 0]]).tolist()
+        ['fraud', 'ok']
+        """
+        if self._refit is None:
+            raise InputError(
+                "Only compare_remedies has a model to refit. For yours, apply its rule(): see "
+                "longtail.load_rule."
+            )
+        from longtail.api.classifier import with_rule  # brings in scikit-learn
+
+        name = self._model(model or rule.default_model(self._result))
+        if not self._result.has_scores(name):  # it gives only labels, so it has no rule
+            return self._refit(name)
+        document = self.rule(name)  # first, since it may be refused
+        return with_rule(self._refit(name), document)
 
     def to_dict(self) -> dict[str, Any]:
         """The same as `longtail report --format json`."""

@@ -7,7 +7,7 @@ import sys
 import typer
 
 from longtail import __version__
-from longtail.cli import cache, dashboard, export, report, train
+from longtail.cli import cache, check, dashboard, export, report, train
 from longtail.cli.options import Command
 from longtail.errors import AmbiguityError, InputError, TrainingError
 from longtail.running.console import say
@@ -26,6 +26,7 @@ app.command(cls=Command)(train.train)
 app.command(cls=Command)(train.prepare)
 app.command(cls=Command)(export.export)
 app.command(cls=Command)(report.report)
+app.command(cls=Command)(check.check)
 app.command(cls=Command)(train.download)
 app.add_typer(cache.app, name="cache")
 

@@ -2,7 +2,7 @@
 
 import inspect
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import wraps
 from typing import TYPE_CHECKING, Annotated, Any
@@ -117,7 +117,9 @@ class Command(TyperCommand):
         return super().parse_args(ctx, args)
 
 
-def with_request_options(command: Callable[..., None]) -> Callable[..., None]:
+def with_request_options(
+    command: Callable[..., None], names: Collection[str] = SETTINGS
+) -> Callable[..., None]:
     """Give a command that takes `**settings` an option for each setting of a `Request`.
 
     Typer reads a command's options from its signature. `Request` checks their values.
@@ -125,11 +127,15 @@ def with_request_options(command: Callable[..., None]) -> Callable[..., None]:
     own = inspect.signature(command).parameters.values()
     parameters = [each for each in own if each.kind is not each.VAR_KEYWORD]
     for name, setting in SETTINGS.items():
-        if setting.help:
+        if setting.help and name in names:
             flag = f"--{name.replace('_', '-')}"
-            option = Option(flag, metavar=setting.placeholder or None, help=setting.help)
-            form = {False: bool, (): list[str] | None}.get(setting.default, str | None)
-            default = False if setting.default is False else None
+            flag += f"/--no-{flag[2:]}" * (setting.default is True)
+            option = Option(
+                flag, metavar=setting.placeholder or None, help=setting.help, show_default=False
+            )
+            is_switch = isinstance(setting.default, bool)
+            form = bool if is_switch else list[str] | None if setting.default == () else str | None
+            default = setting.default if is_switch else None
             parameters.append(
                 inspect.Parameter(
                     name,
@@ -301,6 +307,13 @@ def with_reading_options(command: Callable[..., None]) -> Callable[..., None]:
         return ReadingOptions(**{name: given.get(name) for name in own}, options=Options.of(given))
 
     return _with_group(command, "reading", declared | own, make)
+
+
+def with_file_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command that takes `reading` the options for a file on which nothing is tuned."""
+    tuning = ("validation", "validation_labels", "allow_backwards")
+    declared = {name: each for name, each in _declared(Options).items() if name not in tuning}
+    return _with_group(command, "reading", declared, Options.of)
 
 
 def refuse_unused(reason: str, **options: object) -> None:

@@ -31,6 +31,32 @@ class FoldFit:
     """Whether the estimator's `predict` is something other than its highest score."""
 
 
+class Preprocessed:
+    """Training rows, after a pipeline's fitted `steps`. Those are the same for every remedy."""
+
+    def __init__(self, estimator: Any, features: Any, labels: Array, groups: Array | None) -> None:
+        self.steps = []
+        while (
+            isinstance(estimator, Pipeline) and len(estimator) > 1 and not rebalancing_in(estimator)
+        ):
+            preprocessing, estimator = copy_of(estimator[:-1]), estimator[-1]
+            features = preprocessing.fit_transform(features, labels)
+            self.steps.append(preprocessing)
+        self._rest, self._rows = estimator, (_by_rows(features), labels)
+        needs_groups = "Group" in type(getattr(estimator, "cv", None)).__name__
+        self._options = {"groups": groups} if needs_groups and groups is not None else {}
+
+    def fit(self, remedy: str, seed: int) -> Any:
+        """What follows the steps, fitted with this remedy."""
+        with config_context(enable_metadata_routing=False):  # weights go by their step's name
+            return fit_with(REMEDIES[remedy].recipe, self._rest, *self._rows, seed, **self._options)
+
+
+def _by_rows(features: Any) -> Any:
+    """A sparse matrix's rows can be picked only in some formats."""
+    return features.tocsr() if sparse.issparse(features) else features
+
+
 def fit_fold(
     estimator: Any,
     features: Any,
@@ -41,22 +67,20 @@ def fit_fold(
     partition: Partition,
     seed: int,
 ) -> FoldFit:
-    train = take_rows(features, partition.train), labels[partition.train]
+    train = Preprocessed(
+        estimator,
+        take_rows(features, partition.train),
+        labels[partition.train],
+        None if groups is None else groups[partition.train],
+    )
     held_out = take_rows(features, np.concatenate([partition.validation, partition.test]))
-    while isinstance(estimator, Pipeline) and len(estimator) > 1 and not rebalancing_in(estimator):
-        # The steps before a remedy are the same for them all, so they are fitted once.
-        preprocessing, estimator = copy_of(estimator[:-1]), estimator[-1]
-        train = preprocessing.fit_transform(*train), train[1]
-        held_out = preprocessing.transform(held_out)
-    needs_groups = "Group" in type(getattr(estimator, "cv", None)).__name__
-    options = {"groups": groups[partition.train]} if needs_groups and groups is not None else {}
-    if sparse.issparse(held_out):  # whose rows can be picked only in some formats
-        train, held_out = (train[0].tocsr(), train[1]), held_out.tocsr()
+    for step in train.steps:
+        held_out = step.transform(held_out)
+    held_out = _by_rows(held_out)
     found = FoldFit()
     for name in remedies:
         try:
-            with config_context(enable_metadata_routing=False):  # weights go by their step's name
-                fitted = fit_with(REMEDIES[name].recipe, estimator, *train, seed, **options)
+            fitted = train.fit(name, seed)
             output = found.outputs[name] = _output(fitted, held_out, label_of_class)
             if name == "plain":
                 found.decides_otherwise = _decides_otherwise(

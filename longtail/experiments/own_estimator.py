@@ -2,18 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 from sklearn.base import is_classifier, is_regressor
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils.parallel import Parallel, delayed
 
 from longtail.analysis.decisions.priors import shift_offsets
 from longtail.errors import InputError
 from longtail.experiments import pipelines, splitting
-from longtail.experiments.fold_fitting import FoldFit, fit_fold
+from longtail.experiments.fold_fitting import FoldFit, Preprocessed, fit_fold
 from longtail.experiments.partitions import Planner
 from longtail.experiments.remedies import (
     FOR_ESTIMATORS,
@@ -22,7 +25,7 @@ from longtail.experiments.remedies import (
     find_remedy,
 )
 from longtail.notes import Note
-from longtail.predictions import Array, Cases, Comparison, Predictions, Run, frequency_order
+from longtail.predictions import Array, Cases, Comparison, Layout, Predictions, Run, frequency_order
 from longtail.readers.arrays import in_another_order, to_numpy
 from longtail.readers.labelled.frames import inspect
 from longtail.readers.options import DataOptions
@@ -48,12 +51,13 @@ class Trial:
         beside: dict[str, Any],
     ) -> None:
         _check_estimator(estimator)
-        self.estimator = estimator
+        self.estimator = pipelines.seeded(estimator, SEED)
         self.own_remedy = pipelines.rebalancing_in(estimator)
         self.remedies = _chosen(remedies)
         self.named_by_user = remedies is not None and "all" not in remedies
         self.labels = _column(labels, "y", features)
         self.classes, self.truth = _as_classes(self.labels)
+        self.label_of_class = self.labels[np.unique(self.truth, return_index=True)[1]]
         columns = {
             f"given {name}": _column(values, name, features) for name, values in beside.items()
         }
@@ -62,7 +66,9 @@ class Trial:
         options = replace(options, folds=None if is_splitter else folds)
         seen = inspect(features, self.classes, self.truth, options, columns)
         self.features = seen.features.tocsr() if sparse.issparse(features) else seen.features
-        self.groups = seen.structure.groups
+        if isinstance(self.features, pd.DataFrame):  # a later edit of X must not reach `refitted`
+            self.features = self.features.copy(deep=False)
+        self.hidden, self.groups = seen.hidden, seen.structure.groups
         alike = _alike(self.features)
         planner = Planner("X", self.classes, self.truth, alike, seen.structure, options)
         plan = planner.by_splitter(self._pairs(folds)) if is_splitter else planner.plan()
@@ -85,9 +91,14 @@ class Trial:
     def comparison(self, every_row: Cases, jobs: int | None) -> Comparison:
         wanted = ["plain"] if self.own_remedy else self.remedies
         fitted = [name for name in wanted if name in FOR_ESTIMATORS and name != "post-hoc"]
-        label_of_class = self.labels[np.unique(self.truth, return_index=True)[1]]
-        estimator = pipelines.seeded(self.estimator, SEED)
-        shared = estimator, self.features, self.labels, label_of_class, self.groups, fitted
+        shared = (
+            self.estimator,
+            self.features,
+            self.labels,
+            self.label_of_class,
+            self.groups,
+            fitted,
+        )
         by_fold = Parallel(jobs)(delayed(fit_fold)(*shared, each, SEED) for each in self.partitions)
 
         models: dict[str, tuple[Run, ...]] = {}
@@ -121,6 +132,17 @@ class Trial:
             folds=self.plan.folds,
         )
 
+    def refitted(self, remedy: str) -> Any:
+        """The estimator on all the rows, with nothing of Longtail's left in it."""
+        rows = Preprocessed(self.estimator, self.features, self.labels, self.groups)
+        fitted = pipelines.without_sampler(
+            rows.fit("plain" if remedy == "post-hoc" else remedy, SEED)
+        )
+        steps = [*rows.steps, fitted]
+        if self.hidden:
+            steps.insert(0, _hiding(self.features, self.hidden))
+        return make_pipeline(*steps) if len(steps) > 1 else fitted
+
     def _joined(
         self, name: str, by_fold: Sequence[FoldFit], tested: Cases, tuned_on: Cases
     ) -> Run | str:
@@ -139,7 +161,11 @@ class Trial:
         def predictions(cases: Cases, values: Array) -> Predictions:
             if kinds[0] == "label":
                 return Predictions(cases, "label", predicted=values)
-            return Predictions(cases, kinds[0], values, prior=prior)
+            # scikit-learn sorts the labels, and gives two classes one margin: the second's.
+            order = tuple(np.argsort(self.label_of_class).tolist())
+            lone = order[1] if kinds[0] == "score" and len(order) == 2 else None
+            layout = Layout(classes=order)
+            return Predictions(cases, kinds[0], values, None, prior, lone, layout)
 
         tuning = predictions(tuned_on, validation) if len(tuned_on) else None
         return Run(predictions(tested, test[file_order]), SEED, tuning)
@@ -163,6 +189,16 @@ class Trial:
             )
             notes.append(Note("own_threshold", text, "warning"))
         return notes
+
+
+def _hiding(features: Any, places: list[int]) -> FunctionTransformer:
+    """A step that sets these columns of new rows to 0, as they were in training."""
+    headers = list(getattr(features, "columns", [0]))
+    if all(isinstance(header, str) for header in headers):
+        zeros = {headers[place]: 0 for place in places}
+        return FunctionTransformer(pd.DataFrame.assign, kw_args=zeros)
+    is_hidden = np.isin(np.arange(features.shape[1]), places)
+    return FunctionTransformer(partial(np.where, is_hidden, 0))
 
 
 def _check_estimator(estimator: Any) -> None:
@@ -248,7 +284,7 @@ def _post_hoc(plain: Run, counts: Array) -> Run | str:
     def adjusted(rows: Predictions) -> Predictions:
         mass = rows.scores * np.exp(shift_offsets(counts, remedy.shift))
         chances = mass / mass.sum(axis=1, keepdims=True)
-        return Predictions(rows.cases, "probability", chances, prior=remedy.prior(counts))
+        return replace(rows, scores=chances, prior=remedy.prior(counts))
 
     tuning = plain.validation and adjusted(plain.validation)
     return Run(adjusted(plain.test), SEED, tuning, built_in_shift=remedy.shift)

@@ -212,6 +212,19 @@ def _with_sampler(estimator: Any, sampler: Any) -> Any:
     return estimator.set_params(estimator=inside, **{grid_name: grids})
 
 
+def without_sampler(fitted: Any) -> Any:
+    """What predicts, of an estimator that `fit_with` returned. The sampler is Longtail's code."""
+    if _grid_name(fitted):
+        return without_sampler(fitted.best_estimator_)
+    if not isinstance(fitted, Pipeline):
+        return fitted
+    if getattr(fitted[0], "func", None) is _resample:
+        return fitted[-1]
+    name, last = fitted.steps[-1]
+    fitted.steps[-1] = name, without_sampler(last)
+    return fitted
+
+
 def _fit_weighted(
     estimator: Any,
     features: Any,

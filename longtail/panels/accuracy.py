@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 
+from longtail.analysis.evaluation import diagnostics
 from longtail.analysis.evaluation.result import Measure, Result
 from longtail.analysis.evaluation.training_curves import training_curves
 from longtail.charts import classes as charts
@@ -162,7 +163,7 @@ def mistakes(result: Result) -> Panel:
 
 @SCOPE.question("Every class as a table")
 def class_table(result: Result) -> Panel:
-    table = result.per_class_table()
+    table = diagnostics.per_class_table(result)
     shown = table.set_index("class")[["recall", "precision", "f1"]].head(1000).map(percent)
     return Panel(
         sheet=Sheet(shown.set_axis(["Accuracy", "Precision", "F1"], axis=1), table, "classes.csv"),

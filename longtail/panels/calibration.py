@@ -7,7 +7,7 @@ import numpy as np
 from longtail.analysis.decisions import priors
 from longtail.analysis.decisions.request import Request
 from longtail.analysis.decisions.thresholds import too_few_to_cross_fit
-from longtail.analysis.evaluation import sweeps
+from longtail.analysis.evaluation import diagnostics, sweeps
 from longtail.analysis.evaluation.derived import with_validation
 from longtail.analysis.evaluation.result import Result
 from longtail.charts import classes as class_charts
@@ -65,7 +65,10 @@ def trust(after: Result) -> Panel:
         ("calibrate", "assume", "tau") if after.request.assume == "estimate" else ("calibrate",)
     )
     before = result_for(after.comparison, after.request.without(*calibrating))
-    bins = {"before": before.reliability(name), "after calibration": after.reliability(name)}
+    bins = {
+        "before": diagnostics.reliability(before, name),
+        "after calibration": diagnostics.reliability(after, name),
+    }
     colours = dict(zip(bins, ("#D55E00", "#1473C2"), strict=True))
     temperature = after.rule(name).transform.temperature
     captions = [

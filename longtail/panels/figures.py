@@ -5,11 +5,12 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from longtail.analysis.evaluation import spending
+from longtail.analysis.evaluation import diagnostics, spending
 from longtail.analysis.evaluation.effects import NEGLIGIBLE, PLAIN, SCORE_METRICS, Effect
+from longtail.analysis.evaluation.operating import OperatingPoints
 from longtail.analysis.evaluation.ranking import Lead
 from longtail.analysis.evaluation.result import Result
-from longtail.analysis.evaluation.segments import Check, charted_metrics
+from longtail.analysis.evaluation.segments import Segments, charted_metrics
 from longtail.analysis.metrics.catalogue import METRICS, Metric
 from longtail.charts import classes as class_charts
 from longtail.charts import curves, thresholds
@@ -82,7 +83,7 @@ def cheapest_actions(result: Result, name: str) -> Spec:
     """With two sides: which scores, or scores and prices, get which action."""
     assert result.sides
     sides = result.sides.negative_name, result.sides.positive_name
-    points = result.operating_points(name)
+    points = OperatingPoints(result.outcome(name))
     if cuts := spending.cuts(result):
         labelled = [(start, threshold_text(start), action) for start, action in cuts]
         return thresholds.with_cuts(points, labelled, sides)
@@ -95,37 +96,38 @@ def cost(breakdown: pd.DataFrame) -> Spec:
     return spending_charts.breakdown(breakdown)
 
 
-def segments(result: Result, name: str, check: Check) -> Spec:
-    every = [check.overall, *(segment for _, _, segment in check.every)]
+def segments(result: Result, name: str, check: Segments) -> Spec:
     measures = [
         Measure(
             metric,
-            np.array([(each.value(metric), *each.interval(metric)) for each in every]),
+            check.estimates(metric),
             metric == check.judged_by,
             check.target if metric == check.judged_by else None,
         )
         for metric in charted_metrics(result, name)
     ]
-    prefixed = len(check.columns) > 1
-    names = [f"{column}: {value}" if prefixed else value for column, value, _ in check.every]
-    return by_segment(names, [check.standing(each) for each in every[1:]], measures)
+    prefixed = len(check.cuts) > 1
+    names = [f"{each.column}: {each.value}" if prefixed else each.value for each in check.every]
+    return by_segment(names, [each.standing for each in check.every], measures)
 
 
 def against_threshold(result: Result, name: str) -> Spec:
     if result.request.acts_on_prices:
         return cheapest_actions(result, name)
-    points, cut = result.operating_points(name), result.rule(name).cut
+    points, cut = OperatingPoints(result.outcome(name)), result.rule(name).cut
     here = None if cut is None else points.table(np.array([cut])).iloc[0]
     return thresholds.against_threshold(points, here)
 
 
 def confusion(result: Result, name: str) -> Spec:
     grouped = bands(result)
-    return class_charts.confusion_matrix(grouped, result.confusion(name, grouped.of_class))
+    return class_charts.confusion_matrix(
+        grouped, diagnostics.confusion(result, name, grouped.of_class)
+    )
 
 
 def calibration(result: Result, names: Sequence[str]) -> Spec:
-    bins = {name: result.reliability(name) for name in names}
+    bins = {name: diagnostics.reliability(result, name) for name in names}
     return curves.reliability(bins, legend(result), result.sides is not None)
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from longtail.analysis.decisions.request import Request
 from longtail.analysis.evaluation import sweeps
-from longtail.analysis.evaluation.diagnostics import Flip
+from longtail.analysis.evaluation.diagnostics import Flip, typical_flip
 from longtail.analysis.evaluation.result import Result
 from longtail.charts import classes, curves
 from longtail.panels import figures
@@ -153,7 +153,7 @@ def by_hand(result: Result, rare: str, common: str) -> Panel:
 @SCOPE.question("One prediction that flips, with the arithmetic")
 def flip(result: Result) -> Panel:
     (name,) = result.names
-    found, tau = result.flip_from(_at(result, 0.0), name), result.request.strength
+    found, tau = typical_flip(_at(result, 0.0), result, name), result.request.strength
     if found is None:
         return Panel(captions=["No prediction changes at this setting."])
     arithmetic, terms = _arithmetic(found, tau, pooled=bool(result.sides and result.sides.merged))

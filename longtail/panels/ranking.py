@@ -15,6 +15,7 @@ from longtail.panels import figures
 from longtail.panels.panel import Frames, Panel
 from longtail.panels.question import NO_MODEL, Scope
 from longtail.predictions import Comparison
+from longtail.wording.labels import more_labels_sentence
 from longtail.wording.prices import reviewed_caption, rule_sentence
 from longtail.wording.settings import describe
 from longtail.wording.thresholds import scaled_counts_sentence
@@ -87,7 +88,8 @@ def who_wins(result: Result) -> Panel:
 
 @SCOPE.question("Which of your models should ship?")
 def which_ships(result: Result) -> Panel:
-    return _verdict(result)
+    panel = _verdict(result)
+    return replace(panel, captions=[*panel.captions, more_labels_sentence(result)])
 
 
 def _verdict(result: Result) -> Panel:

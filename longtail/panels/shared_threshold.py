@@ -2,7 +2,12 @@
 
 import numpy as np
 
-from longtail.analysis.evaluation.operating import ScoreAxis, spread_out, threshold_stops
+from longtail.analysis.evaluation.operating import (
+    OperatingPoints,
+    ScoreAxis,
+    spread_out,
+    threshold_stops,
+)
 from longtail.analysis.evaluation.ranking import ranks
 from longtail.analysis.evaluation.result import Result
 from longtail.analysis.metrics.catalogue import Metric
@@ -21,7 +26,7 @@ class SharedThreshold:
     def __init__(self, result: Result) -> None:
         self._result = result
         names = [name for name in result.names if result.has_scores(name)]
-        runs = {name: result.operating_points_by_seed(name) for name in names}
+        runs = {name: list(map(OperatingPoints, result.outcomes[name])) for name in names}
         shipped = [runs[name][result.comparison.run_index(result.seed)] for name in names]
         self._stops = threshold_stops(shipped)
         if any(points.scale == "raw" for points in shipped):

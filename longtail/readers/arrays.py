@@ -147,7 +147,12 @@ def read_arrays(
     joined = Joined(table, (*others, *roles))
     models = _one_model(table, truth_column, options)
     reading, _ = build(joined, schema_of(joined, roles, truth_column, models, options), options)
-    return reading
+    if hasattr(scores, "columns"):
+        return reading
+    # The header was made up here, and must not be looked for in a frame.
+    (model,) = reading.models
+    unnamed = replace(model.predictions, layout=replace(model.predictions.layout, headers=()))
+    return replace(reading, models=(replace(model, predictions=unnamed),))
 
 
 def _one_model(table: Table, truth: Column, options: Options) -> tuple[Model, ...]:

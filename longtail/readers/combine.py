@@ -38,13 +38,13 @@ def combine(files: Sequence[ReadFile], names: Sequence[str] | None = None) -> Co
     runs: list[Run] = []
     for file in files:
         for index, model in enumerate(file.test.models):
-            test = _on_classes(model.predictions, classes)
+            test = on_classes(model.predictions, classes)
             if runs:
                 test, remarks = _aligned(test, runs[0].test.cases, file.test.name)
                 notes += remarks
             validation = None
             if file.validation:
-                validation = _on_classes(file.validation.models[index].predictions, classes)
+                validation = on_classes(file.validation.models[index].predictions, classes)
             run = Run(test, validation=validation, unlabelled_weights=model.unlabelled_weights)
             if model.unlabelled is not None:
                 run = replace(run, unlabelled=_widen(model.unlabelled, model.predictions, classes))
@@ -54,19 +54,31 @@ def combine(files: Sequence[ReadFile], names: Sequence[str] | None = None) -> Co
         {name: (run,) for name, run in zip(names, runs, strict=True)},
         positive=(positive,) if positive else (),
         settings={"files": [file.test.name for file in files]},
+        notes=tuple(merge_files(notes)),
     )
+    return _sharing_rows(comparison, "files" if len(files) > 1 else "models")
+
+
+def side_by_side(first: Comparison, second: Comparison) -> Comparison:
+    """Two comparisons of one model each, on the same classes, as one."""
+    ((name, (run,)),) = second.models.items()
+    test, _ = _aligned(run.test, first.cases, name)
+    models = {**first.models, name: (replace(run, test=test),)}
+    return _sharing_rows(Comparison(models, notes=(*first.notes, *second.notes)), "files")
+
+
+def _sharing_rows(comparison: Comparison, whose: str) -> Comparison:
+    """With the columns that paired models share, or else with a warning that they are unpaired."""
+    every = [run.test.cases for run in comparison.runs]
     if comparison.paired:
-        every = (run.test.cases.details for run in comparison.runs)
-        parts = [part for each in every if isinstance(each, TableDetails) for part in each.parts]
-        comparison = with_columns(comparison, parts)
-    else:
-        whose = "files" if len(files) > 1 else "models"
-        cause = _difference([run.test.cases for run in runs])
-        message = f"The {whose}' {cause} differ, so the comparison is unpaired and less sensitive."
-        if cause == _OTHER_ORDER and any(run.test.cases.ids is None for run in runs):
-            message += " If a column names each case, give it with `--key COLUMN`."
-        notes.append(Note("unpaired", message, "warning"))
-    return replace(comparison, notes=tuple(merge_files(notes)))
+        details = (cases.details for cases in every)
+        parts = [part for each in details if isinstance(each, TableDetails) for part in each.parts]
+        return with_columns(comparison, parts)
+    cause = _difference(every)
+    message = f"The {whose}' {cause} differ, so the comparison is unpaired and less sensitive."
+    if cause == _OTHER_ORDER and any(cases.ids is None for cases in every):
+        message += " If a column names each case, give it with `--key COLUMN`."
+    return replace(comparison, notes=(*comparison.notes, Note("unpaired", message, "warning")))
 
 
 def with_columns(comparison: Comparison, parts: Sequence[Part]) -> Comparison:
@@ -194,10 +206,11 @@ def _widen(scores: Array, predictions: Predictions, classes: tuple[str, ...]) ->
     return wide
 
 
-def _on_classes(predictions: Predictions, classes: tuple[str, ...]) -> Predictions:
+def on_classes(predictions: Predictions, classes: tuple[str, ...]) -> Predictions:
     if predictions.classes == classes:
         return predictions
     position, lone = _positions(predictions, classes), predictions.scored_class
+    layout = predictions.layout
     return replace(
         predictions,
         cases=replace(predictions.cases, classes=classes, truth=position[predictions.truth]),
@@ -206,4 +219,5 @@ def _on_classes(predictions: Predictions, classes: tuple[str, ...]) -> Predictio
         else _widen(predictions.scores, predictions, classes),
         predicted=None if predictions.predicted is None else position[predictions.predicted],
         scored_class=None if lone is None or len(classes) > 2 else int(position[lone]),
+        layout=replace(layout, classes=tuple(position[list(layout.classes)].tolist())),
     )

@@ -139,6 +139,8 @@ class Options(TableOptions):
     positive: str | None = None
     earlier_positive: str | None = None
     """Keeps files in step where the positive class would otherwise be each one's rarer class."""
+    likely_scores: tuple[str, ...] = ()
+    """The columns that a rule was made from. A file that has them all is read by them."""
     describing: tuple[str, ...] = ()
     """Columns that are named for prices or segments, and so are no model's."""
 

@@ -12,6 +12,7 @@ import pandas as pd
 from longtail.analysis.evaluation import spending
 from longtail.analysis.evaluation.effects import effects_of, effects_table
 from longtail.analysis.evaluation.mixes import is_mix_open
+from longtail.analysis.evaluation.operating import threshold_spread
 from longtail.analysis.evaluation.result import Result
 from longtail.analysis.evaluation.segments import segment_records
 from longtail.prices import Prices, PriceTable
@@ -122,7 +123,7 @@ def _model(result: Result, name: str) -> dict[str, Any]:
             "shift": rule.shift,
             "estimated_prior": rule.estimated_prior,
         }
-        for index, rule in enumerate(result.rules(name))
+        for index, rule in enumerate(outcome.rule for outcome in result.outcomes[name])
     ]
     return {
         "name": name,
@@ -137,7 +138,7 @@ def _model(result: Result, name: str) -> dict[str, Any]:
             "effective_rows": result.independent_rows(name),
         },
         "threshold": result.rule(name).threshold,
-        "threshold_interval": result.threshold_spread(name),
+        "threshold_interval": threshold_spread(result, name),
         "goal_met": attained.met if attained else None,
         "runs": runs,
         "spending": _spending(result, name),

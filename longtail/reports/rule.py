@@ -1,55 +1,25 @@
-"""A decision rule as JSON, with the few lines of NumPy that apply it.
+"""A decision rule as JSON, with the source of the module that applies it.
 
 Names stay in the JSON and never enter the code, so no name can become code.
 """
 
+import inspect
 from typing import Any
 
 import numpy as np
 
-from longtail.analysis.decisions.pricing import ErrorPricing
 from longtail.analysis.decisions.priors import shift_offsets
-from longtail.analysis.decisions.rules import Rule
 from longtail.analysis.evaluation.result import Result
+from longtail.analysis.metrics.scores import to_scale
 from longtail.errors import InputError
 from longtail.predictions import Predictions
-from longtail.reports import priced_rule
+from longtail.prices import ErrorPrices
+from longtail.reports import deciding
 from longtail.reports.data import decision_settings, jsonable
 
-FORMAT, FORMAT_VERSION = "longtail-rule", 1
-_OTHER_COLUMN = {
-    "probability": "1 - s",
-    "log-probability": "np.log1p(-np.exp(s))",
-    "logit": "0 * s",
-    "score": "-s",
-}
-_PREAMBLE = r"""import re
-
-import numpy as np
-
-
-def score_columns(frame, rule):
-    # A header names a class by ending in it, as cat, p_cat and P (animal=cat) do.
-    found = {name: [] for name in rule["classes"]}
-    for column in frame.columns:
-        header = re.sub(r"(?<=\d)\.0$", "", str(column))
-        named = [n for n in found if re.fullmatch(rf"(?is)(.*[\W_]|p)?{re.escape(n)}\)?", header)]
-        if named:
-            found[max(named, key=lambda name: (len(name), name in header))].append(column)
-    if all(len(columns) == 1 for columns in found.values()):
-        return frame[[columns[0] for columns in found.values()]]
-    headers, lone = list(frame.columns), found.get(rule["scored_class"])
-    if len(headers) > 1 and headers == list(range(len(headers))):
-        return frame  # its columns have no names
-    if lone is not None and len(lone) == 1:
-        return frame[lone[0]]
-    numbers = [h for h in headers if len(headers) == 1 or np.asarray(frame[h]).dtype.kind == "f"]
-    if lone is not None and len(numbers) == 1 and (headers == [0] or not any(found.values())):
-        return frame[numbers[0]]
-    raise ValueError(f"Give one column for each of {rule['classes']}, named after it: {headers}")
-
-
-"""
+FORMAT = "longtail-rule"
+FORMAT_VERSION, PRICED_VERSION = 1, 2
+"""Only a rule in which prices decide has the second."""
 
 
 def default_model(result: Result) -> str:
@@ -66,42 +36,78 @@ def default_model(result: Result) -> str:
 def export_rule(result: Result, name: str) -> dict[str, Any]:
     """For the run that ships. A masked class has the offset null."""
     comparison, rule, sides = result.comparison, result.rule(name), result.sides
-    run = comparison.models[name][comparison.run_index(result.seed)]
+    run, goal = comparison.models[name][comparison.run_index(result.seed)], result.request.goal
     test = run.test
     if not result.has_scores(name):
         raise InputError(f"{name} gives only its predicted class, so there is no rule to export.")
     if not result.has_rule(name):
         raise InputError(f"{name} has raw scores, so its rule needs `--threshold` or a goal.")
     offsets, temperature = rule.transform.offsets, rule.transform.temperature
+    log_odds = rule.cut if rule.scale == "log-odds" else None
     if offsets is None:
         offsets = np.zeros(len(test.classes))
-    if run.built_in_shift:  # the rule starts from the network's own logits
+    if run.built_in_shift:  # the rule starts from the scores that the model itself gives
         assert comparison.train_counts is not None
         offsets = offsets + shift_offsets(comparison.train_counts, run.built_in_shift) / temperature
+        if log_odds is None and rule.threshold is not None:
+            log_odds = to_scale(rule.threshold, "log-odds")
     decisions = (sides.negative_name, sides.positive_name) if sides and not rule.pricing else None
     document = {
         "format": FORMAT,
-        "format_version": FORMAT_VERSION,
+        "format_version": PRICED_VERSION if rule.pricing else FORMAT_VERSION,
         "model": name,
         "seed": run.seed,
         "kind": test.kind,
         "classes": test.classes,
-        "scored_class": None if test.scored_class is None else test.classes[test.scored_class],
+        **_layout(test),
         "temperature": temperature,
         "offsets": offsets,
         "positive": sides.positive if sides else None,
         "decisions": decisions,
         "threshold": rule.threshold,
-        "log_odds_threshold": rule.cut if rule.scale == "log-odds" else None,
+        "log_odds_threshold": log_odds,
+        **(_prices(result, test) if rule.pricing else {}),
+        "requirement": {goal.kind: goal.target} if goal and goal.requires else {},
         "chosen": {
             **decision_settings(result),
+            "metric": result.metric.id,
             "on": rule.origin,
             "shortfall": _shortfall(result, name),
         },
-        **(priced_rule.fields(rule.pricing, test.cases) if rule.pricing else {}),
-        "numpy": _code(rule, test),
+        "numpy": inspect.getsource(deciding),
     }
     return dict(jsonable(document))
+
+
+def _layout(test: Predictions) -> dict[str, Any]:
+    """How the user's own scores are laid out."""
+    layout, lone = test.layout, test.scored_class
+    order = layout.classes if lone is None else (lone,)
+    return {
+        "columns": layout.headers,
+        "column_classes": [test.classes[index] for index in order] or test.classes,
+        "scored_class": None if lone is None else test.classes[lone],
+        "prediction_column": layout.prediction,
+        "percentages": layout.percentages,
+        "decimal_comma": layout.decimal_comma,
+    }
+
+
+def _prices(result: Result, test: Predictions) -> dict[str, Any]:
+    """A table's rows are in the order of the classes. A column is spelt as its file has it."""
+    pricing, given = result.pricing, result.request.cost
+    assert pricing
+    prices: object
+    if isinstance(given, ErrorPrices):
+        prices = {
+            key: test.cases.details_for("`--cost`").title(price)
+            if isinstance(price, str)
+            else price
+            for key, price in given.given.items()
+        }
+    else:
+        prices = [pricing.fixed[pricing.classes.index(name)] for name in test.classes]
+    return {"actions": pricing.actions, "prices": prices}
 
 
 def _shortfall(result: Result, name: str) -> str | None:
@@ -109,64 +115,3 @@ def _shortfall(result: Result, name: str) -> str | None:
         return shortfall.reason
     attained = result.attainment(name)
     return "the test rows clearly miss the goal" if attained and attained.out_of_reach else None
-
-
-def _code(rule: Rule, test: Predictions) -> str:
-    as_given = rule.transform.identity and test.kind in ("probability", "score")
-    if test.scored_class is None:
-        lines = [
-            '"""scores: a row a case, and a column for each of rule["classes"], in that order."""'
-        ]
-    else:
-        lines = ['"""scores: one number a case, for rule["scored_class"]."""']
-    takes_columns = isinstance(rule.pricing, ErrorPricing)
-    lines += priced_rule.TAKING_PRICES_OUT if takes_columns else []
-    lines += ['if hasattr(scores, "columns"):', "    scores = score_columns(scores, rule)"]
-    scaling = " / 100  # given as percentages" if test.from_percentages else ""
-    lines.append(f"s = np.array(scores, dtype=np.float64){scaling}")
-    if test.scored_class is not None:
-        pair = [_OTHER_COLUMN[test.kind], "s"][:: 1 if test.scored_class else -1]
-        lines.append(f"s = s if s.ndim == 2 else np.column_stack([{', '.join(pair)}])")
-    lines += [
-        'if s.shape[1:] != (len(rule["classes"]),) or np.isnan(s).any():',
-        '    raise ValueError("The scores have the wrong shape, or some are missing.")',
-    ]
-    if test.kind == "probability" and (rule.pricing or not as_given):
-        lines += [
-            "s[(s < 0) & (s > -1e-6)] = 0  # rounding",
-            "if (s < 0).any():  # as is 1 - s, for a lone score above 1",
-            '    raise ValueError("This rule takes probabilities, and these scores are not.")',
-        ]
-    if test.scored_class is None and test.kind == "probability":
-        lines += [
-            "total = s.sum(axis=1, keepdims=True)",
-            "s = s / np.where(abs(total - 1) > 1e-9, total, 1)",
-        ]
-    if not as_given:
-        logits = "np.log(s)" if test.kind == "probability" else "s"
-        lines += [
-            'offsets = [-np.inf if offset is None else offset for offset in rule["offsets"]]',
-            'with np.errstate(divide="ignore"):',
-            f'    s = np.maximum({logits} / rule["temperature"] + offsets, -1e300)',
-        ]
-    if rule.pricing:
-        lines += priced_rule.deciding_lines(rule.pricing, as_given)
-    elif rule.positive is None:
-        lines.append('return np.array(rule["classes"])[s.argmax(axis=1)]')
-    else:
-        lines.append('positive = np.isin(rule["classes"], rule["positive"])')
-        if as_given:
-            total = "max" if test.kind == "score" else "sum"
-            lines.append(f'flagged = s[:, positive].{total}(axis=1) >= rule["threshold"]')
-        else:
-            lines += [
-                "yes, no = (np.logaddexp.reduce(s[:, side], axis=1) for side in "
-                "(positive, ~positive))",
-                'flagged = np.clip(yes - no, -1e30, 1e30) >= rule["log_odds_threshold"]',
-            ]
-        lines.append('return np.array(rule["decisions"])[flagged.astype(int)]')
-    body = "".join(f"    {line}\n" for line in lines)
-    if takes_columns:
-        start = f"{priced_rule.READING_PRICES}def decide(scores, rule, columns=None):"
-        return f"{_PREAMBLE}{start}\n{body}"
-    return f"{_PREAMBLE}def decide(scores, rule):\n{body}"

@@ -10,8 +10,9 @@ from rich.text import Text
 
 from longtail.analysis.evaluation import spending
 from longtail.analysis.evaluation.effects import PLAIN, effects_of
+from longtail.analysis.evaluation.operating import threshold_spread
 from longtail.analysis.evaluation.result import Result
-from longtail.analysis.evaluation.segments import Segment, charted_metrics, check_segments
+from longtail.analysis.evaluation.segments import charted_metrics, check_segments
 from longtail.analysis.metrics.catalogue import METRICS
 from longtail.notes import Level
 from longtail.predictions import frequency_order
@@ -134,7 +135,7 @@ def _summary(result: Result) -> str:
 def _thresholds(result: Result) -> str:
     rows = []
     for name in result.names:
-        threshold, spread = result.rule(name).threshold, result.threshold_spread(name)
+        threshold, spread = result.rule(name).threshold, threshold_spread(result, name)
         if threshold is not None:
             moves = f" ({' to '.join(map(threshold_text, spread))})" if spread else ""
             rows.append([name, threshold_text(threshold) + moves, outcome_phrase(result, name)])
@@ -178,19 +179,14 @@ def _segments(result: Result) -> str:
     if check is None:
         return ""
     metrics = charted_metrics(result, name)
-
-    def cells(segment: Segment) -> list[str]:
-        texts = [f"{segment.rows:,}"]
-        for metric in metrics:
-            value, low, high = map(metric.show, (segment.value(metric), *segment.interval(metric)))
-            texts.append(value if low == "–" else f"{value} ({low} to {high})")
-        return texts
-
-    rows = [["all rows", "", *cells(check.overall)]]
-    for column, value, segment in check.every:
-        standing = check.standing(segment)
-        remark = standing if standing and standing != "no clear shortfall" else ""
-        rows.append([segment_name(column, value), remark, *cells(segment)])
+    rows = [["all rows", "", f"{check.rows:,}"]]
+    for segment in check.every:
+        remark = "" if segment.standing == "no clear shortfall" else segment.standing
+        rows.append([segment_name(segment), remark or "", f"{segment.rows:,}"])
+    for metric in metrics:
+        for row, estimate in zip(rows, check.estimates(metric), strict=True):
+            value, low, high = map(metric.show, estimate)
+            row.append(value if low == "–" else f"{value} ({low} to {high})")
     table = text_table(["Segment", "", "Rows", *(metric.label for metric in metrics)], rows, left=2)
     sentence, method = segments_sentence(result, name, check), method_sentence(result, name, check)
     return f"{printable(sentence)}\n{table}\n({printable(method)})"

@@ -42,7 +42,7 @@ def fixed_settings(view: View, shown: Standalone) -> str:
         parts += ["shuffled tail"] * bool(experiment.shuffle)
         parts += ["fixed total"] * experiment.fixed_total
     if "threshold" in moved:  # the line takes the place of any goal
-        moved |= {*THRESHOLD_SETTINGS, "confident"}
+        moved |= set(THRESHOLD_SETTINGS)
     parts += [setting_text(request, name) for name in request.given if name not in moved]
     return " · ".join(parts)
 

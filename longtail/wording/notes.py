@@ -5,11 +5,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from longtail.analysis.evaluation import diagnostics
 from longtail.analysis.evaluation.result import Result
+from longtail.analysis.evaluation.tally import flagged_share, flags_everything
 from longtail.analysis.evaluation.winners import rules_follow_the_mix
 from longtail.analysis.uncertainty.resampling import RESAMPLES
 from longtail.notes import Note
 from longtail.text import count, listing, percent_beside, quoted
+from longtail.wording.labels import more_labels_sentence
 from longtail.wording.names import EVERY_NAME, called, named, names_that
 from longtail.wording.prices import price_remarks, price_warnings
 from longtail.wording.segments import segment_notes
@@ -29,6 +32,7 @@ def all_notes(result: Result) -> list[Note]:
     """Warnings first."""
     information = [*_reading(result), *_weights(result), *_method(result), *_undefined(result)]
     information += [*price_remarks(result), *segment_notes(result)]
+    information += [Note("more_labels", text)] if (text := more_labels_sentence(result)) else []
     return [*warnings(result), *(note for note in information if note.level == "info")]
 
 
@@ -114,19 +118,12 @@ def _missed_goals(result: Result) -> Iterator[Note]:
             short.append(f"{who} ({shipped} with seed {result.seed})")
     if not short:
         return
-    if goal.kind == "flag_share":
-        miss, advice = "the share flagged is over", "Ask for less"
-    elif goal.kind == "min_recall" and not goal.confident:
-        miss, advice = "recall is under", "Use `--min-recall` with `--confident`"
-    else:
-        miss, advice = f"{goal.requires.phrase} is under", "Ask for more"
-    margin = f" {advice} to leave a margin." if goal.target < 1 else ""
-    yield Note(
-        "goal_missed",
-        f"On rows that the threshold was not chosen on, {miss} the goal for "
-        f"{listing(short, EVERY_NAME)}.{margin}",
-        "warning",
+    miss = f"{goal.requires.phrase} is {'under' if goal.requires.direction > 0 else 'over'}"
+    text = (
+        f"On rows that the threshold was not chosen on, the {miss} the goal for "
+        f"{listing(short, EVERY_NAME)}."
     )
+    yield Note("goal_missed", text, "warning")
 
 
 def _masked_classes(result: Result) -> Iterator[Note]:
@@ -158,9 +155,9 @@ def _thresholds(result: Result) -> Iterator[Note]:
         if rule.scale == "raw" and rule.origin == "default" and rule.cut is not None:
             names_by_cut[rule.cut].append(name)
         shared_with_others = rule.origin == "given" and len(result.names) > 1
-        if rule.scale == "raw" and shared_with_others and result.flagged_share(name) in (0, 1):
+        if rule.scale == "raw" and shared_with_others and flagged_share(result, name) in (0, 1):
             off_scale.append(name)
-        if request.goal and not rule.shortfall and result.flags_everything(name):
+        if request.goal and not rule.shortfall and flags_everything(result, name):
             flagging_all.append(name)
     for cut, names in names_by_cut.items():
         text = f"{_all_that(result, names, 'has', 'have')} raw scores, which are cut at {cut:g}."
@@ -196,8 +193,7 @@ def _small_classes(result: Result) -> Iterator[Note]:
             unit += ", once weights are allowed for,"
         yield Note(
             "few_test_rows",
-            f"Too few {unit} to judge well: {sizes}. Per-class intervals allow for that, but "
-            f"intervals and leads on the other metrics may be too confident.",
+            f"Too few {unit} to judge well: {sizes}. Intervals are wide for that reason.",
             "warning",
         )
 
@@ -233,7 +229,7 @@ def _method(result: Result) -> Iterator[Note]:
         )
     if units := threshold_units(result):
         yield Note("threshold_units", units)
-    if result.resampled_in_blocks:
+    if diagnostics.resampled_in_blocks(result):
         text = "There are many rows, so they are resampled in random blocks."
         yield Note("block_resampling", text)
     if result.resamples < RESAMPLES:
@@ -260,7 +256,7 @@ def _undefined(result: Result) -> Iterator[Note]:
     clipped = [
         f"{count(rows, 'row')} of {called(result, name)}"
         for name in result.names
-        if (rows := result.clipped_rows(name))
+        if (rows := diagnostics.clipped_rows(result, name))
     ]
     if clipped:
         yield Note(
@@ -269,6 +265,6 @@ def _undefined(result: Result) -> Iterator[Note]:
             "that at float64's epsilon.",
             metrics=("log_loss",),
         )
-    if idle := [name for name in result.names if result.flagged_share(name) == 0]:
+    if idle := [name for name in result.names if flagged_share(result, name) == 0]:
         text = f"{_all_that(result, idle, 'flags', 'flag')} no case, so precision counts as 0."
         yield Note("nothing_flagged", text)

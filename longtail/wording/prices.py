@@ -5,15 +5,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from longtail.analysis.decisions.pricing import ErrorPricing, TablePricing
 from longtail.analysis.evaluation import spending
 from longtail.analysis.evaluation.result import Result
 from longtail.analysis.evaluation.spending import COST
+from longtail.analysis.evaluation.tally import tally_of
 from longtail.analysis.uncertainty.contenders import TIE
 from longtail.notes import Note
 from longtail.prices import REVIEW, Prices, PriceTable
 from longtail.text import count, listing, percent, quoted, shorten
-from longtail.wording.names import EVERY_NAME, called, named, names_that
+from longtail.wording.names import EVERY_NAME, called, names_that
 from longtail.wording.thresholds import (
     outcome_phrase,
     shipping_sentence,
@@ -21,7 +21,6 @@ from longtail.wording.thresholds import (
     whose_rule,
 )
 
-FEW_PAYMENTS = 30
 WORTH_SAVING = 0.01
 """A smaller share of the cost is not worth a warning, however sure it is."""
 
@@ -54,8 +53,8 @@ def actions_sentence(result: Result, name: str) -> str:
     assert result.pricing
     who = whose_rule(result, name)
     if result.pricing.reviews:
-        reviewed = result.shipped_value(name, "reviewed_share")
-        errors = result.shipped_value(name, "unreviewed_error")
+        reviewed = spending.shipped_value(result, name, "reviewed_share")
+        errors = spending.shipped_value(result, name, "unreviewed_error")
         if np.isnan(errors):
             return f"{who} sends every case to review."
         if not reviewed:
@@ -66,10 +65,10 @@ def actions_sentence(result: Result, name: str) -> str:
             f"{who} sends {percent(reviewed)} of cases to review, and gets {percent(errors)} of "
             f"the rest wrong{misses}."
         )
-    if result.tally(name):
+    if tally_of(result, name):
         return f"With {who} taking each case's cheapest action, {outcome_phrase(result, name)}."
     if result.pricing.names_classes:
-        wrong = percent(1 - result.shipped_value(name, "accuracy"))
+        wrong = percent(1 - spending.shipped_value(result, name, "accuracy"))
         return f"Taking each case's cheapest action, {who} gets {wrong} wrong."
     shares = spending.action_shares(result, name)
     chosen = (f"{quoted([action])} for {percent(share)}" for action, share in shares.items())
@@ -141,8 +140,6 @@ def price_warnings(result: Result) -> Iterator[Note]:
     yield from _unlike_prices(result)
     yield from _worse_than_constant(result, names)
     yield from _uncalibrated(result, names)
-    if result.request.flat_prices is None:
-        yield from _few_payments(result, names)
 
 
 def price_remarks(result: Result) -> Iterator[Note]:
@@ -155,7 +152,7 @@ def price_remarks(result: Result) -> Iterator[Note]:
 def _unanswered_classes(result: Result) -> Iterator[Note]:
     """A misspelt class in the header would otherwise pass for a review queue."""
     pricing = result.pricing
-    if not isinstance(pricing, TablePricing) or not pricing.names_classes:
+    if pricing is None or not pricing.names_classes:
         return
     if lacking := [name for name in pricing.classes if name not in pricing.actions]:
         text = (
@@ -167,11 +164,9 @@ def _unanswered_classes(result: Result) -> Iterator[Note]:
 
 
 def _unlike_prices(result: Result) -> Iterator[Note]:
-    pricing, comparison = result.pricing, result.comparison
-    if not isinstance(pricing, ErrorPricing) or not comparison.paired:
-        return
-    for column in pricing.prices.columns:
-        first, *others = (pricing.of_rows(column, run.test.cases) for run in comparison.runs)
+    comparison = result.comparison
+    for column in result.request.price_columns if comparison.paired else ():
+        first, *others = (run.test.cases.prices(column) for run in comparison.runs)
         if not all(np.allclose(first, other, rtol=1e-3, atol=0.01) for other in others):
             text = (
                 f"The files give the same rows different values of {quoted([column])}, so their "
@@ -219,13 +214,3 @@ def _uncalibrated(result: Result, names: list[str]) -> Iterator[Note]:
     if len(others) == len(names) and cheapest not in result.ranking(COST).leaders:
         text += f" {called(result, cheapest)} would then be the cheapest."
     yield Note("calibration_lowers_cost", text, "warning")
-
-
-def _few_payments(result: Result, names: list[str]) -> Iterator[Note]:
-    if shaky := [name for name in names if spending.paying_rows(result, name) < FEW_PAYMENTS]:
-        whose = "" if shaky == result.names else f" of {named(result, shaky, EVERY_NAME)}"
-        text = (
-            f"A few costly rows decide the cost{whose}, and new data may hold worse ones. So "
-            "intervals, leads and savings on cost may be too confident."
-        )
-        yield Note("cost_rests_on_few_rows", text, "warning")

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 
-from longtail.analysis.decisions.pricing import ErrorPricing
 from longtail.analysis.evaluation.result import Result
 from longtail.analysis.evaluation.segmenting import FEWEST_ROWS, MOST_SEGMENTS
-from longtail.analysis.evaluation.segments import FEWEST_TO_JUDGE, Check, check_segments
+from longtail.analysis.evaluation.segments import FEWEST_TO_JUDGE, Segment, Segments, check_segments
 from longtail.notes import Note
 from longtail.text import count, listing, percent, percent_beside, quoted, shorten
 from longtail.wording.thresholds import whose_rule
@@ -19,23 +18,23 @@ _ROWS_BEHIND = {
 }
 
 
-def segment_name(column: str, value: str) -> str:
-    return f"{shorten(column, 30)} {quoted([value])}"
+def segment_name(segment: Segment) -> str:
+    return f"{shorten(segment.column, 30)} {quoted([segment.value])}"
 
 
-def segments_sentence(result: Result, name: str, check: Check) -> str:
+def segments_sentence(result: Result, name: str, check: Segments) -> str:
     who, metric = whose_rule(result, name), check.judged_by
     if metric is None:
         return f"The actions of {who} are no classes, so only its cost is shown for each segment."
     if found := _shortfall(result, name, check):
         return found
-    overall, small = check.overall.value(metric), len(check.those("too small to judge"))
-    if small == check.count:
+    overall, small = check.overall, len(check.those("too small to judge"))
+    if small == len(check.every):
         return f"Every segment is too small to judge the {metric.phrase} of {who}."
     those = "no segment that is large enough to judge" if small else "no segment"
     goal = result.request.goal
     if goal and goal.requires and not goal.missed_by(overall):
-        return f"With {who}, {those} clearly misses the goal of {goal}."
+        return f"With {who}, {those} clearly misses the goal of {goal.plainly}."
     if goal and goal.requires:
         return (
             f"{who} misses the goal overall, with a {metric.phrase} of "
@@ -45,36 +44,32 @@ def segments_sentence(result: Result, name: str, check: Check) -> str:
     return f"With {who}, {those} is clearly worse than {usual}."
 
 
-def _shortfall(result: Result, name: str, check: Check) -> str:
+def _shortfall(result: Result, name: str, check: Segments) -> str:
     metric, short = check.judged_by, check.those("clearly short")
     if metric is None or not short:
         return ""
-    short.sort(key=lambda each: metric.direction * each[2].value(metric))
-    places = listing(
-        f"{percent(segment.value(metric))} in {segment_name(column, value)}"
-        for column, value, segment in short
-    )
+    short.sort(key=lambda each: metric.direction * each.rate)
+    places = listing(f"{percent(segment.rate)} in {segment_name(segment)}" for segment in short)
     who, some = whose_rule(result, name), count(len(short), "segment")
     fails = f"is clearly worse on {metric.phrase}"
-    if check.target is not None:
-        fails = f"clearly misses the goal of {result.request.goal}"
-    by_row = isinstance(result.pricing, ErrorPricing) and result.pricing.prices.columns
+    if (goal := result.request.goal) and goal.requires:
+        fails = f"clearly misses the goal of {goal.plainly}"
     on_purpose = ""
-    if by_row and result.request.acts_on_prices:
+    if result.request.price_columns and result.request.acts_on_prices:
         on_purpose = " Prices by row let cheap errors through on purpose, so look at the cost too."
     its = "With the rule that ships, its" if result.rule(name).cross_fitted else "Its"
     return (
-        f"{who} {fails} in {some} of {check.count}. {its} {metric.phrase} is "
-        f"{percent(check.overall.value(metric))} overall, but {places}.{on_purpose}"
+        f"{who} {fails} in {some} of {len(check.every)}. {its} {metric.phrase} is "
+        f"{percent(check.overall)} overall, but {places}.{on_purpose}"
     )
 
 
-def small_sentence(check: Check) -> str:
+def small_sentence(check: Segments) -> str:
     small = check.those("too small to judge")
     if not small or check.judged_by is None:
         return ""
     rows = _ROWS_BEHIND.get(check.judged_by.id, "rows")
-    names = listing((segment_name(column, value) for column, value, _ in small), 8)
+    names = listing(map(segment_name, small), 8)
     return f"Too small to judge, with under {FEWEST_TO_JUDGE} independent {rows}: {names}."
 
 
@@ -87,7 +82,7 @@ def shipped_rule_sentence(result: Result, name: str) -> str:
     )
 
 
-def method_sentence(result: Result, name: str, check: Check) -> str:
+def method_sentence(result: Result, name: str, check: Segments) -> str:
     sentences = [
         "One rule is scored in every segment. Intervals are 95%, each alone, and a shortfall is "
         "called clear only after allowing for the number of segments.",
@@ -97,7 +92,7 @@ def method_sentence(result: Result, name: str, check: Check) -> str:
         # They go unnamed, since a rare value such as a name can point to one person.
         f"Of {quoted([cut.column])}, {count(cut.pooled, 'value is', 'values are')} pooled, having "
         f"under {FEWEST_ROWS} rows or being past the limit of {MOST_SEGMENTS} segments."
-        for cut, _ in check.columns
+        for cut in check.cuts
         if cut.pooled
     ]
     return " ".join(filter(None, sentences))

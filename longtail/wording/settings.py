@@ -57,7 +57,7 @@ def setting_text(request: Request, name: str) -> str:
     if name in ("assume", "deployment"):
         shown = value if isinstance(value, str) else "custom"
     elif name in ("prevalence", *REQUIREMENTS):
-        shown = share_text(value)
+        shown = share_text(value) + " (aimed at)" * (name in REQUIREMENTS and not request.confident)
     elif name in ("metric", "maximize"):
         shown = find_metric(value).phrase
     elif name == "positive":

@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from longtail.analysis.evaluation.operating import threshold_spread
 from longtail.analysis.evaluation.result import Result
-from longtail.analysis.evaluation.tally import Tally
+from longtail.analysis.evaluation.tally import Tally, tally_of
 from longtail.analysis.metrics.catalogue import Metric
 from longtail.text import percent, percent_beside
 from longtail.wording.accuracy import deployment_mix
@@ -52,7 +53,7 @@ def cases_phrase(tally: Tally) -> str:
 
 def outcome_phrase(result: Result, name: str) -> str:
     """To follow a threshold. Cross-fitted counts come from five others, so they are a forecast."""
-    tally = result.tally(name)
+    tally = tally_of(result, name)
     if tally is None:
         return "–"
     forecast = result.rule(name).cross_fitted
@@ -89,7 +90,7 @@ def shipping_sentence(result: Result, name: str) -> str:
 
 def scaled_counts_sentence(result: Result) -> str:
     """Beside the cases caught and missed, if one test row is not one case."""
-    tally = next(filter(None, map(result.tally, result.names)), None)
+    tally = next(filter(None, (tally_of(result, name) for name in result.names)), None)
     if not (tally and tally.scaled):
         return ""
     how = "by their weights" if result.comparison.weighted else f"to the {deployment_mix(result)}"
@@ -130,6 +131,8 @@ def goal_sentence(result: Result, name: str, tally: Tally) -> str:
     assert attained and rule.threshold is not None
     goal, cut = attained.goal, threshold_text(rule.threshold)
     then = f"Then, {cases_phrase(tally)}."
+    if rule.shortfall and rule.shortfall.too_few_rows:
+        return f"The rows are too few to promise {goal.plainly}. The safest cut is {cut}. {then}"
     if rule.shortfall:
         return f"The goal of {goal} cannot be met. The nearest cut is {cut}. {then}"
     if rule.origin == "validation" and goal.missed_by(attained.shipped):
@@ -140,7 +143,7 @@ def goal_sentence(result: Result, name: str, tally: Tally) -> str:
 
 def choice_sentence(result: Result, name: str) -> str:
     """How far a chosen threshold can be trusted."""
-    spread, tally = result.threshold_spread(name), result.tally(name)
+    spread, tally = threshold_spread(result, name), tally_of(result, name)
     if spread is None or tally is None:
         return ""
     low, high = map(threshold_text, spread)

@@ -1,6 +1,7 @@
 """Who wins, who else could, and who is out."""
 
 from longtail.analysis.evaluation.derived import with_own_boundaries
+from longtail.analysis.evaluation.mixes import uneven_class
 from longtail.analysis.evaluation.ranking import Ranking
 from longtail.analysis.evaluation.result import Result
 from longtail.analysis.evaluation.winners import break_evens, rules_follow_the_mix
@@ -33,7 +34,7 @@ def still_to_come(result: Result) -> str:
 
 def unlike_mixes(result: Result, metric: Metric) -> str:
     """To follow any ranking that the files' own class mixes could have decided."""
-    if result.uneven_class(metric) is None:
+    if uneven_class(result, metric) is None:
         return ""
     return f" But the files' class mixes differ, and that alone moves {metric.phrase}."
 
@@ -191,6 +192,9 @@ def _leaders_miss(result: Result, leader: str) -> str:
         some = (
             f" with {attained.runs_short} of {seeds} seeds" if attained.runs_short < seeds else ""
         )
+        if attained.too_few_rows:
+            goal = attained.goal.plainly
+            return f"But the rows are too few to promise {goal}{some}: {attained.obstacle}."
         return f"But {who} does not reach {_the_goal(result)}{some}."
     if attained.missed == "on average" and attained.goal.requires:
         achieved = percent_beside(attained.achieved, attained.goal.target)

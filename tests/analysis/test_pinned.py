@@ -13,13 +13,19 @@ PINNED = {  # the options; then the threshold, recall, precision and the ranking
     "a recall": ({"min_recall": 0.8, "confident": False}, [0.1757, 0.7925, 0.5, 0.5]),
     "a sure recall": ({"min_recall": 0.8, "confident": True}, [0.1437, 0.8396, 0.4556, 0.4556]),
     "a precision": ({"min_precision": 0.6, "confident": False}, [0.2759, 0.7138, 0.6021, 0.7138]),
-    "a specificity": ({"min_specificity": 0.95, "confident": False}, [0.3124, 0.6981, 0.6254, 0.6981]),
+    "a specificity": (
+        {"min_specificity": 0.95, "confident": False},
+        [0.3124, 0.6981, 0.6254, 0.6981],
+    ),
     "a budget": ({"flag_share": 0.05, "confident": False}, [0.6523, 0.3994, 0.8411, 0.3994]),
-    "a best shift": ({"best_shift": True, "train_counts": [100, 900]}, [0.5, 0.8679, 0.4077, 0.8592]),
+    "a best shift": (
+        {"best_shift": True, "train_counts": [100, 900]},
+        [0.5, 0.8679, 0.4077, 0.8592],
+    ),
     "two prices": ({"cost": (20, 1)}, [0.0689, 0.9245, 0.3311, 0.358]),
     "a review": ({"cost": (20, 4, 1)}, [None, 0.3208, 0.887, 0.4427]),
     "prices by row": ({"cost": (ROWS.amount, 40)}, [None, 0.7516, 0.4501, 7.5863]),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize(("options", "expected"), PINNED.values(), ids=PINNED)

@@ -13,6 +13,8 @@ from support import PRIOR, comparison_of, counts_in, simulated
 
 from longtail.analysis.decisions.request import Request
 from longtail.analysis.decisions.task import default_positive
+from longtail.analysis.evaluation import diagnostics
+from longtail.analysis.evaluation.operating import OperatingPoints, threshold_spread
 from longtail.analysis.evaluation.result import evaluate
 from longtail.analysis.metrics.catalogue import METRICS
 from longtail.analysis.uncertainty.resampling import Resampler
@@ -69,7 +71,7 @@ def scored(settings, test, validation=None, **more):
 def figures(result):
     """Every value and interval, and the threshold with its own."""
     estimates = result.estimates([m for m in result.metrics if m.direction])
-    cut = [result.rule("m").threshold or 0, *(result.threshold_spread("m") or ())]
+    cut = [result.rule("m").threshold or 0, *(threshold_spread(result, "m") or ())]
     by_class = np.ravel(result.per_class_interval("m"))
     return [*estimates[["value", "low", "high"]].to_numpy().flat, *by_class, *cut]
 
@@ -157,11 +159,11 @@ def test_charts_show_what_repeated_rows_would():
     weighted, copied = (scored(RARE, each) for each in (rows, repeated(rows)))
 
     def drawn(result):
-        points = result.operating_points("m")
+        points = OperatingPoints(result.outcome("m"))
         yield points.table(points.cuts(np.linspace(0.05, 0.95, 10)))
-        yield points.distributions(copied.operating_points("m").axis)
-        yield result.reliability("m")
-        yield result.confusion("m", np.arange(2))
+        yield points.distributions(OperatingPoints(copied.outcome("m")).axis)
+        yield diagnostics.reliability(result, "m")
+        yield diagnostics.confusion(result, "m", np.arange(2))
         yield result.class_mix("m")
 
     for ours, theirs in zip(drawn(weighted), drawn(copied), strict=True):

@@ -10,7 +10,7 @@ from sklearn import metrics as sk
 from support import comparison_of, counts_in, labels_only, simulated
 
 from longtail.analysis.decisions.request import Request
-from longtail.analysis.evaluation.tally import Tally
+from longtail.analysis.evaluation.tally import Tally, tally_of
 from longtail.panels import threshold
 
 ROWS = simulated(0, [900, 300], 1.2, "probability")
@@ -52,7 +52,7 @@ def test_a_mix_that_differs_only_by_a_splits_rounding_keeps_the_real_counts(trai
     assert ("Counts are not rows" in " ".join(panel.captions)) != real
     if real:
         assert panel.tiles[0].text == f"{caught / (caught + alarms):.1%}"
-        assert panel.result.tally("m") == Tally(caught, missed, alarms, cleared)
+        assert tally_of(panel.result, "m") == Tally(caught, missed, alarms, cleared)
 
 
 def test_precision_and_the_negatives_differ_in_colour():

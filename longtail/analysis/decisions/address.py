@@ -21,12 +21,13 @@ class NamedGoal:
     """A value of `goal`: the setting that it stands for, and that setting's value as text.
 
     `numbers` are the parameters, with their defaults, that fill the blanks in `value`. With no
-    `value`, they are the setting's value themselves.
+    `value`, they are the setting's value themselves. One that `aims` is met with no margin.
     """
 
     setting: str
     value: str
     numbers: tuple[tuple[str, float | None], ...] = ()
+    aims: bool = False
 
     def filled(self, numbers: Mapping[str, object]) -> object:
         return self.value.format_map(numbers) if self.value else tuple(numbers.values())
@@ -41,8 +42,8 @@ GOALS = {
     "specificity": NamedGoal("min_specificity", "{target}", (("target", 0.99),)),
     "budget": NamedGoal("flag_share", "{target}", (("target", 0.05),)),
     "cost": NamedGoal("cost", "", (("miss", 10), ("alarm", 1), ("review", None))),
-    "forum": NamedGoal("min_precision", "0.95"),
-    "service": NamedGoal("min_recall", "0.95"),
+    "forum": NamedGoal("min_precision", "0.95", aims=True),
+    "service": NamedGoal("min_recall", "0.95", aims=True),
 }
 GOAL_PARAMETERS = ("goal", "target", "beta", "miss", "alarm", "review", "confident")
 
@@ -58,7 +59,7 @@ def read_address(query: Query) -> Address:
     """
     >>> address = read_address({"goal": ["recall"], "target": ["0.8"], "tau": ["much"]})
     >>> print(address.request.goal, "|", *address.faults.values())
-    a recall of at least 80% | `--tau` takes a number, not 'much'.
+    a recall of at least 80% with 95% confidence | `--tau` takes a number, not 'much'.
     """
     values: dict[str, Any] = {}
     faults: dict[str, str] = {}
@@ -66,9 +67,10 @@ def read_address(query: Query) -> Address:
         text = last(query, setting.parameter)
         if setting.parameter == "goal" or not text:
             continue
-        if setting.default is False:
-            values[name] = text == "1"
-            faults |= faults_in(query, [switch(setting.parameter, False)])
+        if isinstance(setting.default, bool):
+            parameter = switch(setting.parameter, setting.default)
+            values[name] = parameter.value(query)
+            faults |= faults_in(query, [parameter])
         else:
             values[name] = query[setting.parameter] if setting.default == () else text
 
@@ -78,12 +80,12 @@ def read_address(query: Query) -> Address:
         if goal.setting in values:
             faults["cost"] = "The goal has prices of its own."
         values[goal.setting] = _goal_value(goal, query, faults)
+        if goal.aims:
+            values["confident"] = False
         if values.pop("threshold", None):
             faults["threshold"] = "The goal chooses the threshold."
     elif goal_name:
         faults["goal"] = f"There is no goal {quoted([goal_name])}."
-    if goal_name != "recall":  # the switch belongs to that goal's own controls
-        values.pop("confident", None)
 
     while True:
         try:
@@ -108,7 +110,11 @@ def idle_goal_parameters(query: Query) -> set[str]:
     """Those that belong to other goals than the address has."""
     name = last(query, "goal")
     numbers = dict(GOALS[name].numbers) if name in GOALS else {}
-    return set(GOAL_PARAMETERS) - {"goal", *numbers, *(["confident"] if name == "recall" else [])}
+    return set(GOAL_PARAMETERS) - {
+        "goal",
+        *numbers,
+        *(["confident"] if "target" in numbers else []),
+    }
 
 
 def parameters_of(setting: str, query: Query) -> tuple[str, ...]:

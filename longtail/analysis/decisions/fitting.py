@@ -8,7 +8,6 @@ import numpy as np
 from longtail.analysis.decisions import priors
 from longtail.analysis.decisions.calibration import estimate_prior, fit_calibration
 from longtail.analysis.decisions.goals import LEAST_COST, Goal
-from longtail.analysis.decisions.pricing import ErrorPricing
 from longtail.analysis.decisions.request import Request
 from longtail.analysis.decisions.rules import Rule
 from longtail.analysis.decisions.shifts import best_shift, shifted
@@ -20,6 +19,7 @@ from longtail.analysis.decisions.thresholds import (
     cross_fit,
     too_few_to_cross_fit,
 )
+from longtail.analysis.decisions.ways import Argmax, BestShift, CheapestAction, Threshold
 from longtail.analysis.metrics.scores import Scores, Transform, to_scale
 from longtail.errors import InputError, SettingError, blaming
 from longtail.predictions import Array, Cases, Comparison, Predictions, Run
@@ -76,16 +76,16 @@ def _fit(name: str, run: Run, task: Task, used: Array | None = None) -> FittedRu
     if request.acts_on_prices and not test.probabilistic:
         raise SettingError(_no_probabilities(name, test, task), "cost")
     rule = _adjust(name, run, task, used)
-    if request.acts_on_prices:
-        return applied(replace(rule, pricing=task.pricing), test)
-    if request.goal:
-        return _tune_threshold(run, task, rule, request.goal, used)
-    if request.best_shift and test.probabilistic:
-        rule = _tune_shift(run, task, rule, used)
-        rule = _fixed_threshold(name, rule, test, request.threshold)
-        rule = replace(rule, origin="validation" if run.validation else "cross-fitted")
-    else:
-        rule = _fixed_threshold(name, rule, test, request.threshold)
+    match request.decision:
+        case CheapestAction():
+            return applied(replace(rule, pricing=task.pricing), test)
+        case Goal() as goal:
+            return _tune_threshold(run, task, rule, goal, used)
+        case BestShift(then) if test.probabilistic:
+            rule = _fixed_threshold(name, _tune_shift(run, task, rule, used), test, then)
+            rule = replace(rule, origin="validation" if run.validation else "cross-fitted")
+        case BestShift(fixed) | (Argmax() | Threshold() as fixed):
+            rule = _fixed_threshold(name, rule, test, fixed)
     return FittedRule(rule, rule.decide(test))
 
 
@@ -102,19 +102,12 @@ def _no_probabilities(name: str, test: Predictions, task: Task) -> str:
 
 
 def fit_single_threshold(name: str, run: Run, task: Task) -> FittedRule:
-    """The cheapest one threshold for all rows. Each row counts as the price of its error."""
-    pricing, test = task.pricing, run.test
-    assert isinstance(pricing, ErrorPricing)
+    """The cheapest one threshold for all rows."""
     base = _adjust(name, run, task, None)
     try:
-        tuning = run.validation or test
-        stakes = pricing.stakes(tuning.cases, task.scored_as(tuning.truth))
+        return _tune_threshold(run, task, base, LEAST_COST, None)
     except InputError:  # the validation rows lack the prices
-        run, stakes = (
-            replace(run, validation=None),
-            pricing.stakes(test.cases, task.scored_as(test.truth)),
-        )
-    return _tune_threshold(run, task, base, LEAST_COST, None, stakes)
+        return _tune_threshold(replace(run, validation=None), task, base, LEAST_COST, None)
 
 
 def fit_calibrated(name: str, run: Run, task: Task) -> FittedRule:
@@ -235,11 +228,12 @@ def _calibrate(run: Run, task: Task, used: Array | None) -> tuple[Rule, Array]:
     return replace(rule, estimated_prior=estimate), reflected
 
 
-def _fixed_threshold(name: str, rule: Rule, test: Predictions, threshold: float | None) -> Rule:
+def _fixed_threshold(name: str, rule: Rule, test: Predictions, way: Argmax | Threshold) -> Rule:
     if rule.positive is None:
         return rule
     scores = rule.scores(test)
-    if threshold is not None:
+    if isinstance(way, Threshold):
+        threshold = way.value
         if test.probabilistic and not 0 <= threshold <= 1:
             raise SettingError(
                 f"{name} gives probabilities, so `--threshold` must be from 0 to 1, not "
@@ -260,15 +254,13 @@ def _natural_cut(raw: Array) -> float | None:
     return 0.0 if raw.min() < 0 <= raw.max() else None
 
 
-def _tune_threshold(
-    run: Run, task: Task, base: Rule, goal: Goal, used: Array | None, stakes: Array | float = 1.0
-) -> FittedRule:
+def _tune_threshold(run: Run, task: Task, base: Rule, goal: Goal, used: Array | None) -> FittedRule:
     test, tuning = run.test, run.validation or run.test
     scores = base.scores(tuning)
-    weights = task.weights(tuning.cases, test.cases) * stakes
-    sampled = tuning.cases.weights is not None
-    sweep = Sweep(scores.positive_score, scores.truth, tuning.cases.groups, sampled)
-    choice = sweep.choose(goal, weights if used is None else weights * used, task.roles)
+    weights = task.weights(tuning.cases, test.cases)
+    stakes = task.stakes(tuning.cases, goal.judged_by)
+    sweep = Sweep(scores.positive_score, scores.truth, tuning.cases.groups, stakes)
+    choice = sweep.choose(goal, weights if used is None else weights * used)
     rule = replace(
         base,
         scale=scores.scale,
@@ -280,7 +272,7 @@ def _tune_threshold(
     if run.validation or used is not None:
         return FittedRule(rule, rule.decide(test))
     # The scores are the same in every fold, so one sorting serves them all.
-    cuts = cross_fit(sweep, goal, weights, task.roles, assign_folds(test.cases))
+    cuts = cross_fit(sweep, goal, weights, assign_folds(test.cases))
     return FittedRule(rule, (scores.positive_score >= cuts).astype(np.int8))
 
 
@@ -289,5 +281,7 @@ def _tune_shift(run: Run, task: Task, base: Rule, used: Array | None) -> Rule:
     uniform = task.request.ranked_by.uniform and not task.merged
     weights = task.weights(tuning.cases, test.cases, uniform)
     weights = weights if used is None else weights * used
+    if (stakes := task.stakes(tuning.cases, task.request.ranked_by)) is not None:
+        weights = weights * stakes
     shift = best_shift(task, tuning, weights, base.transform, run.built_in_shift)
     return replace(base, transform=shifted(task, base.transform, shift), shift=shift)

@@ -3,9 +3,9 @@
 Classes are numbered as they are scored here, so with two sides the positive one is 1.
 """
 
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
-from weakref import WeakKeyDictionary
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from longtail.analysis.decisions.priors import find_class
 from longtail.analysis.metrics.counts import Bill
 from longtail.errors import InputError
 from longtail.predictions import Array, Cases
-from longtail.prices import REVIEW, ErrorPrices, Price, PriceTable
+from longtail.prices import REVIEW, ErrorPrices, PriceTable
 from longtail.text import quoted
 
 TIE = 1e-12
@@ -22,43 +22,102 @@ Totals = Callable[[Array], Array]
 """Sums a value of each row into (..., classes), under the rows' weights."""
 
 
-class Pricing(ABC):
-    """
+@dataclass(frozen=True, eq=False)
+class Pricing:
+    """A cost matrix of true classes by actions, some of whose cells may vary by row.
+
     Attributes:
         classes: their names.
         actions: their names. Of equally cheap ones, the first is taken.
         answers: the class that each action names. One that names none has `len(classes)`.
+        fixed: (classes, actions): the prices that are the same in every row.
+        by_row: for each column of prices, a matrix with 1 in the cells that it prices.
+
+    >>> table = PriceTable(("b", "a"), ("review", "a", "b"), ((1, 9, 0), (1, 0, 4)))
+    >>> pricing = Pricing.of_table(table, ("a", "b"), np.arange(2))
+    >>> chances = np.array([[0.95, 0.05], [0.5, 0.5], [0.1, 0.9]])
+    >>> [pricing.actions[action] for action in pricing.cheapest(chances, None)]
+    ['a', 'review', 'b']
     """
 
     classes: tuple[str, ...]
     actions: tuple[str, ...]
     answers: Array
+    fixed: Array
+    by_row: Mapping[str, Array] = field(default_factory=dict)
 
-    @abstractmethod
+    @classmethod
+    def of_table(cls, table: PriceTable, classes: Sequence[str], scored_as: Array) -> "Pricing":
+        """`classes` are the comparison's own, and `scored_as` gives each its number here."""
+        rows = _rows_of(table, classes)
+        named = np.array([_class_or_none(action, classes) for action in table.actions])
+        _refuse_twins("column", table.actions, named, classes)
+        # In class order, so that ties go as they do for the highest score.
+        order = np.argsort(named, kind="stable")
+        own_order = np.argsort(scored_as)
+        return cls(
+            classes=tuple(classes[index] for index in own_order),
+            actions=tuple(
+                classes[named[each]] if named[each] < len(classes) else table.actions[each]
+                for each in order
+            ),
+            answers=np.append(scored_as, len(classes))[named[order]].astype(np.int16),
+            fixed=np.array(table.cells, dtype=float)[np.ix_(rows[own_order], order)],
+        )
+
+    @classmethod
+    def of_errors(cls, prices: ErrorPrices, negative: str, positive: str) -> "Pricing":
+        """For two sides. A right answer is free and, as at a threshold, a tie is flagged."""
+        review = "send to a person" if REVIEW in (negative, positive) else REVIEW
+        actions = (positive, negative, review)[: len(prices.given)]
+        fixed = np.zeros((2, len(actions)))
+        by_row = {column: fixed.copy() for column in prices.columns}
+        cells: dict[str, Any] = {"alarm": np.s_[0, 0], "miss": np.s_[1, 1], "review": np.s_[:, 2:]}
+        for name, price in prices.given.items():
+            if isinstance(price, str):
+                by_row[price][cells[name]] = 1
+            else:
+                fixed[cells[name]] = price
+        answers = np.array([1, 0, 2], dtype=np.int16)[: len(actions)]
+        return cls((negative, positive), actions, answers, fixed, by_row)
+
+    def _terms(self, cases: Cases) -> Iterator[tuple[Array, Array]]:
+        """Each column's prices, and the cells that they go in."""
+        return ((cases.prices(column), cells) for column, cells in self.by_row.items())
+
     def expected(self, chances: Array, cases: Cases) -> Array:
         """(rows, actions): the price to expect, given each row's (rows, classes) probabilities."""
-
-    @abstractmethod
-    def paid(self, cases: Cases, truth: Array, actions: Array) -> Array:
-        """By each row."""
-
-    @abstractmethod
-    def stakes(self, cases: Cases, truth: Array) -> Array:
-        """What each row costs if it gets the worst answer."""
-
-    @abstractmethod
-    def _paid_if_always(self, cases: Cases, truth: Array, totals: Totals, true: Array) -> Array:
-        """(..., actions): the total if every row got that action. `true` is each class's weight."""
+        # Worked out with the rows last, since NumPy is slow along an axis of two or three.
+        expected = self.fixed.T @ chances.T
+        for prices, cells in self._terms(cases):
+            expected += prices * (cells.T @ chances.T)
+        return np.asarray(expected.T)
 
     def cheapest(self, chances: Array, cases: Cases) -> Array:
+        """Each row's action."""
         expected = self.expected(chances, cases)
         least = expected.min(axis=1, keepdims=True)
         return np.asarray((expected <= least * (1 + TIE)).argmax(axis=1).astype(np.int16))
 
-    def unpaid_bill(self, cases: Cases, truth: Array, totals: Totals) -> Bill:
+    def paid(self, cases: Cases, truth: Array, actions: Array) -> Array:
+        """What each row costs, given its action."""
+        cell = truth.astype(np.intp) * len(self.actions) + actions
+        paid = self.fixed.take(cell)
+        for prices, cells in self._terms(cases):
+            paid += prices * cells.take(cell)
+        return np.asarray(paid)
+
+    def stakes(self, cases: Cases, truth: Array) -> Array:
+        """With two sides, what each row costs if it is put on the wrong one."""
+        return self.paid(cases, truth, self.naming(1 - truth))
+
+    def unpaid_bill(self, cases: Cases, totals: Totals) -> Bill:
         """All of a bill that does not depend on the decisions."""
-        true = totals(np.ones(len(truth)))
-        return Bill(np.zeros(()), self._paid_if_always(cases, truth, totals, true), true.sum(-1))
+        true = totals(np.ones(len(cases)))
+        if_always = true @ self.fixed
+        for prices, cells in self._terms(cases):
+            if_always += totals(prices) @ cells
+        return Bill(np.zeros(()), if_always, true.sum(-1))
 
     def naming(self, decided: Array) -> Array:
         """The actions that name these classes."""
@@ -84,44 +143,6 @@ class Pricing(ABC):
     def reviews(self) -> bool:
         """Whether some cases get a class, and others may go to a person."""
         return bool(self.queues) and self.names_classes
-
-
-class TablePricing(Pricing):
-    """
-    >>> table = PriceTable(("b", "a"), ("review", "a", "b"), ((1, 9, 0), (1, 0, 4)))
-    >>> pricing = TablePricing(table, ("a", "b"), np.arange(2))
-    >>> chances = np.array([[0.95, 0.05], [0.5, 0.5], [0.1, 0.9]])
-    >>> [pricing.actions[action] for action in pricing.cheapest(chances, None)]
-    ['a', 'review', 'b']
-    """
-
-    def __init__(self, table: PriceTable, classes: Sequence[str], scored_as: Array) -> None:
-        """`classes` are the comparison's own, and `scored_as` gives each its number here."""
-        rows = _rows_of(table, classes)
-        named = np.array([_class_or_none(action, classes) for action in table.actions])
-        _refuse_twins("column", table.actions, named, classes)
-        # In class order, so that ties go as they do for the highest score.
-        order = np.argsort(named, kind="stable")
-        own_order = np.argsort(scored_as)
-        self.classes = tuple(classes[index] for index in own_order)
-        self.actions = tuple(
-            classes[named[each]] if named[each] < len(classes) else table.actions[each]
-            for each in order
-        )
-        self.answers = np.append(scored_as, len(classes))[named[order]].astype(np.int16)
-        self.cells: Array = np.array(table.cells)[np.ix_(rows[own_order], order)]
-
-    def expected(self, chances: Array, cases: Cases) -> Array:
-        return np.asarray(chances @ self.cells)
-
-    def paid(self, cases: Cases, truth: Array, actions: Array) -> Array:
-        return np.asarray(self.cells[truth, actions])
-
-    def stakes(self, cases: Cases, truth: Array) -> Array:
-        return np.asarray(self.cells.max(axis=1)[truth])
-
-    def _paid_if_always(self, cases: Cases, truth: Array, totals: Totals, true: Array) -> Array:
-        return np.asarray(true @ self.cells)
 
 
 def _class_or_none(name: str, classes: Sequence[str]) -> int:
@@ -159,67 +180,19 @@ def _refuse_twins(kind: str, names: Sequence[str], named: Array, classes: Sequen
         raise InputError(f"The prices have more than one {kind} for one class: {twins}.")
 
 
-FLAG, CLEAR, SEND = range(3)
-"""The actions of `ErrorPricing`. As at a threshold, a tie is flagged."""
-_parsed: "WeakKeyDictionary[Cases, dict[str, Array]]" = WeakKeyDictionary()
-
-
-class ErrorPricing(Pricing):
-    """A right answer is free. A wrong one costs the row's miss or alarm, and a review its own."""
-
-    def __init__(self, prices: ErrorPrices, negative: str, positive: str) -> None:
-        self.prices, self.classes = prices, (negative, positive)
-        review = "send to a person" if REVIEW in self.classes else REVIEW
-        self.actions = (positive, negative, review)[: len(prices.given)]
-        self.answers = np.array([1, 0, 2], dtype=np.int16)[: len(self.actions)]
-
-    @staticmethod
-    def of_rows(price: Price, cases: Cases) -> Array:
-        if not isinstance(price, str):
-            return np.broadcast_to(price, len(cases))
-        known = _parsed.setdefault(cases, {})
-        if price not in known:
-            known[price] = cases.details_for("`--cost`").prices(price)
-        return known[price]
-
-    def stakes(self, cases: Cases, truth: Array) -> Array:
-        miss, alarm = (self.of_rows(price, cases) for price in self.prices[:2])
-        return np.where(truth == 1, miss, alarm)
-
-    def expected(self, chances: Array, cases: Cases) -> Array:
-        negative, positive = chances.T
-        miss, alarm, *review = (self.of_rows(price, cases) for price in self.prices.given.values())
-        return np.array([negative * alarm, positive * miss, *review]).T
-
-    def paid(self, cases: Cases, truth: Array, actions: Array) -> Array:
-        for_errors = self.stakes(cases, truth) * (self.answers[actions] != truth)
-        if self.prices.review is None:
-            return np.asarray(for_errors)
-        return np.where(actions == SEND, self.of_rows(self.prices.review, cases), for_errors)
-
-    def _paid_if_always(self, cases: Cases, truth: Array, totals: Totals, true: Array) -> Array:
-        # Flagging everything gets the negatives wrong, and clearing everything the positives.
-        answering = totals(self.stakes(cases, truth))
-        if self.prices.review is None:
-            return answering
-        reviewing = totals(self.of_rows(self.prices.review, cases)).sum(-1, keepdims=True)
-        return np.concatenate([answering, reviewing], axis=-1)
-
-
-def bands(pricing: Pricing, cases: Cases) -> list[tuple[float, int]] | None:
+def bands(pricing: Pricing) -> list[tuple[float, int]] | None:
     """With two sides: each action that is ever cheapest, and the probability at which it starts.
 
     None if that depends on the row. An action's expected cost is a line in the positive's
     probability, so the cheapest can change only where two lines cross.
 
-    >>> pricing = ErrorPricing(ErrorPrices(20, 4, 1), "ok", "fraud")
-    >>> two_rows = Cases(("ok", "fraud"), np.arange(2))
-    >>> [(start, pricing.actions[action]) for start, action in bands(pricing, two_rows)]
+    >>> pricing = Pricing.of_errors(ErrorPrices(20, 4, 1), "ok", "fraud")
+    >>> [(start, pricing.actions[action]) for start, action in bands(pricing)]
     [(0.0, 'ok'), (0.05, 'review'), (0.75, 'fraud')]
     """
-    if len(pricing.classes) > 2 or (isinstance(pricing, ErrorPricing) and pricing.prices.columns):
+    if len(pricing.classes) > 2 or pricing.by_row:
         return None
-    at_zero, at_one = pricing.expected(np.eye(2), cases.take(np.zeros(2, dtype=int)))
+    at_zero, at_one = pricing.fixed
     slopes = at_one - at_zero
     found = [(0.0, int(np.lexsort((slopes, at_zero))[0]))]
     while len(gaining := np.flatnonzero(at_one < at_one[found[-1][1]])):

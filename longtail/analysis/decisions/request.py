@@ -9,8 +9,9 @@ import numpy as np
 
 from longtail.analysis.decisions import checks
 from longtail.analysis.decisions.goals import LEAST_COST, REQUIREMENTS, Goal
-from longtail.analysis.decisions.pricing import TablePricing
+from longtail.analysis.decisions.pricing import Pricing
 from longtail.analysis.decisions.priors import Prior, as_prior, find_class, per_class
+from longtail.analysis.decisions.ways import Argmax, BestShift, CheapestAction, Decision, Threshold
 from longtail.analysis.metrics.catalogue import METRICS, Metric, find_metric
 from longtail.errors import SettingError, blaming
 from longtail.prices import ErrorPrices, Prices, PriceTable
@@ -54,10 +55,10 @@ class Request:
 
     >>> request = Request(min_recall="0.9", deployment={"ok": 99, "fraud": 1})
     >>> print(request.goal, "|", request.ranked_by.id)
-    a recall of at least 90% | precision
+    a recall of at least 90% with 95% confidence | precision
     >>> Request(threshold=0.3, maximize="f1")
     Traceback (most recent call last):
-    longtail.errors.SettingError: `threshold` and `maximize` each set the threshold. Give only one.
+    longtail.errors.SettingError: `threshold` and `maximize` each say how to decide. Give only one.
     """
 
     # fmt: off
@@ -90,19 +91,19 @@ class Request:
         "Choose thresholds for the best f1, f2, balanced_accuracy, mcc...", "ID")
     min_recall: float | None = _setting(
         "Required recall", "goal", checks.share,
-        "Choose thresholds for this recall.", "R")
-    confident: bool = _setting(
-        "With 95% confidence", "confident", checks.switch,
-        "Meet --min-recall with 95% confidence.", default=False)
+        "Require at least this recall.", "R")
     min_precision: float | None = _setting(
         "Required precision", "goal", checks.share,
-        "Choose thresholds for this precision.", "P")
+        "Require at least this precision.", "P")
     min_specificity: float | None = _setting(
         "Required specificity", "goal", checks.share,
-        "Choose thresholds for this specificity.", "S")
+        "Require at least this specificity.", "S")
     flag_share: float | None = _setting(
         "Alert budget", "goal", checks.share,
-        "Choose thresholds that flag this share of cases.", "F")
+        "Flag at most this share of cases.", "F")
+    confident: bool = _setting(
+        "With 95% confidence", "confident", checks.switch,
+        "Meet a required rate with 95% confidence (the default), or only aim at it.", default=True)
     cost: Prices | None = _setting(
         "Prices", "cost", checks.prices,
         "MISS:ALARM or MISS:ALARM:REVIEW, each a number or a column; or a file with a table of "
@@ -129,28 +130,34 @@ class Request:
                 with blaming(name):
                     value = setting.check(value, mention(name))
             object.__setattr__(self, name, value)
-        self._check_together()
-
-    def _check_together(self) -> None:
-        rivals = [name for name in THRESHOLD_SETTINGS if name in self.given]
-        if len(rivals) > 1:
-            named = " and ".join(map(mention, rivals))
-            raise SettingError(f"{named} each set the threshold. Give only one.", rivals[0])
-        if self.confident and self.min_recall is None:
-            raise SettingError("`--confident` goes with `--min-recall`.", "confident")
-        if self.best_shift and self.goal:
-            message = "A threshold goal already moves the boundary, so drop `--best-shift`."
-            raise SettingError(message, "best_shift")
+        if not set(REQUIREMENTS).intersection(self.given):  # there is nothing to be sure of
+            object.__setattr__(self, "confident", True)
+        _ = self.decision  # refuses two ways at once
         if self.metric and self.ranked_by.priced and self.cost is None:
             raise SettingError(f"Cannot rank by {self.metric}: it needs `--cost`.", "metric")
-        if self.best_shift and self.acts_on_prices:
-            message = "These prices already place the boundary, so drop `--best-shift`."
-            raise SettingError(message, "best_shift")
-        has_two_actions = isinstance(self.cost, ErrorPrices) and self.cost.review is None
-        if rivals and self.cost and not has_two_actions:
-            kind = "A table of prices" if isinstance(self.cost, PriceTable) else "A review price"
-            message = f"{kind} makes the decisions itself, so drop it or {mention(rivals[0])}."
-            raise SettingError(message, "cost")
+
+    @cached_property
+    def decision(self) -> Decision:
+        """The one way to decide that the settings name."""
+        fixed = Argmax() if self.threshold is None else Threshold(self.threshold)
+        placing = [name for name in THRESHOLD_SETTINGS if name in self.given]
+        ways: dict[str, Decision] = {"best_shift": BestShift(fixed)} if self.best_shift else {}
+        are_two = isinstance(self.cost, ErrorPrices) and self.cost.review is None
+        if self.cost and not (are_two and placing):  # two prices can also measure any threshold
+            is_flat = are_two and not self.price_columns
+            ways["cost"] = LEAST_COST if is_flat else CheapestAction()
+        for name in placing:
+            if name != "threshold":
+                ways[name] = Goal.of(name, getattr(self, name), self.confident)
+            elif not self.best_shift:
+                ways[name] = fixed
+        if len(ways) > 1:
+            first, second, *_ = ways
+            raise SettingError(
+                f"{mention(first)} and {mention(second)} each say how to decide. Give only one.",
+                first,
+            )
+        return next(iter(ways.values()), fixed)
 
     def check_classes(self, classes: Sequence[str]) -> None:
         """Call this before training, so that a misspelt class does not cost minutes."""
@@ -160,20 +167,22 @@ class Request:
             if isinstance(prior, tuple):
                 per_class(prior, classes, option)
         if isinstance(self.cost, PriceTable):
-            TablePricing(self.cost, classes, np.arange(len(classes)))
+            Pricing.of_table(self.cost, classes, np.arange(len(classes)))
 
     @cached_property
     def given(self) -> tuple[str, ...]:
-        """The names of the settings that are not at their defaults."""
-        return tuple(name for name in SETTINGS if getattr(self, name) != SETTINGS[name].default)
+        """The names of the settings that are not at their defaults.
+
+        `confident` is never among them: it is a part of the requirement that it goes with.
+        """
+        changed = (name for name in SETTINGS if getattr(self, name) != SETTINGS[name].default)
+        return tuple(name for name in changed if name != "confident")
 
     def without(self, *names: str) -> "Request":
         """With these settings back at their defaults, as are those that make no sense alone."""
         if not set(names).intersection(self.given):
             return self
         cleared = {name: SETTINGS[name].default for name in names}
-        if "min_recall" in names:
-            cleared["confident"] = False
         if "cost" in names and self.ranked_by.priced:
             cleared["metric"] = None
         return replace(self, **cleared)
@@ -193,27 +202,15 @@ class Request:
         """How much of the prior adjustment applies."""
         return 1.0 if self.tau is None else self.tau
 
-    @cached_property
-    def goal(self) -> Goal | None:
-        if self.maximize:
-            return Goal("maximize", find_metric(self.maximize))
-        for kind, (requires, judged_by) in REQUIREMENTS.items():
-            if kind in self.given:
-                return Goal(kind, judged_by, requires, getattr(self, kind), self.confident)
-        return LEAST_COST if self.flat_prices and self.threshold is None else None
-
     @property
-    def flat_prices(self) -> tuple[float, float] | None:
-        """Of a miss and a false alarm, if those two numbers are all the prices."""
-        if isinstance(self.cost, ErrorPrices) and self.cost.flat:
-            return float(self.cost.miss), float(self.cost.alarm)
-        return None
+    def goal(self) -> Goal | None:
+        """What each model's threshold is chosen for, if it is chosen."""
+        return self.decision if isinstance(self.decision, Goal) else None
 
     @property
     def acts_on_prices(self) -> bool:
         """Whether each row takes the action that its probabilities make cheapest."""
-        has_threshold = self.goal is not None or self.threshold is not None
-        return self.cost is not None and not has_threshold
+        return isinstance(self.decision, CheapestAction)
 
     @property
     def price_columns(self) -> list[str]:
@@ -227,7 +224,7 @@ class Request:
     @property
     def tunes_boundaries(self) -> bool:
         """Whether each model gets a threshold or a shift of its own."""
-        return self.goal is not None or self.best_shift
+        return isinstance(self.decision, Goal | BestShift)
 
     @property
     def wants_two_sides(self) -> bool:
@@ -245,5 +242,7 @@ class Request:
 SETTINGS: dict[str, Setting] = {each.name: each.metadata["setting"] for each in fields(Request)}
 THRESHOLD_SETTINGS = ("threshold", "maximize", *REQUIREMENTS)
 """Each of these places the threshold."""
-TWO_SIDED_SETTINGS = ("positive", "prevalence", *THRESHOLD_SETTINGS, "confident")
+TWO_SIDED_SETTINGS = ("positive", "prevalence", *THRESHOLD_SETTINGS)
 """Each of these speaks of positives, and so turns many classes into two sides."""
+CHECK_SETTINGS = (*REQUIREMENTS, "by", "metric", "deployment", "prevalence")
+"""Those that a check of a shipped rule takes. The rule has settled all the others."""

@@ -37,7 +37,10 @@ def retune(
     resampler: Resampler, rows: Predictions, weights: Array, rule: Rule, task: Task
 ) -> Retuned:
     """`rows` are those that `rule` was chosen on."""
-    assert task.request.goal and rule.cut is not None
+    goal = task.request.goal
+    assert goal and rule.cut is not None
+    if (stakes := task.stakes(rows.cases, goal.judged_by)) is not None:
+        weights = weights * stakes
     scores = rule.scores(rows)
     cuts = _candidates(scores.positive_score, rule.cut)
     width = len(cuts) + 1
@@ -46,7 +49,7 @@ def retune(
     totals = resampler.class_totals(_slots(cuts, scores), weights, 2 * width, factors)
     alarms, caught = totals.reshape(-1, 2, width).cumsum(axis=2).swapaxes(0, 1)
     counts = Counts.binary(caught[:, :-1], alarms[:, :-1], caught[:, -1:], alarms[:, -1:])
-    picks, _ = best_steps(task.request.goal, rule.required, counts, task.roles)
+    picks, _ = best_steps(goal, rule.required, counts)
     return Retuned(cuts, picks)
 
 

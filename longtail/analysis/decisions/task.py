@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from longtail.analysis.decisions import priors
-from longtail.analysis.decisions.pricing import ErrorPricing, Pricing, TablePricing
+from longtail.analysis.decisions.pricing import Pricing
 from longtail.analysis.decisions.request import Request
+from longtail.analysis.metrics.catalogue import Metric
 from longtail.analysis.metrics.counts import Roles
 from longtail.errors import InputError, SettingError, blaming
 from longtail.predictions import Array, Cases, Comparison, head_and_tail
@@ -54,15 +55,16 @@ class Task:
     def merged(self) -> bool:
         return self.sides is not None and self.sides.merged
 
-    @property
-    def needs_a_bill(self) -> bool:
-        """Whether there is a cost, and it does not follow from the counts of errors."""
-        return self.pricing is not None and self.request.flat_prices is None
-
     def scored_as(self, source_classes: Array) -> Array:
         if self.positive is None:
             return source_classes
         return np.asarray(self.positive[source_classes].astype(np.int8))
+
+    def stakes(self, rows: Cases, metric: Metric) -> Array | None:
+        """If the metric is a cost, the price of getting each row wrong."""
+        if self.pricing is None or metric.needs != "prices":
+            return None
+        return self.pricing.stakes(rows, self.scored_as(rows.truth))
 
     def class_weights(self, rows: Cases, test: Cases, uniform: bool = False) -> Array:
         """The weight of an average row of each class. `rows` may be validation rows.
@@ -128,7 +130,7 @@ def resolve_task(comparison: Comparison, request: Request) -> Task:
         positive=positive,
         shown=shown,
         deployment=_deployment(comparison, request, positive),
-        roles=Roles(shown[head], shown[tail], request.flat_prices or (1.0, 1.0)),
+        roles=Roles(shown[head], shown[tail]),
         pricing=_pricing(comparison, request, sides, shown),
     )
 
@@ -140,9 +142,9 @@ def _pricing(
         return None
     if isinstance(request.cost, PriceTable):
         with blaming("cost"):
-            return TablePricing(request.cost, comparison.classes, shown)
+            return Pricing.of_table(request.cost, comparison.classes, shown)
     assert sides
-    return ErrorPricing(request.cost, sides.negative_name, sides.positive_name)
+    return Pricing.of_errors(request.cost, sides.negative_name, sides.positive_name)
 
 
 def _positive_mask(names: tuple[str, ...], classes: tuple[str, ...]) -> Array:

@@ -3,16 +3,18 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import bdtr
 
-from longtail.analysis.decisions.goals import CONFIDENCE, Goal, positives_needed
-from longtail.analysis.metrics.counts import Counts, Roles
-from longtail.analysis.uncertainty.effective_size import EffectiveSize
+from longtail.analysis.decisions.goals import RISK, Goal
+from longtail.analysis.metrics.counts import Counts
+from longtail.analysis.uncertainty.rates import Rate
 from longtail.predictions import Array, Cases
-from longtail.text import percent
+from longtail.text import count, percent
 
 FOLDS = 5
 TOLERANCE = 1e-12
+PRECISION_RISK = RISK / 20
+"""For each cut. Precision goes up and down along the scores, so every cut is a fresh chance."""
+STEPS_AT_ONCE = 4096
 
 
 @dataclass(frozen=True)
@@ -36,15 +38,19 @@ class Choice:
 class Sweep:
     """Every distinct way to cut one set of rows, sorted once and usable under any row weights.
 
-    `sampled` says that the rows have sampling weights, which may go with their scores.
+    `stakes` are the prices of the rows' errors, for a goal of the least cost.
     """
 
     def __init__(
-        self, score: Array, is_positive: Array, groups: Array | None = None, sampled: bool = False
+        self,
+        score: Array,
+        is_positive: Array,
+        groups: Array | None = None,
+        stakes: Array | None = None,
     ) -> None:
         descending, self.level = np.unique(-score, return_inverse=True)
         self.values = -descending
-        self.is_positive, self.groups, self.sampled = is_positive.astype(bool), groups, sampled
+        self.is_positive, self.groups, self.stakes = is_positive.astype(bool), groups, stakes
         self._cell = self.level + self.is_positive * len(self.values)
 
     def totals(self, weights: Array) -> tuple[Array, Array]:
@@ -54,38 +60,76 @@ class Sweep:
     def _by_side_and_level(self, weights: Array) -> Array:
         return np.bincount(self._cell, weights, 2 * len(self.values)).reshape(2, -1)
 
-    def choose(self, goal: Goal, weights: Array, roles: Roles) -> Choice:
+    def choose(self, goal: Goal, weights: Array) -> Choice:
         """Rows of weight 0 take no part, not even in where the cut falls between two scores."""
         at_levels = self._by_side_and_level(weights)
         caught, alarms = _running_totals(at_levels)
         used = worth_trying = np.asarray(at_levels.any(axis=0))
-        if goal.judged_by.id == "cost" and goal.requires is None:
-            # A step that catches nothing more is never cheaper, and most steps are such.
-            worth_trying = at_levels[1] > 0
-        steps = np.concatenate([[0], np.flatnonzero(worth_trying) + 1])
-        counts = Counts.binary(caught[steps], alarms[steps], caught[-1], alarms[-1])
         if caught[-1] == 0 or alarms[-1] == 0:
             lacking = "positive" if caught[-1] == 0 else "negative"
             flagged = int(np.count_nonzero(used)) if caught[-1] > 0 else 0
             lack = Shortfall(f"there are no {lacking} rows to choose on", too_few_rows=True)
             return Choice(_cut_below(self.values[used], flagged), goal.target, lack)
-        required, shortfall = goal.target, None
-        if goal.confident:
-            positives = self._independent_positives(weights, caught / caught[-1], goal.target)
-            required, shortfall = _confident_recall(goal.target, positives)
-        step, met = best_steps(goal, required, counts, roles)
+        if self.stakes is not None:
+            caught, alarms = self.totals(weights * self.stakes)
+            # A step that catches nothing more is never cheaper, and most steps are such.
+            worth_trying = at_levels[1] > 0
+        steps = np.concatenate([[0], np.flatnonzero(worth_trying) + 1])
+        counts = Counts.binary(caught[steps], alarms[steps], caught[-1], alarms[-1])
+        best, met = best_steps(goal, goal.target, counts)
+        step, required, shortfall = int(best), goal.target, None
         if not met:
-            shortfall = _shortfall(goal, counts, int(step))
+            shortfall = _shortfall(goal, counts, step)
+        elif goal.confident:
+            step, required, shortfall = self._with_confidence(goal, weights, steps, counts, step)
         flagged = int(np.count_nonzero(used[: steps[step]]))
         return Choice(_cut_below(self.values[used], flagged), required, shortfall)
 
-    def _independent_positives(self, weights: Array, recalls: Array, target: float) -> int:
-        """How many equal, independent positives these are worth. `recalls` are as in `totals`."""
-        size = EffectiveSize(self.is_positive.astype(int), weights, 2, self.groups)
-        if not self.sampled:
-            return int(size.kish()[1])
-        last_short_of_target = np.searchsorted(recalls, target - TOLERANCE) - 1
-        return max(1, int(size.for_recall(self.level < last_short_of_target)[1]))
+    def _with_confidence(
+        self, goal: Goal, weights: Array, steps: Array, counts: Counts, aimed: int
+    ) -> tuple[int, float, Shortfall | None]:
+        """Move from the `aimed` step to safer ones, until the rows show that the goal is met.
+
+        Returns that step, or else the safest; the rate that it takes; and any lack of rows.
+        """
+        assert goal.requires
+        direction, achieved = goal.requires.direction, goal.requires.score(counts)
+        is_recall = goal.kind == "min_recall"
+        safer = np.arange(aimed, len(steps)) if is_recall else np.arange(aimed, 0, -1)
+        useful = counts.hits[safer, 1] > 0
+        safer = safer[useful & (direction * (achieved[safer] - goal.target) >= -TOLERANCE)]
+        safer = safer if len(safer) else np.array([aimed])
+
+        truth = self.is_positive.astype(np.int8)
+        rates = Rate.swept(goal.requires.id, truth, self.level, weights, self.groups)[steps[safer]]
+        risk = PRECISION_RISK if goal.kind == "min_precision" else RISK
+        p_values = np.ones(len(safer))
+        for start in range(0, len(safer), STEPS_AT_ONCE):  # the first few are usually enough
+            some = slice(start, start + STEPS_AT_ONCE)
+            p_values[some] = rates[some].p_value(goal.target, direction)
+            if p_values[some].min() <= risk:
+                break
+
+        is_sure = p_values <= risk
+        place = int(is_sure.argmax() if is_sure.any() else p_values.argmin())
+        rate = float(achieved[safer[place]])
+        step = int(best_steps(goal, rate, counts)[0])  # a higher cut may catch just as many
+        if is_sure.any():
+            # Resamples are held to a rate between the last that fell short and this one.
+            return step, (rate + (achieved[safer[place - 1]] if place else goal.target)) / 2, None
+        return step, rate, too_few_rows(goal, rates[place], truth[weights > 0], risk)
+
+
+def too_few_rows(goal: Goal, rate: Rate, truth: Array, risk: float) -> Shortfall:
+    """For a `rate` that meets the goal on these rows, but not surely enough."""
+    assert goal.requires
+    rows, noun = goal.rows_behind(truth)
+    needed = rate.rows_needed(rows, goal.target, goal.requires.direction, risk)
+    takes = f"about {count(needed, noun)}" if needed else f"far more {noun}s"
+    reason = f"that would take {takes}, in place of {rows:,}"
+    if goal.target == 1:
+        reason = "no number of rows can show a rate of 100%"
+    return Shortfall(reason, too_few_rows=True)
 
 
 def _running_totals(at_levels: Array) -> tuple[Array, Array]:
@@ -107,28 +151,11 @@ def _cut_below(descending: Array, flagged: int) -> float:
     return float(halfway if halfway > descending[flagged] else lowest_in)
 
 
-def _confident_recall(recall: float, positives: int) -> tuple[float, Shortfall | None]:
-    """The recall to demand of these rows so that the true one is very likely at least `recall`."""
-    misses_allowed = (
-        int((bdtr(np.arange(positives), positives, 1 - recall) <= 1 - CONFIDENCE).sum()) - 1
-    )
-    if misses_allowed >= 0:
-        return 1 - misses_allowed / positives, None
-    needed = positives_needed(recall)
-    reason = "no number of positives can show a recall of 100% with confidence"
-    if needed is not None:
-        reason = (
-            f"that would take {needed:,} positives to choose on, and there are in effect "
-            f"{positives:,}"
-        )
-    return 1.0, Shortfall(reason, too_few_rows=True)
-
-
-def best_steps(goal: Goal, required: float, counts: Counts, roles: Roles) -> tuple[Array, Array]:
+def best_steps(goal: Goal, required: float, counts: Counts) -> tuple[Array, Array]:
     """The step to cut at, and whether it meets the goal. Counts are (..., steps, 2)."""
     met = np.ones(counts.hits.shape[:-2], dtype=bool)
     if goal.requires is None:
-        return _first_best(goal.judged_by.direction * goal.judged_by.score(counts, roles)), met
+        return _first_best(goal.judged_by.direction * goal.judged_by.score(counts)), met
 
     achieved = goal.requires.score(counts)
     if goal.kind == "min_recall":
@@ -182,7 +209,7 @@ def too_few_to_cross_fit(name: str, rows: Cases) -> str | None:
     )
 
 
-def cross_fit(sweep: Sweep, goal: Goal, weights: Array, roles: Roles, folds: Array) -> Array:
+def cross_fit(sweep: Sweep, goal: Goal, weights: Array, folds: Array) -> Array:
     """Each row's cut, chosen on the other folds, so that no row helps to decide itself."""
-    cuts = [sweep.choose(goal, weights * (folds != fold), roles).cut for fold in range(FOLDS)]
+    cuts = [sweep.choose(goal, weights * (folds != fold)).cut for fold in range(FOLDS)]
     return np.asarray(np.array(cuts)[folds])

@@ -4,8 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from longtail.analysis.decisions.goals import Goal
+from longtail.analysis.decisions.goals import RISK, Goal
 from longtail.analysis.decisions.rules import Rule
+from longtail.analysis.decisions.thresholds import too_few_rows
+from longtail.analysis.evaluation.outcome import Outcome
 from longtail.predictions import Array
 from longtail.text import percent_beside
 
@@ -15,13 +17,15 @@ Interval = Callable[[], tuple[float, float]]
 
 @dataclass(frozen=True)
 class Attainment:
-    """
+    """How one model stands to a goal.
+
     Attributes:
         achieved: on the test rows, as a mean over seeds.
         shipped: the same for the one run whose rule ships.
         obstacle: why the goal is not met even on the rows that the rule was made for.
         runs_short: how many runs have that obstacle.
         out_of_reach: it misses the goal, and not by mere luck. It may not win.
+        too_few_rows: the obstacle is only a lack of rows to be sure with.
     """
 
     goal: Goal
@@ -30,10 +34,16 @@ class Attainment:
     obstacle: str | None = None
     runs_short: int = 0
     out_of_reach: bool = False
+    too_few_rows: bool = False
 
     @property
     def met(self) -> bool:
         return self.obstacle is None and not self.out_of_reach
+
+    @property
+    def gap(self) -> float:
+        """How far the test rows are from the target, if they miss it."""
+        return abs(self.achieved - self.goal.target) if self.goal.missed_by(self.achieved) else 0.0
 
     @property
     def missed(self) -> Literal["on average", "as shipped"] | None:
@@ -62,21 +72,20 @@ def of_thresholds(
         obstacle=telling[0].reason if telling else None,
         runs_short=len(shortfalls),
         out_of_reach=clearly_missed or len(own_faults) > len(rules) / 2,
+        too_few_rows=bool(shortfalls) and not own_faults,
     )
 
 
-def of_fixed_decisions(goal: Goal, by_run: Array, shipped: int, interval: Interval) -> Attainment:
+def of_fixed_decisions(goal: Goal, by_run: Array, shipped: int, outcome: Outcome) -> Attainment:
     """With no threshold to move, a goal is out of reach if the measured rate misses it."""
     achieved = float(by_run.mean())
-    obstacle, out_of_reach = None, goal.missed_by(achieved)
-    if out_of_reach:
-        obstacle = _fixed_at(goal, achieved)
-    elif goal.confident and goal.missed_by(interval()[0]):
-        obstacle = f"{_fixed_at(goal, achieved)}, on too few positives to be sure"
-    runs_short = len(by_run) if obstacle else 0
-    return Attainment(goal, achieved, float(by_run[shipped]), obstacle, runs_short, out_of_reach)
-
-
-def _fixed_at(goal: Goal, achieved: float) -> str:
-    assert goal.requires
-    return f"its {goal.requires.phrase} is fixed at {percent_beside(achieved, goal.target)}"
+    measured = goal, achieved, float(by_run[shipped])
+    if goal.requires and goal.missed_by(achieved):
+        fixed = f"its {goal.requires.phrase} is fixed at {percent_beside(achieved, goal.target)}"
+        return Attainment(*measured, fixed, len(by_run), out_of_reach=True)
+    if goal.requires and goal.confident:
+        rate = outcome.rate(goal.requires)[0]
+        if not rate.p_value(goal.target, goal.requires.direction) <= RISK:
+            lack = too_few_rows(goal, rate, outcome.rows.truth, RISK)
+            return Attainment(*measured, lack.reason, len(by_run), too_few_rows=True)
+    return Attainment(*measured)

@@ -19,7 +19,7 @@ def with_own_boundaries(result: Result) -> Result | None:
     None if they have that already, or if none can have it.
     """
     request, metric = result.request, result.metric
-    by_prices = metric.needs == "prices" and request.flat_prices is not None
+    by_prices = metric.needs == "prices" and not request.price_columns
     if request.tunes_boundaries or request.acts_on_prices:
         return None
     if not (can_maximize(metric.id) or by_prices):
@@ -44,10 +44,10 @@ def _some_can_shift(comparison: Comparison, request: Request) -> bool:
 
 def best_shifted(comparison: Comparison, name: str, metric: str) -> tuple[Run, ...]:
     """A model with its best boundary shift applied, to be compared as a model of its own."""
-    rules = evaluate(comparison, Request(model=name, best_shift=True, metric=metric)).rules(name)
+    shifted = evaluate(comparison, Request(model=name, best_shift=True, metric=metric))
     return tuple(
-        Run(replace(run.test, kind="logit", scores=rule.scores(run.test).logits), run.seed)
-        for run, rule in zip(comparison.models[name], rules, strict=True)
+        Run(replace(each.run.test, kind="logit", scores=each.scores().logits), each.run.seed)
+        for each in shifted.outcomes[name]
     )
 
 

@@ -1,19 +1,20 @@
-"""Closer looks at one model: its calibration, its confusions and the rows that a prior flips."""
+"""Closer looks at a result: its classes, calibration and confusions, and what a prior flips."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from longtail.analysis.evaluation.outcome import Outcome
+from longtail.analysis.evaluation.result import Result
 from longtail.analysis.metrics.counts import ratio
 from longtail.analysis.metrics.score_metrics import BINS, Reliability
 from longtail.analysis.metrics.scores import IMPOSSIBLE
 from longtail.predictions import Array
 
 
-def reliability(outcome: Outcome) -> pd.DataFrame:
+def reliability(result: Result, name: str) -> pd.DataFrame:
+    """A row for each bin with any rows: what was `claimed`, what `happened` and its `share`."""
+    outcome = result.outcome(name)
     rows, weights = Reliability.of(outcome.judged_scores()), outcome.rows.weights()
     share = np.bincount(rows.bin, weights, BINS)
     claimed = ratio(np.bincount(rows.bin, weights * rows.claimed, BINS), share)
@@ -21,8 +22,9 @@ def reliability(outcome: Outcome) -> pd.DataFrame:
     return pd.DataFrame({"claimed": claimed, "happened": happened, "share": share})[share > 0]
 
 
-def confusion(outcomes: Sequence[Outcome], band_of_class: Array) -> Array:
-    bands = band_of_class.max() + 1
+def confusion(result: Result, name: str, band_of_class: Array) -> Array:
+    """(bands, bands): where each true band's rows go, as shares of that band."""
+    outcomes, bands = result.outcomes[name], band_of_class.max() + 1
     band = band_of_class[np.argsort(outcomes[0].task.shown)]
     band = np.append(band, bands)  # for the rows that go to review, which no column shows
     cells = np.zeros(bands * (bands + 1))
@@ -34,11 +36,12 @@ def confusion(outcomes: Sequence[Outcome], band_of_class: Array) -> Array:
     return ratio(matrix[:, :bands], matrix.sum(axis=1, keepdims=True))
 
 
-def confusion_counts(outcome: Outcome) -> Array:
+def confusion_counts(result: Result, name: str) -> Array:
     """(true, decided): one run's test rows as they are, each counting as its own weight.
 
     With a review queue, a last column holds the rows that go to it.
     """
+    outcome = result.outcome(name)
     assert outcome.decided is not None
     shown, rows = outcome.task.shown, outcome.rows
     pricing = outcome.task.pricing
@@ -66,8 +69,9 @@ class Flip:
     broken: int
 
 
-def typical_flip(before: Outcome, after: Outcome) -> Flip | None:
+def typical_flip(unadjusted: Result, adjusted: Result, name: str) -> Flip | None:
     """The middle one by margin, among those put right if there are any."""
+    before, after = unadjusted.outcome(name), adjusted.outcome(name)
     old, new = (outcome.rule.decide(outcome.run.test) for outcome in (before, after))
     assert old is not None and new is not None
     truth = after.rows.truth
@@ -97,3 +101,32 @@ def typical_flip(before: Outcome, after: Outcome) -> Flip | None:
         int(fixed.sum()),
         int(broken.sum()),
     )
+
+
+def clipped_rows(result: Result, name: str) -> int:
+    """How many rows' probabilities log loss had to clip."""
+    result.value(name, "log_loss")
+    return max(outcome.clipped_rows for outcome in result.outcomes[name])
+
+
+def resampled_in_blocks(result: Result) -> bool:
+    return any(result.outcome(name).rows.resampler.blocked for name in result.names)
+
+
+def per_class_table(result: Result) -> pd.DataFrame:
+    """A row for each model and class."""
+    frames = []
+    for name in result.names:
+        low, high = result.per_class_interval(name)
+        columns = {
+            "model": name,
+            "class": result.classes,
+            "test_rows": result.test_rows(name),
+            "recall": result.per_class(name),
+            "recall_low": low,
+            "recall_high": high,
+            "precision": result.per_class(name, "precision"),
+            "f1": result.per_class(name, "f1"),
+        }
+        frames.append(pd.DataFrame(columns))
+    return pd.concat(frames, ignore_index=True)

@@ -11,12 +11,14 @@ from scipy.special import logit
 
 from longtail.analysis.decisions.thresholds import Sweep
 from longtail.analysis.evaluation.outcome import Outcome
+from longtail.analysis.evaluation.result import Result
 from longtail.analysis.evaluation.tally import Tally
 from longtail.analysis.metrics.catalogue import METRICS
 from longtail.analysis.metrics.counts import Bill, Counts
 from longtail.analysis.metrics.scores import Scale, finite, from_scale
 from longtail.analysis.uncertainty.intervals import percentile_interval
 from longtail.predictions import Array
+from longtail.prices import ErrorPrices
 
 _NEAR_ZERO = [
     Decimal(digits).scaleb(-power)
@@ -93,7 +95,8 @@ class OperatingPoints:
         self.sweep = Sweep(scores.positive_score, scores.truth)
         self._caught, self._alarms = self.sweep.totals(outcome.rows.weights())
         self._stakes = None
-        if (stakes := outcome.stakes()) is not None:
+        if isinstance(outcome.task.request.cost, ErrorPrices):
+            stakes = outcome.task.stakes(outcome.run.test.cases, METRICS["cost"])
             self._stakes = self.sweep.totals(outcome.rows.weights() * stakes)
         self._counts_rows = outcome.rows.counts_rows
 
@@ -190,7 +193,9 @@ def cases_beside(points: OperatingPoints, cuts: Array, each_side: int = 1) -> tu
     return order[places], np.searchsorted(places, first_flagged)
 
 
-def threshold_spread(outcome: Outcome) -> tuple[float, float] | None:
+def threshold_spread(result: Result, name: str) -> tuple[float, float] | None:
+    """Where 95% of the thresholds fall when resamples choose their own, if a goal chose it."""
+    outcome = result.outcome(name)
     if outcome.retuned is None:
         return None
     low, high = percentile_interval(outcome.retuned.cuts[outcome.retuned.picks])

@@ -11,16 +11,18 @@ from typing import NamedTuple
 import numpy as np
 
 from longtail.analysis.decisions.fitting import FittedRule
-from longtail.analysis.decisions.pricing import ErrorPricing
 from longtail.analysis.decisions.retuning import Retuned, retune
 from longtail.analysis.decisions.task import Task
-from longtail.analysis.evaluation.tally import is_own_mix
 from longtail.analysis.metrics.catalogue import Metric
 from longtail.analysis.metrics.counts import Bill, Counts
 from longtail.analysis.metrics.scores import Scores, Transform
 from longtail.analysis.uncertainty.effective_size import EffectiveSize
+from longtail.analysis.uncertainty.rates import Rate
 from longtail.analysis.uncertainty.resampling import Mistakes, Resampler
 from longtail.predictions import Array, Cases, Run
+
+ROUNDING = 1.5
+"""In rows: how far a stratified split can leave a class from its exact share."""
 
 
 class Influence(NamedTuple):
@@ -100,7 +102,7 @@ class SharedRows:
         assert pricing
         totals = self.resampled_totals if resampled else self.totals
         if key not in self._unpaid_bills:
-            self._unpaid_bills[key] = pricing.unpaid_bill(priced, self.truth, totals)
+            self._unpaid_bills[key] = pricing.unpaid_bill(priced, totals)
         paid = totals(pricing.paid(priced, self.truth, actions)).sum(-1)
         return replace(self._unpaid_bills[key], paid=paid)
 
@@ -157,16 +159,6 @@ class Outcome:
             self._bills[resampled] = self.rows.bill(self.run.test.cases, self.actions, resampled)
         return self._bills[resampled]
 
-    def stakes(self) -> Array | None:
-        """The price of each row's error, where a threshold meets prices by row."""
-        pricing = self.task.pricing
-        if not self.task.needs_a_bill or not isinstance(pricing, ErrorPricing):
-            return None
-        return pricing.stakes(self.run.test.cases, self.rows.truth)
-
-    def _is_billed(self, metric: Metric) -> bool:
-        return metric.needs == "prices" and self.task.needs_a_bill
-
     def counts(self, uniform: bool = False) -> Counts:
         assert self.decided is not None
         if uniform not in self._counts:
@@ -174,6 +166,15 @@ class Outcome:
                 self.rows.truth, self.decided, self.rows.weights(uniform), len(self.task.classes)
             )
         return self._counts[uniform]
+
+    def rate(self, metric: Metric, segment: Array | None = None) -> Rate:
+        """One of `RATES` with its exact bounds, overall or in each `segment` of the rows."""
+        assert self.decided is not None
+        rows, classes = self.rows, len(self.task.classes)
+        are_equal = rows.cases.weights is None and self.task.deployment is None
+        weights = None if are_equal else rows.weights()
+        groups = rows.cases.groups
+        return Rate.of(metric.id, rows.truth, self.decided, weights, groups, segment, classes)
 
     @cached_property
     def rows_behind_recalls(self) -> Array:
@@ -210,7 +211,7 @@ class Outcome:
                 scores = scores or self.judged_scores()
                 self._judge_scores(metric, scores)
             elif metric.id not in self._values:
-                if self._is_billed(metric):
+                if metric.needs == "prices":
                     counts = Counts.billed(self.bill())
                 elif metric.needs == "train rows":
                     counts = self.train_counts
@@ -228,16 +229,20 @@ class Outcome:
         if metric.id == "log_loss":
             self.clipped_rows = scores.true_log_probability[1]
 
+    def largest_influence(self, metric: Metric) -> float:
+        """Of any one row or group, on a metric of the scores whose value is known."""
+        return float(np.abs(self._influence[metric.id].of_units).max())
+
     def resampled(self, metrics: list[Metric]) -> dict[str, Array]:
         values, found = self.values(metrics), {}
         counts = {}
-        counted = [metric for metric in metrics if metric.of_counts and not self._is_billed(metric)]
+        counted = [metric for metric in metrics if metric.of_counts and metric.needs != "prices"]
         if weightings := {metric.uniform for metric in counted}:
             mistakes = self.mistakes()
             counts = {each: self.rows.resampled_counts(mistakes, each) for each in weightings}
         for metric in metrics:
             if metric.of_counts:
-                if self._is_billed(metric):
+                if metric.needs == "prices":
                     drawn = Counts.billed(self.bill(resampled=True))
                 else:
                     drawn = counts[metric.uniform]
@@ -257,9 +262,9 @@ class Outcome:
             weights = self.rows.weights(metric.uniform)
             self._retuned_counts[metric.uniform] = self.retuned.counts(self.scores(), weights)
         counts = self._retuned_counts[metric.uniform]
-        if self._is_billed(metric):
-            stakes = self.retuned.counts(self.scores(), self.rows.weights() * self.stakes())
-            counts = replace(counts, bill=Bill.of_errors(stakes, counts.true.sum(-1)))
+        if (stakes := self.task.stakes(self.run.test.cases, metric)) is not None:
+            at_stake = self.retuned.counts(self.scores(), self.rows.weights() * stakes)
+            counts = Counts.billed(Bill.of_errors(at_stake, counts.true.sum(-1)))
         values = metric.score(counts, self.task.roles)
         return np.resize(values - values.mean(), self.rows.resampler.count)
 
@@ -267,3 +272,15 @@ class Outcome:
 def _resample_mistakes(rows: SharedRows, decided: Array | None) -> Mistakes:
     assert decided is not None
     return rows.resampler.mistakes(np.flatnonzero(rows.truth != decided), decided)
+
+
+def is_own_mix(cases: Cases, deployment: Array | None) -> bool:
+    """Whether scoring under this prior leaves the rows as they are, but for a split's rounding."""
+    if cases.weights is not None:
+        return False
+    if deployment is None:
+        return True
+    expected_rows = deployment / deployment.sum() * len(cases)
+    # Each class's rounding also moves the total, of which the common classes take the most.
+    allowed = ROUNDING + expected_rows / len(cases) * np.sqrt(len(cases.classes))
+    return bool((np.abs(expected_rows - cases.class_counts) <= allowed).all())

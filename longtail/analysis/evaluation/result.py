@@ -1,29 +1,26 @@
 """`evaluate`: the one route from a comparison and a request to numbers."""
 
 import copy
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 from longtail.analysis.decisions.fitting import FittedRule, check_adjustable, fit_rule
-from longtail.analysis.decisions.pricing import ErrorPricing
-from longtail.analysis.decisions.priors import Prior
 from longtail.analysis.decisions.request import Request
 from longtail.analysis.decisions.rules import Rule
 from longtail.analysis.decisions.shifts import shift_obstacle
 from longtail.analysis.decisions.task import Task, resolve_task
-from longtail.analysis.evaluation import attainment, diagnostics
+from longtail.analysis.evaluation import attainment
 from longtail.analysis.evaluation.attainment import Attainment
-from longtail.analysis.evaluation.operating import OperatingPoints, threshold_spread
 from longtail.analysis.evaluation.outcome import Outcome, SharedRows
 from longtail.analysis.evaluation.ranking import Ranking
 from longtail.analysis.evaluation.segmenting import segmentations
-from longtail.analysis.evaluation.tally import Tally
-from longtail.analysis.metrics.catalogue import FLAGGED_SHARE, METRICS, Metric, find_metric
+from longtail.analysis.evaluation.unseen import one_case, with_unseen_case
+from longtail.analysis.metrics.catalogue import METRICS, Metric, find_metric
 from longtail.analysis.metrics.counts import class_f, class_precision, class_recall
 from longtail.analysis.uncertainty.intervals import (
     ALPHA,
@@ -38,8 +35,8 @@ from longtail.memo import Memo
 from longtail.predictions import Array, Cases, Comparison, Run
 
 Measure = Literal["recall", "precision", "f1", "train"]
-LIKE_SHARES = 1.1
-"""A class is about as common in two files if neither has more than this many times its share."""
+Fit = Callable[[str, Run, Task], FittedRule]
+"""Makes the rule for one run of a named model."""
 
 
 def evaluate(comparison: Comparison, request: Request | None = None) -> "Result":
@@ -70,7 +67,7 @@ def evaluate(comparison: Comparison, request: Request | None = None) -> "Result"
     return fit_rules(comparison, request)
 
 
-def fit_rules(comparison: Comparison, request: Request) -> "Result":
+def fit_rules(comparison: Comparison, request: Request, fit: Fit = fit_rule) -> "Result":
     """The work of `evaluate`. A model whose boundary cannot be shifted keeps its decisions."""
     task = resolve_task(comparison, request)
     _check_metric(request, task)
@@ -85,7 +82,7 @@ def fit_rules(comparison: Comparison, request: Request) -> "Result":
         if rows is None or not comparison.paired:
             resampler = resamplers.setdefault(index, Resampler(runs[0].test.cases, seed=index))
             rows = SharedRows(resampler, task)
-        outcomes[name] = [Outcome(run, fit_rule(name, run, task), rows) for run in runs]
+        outcomes[name] = [Outcome(run, fit(name, run, task), rows) for run in runs]
     return Result(comparison, request, outcomes)
 
 
@@ -93,7 +90,7 @@ def check_columns(cases: Cases, request: Request) -> None:
     """Refuse a column of prices or segments that these rows lack, or that cannot serve."""
     with blaming("cost"):
         for column in request.price_columns:
-            ErrorPricing.of_rows(column, cases)
+            cases.prices(column)
     with blaming("by"):
         segmentations(cases, request.by)
 
@@ -125,6 +122,7 @@ class Result:
         sides: the positive and the negative side, if the task has two.
         train_counts: training rows of each of `classes`, if known.
         pricing: the prices, matched to the classes.
+        outcomes: each model's, one a seed. They are for this package's other modules.
         seed: of the run that ships. None for a prediction file.
         memo: for what other modules work out from these rules, whatever the metric.
     """
@@ -134,7 +132,7 @@ class Result:
     ) -> None:
         self.comparison, self.request = comparison, request
         self.names = list(outcomes)
-        self._outcomes = outcomes
+        self.outcomes = outcomes
         self._task = outcomes[self.names[0]][0].task
         self.classes = self._task.classes
         self.sides = self._task.sides
@@ -171,7 +169,7 @@ class Result:
 
     def reason(self, name: str, metric: Metric) -> str | None:
         """Why a model cannot have a value for a metric, and what would give it one."""
-        outcome = self._outcomes[name][0]
+        outcome = self.outcomes[name][0]
         test = outcome.run.test
         match metric.needs:
             case "scores" if test.predicted is not None:
@@ -198,7 +196,7 @@ class Result:
         """One value a seed."""
         metrics = list(metrics)
         supported = [metric for metric in metrics if self.reason(name, metric) is None]
-        by_seed = [outcome.values(supported) for outcome in self._outcomes[name]]
+        by_seed = [outcome.values(supported) for outcome in self.outcomes[name]]
         return {m.id: np.array([values.get(m.id, np.nan) for values in by_seed]) for m in metrics}
 
     def value(self, name: str, metric: Metric | str) -> float:
@@ -228,13 +226,14 @@ class Result:
         if missing := [metric for metric in metrics if (name, metric.id) not in self._draws]:
             values = self.seed_values(name, missing)
             defined = [metric for metric in missing if not np.isnan(values[metric.id]).any()]
-            resampled = [outcome.resampled(defined) for outcome in self._outcomes[name]]
+            resampled = [outcome.resampled(defined) for outcome in self.outcomes[name]]
             for metric in missing:
                 draws = np.full(self.resamples, np.nan)
                 if metric in defined:
                     draws = np.mean([run[metric.id][: len(draws)] for run in resampled], axis=0)
                     factor = self.out_of_fold_factor(metric) * self._few_groups_factor(name)
-                    draws = widened(draws, values[metric.id].mean(), factor)
+                    value, step = values[metric.id].mean(), one_case(self.outcome(name), metric)
+                    draws = with_unseen_case(widened(draws, value, factor), value, step)
                 self._draws[name, metric.id] = draws + seed_noise(values[metric.id], len(draws))
         return {metric.id: self._draws[name, metric.id] for metric in metrics}
 
@@ -252,10 +251,6 @@ class Result:
     @property
     def resamples(self) -> int:
         return min(self._rows(name).resampler.count for name in self.names)
-
-    @property
-    def resampled_in_blocks(self) -> bool:
-        return any(self._rows(name).resampler.blocked for name in self.names)
 
     def interval(self, name: str, metric: Metric) -> tuple[float, float]:
         """95%. Recalls get Wilson bounds, and the worst class gets simultaneous ones."""
@@ -292,15 +287,18 @@ class Result:
     def ranking(self, metric: Metric | None = None) -> Ranking:
         chosen = metric or self.metric
         if chosen.id not in self._rankings:
-            attained = {name: self.attainment(name) for name in self.names}
+            attained = {name: each for name in self.names if (each := self.attainment(name))}
+            # A model that cannot promise the goal is no rival to one that can.
+            some_meet = any(each.met for each in attained.values())
+            most_seeds = len(self.comparison.seeds) / 2
             self._rankings[chosen.id] = Ranking(
                 chosen,
                 values={name: self.value(name, chosen) for name in self.names},
                 draws=lambda name: self.draws(name, [chosen])[chosen.id],
                 short_of_goal={
-                    name: abs(each.achieved - each.goal.target)
+                    name: each.gap
                     for name, each in attained.items()
-                    if each and each.out_of_reach
+                    if each.out_of_reach or (some_meet and each.runs_short > most_seeds)
                 },
             )
         return self._rankings[chosen.id]
@@ -322,18 +320,6 @@ class Result:
         columns = ["model", "rank", "value", "low", "high", "p_best", "standing"]
         return pd.DataFrame(rows, columns=columns)
 
-    def uneven_class(self, metric: Metric) -> int | None:
-        """The class whose share differs most between the models' rows, if that tilts a ranking.
-
-        Precision, for one, is higher wherever positives are commoner, whatever the model.
-        """
-        within_classes = metric.uniform or metric.id in ("recall", "specificity", "roc_auc")
-        if self.comparison.paired or self._task.deployment is not None or within_classes:
-            return None
-        shares = np.array([self.deployment_shares(name) for name in self.names])
-        spread = shares.max(axis=0) / np.maximum(shares.min(axis=0), 1e-12)
-        return int(spread.argmax()) if spread.max() > LIKE_SHARES else None
-
     def attainment(self, name: str) -> Attainment | None:
         """How the model stands to the goal, if there is one."""
         goal = self.request.goal
@@ -341,32 +327,11 @@ class Result:
             return None
         measure = goal.requires or goal.judged_by
         by_run = self.seed_values(name, [measure])[measure.id]
+        if not self.has_scores(name):
+            return attainment.of_fixed_decisions(goal, by_run, self._shipped, self.outcome(name))
+        rules = [outcome.rule for outcome in self.outcomes[name]]
         interval = partial(self.interval, name, measure)
-        if self.has_scores(name):
-            return attainment.of_thresholds(goal, by_run, self._shipped, self.rules(name), interval)
-        return attainment.of_fixed_decisions(goal, by_run, self._shipped, interval)
-
-    def under(self, mixes: Iterable[Prior]) -> Iterator["Result"]:
-        """These same decisions, scored under other deployment priors."""
-        # Resampling the mistakes is the dear part, and no mix changes it.
-        mistakes = {run: cache(run.mistakes) for runs in self._outcomes.values() for run in runs}
-        for mix in mixes:
-            positive = self.sides.positive if self.sides else ()
-            request = replace(self.request, deployment=mix, prevalence=None, positive=positive)
-            task = resolve_task(self.comparison, request)
-            rows = {
-                old: SharedRows(old.resampler, task) for old in set(map(self._rows, self.names))
-            }
-            outcomes = {
-                name: [Outcome(old.run, old.fit, rows[old.rows], mistakes[old]) for old in runs]
-                for name, runs in self._outcomes.items()
-            }
-            yield Result(self.comparison, request, outcomes)
-
-    def refitted(self, name: str, fit: Callable[[str, Run, Task], FittedRule]) -> "Result":
-        """One model under other rules, on the same resamples."""
-        outcomes = [Outcome(o.run, fit(name, o.run, o.task), o.rows) for o in self._outcomes[name]]
-        return Result(self.comparison, self.request, {name: outcomes})
+        return attainment.of_thresholds(goal, by_run, self._shipped, rules, interval)
 
     # Classes
 
@@ -401,7 +366,7 @@ class Result:
 
     def per_class(self, name: str, measure: Measure = "recall") -> Array:
         """`train` is the recall on the training rows."""
-        outcomes = self._outcomes[name]
+        outcomes = self.outcomes[name]
         if not self.has_decisions(name):
             return np.full(len(self.classes), np.nan)
         if measure == "recall":
@@ -413,31 +378,10 @@ class Result:
             by_run = [of_counts(run.counts()) for run in outcomes]
         return np.asarray(np.mean(by_run, axis=0)[self._task.shown])
 
-    def per_class_interval(self, name: str) -> tuple[Array, Array]:
-        low, high = recall_interval(self._recalls(name), self._rows_behind_recalls(name))
+    def per_class_interval(self, name: str, growth: float = 1.0) -> tuple[Array, Array]:
+        """Of each class's recall, or as it would be with `growth` times the test rows."""
+        low, high = recall_interval(self._recalls(name), growth * self._rows_behind_recalls(name))
         return low[self._task.shown], high[self._task.shown]
-
-    def per_class_table(self) -> pd.DataFrame:
-        """A row for each model and class."""
-        frames = []
-        for name in self.names:
-            low, high = self.per_class_interval(name)
-            columns = {
-                "model": name,
-                "class": self.classes,
-                "test_rows": self.test_rows(name),
-                "recall": self.per_class(name),
-                "recall_low": low,
-                "recall_high": high,
-                "precision": self.per_class(name, "precision"),
-                "f1": self.per_class(name, "f1"),
-            }
-            frames.append(pd.DataFrame(columns))
-        return pd.concat(frames, ignore_index=True)
-
-    def confusion(self, name: str, band_of_class: Array) -> Array:
-        """(bands, bands): where each true band's rows go, as shares of that band."""
-        return diagnostics.confusion(self._outcomes[name], band_of_class)
 
     # The run that ships
 
@@ -458,83 +402,22 @@ class Result:
         """Whether its rule names classes, as actions such as 'approve' and 'block' do not."""
         return self.has_rule(name) and (self.pricing is None or self.pricing.names_classes)
 
-    def rules(self, name: str) -> list[Rule]:
-        """One a seed."""
-        return [outcome.rule for outcome in self._outcomes[name]]
-
     def rule(self, name: str) -> Rule:
         return self.outcome(name).rule
 
-    def shipped_value(self, name: str, metric: str) -> float:
-        return float(self.seed_values(name, [find_metric(metric)])[metric][self._shipped])
-
-    def tally(self, name: str) -> Tally | None:
-        """The rule's four counts on the test rows. If cross-fitted, they are a forecast."""
-        outcome = self.outcome(name)
-        if self.sides is None or outcome.decided is None or (self.pricing and self.pricing.queues):
-            return None
-        rows = outcome.rows
-        weights = None if rows.counts_rows else rows.weights()
-        cells = np.bincount(2 * rows.truth + outcome.decided, weights, 4)
-        cleared, alarms, missed, caught = cells.tolist()
-        tally = Tally(caught, missed, alarms, cleared)
-        return tally if rows.counts_rows else tally.per_100_positives()
-
-    def confusion_counts(self, name: str) -> Array:
-        """(classes, classes): how many test rows of each true class got each decision."""
-        return diagnostics.confusion_counts(self.outcome(name))
-
-    def flagged_share(self, name: str) -> float:
-        """The share of cases that the rule flags. NaN if there are no such decisions."""
-        outcome = self.outcome(name)
-        if self.sides is None or not self.has_decisions(name):
-            return np.nan
-        counts = outcome.counts()
-        if not counts.predicted[0] and not (self.pricing and self.pricing.queues):
-            return 1.0
-        return float(FLAGGED_SHARE.score(counts))
-
-    def flags_everything(self, name: str) -> bool:
-        outcome = self.outcome(name)
-        cut = outcome.rule.cut
-        return cut is not None and bool(outcome.scores().positive_score.min() >= cut)
-
-    def threshold_spread(self, name: str) -> tuple[float, float] | None:
-        """Where 95% of the thresholds fall when resamples choose their own, if a goal chose it."""
-        return threshold_spread(self.outcome(name))
-
-    def operating_points(self, name: str) -> OperatingPoints:
-        return OperatingPoints(self.outcome(name))
-
-    def operating_points_by_seed(self, name: str) -> list[OperatingPoints]:
-        return [OperatingPoints(outcome) for outcome in self._outcomes[name]]
-
-    def reliability(self, name: str) -> pd.DataFrame:
-        """A row for each bin with any rows: what was `claimed`, what `happened` and its `share`."""
-        return diagnostics.reliability(self.outcome(name))
-
-    def flip_from(self, before: "Result", name: str) -> diagnostics.Flip | None:
-        """A typical test row that this result's rule decides otherwise than `before`'s."""
-        return diagnostics.typical_flip(before.outcome(name), self.outcome(name))
-
-    def clipped_rows(self, name: str) -> int:
-        """How many rows' probabilities log loss had to clip."""
-        self.value(name, "log_loss")
-        return max(outcome.clipped_rows for outcome in self._outcomes[name])
-
     def outcome(self, name: str) -> Outcome:
-        """For this package's other modules too."""
-        return self._outcomes[name][self._shipped]
+        """The run that ships, for this package's other modules."""
+        return self.outcomes[name][self._shipped]
 
     def _rows(self, name: str) -> SharedRows:
-        return self._outcomes[name][0].rows
+        return self.outcomes[name][0].rows
 
     def _rows_behind_recalls(self, name: str, metric: Metric = METRICS["recall"]) -> Array:
-        rows = np.min([run.rows_behind_recalls for run in self._outcomes[name]], axis=0)
+        rows = np.min([run.rows_behind_recalls for run in self.outcomes[name]], axis=0)
         return np.asarray(rows / self.out_of_fold_factor(metric))
 
     def _recalls(self, name: str) -> Array:
         """(seeds, classes)"""
         if not self.has_decisions(name):
             return np.full((1, len(self.classes)), np.nan)
-        return np.array([class_recall(run.counts(uniform=True)) for run in self._outcomes[name]])
+        return np.array([class_recall(run.counts(uniform=True)) for run in self.outcomes[name]])

@@ -1,22 +1,23 @@
 """The one rule that would ship, scored in each segment. Nothing is refitted."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.special import betainc
 
-from longtail.analysis.decisions.fitting import FittedRule, applied
+from longtail.analysis.decisions.fitting import applied
+from longtail.analysis.decisions.goals import Goal
 from longtail.analysis.evaluation.outcome import Outcome, SharedRows
 from longtail.analysis.evaluation.result import Result
-from longtail.analysis.evaluation.segmenting import Segmentation, segmentations
+from longtail.analysis.evaluation.segmenting import segmentations
 from longtail.analysis.metrics.catalogue import FLAGGED_SHARE, METRICS, Metric
-from longtail.analysis.uncertainty.effective_size import EffectiveSize
-from longtail.analysis.uncertainty.intervals import ALPHA, wilson
+from longtail.analysis.uncertainty.intervals import ALPHA
+from longtail.analysis.uncertainty.rates import RATES, Rate
 from longtail.analysis.uncertainty.resampling import Resampler
+from longtail.memo import Memo
 from longtail.predictions import Array, Comparison, Run
 
 FEWEST_TO_JUDGE = 30
@@ -24,179 +25,122 @@ FEWEST_TO_JUDGE = 30
 UNITS = 200
 """Blocks of a class to resample. There are many segments, and each is resampled apart."""
 RECALL_WITH_REVIEW = replace(METRICS["recall"], id="recall_with_review", label="Recall with review")
-"""The share of the positives that are flagged or reviewed. Only `Segment.rate` works it out."""
+"""The share of the positives that are flagged or reviewed. Only `Rate` works it out."""
 Standing = Literal["clearly short", "too small to judge", "no clear shortfall"]
+ESTIMATE = ["value", "low", "high"]
 
 
-class Segment:
-    """Some of the test rows under a rule that was fitted elsewhere. No `rows` means them all.
+class Segment(NamedTuple):
+    """The rows that share a `value` of a `column`, with the `rate` that they are judged by."""
+
+    column: str
+    value: str
+    rows: int
+    rate: float
+    standing: Standing | None
+
+
+class Segments:
+    """One model's rule in each segment, and whether any falls short.
 
     It keeps only numbers. Every threshold that is tried has segments of its own, so their copies of
     the rows, and their resamples, would soon fill a server.
-    """
-
-    def __init__(self, whole: Result, name: str, fit: FittedRule, rows: Array | None) -> None:
-        self._whole, self._name, self._fit, self._places = whole, name, fit, rows
-        outcome = self._outcome()
-        self.rows = len(outcome.run.test.cases)
-        reviews = bool(whole.pricing and whole.pricing.reviews)
-        rates = [rate for rate in _RATES if reviews or rate not in _OF_REVIEWS]
-        self._rates = {rate: _rate(outcome, rate) for rate in rates}
-        self._estimates: dict[str, tuple[float, float, float]] = {}
-
-    def _outcome(self) -> Outcome:
-        outcome, fit, rows = self._whole.outcome(self._name), self._fit, self._places
-        test, task = outcome.run.test, outcome.task
-        if task.deployment is not None:  # each row keeps the weight that it has in the whole
-            test = replace(test, cases=replace(test.cases, weights=outcome.rows.weights()))
-            task = replace(task, deployment=None)
-        if test.cases.weights is not None and not test.cases.weights.all():
-            counting = np.flatnonzero(test.cases.weights)
-            rows = counting if rows is None else np.intersect1d(rows, counting)
-        if rows is not None:
-            test, fit = test.take(rows), fit.take(rows)
-        shared = outcome.rows
-        if test is not outcome.run.test:
-            shared = SharedRows(Resampler(test.cases, most=UNITS, shared=False), task)
-        return Outcome(Run(test), fit, shared)
-
-    def value(self, metric: Metric) -> float:
-        return self.rate(metric)[0] if metric.id in _RATES else self._estimate(metric)[0]
-
-    def interval(self, metric: Metric) -> tuple[float, float]:
-        if metric.id not in _RATES:
-            return self._estimate(metric)[1:]
-        share, size = self.rate(metric)
-        low, high = wilson(np.array(share), np.array(size))
-        return float(low), float(high)
-
-    def rate(self, metric: Metric) -> tuple[float, float]:
-        """A share of some rows, and how many equal, independent rows it rests on."""
-        share, size = self._rates[metric.id]
-        return share, size / self._whole.out_of_fold_factor(metric)
-
-    def _estimate(self, metric: Metric) -> tuple[float, float, float]:
-        """A value and its interval, for a metric that takes resampling."""
-        if not self.rows:
-            return np.nan, np.nan, np.nan
-        if metric.id not in self._estimates:
-            name, outcome = self._name, self._outcome()
-            alone = Comparison({name: (outcome.run,)}, folds=self._whole.comparison.folds)
-            result = Result(alone, self._whole.request.without("seed"), {name: [outcome]})
-            self._estimates[metric.id] = result.value(name, metric), *result.interval(name, metric)
-        return self._estimates[metric.id]
-
-
-def _rate(outcome: Outcome, rate: str) -> tuple[float, float]:
-    """Where there are no rows for it to be a share of, it is undefined, even for precision."""
-    assert outcome.decided is not None
-    truth, decided, cases = outcome.rows.truth, outcome.decided, outcome.rows.cases
-    among, counts = _RATES[rate](truth, decided, len(outcome.task.classes))
-    weights, counts = cases.row_weights[among], counts[among]
-    if not len(weights):
-        return np.nan, 0.0
-    size = float(len(weights))
-    if cases.weights is not None or cases.groups is not None:
-        groups = None if cases.groups is None else cases.groups[among]
-        worth = EffectiveSize(np.zeros(len(weights), dtype=int), weights, 1, groups)
-        size = float(worth.for_recall(counts)[0])
-    return float(weights @ counts / weights.sum()), size
-
-
-_EVERY = slice(None)
-_RATES: dict[str, Callable[[Array, Array, int], tuple[Array | slice, Array]]] = {
-    "recall": lambda truth, decided, _: (truth == 1, decided == 1),
-    "recall_with_review": lambda truth, decided, _: (truth == 1, decided != 0),
-    "specificity": lambda truth, decided, _: (truth == 0, decided == 0),
-    "precision": lambda truth, decided, _: (decided == 1, truth == 1),
-    "flagged_share": lambda truth, decided, _: (_EVERY, decided == 1),
-    "accuracy": lambda truth, decided, _: (_EVERY, decided == truth),
-    "reviewed_share": lambda truth, decided, none: (_EVERY, decided == none),
-    "unreviewed_error": lambda truth, decided, none: (decided != none, decided != truth),
-}
-"""Which rows each is a share of, and which of them count. `none` is the decision to review."""
-_OF_REVIEWS = ("recall_with_review", "reviewed_share", "unreviewed_error")
-
-
-@dataclass(frozen=True, eq=False)
-class Check:
-    """One model's segments, and whether any falls short.
 
     Attributes:
-        overall: the same rule on all the rows.
-        columns: each column's segmentation, with a `Segment` for each of its values.
         judged_by: the rate that the goal requires. With none, recall, or accuracy for many classes.
         target: the goal's, if it has one.
     """
 
-    overall: Segment
-    columns: Sequence[tuple[Segmentation, list[Segment]]]
-    judged_by: Metric | None
-    target: float | None
+    def __init__(self, result: Result, name: str, goal: Goal | None) -> None:
+        self._result, self._name, self._memo = result, name, Memo(2 * len(METRICS))
+        outcome = result.outcome(name)
+        # Cross-fitted decisions come from five rules, of which none ships.
+        fit = applied(outcome.rule, outcome.run.test) if outcome.rule.cross_fitted else outcome.fit
+        fit = fit._replace(rule=replace(fit.rule, origin="given"))
+        self._shipped = Outcome(outcome.run, fit, outcome.rows)
+        self.cuts = segmentations(outcome.run.test.cases, result.request.by)
+        self.rows = len(outcome.run.test.cases)
+        self.target = goal.target if goal and goal.requires else None
+        usual = _usual_rate(result) if result.has_decisions(name) else None
+        self.judged_by = (goal and goal.requires) or usual
+
+    def estimates(self, metric: Metric) -> Array:
+        """(1 + segments, 3): value, low and high, for all the rows and then for each segment."""
+        if metric.id in RATES:
+            return np.hstack([[rate.value, *rate.interval()] for rate in self._rates(metric)]).T
+        every = [np.arange(self.rows), *(rows for cut in self.cuts for rows in cut.rows)]
+        return self._memo(metric.id, lambda: np.array([self._of(rows, metric) for rows in every]))
+
+    def _rates(self, metric: Metric) -> list[Rate]:
+        """For all the rows, and then for each column's segments."""
+
+        def rates() -> list[Rate]:
+            worth = 1 / self._result.out_of_fold_factor(metric)
+            groupings = None, *(cut.of_row for cut in self.cuts)
+            return [self._shipped.rate(metric, each).times(worth) for each in groupings]
+
+        return self._memo(metric.id, rates)
+
+    def _of(self, rows: Array, metric: Metric) -> Array:
+        """From the long table of a result that has only these rows."""
+        whole, name, shipped = self._result, self._name, self._shipped
+        test, fit, task = shipped.run.test, shipped.fit, shipped.task
+        if task.deployment is not None:  # each row keeps the weight that it has in the whole
+            test = replace(test, cases=replace(test.cases, weights=shipped.rows.weights()))
+            task = replace(task, deployment=None)
+            rows = rows[shipped.rows.weights()[rows] > 0]
+        if not len(rows):
+            return np.full(3, np.nan)
+        shared = shipped.rows
+        if len(rows) < self.rows or task is not shipped.task:
+            test, fit = test.take(rows), fit.take(rows)
+            shared = SharedRows(Resampler(test.cases, most=UNITS, shared=False), task)
+        alone = Comparison({name: (Run(test),)}, folds=whole.comparison.folds)
+        outcomes = {name: [Outcome(alone.first, fit, shared)]}
+        result = Result(alone, whole.request.without("seed"), outcomes)
+        return np.asarray(result.estimates([metric])[ESTIMATE].to_numpy()[0])
 
     @cached_property
-    def every(self) -> list[tuple[str, str, Segment]]:
-        """Each segment, after its column and its value."""
+    def overall(self) -> float:
+        """The rate that segments are judged by, on all the rows."""
+        return self._rates(self.judged_by)[0].value.item() if self.judged_by else np.nan
+
+    @cached_property
+    def every(self) -> list[Segment]:
+        found = [
+            Segment(cut.column, value, int(rows), np.nan, None)
+            for cut in self.cuts
+            for value, rows in zip(cut.values, np.bincount(cut.of_row), strict=True)
+        ]
+        if self.judged_by is None:
+            return found
+        _, *by_column = self._rates(self.judged_by)
+        rates = (each[place] for each in by_column for place in range(len(each.value)))
         return [
-            (cut.column, value, segment)
-            for cut, segments in self.columns
-            for value, segment in zip(cut.values, segments, strict=True)
+            segment._replace(rate=float(rate.value), standing=self._standing(rate, len(found)))
+            for segment, rate in zip(found, rates, strict=True)
         ]
 
-    @property
-    def count(self) -> int:
-        return len(self.every)
-
-    @property
-    def bar(self) -> float:
-        """What a segment must clearly miss. Where the whole misses the goal, that is no news."""
+    def _standing(self, rate: Rate, segments: int) -> Standing:
+        """An exact one-sided test, at 5% shared among all the segments (Bonferroni)."""
         assert self.judged_by
-        overall = self.overall.value(self.judged_by)
-        if self.target is None or np.isnan(overall):
-            return overall if self.target is None else self.target
-        return (
-            min(overall, self.target) if self.judged_by.direction > 0 else max(overall, self.target)
-        )
-
-    def standing(self, segment: Segment) -> Standing | None:
-        """An exact one-sided binomial test, at 5% shared among all the segments (Bonferroni)."""
-        if self.judged_by is None:
-            return None
-        (share, size), bar = segment.rate(self.judged_by), self.bar
-        if self.judged_by.direction < 0:
-            share, bar = 1 - share, 1 - bar
-        hits = share * size
-        if share < bar and betainc(size - hits, hits + 1, 1 - bar) < ALPHA / self.count:
+        direction = self.judged_by.direction
+        # Where the whole misses the goal, it is no news that a segment does.
+        laxer = np.fmin if direction > 0 else np.fmax
+        bar = laxer(self.overall, np.nan if self.target is None else self.target)
+        if rate.p_value(bar, -direction) < ALPHA / segments:
             return "clearly short"
-        return "too small to judge" if size < FEWEST_TO_JUDGE else "no clear shortfall"
+        return "too small to judge" if rate.size < FEWEST_TO_JUDGE else "no clear shortfall"
 
-    def those(self, standing: Standing) -> list[tuple[str, str, Segment]]:
-        return [each for each in self.every if self.standing(each[2]) == standing]
+    def those(self, standing: Standing) -> list[Segment]:
+        return [segment for segment in self.every if segment.standing == standing]
 
 
-def check_segments(result: Result, name: str) -> Check | None:
+def check_segments(result: Result, name: str) -> Segments | None:
     """None if no segments were asked for, or the model has no rule yet."""
     if not result.request.by or not result.has_rule(name):
         return None
-    return result.memo(("segments", name), lambda: _check(result, name))
-
-
-def _check(result: Result, name: str) -> Check:
-    outcome, goal = result.outcome(name), result.request.goal
-    # Cross-fitted decisions come from five rules, of which none ships.
-    fit = applied(outcome.rule, outcome.run.test) if outcome.rule.cross_fitted else outcome.fit
-    fit = fit._replace(rule=replace(fit.rule, origin="given"))
-    columns = [
-        (cut, [Segment(result, name, fit, rows) for rows in cut.rows])
-        for cut in segmentations(outcome.run.test.cases, result.request.by)
-    ]
-    judged_by: Metric | None = _usual_rate(result)
-    target = None
-    if goal and goal.requires:
-        judged_by, target = goal.requires, goal.target
-    elif not result.has_decisions(name):
-        judged_by = None
-    return Check(Segment(result, name, fit, None), columns, judged_by, target)
+    return result.memo(("segments", name), lambda: Segments(result, name, result.request.goal))
 
 
 def _usual_rate(result: Result) -> Metric:
@@ -217,27 +161,24 @@ def charted_metrics(result: Result, name: str) -> list[Metric]:
     return _supported(result, name, metrics)
 
 
-def reported_metrics(result: Result, name: str) -> list[Metric]:
-    rates = [metric for metric in result.metrics if metric.id in (*_RATES, "cost")]
-    return _supported(result, name, [*charted_metrics(result, name), result.metric, *rates])
-
-
 def segment_records(result: Result, name: str) -> list[dict[str, Any]]:
     """As the JSON report has them."""
-    check = check_segments(result, name)
-    if check is None:
+    segments = check_segments(result, name)
+    if segments is None:
         return []
-    metrics = reported_metrics(result, name)
+    rates = [metric for metric in result.metrics if metric.id in (*RATES, "cost")]
+    metrics = _supported(result, name, [*charted_metrics(result, name), result.metric, *rates])
+    estimates = {metric.id: segments.estimates(metric).tolist() for metric in metrics}
     return [
         {
-            "column": column,
-            "value": value,
+            "column": segment.column,
+            "value": segment.value,
             "rows": segment.rows,
-            "standing": check.standing(segment),
-            "metrics": {metric.id: segment.value(metric) for metric in metrics},
-            "intervals": {metric.id: segment.interval(metric) for metric in metrics},
+            "standing": segment.standing,
+            "metrics": {metric: rows[place][0] for metric, rows in estimates.items()},
+            "intervals": {metric: rows[place][1:] for metric, rows in estimates.items()},
         }
-        for column, value, segment in check.every
+        for place, segment in enumerate(segments.every, 1)
     ]
 
 
@@ -254,5 +195,5 @@ def segment_table(result: Result) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def _supported(result: Result, name: str, metrics: list[Metric]) -> list[Metric]:
+def _supported(result: Result, name: str, metrics: Sequence[Metric]) -> list[Metric]:
     return [metric for metric in dict.fromkeys(metrics) if result.reason(name, metric) is None]

@@ -1,24 +1,22 @@
 """Where a rule's cost comes from, and what other rules for the same prices would cost."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from longtail.analysis.decisions.fitting import (
-    FittedRule,
     fit_calibrated,
     fit_single_threshold,
 )
-from longtail.analysis.decisions.pricing import ErrorPricing, bands
-from longtail.analysis.decisions.task import Task
-from longtail.analysis.evaluation.result import Result
+from longtail.analysis.decisions.pricing import bands
+from longtail.analysis.evaluation.outcome import Outcome
+from longtail.analysis.evaluation.result import Fit, Result
 from longtail.analysis.metrics.catalogue import METRICS
 from longtail.analysis.metrics.counts import ratio
 from longtail.analysis.uncertainty.intervals import percentile_interval
 from longtail.errors import SettingError
-from longtail.predictions import Array, Run
+from longtail.prices import ErrorPrices
 
 COST = METRICS["cost"]
 
@@ -60,7 +58,7 @@ def cuts(result: Result) -> list[tuple[float, str]] | None:
     pricing = result.pricing
     if pricing is None or not result.request.acts_on_prices:
         return None
-    found = bands(pricing, result.comparison.cases)
+    found = bands(pricing)
     return None if found is None else [(start, pricing.actions[each]) for start, each in found]
 
 
@@ -68,18 +66,23 @@ def priced_rows(result: Result, name: str, most: int = 1500) -> pd.DataFrame:
     """With prices by row: a sample of each side, with the `score` and the `price` that decide its
     `action`, and whether it is `positive`. The price is the first that is a column."""
     outcome, pricing = result.outcome(name), result.pricing
-    assert isinstance(pricing, ErrorPricing)
+    assert pricing
     test, truth, random = outcome.run.test, outcome.rows.truth, np.random.default_rng(0)
     sides = (np.flatnonzero(truth == side) for side in (0, 1))
     rows = np.concatenate([random.permutation(side)[: most // 2] for side in sides])
     sample = test.take(rows)
     columns = {
         "score": outcome.rule.scores(sample).positive_score,
-        "price": pricing.of_rows(pricing.prices.columns[0], sample.cases),
+        "price": sample.cases.prices(next(iter(pricing.by_row))),
         "action": np.array(pricing.actions)[outcome.rule.act(sample)],
         "positive": truth[rows] == 1,
     }
     return pd.DataFrame(columns)
+
+
+def shipped_value(result: Result, name: str, metric: str) -> float:
+    """Of the run that ships, where `Result.value` is a mean over seeds."""
+    return result.outcome(name).values([METRICS[metric]])[metric]
 
 
 def missed_share(result: Result, name: str) -> float:
@@ -96,35 +99,6 @@ def best_constant(result: Result, name: str) -> tuple[str, float]:
     assert result.pricing
     cheapest = int(bill.if_always.argmin())
     return result.pricing.actions[cheapest], float(bill.if_always[cheapest] / bill.cases)
-
-
-def paying_rows(result: Result, name: str) -> float:
-    """How many equal payments would give the cost as skewed a luck as its own payments do.
-
-    The sum of n equal ones has the skewness 1/√n, and resampling is poor where that is large. It is
-    worst when the dear errors happen to be absent, so one error of each class is added.
-    """
-    outcome = result.outcome(name)
-    assert result.pricing and outcome.actions is not None
-    cases, truth, weights = outcome.run.test.cases, outcome.rows.truth, outcome.rows.weights()
-    paid = weights * result.pricing.paid(cases, truth, outcome.actions)
-    if cases.groups is not None:
-        paid = np.bincount(cases.groups, paid)
-    at_stake = weights * result.pricing.stakes(cases, truth)
-    unseen = np.sqrt(ratio(np.bincount(truth, at_stake**2), np.bincount(truth), 0.0))
-    return _equal_payments(np.append(paid, unseen))
-
-
-def _equal_payments(paid: Array) -> float:
-    """
-    >>> [round(_equal_payments(np.array(paid)), 1) for paid in ([5, 5, 5, 0], [100, 5, 5, 5])]
-    [3.0, 1.0]
-    """
-    if not paid.any():
-        return 0.0
-    shares = paid[paid > 0] / paid.max()
-    squares = shares * shares
-    return float(squares.sum() ** 3 / (squares @ shares) ** 2)
 
 
 @dataclass(frozen=True)
@@ -173,7 +147,7 @@ class Alternative:
 
 def single_threshold(result: Result, name: str) -> Alternative | None:
     """The best that one threshold can do, where the prices have decided otherwise."""
-    if not result.request.acts_on_prices or not isinstance(result.pricing, ErrorPricing):
+    if not result.request.acts_on_prices or not isinstance(result.request.cost, ErrorPrices):
         return None
     return _alternative(result, name, fit_single_threshold)
 
@@ -185,12 +159,11 @@ def calibrated(result: Result, name: str) -> Alternative | None:
     return _alternative(result, name, fit_calibrated)
 
 
-def _alternative(
-    result: Result, name: str, fit: Callable[[str, Run, Task], FittedRule]
-) -> Alternative | None:
+def _alternative(result: Result, name: str, fit: Fit) -> Alternative | None:
     def refitted() -> Result | None:
         try:
-            return result.refitted(name, fit)
+            runs = [Outcome(o.run, fit(name, o.run, o.task), o.rows) for o in result.outcomes[name]]
+            return Result(result.comparison, result.request, {name: runs})
         except SettingError:  # too few rows to fit it on
             return None
 

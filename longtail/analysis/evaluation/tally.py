@@ -4,10 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from longtail.predictions import Array, Cases
-
-ROUNDING = 1.5
-"""In rows: how far a stratified split can leave a class from its exact share."""
+from longtail.analysis.evaluation.result import Result
+from longtail.analysis.metrics.catalogue import FLAGGED_SHARE
 
 
 @dataclass(frozen=True)
@@ -50,13 +48,35 @@ def _share(part: float, rest: float) -> float:
     return part / (part + rest) if part + rest else np.nan
 
 
-def is_own_mix(cases: Cases, deployment: Array | None) -> bool:
-    """Whether scoring under this prior leaves the rows as they are, but for a split's rounding."""
-    if cases.weights is not None:
-        return False
-    if deployment is None:
-        return True
-    expected_rows = deployment / deployment.sum() * len(cases)
-    # Each class's rounding also moves the total, of which the common classes take the most.
-    allowed = ROUNDING + expected_rows / len(cases) * np.sqrt(len(cases.classes))
-    return bool((np.abs(expected_rows - cases.class_counts) <= allowed).all())
+def tally_of(result: Result, name: str) -> Tally | None:
+    """The rule's four counts on the test rows. If cross-fitted, they are a forecast."""
+    outcome = result.outcome(name)
+    if (
+        result.sides is None
+        or outcome.decided is None
+        or (result.pricing and result.pricing.queues)
+    ):
+        return None
+    rows = outcome.rows
+    weights = None if rows.counts_rows else rows.weights()
+    cells = np.bincount(2 * rows.truth + outcome.decided, weights, 4)
+    cleared, alarms, missed, caught = cells.tolist()
+    tally = Tally(caught, missed, alarms, cleared)
+    return tally if rows.counts_rows else tally.per_100_positives()
+
+
+def flagged_share(result: Result, name: str) -> float:
+    """The share of cases that the rule flags. NaN if there are no such decisions."""
+    outcome = result.outcome(name)
+    if result.sides is None or not result.has_decisions(name):
+        return np.nan
+    counts = outcome.counts()
+    if not counts.predicted[0] and not (result.pricing and result.pricing.queues):
+        return 1.0
+    return float(FLAGGED_SHARE.score(counts))
+
+
+def flags_everything(result: Result, name: str) -> bool:
+    outcome = result.outcome(name)
+    cut = outcome.rule.cut
+    return cut is not None and bool(outcome.scores().positive_score.min() >= cut)

@@ -1,7 +1,8 @@
 """Who wins as the deployment prior moves from the training mix, through uniform, to reversed."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import cache
 from itertools import pairwise
 
 import numpy as np
@@ -9,6 +10,8 @@ import pandas as pd
 
 from longtail.analysis.decisions import priors
 from longtail.analysis.decisions.request import Request
+from longtail.analysis.decisions.task import resolve_task
+from longtail.analysis.evaluation.outcome import Outcome, SharedRows
 from longtail.analysis.evaluation.ranking import Ranking
 from longtail.analysis.evaluation.result import Result, evaluate
 from longtail.analysis.metrics.catalogue import Metric
@@ -66,7 +69,7 @@ def _at_each_position(result: Result) -> Iterable[Result]:
     comparison = result.comparison
     mixes = [priors.as_pairs(mix_at(comparison, at), comparison.classes) for at in POSITIONS]
     if not rules_follow_the_mix(result.request):
-        return result.under(mixes)
+        return _under_mixes(result, mixes)
     positive = result.sides.positive if result.sides else ()
     request = replace(result.request, prevalence=None, positive=positive)
     return (evaluate(comparison, replace(request, deployment=mix)) for mix in mixes)
@@ -113,3 +116,19 @@ def break_evens(result: Result) -> tuple[str, list[tuple[float, str, str]]] | No
             changes.append((leg + float(along), names[leader], names[steeper[soonest]]))
             leader = int(steeper[soonest])
     return names[first], changes
+
+
+def _under_mixes(result: Result, mixes: Iterable[priors.Prior]) -> Iterator[Result]:
+    """These same decisions, scored under other deployment priors."""
+    # Resampling the mistakes is the dear part, and no mix changes it.
+    mistakes = {run: cache(run.mistakes) for runs in result.outcomes.values() for run in runs}
+    for mix in mixes:
+        positive = result.sides.positive if result.sides else ()
+        request = replace(result.request, deployment=mix, prevalence=None, positive=positive)
+        task = resolve_task(result.comparison, request)
+        rows = {old: SharedRows(old.resampler, task) for old in {run.rows for run in mistakes}}
+        outcomes = {
+            name: [Outcome(old.run, old.fit, rows[old.rows], mistakes[old]) for old in runs]
+            for name, runs in result.outcomes.items()
+        }
+        yield Result(result.comparison, request, outcomes)

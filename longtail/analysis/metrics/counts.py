@@ -37,7 +37,7 @@ class Counts:
         hits: rows of the class that were decided as that class (TP).
         predicted: rows that were decided as the class (TP + FP).
         true: rows of the class (TP + FN). Those that went to review were decided as no class.
-        bill: where the cost does not follow from these counts and two flat prices.
+        bill: what the decisions cost, for the metrics of cost.
     """
 
     hits: Array
@@ -77,12 +77,10 @@ class Counts:
 
 @dataclass(frozen=True, eq=False)
 class Roles:
-    """Which classes are the head and the tail, and the prices of a miss and of a false alarm."""
+    """Which classes are the head and the tail."""
 
     head: Array = field(default_factory=lambda: np.array([0]))
     tail: Array = field(default_factory=lambda: np.array([1]))
-    prices: tuple[float, float] = (1.0, 1.0)
-    """Other prices than two flat ones come as the `bill` of the counts."""
 
 
 def ratio(top: Array, bottom: Array, otherwise: float = np.nan) -> Array:

@@ -225,24 +225,21 @@ def flagged_share(counts: Counts, roles: Roles = USUAL) -> Array:
     return ratio(counts.predicted[..., POSITIVE], counts.true.sum(-1))
 
 
-def _bill(counts: Counts, roles: Roles) -> Bill:
-    if counts.bill:
-        return counts.bill
-    miss_price, alarm_price = roles.prices
-    prices = np.array([alarm_price, miss_price])
-    stakes = Counts(counts.hits * prices, counts.predicted, counts.true * prices)
-    return Bill.of_errors(stakes, counts.true.sum(-1))
+def _bill(counts: Counts) -> Bill:
+    """With no bill, every error costs its row's weight."""
+    return counts.bill or Bill.of_errors(counts, counts.true.sum(-1))
 
 
 def cost(counts: Counts, roles: Roles = USUAL) -> Array:
     """The mean price a case, from 0 up.
 
-    If every error costs 1 it is the error rate. Here it is (2 * 20 + 10 * 1) / 100:
+    If every error costs 1 it is the error rate. At 20 a miss, it is (2 * 20 + 10 * 1) / 100:
 
-    >>> print(cost(Counts.of_confusion([[80, 10], [2, 8]]), Roles(prices=(20, 1))))
+    >>> at_stake = Counts.of_confusion([[80, 10], [2 * 20, 8 * 20]])
+    >>> print(cost(Counts.billed(Bill.of_errors(at_stake, cases=np.array(100)))))
     0.5
     """
-    bill = _bill(counts, roles)
+    bill = _bill(counts)
     return ratio(bill.paid, bill.cases)
 
 
@@ -251,11 +248,11 @@ def relative_cost(counts: Counts, roles: Roles = USUAL) -> Array:
 
     0 is perfect, and above 1 the model is worse than none. Here, flagging everything costs 90:
 
-    >>> counts = Counts.of_confusion([[80, 10], [2, 8]])
-    >>> print(relative_cost(counts, Roles(prices=(20, 1))).round(3))
+    >>> at_stake = Counts.of_confusion([[80, 10], [2 * 20, 8 * 20]])
+    >>> print(relative_cost(Counts.billed(Bill.of_errors(at_stake, np.array(100)))).round(3))
     0.556
     """
-    bill = _bill(counts, roles)
+    bill = _bill(counts)
     return ratio(bill.paid, bill.if_always.min(-1))
 
 

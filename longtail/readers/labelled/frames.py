@@ -25,9 +25,10 @@ WIDEST_ARRAY = 200
 @dataclass(frozen=True, eq=False)
 class Inspected:
     """`features` are X, with 0 throughout each hidden column. Its shape stays, since a
-    pipeline may pick columns by name or by place."""
+    pipeline may pick columns by name or by place. `hidden` has those columns' places."""
 
     features: Any
+    hidden: list[int]
     structure: build.Structure
     notes: list[Note]
 
@@ -76,7 +77,8 @@ def inspect(
             unseen = build.left_out(table, schema, hidden)
             text += f" Set to 0, unless `--keep` names them: {unseen}."
         notes.append(Note("read_as", text))
-    return Inspected(_held_constant(features, hidden) if hidden else features, structure, notes)
+    shown = _held_constant(features, hidden) if hidden else features
+    return Inspected(shown, hidden, structure, notes)
 
 
 def _as_frame(features: Any) -> pd.DataFrame | None:

@@ -10,7 +10,7 @@ import pandas as pd
 from longtail.errors import InputError
 from longtail.names import ClassFinder
 from longtail.notes import Note
-from longtail.predictions import Array, Cases, Kind, Predictions
+from longtail.predictions import Array, Cases, Kind, Layout, Predictions
 from longtail.readers import headers
 from longtail.readers.columns.checks import places_among
 from longtail.readers.columns.spellings import usual_spellings
@@ -79,7 +79,13 @@ def read_model(rows: Rows, model: Model, options: Options) -> tuple[ReadModel, l
         None if scores is None else scores[kept],
         None if labels is None else labels[kept],
         scored_class=None if read and read.kind == "confidence" else scored,
-        from_percentages=bool(read and read.in_percent and as_kind == read.kind),
+        layout=Layout(
+            headers=model.scores,
+            classes=tuple(map(classes.index, model.classes)),
+            prediction=model.prediction if read and read.kind == "confidence" else None,
+            percentages=bool(read and read.in_percent and as_kind == read.kind),
+            decimal_comma=any(column.decimal_comma for column in columns),
+        ),
     )
     found = ReadModel(
         _name(model),

@@ -61,8 +61,7 @@ def goal(label: str, result: Result) -> None:
         elif request.goal and request.goal.requires:
             title = "Flag at most (%)" if name == "budget" else f"Required {name} (%)"
             fault = numbers.number("target", title, request.goal.target, (1e-6, 1), 100, width=190)
-            if name == "recall":
-                widgets.toggle("confident", "With 95% confidence", request.confident)
+            widgets.toggle("confident", "With 95% confidence", request.confident, default=True)
     numbers.say_fault(fault)
 
 

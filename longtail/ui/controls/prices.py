@@ -10,7 +10,7 @@ import pandas as pd
 import streamlit as st
 
 from longtail.analysis.decisions.address import GOAL_PARAMETERS
-from longtail.analysis.decisions.pricing import TablePricing
+from longtail.analysis.decisions.pricing import Pricing
 from longtail.analysis.evaluation.result import Result
 from longtail.errors import InputError
 from longtail.predictions import Details
@@ -78,7 +78,7 @@ def _keep_typed_prices() -> dict[str, str]:
 def _kept_or_new_table(text: str, classes: Sequence[str]) -> PriceTable:
     try:
         table = PriceTable.from_text(text)
-        TablePricing(table, classes, np.arange(len(classes)))  # refuses other classes
+        Pricing.of_table(table, classes, np.arange(len(classes)))  # refuses other classes
     except InputError:
         return price_tables.price_table_of(1 - np.eye(len(classes)), classes)
     return table
@@ -224,7 +224,7 @@ def _table_upload(classes: Sequence[str]) -> None:
             for name, data in receiving.take(filter(None, [state[key]])):
                 with budget.turn_to_read():
                     table = price_tables.read_price_table(RawFile(name, data))
-                TablePricing(table, classes, np.arange(len(classes)))  # refuses other classes
+                Pricing.of_table(table, classes, np.arange(len(classes)))  # refuses other classes
                 if len(table.actions) > 2 * MOST_IN_A_LINK:
                     raise InputError(
                         f"{name} has more than {2 * MOST_IN_A_LINK} actions, the limit here."

@@ -163,8 +163,11 @@ def _in_held_order(name: str, value: list[str]) -> list[str]:
     return list(clicked) if set(clicked) == set(value) else value
 
 
-def toggle(parameter: str, label: str, on: bool, **look: Any) -> None:
-    st.toggle(label, on, **linked(parameter, on, setter(parameter)), **look)
+def toggle(parameter: str, label: str, on: bool, default: bool = False, **look: Any) -> None:
+    def changed(new: bool) -> None:
+        url.put(**{parameter: None if new == default else str(int(new))})
+
+    st.toggle(label, on, **linked(parameter, on, changed), **look)
 
 
 def stop_slider(

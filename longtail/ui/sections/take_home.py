@@ -16,10 +16,8 @@ from longtail.ui.state import server, url
 from longtail.wording.names import called
 from longtail.wording.settings import for_page
 
-USAGE = """
-
-# with open("rule.json", encoding="utf-8") as file:
-#     decisions = decide(scores, json.load(file){columns})"""
+USAGE = """rule = longtail.load_rule("rule.json")
+decisions = rule.decide(scores{columns})"""
 
 
 def downloads(panel: Panel, with_comparison: bool = False) -> None:
@@ -69,5 +67,10 @@ def downloads(panel: Panel, with_comparison: bool = False) -> None:
                 icon=":material/download:",
             )
     if document and (box := widgets.fold("code", "How do I apply the rule?")):
-        columns = ", columns" * bool(result.request.acts_on_prices and result.request.price_columns)
-        box.code(document["numpy"] + USAGE.format(columns=columns), "python")
+        by_row = result.request.acts_on_prices and result.request.price_columns
+        box.code(USAGE.format(columns=", columns=prices" if by_row else ""), "python")
+        with box:
+            parts.text(
+                "The scores are laid out as those that the rule was made from. For a service "
+                "without Longtail, the file's numpy key holds the same function's source."
+            )

@@ -10,11 +10,13 @@ from pytest import approx
 from scipy.special import ndtr
 from support import comparison_of, simulated
 
+from benchmarks import promises
 from longtail.analysis.decisions.request import Request
 from longtail.analysis.decisions.thresholds import Sweep, assign_folds
+from longtail.analysis.evaluation.operating import threshold_spread
 from longtail.analysis.evaluation.result import evaluate
-from longtail.analysis.metrics.counts import Roles
 from longtail.predictions import Cases, Predictions, Run
+from longtail.wording.verdict import verdict
 
 
 def measures(flagged, truth, weights):
@@ -48,7 +50,10 @@ def test_each_goal_matches_brute_force(goal, objective, required, level, seed, r
     truth = np.arange(50) < 12
     score = (truth + np.random.default_rng(seed).normal(size=50)).round(1)
     weights = np.where(truth, rare_weight, 1.0)
-    choice = Sweep(score, truth).choose(Request(**goal).goal, weights, Roles(prices=(9, 1)))
+    stakes = np.where(truth, 9, 1) if "cost" in goal else None
+    choice = Sweep(score, truth, None, stakes).choose(
+        Request(**goal, confident=False).goal, weights
+    )
     options = [measures(score >= cut, truth, weights) for cut in (*score, np.inf)]
     feasible = [each for each in options if not required or each[required] >= level - 1e-9]
     chosen = measures(score >= choice.cut, truth, weights)
@@ -61,9 +66,9 @@ def test_each_goal_matches_brute_force(goal, objective, required, level, seed, r
 
 def test_balanced_validation_rows_are_weighted_to_the_deployment_prior():
     run = Run(simulated(0, [40_000, 2000]), validation=simulated(1, [20_000, 20_000]))
-    result = evaluate(comparison_of(m=run), Request(min_precision=0.8))
+    result = evaluate(comparison_of(m=run), Request(min_precision=0.8, confident=False))
     assert result.value("m", "precision") == approx(0.8, abs=0.04)
-    low, high = result.threshold_spread("m")
+    low, high = threshold_spread(result, "m")
     assert low < result.rule("m").threshold < high
 
 
@@ -103,8 +108,49 @@ def test_how_often_a_required_recall_is_missed_on_new_data(confident, low, high)
     random, truth = np.random.default_rng(0), np.arange(100) < 50
     goal = Request(min_recall=0.9, confident=confident).goal
     sweeps = (Sweep(random.normal(size=100) - 1.0 * ~truth, truth) for _ in range(1500))
-    cuts = np.array([sweep.choose(goal, np.ones(100), Roles()).cut for sweep in sweeps])
+    cuts = np.array([sweep.choose(goal, np.ones(100)).cut for sweep in sweeps])
     assert low <= np.mean(ndtr(-cuts) < 0.9) <= high
+
+
+@pytest.mark.parametrize("goal", promises.GOALS)
+@pytest.mark.parametrize("sample", promises.SAMPLES)
+def test_a_required_rate_holds_on_new_cases(sample, goal):
+    kept = []
+    for trial in range(300):
+        rows = promises.SAMPLES[sample](np.random.default_rng([trial, 5]))
+        weights = rows.predictions.cases.row_weights
+        if rows.prevalence:
+            weights = np.where(rows.truth, 0.1 / rows.truth.mean(), 0.9 / (1 - rows.truth.mean()))
+        required = Request(**{goal: promises.GOALS[goal]}).goal
+        choice = Sweep(rows.score, rows.truth, rows.groups).choose(required, weights)
+        kept += [] if choice.shortfall else [promises.keeps(goal, choice.cut)]
+    assert len(kept) > 100 and np.mean(kept) >= 0.93
+
+
+def test_a_precision_that_is_just_short_at_every_cut_is_seldom_promised():
+    random, goal = np.random.default_rng(0), Request(min_precision=0.6).goal
+    sweeps = (Sweep(-np.arange(1000.0), random.random(1000) < 0.599) for _ in range(600))
+    assert np.mean([not sweep.choose(goal, np.ones(1000)).shortfall for sweep in sweeps]) <= 0.05
+
+
+@pytest.mark.parametrize(
+    ("goal", "enough", "rows"),
+    [({"min_recall": 0.9}, 29, "positives"), ({"min_specificity": 0.99}, 299, "negatives")],
+)
+def test_the_verdict_gives_the_number_of_rows_that_would_do(goal, enough, rows):
+    def said(count):
+        sizes = [500, count] if rows == "positives" else [count, 500]
+        return verdict(evaluate(comparison_of(m=simulated(0, sizes, 3.0)), Request(**goal)))
+
+    assert "too few to promise" in said(20) and f"about {enough} {rows}, in place of 20" in said(20)
+    assert "too few" in said(enough - 1) and "too few" not in said(enough)
+
+
+def test_a_model_that_cannot_promise_the_goal_is_behind_one_that_can():
+    sure, unsure = simulated(0, [300, 100], 1.6), simulated(1, [30, 10], 9.0)
+    request = Request(min_recall=0.9, prevalence=0.2)
+    ranking = evaluate(comparison_of(unsure=unsure, sure=sure), request).ranking()
+    assert ranking.values["unsure"] > ranking.values["sure"] and ranking.winner == "sure"
 
 
 def test_prevalence_moves_precision_and_leaves_recall_alone():

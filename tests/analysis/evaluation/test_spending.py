@@ -43,15 +43,10 @@ def test_files_that_disagree_on_a_price_are_warned_of(tmp_path):
     assert "prices_differ" in codes(longtail.compare(longtail.read(*paths), cost="amount:40"))
 
 
-@pytest.mark.slow
-def test_mild_amounts_get_intervals_that_cover_and_mostly_no_warning():
-    found = cost_coverage(rows=8000, skew=0.5, trials=100, population=500_000)
-    assert found.covered >= 0.9 and found.warned <= 0.1
-
-
-def test_wild_amounts_get_a_warning_when_their_intervals_miss():
-    found = cost_coverage(rows=1000, skew=2, trials=100, population=500_000)
-    assert found.covered < 0.9 and found.missed_unwarned <= 0.03
+@pytest.mark.parametrize("threshold", [None, 0.2])
+@pytest.mark.parametrize("skew", [pytest.param(0.5, marks=pytest.mark.slow), 2])
+def test_the_interval_for_a_cost_covers_however_skewed_the_amounts(skew, threshold):
+    assert cost_coverage(2000, skew, trials=150, population=2_000_000, threshold=threshold) >= 0.9
 
 
 def test_calibration_is_not_urged_for_the_luck_of_a_few_misses():

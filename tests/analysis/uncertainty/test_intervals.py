@@ -5,6 +5,7 @@ import pytest
 from scipy.stats import binom
 from support import comparison_of
 
+from benchmarks import coverage
 from longtail.analysis.evaluation.result import evaluate
 from longtail.analysis.metrics.catalogue import METRICS
 from longtail.analysis.uncertainty.intervals import wilson
@@ -31,6 +32,19 @@ def test_three_out_of_three_is_not_certain():
     assert result.interval("m", METRICS["worst_class_recall"])[0] < 0.4385
     assert "few_test_rows" in {note.code for note in all_notes(result)}
     assert "test rows only" in basis(result)
+
+
+@pytest.mark.parametrize("sample", list(coverage.SAMPLES)[1:])
+@pytest.mark.slow
+def test_intervals_cover_where_a_few_rows_groups_or_weights_decide(sample):
+    assert min(coverage.coverage(sample, trials=200, population=500_000).values()) >= 0.9
+
+
+def test_one_positive_makes_no_clear_winner():
+    cases = Cases(("a", "b"), np.repeat([0, 1], [300, 1]))
+    lucky, unlucky = (Predictions(cases, "label", predicted=cases.truth * hit) for hit in (1, 0))
+    ranking = evaluate(comparison_of(lucky=lucky, unlucky=unlucky)).ranking()
+    assert ranking.values == {"lucky": 1, "unlucky": 0.5} and not ranking.clear
 
 
 def test_a_handful_of_groups_does_not_make_false_leads():

@@ -1,0 +1,77 @@
+"""Allowing for the case that the test rows happen to lack.
+
+Resampling knows only the errors that it has seen. Where a few rows, groups, heavy weights or large
+amounts decide a metric, the next one may be worse than any of them, and resamples vary too little.
+"""
+
+import numpy as np
+
+from longtail.analysis.evaluation.outcome import Outcome
+from longtail.analysis.metrics.catalogue import Metric
+from longtail.analysis.metrics.counts import Counts, ratio
+from longtail.predictions import Array
+
+ENOUGH = 12
+"""Resamples that vary as much as this many such cases would make them need nothing added."""
+
+
+def with_unseen_case(draws: Array, value: float, step: float) -> Array:
+    """Add noise on the scale of `step`, which fades as the draws' own spread outgrows it.
+
+    The noise is Laplace's, whose 95% reach is three steps: the rule of three for no events seen.
+
+    >>> np.quantile(with_unseen_case(np.ones(50_000), 1.0, step=0.1), 0.025).round(1).item()
+    0.7
+    """
+    variance = step**2 - np.nanvar(draws) / ENOUGH
+    if not variance > 0:
+        return draws
+    # Each model has luck of its own, but two with one value must still tie.
+    random = np.random.default_rng(abs(round(value * 1e7)))
+    return np.asarray(draws + random.laplace(0, np.sqrt(variance), len(draws)))
+
+
+def one_case(outcome: Outcome, metric: Metric) -> float:
+    """About how far one more wrong row, or group, would move the metric."""
+    rows = outcome.rows
+    present = np.flatnonzero(rows.effective_rows)
+    share = ratio(np.array(1.0), rows.effective_rows, 0.0)  # of its class
+    if metric.needs == "prices":
+        return _one_payment(outcome, metric)
+    if metric.of_counts:
+        return _one_error(outcome.counts(metric.uniform), share, outcome, metric)
+    if metric.needs == "scores":  # a case that is ranked at random loses half of its pairs
+        unseen = share.max() / 2 / (1 if outcome.task.sides else len(present))
+    else:
+        unseen = (share * rows.totals(np.ones(len(rows.truth)))).max()
+    return float(max(unseen, outcome.largest_influence(metric)))
+
+
+def _one_error(counts: Counts, share: Array, outcome: Outcome, metric: Metric) -> float:
+    """The worse of confusing the thinnest class with the heaviest, and the reverse."""
+    mass = share * counts.true
+    thinnest = int(share.argmax())
+    heaviest = int(np.where(np.arange(len(mass)) == thinnest, -1, mass).argmax())
+    hits, predicted = (np.tile(each, (3, 1)) for each in (counts.hits, counts.predicted))
+    for place, (true, decided) in enumerate([(thinnest, heaviest), (heaviest, thinnest)], 1):
+        hits[place, true] -= mass[true]
+        predicted[place, [true, decided]] += -mass[true], mass[true]
+    moved = Counts(hits, predicted, np.tile(counts.true, (3, 1)))
+    before, *after = metric.score(moved, outcome.task.roles)
+    return float(np.fmin(np.abs(np.nan_to_num(after - before)).max(), 1))
+
+
+def _one_payment(outcome: Outcome, metric: Metric) -> float:
+    """The dearest payment that the rule risks, and at least a typical error's."""
+    rows, pricing, cases = outcome.rows, outcome.task.pricing, outcome.run.test.cases
+    assert pricing and outcome.actions is not None
+    worst_action = pricing.naming(np.array([1, 0])) if pricing.by_row else pricing.fixed.argmax(1)
+    at_stake = rows.weights() * pricing.paid(cases, rows.truth, worst_action[rows.truth])
+    per_class = np.bincount(rows.truth, at_stake, len(rows.effective_rows))
+    typical = ratio(per_class, rows.effective_rows, 0.0).max()
+    if outcome.rule.pricing:  # it avoids the dearest errors, which any other rule could make
+        at_stake = rows.weights() * pricing.paid(cases, rows.truth, outcome.actions)
+    dearest = (at_stake if cases.groups is None else np.bincount(cases.groups, at_stake)).max()
+    bill = outcome.bill()
+    whole = bill.cases if metric.id == "cost" else bill.if_always.min()
+    return float(max(typical, dearest) / whole)

@@ -1,0 +1,36 @@
+"""What labelling more test rows would buy."""
+
+import numpy as np
+
+from longtail.analysis.evaluation.result import Result
+from longtail.text import count, quoted
+from longtail.wording.names import called
+
+
+def more_labels_sentence(result: Result) -> str:
+    """For the leader's recall of the positives or, of many classes, of the one with fewest rows.
+
+    It is for about as many rows again, and is left out where that would change nothing on screen.
+    """
+    name = result.shipping
+    rows = result.test_rows(name)
+    if result.sides:
+        scarce = result.classes.index(result.sides.positive_name)
+    else:
+        scarce = int(np.where(rows > 0, rows, np.inf).argmin())
+    if not rows[scarce] or not result.has_decisions(name):
+        return ""
+    more = int(float(f"{rows[scarce]:.1g}"))  # a round number
+    now, then = (
+        "{:.0f} to {:.0f}%".format(
+            *(100 * end[scarce] for end in result.per_class_interval(name, k))
+        )
+        for k in (1, 1 + more / rows[scarce])
+    )
+    if now == then:
+        return ""
+    labels = count(more, "more labelled positive")
+    if not result.sides:
+        labels = f"{count(more, 'more labelled row')} of {quoted([result.classes[scarce]])}"
+    whose = called(result, name) + ("" if result.sides else " in that class")
+    return f"With {labels}, the recall of {whose}, now {now}, narrows to about {then}."
