@@ -107,7 +107,9 @@ def check_rule(
     settings: Mapping[str, Any],
 ) -> CheckReport:
     """`settings` are values of `CHECK_SETTINGS`."""
-    asked, document = Request(**{**settings, "metric": None}), rule.document
+    settings, document = dict(settings), rule.document
+    metric = settings.pop("metric")  # a cost needs the rule's prices, so it is checked with them
+    asked = Request(**settings)
     goal = asked.goal or Request(**document["requirement"]).goal
     if baseline_rule and not read_baseline:
         raise InputError(
@@ -124,7 +126,7 @@ def check_rule(
             "for a goal to count. Set it against the current model, with `--baseline FILE`."
         )
 
-    request = _request(document, asked, settings["metric"] or (goal.judged_by.id if goal else None))
+    request = _request(document, asked, metric or (goal.judged_by.id if goal else None))
     comparison = _read(read, rule, request, NEW)
     rules = {NEW: document}
     if read_baseline:
@@ -158,7 +160,7 @@ def _request(document: dict[str, Any], asked: Request, metric: str | None) -> Re
         stated = chosen["deployment"] if is_stated else None
         asked = replace(asked, deployment=stated, prevalence=chosen.get("prevalence"))
     metric = metric or chosen.get("metric")
-    cost = document.get("prices")
+    cost: Any = document.get("prices")
     if isinstance(cost, list):
         cells = tuple(map(tuple, cost))
         cost = PriceTable(tuple(document["classes"]), tuple(document["actions"]), cells)

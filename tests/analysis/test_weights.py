@@ -38,10 +38,10 @@ REQUESTS = [
     {"assume": "estimate"},
     {"positive": ("c1", "c2"), "prevalence": 0.2},
     {**RARE, "maximize": "f1"},
-    {**RARE, "min_recall": 0.8},
-    {**RARE, "min_precision": 0.6},
-    {**RARE, "min_specificity": 0.9},
-    {**RARE, "flag_share": 0.2},
+    {**RARE, "min_recall": 0.8, "confident": False},
+    {**RARE, "min_precision": 0.6, "confident": False},
+    {**RARE, "min_specificity": 0.9, "confident": False},
+    {**RARE, "flag_share": 0.2, "confident": False},
     {**RARE, "cost": (9, 1), "deployment": "uniform"},
     {**RARE, "cost": (9, 3, 1)},
 ]
@@ -227,7 +227,8 @@ def test_a_prior_is_estimated_from_weighted_unlabelled_rows():
 def test_a_given_mix_holds_in_every_resample():
     weights = np.random.default_rng(0).lognormal(size=300)
     rows = weighed(simulated(0, [200, 100], 1.2), weights)
-    draws = evaluate(comparison_of(m=rows), Request(prevalence=0.3)).draws("m", [METRICS["f1"]])
+    result = evaluate(comparison_of(m=rows), Request(prevalence=0.3))
+    draws = result.outcome("m").resampled([METRICS["f1"]])
     resampler, flagged = Resampler(rows.cases), rows.scores[:, 1] >= rows.scores[:, 0]
     for index in range(10):
         drawn = weights * resampler.multiplicity[resampler.unit_of_row, index]
@@ -256,7 +257,7 @@ def test_a_recall_that_rests_on_a_few_heavy_misses_is_unsure():
 def test_confidence_is_not_bought_with_weight():
     rows = weighed(simulated(0, [100, 10]), np.full(110, 1000))
     result = evaluate(comparison_of(m=rows), Request(min_recall=0.9, confident=True))
-    assert result.attainment("m").obstacle.endswith("there are in effect 10")
+    assert result.attainment("m").obstacle.endswith("29 positives, in place of 10")
 
 
 def test_sentences_give_weighted_rates_and_say_so():

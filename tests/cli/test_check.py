@@ -22,6 +22,7 @@ def check(tmp_path, monkeypatch, capsys):
     def run(rows, *options, chosen=None):
         first = longtail.read(saved(payments(), tmp_path / "first.csv"))
         rule = longtail.compare(first, **chosen or {"min_recall": 0.8}).rule()
+        rule["threshold"] = rule["threshold"] if chosen else 0.1  # where the true recall is 84%
         (tmp_path / "rule.json").write_text(json.dumps(rule))
         saved(rows, tmp_path / "new.csv")
         return run_main(monkeypatch, capsys, "check", "new.csv", "--rule", "rule.json", *options)

@@ -28,9 +28,10 @@ HOSTILE = [
 
 def test_a_goal_met_in_name_only_gets_a_warning():
     truth, chances = [0, 1, 0, 1] * 9, {"m": [0.0, 0.0, 0.3, 0.9] * 9}
-    assert "only by flagging every case" in repr(longtail.compare(truth, chances, min_recall=0.9))
+    aimed = {"min_recall": 0.9, "confident": False}
+    assert "only by flagging every case" in repr(longtail.compare(truth, chances, **aimed))
     easier = (truth, {"m": [0.0, 0.8, 0.3, 0.9] * 9})
-    report = longtail.compare(truth, chances, validation=easier, min_recall=0.9)
+    report = longtail.compare(truth, chances, validation=easier, min_recall=0.9, confident=False)
     assert "recall is under the goal for m (50.0%)" in repr(report)
 
 
@@ -80,14 +81,14 @@ def test_six_files_give_one_note_of_each_kind_and_none_on_other_metrics(tmp_path
     codes = [note["code"] for note in notes if note["code"] != "undefined"]
     assert len(codes) == len(set(codes)) and {note["level"] for note in notes} == {"info"}
     assert all(path.name in notes[0]["message"] for path in paths)
-    assert repr(report).count("Note:") == 5 and "head_accuracy" not in repr(report)
+    assert repr(report).count("Note:") == 6 and "head_accuracy" not in repr(report)
     assert "head_accuracy" in repr(longtail.compare(longtail.read(*paths), metric="head_accuracy"))
 
 
 def test_every_format_reports_a_missed_goal():
     truth, chances = [0, 1, 0, 1] * 9, {"m": [0.0, 0.0, 0.3, 0.9] * 9}
     easier = (truth, {"m": [0.0, 0.8, 0.3, 0.9] * 9})
-    report = longtail.compare(truth, chances, validation=easier, min_recall=0.9)
+    report = longtail.compare(truth, chances, validation=easier, min_recall=0.9, confident=False)
     for view in (repr(report), report._repr_html_(), report.to_html(), str(report.to_dict())):
         assert "recall is under the goal for m (50.0%)" in view
 

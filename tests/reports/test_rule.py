@@ -81,7 +81,7 @@ def test_the_rule_for_raw_scores_is_in_their_units():
     assert decisions_by(report.rule(), [130, 131]) == ["0", "1"]
 
 
-@pytest.mark.parametrize("scores", [[0.2, 0.8], [[0.2, np.nan]], [[0.2, 0.3, 0.5]]])
+@pytest.mark.parametrize("scores", [[0.2, None], [[0.2, np.nan]], [[0.2, 0.3, 0.5]]])
 def test_the_rule_refuses_scores_that_it_cannot_decide(scores):
     rule = longtail.compare([0, 1], {"m": [[0.9, 0.1], [0.2, 0.8]]}).rule()
     with pytest.raises(ValueError, match="wrong shape, or some are missing"):

@@ -20,8 +20,9 @@ RELEASED = {
     "goal=budget": {"flag_share": 0.05},
     "goal=cost": {"cost": (10, 1)},
     "goal=cost&miss=20&alarm=3": {"cost": (20, 3)},
-    "goal=forum&target=0.5": {"min_precision": 0.95},
-    "goal=service": {"min_recall": 0.95},
+    "goal=forum&target=0.5": {"min_precision": 0.95, "confident": False},
+    "goal=service": {"min_recall": 0.95, "confident": False},
+    "goal=budget&confident=0": {"flag_share": 0.05, "confident": False},
     "miss=20&beta=3&target=0.5&threshold=0.3": {"threshold": 0.3},
     "positive=a&positive=b&prevalence=0.1": {"positive": ("a", "b"), "prevalence": 0.1},
     "assume=a%3D1,b%3D2&tau=0&deployment=reversed": {

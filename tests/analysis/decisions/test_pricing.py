@@ -199,8 +199,8 @@ def test_actions_that_are_no_classes_have_a_cost_and_no_accuracy():
         ({"cost": TABLE, "kind": "score"}, "takes probabilities, and model has .* 'score'"),
         ({"cost": TABLE.drop(columns="a"), "kind": "label"}, "takes probabilities.* 'label'"),
         ({"cost": TABLE, "positive": "c"}, "for every class"),
-        ({"cost": TABLE, "min_recall": 0.9}, "makes the decisions itself"),
-        ({"cost": (5, 1, 0.2), "threshold": 0.3}, "A review price makes the decisions"),
+        ({"cost": TABLE, "min_recall": 0.9}, "`cost` and `min_recall` each say how to decide"),
+        ({"cost": (5, 1, 0.2), "threshold": 0.3}, "each say how to decide"),
         ({"cost": ([1, 2], 1)}, "'miss' has 2 values, for 1,500 rows"),
         (
             {"cost": (np.arange(1500) - 1, 1)},

@@ -15,7 +15,7 @@ from longtail.predictions import Run
 from longtail.wording.notes import warnings
 from longtail.wording.verdict import verdict
 
-RECALL = Request(min_recall=0.9)
+RECALL = Request(min_recall=0.9, confident=False)
 ROWS = simulated(0, [2700, 300], 1.5)
 MARGINS = np.sort(np.diff(ROWS.scores[ROWS.truth == 1]).ravel())
 
@@ -105,6 +105,6 @@ def test_an_f_beta_goal_ranks_by_that_f_beta(beta, leader):
 
 
 def test_one_rule_scores_any_rows():
-    rule = evaluate(comparison_of(m=Run(ROWS, validation=ROWS)), Request(min_recall=0.8)).rule("m")
+    rule = evaluate(comparison_of(m=Run(ROWS, validation=ROWS)), RECALL).rule("m")
     fresh = simulated(5, [100, 20_000], 1.5)
-    assert rule.decide(fresh)[fresh.truth == 1].mean() == pytest.approx(0.8, abs=0.05)
+    assert rule.decide(fresh)[fresh.truth == 1].mean() == pytest.approx(0.9, abs=0.05)

@@ -60,7 +60,8 @@ def test_resampled_metrics_match_scikit_learn_on_the_same_resamples():
     rows = simulated(0, [900, 100], 1.2)
     result, resampler = evaluate(comparison_of(m=rows)), Resampler(rows.cases)
     margin = rows.scores[:, 1] - rows.scores[:, 0]
-    draws = result.draws("m", [METRICS[m] for m in ("f1", "roc_auc", "average_precision")])
+    metrics = [METRICS[m] for m in ("f1", "roc_auc", "average_precision")]
+    draws = result.outcome("m").resampled(metrics)
     for index in range(20):
         drawn = {"sample_weight": resampler.multiplicity[resampler.unit_of_row, index]}
         assert draws["f1"][index] == pytest.approx(sk.f1_score(rows.truth, margin >= 0, **drawn))
@@ -99,7 +100,7 @@ def test_twins_tie_and_a_far_better_model_wins_clearly():
 @pytest.mark.parametrize(
     "goal",
     [
-        {"min_recall": 0.9},
+        {"min_recall": 0.9, "confident": False},
         {"min_recall": 0.9, "confident": True},
         {"min_precision": 0.5},
         {"cost": (20, 1)},
