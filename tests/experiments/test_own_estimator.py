@@ -36,7 +36,7 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
-from benchmarks.false_leads import SETTINGS, clear_leads, equal_models
+from benchmarks.false_leads import SETTINGS, clear_leads, covered, equal_models, true_values
 from longtail import InputError, compare_remedies
 from longtail.experiments.splitting import deal_folds
 from longtail.experiments.streams import random_state
@@ -280,3 +280,13 @@ def test_a_mistake_is_found_before_any_fit(changes, message, monkeypatch):
 def test_equal_models_are_seldom_called_different(setting):
     leads = [name for t in range(40) for name in clear_leads(equal_models(t, *SETTINGS[setting]))]
     assert max(map(leads.count, leads), default=0) <= 6
+
+
+def test_on_many_classes_intervals_hold_the_truth_and_leads_are_rare():
+    setting = SETTINGS["reweighted logistic, five classes of 2,000 to 30"]
+    truth = true_values(*setting, models=20)
+    comparisons = [equal_models(trial, *setting) for trial in range(15)]
+    leads = [name for comparison in comparisons for name in clear_leads(comparison)]
+    assert max(map(leads.count, leads), default=0) <= 2
+    held = pd.concat([covered(comparison, truth) for comparison in comparisons])
+    assert held.groupby(level=0).mean().min() >= 0.85

@@ -246,7 +246,9 @@ class Result:
             return 1.0
         request = self.request
         tuned = request.calibrates or (request.tunes_boundaries and metric.of_counts is not None)
-        return variance_factor(metric.id, self.test_rows(self.names[0]), tuned)
+        return variance_factor(
+            metric.id, self.test_rows(self.names[0]), tuned, self.comparison.folds
+        )
 
     @property
     def resamples(self) -> int:

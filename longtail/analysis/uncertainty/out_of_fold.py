@@ -1,7 +1,8 @@
 """Widening the intervals of out-of-fold scores.
 
 Resampling takes the models as fixed. But each out-of-fold row also trained the models that scored
-the others, so their errors go together. The factors here come from `benchmarks/false_leads.py`.
+the others, so their errors go together. Nadeau and Bengio (2003) allow for that, which is enough
+for most metrics. `benchmarks/false_leads.py` checks the factors.
 """
 
 import numpy as np
@@ -9,31 +10,36 @@ import numpy as np
 from longtail.predictions import Array
 
 LEAST_FACTOR = 2.0
-LEVEL_SENSITIVITY = {
-    **dict.fromkeys(("accuracy", "micro_f1", "specificity", "head_accuracy", "cost"), 0.8),
-    **dict.fromkeys(("relative_cost", "reviewed_share", "unreviewed_error"), 0.8),
-    **dict.fromkeys(("log_loss", "brier", "macro_f1", "macro_precision"), 0.8),
-    **dict.fromkeys(("precision", "f1", "mcc"), 0.4),
-    "ece": 2.2,
+"""Nadeau and Bengio's factor, in the limit of many folds."""
+LEVEL_POWER = {
+    **dict.fromkeys(("precision", "f1", "macro_precision", "macro_f1"), 0.5),
+    **dict.fromkeys(("accuracy", "micro_f1", "specificity", "head_accuracy"), 1.0),
+    **dict.fromkeys(("log_loss", "brier", "ece", "relative_cost", "reviewed_share"), 1.0),
+    **dict.fromkeys(("cost", "unreviewed_error"), 1.5),
 }
 """The metrics that move with where the common rows' scores happen to lie, and how much.
 
 Many test rows measure that level exactly, but a rebalanced model takes it from its few rare rows.
+At a power of 1, the rows count only for what they are worth when balanced.
 """
 
 
-def variance_factor(metric_id: str, class_counts: Array, level_is_tuned: bool) -> float:
+def variance_factor(metric_id: str, class_counts: Array, level_is_tuned: bool, folds: int) -> float:
     """
-    >>> [round(variance_factor(m, np.array([980, 20]), False), 1) for m in ("roc_auc", "accuracy")]
-    [2.0, 11.2]
+    >>> counts = np.array([900, 100])
+    >>> [round(variance_factor(m, counts, False, 5), 2) for m in ("roc_auc", "f2", "accuracy")]
+    [2.25, 3.75, 6.25]
+    >>> variance_factor("accuracy", counts, level_is_tuned=True, folds=2)
+    3.0
     """
+    nadeau_bengio = 1 + folds / (folds - 1)
     if level_is_tuned:  # the luck of that tuning is resampled by itself
-        return LEAST_FACTOR
+        return nadeau_bengio
     rows = class_counts[class_counts > 0]
     worth_when_balanced = len(rows) ** 2 / (1 / rows).sum()  # Kish's size, under weights 1/n
     is_f_beta = metric_id[0] == "f" and metric_id[1].isdigit()
-    sensitivity = LEVEL_SENSITIVITY.get("f1" if is_f_beta else metric_id, 0.0)
-    return float(max(LEAST_FACTOR, 1 + sensitivity * rows.sum() / worth_when_balanced))
+    power = LEVEL_POWER.get("f1" if is_f_beta else metric_id, 0.0)
+    return float(nadeau_bengio * (rows.sum() / worth_when_balanced) ** power)
 
 
 def widened(draws: Array, estimate: float, factor: float) -> Array:
