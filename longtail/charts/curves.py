@@ -1,6 +1,6 @@
-"""Charts along a tau, a confidence or a prior."""
+"""Charts along a tau, a confidence, a prior or a number of rows."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -86,4 +86,59 @@ def wrong_prior(assumed: pd.DataFrame, start: str, told: float, estimated: float
     x_axis = theme.named_axis([start, "uniform", "reversed"], "Assumed prior", range=[-0.08, 2.08])
     return theme.figure(
         traces, legend=True, xaxis=x_axis, yaxis=theme.axis("Accuracy", tickformat=".1~%")
+    )
+
+
+def learning(points: pd.DataFrame, sizes: Sequence[int]) -> theme.Spec:
+    """ROC AUC beside recall, from `Result.estimates` with each model's rare `rows`.
+
+    The axes have all the `sizes`, so that they stay still while the points are trained.
+    """
+
+    def curve(metric: str, colour: str, hover: str, **axes: str) -> theme.Spec:
+        own = points[points["metric"] == metric]
+        rows, value, low, high = own[["rows", "value", "low", "high"]].to_numpy(dtype=float).T
+        return theme.line(
+            rows,
+            value,
+            metric,
+            colour,
+            mode="lines+markers",
+            marker={"size": 11},
+            error_y=theme.whiskers(value, low, high, colour),
+            hovertemplate=f"%{{y:{hover}}} with %{{x:,}} rare rows<extra></extra>",
+            **axes,
+        )
+
+    def heading(text: str, side: str) -> theme.Spec:
+        place = {"xref": f"x{side} domain", "yref": f"y{side} domain"}
+        return theme.label(0, 1, text, xanchor="left", yanchor="bottom", yshift=8, **place)
+
+    along = theme.axis(
+        "Rare rows to learn from", tickvals=list(sizes), tickformat=",", range=[0, 1.08 * sizes[-1]]
+    )
+    ends = points.loc[points["metric"] == "roc_auc", ["low", "high"]].to_numpy(dtype=float)
+    stacked = {
+        "height": 560,
+        "xaxis": {"domain": [0, 1], "title": {"text": ""}},
+        "xaxis2": {"domain": [0, 1]},
+        "yaxis": {"domain": [0.58, 1]},
+        "yaxis2": {"domain": [0, 0.42]},
+    }
+    return theme.figure(
+        [
+            curve("roc_auc", theme.TAIL, ".3f"),
+            curve("recall", theme.NEUTRAL, ".1%", xaxis="x2", yaxis="y2"),
+        ],
+        height=340,
+        margin={"l": 10, "r": 24, "t": 36, "b": 10},
+        xaxis=along | {"domain": [0, 0.52]},
+        xaxis2=along | {"domain": [0.62, 1], "anchor": "y2"},
+        yaxis=theme.axis(range=theme.padded_range(ends, 0.05, (0, 1)), tickformat=".2f"),
+        yaxis2=theme.share_axis(anchor="x2"),
+        annotations=[
+            heading("<b>ROC AUC</b>: the order, whatever the boundary", ""),
+            heading("<b>Recall</b>: moves with the boundary", "2"),
+        ],
+        meta={"narrow": {"layout": stacked}},
     )

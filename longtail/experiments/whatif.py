@@ -5,15 +5,19 @@ from dataclasses import replace
 import numpy as np
 
 from longtail.experiments.backbones import backbone_for, inputs_of
+from longtail.experiments.datasets import BUILT_IN
 from longtail.experiments.learners import CNN, usual_learner
 from longtail.experiments.spec import Experiment, RunSpec
-from longtail.predictions import head_and_tail
+from longtail.predictions import Array, frequency_order, head_and_tail
+from longtail.text import count
 
 BASELINE, LONGER, AUGMENTED = "plain", "train 3× longer", "augmentation"
 EXTRA_EXAMPLES = (20, 100)
 WITH_CNN, WITH_BACKBONE = "cnn", "borrowed"
 ON_REQUEST = {WITH_CNN: "a CNN", WITH_BACKBONE: "borrowed features"}
 """These take minutes, and so are trained only if asked for. Each has an id and a label."""
+QUARTERS = 4
+"""A learning curve trains on one, two, three and all four quarters of the rare rows."""
 
 
 def on_request(experiment: Experiment) -> dict[str, str]:
@@ -71,7 +75,52 @@ def _what_if_runs(
     return runs, reasons
 
 
-def what_if_specs(experiment: Experiment, also: frozenset[str] = frozenset()) -> list[RunSpec]:
-    """The same runs, seed by seed."""
-    by_seed = zip(*what_if_runs(experiment, also)[0].values(), strict=True)
-    return [spec for specs in by_seed for spec in specs]
+def classes_to_thin(counts: Array) -> list[int]:
+    """The tail's classes that have a row for each quarter, or else the rarest class that has.
+
+    >>> classes_to_thin(np.array([90, 50, 30, 20, 8, 2])), classes_to_thin(np.array([90, 50, 2]))
+    ([4], [1])
+    """
+    _, *below_the_commonest = frequency_order(counts).tolist()
+    large_enough = [index for index in below_the_commonest if counts[index] >= QUARTERS]
+    tail = head_and_tail(counts)[1]
+    return [index for index in large_enough if index in tail] or large_enough[-1:]
+
+
+def curve_counts(counts: Array) -> dict[str, Array]:
+    """Each point of the learning curve, from the fewest rows: its name and its class counts.
+
+    >>> {name: each.tolist() for name, each in curve_counts(np.array([90, 8])).items()}
+    {'2 rare rows': [90, 2], '4 rare rows': [90, 4], '6 rare rows': [90, 6], 'plain': [90, 8]}
+    """
+    rare, points = classes_to_thin(counts), {}
+    for quarters in range(1, QUARTERS):
+        thinned = counts.copy()
+        thinned[rare] = np.rint(counts[rare] * quarters / QUARTERS)
+        points[count(int(thinned[rare].sum()), "rare row")] = thinned
+    return points | {BASELINE: counts}
+
+
+def curve_runs(experiment: Experiment) -> dict[str, tuple[RunSpec, ...]]:
+    """A user's data has no rare rows to add, so its learning curve takes some away.
+
+    There is none for built-in data, nor if only the commonest class has rows to spare.
+    """
+
+    def make() -> dict[str, tuple[RunSpec, ...]]:
+        counts, plain = np.array(experiment.counts), experiment.runs_of("plain")
+        if experiment.dataset.name in BUILT_IN or not classes_to_thin(counts):
+            return {}
+        # The most rows first, since the page can show nothing without `plain`.
+        return {
+            name: tuple(replace(spec, counts=tuple(thinned.tolist())) for spec in plain)
+            for name, thinned in reversed(curve_counts(counts).items())
+        }
+
+    return experiment.dataset.memo((experiment, "curve"), make)
+
+
+def what_if_specs(experiment: Experiment) -> list[RunSpec]:
+    """The options' runs and the learning curve's, seed by seed."""
+    runs = what_if_runs(experiment)[0] | curve_runs(experiment)
+    return [spec for specs in zip(*runs.values(), strict=True) for spec in specs]

@@ -5,15 +5,24 @@ from dataclasses import replace
 from longtail.analysis.decisions.request import SETTINGS, Request
 from longtail.analysis.evaluation.derived import best_shifted
 from longtail.analysis.evaluation.result import Result
-from longtail.experiments.whatif import BASELINE, ON_REQUEST, WITH_BACKBONE
+from longtail.analysis.metrics.catalogue import METRICS
+from longtail.charts import curves
+from longtail.experiments.whatif import (
+    BASELINE,
+    ON_REQUEST,
+    WITH_BACKBONE,
+    classes_to_thin,
+    curve_counts,
+)
 from longtail.panels import figures
 from longtail.panels.panel import Panel
-from longtail.panels.question import Scope
+from longtail.panels.question import Scope, UnanswerableError
 from longtail.predictions import Comparison
-from longtail.wording.changes import what_if_sentence
+from longtail.wording.changes import curve_sentences, what_if_sentence
 from longtail.wording.verdict import footing
 
 MEASURES = ("tail_accuracy", "balanced_accuracy", "head_accuracy", "accuracy")
+CURVE = "Learning curve"
 
 BORROWING = "'Borrowed features' is a linear head on a frozen model that learnt from other data."
 
@@ -53,3 +62,39 @@ def what_helps(result: Result, measure: str = MEASURES[0]) -> Panel:
 @SCOPE.question("The options as a table")
 def table(result: Result) -> Panel:
     return Panel(sheet=figures.metrics_sheet(result, MEASURES))
+
+
+def _rare_against_the_rest(trained: Comparison, request: Request) -> tuple[Comparison, Request]:
+    """A lower prior for all the rare classes divides that side's odds by one factor in every row.
+
+    That moves the boundary but keeps the rows in order, so ROC AUC shows only what was learnt.
+    """
+    assert trained.train_counts is not None
+    rare = tuple(trained.classes[index] for index in classes_to_thin(trained.train_counts))
+    if not trained.cases.class_counts[[trained.classes.index(name) for name in rare]].any():
+        raise UnanswerableError("No test row is of a rare class, so nothing can be measured.")
+    return trained, replace(request, positive=rare, metric="roc_auc")
+
+
+@replace(SCOPE, prepare=_rare_against_the_rest).question("Would more rare rows help?")
+def learning_curve(result: Result) -> Panel:
+    counts = result.comparison.train_counts
+    assert counts is not None
+    rare = classes_to_thin(counts)
+    rows = {name: int(each[rare].sum()) for name, each in curve_counts(counts).items()}
+    estimates = result.estimates([METRICS["roc_auc"], METRICS["recall"]])
+    points = estimates.assign(rows=estimates["model"].map(rows)).dropna(subset="rows")
+    answer, then = curve_sentences(result, rows)
+    return Panel(
+        answer,
+        then=then,
+        figures=[curves.learning(points.sort_values("rows"), list(rows.values()))],
+        captions=[
+            "Each point is plain training with only that many of the rare (positive) rows, and "
+            "all the others.",
+            "A fold's model learns from those outside its fold." if result.comparison.folds else "",
+            "Bars are 95% intervals. The points share their test rows, so a rise can be clear "
+            "where bars overlap.",
+            footing(result),
+        ],
+    )

@@ -49,6 +49,8 @@ def _one_run(query: Query, experiment: Experiment) -> Runs:
 
 
 def _what_ifs(query: Query, experiment: Experiment) -> Runs:
+    if own.shows_curve(query, experiment):
+        return whatif.curve_runs(experiment)
     runs, _ = whatif.what_if_runs(experiment, own.ALSO.value(query) or frozenset())
     return runs
 
@@ -81,6 +83,8 @@ def _tail(view: View) -> Panel:
     comparison = view.comparison
     if whatif.BASELINE not in comparison.models:
         raise NotTrainedError(view.source.experiment.runs[whatif.BASELINE][0])
+    if own.shows_curve(view.query, view.source.experiment):
+        return tail.learning_curve(comparison, view.request)
     return tail.what_helps(comparison, view.request, own.GAIN.value(view.query))
 
 

@@ -98,6 +98,9 @@ def metrics(view: View) -> Control:
 
 
 def gains(view: View) -> Control:
+    assert isinstance(view.source, TrainedSource)
+    if own.shows_curve(view.query, view.source.experiment):
+        return _choice(view, "gain", "Show", {"": tail.CURVE}, "")
     labels = {name: METRICS[name].label for name in tail.MEASURES}
     return _choice(view, "gain", "Change in", labels, own.GAIN.value(view.query))
 

@@ -8,9 +8,10 @@ from longtail.errors import InputError
 from longtail.examples.gaussians import ON_POINTS, TwoGaussians
 from longtail.examples.worked import EXAMPLES
 from longtail.experiments.remedies import SWAPS
-from longtail.experiments.whatif import ON_REQUEST
+from longtail.experiments.spec import Experiment
+from longtail.experiments.whatif import ON_REQUEST, curve_runs
 from longtail.panels import tail
-from longtail.parameters import Parameter, Query, choice, number, several
+from longtail.parameters import Parameter, Query, choice, last, number, several
 from longtail.predictions import Array, frequency_order
 
 MEASURE = choice("measure", ("recall", "precision", "f1", "train", "replay"), "recall")
@@ -47,6 +48,12 @@ def class_pair(query: Query, classes: Sequence[str], counts: Array) -> tuple[str
     commonest_first = [classes[index] for index in order]
     common, rare = sorted((common, rare), key=commonest_first.index)
     return rare, common
+
+
+def shows_curve(query: Query, experiment: Experiment) -> bool:
+    """On /tail: the learning curve if there is one, unless the link is about the other options."""
+    about_options = last(query, GAIN.name) or last(query, ALSO.name)
+    return not about_options and bool(curve_runs(experiment))
 
 
 def world(query: Query) -> TwoGaussians:

@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Mapping
 
 from longtail.analysis.evaluation.derived import with_own_boundaries
+from longtail.analysis.evaluation.effects import NEGLIGIBLE
 from longtail.analysis.evaluation.ranking import Lead, Ranking
 from longtail.analysis.evaluation.result import Result
-from longtail.analysis.metrics.catalogue import Metric
+from longtail.analysis.metrics.catalogue import METRICS, Metric
 from longtail.analysis.uncertainty.contenders import TIE
-from longtail.text import listing
+from longtail.text import count, listing, signed
 from longtail.wording.names import EVERY_NAME, called, named, names_that
 from longtail.wording.verdict import (
     measured,
@@ -16,6 +17,9 @@ from longtail.wording.verdict import (
     verdict,
     with_best_boundaries,
 )
+
+FEWEST_TO_TELL = 10
+"""Resampling fewer rare test rows than this says too little about the rows that were not drawn."""
 
 
 def clear_gains(ranking: Ranking, names: Iterable[str], baseline: str) -> list[str]:
@@ -105,6 +109,39 @@ def what_if_sentence(result: Result, leads: Mapping[str, Lead], baseline: str) -
     if harmful:
         sentences.append(f"It falls with {listing((f'“{name}”' for name in harmful), 9)}.")
     return " ".join(sentences) + still_to_come(result)
+
+
+def curve_sentences(result: Result, rows: Mapping[str, int]) -> tuple[str, str]:
+    """What the last doubling of the rare rows did to the ranking, and then to recall.
+
+    `rows` has the rare rows of each of the four points, trained or not, from the fewest.
+    """
+    _, half, _, whole = rows
+    if half not in result.names:
+        return f"The answer needs the point with {half}, which is not trained yet.", ""
+
+    def goes(metric: Metric) -> str:
+        before, after = (metric.show(result.value(name, metric)) for name in (half, whole))
+        return f"stays at {after}" if before == after else f"goes from {before} to {after}"
+
+    assert result.sides
+    tested = round(result.independent_rows(whole)[result.classes.index(result.sides.positive_name)])
+    if tested < FEWEST_TO_TELL:
+        answer = f"With only {count(tested, 'rare row')} to test on, the curve cannot say."
+        return answer, "" if result.comparison.folds else "Cross-validation would test them all."
+    lead = result.ranking().lead_of(whole, half)
+    evidence = f"from {rows[half]:,} to {rows[whole]:,} of them, ROC AUC {goes(result.metric)}"
+    if lead.clear and lead.gap >= NEGLIGIBLE:
+        answer = f"More rare rows would probably help: {evidence}, a clear rise."
+    else:
+        # No clear gain is not the same as no gain, so it says how large one could be.
+        interval = f"the true change could be {signed(lead.low, 3)} to {signed(lead.high, 3)}"
+        answer = f"No clear gain from more rare rows: {evidence} ({interval})."
+    then = (
+        f"Recall {goes(METRICS['recall'])}. That also follows the boundary, which a threshold "
+        "can move with no new rows."
+    )
+    return answer + still_to_come(result), then
 
 
 def comparison_phrase(lead: Lead, metric: Metric, other: str) -> str:
