@@ -98,8 +98,8 @@ ShowRows = Annotated[
     bool,
     Option("--show-rows", help="Let others see your rows, texts and images. Default: left out."),
 ]
-Positives = Annotated[
-    list[str] | None, Option(metavar="CLASS", help="A positive class. Repeatable.")
+CostRows = Annotated[
+    str | None, Option(metavar="true|predicted", help="What the rows of a table of prices are.")
 ]
 
 
@@ -284,7 +284,7 @@ class ReadingOptions:
         )
         return sources.with_training(comparison, counts, reflected), read
 
-    def refuse(self, **others: object) -> None:
+    def refuse(self) -> None:
         shared = TableOptions.declared()
         given = {name: value for name, value in self.options.settings() if name not in shared}
         refuse_unused(
@@ -292,7 +292,6 @@ class ReadingOptions:
             **given,
             train_counts=self.train_counts,
             score_prior=self.score_prior,
-            **others,
         )
 
 

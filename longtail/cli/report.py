@@ -53,10 +53,7 @@ def report(
     jobs: o.Jobs = None,
     scheduler: o.Scheduler = None,
     reading: o.ReadingOptions,
-    cost_rows: Annotated[
-        str | None,
-        Option(metavar="true|predicted", help="What the rows of a table of prices are."),
-    ] = None,
+    cost_rows: o.CostRows = None,
     form: Annotated[
         Format | None, Option("--format", help="Default: by the ending of --output, else text.")
     ] = None,

@@ -69,8 +69,8 @@ def define_experiment(
     return replace(experiment, backbone=found, offered=found)
 
 
-def trained_comparison(experiment: Experiment, request: Request, trainer: Trainer) -> Comparison:
-    """Train what is missing. The request is checked first, so that a slip costs no training."""
+def check_request(experiment: Experiment, request: Request) -> None:
+    """Refuse a column, a class or a model that the experiment will not have."""
     if request.by:
         raise InputError("`--by` is for prediction files, and none was given.")
     if request.columns:
@@ -80,6 +80,11 @@ def trained_comparison(experiment: Experiment, request: Request, trainer: Traine
     request.check_classes(experiment.dataset.classes)
     if request.model is not None and request.model not in experiment.remedies:
         raise InputError(f"`--model {request.model}` is not among the remedies that were named.")
+
+
+def trained_comparison(experiment: Experiment, request: Request, trainer: Trainer) -> Comparison:
+    """Train what is missing. The request is checked first, so that a slip costs no training."""
+    check_request(experiment, request)
     store = open_store()
     trainer.ensure(experiment.specs, store)
     comparison = load_comparison(store, experiment)

@@ -138,7 +138,7 @@ def _unfit_for_the_data(page: Page, query: Query, experiment: Experiment) -> dic
     runs, scope = page.runs(query, experiment), page.question.scope
     request, unused = page.request(query).without(*scope.unused), dict[str, str]()
     if runs and request.given:
-        run = _stand_in(experiment)
+        run = stand_in(experiment)
         models = {
             name: tuple(replace(run, seed=spec.seed) for spec in specs)
             for name, specs in runs.items()
@@ -149,7 +149,7 @@ def _unfit_for_the_data(page: Page, query: Query, experiment: Experiment) -> dic
     return set_aside | page.unknown_classes(query, experiment.dataset.classes)
 
 
-def _stand_in(experiment: Experiment) -> Run:
+def stand_in(experiment: Experiment) -> Run:
     """A run with the experiment's classes and made-up scores, so that nothing needs training."""
     classes, counts = experiment.dataset.classes, np.array(experiment.counts)
     truth = np.repeat(np.arange(len(classes)), STAND_IN_ROWS)

@@ -11,11 +11,11 @@ from longtail.experiments.datasets import idx
 from longtail.experiments.source import NothingToShowError, NotTrainedError, TrainedSource
 from longtail.reports import live
 from longtail.teaching.steps import own_answer
-from longtail.ui.controls import sidebar
+from longtail.ui.controls import learners, sidebar
 from longtail.ui.markup import asset, markdown_safe
 from longtail.ui.script import address
 from longtail.ui.sections import lesson, missing, parts, progress, ratio, settings, table_card
-from longtail.ui.state import server, sessions, tabs, training, url
+from longtail.ui.state import datasets, server, sessions, tabs, training, url
 from longtail.ui.state.source import FilesNeededError
 from longtail.views.catalogue import LESSON, PAGES
 from longtail.views.page import Page, View
@@ -36,6 +36,8 @@ def run(folder: Path) -> None:
     if not (page.question or page.has_sidebar):
         # Streamlit keeps the last page's sidebar, though it is empty.
         st.html('<style>[data-testid="stSidebar"] { display: none; }</style>')
+    if not (url.has_arrived() or st.query_params):
+        _open_as_started(page)
     url.arrive(page, tabs.carry)
     # In a lesson, the room looks at the question and not at the settings.
     in_lesson = tabs.step_at(url.query()) is not None
@@ -70,6 +72,24 @@ def run(folder: Path) -> None:
     _training(page)
     _let_go_of_replaced_uploads()
     ratio.complete()
+
+
+def _open_as_started(page: Page) -> None:
+    """Give a new visitor the command's settings, and the page with the answer if they name none."""
+    opening, first = server.current().settings.opening, PAGES[""]
+    if not opening:
+        return
+    # With the data named, an address whose settings were all cleared is still not an empty one.
+    data = {"dataset": datasets.usual()}
+    if not server.current().settings.served:
+        data |= learners.unsaid({})
+    opening = {name: [value] for name, value in data.items()} | dict(opening)
+    request = first.request(opening)
+    if page is first and request.model is None:
+        page = PAGES["ranking"]
+    elif page is first and request.wants_two_sides:
+        page = PAGES["threshold"]
+    st.switch_page(lesson.page_for(page.path), query_params=tabs.carry(first, opening, page))
 
 
 def _let_go_of_replaced_uploads() -> None:

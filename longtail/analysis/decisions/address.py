@@ -9,9 +9,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from longtail.analysis.decisions.goals import MAXIMIZABLE
-from longtail.analysis.decisions.request import SETTINGS, Request
+from longtail.analysis.decisions.request import SETTINGS, THRESHOLD_SETTINGS, Request
 from longtail.errors import InputError, SettingError
 from longtail.parameters import Query, faults_in, last, switch
+from longtail.prices import ErrorPrices, PriceTable
 from longtail.spelling import mention
 from longtail.text import quoted
 
@@ -122,3 +123,51 @@ def parameters_of(setting: str, query: Query) -> tuple[str, ...]:
     goal = GOALS.get(last(query, "goal"))
     own = SETTINGS[setting].parameter
     return (*GOAL_PARAMETERS, own) if goal and goal.setting == setting else (own,)
+
+
+def write_address(request: Request) -> Query:
+    """The address that `read_address` reads as this request.
+
+    >>> write_address(Request(maximize="f2", by="region"))
+    {'goal': ['f-beta'], 'beta': ['2'], 'by': ['region']}
+    """
+    # A page's boxes for two prices belong to their goal, which is free unless it has a rival.
+    has_threshold = any(name in request.given for name in THRESHOLD_SETTINGS)
+    query: dict[str, list[str]] = {}
+    for name in request.given:
+        setting, value = SETTINGS[name], getattr(request, name)
+        if setting.parameter == "goal" or (isinstance(value, ErrorPrices) and not has_threshold):
+            query |= _goal_parameters(name, value)
+        else:
+            query[setting.parameter] = list(value) if setting.default == () else [_as_text(value)]
+    return query
+
+
+def _goal_parameters(setting: str, value: Any) -> dict[str, list[str]]:
+    """Of the first goal that can stand for this value."""
+    for name, goal in GOALS.items():
+        if goal.setting != setting:
+            continue
+        before_the_blank = goal.value.partition("{")[0]
+        parts = [_as_text(value).removeprefix(before_the_blank)] if goal.value else value
+        numbers = dict(zip(dict(goal.numbers), parts, strict=False))
+        if not goal.value or goal.filled(numbers) == _as_text(value):
+            given = {key: [_as_text(part)] for key, part in numbers.items() if part is not None}
+            return {"goal": [name], **given}
+    raise AssertionError(f"No goal stands for {setting}={value}.")
+
+
+def _as_text(value: Any) -> str:
+    """As the setting's check reads it."""
+    match value:
+        case bool():
+            return "1" if value else "0"
+        case float():
+            return repr(value).removesuffix(".0")
+        case PriceTable():
+            return value.as_text()
+        case ErrorPrices():
+            return ":".join(map(_as_text, value.given.values()))
+        case tuple():  # a prior's shares
+            return ",".join(f"{name}={_as_text(share)}" for name, share in value)
+    return str(value)

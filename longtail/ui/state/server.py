@@ -8,7 +8,7 @@ import webbrowser
 from collections import deque
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -22,6 +22,7 @@ from longtail.experiments.processes import LocalCrew
 from longtail.experiments.queue import JobQueue
 from longtail.experiments.spec import Experiment
 from longtail.experiments.store import Store
+from longtail.parameters import Query
 from longtail.predictions import Comparison
 from longtail.readers.files import ReadFile
 from longtail.teaching.lessons import first_lesson
@@ -54,6 +55,8 @@ class Settings:
     device: str = "auto"
     jobs: int | None = None
     show_rows: bool = False
+    opening: Query = field(default_factory=dict)
+    """The address of a visitor who arrives with no parameters."""
 
 
 class Server:

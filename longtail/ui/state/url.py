@@ -24,6 +24,11 @@ def _in_browser() -> Query:
     return {name: st.query_params.get_all(name) for name in st.query_params}
 
 
+def has_arrived() -> bool:
+    """False in a session's first run."""
+    return "url.page" in st.session_state
+
+
 def arrive(page: Page, carry: Callable[[Page, Query, Page], Query]) -> None:
     """Call this first in each run. A tab empties the query, so `carry` says what goes along."""
     state, new = st.session_state, _in_browser()

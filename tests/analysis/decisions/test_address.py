@@ -1,11 +1,13 @@
 """Links in somebody's slides must go on meaning the same."""
 
-from urllib.parse import parse_qs
+from urllib.parse import parse_qs, urlencode
 
 import pytest
 
-from longtail.analysis.decisions.address import read_address
-from longtail.analysis.decisions.request import Request
+from longtail.analysis.decisions.address import read_address, write_address
+from longtail.analysis.decisions.goals import MAXIMIZABLE
+from longtail.analysis.decisions.request import SETTINGS, Request
+from longtail.prices import PriceTable
 
 RELEASED = {
     "": {},
@@ -61,3 +63,27 @@ def test_released_links(link):
 def test_what_makes_no_sense_takes_its_default_and_is_reported(link, options, ignored):
     address = read_address(parse_qs(link))
     assert (address.request, set(address.faults)) == (Request(**options), ignored)
+
+
+WRITTEN = [
+    *RELEASED.values(),
+    *({"maximize": metric} for metric in (*MAXIMIZABLE, "f0.123456789")),
+    {"min_recall": 1, "confident": False},
+    {"min_precision": 1 / 3, "cost": (20, 0)},
+    {"threshold": 1e-9, "cost": "amount:20"},
+    {"cost": "amount:20:0", "by": ["region", "a & b, c"], "metric": "relative_cost"},
+    {"cost": PriceTable(("a,b", "c"), ("pass", "block"), ((0, 1.5), (20, 0)))},
+    {"assume": "estimate", "calibrate": True, "deployment": {"<=50K": 3, "a,b": 0.1}},
+]
+
+
+@pytest.mark.parametrize("options", WRITTEN, ids=str)
+def test_a_written_address_reads_back_as_its_request(options):
+    request = Request(**options)
+    address = read_address(parse_qs(urlencode(write_address(request), doseq=True)))
+    assert (address.request, address.faults) == (request, {})
+
+
+def test_every_setting_is_written_and_two_prices_alone_are_their_goal():
+    assert set().union(*WRITTEN) == set(SETTINGS)
+    assert write_address(Request(cost="amount:20")) == parse_qs("goal=cost&miss=amount&alarm=20")
