@@ -6,12 +6,15 @@ from contextlib import suppress
 
 import pytest
 from browsing import FAULTS
-from support import tiny
+from support import comparison_of, simulated, tiny
 
+from longtail.analysis.decisions.request import Request
 from longtail.experiments import links
 from longtail.experiments.remedies import CORE
 from longtail.experiments.source import NotTrainedError, TrainedSource
 from longtail.experiments.store import Store
+from longtail.panels import ranking
+from longtail.panels.panel import Frames
 from longtail.reports.live import asset, compact, live_view, renderer
 from longtail.views.catalogue import PAGES
 from longtail.views.controls import live_control
@@ -87,3 +90,24 @@ def test_a_chart_that_fails_recovers_on_the_next_frame(draw, page):
     assert page.locator(".chart.failed").count() == 1 and len(FAULTS) == 1
     FAULTS.clear()
     assert draw(view, [2]) == [] and page.locator(".chart.failed").count() == 0
+
+
+@pytest.mark.journey
+def test_a_frame_may_come_while_its_view_is_hidden_or_after_it_has_gone(draw, page):
+    """Streamlit hands a component its data late, perhaps when the page has moved on."""
+    good, poor = (simulated(0, [200, 200], strength) for strength in (2.0, 0.5))
+    orders = comparison_of(a=good, b=poor), comparison_of(a=poor, b=good)
+    stops = [ranking.who_wins(each, Request()).as_frame(n, "") for n, each in enumerate(orders)]
+    view = json.loads(compact(live_view(Frames("order", "Order", stops), str)))
+    show_after = """async ([view, change, stop]) => {
+        const root = (window.root ??= document.querySelector("#view"));
+        change === "remove" ? root.remove() : (root.style.display = "none");
+        for (const _ of "ab") await new Promise(requestAnimationFrame);
+        Longtail.show(root, view, { stop });
+        root.style.display = "";
+    }"""
+    assert draw(view, [0]) == []
+    page.evaluate(show_after, [view, "hide", 1])
+    page.wait_for_function("root.live.chart.layout.meta.rows[0] === 'b'", timeout=5000)
+    page.evaluate(show_after, [view, "remove", 0])
+    assert not page.evaluate("root.querySelector('.failed')")

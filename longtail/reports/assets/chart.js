@@ -149,6 +149,12 @@ class Chart {
 
   // An error must not reach Streamlit, which would replace the whole view for good.
   paint(figure) {
+    // A hidden box is painted when the observer sees it again. One that has left the page can
+    // still be sent a late frame, but its plot has been purged.
+    if (!this.box.clientWidth) {
+      this.size = null;
+      return;
+    }
     const from = (figure.layout.meta?.rows ?? []).map((name, row) => this.placeOf(name) ?? row);
     for (const slide of this.slides.splice(0)) slide.cancel();
     try {
@@ -164,7 +170,6 @@ class Chart {
 
   plotFitted(original) {
     const room = this.box.clientWidth;
-    if (!room) return; // hidden for now: the observer will call again
     const meta = original.layout.meta ?? {};
     const narrow = room < 560 && innerWidth < 1100;
     const zoom = parseFloat(getComputedStyle(document.documentElement).fontSize) / USUAL_FONT;
