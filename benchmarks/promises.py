@@ -10,6 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import ndtr
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
 
 import longtail
 from benchmarks.rows import Row
@@ -102,6 +104,39 @@ def promises(sample: str, goal: str, trials: int, **options: Any) -> tuple[float
     return len(kept) / trials, float(np.mean(kept)) if kept else np.nan
 
 
+def winners_promise(goal: str, trials: int, models: int = 3) -> float:
+    """How often the winner of some equal models keeps it. Half of their noise is shared."""
+    kept = []
+    for trial in range(trials):
+        random = np.random.default_rng([trial, 15])
+        rows, runs = independent(random, 2000), {}
+        for name in range(models):
+            own = random.normal(DISTANCE * rows.truth)
+            score = DISTANCE * rows.truth + (rows.score + own - 2 * DISTANCE * rows.truth) / 2**0.5
+            runs[str(name)] = (Run(rows._replace(score=score).predictions),)
+        result = evaluate(Comparison(runs, positive=("1",)), Request(**{goal: GOALS[goal]}))
+        rule = result.rule(result.shipping)
+        if rule.shortfall is None and rule.threshold is not None:
+            kept.append(keeps(goal, rule.threshold))
+    return float(np.mean(kept))
+
+
+def refitted_promise(estimator: Any, trials: int) -> float:
+    """How often `Report.estimator` keeps a recall that was promised from out-of-fold scores."""
+
+    def features(random: np.random.Generator, truth: Array) -> Array:
+        return np.asarray(random.normal(DISTANCE * truth[:, None] / 5**0.5, size=(len(truth), 5)))
+
+    new_positives, kept = features(np.random.default_rng(0), np.ones(20_000)), []
+    for trial in range(trials):
+        random = np.random.default_rng([trial, 16])
+        truth = independent(random, 1000).truth
+        rows = features(random, truth)
+        report = longtail.compare_remedies(estimator, rows, truth, "plain", min_recall=0.9)
+        kept.append(report.estimator().predict(new_positives).mean() >= 0.9)
+    return float(np.mean(kept))
+
+
 def wrong_checks(sample: str, goal: str, trials: int) -> tuple[float, float]:
     """How often `check` passes a rule that only just misses, and fails one that only just meets.
 
@@ -135,3 +170,9 @@ def measure(_scratch: Path) -> Iterator[Row]:
             errors = wrong_checks(sample, goal, TRIALS // 2)
             found = "{:.1%} wrong passes, {:.1%} wrong fails".format(*errors)
             yield Row(f"check, {goal}: {sample}", found, target="≤ 5%", met=max(errors) <= 0.05)
+    for goal in GOALS:
+        kept = winners_promise(goal, TRIALS // 2)
+        yield Row(f"{goal}: the winner of three", f"{kept:.1%}", target="≥ 93%", met=kept >= 0.93)
+    for estimator in (LogisticRegression(), RandomForestClassifier(20, min_samples_leaf=5)):
+        kept, name = refitted_promise(estimator, TRIALS // 4), type(estimator).__name__
+        yield Row(f"min_recall: a refitted {name}", f"{kept:.1%}", target="≥ 93%", met=kept >= 0.93)

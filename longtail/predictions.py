@@ -368,6 +368,7 @@ class Comparison:
         hides_rows: whoever is looking may see figures about the rows, but no row itself.
         folds: how many, if the test rows were predicted out of fold.
         titles: what a page calls a remedy, or a model with a long name. Links keep the name.
+        candidates: how many models a winner is picked from, counting any that are not on show.
     """
 
     models: Mapping[str, tuple[Run, ...]]
@@ -383,6 +384,7 @@ class Comparison:
     folds: int | None = None
     hides_rows: bool = False
     titles: Mapping[str, str] = field(default_factory=dict)
+    candidates: int = 1
 
     def __post_init__(self) -> None:
         if not self.models or not all(self.models.values()):
@@ -396,6 +398,7 @@ class Comparison:
             for name, runs in self.models.items()
         }
         object.__setattr__(self, "models", models)
+        object.__setattr__(self, "candidates", max(self.candidates, len(models)))
 
     @property
     def runs(self) -> list[Run]:

@@ -73,6 +73,7 @@ def assemble(experiment: Experiment, models: Mapping[str, tuple[Run, ...]]) -> C
         settings={**experiment.settings(), "seeds": seeds, **columns},
         notes=(*experiment.dataset.notes, *_left_out(experiment)),
         folds=dataset.folds.count if dataset.folds else None,
+        candidates=experiment.candidates,
     )
 
 

@@ -133,7 +133,8 @@ class TrainedSource(Source):
             )
 
         keys = tuple((name, *(spec.key for spec in specs)) for name, specs in trained.items())
-        key = (keys, untrained, planned_seeds, self.show_rows, *self.experiment.settings().values())
+        settings = self.experiment.candidates, *self.experiment.settings().values()
+        key = (keys, untrained, planned_seeds, self.show_rows, *settings)
         try:
             return self.store.comparisons(key, make) if trained else None
         except _VanishedError:

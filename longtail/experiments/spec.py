@@ -158,6 +158,11 @@ class Experiment:
         """Whether its other ratios are cheap enough to train before anyone asks for them."""
         return self.learner.quick and not self.backbone and not self.dataset.folds
 
+    @property
+    def candidates(self) -> int:
+        """At least the usual remedies, so that each keeps its threshold whichever are on show."""
+        return max(len(self.remedies), len(self.learner.usual))
+
     @cached_property
     def counts(self) -> tuple[int, ...]:
         return self.dataset.counts(self.ratio, self.shuffle, self.fixed_total)

@@ -133,7 +133,7 @@ def write_address(request: Request) -> Query:
     """
     # A page's boxes for two prices belong to their goal, which is free unless it has a rival.
     has_threshold = any(name in request.given for name in THRESHOLD_SETTINGS)
-    query: dict[str, list[str]] = {}
+    query = {} if request.confident else {"confident": ["0"]}
     for name in request.given:
         setting, value = SETTINGS[name], getattr(request, name)
         if setting.parameter == "goal" or (isinstance(value, ErrorPrices) and not has_threshold):

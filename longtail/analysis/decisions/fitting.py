@@ -260,7 +260,7 @@ def _tune_threshold(run: Run, task: Task, base: Rule, goal: Goal, used: Array | 
     weights = task.weights(tuning.cases, test.cases)
     stakes = task.stakes(tuning.cases, goal.judged_by)
     sweep = Sweep(scores.positive_score, scores.truth, tuning.cases.groups, stakes)
-    choice = sweep.choose(goal, weights if used is None else weights * used)
+    choice = sweep.choose(goal, weights if used is None else weights * used, task.risk)
     rule = replace(
         base,
         scale=scores.scale,
@@ -272,7 +272,7 @@ def _tune_threshold(run: Run, task: Task, base: Rule, goal: Goal, used: Array | 
     if run.validation or used is not None:
         return FittedRule(rule, rule.decide(test))
     # The scores are the same in every fold, so one sorting serves them all.
-    cuts = cross_fit(sweep, goal, weights, assign_folds(test.cases))
+    cuts = cross_fit(sweep, goal, weights, task.risk, assign_folds(test.cases))
     return FittedRule(rule, (scores.positive_score >= cuts).astype(np.int8))
 
 

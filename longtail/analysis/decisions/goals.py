@@ -17,7 +17,7 @@ REQUIREMENTS: dict[str, tuple[Metric, Metric]] = {
 }
 """What each requirement holds to a target, and what then separates the models that meet it."""
 RISK = 0.05
-"""The chance that a confident threshold misses its target."""
+"""The chance that the winner's confident threshold misses its target."""
 
 
 def can_maximize(metric_id: str) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from longtail.analysis.decisions import priors
+from longtail.analysis.decisions.goals import RISK
 from longtail.analysis.decisions.pricing import Pricing
 from longtail.analysis.decisions.request import Request
 from longtail.analysis.metrics.catalogue import Metric
@@ -38,6 +39,8 @@ class Task:
             order of `classes`.
         deployment: shares of the comparison's classes. None means each model's own test mix.
         pricing: the request's prices, matched to the classes.
+        risk: the chance that one model's confident threshold may miss. The winner tends to be
+            the one whose threshold was luckiest, so the candidates share `RISK` (Bonferroni).
     """
 
     request: Request
@@ -49,7 +52,8 @@ class Task:
     shown: Array
     deployment: Array | None
     roles: Roles
-    pricing: Pricing | None = None
+    pricing: Pricing | None
+    risk: float
 
     @property
     def merged(self) -> bool:
@@ -132,6 +136,7 @@ def resolve_task(comparison: Comparison, request: Request) -> Task:
         deployment=_deployment(comparison, request, positive),
         roles=Roles(shown[head], shown[tail]),
         pricing=_pricing(comparison, request, sides, shown),
+        risk=RISK / comparison.candidates,
     )
 
 

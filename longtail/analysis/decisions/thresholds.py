@@ -60,7 +60,7 @@ class Sweep:
     def _by_side_and_level(self, weights: Array) -> Array:
         return np.bincount(self._cell, weights, 2 * len(self.values)).reshape(2, -1)
 
-    def choose(self, goal: Goal, weights: Array) -> Choice:
+    def choose(self, goal: Goal, weights: Array, risk: float = RISK) -> Choice:
         """Rows of weight 0 take no part, not even in where the cut falls between two scores."""
         at_levels = self._by_side_and_level(weights)
         caught, alarms = _running_totals(at_levels)
@@ -81,12 +81,14 @@ class Sweep:
         if not met:
             shortfall = _shortfall(goal, counts, step)
         elif goal.confident:
-            step, required, shortfall = self._with_confidence(goal, weights, steps, counts, step)
+            step, required, shortfall = self._with_confidence(
+                goal, risk, weights, steps, counts, step
+            )
         flagged = int(np.count_nonzero(used[: steps[step]]))
         return Choice(_cut_below(self.values[used], flagged), required, shortfall)
 
     def _with_confidence(
-        self, goal: Goal, weights: Array, steps: Array, counts: Counts, aimed: int
+        self, goal: Goal, risk: float, weights: Array, steps: Array, counts: Counts, aimed: int
     ) -> tuple[int, float, Shortfall | None]:
         """Move from the `aimed` step to safer ones, until the rows show that the goal is met.
 
@@ -102,7 +104,7 @@ class Sweep:
 
         truth = self.is_positive.astype(np.int8)
         rates = Rate.swept(goal.requires.id, truth, self.level, weights, self.groups)[steps[safer]]
-        risk = PRECISION_RISK if goal.kind == "min_precision" else RISK
+        risk = min(risk, PRECISION_RISK) if goal.kind == "min_precision" else risk
         p_values = np.ones(len(safer))
         for start in range(0, len(safer), STEPS_AT_ONCE):  # the first few are usually enough
             some = slice(start, start + STEPS_AT_ONCE)
@@ -209,7 +211,7 @@ def too_few_to_cross_fit(name: str, rows: Cases) -> str | None:
     )
 
 
-def cross_fit(sweep: Sweep, goal: Goal, weights: Array, folds: Array) -> Array:
+def cross_fit(sweep: Sweep, goal: Goal, weights: Array, risk: float, folds: Array) -> Array:
     """Each row's cut, chosen on the other folds, so that no row helps to decide itself."""
-    cuts = [sweep.choose(goal, weights * (folds != fold)).cut for fold in range(FOLDS)]
+    cuts = [sweep.choose(goal, weights * (folds != fold), risk).cut for fold in range(FOLDS)]
     return np.asarray(np.array(cuts)[folds])

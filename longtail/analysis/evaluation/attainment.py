@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from longtail.analysis.decisions.goals import RISK, Goal
+from longtail.analysis.decisions.goals import Goal
 from longtail.analysis.decisions.rules import Rule
 from longtail.analysis.decisions.thresholds import too_few_rows
 from longtail.analysis.evaluation.outcome import Outcome
@@ -85,7 +85,7 @@ def of_fixed_decisions(goal: Goal, by_run: Array, shipped: int, outcome: Outcome
         return Attainment(*measured, fixed, len(by_run), out_of_reach=True)
     if goal.requires and goal.confident:
         rate = outcome.rate(goal.requires)[0]
-        if not rate.p_value(goal.target, goal.requires.direction) <= RISK:
-            lack = too_few_rows(goal, rate, outcome.rows.truth, RISK)
+        if not rate.p_value(goal.target, goal.requires.direction) <= outcome.task.risk:
+            lack = too_few_rows(goal, rate, outcome.rows.truth, outcome.task.risk)
             return Attainment(*measured, lack.reason, len(by_run), too_few_rows=True)
     return Attainment(*measured)

@@ -54,8 +54,9 @@ def _one_error(counts: Counts, share: Array, outcome: Outcome, metric: Metric) -
     heaviest = int(np.where(np.arange(len(mass)) == thinnest, -1, mass).argmax())
     hits, predicted = (np.tile(each, (3, 1)) for each in (counts.hits, counts.predicted))
     for place, (true, decided) in enumerate([(thinnest, heaviest), (heaviest, thinnest)], 1):
-        hits[place, true] -= mass[true]
-        predicted[place, [true, decided]] += -mass[true], mass[true]
+        moving = mass[true] if counts.hits[true] else -mass[true]  # if all are wrong, one is right
+        hits[place, true] -= moving
+        predicted[place, [true, decided]] += -moving, moving
     moved = Counts(hits, predicted, np.tile(counts.true, (3, 1)))
     before, *after = metric.score(moved, outcome.task.roles)
     return float(np.fmin(np.abs(np.nan_to_num(after - before)).max(), 1))

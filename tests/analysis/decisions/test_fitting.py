@@ -45,7 +45,9 @@ def test_a_shift_for_a_score_metric_is_chosen_out_of_fold():
 def test_a_threshold_is_cross_fitted_with_its_calibration():
     rows = comparison_of(m=simulated(0, [300, 60], 1.0))
     plain, calibrated = (evaluate(rows, Request(maximize="f1", calibrate=on)) for on in (0, 1))
-    assert tally_of(calibrated, "m") == tally_of(plain, "m")  # calibration keeps the order of the rows
+    assert tally_of(calibrated, "m") == tally_of(
+        plain, "m"
+    )  # calibration keeps the order of the rows
 
 
 def test_too_few_rows_to_calibrate_on():

@@ -127,6 +127,17 @@ def test_a_required_rate_holds_on_new_cases(sample, goal):
     assert len(kept) > 100 and np.mean(kept) >= 0.93
 
 
+@pytest.mark.slow
+def test_the_winner_keeps_its_promise_though_it_was_picked_for_its_luck():
+    assert promises.winners_promise("min_recall", trials=300) >= 0.93
+
+
+def test_a_model_alone_has_the_threshold_that_it_had_among_its_rivals():
+    both = comparison_of(a=simulated(0, [900, 300]), b=simulated(1, [900, 300]))
+    among, named = (evaluate(both, Request(min_recall=0.9, model=name)) for name in (None, "a"))
+    assert among.rule("a").threshold == named.rule("a").threshold
+
+
 def test_a_precision_that_is_just_short_at_every_cut_is_seldom_promised():
     random, goal = np.random.default_rng(0), Request(min_precision=0.6).goal
     sweeps = (Sweep(-np.arange(1000.0), random.random(1000) < 0.599) for _ in range(600))
