@@ -24,10 +24,12 @@ def test_the_public_names():
         "InputError",
         "Report",
         "adjust_prior",
+        "check",
         "compare",
         "compare_remedies",
         "experiment",
         "load_dataset",
+        "load_rule",
         "read",
     ]
 

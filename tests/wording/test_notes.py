@@ -19,7 +19,7 @@ from longtail.wording.verdict import footing, tuning_notes, verdict
 def test_goals_that_cannot_be_met_say_so():
     request = Request(min_recall=0.9, confident=True)
     notes = warnings(evaluate(comparison_of(m=simulated(0, [100, 12])), request))
-    assert any("would take 29 positives" in note.message for note in notes)
+    assert any("would take about 29 positives" in note.message for note in notes)
     report = longtail.compare(
         [0, 1, 0, 1, 0] * 4, {"m": [0.9, 0.8, 0.3, 0.2, 0.1] * 4}, min_precision=0.9
     )
@@ -45,7 +45,7 @@ def timid(rows):
     ],
 )
 def test_every_kind_of_goal_says_when_it_is_missed(goal, change, words):
-    tuning = simulated(0, [1800, 200], 1.5)
+    tuning, goal = simulated(0, [1800, 200], 1.5), goal | {"confident": False}
     drifted = replace(tuning, scores=tuning.scores + np.array([0, change]))
     assert words in by_code(comparison_of(m=Run(drifted, validation=tuning)), **goal)["goal_missed"]
     assert "goal_missed" not in by_code(comparison_of(m=Run(tuning, validation=tuning)), **goal)

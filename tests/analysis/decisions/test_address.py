@@ -66,6 +66,7 @@ def test_what_makes_no_sense_takes_its_default_and_is_reported(link, options, ig
 
 
 WRITTEN = [
+    {"min_precision": 0.95, "confident": False},
     *RELEASED.values(),
     *({"maximize": metric} for metric in (*MAXIMIZABLE, "f0.123456789")),
     {"min_recall": 1, "confident": False},
