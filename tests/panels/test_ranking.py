@@ -35,9 +35,11 @@ def test_the_chart_marks_who_could_be_best_who_is_behind_and_who_is_out():
 def test_a_bar_reaches_the_leaders_line_exactly_when_its_model_could_be_best(metric):
     seen = set()
     for trial in range(12):
-        models = {f"m{n}": simulated(7 * trial + n, [600, 150], 1.0 + n / 20) for n in range(6)}
+        models = {f"m{n}": simulated(7 * trial + n, [300, 60], 1.0 + n / 12) for n in range(6)}
         # So like another model that even a small gap between them is clear.
-        models["near"] = replace(models["m5"], scores=models["m5"].scores + np.array([0.4, 0]))
+        scores = models["m5"].scores
+        false_alarms = np.outer(np.arange(360) < 90, [0, 0.9])
+        models["near"] = replace(models["m5"], scores=scores + false_alarms)
         panel = ranking.who_wins(comparison_of([300, 60], **models), Request(metric=metric))
         figure, ranked = go.Figure(panel.figures[0]), panel.result.ranking()
         bars, (line,) = figure.data[0], figure.layout.shapes

@@ -19,7 +19,7 @@ from longtail.analysis.evaluation.attainment import Attainment
 from longtail.analysis.evaluation.outcome import Outcome, SharedRows
 from longtail.analysis.evaluation.ranking import Ranking
 from longtail.analysis.evaluation.segmenting import segmentations
-from longtail.analysis.evaluation.unseen import one_case, with_unseen_case
+from longtail.analysis.evaluation.unseen import with_unseen_case
 from longtail.analysis.metrics.catalogue import METRICS, Metric, find_metric
 from longtail.analysis.metrics.counts import class_f, class_precision, class_recall
 from longtail.analysis.uncertainty.intervals import (
@@ -232,8 +232,9 @@ class Result:
                 if metric in defined:
                     draws = np.mean([run[metric.id][: len(draws)] for run in resampled], axis=0)
                     factor = self.out_of_fold_factor(metric) * self._few_groups_factor(name)
-                    value, step = values[metric.id].mean(), one_case(self.outcome(name), metric)
-                    draws = with_unseen_case(widened(draws, value, factor), value, step)
+                    value = values[metric.id].mean()
+                    draws = widened(draws, value, factor)
+                    draws = with_unseen_case(draws, value, self.outcome(name), metric)
                 self._draws[name, metric.id] = draws + seed_noise(values[metric.id], len(draws))
         return {metric.id: self._draws[name, metric.id] for metric in metrics}
 

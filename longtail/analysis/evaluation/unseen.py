@@ -15,23 +15,23 @@ ENOUGH = 12
 """Resamples that vary as much as this many such cases would make them need nothing added."""
 
 
-def with_unseen_case(draws: Array, value: float, step: float) -> Array:
-    """Add noise on the scale of `step`, which fades as the draws' own spread outgrows it.
+def with_unseen_case(draws: Array, value: float, outcome: Outcome, metric: Metric) -> Array:
+    """Add noise on the scale of one more wrong case, which fades as the draws' spread outgrows it.
 
-    The noise is Laplace's, whose 95% reach is three steps: the rule of three for no events seen.
-
-    >>> np.quantile(with_unseen_case(np.ones(50_000), 1.0, step=0.1), 0.025).round(1).item()
-    0.7
+    The noise is Laplace's, whose 95% reach is three cases: the rule of three for no events seen.
     """
-    variance = step**2 - np.nanvar(draws) / ENOUGH
+    variance = _one_case(outcome, metric) ** 2 - np.nanvar(draws) / ENOUGH
     if not variance > 0:
         return draws
-    # Each model has luck of its own, but two with one value must still tie.
-    random = np.random.default_rng(abs(round(value * 1e7)))
+    # Every row shows how two models' scores differ, so with enough rows they share this luck.
+    # Otherwise each has its own, though two with one value must still tie.
+    rows = outcome.rows.effective_rows
+    is_shared = metric.of_scores is not None and rows[rows > 0].min() >= ENOUGH
+    random = np.random.default_rng(0 if is_shared else abs(round(value * 1e7)))
     return np.asarray(draws + random.laplace(0, np.sqrt(variance), len(draws)))
 
 
-def one_case(outcome: Outcome, metric: Metric) -> float:
+def _one_case(outcome: Outcome, metric: Metric) -> float:
     """About how far one more wrong row, or group, would move the metric."""
     rows = outcome.rows
     present = np.flatnonzero(rows.effective_rows)

@@ -1,9 +1,11 @@
 """Intervals for recalls."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.stats import binom
-from support import comparison_of
+from support import comparison_of, simulated
 
 from benchmarks import coverage
 from longtail.analysis.evaluation.result import evaluate
@@ -38,6 +40,13 @@ def test_three_out_of_three_is_not_certain():
 @pytest.mark.slow
 def test_intervals_cover_where_a_few_rows_groups_or_weights_decide(sample):
     assert min(coverage.coverage(sample, trials=200, population=500_000).values()) >= 0.9
+
+
+def test_thirty_positives_can_show_that_one_model_ranks_them_all_lower():
+    better = simulated(0, [270, 30], 1.4)
+    worse = replace(better, scores=better.scores - np.outer(better.truth, [0, 0.6]))
+    ranking = evaluate(comparison_of(better=better, worse=worse)).ranking(METRICS["roc_auc"])
+    assert ranking.clear and ranking.leader == "better"
 
 
 def test_one_positive_makes_no_clear_winner():
