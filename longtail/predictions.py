@@ -218,6 +218,7 @@ class Layout:
     Attributes:
         headers: of their columns, if those had any. One column may hold a vector for each row.
         classes: the class of each score, in the user's order. Empty for the classes' own order.
+        numbered_truth: the true classes came as places in that order, and not by name.
         prediction: the header of the predicted classes, if the score is the confidence in those.
         percentages: they ran to 100.
         decimal_comma: their file writes one and a half as 1,5.
@@ -225,6 +226,7 @@ class Layout:
 
     headers: tuple[str, ...] = ()
     classes: tuple[int, ...] = ()
+    numbered_truth: bool = False
     prediction: str | None = None
     percentages: bool = False
     decimal_comma: bool = False

@@ -43,6 +43,11 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """The model's own, before the rule."""
         return np.asarray(self.estimator.predict_proba(X))
 
+    @available_if(lambda self: hasattr(self.estimator, "decision_function"))  # type: ignore[untyped-decorator]
+    def decision_function(self, X: Any) -> Array:
+        """The model's own, before the rule."""
+        return np.asarray(self.estimator.decision_function(X))
+
     def predict(self, X: Any, columns: Any = None) -> Array:
         """Each row's label or, as text, an action that is no class.
 

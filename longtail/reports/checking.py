@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from longtail.analysis.decisions.goals import REQUIREMENTS
+from longtail.analysis.decisions.priors import as_pairs
 from longtail.analysis.decisions.request import Request
 from longtail.analysis.evaluation.checking import BASELINE, NEW, Check, Status, as_decided
 from longtail.analysis.metrics.catalogue import find_metric
@@ -18,6 +19,7 @@ from longtail.names import ClassFinder
 from longtail.predictions import Array, Comparison, Predictions, Run
 from longtail.prices import PriceTable
 from longtail.readers.combine import on_classes, side_by_side
+from longtail.readers.details import has_columns
 from longtail.readers.options import Options
 from longtail.reports import deciding
 from longtail.reports.data import jsonable
@@ -28,6 +30,7 @@ from longtail.text import quoted
 from longtail.wording.checks import check_lines
 
 EXIT_STATUS: dict[Status, int] = {"pass": 0, "fail": 3, "undecided": 4}
+ROWS_LEFT_OUT = ("unlabelled_rows", "split_column", "repeated_rows")
 Reader = Callable[[Callable[[Options], Options]], Comparison]
 """Reads one model's predictions, with the user's options as the given function completes them."""
 
@@ -58,8 +61,9 @@ class CheckReport:
     def lines(self) -> list[str]:
         """For a log."""
         notes = self._check.result.comparison.notes
-        warnings = (f"Warning: {note.message}" for note in notes if note.level == "warning")
-        return [*check_lines(self._check), *warnings]
+        told = (note for note in notes if note.level == "warning" or note.code in ROWS_LEFT_OUT)
+        headings = {"warning": "Warning", "info": "Note"}
+        return [*check_lines(self._check), *(f"{headings[n.level]}: {n.message}" for n in told)]
 
     def to_dict(self) -> dict[str, Any]:
         """The same as `longtail check --format json`."""
@@ -78,7 +82,7 @@ class CheckReport:
             "value": result.value(NEW, result.metric),
             "baseline_value": result.value(BASELINE, result.metric),
             "lead": asdict(check.lead),
-            "result": "fail" if check.is_worse else "pass",
+            "result": check.baseline_status,
         }
         found = {
             "schema_version": 1,
@@ -134,6 +138,10 @@ def check_rule(
             read_baseline, baseline_rule or rule, request, BASELINE, bool(baseline_rule)
         )
         comparison = side_by_side(comparison, current)
+        if not comparison.paired and request.deployment is None and request.prevalence is None:
+            # Or the rarer positives of one month would alone move a cost or a precision.
+            own_mix = as_pairs(comparison.cases.class_shares, comparison.classes)
+            request = replace(request, deployment=own_mix)
         if baseline_rule:
             _check_same_task(document, baseline_rule.document)
             rules[BASELINE] = baseline_rule.document
@@ -146,8 +154,7 @@ def check_rule(
     adjusted = {name: _transform(each) for name, each in rules.items()}
     result = as_decided(comparison, request, decisions, adjusted)
     for name in result.names if read_baseline else ():
-        if np.isnan(result.value(name, result.metric)):
-            why = result.reason(name, result.metric) or "a class that it needs has no rows"
+        if why := result.reason(name, result.metric):
             raise InputError(f"There is no {result.metric.phrase} for {name}: {why}.")
     return CheckReport(Check(result, goal))
 
@@ -208,6 +215,13 @@ def _on_the_rules_classes(test: Predictions, document: dict[str, Any]) -> Predic
             f"The rule's classes are {quoted(classes)}, and these predictions have "
             f"{quoted(test.classes)}. Use the same names."
         )
+    order = [test.classes[index] for index in test.layout.classes]
+    is_as_before = document["numbered_truth"] and order == document["column_classes"]
+    if test.layout.numbered_truth and not is_as_before:
+        raise InputError(
+            f"The true classes are numbers, and the rule's are {quoted(classes)}. Write them by "
+            "name, since nothing says which number is which."
+        )
     return on_classes(test, classes)
 
 
@@ -222,8 +236,27 @@ def _decided(test: Predictions, document: dict[str, Any]) -> Array:
             f"The rule of {document['model']} takes scores of kind '{document['kind']}', and these "
             f"predictions are of kind '{test.kind}'."
         )
-    prices = {column: test.cases.prices(column) for column in deciding.price_columns(document)}
+    _check_units(test, document)
+    columns = sorted(deciding.price_columns(document))
+    if not has_columns(test.cases, columns):
+        raise InputError(f"The rule takes each row's {quoted(columns)}, so add that to the rows.")
+    prices = {column: test.cases.prices(column) for column in columns}
     return deciding.decide_by_class(test.scores, document, prices)
+
+
+def _check_units(test: Predictions, document: dict[str, Any]) -> None:
+    """Scores in other units could pass here and fail in the service, or be flagged one and all."""
+    assert test.scores is not None
+    if test.layout.headers and test.layout.percentages != document["percentages"]:
+        highest = 100 if document["percentages"] else 1
+        raise InputError(f"The rule takes scores from 0 to {highest}, and these are not.")
+    given = test.scores if test.scored_class is None else test.scores[:, test.scored_class]
+    is_unbounded = document["kind"] == "logit" or not 0 <= (document["threshold"] or 0) <= 1
+    if is_unbounded and 0 <= given.min() <= given.max() <= 1:
+        raise InputError(
+            f"The rule takes scores of kind '{document['kind']}', and these all lie within 0 to 1, "
+            "as probabilities do. Give the same kind that the rule was made from."
+        )
 
 
 def _transform(document: dict[str, Any]) -> Transform:

@@ -100,8 +100,9 @@ def row_prices(columns: Any, rule: Rule, rows: int) -> dict[str, Array]:
 def by_class(scores: Any, rule: Rule) -> Array:
     """(cases, classes): the scores as the rule was fitted to them."""
     classes, kind, whose = rule["classes"], rule["kind"], None
-    if hasattr(scores, "to_frame") and str(scores.name) in rule["columns"]:
-        scores = scores.to_frame()
+    if hasattr(scores, "to_frame") and isinstance(scores.name, str):
+        says_whose = scores.name in rule["columns"] or class_in(scores.name, rule) is not None
+        scores = scores.to_frame() if says_whose else scores
     if hasattr(scores, "columns"):
         scores, whose = from_frame(scores, rule)
     values = numbers(scores, rule) / (100 if rule["percentages"] else 1)
@@ -136,12 +137,19 @@ def classes_by_position(width: int, rule: Rule) -> list[str]:
         return own
     if width != 1 or len(rule["classes"]) != 2:
         return list(rule["classes"])
+    if (lone := lone_class(rule)) is None:
+        raise ValueError(f"One score could mean several things. Give a column for each of {own}.")
+    return [lone]
+
+
+def lone_class(rule: Rule) -> str | None:
+    """Whose score it is if each case has only one, and that is certain."""
+    own = rule["column_classes"]
     # `predict_proba(X)[:, 1]` and "the positive's score" must be the same thing.
-    if own[1:] == rule["positive"] and rule["kind"] != "logit":
-        return own[1:]
-    raise ValueError(
-        f"One score a case could mean several things. Give a column for each of {own}."
-    )
+    second_is_positive = len(rule["classes"]) == 2 and own[1:] == rule["positive"]
+    stands_alone = rule["kind"] != "logit" and not rule["prediction_column"]
+    lone: str | None = own[1] if second_is_positive and stands_alone else rule["scored_class"]
+    return lone
 
 
 def by_header(frame: Any) -> dict[str, Any]:
@@ -158,7 +166,8 @@ def from_frame(frame: Any, rule: Rule) -> tuple[Any, list[str] | None]:
     known = {name: header for header, name in pairs if header in given}
     if known and len(own) < len(rule["column_classes"]) and not rule["prediction_column"]:
         vectors = (
-            re.findall(r"[^][(),;\s]+", v) if isinstance(v, str) else v for v in given[own[0]]
+            re.findall(r"[^][(),;\s]+", v.removeprefix("tensor")) if isinstance(v, str) else v
+            for v in given[own[0]]
         )
         return list(vectors), None
     is_enough = len(known) == len(own) or (len(own) == 2 and rule["kind"] == "probability")
@@ -171,22 +180,30 @@ def from_frame(frame: Any, rule: Rule) -> tuple[Any, list[str] | None]:
     return np.column_stack([numbers(given[h], rule) for h in known.values()]), list(known)
 
 
+def class_in(header: str, rule: Rule) -> str | None:
+    """The class that a header names, as cat, p_cat, P (animal=cat) and cat_prob do."""
+    text = re.sub(r"(?i)(?<=\d)\.0$|[\W_](prob|proba|probability|score|logit)$", "", header)
+    pattern = r"(?is)(.*[\W_]|p)?{}\)?"
+    named = [
+        name for name in rule["classes"] if re.fullmatch(pattern.format(re.escape(name)), text)
+    ]
+    return max(named, key=lambda name: (len(name), name in text), default=None)
+
+
 def named_columns(given: dict[str, Any], rule: Rule) -> dict[str, str]:
     """Each class's header, in a frame that lacks those which the rule was made from."""
     found: dict[str, list[str]] = {name: [] for name in rule["classes"]}
     for header in given:
-        # A header names a class as cat, p_cat, P (animal=cat) and cat_prob do.
-        text = re.sub(r"(?i)(?<=\d)\.0$|[\W_](prob|proba|probability|score|logit)$", "", header)
-        named = [n for n in found if re.fullmatch(rf"(?is)(.*[\W_]|p)?{re.escape(n)}\)?", text)]
-        if named:
-            found[max(named, key=lambda name: (len(name), name in text))].append(header)
+        if (name := class_in(header, rule)) is not None:
+            found[name].append(header)
     if all(len(headers) == 1 for headers in found.values()):
         return {name: header for name, (header,) in found.items()}
-    if (lone := rule["scored_class"]) is not None:
+    if (lone := lone_class(rule)) is not None:
         if len(found[lone]) == 1:
             return {lone: found[lone][0]}
         scores = [h for h in given if len(given) == 1 or np.asarray(given[h]).dtype.kind == "f"]
-        if len(scores) == 1 and (list(given) == ["0"] or not any(found.values())):
+        may_be_any = rule["scored_class"] and not rule["columns"] and not any(found.values())
+        if len(scores) == 1 and (list(given) == ["0"] or may_be_any):
             return {lone: scores[0]}
     wanted = f"the columns {rule['columns']}, or " if rule["columns"] else ""
     raise ValueError(
@@ -196,8 +213,13 @@ def named_columns(given: dict[str, Any], rule: Rule) -> dict[str, str]:
 
 def from_confidence(confidence: Any, predicted: Any, rule: Rule) -> tuple[Array, list[str]]:
     """With two classes, the confidence in one gives the other's probability too."""
-    said = np.array([str(name).strip().removesuffix(".0").casefold() for name in predicted])
-    is_predicted = np.column_stack([said == name.casefold() for name in rule["classes"]])
+
+    def plain(name: object) -> str:
+        text = str(name).strip().removesuffix(".0").casefold()
+        return {"true": "1", "false": "0"}.get(text, text)
+
+    said = np.array(list(map(plain, predicted)))
+    is_predicted = np.column_stack([said == plain(name) for name in rule["classes"]])
     if not is_predicted.any(axis=1).all():
         raise ValueError(f"Every {rule['prediction_column']!r} must be one of {rule['classes']}.")
     winner = np.maximum(numbers(confidence, rule), 0.5 + 1e-9)[:, None]
@@ -216,6 +238,7 @@ def numbers(values: Any, rule: Rule) -> Array:
 
 def number(text: str, decimal_comma: bool) -> float:
     """`decimal_comma` settles 1,234."""
+    text = re.sub(r"^tensor\(([^,)]*).*", r"\1", text)  # as torch prints one
     text = "".join("$" if unicodedata.category(letter) == "Sc" else letter for letter in text)
     text = re.sub(rf"{CURRENCY}|[\s'\u2019]", "", text.strip())
     if re.fullmatch(THOUSANDS, text) and ("." in text or not decimal_comma):

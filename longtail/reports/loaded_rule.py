@@ -103,6 +103,7 @@ def _upgraded(stored: dict[str, Any]) -> dict[str, Any]:
     return stored | {
         "columns": [],
         "column_classes": stored["classes"] if lone is None else [lone],
+        "numbered_truth": False,
         "prediction_column": None,
         "percentages": "given as percentages" in source,
         "decimal_comma": False,

@@ -87,6 +87,7 @@ def _layout(test: Predictions) -> dict[str, Any]:
         "columns": layout.headers,
         "column_classes": [test.classes[index] for index in order] or test.classes,
         "scored_class": None if lone is None else test.classes[lone],
+        "numbered_truth": layout.numbered_truth,
         "prediction_column": layout.prediction,
         "percentages": layout.percentages,
         "decimal_comma": layout.decimal_comma,

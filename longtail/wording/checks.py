@@ -1,8 +1,8 @@
 """What `longtail check` found, in a few lines for a log."""
 
-import numpy as np
-
 from longtail.analysis.evaluation.checking import BASELINE, NEW, Check
+from longtail.analysis.evaluation.segments import FEWEST_TO_JUDGE
+from longtail.analysis.evaluation.tally import flagged_share
 from longtail.text import count, listing, percent, percent_beside, share_text
 from longtail.wording.segments import segment_name, small_sentence
 
@@ -17,8 +17,9 @@ def _goal(check: Check) -> str:
     goal = check.goal
     if goal is None or goal.requires is None:
         return ""
-    if np.isnan(check.rate.value):
-        return f"These rows cannot show {goal.plainly}: there is no case for it to be a share of."
+    if not check.can_measure:
+        lack = "none is flagged" if check.result.test_rows(NEW).all() else "they lack a class"
+        return f"These rows say nothing about {goal.plainly}, since {lack}."
     rates = check.rate.value, *check.rate.interval()
     value, low, high = (percent_beside(float(rate), goal.target) for rate in rates)
     measured = f"{goal.requires.label} is {value} (95% interval {low} to {high})"
@@ -45,6 +46,8 @@ def _baseline(check: Check) -> str:
         standing = f"clearly {'better' if lead.gap > 0 else 'worse'}"
     if lead.clear and lead.gap < 0 and check.baseline_misses_goal:
         standing = "worse, but the baseline misses the goal, so that does not count"
+    if check.baseline_status == "undecided":
+        standing = f"too few rows to compare, which takes {FEWEST_TO_JUDGE} of each side"
     return f"{metric.label} is {ours}, against the baseline's {theirs}: {standing}."
 
 
@@ -73,5 +76,12 @@ def _rows(check: Check) -> str:
     if request.prevalence is not None:
         words += f", scored as if {share_text(request.prevalence)} were positive"
     elif request.deployment not in (None, "test"):
-        words += ", scored under the given class mix"
-    return f"From {words}."
+        mix = zip(result.classes, result.deployment_shares(NEW), strict=True)
+        words += f", scored as if {listing(f'{share_text(s)} were {name}' for name, s in mix)}"
+    flags = f" It flags {percent(flagged_share(result, NEW))} of cases."
+    reviews = " A case sent to review is not flagged." * bool(
+        result.pricing and result.pricing.reviews
+    )
+    return f"From {words}." + (
+        flags + reviews if result.sides and result.has_decisions(NEW) else ""
+    )

@@ -27,7 +27,7 @@ def more_labels_sentence(result: Result) -> str:
         )
         for k in (1, 1 + more / rows[scarce])
     )
-    if now == then:
+    if now == then or then == "100 to 100%":
         return ""
     labels = count(more, "more labelled positive")
     if not result.sides:

@@ -4,6 +4,7 @@ from longtail.analysis.evaluation.derived import with_own_boundaries
 from longtail.analysis.evaluation.mixes import uneven_class
 from longtail.analysis.evaluation.ranking import Ranking
 from longtail.analysis.evaluation.result import Result
+from longtail.analysis.evaluation.tally import flags_everything
 from longtail.analysis.evaluation.winners import break_evens, rules_follow_the_mix
 from longtail.analysis.metrics.catalogue import Metric
 from longtail.notes import Note
@@ -196,6 +197,8 @@ def _leaders_miss(result: Result, leader: str) -> str:
             goal = attained.goal.plainly
             return f"But the rows are too few to promise {goal}{some}: {attained.obstacle}."
         return f"But {who} does not reach {_the_goal(result)}{some}."
+    if flags_everything(result, leader):
+        return f"But {who} meets the goal only by flagging every case."
     if attained.missed == "on average" and attained.goal.requires:
         achieved = percent_beside(attained.achieved, attained.goal.target)
         return (

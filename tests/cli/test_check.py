@@ -4,9 +4,11 @@ import json
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
 from priced import TABLE, payments, saved, three_classes
 from pytest import approx
+from scipy.special import logit
 from scipy.stats import binomtest
 from support import run_main
 
@@ -140,11 +142,56 @@ def test_the_rules_own_column_is_found_among_others(check):
         ({}, ["--min-recall", "0.8", "--flag-share", "0.1"], None, "Give only one"),
         ({"p_fraud": lambda f: f.p_fraud - 0.5}, [], None, "not a probability"),
         ({"actual": lambda f: f.actual.replace("ok", "fine")}, [], None, "The rule's classes are"),
+        ({"p_fraud": lambda f: 100 * f.p_fraud}, [], None, "from 0 to 1, and these are not"),
     ],
 )
 def test_what_cannot_be_checked_exits_with_2(check, change, options, chosen, message):
     status, output, errors = check(payments(1).assign(**change), *options, chosen=chosen)
     assert (status, output) == (2, "") and message in errors
+
+
+def test_numbered_labels_are_never_matched_to_the_rules_classes_by_position(tmp_path):
+    rows = payments().eval("fraud = p_fraud").eval("ok = 1 - fraud")[["fraud", "ok", "actual"]]
+    rule = longtail.compare(longtail.read(saved(rows, tmp_path / "a.csv")), min_recall=0.8).rule()
+    rows["actual"] = 1 * (rows.actual == "fraud")
+    for given, truth in ((saved(rows, tmp_path / "b.csv"), None), (rows, rows.actual)):
+        with pytest.raises(longtail.InputError, match="Write them by name"):
+            longtail.check(given, rule, y_true=truth)
+
+
+def test_a_rule_from_numbered_labels_takes_more_of_them(tmp_path):
+    truth, chances = three_classes()
+    rows = pd.DataFrame(chances, columns=["p_ant", "p_bee", "p_cow"])
+    path = saved(rows.assign(label=np.searchsorted(["a", "b", "c"], truth)), tmp_path / "m.csv")
+    rule = longtail.compare(longtail.read(path), positive="cow", min_recall=0.5).rule()
+    assert longtail.check(path, rule, min_recall=0.3).to_dict()["positives"] == sum(truth == "c")
+
+
+def test_a_rule_for_logits_refuses_probabilities():
+    rows = payments()
+    rule = longtail.compare(rows.actual, logit(rows.p_fraud), kind="logit", min_recall=0.8).rule()
+    with pytest.raises(longtail.InputError, match="as probabilities do"):
+        longtail.check(rows.p_fraud.to_numpy(), rule, y_true=rows.actual)
+
+
+@pytest.mark.parametrize("chosen", [{"maximize": "f1"}, {"cost": (20, 1)}], ids=str)
+def test_a_baseline_on_other_rows_is_scored_under_the_same_mix(check, chosen):
+    last_month, rows = payments(2, 20_000), payments(1, 20_000)
+    saved(last_month, "current.csv")
+    fewer_frauds = rows[(rows.actual == "ok") | (rows.index % 5 == 0)]
+    options = "--baseline", "current.csv", "--baseline-rule", "rule.json"
+    assert check(fewer_frauds, *options, chosen=chosen)[0] == 0
+    assert check(worse(fewer_frauds), *options, chosen=chosen)[0] == 3
+
+
+def test_rows_that_show_nothing_are_undecided(check):
+    few = payments(1, 60)
+    saved(few, "current.csv")
+    options = "--baseline", "current.csv", "--baseline-rule", "rule.json"
+    assert check(few, *options, chosen={"maximize": "f1"})[0] == 4
+    rule, frauds = longtail.compare([0, 1], [0.2, 0.8]).rule(), [0.9] * 200
+    assert longtail.check(frauds, rule, y_true=[1] * 200, min_precision=0.9).result == "undecided"
+    assert longtail.check(frauds, rule, y_true=[1] * 200, min_recall=0.9).result == "pass"
 
 
 @pytest.mark.slow

@@ -29,7 +29,7 @@ HOSTILE = [
 def test_a_goal_met_in_name_only_gets_a_warning():
     truth, chances = [0, 1, 0, 1] * 9, {"m": [0.0, 0.0, 0.3, 0.9] * 9}
     aimed = {"min_recall": 0.9, "confident": False}
-    assert "only by flagging every case" in repr(longtail.compare(truth, chances, **aimed))
+    assert "only by flagging every case" in longtail.compare(truth, chances, **aimed).verdict()
     easier = (truth, {"m": [0.0, 0.8, 0.3, 0.9] * 9})
     report = longtail.compare(truth, chances, validation=easier, min_recall=0.9, confident=False)
     assert "recall is under the goal for m (50.0%)" in repr(report)

@@ -81,6 +81,7 @@ def test_a_vector_or_a_confidence_in_a_cell(tmp_path):
     said = np.where(rows.p_fraud >= 0.5, "fraud", "ok")
     for columns in (
         {"probs": [f"[{p}, {1 - p}]" for p in rows.p_fraud]},
+        {"p_fraud": [f"tensor({p})" for p in rows.p_fraud]},
         {"predicted": said, "confidence": np.maximum(rows.p_fraud, 1 - rows.p_fraud)},
     ):
         path = saved(rows[["actual"]].assign(**columns), tmp_path / "m.csv")
@@ -115,3 +116,20 @@ def test_the_second_column_alone_will_do_only_if_it_is_the_positives():
     fraud_first = longtail.load_rule(longtail.compare(rows.actual, both[:, ::-1]).rule())
     with pytest.raises(InputError, match=r"column for each of \['fraud', 'ok'\]"):
         fraud_first.decide(both[:, 1])
+
+
+def test_a_column_that_is_something_else_is_refused(tmp_path):
+    rows = payments().assign(p_ok=lambda f: 1 - f.p_fraud)
+    lone = longtail.compare(longtail.read(saved(rows[["actual", "p_fraud"]], tmp_path / "a.csv")))
+    for scores in (rows.p_ok, rows[["amount"]]):
+        with pytest.raises(InputError, match="Give the columns"):
+            longtail.load_rule(lone.rule()).decide(scores)
+
+    sure = {"label": 1 * (rows.actual == "fraud"), "prediction_label": rows.p_fraud > 0.5}
+    frame = pd.DataFrame(sure).assign(prediction_score=rows[["p_ok", "p_fraud"]].max(axis=1))
+    rule = longtail.load_rule(
+        longtail.compare(longtail.read(saved(frame, tmp_path / "b.csv"))).rule()
+    )
+    assert (rule.decide(frame) == "1").tolist() == frame.prediction_label.tolist()
+    with pytest.raises(InputError, match="could mean several things"):
+        rule.decide(frame.prediction_score.to_numpy())

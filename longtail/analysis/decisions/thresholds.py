@@ -127,8 +127,9 @@ def too_few_rows(goal: Goal, rate: Rate, truth: Array, risk: float) -> Shortfall
     assert goal.requires
     rows, noun = goal.rows_behind(truth)
     needed = rate.rows_needed(rows, goal.target, goal.requires.direction, risk)
-    takes = f"about {count(needed, noun)}" if needed else f"far more {noun}s"
-    reason = f"that would take {takes}, in place of {rows:,}"
+    reason = f"that would take many times the {count(rows, noun)} that there are"
+    if needed:
+        reason = f"that would take about {count(needed, noun)}, in place of {rows:,}"
     if goal.target == 1:
         reason = "no number of rows can show a rate of 100%"
     return Shortfall(reason, too_few_rows=True)

@@ -13,7 +13,7 @@ from longtail.analysis.decisions.rules import Rule
 from longtail.analysis.decisions.task import Task
 from longtail.analysis.evaluation.ranking import Lead
 from longtail.analysis.evaluation.result import Result, fit_rules
-from longtail.analysis.evaluation.segments import Segments
+from longtail.analysis.evaluation.segments import FEWEST_TO_JUDGE, Segments
 from longtail.analysis.metrics.scores import Transform
 from longtail.analysis.uncertainty.intervals import ALPHA
 from longtail.analysis.uncertainty.rates import Rate
@@ -80,7 +80,17 @@ class Check:
 
     @property
     def goal_status(self) -> Status | None:
-        return self._status_of(self.rate) if self.goal else None
+        if self.goal is None:
+            return None
+        return self._status_of(self.rate) if self.can_measure else "undecided"
+
+    @property
+    def can_measure(self) -> bool:
+        """Recall and specificity each need rows of one side, and the other rates need both."""
+        assert self.goal
+        is_of_one_side = self.goal.kind in ("min_recall", "min_specificity")
+        has_both = self.result.test_rows(NEW).all()
+        return bool(not np.isnan(self.rate.value) and (is_of_one_side or has_both))
 
     @property
     def positives(self) -> int:
@@ -89,7 +99,7 @@ class Check:
     @property
     def more_rows(self) -> int | None:
         """How many more like these would decide an undecided goal, if the rate stayed as it is."""
-        if self.goal is None or self.goal_status != "undecided":
+        if self.goal is None or self.goal_status != "undecided" or not self.can_measure:
             return None
         rows, side = len(self.result.outcome(NEW).rows.truth), self.rate.value - self.goal.target
         needed = self.rate.rows_needed(rows, self.goal.target, 1 if side > 0 else -1, ALPHA / 2)
@@ -118,16 +128,28 @@ class Check:
         return bool(is_behind) and self.goal.missed_by(float(baseline.value))
 
     @property
-    def is_worse(self) -> bool:
-        lead = self.lead
-        return bool(lead and lead.clear and lead.gap < 0) and not self.baseline_misses_goal
+    def baseline_status(self) -> Status | None:
+        """Not being clearly worse is a pass, but only on enough rows of each side to show it."""
+        result, lead = self.result, self.lead
+        if lead is None:
+            return None
+        rows = np.array([result.independent_rows(name) for name in result.names])
+        fewest = rows.min() if result.sides else rows.sum(axis=1).min()
+        if not fewest or (fewest < FEWEST_TO_JUDGE and not lead.clear):
+            return "undecided"
+        is_worse = lead.clear and lead.gap < 0 and not self.baseline_misses_goal
+        return "fail" if is_worse else "pass"
 
     @cached_property
     def segments(self) -> Segments | None:
-        return Segments(self.result, NEW, self.goal) if self.result.request.by else None
+        return (
+            Segments(self.result, NEW, self.goal, strict=True) if self.result.request.by else None
+        )
 
     @property
     def status(self) -> Status:
-        if self.is_worse or (self.segments and self.segments.those("clearly short")):
+        """The goal's, unless a baseline or a segment fails the model."""
+        has_short_segment = self.segments and self.segments.those("clearly short")
+        if self.baseline_status == "fail" or has_short_segment:
             return "fail"
-        return self.goal_status or "pass"
+        return self.goal_status or self.baseline_status or "undecided"

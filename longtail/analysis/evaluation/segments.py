@@ -22,6 +22,7 @@ from longtail.predictions import Array, Comparison, Run
 
 FEWEST_TO_JUDGE = 30
 """Independent rows behind the rate that a segment is judged by."""
+STRICT_RISK = 0.01
 UNITS = 200
 """Blocks of a class to resample. There are many segments, and each is resampled apart."""
 RECALL_WITH_REVIEW = replace(METRICS["recall"], id="recall_with_review", label="Recall with review")
@@ -49,9 +50,12 @@ class Segments:
     Attributes:
         judged_by: the rate that the goal requires. With none, recall, or accuracy for many classes.
         target: the goal's, if it has one.
+        strict: hold each segment to that, even where the whole misses it too. This is for a check,
+            whose other tests use up most of the 5% risk.
     """
 
-    def __init__(self, result: Result, name: str, goal: Goal | None) -> None:
+    def __init__(self, result: Result, name: str, goal: Goal | None, strict: bool = False) -> None:
+        self.strict = strict
         self._result, self._name, self._memo = result, name, Memo(2 * len(METRICS))
         outcome = result.outcome(name)
         # Cross-fitted decisions come from five rules, of which none ships.
@@ -125,10 +129,11 @@ class Segments:
         """An exact one-sided test, at 5% shared among all the segments (Bonferroni)."""
         assert self.judged_by
         direction = self.judged_by.direction
-        # Where the whole misses the goal, it is no news that a segment does.
-        laxer = np.fmin if direction > 0 else np.fmax
-        bar = laxer(self.overall, np.nan if self.target is None else self.target)
-        if rate.p_value(bar, -direction) < ALPHA / segments:
+        bar, risk = np.nan if self.target is None else self.target, STRICT_RISK
+        if not self.strict:  # where the whole misses the goal, it is no news that a segment does
+            laxer = np.fmin if direction > 0 else np.fmax
+            bar, risk = laxer(self.overall, bar), ALPHA
+        if rate.p_value(bar, -direction) < risk / segments:
             return "clearly short"
         return "too small to judge" if rate.size < FEWEST_TO_JUDGE else "no clear shortfall"
 

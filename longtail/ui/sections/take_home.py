@@ -9,6 +9,7 @@ from longtail.panels.panel import Panel
 from longtail.reports.data import to_json
 from longtail.reports.rule import default_model, export_rule
 from longtail.reports.webpage import html_report
+from longtail.text import quoted
 from longtail.ui.controls import widgets
 from longtail.ui.markup import markdown_safe
 from longtail.ui.sections import parts
@@ -16,8 +17,8 @@ from longtail.ui.state import server, url
 from longtail.wording.names import called
 from longtail.wording.settings import for_page
 
-USAGE = """rule = longtail.load_rule("rule.json")
-decisions = rule.decide(scores{columns})"""
+USAGE = """import longtail
+decisions = longtail.load_rule("rule.json").decide(scores{columns})"""
 
 
 def downloads(panel: Panel, with_comparison: bool = False) -> None:
@@ -69,8 +70,12 @@ def downloads(panel: Panel, with_comparison: bool = False) -> None:
     if document and (box := widgets.fold("code", "How do I apply the rule?")):
         by_row = result.request.acts_on_prices and result.request.price_columns
         box.code(USAGE.format(columns=", columns=prices" if by_row else ""), "python")
+        layout = f"an array with a column for {quoted(document['column_classes'])}"
+        if document["columns"]:
+            layout = f"a data frame with {quoted(document['columns'])}, or an array of the same"
         with box:
             parts.text(
-                "The scores are laid out as those that the rule was made from. For a service "
-                "without Longtail, the file's numpy key holds the same function's source."
+                f"The scores are {layout}. For a service without Longtail, the file's numpy key "
+                "holds the function's source. To test the rule on new predictions, run: "
+                "longtail check FILE --rule rule.json"
             )
