@@ -17,6 +17,8 @@ from longtail.reports import deciding
 from longtail.reports.rule import FORMAT, PRICED_VERSION
 from longtail.text import described
 
+_KEYS = {"model", "columns", "column_classes", "scored_class", "numbered_truth", "percentages",
+         "prediction_column", "decimal_comma", "positive", "threshold", "requirement"}  # fmt: skip
 _OLD_GOALS = {
     "min_recall": r"a recall of at least ([\d.]+)%",
     "min_precision": r"a precision of at least ([\d.]+)%",
@@ -74,24 +76,26 @@ def load_rule(path: str | PathLike[str] | Mapping[str, Any] | LoadedRule) -> Loa
     if not isinstance(path, str | PathLike | Mapping):
         raise InputError(f"A rule is a file's path or a dict, not {described(path)}.")
     name = "This dict" if isinstance(path, Mapping) else str(path)
-    no_rule = InputError(f"{name} is not a whole Longtail rule. Export one with --format rule.")
     try:
         stored = dict(path) if isinstance(path, Mapping) else json.loads(Path(path).read_bytes())
-        if stored["format"] != FORMAT:
-            raise no_rule
-        is_newer = stored["format_version"] > PRICED_VERSION
-        document = stored if is_newer else _upgraded(stored)
-        if not is_newer:  # a rule that cannot decide one case is damaged
-            one_case = np.full((1, len(document["classes"])), 0.5)
-            prices = dict.fromkeys(deciding.price_columns(document), 1)
-            deciding.decide_by_class(one_case, document, prices)
+        is_newer = stored["format"] == FORMAT and stored["format_version"] > PRICED_VERSION
+        if not is_newer:
+            return LoadedRule(_checked(_upgraded(stored)))
     except OSError as error:
         raise InputError(f"Cannot read {name}: {error.strerror}.") from None
     except (AttributeError, LookupError, TypeError, ValueError):
-        raise no_rule from None
-    if is_newer:
-        raise InputError(f"{name} is from a newer Longtail. Upgrade this one to open it.")
-    return LoadedRule(document)
+        message = f"{name} is not a whole Longtail rule. Export one with --format rule."
+        raise InputError(message) from None
+    raise InputError(f"{name} is from a newer Longtail. Upgrade this one to open it.")
+
+
+def _checked(document: dict[str, Any]) -> dict[str, Any]:
+    """A rule that lacks a key, or cannot decide one case, is damaged."""
+    if missing := _KEYS - document.keys() or {"goal", "deployment"} - document["chosen"].keys():
+        raise KeyError(missing)
+    one_case = np.full((1, len(document["classes"])), 0.5)
+    deciding.decide_by_class(one_case, document, dict.fromkeys(deciding.price_columns(document), 1))
+    return document
 
 
 def _upgraded(stored: dict[str, Any]) -> dict[str, Any]:

@@ -31,6 +31,16 @@ def test_a_released_rule_keeps_its_goal():
     assert rule.document["requirement"] == {"min_recall": 0.8}
 
 
+def test_a_rule_without_any_one_key_is_refused_or_still_works():
+    rule = longtail.compare([0, 1], [0.2, 0.8]).rule()
+    for key in rule:
+        damaged = {other: value for other, value in rule.items() if other != key}
+        try:
+            assert longtail.check([0.9] * 99, damaged, y_true=[1] * 99, min_recall=0.5)
+        except InputError as error:
+            assert "not a whole Longtail rule" in str(error)
+
+
 def test_the_source_in_a_rule_is_never_run():
     rule = longtail.compare([0, 1], [0.2, 0.8]).rule() | {"numpy": "raise SystemExit"}
     assert longtail.load_rule(rule).decide([0.9]).tolist() == ["1"]
