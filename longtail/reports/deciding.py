@@ -105,7 +105,8 @@ def by_class(scores: Any, rule: Rule) -> Array:
         scores = scores.to_frame() if says_whose else scores
     if hasattr(scores, "columns"):
         scores, whose = from_frame(scores, rule)
-    values = numbers(scores, rule) / (100 if rule["percentages"] else 1)
+    in_percent = rule["percentages"] and not rule["prediction_column"]  # which scales its own
+    values = numbers(scores, rule) / (100 if in_percent else 1)
     values = values[:, None] if values.ndim == 1 else values
     whose = whose or classes_by_position(values.shape[1], rule)
     if values.shape[1:] != (len(whose),) or np.isnan(values).any():
@@ -222,7 +223,8 @@ def from_confidence(confidence: Any, predicted: Any, rule: Rule) -> tuple[Array,
     is_predicted = np.column_stack([said == plain(name) for name in rule["classes"]])
     if not is_predicted.any(axis=1).all():
         raise ValueError(f"Every {rule['prediction_column']!r} must be one of {rule['classes']}.")
-    winner = np.maximum(numbers(confidence, rule), 0.5 + 1e-9)[:, None]
+    probability = numbers(confidence, rule) / (100 if rule["percentages"] else 1)
+    winner = np.maximum(probability, 0.5 + 1e-9)[:, None]
     return np.where(is_predicted, winner, 1 - winner), rule["classes"]
 
 

@@ -93,6 +93,7 @@ def test_a_vector_or_a_confidence_in_a_cell(tmp_path):
         {"probs": [f"[{p}, {1 - p}]" for p in rows.p_fraud]},
         {"p_fraud": [f"tensor({p})" for p in rows.p_fraud]},
         {"predicted": said, "confidence": np.maximum(rows.p_fraud, 1 - rows.p_fraud)},
+        {"predicted": said, "confidence": 100 * np.maximum(rows.p_fraud, 1 - rows.p_fraud)},
     ):
         path = saved(rows[["actual"]].assign(**columns), tmp_path / "m.csv")
         rule = longtail.load_rule(longtail.compare(longtail.read(path), threshold=0.2).rule())

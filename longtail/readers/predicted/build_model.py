@@ -84,7 +84,7 @@ def read_model(rows: Rows, model: Model, options: Options) -> tuple[ReadModel, l
             classes=tuple(map(classes.index, model.classes)),
             numbered_truth=model.indexed,
             prediction=model.prediction if read and read.kind == "confidence" else None,
-            percentages=bool(read and read.in_percent and as_kind == read.kind),
+            percentages=bool(read and read.in_percent),
             decimal_comma=any(column.decimal_comma for column in columns),
         ),
     )
