@@ -22,6 +22,8 @@ from longtail.predictions import Array, Comparison, Run
 from longtail.text import quoted
 
 NEW, BASELINE = "the model", "the baseline"
+EXTRA_RISK = 0.01
+"""Of a wrong fail, for the baseline and for the segments. With the goal's 2.5%, that is under 5%."""
 Status = Literal["pass", "fail", "undecided"]
 
 
@@ -114,8 +116,9 @@ class Check:
     @cached_property
     def lead(self) -> Lead | None:
         """Over the baseline, on the result's metric."""
-        has_baseline = BASELINE in self.result.names
-        return self.result.ranking().lead_of(NEW, BASELINE) if has_baseline else None
+        if BASELINE not in self.result.names:
+            return None
+        return self.result.ranking().lead_of(NEW, BASELINE, alpha=2 * EXTRA_RISK)
 
     @property
     def baseline_misses_goal(self) -> bool:
@@ -142,9 +145,7 @@ class Check:
 
     @cached_property
     def segments(self) -> Segments | None:
-        return (
-            Segments(self.result, NEW, self.goal, strict=True) if self.result.request.by else None
-        )
+        return Segments(self.result, NEW, self.goal, EXTRA_RISK) if self.result.request.by else None
 
     @property
     def status(self) -> Status:

@@ -9,7 +9,7 @@ import numpy as np
 
 from longtail.analysis.metrics.catalogue import Metric
 from longtail.analysis.uncertainty.contenders import TIE, shortfalls
-from longtail.analysis.uncertainty.intervals import percentile_interval
+from longtail.analysis.uncertainty.intervals import ALPHA, percentile_interval
 from longtail.predictions import Array
 
 Standing = Literal["could be best", "clearly behind", "cannot meet the goal"]
@@ -85,10 +85,10 @@ class Ranking:
         """The leader and any that tie with it."""
         return [name for name in self.order if self.ranks[name] == 1]
 
-    def lead_of(self, name: str, over: str) -> Lead:
+    def lead_of(self, name: str, over: str, alpha: float = ALPHA) -> Lead:
         sign = self.metric.direction
         gap = sign * (self.values[name] - self.values[over])
-        interval = percentile_interval(sign * (self._draws(name) - self._draws(over)))
+        interval = percentile_interval(sign * (self._draws(name) - self._draws(over)), alpha)
         # Two or three seeds give tails so heavy that they pass what the metric can do.
         widest = self.metric.bounds[1] - self.metric.bounds[0]
         return Lead(gap, *np.clip(interval, -widest, widest).tolist())

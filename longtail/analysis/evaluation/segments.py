@@ -22,7 +22,6 @@ from longtail.predictions import Array, Comparison, Run
 
 FEWEST_TO_JUDGE = 30
 """Independent rows behind the rate that a segment is judged by."""
-STRICT_RISK = 0.01
 UNITS = 200
 """Blocks of a class to resample. There are many segments, and each is resampled apart."""
 RECALL_WITH_REVIEW = replace(METRICS["recall"], id="recall_with_review", label="Recall with review")
@@ -50,12 +49,14 @@ class Segments:
     Attributes:
         judged_by: the rate that the goal requires. With none, recall, or accuracy for many classes.
         target: the goal's, if it has one.
-        strict: hold each segment to that, even where the whole misses it too. This is for a check,
-            whose other tests use up most of the 5% risk.
+        strict_risk: for a check, which holds each segment to the target at this risk, even where
+            the whole misses it too.
     """
 
-    def __init__(self, result: Result, name: str, goal: Goal | None, strict: bool = False) -> None:
-        self.strict = strict
+    def __init__(
+        self, result: Result, name: str, goal: Goal | None, strict_risk: float | None = None
+    ) -> None:
+        self.strict_risk = strict_risk
         self._result, self._name, self._memo = result, name, Memo(2 * len(METRICS))
         outcome = result.outcome(name)
         # Cross-fitted decisions come from five rules, of which none ships.
@@ -129,8 +130,8 @@ class Segments:
         """An exact one-sided test, at 5% shared among all the segments (Bonferroni)."""
         assert self.judged_by
         direction = self.judged_by.direction
-        bar, risk = np.nan if self.target is None else self.target, STRICT_RISK
-        if not self.strict:  # where the whole misses the goal, it is no news that a segment does
+        bar, risk = np.nan if self.target is None else self.target, self.strict_risk
+        if risk is None:  # where the whole misses the goal, it is no news that a segment does
             laxer = np.fmin if direction > 0 else np.fmax
             bar, risk = laxer(self.overall, bar), ALPHA
         if rate.p_value(bar, -direction) < risk / segments:

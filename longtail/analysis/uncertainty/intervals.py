@@ -54,9 +54,9 @@ def few_groups_factor(groups: int) -> float:
     return float(tails**2 * groups / (groups - 1))
 
 
-def percentile_interval(draws: Array) -> tuple[float, float]:
+def percentile_interval(draws: Array, alpha: float = ALPHA) -> tuple[float, float]:
     usable = draws[~np.isnan(draws)]
     if not len(usable):
         return np.nan, np.nan
-    low, high = np.quantile(usable, [ALPHA / 2, 1 - ALPHA / 2])
+    low, high = np.quantile(usable, [alpha / 2, 1 - alpha / 2])
     return float(low), float(high)
