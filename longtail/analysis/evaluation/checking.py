@@ -23,7 +23,7 @@ from longtail.text import quoted
 
 NEW, BASELINE = "the model", "the baseline"
 EXTRA_RISK = 0.01
-"""Of a wrong fail, for the baseline and for the segments. With the goal's 2.5%, that is under 5%."""
+"""Of a wrong fail, for the baseline and for the segments. With the goal's 2.5%, it is under 5%."""
 Status = Literal["pass", "fail", "undecided"]
 
 
