@@ -63,17 +63,18 @@ class Sweep:
     def choose(self, goal: Goal, weights: Array, risk: float = RISK) -> Choice:
         """Rows of weight 0 take no part, not even in where the cut falls between two scores."""
         at_levels = self._by_side_and_level(weights)
-        caught, alarms = _running_totals(at_levels)
         used = worth_trying = np.asarray(at_levels.any(axis=0))
-        if caught[-1] == 0 or alarms[-1] == 0:
-            lacking = "positive" if caught[-1] == 0 else "negative"
-            flagged = int(np.count_nonzero(used)) if caught[-1] > 0 else 0
+        has_negatives, has_positives = at_levels.any(axis=1)
+        if not (has_negatives and has_positives):
+            lacking = "negative" if has_positives else "positive"
+            flagged = int(np.count_nonzero(used)) if has_positives else 0
             lack = Shortfall(f"there are no {lacking} rows to choose on", too_few_rows=True)
             return Choice(_cut_below(self.values[used], flagged), goal.target, lack)
         if self.stakes is not None:
-            caught, alarms = self.totals(weights * self.stakes)
             # A step that catches nothing more is never cheaper, and most steps are such.
             worth_trying = at_levels[1] > 0
+            at_levels = self._by_side_and_level(weights * self.stakes)
+        caught, alarms = _running_totals(at_levels)
         steps = np.concatenate([[0], np.flatnonzero(worth_trying) + 1])
         counts = Counts.binary(caught[steps], alarms[steps], caught[-1], alarms[-1])
         best, met = best_steps(goal, goal.target, counts)

@@ -14,7 +14,7 @@ from longtail.analysis.decisions.fitting import FittedRule
 from longtail.analysis.decisions.retuning import Retuned, retune
 from longtail.analysis.decisions.task import Task
 from longtail.analysis.metrics.catalogue import Metric
-from longtail.analysis.metrics.counts import Bill, Counts
+from longtail.analysis.metrics.counts import Bill, Counts, ratio
 from longtail.analysis.metrics.scores import Scores, Transform
 from longtail.analysis.uncertainty.effective_size import EffectiveSize
 from longtail.analysis.uncertainty.rates import Rate
@@ -107,8 +107,15 @@ class SharedRows:
         return replace(self._unpaid_bills[key], paid=paid)
 
     @cached_property
+    def shares(self) -> Array:
+        """(classes,): each one's share of the rows' weight."""
+        return np.bincount(self.truth, self.weights(), len(self.task.classes))
+
+    @cached_property
     def effective_rows(self) -> Array:
         """How many independent rows each class is worth (Kish). A group counts as one."""
+        if self.cases.weights is None and self.cases.groups is None and not self.task.merged:
+            return 1.0 * np.bincount(self.truth, minlength=len(self.task.classes))
         return self.effective_size().kish()
 
     def effective_size(self) -> EffectiveSize:
@@ -158,6 +165,20 @@ class Outcome:
         if resampled not in self._bills:
             self._bills[resampled] = self.rows.bill(self.run.test.cases, self.actions, resampled)
         return self._bills[resampled]
+
+    @cached_property
+    def dearest_risk(self) -> float:
+        """The dearest payment that the rule risks, and at least a typical error's."""
+        rows, pricing, cases = self.rows, self.task.pricing, self.run.test.cases
+        assert pricing and self.actions is not None
+        worst = pricing.naming(np.array([1, 0])) if pricing.by_row else pricing.fixed.argmax(axis=1)
+        at_stake = pricing.paid(cases, rows.truth, worst[rows.truth])
+        typical = ratio(rows.totals(at_stake), rows.effective_rows, 0.0).max()
+        if self.rule.pricing:  # it avoids the dearest errors, which any other rule could make
+            at_stake = pricing.paid(cases, rows.truth, self.actions)
+        risked = rows.weights() * at_stake
+        by_unit = risked if cases.groups is None else np.bincount(cases.groups, risked)
+        return float(max(typical, by_unit.max()))
 
     def counts(self, uniform: bool = False) -> Counts:
         assert self.decided is not None

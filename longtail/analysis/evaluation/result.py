@@ -359,8 +359,7 @@ class Result:
         return np.asarray(self._rows(name).effective_rows[self._task.shown])
 
     def deployment_shares(self, name: str) -> Array:
-        rows = self._rows(name)
-        return np.bincount(rows.truth, rows.weights(), len(self.classes))[self._task.shown]
+        return np.asarray(self._rows(name).shares[self._task.shown])
 
     def class_mix(self, name: str) -> Array:
         """The same for the comparison's own classes, even where they are scored as two sides."""

@@ -57,7 +57,7 @@ class Segments:
         self, result: Result, name: str, goal: Goal | None, strict_risk: float | None = None
     ) -> None:
         self.strict_risk = strict_risk
-        self._result, self._name, self._memo = result, name, Memo(2 * len(METRICS))
+        self._result, self._name, self._memo = result, name, Memo(3 * len(METRICS))
         outcome = result.outcome(name)
         # Cross-fitted decisions come from five rules, of which none ships.
         fit = applied(outcome.rule, outcome.run.test) if outcome.rule.cross_fitted else outcome.fit
@@ -72,8 +72,16 @@ class Segments:
     def estimates(self, metric: Metric) -> Array:
         """(1 + segments, 3): value, low and high, for all the rows and then for each segment."""
         if metric.id in RATES:
-            return np.hstack([[rate.value, *rate.interval()] for rate in self._rates(metric)]).T
-        every = [np.arange(self.rows), *(rows for cut in self.cuts for rows in cut.rows)]
+            overall = _estimates(self._rates(metric)[:1])
+        else:
+            overall = self._memo(("all", metric.id), lambda: self._of(np.arange(self.rows), metric))
+        return np.vstack([overall, self.by_segment(metric)])
+
+    def by_segment(self, metric: Metric) -> Array:
+        """The same without all the rows, which are the dearest to resample."""
+        if metric.id in RATES:
+            return _estimates(self._rates(metric)[1:])
+        every = [rows for cut in self.cuts for rows in cut.rows]
         return self._memo(metric.id, lambda: np.array([self._of(rows, metric) for rows in every]))
 
     def _rates(self, metric: Metric) -> list[Rate]:
@@ -142,6 +150,10 @@ class Segments:
         return [segment for segment in self.every if segment.standing == standing]
 
 
+def _estimates(rates: Sequence[Rate]) -> Array:
+    return np.hstack([[rate.value, *rate.interval()] for rate in rates]).T
+
+
 def check_segments(result: Result, name: str) -> Segments | None:
     """None if no segments were asked for, or the model has no rule yet."""
     if not result.request.by or not result.has_rule(name):
@@ -174,7 +186,7 @@ def segment_records(result: Result, name: str) -> list[dict[str, Any]]:
         return []
     rates = [metric for metric in result.metrics if metric.id in (*RATES, "cost")]
     metrics = _supported(result, name, [*charted_metrics(result, name), result.metric, *rates])
-    estimates = {metric.id: segments.estimates(metric).tolist() for metric in metrics}
+    estimates = {metric.id: segments.by_segment(metric).tolist() for metric in metrics}
     return [
         {
             "column": segment.column,
@@ -184,7 +196,7 @@ def segment_records(result: Result, name: str) -> list[dict[str, Any]]:
             "metrics": {metric: rows[place][0] for metric, rows in estimates.items()},
             "intervals": {metric: rows[place][1:] for metric, rows in estimates.items()},
         }
-        for place, segment in enumerate(segments.every, 1)
+        for place, segment in enumerate(segments.every)
     ]
 
 

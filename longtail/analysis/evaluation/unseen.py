@@ -37,13 +37,15 @@ def _one_case(outcome: Outcome, metric: Metric) -> float:
     present = np.flatnonzero(rows.effective_rows)
     share = ratio(np.array(1.0), rows.effective_rows, 0.0)  # of its class
     if metric.needs == "prices":
-        return _one_payment(outcome, metric)
+        bill = outcome.bill()
+        whole = bill.cases if metric.id == "cost" else bill.if_always.min()
+        return float(outcome.dearest_risk / whole)
     if metric.of_counts:
         return _one_error(outcome.counts(metric.uniform), share, outcome, metric)
     if metric.needs == "scores":  # a case that is ranked at random loses half of its pairs
         unseen = share.max() / 2 / (1 if outcome.task.sides else len(present))
     else:
-        unseen = (share * rows.totals(np.ones(len(rows.truth)))).max()
+        unseen = (share * rows.shares).max()
     return float(max(unseen, outcome.largest_influence(metric)))
 
 
@@ -60,19 +62,3 @@ def _one_error(counts: Counts, share: Array, outcome: Outcome, metric: Metric) -
     moved = Counts(hits, predicted, np.tile(counts.true, (3, 1)))
     before, *after = metric.score(moved, outcome.task.roles)
     return float(np.fmin(np.abs(np.nan_to_num(after - before)).max(), 1))
-
-
-def _one_payment(outcome: Outcome, metric: Metric) -> float:
-    """The dearest payment that the rule risks, and at least a typical error's."""
-    rows, pricing, cases = outcome.rows, outcome.task.pricing, outcome.run.test.cases
-    assert pricing and outcome.actions is not None
-    worst_action = pricing.naming(np.array([1, 0])) if pricing.by_row else pricing.fixed.argmax(1)
-    at_stake = rows.weights() * pricing.paid(cases, rows.truth, worst_action[rows.truth])
-    per_class = np.bincount(rows.truth, at_stake, len(rows.effective_rows))
-    typical = ratio(per_class, rows.effective_rows, 0.0).max()
-    if outcome.rule.pricing:  # it avoids the dearest errors, which any other rule could make
-        at_stake = rows.weights() * pricing.paid(cases, rows.truth, outcome.actions)
-    dearest = (at_stake if cases.groups is None else np.bincount(cases.groups, at_stake)).max()
-    bill = outcome.bill()
-    whole = bill.cases if metric.id == "cost" else bill.if_always.min()
-    return float(max(typical, dearest) / whole)
