@@ -70,7 +70,7 @@ def export_rule(result: Result, name: str) -> dict[str, Any]:
         "requirement": {goal.kind: goal.target} if goal and goal.requires else {},
         "chosen": {
             **decision_settings(result),
-            "metric": result.metric.id,
+            "metric": goal.judged_by.id if goal else None,
             "on": rule.origin,
             "shortfall": _shortfall(result, name),
         },

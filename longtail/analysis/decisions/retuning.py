@@ -10,7 +10,7 @@ import numpy as np
 from longtail.analysis.decisions.rules import Rule
 from longtail.analysis.decisions.task import Task
 from longtail.analysis.decisions.thresholds import best_steps
-from longtail.analysis.metrics.counts import Counts
+from longtail.analysis.metrics.counts import Counts, ratio
 from longtail.analysis.metrics.scores import Scores
 from longtail.analysis.uncertainty.resampling import Resampler
 from longtail.predictions import Array, Predictions
@@ -49,7 +49,13 @@ def retune(
     totals = resampler.class_totals(_slots(cuts, scores), weights, 2 * width, factors)
     alarms, caught = totals.reshape(-1, 2, width).cumsum(axis=2).swapaxes(0, 1)
     counts = Counts.binary(caught[:, :-1], alarms[:, :-1], caught[:, -1:], alarms[:, -1:])
-    picks, _ = best_steps(goal, rule.required, counts)
+    required: Array | float = rule.required
+    if goal.confident and goal.kind == "min_precision":
+        # The margin for confidence grows as fewer cases are flagged, and so moves the cut further.
+        flagged = counts.predicted[..., 1]
+        as_chosen = weights @ (scores.positive_score >= rule.cut)
+        required = goal.target + (required - goal.target) * np.sqrt(ratio(as_chosen, flagged, 1.0))
+    picks, _ = best_steps(goal, required, counts)
     return Retuned(cuts, picks)
 
 

@@ -64,7 +64,7 @@ class Sweep:
         """Rows of weight 0 take no part, not even in where the cut falls between two scores."""
         at_levels = self._by_side_and_level(weights)
         used = worth_trying = np.asarray(at_levels.any(axis=0))
-        has_negatives, has_positives = at_levels.any(axis=1)
+        has_negatives, has_positives = (side.any() for side in at_levels)
         if not (has_negatives and has_positives):
             lacking = "negative" if has_positives else "positive"
             flagged = int(np.count_nonzero(used)) if has_positives else 0
@@ -155,7 +155,7 @@ def _cut_below(descending: Array, flagged: int) -> float:
     return float(halfway if halfway > descending[flagged] else lowest_in)
 
 
-def best_steps(goal: Goal, required: float, counts: Counts) -> tuple[Array, Array]:
+def best_steps(goal: Goal, required: Array | float, counts: Counts) -> tuple[Array, Array]:
     """The step to cut at, and whether it meets the goal. Counts are (..., steps, 2)."""
     met = np.ones(counts.hits.shape[:-2], dtype=bool)
     if goal.requires is None:
@@ -172,7 +172,7 @@ def best_steps(goal: Goal, required: float, counts: Counts) -> tuple[Array, Arra
     reachable = np.where(caught > 0, achieved, -1)
     level = np.minimum(required, reachable.max(axis=-1, keepdims=True))
     best = _first_best(np.where(reachable >= level - TOLERANCE, caught, -1))
-    return best, level[..., 0] >= required - TOLERANCE
+    return best, np.asarray((reachable >= required - TOLERANCE).any(axis=-1))
 
 
 def _shortfall(goal: Goal, counts: Counts, nearest: int) -> Shortfall:

@@ -85,7 +85,7 @@ class Ranking:
         """The leader and any that tie with it."""
         return [name for name in self.order if self.ranks[name] == 1]
 
-    def lead_of(self, name: str, over: str, alpha: float = ALPHA) -> Lead:
+    def lead_of(self, name: str, over: str, *, alpha: float = ALPHA) -> Lead:
         sign = self.metric.direction
         gap = sign * (self.values[name] - self.values[over])
         interval = percentile_interval(sign * (self._draws(name) - self._draws(over)), alpha)

@@ -118,7 +118,7 @@ def test_a_download_that_overtakes_a_typed_number_says_so(server, page):
     page.get_by_role("textbox").fill("60")
     page.get_by_text("Download the rule").click(delay=80)
     expect(page.get_by_text("before your last change")).to_be_visible()
-    assert downloaded_rule(page)["chosen"]["goal"] == "a recall of at least 60%"
+    assert downloaded_rule(page)["chosen"]["goal"] == "a recall of at least 60% with 95% confidence"
     expect(page.get_by_text("before your last change")).to_have_count(0)
 
 
