@@ -144,7 +144,7 @@ class Request:
         ways: dict[str, Decision] = {"best_shift": BestShift(fixed)} if self.best_shift else {}
         are_two = isinstance(self.cost, ErrorPrices) and self.cost.review is None
         if self.cost and not (are_two and placing):  # two prices can also measure any threshold
-            is_flat = are_two and not self.price_columns
+            is_flat = isinstance(self.cost, ErrorPrices) and self.cost.flat
             ways["cost"] = LEAST_COST if is_flat else CheapestAction()
         for name in placing:
             if name != "threshold":

@@ -72,19 +72,18 @@ class Check:
         assert self.goal and self.goal.requires
         return self.result.outcome(name).rate(self.goal.requires)[0]
 
-    def _status_of(self, rate: Rate) -> Status:
-        """By its whole 95% interval."""
-        assert self.goal and self.goal.requires
-        target, direction = self.goal.target, self.goal.requires.direction
-        if rate.p_value(target, direction) <= ALPHA / 2:
-            return "pass"
-        return "fail" if rate.p_value(target, -direction) <= ALPHA / 2 else "undecided"
-
-    @property
+    @cached_property
     def goal_status(self) -> Status | None:
+        """By the rate's whole 95% interval."""
         if self.goal is None:
             return None
-        return self._status_of(self.rate) if self.can_measure else "undecided"
+        if not self.can_measure:
+            return "undecided"
+        assert self.goal.requires
+        target, direction = self.goal.target, self.goal.requires.direction
+        if self.rate.p_value(target, direction) <= ALPHA / 2:
+            return "pass"
+        return "fail" if self.rate.p_value(target, -direction) <= ALPHA / 2 else "undecided"
 
     @property
     def can_measure(self) -> bool:
@@ -98,7 +97,7 @@ class Check:
     def positives(self) -> int:
         return int(self.result.outcome(NEW).rows.truth.sum())
 
-    @property
+    @cached_property
     def more_rows(self) -> int | None:
         """How many more like these would decide an undecided goal, if the rate stayed as it is."""
         if self.goal is None or self.goal_status != "undecided" or not self.can_measure:
