@@ -4,8 +4,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from benchmarks.training import STANDARD
-from longtail.experiments.store import Store
 from longtail.running.trainer import Trainer
+from longtail.store.runs import Store
 from longtail.views.catalogue import PAGES
 
 SHORT = replace(STANDARD, steps=100)

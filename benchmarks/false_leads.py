@@ -22,7 +22,7 @@ from benchmarks.rows import Row
 from longtail.analysis.decisions.request import Request
 from longtail.analysis.evaluation.result import Result, evaluate
 from longtail.analysis.metrics.catalogue import Metric
-from longtail.experiments.splitting import deal_folds
+from longtail.datasets.splitting import deal_folds
 from longtail.predictions import Array, Cases, Comparison, Predictions, Run
 from longtail.prices import ErrorPrices
 

@@ -20,8 +20,8 @@ from benchmarks.rows import Row, duration
 from benchmarks.sliders import MODEL_PAGES
 from benchmarks.visitors import Visitor, connection
 from longtail.experiments.remedies import CORE
-from longtail.experiments.store import Store
-from longtail.experiments.upkeep import list_items
+from longtail.store.runs import Store
+from longtail.store.upkeep import list_items
 
 VISITORS, SECONDS, BASELINE_SECONDS, ARRIVING = 100, 600, 90, 30
 REMEDY_SETS = (CORE, ("plain", "reweight", "resample", "retrain-head"), ("plain", "post-hoc"))

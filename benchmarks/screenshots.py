@@ -8,7 +8,7 @@ from PIL import Image
 from playwright.sync_api import Page
 
 from benchmarks.harness import LONGTAIL, chromium, dashboard, serving, visit_at_rest
-from longtail.experiments.location import default_root
+from longtail.store.location import default_root
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
 PAGES = {"ranking": "/ranking", "threshold": "/threshold?dataset=odd-even&remedies=plain&goal=f1"}

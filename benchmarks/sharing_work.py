@@ -11,7 +11,7 @@ from benchmarks.cluster import cluster
 from benchmarks.harness import longtail, seed_options
 from benchmarks.rows import Row, timed, within
 from benchmarks.training import STANDARD
-from longtail.experiments.store import Store
+from longtail.store.runs import Store
 
 TWO_SEEDS = replace(STANDARD, seeds=(0, 1))
 TRAIN = ("train", *seed_options(TWO_SEEDS.seeds))

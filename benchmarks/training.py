@@ -11,13 +11,13 @@ from torch import Tensor, nn
 from benchmarks.harness import longtail, seed_options
 from benchmarks.rows import Row, faster, timed
 from longtail.analysis.evaluation.result import evaluate
-from longtail.experiments.datasets import load_dataset
+from longtail.datasets import load_dataset
+from longtail.datasets.streams import stream
 from longtail.experiments.learners import HIDDEN
 from longtail.experiments.loading import load_comparison
 from longtail.experiments.remedies import CORE
 from longtail.experiments.spec import Experiment
-from longtail.experiments.store import Store
-from longtail.experiments.streams import stream
+from longtail.store.runs import Store
 from longtail.training.data import draw_batches
 from longtail.training.device_check import choose_device
 from longtail.training.network import initial_layers

@@ -3,8 +3,8 @@
 import streamlit as st
 
 from longtail.analysis.metrics.catalogue import METRICS
+from longtail.datasets import BUILT_IN
 from longtail.experiments import whatif
-from longtail.experiments.datasets import BUILT_IN
 from longtail.panels import tail
 from longtail.ui.controls import widgets
 from longtail.ui.sections import panels, parts

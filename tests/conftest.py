@@ -6,7 +6,7 @@ from filelock import FileLock
 from hypothesis import HealthCheck, settings
 from support import TINY_OPTIONS, run_cli, tiny
 
-from longtail.experiments.store import Store
+from longtail.store.runs import Store
 
 settings.register_profile(
     "seeded",

@@ -14,12 +14,12 @@ import pytest
 from scipy.special import softmax
 
 from longtail.cli import main
-from longtail.experiments.datasets import load_dataset
-from longtail.experiments.jobs import run_job
-from longtail.experiments.planning import still_missing
+from longtail.datasets import load_dataset
 from longtail.experiments.remedies import CORE
 from longtail.experiments.spec import Experiment
 from longtail.predictions import Cases, Comparison, Predictions, Run
+from longtail.scheduling.jobs import run_job
+from longtail.scheduling.planning import still_missing
 
 ROOT = Path(__file__).parents[1]
 TINY_STEPS, TINY_SEEDS = 30, (0, 1)

@@ -16,9 +16,9 @@ import longtail
 from longtail.api.keywords import DATA_KEYWORDS, DECISION_KEYWORDS
 from longtail.cli.report import report as report_command
 from longtail.experiments.features import features_for
-from longtail.experiments.store import Store
 from longtail.readers.options import Options
 from longtail.running.trainer import Trainer
+from longtail.store.runs import Store
 
 TINY = {"seeds": TINY_SEEDS, "steps": TINY_STEPS}
 

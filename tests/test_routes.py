@@ -16,12 +16,12 @@ import longtail
 from longtail.analysis.decisions.address import read_address
 from longtail.cli.options import ReadingOptions
 from longtail.experiments.loading import load_comparison
-from longtail.experiments.store import Store
 from longtail.panels import accuracy, prior, ranking, threshold
 from longtail.readers.options import Options
 from longtail.reports.data import json_report, to_json
 from longtail.reports.rule import export_rule
 from longtail.spelling import for_command_line
+from longtail.store.runs import Store
 from longtail.ui.state import uploads, url
 from longtail.ui.state.library import Library
 

@@ -15,9 +15,9 @@ from sklearn.model_selection import train_test_split
 from support import ROOT, TINY_STEPS, tiny
 
 import longtail
+from longtail.datasets.streams import stream
 from longtail.experiments.loading import run_from_entry
 from longtail.experiments.remedies import CORE, REMEDIES
-from longtail.experiments.streams import stream
 from longtail.training.device import Device
 from longtail.training.fitting import fit
 from longtail.training.network import initial_layers

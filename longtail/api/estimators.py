@@ -63,7 +63,7 @@ def compare_remedies(
     >>> compare_remedies(LogisticRegression(), X, y, ["reweight", "smote"]).table.index.tolist()
     ['plain', 'reweight', 'smote']
     """
-    from longtail.experiments.own_estimator import Trial  # brings in scikit-learn
+    from longtail.estimators.own_estimator import Trial  # brings in scikit-learn
 
     # The input is checked first, since the fits may take minutes.
     check_keywords("compare_remedies", options, DECISION_KEYWORDS)

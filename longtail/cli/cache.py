@@ -10,7 +10,7 @@ from longtail.running.console import open_store
 from longtail.text import count, printable
 
 if TYPE_CHECKING:
-    from longtail.experiments.upkeep import Item
+    from longtail.store.upkeep import Item
 
 app = typer.Typer(help="List or prune the trained runs.", rich_markup_mode=None)
 
@@ -24,7 +24,7 @@ def _without_a_command(context: typer.Context) -> None:
 @app.command("list")
 def list_runs() -> None:
     """List every entry, with its state."""
-    from longtail.experiments.upkeep import derived_files, list_items
+    from longtail.store.upkeep import derived_files, list_items
 
     store = open_store()
     items = list_items(store)
@@ -46,7 +46,7 @@ def prune(
     yes: Annotated[bool, typer.Option("--yes", "-y", help="With --all, do not ask first.")] = False,
 ) -> None:
     """Remove damaged, unfinished and outdated entries. Other files are never touched."""
-    from longtail.experiments.upkeep import derived_files, prunable, remove
+    from longtail.store.upkeep import derived_files, prunable, remove
 
     store = open_store()
     items = prunable(store, everything)

@@ -24,7 +24,7 @@ def export(
     show_rows: o.ShowRows = False,
 ) -> None:
     """Write the lesson as a site that needs no server. It trains what is missing."""
-    from longtail.experiments.images import may_show
+    from longtail.datasets.images import may_show
     from longtail.reports import site
     from longtail.teaching.lessons import load_lesson
     from longtail.teaching.steps import lesson_specs

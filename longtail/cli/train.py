@@ -27,7 +27,7 @@ def train(
     scheduler: o.Scheduler = None,
 ) -> None:
     """Train an experiment's runs into the cache."""
-    from longtail.experiments.planning import seed_by_seed
+    from longtail.experiments.spec import seed_by_seed
     from longtail.experiments.whatif import what_if_specs
 
     trainer = Trainer(device, jobs, scheduler)
@@ -49,8 +49,9 @@ def prepare(
     scheduler: o.Scheduler = None,
 ) -> None:
     """Train all that a lecture needs: the lesson, every slider stop and the what-ifs."""
-    from longtail.experiments.planning import one_at_every_stop, seed_by_seed
+    from longtail.experiments.spec import seed_by_seed
     from longtail.experiments.whatif import what_if_specs
+    from longtail.scheduling.planning import one_at_every_stop
     from longtail.teaching.lessons import load_lesson
     from longtail.teaching.steps import lesson_specs
 
@@ -79,8 +80,8 @@ def download(
     from rich.console import Console
     from rich.progress import DownloadColumn, Progress
 
+    from longtail.datasets import idx
     from longtail.experiments.backbones import SUGGESTED, download_backbone
-    from longtail.experiments.datasets import idx
 
     if "/" in name:
         print(printable(f"{name} is in {download_backbone(name).folder}."))

@@ -5,7 +5,7 @@ They are only text here. `tests/examples/test_snippets.py` runs each one against
 
 from collections.abc import Collection
 
-from longtail.experiments.datasets.base import Move
+from longtail.datasets.base import Move
 
 TORCH_NAMES = (
     "The code is for your own PyTorch loop: `model` is your network, `X_train` and `y_train` are "

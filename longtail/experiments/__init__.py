@@ -1,1 +1,1 @@
-"""What to train and where to keep it. Nothing here imports torch."""
+"""What a run is: its remedy, learner, rows and key. Nothing here imports torch."""

@@ -8,9 +8,9 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal
 
+from longtail.datasets import Dataset
+from longtail.datasets.images import texts_of
 from longtail.errors import InputError
-from longtail.experiments.datasets import Dataset
-from longtail.experiments.images import texts_of
 from longtail.predictions import Array
 from longtail.text import percent
 

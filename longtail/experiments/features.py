@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from longtail.datasets.base import Rows, Split
 from longtail.errors import InputError, TrainingError
-from longtail.experiments.datasets.base import Rows, Split
 from longtail.experiments.spec import RunSpec
 from longtail.predictions import Array
 from longtail.text import UNSPACED

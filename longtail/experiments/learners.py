@@ -8,8 +8,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from longtail.datasets import Dataset
 from longtail.errors import InputError
-from longtail.experiments.datasets import Dataset
 from longtail.experiments.remedies import (
     CORE,
     FOR_ESTIMATORS,

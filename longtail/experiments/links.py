@@ -3,8 +3,8 @@
 import math
 from dataclasses import replace
 
+from longtail.datasets import BUILT_IN, Dataset, load_dataset
 from longtail.experiments.backbones import backbone_for, inputs_of, nothing_to_embed
-from longtail.experiments.datasets import BUILT_IN, Dataset, load_dataset
 from longtail.experiments.learners import LEARNERS, Learner, usual_learner
 from longtail.experiments.remedies import REMEDIES
 from longtail.experiments.spec import Experiment, shared

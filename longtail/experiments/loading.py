@@ -5,12 +5,12 @@ from collections.abc import Callable, Mapping
 import numpy as np
 
 from longtail.analysis.decisions.priors import shift_offsets
-from longtail.experiments.entry import Entry
 from longtail.experiments.remedies import TRAINABLE, Remedy
 from longtail.experiments.spec import Experiment, RunSpec
-from longtail.experiments.store import RunStore
 from longtail.notes import Note
 from longtail.predictions import Cases, Comparison, History, Predictions, Run, frequency_order
+from longtail.store.entry import Entry
+from longtail.store.runs import RunStore
 
 
 def run_from_entry(entry: Entry, remedy: Remedy) -> Run:

@@ -5,8 +5,8 @@ from typing import Literal
 
 import numpy as np
 
+from longtail.datasets import Dataset
 from longtail.errors import InputError
-from longtail.experiments.datasets import Dataset
 from longtail.predictions import Array
 
 

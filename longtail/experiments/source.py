@@ -6,14 +6,12 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from longtail.experiments.backlog import Plan, Stage
-from longtail.experiments.images import images_to_show, may_show, texts_of
+from longtail.datasets.images import images_to_show, may_show, texts_of
 from longtail.experiments.loading import assemble, finished, load_run
-from longtail.experiments.planning import Runs, one_at_every_stop, seed_by_seed
 from longtail.experiments.remedies import TITLES
-from longtail.experiments.spec import Experiment, RunSpec
-from longtail.experiments.store import RunStore
+from longtail.experiments.spec import Experiment, Runs, RunSpec
 from longtail.predictions import Comparison, Run
+from longtail.store.runs import RunStore
 
 
 class NothingToShowError(Exception):
@@ -59,27 +57,6 @@ class TrainedSource(Source):
     def missing(self, specs: Sequence[RunSpec]) -> list[RunSpec]:
         """Runs that were there before are not looked for again, since every redraw asks."""
         return [spec for spec in specs if not self.store.had(spec.key)]
-
-    def plan(self, drawn: Runs, wanted: Sequence[RunSpec]) -> Plan:
-        """What a visitor waits for: first one run of each model that the page draws."""
-        first_seed = self.experiment.seeds[0]
-        missing = self.missing(wanted)
-        return {
-            Stage.ON_SCREEN: self.missing([specs[0] for specs in drawn.values()]),
-            Stage.FIRST_SEED: [spec for spec in missing if spec.seed == first_seed],
-            Stage.OTHER_SEEDS: [spec for spec in missing if spec.seed != first_seed],
-        }
-
-    def plan_ahead(self) -> Plan:
-        """What the ratio's slider will need."""
-        experiment = self.experiment
-        if not experiment.quick:
-            return {}
-        every_run = [spec for stop in experiment.at_every_stop() for spec in stop.specs]
-        return {
-            Stage.EVERY_STOP: one_at_every_stop(experiment),
-            Stage.OTHER_STOPS: seed_by_seed(every_run, experiment.seeds),
-        }
 
     def at_every_stop(self) -> list["TrainedSource"]:
         """The same models at each ratio of the slider, from the lowest."""

@@ -1,27 +1,20 @@
 """One run's definition and cache key, and an experiment as a set of runs."""
 
-import hashlib
-import json
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any
 
+from longtail.datasets import DataOptions, Dataset, load_dataset
 from longtail.errors import InputError
 from longtail.experiments.backbones import Backbone, find_backbone
-from longtail.experiments.datasets import DataOptions, Dataset, load_dataset
 from longtail.experiments.learners import LEARNERS, MLP, Learner
 from longtail.experiments.remedies import CORE, TRAINABLE, Recipe, find_remedy
+from longtail.store.keys import RECIPE_VERSION, key_of
 
-RECIPE_VERSION = 1
-"""Raise this when a change to training would alter results under an unchanged definition."""
 STEPS, WEIGHT_DECAY = 3000, 0.01
 SEEDS = (0, 1, 2, 3, 4)
 MAX_STEPS = 200_000
-
-
-def key_of(definition: dict[str, Any]) -> str:
-    canonical = json.dumps(definition, sort_keys=True, separators=(",", ":"))
-    return hashlib.sha256(canonical.encode()).hexdigest()[:24]
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,6 +109,15 @@ class RunSpec:
             changed = f"{dataset.label} or {backbone.label}" if backbone else dataset.label
             raise InputError(f"{changed} changed after it was read. Start Longtail again.")
         return spec
+
+
+Runs = Mapping[str, tuple[RunSpec, ...]]
+"""Each model's runs, one a seed."""
+
+
+def seed_by_seed(specs: Iterable[RunSpec], seeds: Sequence[int]) -> list[RunSpec]:
+    """The runs in an order that gives everything one seed before anything gets a second."""
+    return sorted(specs, key=lambda spec: seeds.index(spec.seed))
 
 
 @dataclass(frozen=True)

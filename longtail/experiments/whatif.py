@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from longtail.datasets import BUILT_IN
 from longtail.experiments.backbones import backbone_for, inputs_of
-from longtail.experiments.datasets import BUILT_IN
 from longtail.experiments.learners import CNN, usual_learner
 from longtail.experiments.spec import Experiment, RunSpec
 from longtail.predictions import Array, frequency_order, head_and_tail

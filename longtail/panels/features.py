@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from longtail.activations import Networks
 from longtail.analysis.decisions.request import SETTINGS, Request
 from longtail.analysis.evaluation.effects import PLAIN
 from longtail.analysis.evaluation.feature_shortfall import (
@@ -14,8 +15,7 @@ from longtail.analysis.evaluation.feature_shortfall import (
 from longtail.analysis.evaluation.result import Result
 from longtail.charts.features import Dots, Projection, side_by_side
 from longtail.charts.theme import Spec
-from longtail.experiments.hidden import Networks
-from longtail.experiments.images import strip_of
+from longtail.datasets.images import strip_of
 from longtail.experiments.remedies import SWAPS
 from longtail.panels import figures
 from longtail.panels.panel import Panel

@@ -6,7 +6,7 @@ import numpy as np
 
 from longtail.charts.bands import Bands
 from longtail.charts.classes import per_class_with_counts
-from longtail.experiments.images import images_to_show
+from longtail.datasets.images import images_to_show
 from longtail.experiments.remedies import TITLES
 from longtail.experiments.spec import RunSpec
 from longtail.panels.panel import Panel

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from longtail.datasets.images import images_to_show
 from longtail.experiments import links
-from longtail.experiments.images import images_to_show
 from longtail.experiments.spec import Experiment
 from longtail.predictions import frequency_order
 from longtail.teaching.steps import Lesson

@@ -8,11 +8,11 @@ from longtail.errors import InputError
 from longtail.experiments import links
 from longtail.experiments.source import NothingToShowError, TrainedSource
 from longtail.experiments.spec import Experiment
-from longtail.experiments.store import Store
 from longtail.panels.panel import Control
 from longtail.parameters import last
 from longtail.reports import cards
 from longtail.reports.live import asset, live_view, offline_page
+from longtail.store.runs import Store
 from longtail.teaching.standalone import fixed_settings, standalone
 from longtail.teaching.steps import Lesson
 from longtail.text import quoted

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from longtail.text import printable
 
 if TYPE_CHECKING:
-    from longtail.experiments.store import Store
+    from longtail.store.runs import Store
 
 
 def say(message: str) -> None:
@@ -14,7 +14,7 @@ def say(message: str) -> None:
 
 
 def open_store() -> "Store":
-    from longtail.experiments.location import default_root
-    from longtail.experiments.store import Store
+    from longtail.store.location import default_root
+    from longtail.store.runs import Store
 
     return Store(default_root(), lambda message: say(f"Warning: {message}"))

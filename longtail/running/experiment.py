@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from longtail.analysis.decisions.request import Request
+from longtail.datasets import DataOptions, Dataset, load_dataset
 from longtail.errors import InputError, TrainingError
 from longtail.experiments import backbones
-from longtail.experiments.datasets import DataOptions, Dataset, load_dataset
 from longtail.experiments.learners import find_learner, usual_learner
 from longtail.experiments.loading import load_comparison
 from longtail.experiments.spec import SEEDS, STEPS, Experiment

@@ -9,9 +9,9 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskID, TextC
 from rich.table import Column
 
 from longtail.errors import TrainingError
-from longtail.experiments.sweep import Sweep
-from longtail.experiments.workers import Job
 from longtail.running.console import say
+from longtail.scheduling.sweep import Sweep
+from longtail.scheduling.workers import Job
 from longtail.text import count, listing, rough_duration
 
 REFRESH_SECONDS = 0.2

@@ -10,7 +10,7 @@ from longtail.errors import InputError
 
 if TYPE_CHECKING:
     from longtail.experiments.spec import RunSpec
-    from longtail.experiments.store import Store
+    from longtail.store.runs import Store
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Trainer:
 
     def ensure(self, specs: Iterable["RunSpec"], store: "Store") -> int:
         """Train what is missing, in this order, and say how many runs that was."""
-        from longtail.experiments.planning import still_missing
+        from longtail.scheduling.planning import still_missing
 
         missing = still_missing(specs, store.has)
         if self.scheduler and any(spec.backbone for spec in missing):
@@ -50,9 +50,9 @@ class Trainer:
         return len(missing)
 
     def _here(self, missing: list["RunSpec"], store: "Store") -> None:
-        from longtail.experiments.processes import LocalCrew
-        from longtail.experiments.sweep import Sweep
         from longtail.running.progress import follow
+        from longtail.scheduling.processes import LocalCrew
+        from longtail.scheduling.sweep import Sweep
 
         largest = max((spec.dataset for spec in missing), key=lambda data: data.feature_bytes)
         uses_torch = any(spec.learner.is_network or spec.backbone for spec in missing)
@@ -63,11 +63,11 @@ class Trainer:
             follow(sweep, ("process", "processes"))
 
     def _on_cluster(self, missing: list["RunSpec"], store: "Store", address: str) -> None:
-        from longtail.experiments.sweep import Sweep
         from longtail.running.progress import follow
+        from longtail.scheduling.sweep import Sweep
 
         try:
-            from longtail.experiments.cluster import ClusterCrew
+            from longtail.scheduling.cluster import ClusterCrew
         except ModuleNotFoundError as error:
             raise InputError(
                 "`--scheduler` needs Dask, which is the extra longtail[cluster]. In Longtail's "

@@ -1,9 +1,9 @@
 """Mistakes in a step's blanks."""
 
 from longtail.analysis.metrics.catalogue import METRICS
+from longtail.datasets import BUILT_IN, Dataset
 from longtail.errors import InputError
 from longtail.experiments import links
-from longtail.experiments.datasets import BUILT_IN, Dataset
 from longtail.experiments.remedies import REMEDIES
 from longtail.experiments.spec import Experiment
 from longtail.parameters import did_you_mean, last

@@ -14,10 +14,10 @@ import numpy as np
 
 from longtail.analysis.decisions.address import GOAL_PARAMETERS, idle_goal_parameters, read_address
 from longtail.analysis.decisions.request import SETTINGS
+from longtail.datasets import Dataset, idx
 from longtail.errors import InputError
 from longtail.experiments import links
 from longtail.experiments.backbones import BackboneNotHereError, NoExtraError
-from longtail.experiments.datasets import Dataset, idx
 from longtail.experiments.loading import assemble
 from longtail.experiments.spec import Experiment
 from longtail.panels.question import UnanswerableError

@@ -11,15 +11,14 @@ from torch import Tensor, nn
 from torch.nn.functional import adaptive_avg_pool2d, linear, normalize
 
 from longtail.analysis.metrics.counts import ratio
-from longtail.experiments.datasets.base import Rows, Split
-from longtail.experiments.jobs import Parents
+from longtail.datasets.base import Rows, Split
+from longtail.datasets.streams import random_state, stream
+from longtail.experiments.fitted import Fitted, Load, Parents, Watcher
 from longtail.experiments.learners import CNN_BATCH, CNN_CHANNELS, CNN_HIDDEN, CNN_LARGEST_SIDE
 from longtail.experiments.spec import WEIGHT_DECAY, RunSpec
-from longtail.experiments.streams import random_state, stream
 from longtail.predictions import Array, History
 from longtail.training.data import draw_batches, pixel_maps, transform_rows
 from longtail.training.device import Device
-from longtail.training.fitted import Fitted, Load, Watcher
 from longtail.training.loop import checkpoint_steps
 from longtail.training.loss import StackedLoss
 

@@ -4,10 +4,10 @@ from itertools import product
 
 import numpy as np
 
-from longtail.experiments.datasets.base import Move, Rows
-from longtail.experiments.estimators import resampled
+from longtail.datasets.base import Move, Rows
+from longtail.datasets.streams import stream
+from longtail.estimators.rebalancing import resampled
 from longtail.experiments.learners import BATCH
-from longtail.experiments.streams import stream
 from longtail.predictions import Array
 
 

@@ -11,13 +11,13 @@ from functools import cache
 import numpy as np
 import torch
 
+from longtail.datasets.base import Rows
+from longtail.datasets.streams import stream
 from longtail.errors import InputError
-from longtail.experiments.datasets.base import Rows
 from longtail.experiments.learners import BATCH, HIDDEN
 from longtail.experiments.remedies import REMEDIES
-from longtail.experiments.streams import stream
-from longtail.experiments.workers import Ready
 from longtail.predictions import Array
+from longtail.scheduling.workers import Ready
 from longtail.training.data import pixel_maps
 from longtail.training.device import Device, device_names, find_device, unused_gpu
 from longtail.training.loop import Member, train_stack

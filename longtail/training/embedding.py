@@ -9,16 +9,16 @@ import numpy as np
 import torch
 from PIL import Image
 
+from longtail.datasets.base import Dataset, Photo, Rows
+from longtail.datasets.images import as_picture
 from longtail.errors import InputError
 from longtail.experiments.backbones import Inputs
-from longtail.experiments.datasets.base import Dataset, Photo, Rows
-from longtail.experiments.images import as_picture
-from longtail.experiments.location import EMBEDDINGS
-from longtail.experiments.row_cache import Progress, RowCache, row_id
 from longtail.experiments.spec import RunSpec
-from longtail.experiments.store import Store
 from longtail.predictions import Array
 from longtail.readers.photos import read_photo
+from longtail.store.location import EMBEDDINGS
+from longtail.store.row_cache import Progress, RowCache, row_id
+from longtail.store.runs import Store
 from longtail.training.backbone import FrozenModel
 from longtail.training.device import Device
 

@@ -13,21 +13,22 @@ from itertools import groupby
 import numpy as np
 import torch
 
+from longtail.datasets.base import Split
 from longtail.errors import TrainingError
-from longtail.experiments.datasets.base import Split
-from longtail.experiments.entry import Entry, weights_of
+from longtail.estimators import classical
 from longtail.experiments.features import Embed, features_for
-from longtail.experiments.jobs import Outcome, Parents
+from longtail.experiments.fitted import Fitted, Load, Parents, Watcher
 from longtail.experiments.learners import CNN, MLP
 from longtail.experiments.spec import RunSpec
 from longtail.predictions import Array
-from longtail.training import classical, cnn, folds, mlp
+from longtail.scheduling.jobs import Outcome
+from longtail.store.entry import Entry, weights_of
+from longtail.training import cnn, folds, mlp
 from longtail.training.device import Device
-from longtail.training.fitted import Fitted, Load, Training, Watcher
 from longtail.training.memory import loads_that_fit
 from longtail.version import VERSION
 
-NETWORKS: dict[str, Training] = {MLP.id: mlp.train, CNN.id: cnn.train}
+NETWORKS = {MLP.id: mlp.train, CNN.id: cnn.train}
 Results = Iterator[tuple[RunSpec, Fitted | None]]
 """A run has no result if the one that it builds on failed."""
 
@@ -78,7 +79,11 @@ def _train(
 ) -> Results:
     """Each run from scratch is added to `weights`, for the runs that build on it."""
     for load in loads:
-        train = NETWORKS.get(load[0][0].learner.id, classical.train)
+        learner = load[0][0].learner
+        if not learner.is_network:
+            yield from classical.train(load, watch)
+            continue
+        train = NETWORKS[learner.id]
         from_scratch = [(spec, split) for spec, split in load if not spec.parent]
         for spec, fitted in train(from_scratch, weights, device, watch):
             if not fitted.diverged:

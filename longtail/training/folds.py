@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from longtail.analysis.metrics.counts import ratio
-from longtail.experiments.datasets.base import Folds
+from longtail.datasets.base import Folds
+from longtail.experiments.fitted import Fitted, Watcher
 from longtail.experiments.spec import RunSpec
 from longtail.predictions import Array
-from longtail.training.fitted import Fitted, Watcher
 
 
 def watching(watch: Watcher, fold: int, folds: int) -> Watcher:

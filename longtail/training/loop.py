@@ -9,11 +9,11 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
-from longtail.experiments.datasets.base import Rows
+from longtail.datasets.base import Rows
+from longtail.datasets.streams import stream
 from longtail.experiments.learners import BATCH
 from longtail.experiments.remedies import Recipe
 from longtail.experiments.spec import WEIGHT_DECAY
-from longtail.experiments.streams import stream
 from longtail.predictions import Array
 from longtail.training.data import draw_batches
 from longtail.training.device import Device

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby, pairwise
 
-from longtail.experiments.datasets.base import Split
+from longtail.datasets.base import Split
+from longtail.experiments.fitted import Load
 from longtail.experiments.learners import BATCH, HIDDEN
 from longtail.experiments.spec import RunSpec
-from longtail.training.fitted import Load
 
 LOAD_BYTES = 1 << 30
 NUMBER_BYTES = 4

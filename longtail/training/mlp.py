@@ -8,15 +8,14 @@ from functools import partial
 import numpy as np
 from torch import Tensor
 
-from longtail.experiments.datasets.base import Rows, Split
-from longtail.experiments.jobs import Parents
+from longtail.datasets.base import Rows, Split
+from longtail.datasets.streams import stream
+from longtail.experiments.fitted import Fitted, Load, Parents, Watcher
 from longtail.experiments.learners import HIDDEN
 from longtail.experiments.spec import RunSpec
-from longtail.experiments.streams import stream
 from longtail.predictions import History
 from longtail.training.data import pixel_maps, transform_rows
 from longtail.training.device import Device
-from longtail.training.fitted import Fitted, Load, Watcher
 from longtail.training.loop import Member, checkpoint_steps, train_stack
 from longtail.training.network import (
     Layers,

@@ -5,10 +5,10 @@ from typing import Any
 
 import torch
 
-from longtail.experiments.datasets import Dataset
-from longtail.experiments.jobs import Outcome
+from longtail.datasets import Dataset
 from longtail.experiments.spec import RunSpec
-from longtail.experiments.workers import Ready
+from longtail.scheduling.jobs import Outcome
+from longtail.scheduling.workers import Ready
 from longtail.training.device_check import choose_device
 from longtail.training.fitting import fit
 

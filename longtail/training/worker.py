@@ -17,10 +17,10 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from longtail.errors import InputError, TrainingError
-from longtail.experiments.jobs import run_job
 from longtail.experiments.spec import RunSpec
-from longtail.experiments.store import Store
 from longtail.predictions import Array
+from longtail.scheduling.jobs import run_job
+from longtail.store.runs import Store
 from longtail.training.device import Device
 from longtail.training.device_check import choose_device
 from longtail.training.embedding import Embedder

@@ -5,9 +5,9 @@ from typing import Any
 
 import streamlit as st
 
+from longtail.datasets import idx
 from longtail.errors import InputError
 from longtail.experiments.backbones import BackboneNotHereError, NoExtraError
-from longtail.experiments.datasets import idx
 from longtail.experiments.source import NothingToShowError, NotTrainedError, TrainedSource
 from longtail.reports import live
 from longtail.teaching.steps import own_answer

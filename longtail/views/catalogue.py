@@ -6,9 +6,8 @@ from longtail.analysis.decisions.address import read_address
 from longtail.analysis.evaluation.effects import PLAIN
 from longtail.examples.worked import EXAMPLES
 from longtail.experiments import links, whatif
-from longtail.experiments.planning import Runs
 from longtail.experiments.source import NothingToShowError, NotTrainedError, TrainedSource
-from longtail.experiments.spec import Experiment
+from longtail.experiments.spec import Experiment, Runs
 from longtail.panels import (
     accuracy,
     boundary,

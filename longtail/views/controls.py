@@ -7,8 +7,8 @@ from typing import cast
 import pandas as pd
 
 from longtail.analysis.metrics.catalogue import METRICS
+from longtail.datasets import BUILT_IN
 from longtail.examples.worked import EXAMPLES
-from longtail.experiments.datasets import BUILT_IN
 from longtail.experiments.links import chosen_remedies, dataset_id
 from longtail.experiments.remedies import TITLES
 from longtail.experiments.source import TrainedSource

@@ -1,12 +1,11 @@
 """The page about hidden layers: which networks it opens, and the swaps that it trains."""
 
+from longtail.activations import Networks
 from longtail.analysis.evaluation.effects import PLAIN
-from longtail.experiments.hidden import Networks
 from longtail.experiments.links import chosen_remedies
-from longtail.experiments.planning import Runs
 from longtail.experiments.remedies import SWAPS
 from longtail.experiments.source import NothingToShowError, NotTrainedError, TrainedSource
-from longtail.experiments.spec import Experiment
+from longtail.experiments.spec import Experiment, Runs
 from longtail.panels import features
 from longtail.panels.panel import Panel
 from longtail.parameters import Query

@@ -6,9 +6,8 @@ from typing import Any
 
 from longtail.analysis.decisions.address import read_address
 from longtail.analysis.decisions.request import Request
-from longtail.experiments.planning import Runs, seed_by_seed
 from longtail.experiments.source import FileSource, Source, TrainedSource
-from longtail.experiments.spec import Experiment, RunSpec
+from longtail.experiments.spec import Experiment, Runs, RunSpec, seed_by_seed
 from longtail.panels.panel import Control, Panel, Picker
 from longtail.panels.question import Question
 from longtail.parameters import Parameter, Query, choice, faults_in

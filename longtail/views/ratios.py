@@ -6,9 +6,8 @@ from dataclasses import dataclass, replace
 from longtail.charts.changes import on_common_columns
 from longtail.charts.theme import on_common_axes
 from longtail.experiments.loading import finished
-from longtail.experiments.planning import Runs
 from longtail.experiments.source import NotTrainedError, TrainedSource
-from longtail.experiments.spec import Experiment
+from longtail.experiments.spec import Experiment, Runs
 from longtail.panels.panel import Frame, Frames, Picker
 from longtail.views.page import View
 

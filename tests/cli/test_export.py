@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 from support import data_in, frames_in, run_main
 
-from longtail.experiments.location import default_root
-from longtail.experiments.store import Store
+from longtail.store.location import default_root
+from longtail.store.runs import Store
 from longtail.teaching.lessons import first_lesson
 
 UNTRAINED = "[[step]]\nquestion = '{}'\nlink = '/metrics'\n"

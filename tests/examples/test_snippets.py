@@ -12,15 +12,15 @@ from support import tiny, train_here
 from torch import nn
 
 import longtail
+from longtail.datasets import load_dataset
+from longtail.datasets.base import Rows
+from longtail.estimators import rebalancing as estimators
 from longtail.examples.snippets import snippet
-from longtail.experiments import estimators
-from longtail.experiments.datasets import load_dataset
-from longtail.experiments.datasets.base import Rows
 from longtail.experiments.learners import BATCH, LOGISTIC
 from longtail.experiments.loading import load_comparison
 from longtail.experiments.remedies import FOR_ESTIMATORS, REMEDIES
 from longtail.experiments.spec import WEIGHT_DECAY
-from longtail.experiments.store import Store
+from longtail.store.runs import Store
 from longtail.training.data import draw_batches, pixel_maps, transform_rows
 from longtail.training.loss import StackedLoss
 from longtail.training.network import apply_network, layers_from_arrays

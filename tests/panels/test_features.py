@@ -13,10 +13,9 @@ from pytest import approx
 from sklearn.metrics import balanced_accuracy_score
 from support import comparison_of, simulated, tiny, train_here
 
+from longtail.activations import Networks, last_hidden_layer
 from longtail.analysis.evaluation.feature_shortfall import Estimate
 from longtail.analysis.evaluation.result import evaluate
-from longtail.experiments.entry import weights_of
-from longtail.experiments.hidden import Networks, last_hidden_layer
 from longtail.experiments.learners import CNN, FOREST
 from longtail.experiments.remedies import SWAPS
 from longtail.experiments.source import (
@@ -25,7 +24,8 @@ from longtail.experiments.source import (
     NotTrainedError,
     TrainedSource,
 )
-from longtail.experiments.store import Store
+from longtail.store.entry import weights_of
+from longtail.store.runs import Store
 from longtail.views import features
 from longtail.views.catalogue import PAGES
 from longtail.views.page import View

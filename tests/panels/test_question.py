@@ -9,11 +9,11 @@ import pytest
 from support import COUNTS, biased, comparison_of, patched, simulated, tiny
 
 import longtail.panels
+from longtail.activations import Networks
 from longtail.analysis.decisions.request import SETTINGS, Request
-from longtail.experiments.hidden import Networks
-from longtail.experiments.store import Store
 from longtail.panels import accuracy, features, prior, ranking
 from longtail.panels.question import Question
+from longtail.store.runs import Store
 from longtail.views.catalogue import PAGES
 from longtail.views.page import View
 

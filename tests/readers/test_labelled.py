@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 from sklearn import datasets
 
+from longtail.datasets.own import from_table
 from longtail.errors import AmbiguityError, InputError
-from longtail.experiments.datasets.own import from_table
 from longtail.readers.formats.containers import RawFile, read_table
 from longtail.readers.labelled.build import build
 from longtail.readers.labelled.structure import times_in

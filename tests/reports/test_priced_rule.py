@@ -14,10 +14,10 @@ import longtail
 from longtail.analysis.decisions.address import read_address
 from longtail.analysis.decisions.request import Request
 from longtail.analysis.evaluation.result import evaluate
-from longtail.experiments.store import Store
 from longtail.panels import ranking
 from longtail.readers.price_tables import price_table_of
 from longtail.reports.rule import export_rule
+from longtail.store.runs import Store
 
 ADJUSTMENTS = [{}, {"calibrate": True}, {"tau": 0.7}]
 

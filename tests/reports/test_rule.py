@@ -9,8 +9,8 @@ from support import decisions_by, simulated, tiny
 import longtail
 from longtail.analysis.decisions.request import Request
 from longtail.analysis.evaluation.result import evaluate
-from longtail.experiments.store import Store
 from longtail.reports.rule import export_rule
+from longtail.store.runs import Store
 
 
 def decisions_of(result, name):

@@ -11,7 +11,7 @@ from longtail.analysis.evaluation.result import evaluate
 from longtail.experiments import links
 from longtail.experiments.remedies import TITLES
 from longtail.experiments.source import TrainedSource
-from longtail.experiments.store import Store
+from longtail.store.runs import Store
 from longtail.teaching.blanks import fill
 from longtail.teaching.lessons import first_lesson, load_lesson, second_lesson
 from longtail.teaching.steps import as_written, lesson_specs, own_answer

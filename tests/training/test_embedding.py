@@ -16,7 +16,7 @@ from longtail.analysis.evaluation.result import evaluate
 from longtail.errors import InputError
 from longtail.experiments import backbones, links
 from longtail.experiments.loading import load_comparison
-from longtail.experiments.upkeep import derived_files
+from longtail.store.upkeep import derived_files
 from longtail.training.backbone import FrozenModel
 
 

@@ -8,10 +8,10 @@ import torch
 from scipy.special import log_softmax
 from support import assert_same_entries, tiny, train_here
 
-from longtail.experiments.datasets.base import Rows, Split
+from longtail.datasets.base import Rows, Split
 from longtail.experiments.features import features_for
 from longtail.experiments.remedies import CORE, REMEDIES
-from longtail.experiments.store import Store
+from longtail.store.runs import Store
 from longtail.training import loop, memory
 from longtail.training.network import Stack, initial_layers
 from longtail.training.optimiser import AdamW

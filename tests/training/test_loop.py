@@ -10,7 +10,7 @@ from support import tiny, train_here
 from torch.nn import functional as F
 
 from longtail import InputError
-from longtail.experiments.datasets.base import Rows
+from longtail.datasets.base import Rows
 from longtail.experiments.loading import load_comparison
 from longtail.experiments.remedies import REMEDIES
 from longtail.experiments.spec import Experiment

@@ -12,10 +12,10 @@ from longtail.analysis.decisions.request import Request
 from longtail.experiments import links
 from longtail.experiments.remedies import CORE
 from longtail.experiments.source import NotTrainedError, TrainedSource
-from longtail.experiments.store import Store
 from longtail.panels import ranking
 from longtail.panels.panel import Frames
 from longtail.reports.live import asset, compact, live_view, renderer
+from longtail.store.runs import Store
 from longtail.views.catalogue import PAGES
 from longtail.views.controls import live_control
 from longtail.views.page import View

@@ -6,7 +6,7 @@ import pytest
 from support import tiny
 
 from longtail.experiments.source import TrainedSource
-from longtail.experiments.store import Store
+from longtail.store.runs import Store
 from longtail.views.catalogue import PAGES
 from longtail.views.page import View
 from longtail.views.ratios import Ratios

@@ -7,7 +7,7 @@ from longtail.analysis.decisions.address import GOALS
 from longtail.analysis.decisions.task import default_positive, resolve_task
 from longtail.analysis.evaluation.result import Result
 from longtail.analysis.metrics.catalogue import METRICS
-from longtail.experiments.datasets import BUILT_IN
+from longtail.datasets import BUILT_IN
 from longtail.text import short_names
 from longtail.ui.controls import numbers, prices, widgets
 from longtail.ui.state import datasets, url

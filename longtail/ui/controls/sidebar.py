@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import streamlit as st
 
+from longtail.datasets import BUILT_IN
 from longtail.experiments import links
-from longtail.experiments.datasets import BUILT_IN
 from longtail.experiments.links import SERVED, TABLE, UPLOADS
 from longtail.experiments.source import FileSource, NothingToShowError, Source, TrainedSource
 from longtail.experiments.spec import Experiment

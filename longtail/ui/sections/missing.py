@@ -2,9 +2,9 @@
 
 import streamlit as st
 
+from longtail.datasets import idx
 from longtail.errors import InputError
 from longtail.experiments.backbones import BackboneNotHereError, NoExtraError, download_backbone
-from longtail.experiments.datasets import idx
 from longtail.experiments.links import SERVED
 from longtail.experiments.whatif import WITH_BACKBONE
 from longtail.text import quoted

@@ -8,12 +8,13 @@ import streamlit as st
 
 from longtail.experiments.learners import usual_learner
 from longtail.experiments.links import OWN, dataset_id
-from longtail.experiments.queue import JobQueue
 from longtail.experiments.remedies import TITLES
 from longtail.experiments.source import TrainedSource
 from longtail.experiments.spec import SEEDS, STEPS, Experiment, RunSpec
 from longtail.memo import Memo
 from longtail.panels import learning
+from longtail.scheduling.planning import plan_ahead, plan_for_page
+from longtail.scheduling.queue import JobQueue
 from longtail.spelling import as_options
 from longtail.text import count
 from longtail.ui.controls import live
@@ -123,7 +124,7 @@ def manage_training(page: Page, source: TrainedSource) -> None:
             parts.command(_command(missing))
     else:
         if not url.flag("paused"):
-            plan = source.plan(page.runs(url.query(), source.experiment), wanted)
+            plan = plan_for_page(source, page.runs(url.query(), source.experiment), wanted)
             if not queue.request(_visitor(), plan):
                 st.warning("The training queue is full. Reload this page in a while.")
             _prefetch(queue, source)
@@ -180,7 +181,7 @@ def _prefetch(queue: JobQueue, source: TrainedSource) -> None:
     )
     if st.session_state.get("prefetched") != setting:
         st.session_state["prefetched"] = setting
-        queue.prefetch(source.plan_ahead())
+        queue.prefetch(plan_ahead(source.experiment))
 
 
 def _retry(queue: JobQueue, keys: list[str]) -> None:

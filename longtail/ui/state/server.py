@@ -14,17 +14,17 @@ from pathlib import Path
 
 import streamlit as st
 
+from longtail.datasets import idx, load_dataset
 from longtail.errors import InputError
-from longtail.experiments.backlog import Stage
-from longtail.experiments.datasets import idx, load_dataset
-from longtail.experiments.location import default_root
-from longtail.experiments.processes import LocalCrew
-from longtail.experiments.queue import JobQueue
 from longtail.experiments.spec import Experiment
-from longtail.experiments.store import Store
 from longtail.parameters import Query
 from longtail.predictions import Comparison
 from longtail.readers.files import ReadFile
+from longtail.scheduling.backlog import Stage
+from longtail.scheduling.processes import LocalCrew
+from longtail.scheduling.queue import JobQueue
+from longtail.store.location import default_root
+from longtail.store.runs import Store
 from longtail.teaching.lessons import first_lesson
 from longtail.teaching.steps import Lesson
 from longtail.ui.state import budget, network, receiving, sessions

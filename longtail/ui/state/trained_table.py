@@ -3,15 +3,15 @@
 import secrets
 from dataclasses import replace
 
+from longtail.datasets import DataOptions
+from longtail.datasets.own import from_table
 from longtail.errors import InputError
-from longtail.experiments.datasets import DataOptions
-from longtail.experiments.datasets.own import from_table
-from longtail.experiments.in_memory import MemoryStore, UploadCrew
 from longtail.experiments.learners import LOGISTIC
 from longtail.experiments.links import TABLE
-from longtail.experiments.queue import JobQueue
 from longtail.experiments.spec import Experiment
 from longtail.readers.formats.table import Table
+from longtail.scheduling.in_memory import MemoryStore, UploadCrew
+from longtail.scheduling.queue import JobQueue
 from longtail.ui.state import budget
 
 RUNS_KEPT, LEAST_FOR_RUNS = 100, 32 << 20

@@ -6,11 +6,11 @@ That is the server for its datasets, and the visitor's session for a table that 
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from longtail.experiments.datasets import DataOptions
+from longtail.datasets import DataOptions
 from longtail.experiments.links import TABLE, UPLOADS
-from longtail.experiments.queue import JobQueue
 from longtail.experiments.spec import Experiment
-from longtail.experiments.store import RunStore
+from longtail.scheduling.queue import JobQueue
+from longtail.store.runs import RunStore
 from longtail.ui.state import datasets, server, uploads, url
 from longtail.ui.state.trained_table import TrainedTable
 

@@ -13,10 +13,10 @@ from playwright.sync_api import expect
 from support import wait_until
 
 from benchmarks.harness import dashboard, serving, visit
-from longtail.experiments.backlog import Stage
-from longtail.experiments.datasets import DataOptions
+from longtail.datasets import DataOptions
 from longtail.experiments.source import TrainedSource
 from longtail.readers.formats.containers import RawFile, read_table
+from longtail.scheduling.backlog import Stage
 from longtail.ui.state.library import Library
 from longtail.ui.state.trained_table import TrainedTable
 from longtail.views.catalogue import PAGES

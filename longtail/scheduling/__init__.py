@@ -1,0 +1,1 @@
+"""Which runs train next, and on which workers. Nothing here imports torch."""

@@ -1,0 +1,199 @@
+"""Workers on a Dask cluster. They only fit: the locks and the cache stay on this machine.
+
+Each job goes to one named worker, which is how a dataset is sent to a worker only once. Tasks name
+Longtail's functions instead of holding them, so the scheduler needs no Longtail, this process needs
+no torch, and a worker's version is known before it is given anything of ours.
+"""
+
+import asyncio
+import logging
+import operator
+import pickle
+import pkgutil
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError
+from typing import Any
+
+from distributed import Client, Future, KilledWorker, Security, rpc
+from distributed.comm import CommClosedError
+
+from longtail.datasets import Dataset
+from longtail.errors import InputError, TrainingError
+from longtail.experiments.fitted import Parents
+from longtail.experiments.spec import RunSpec
+from longtail.scheduling.jobs import Outcome, run_job
+from longtail.scheduling.workers import Job, Ready, WorkerLostError
+from longtail.store.keys import RECIPE_VERSION
+from longtail.store.runs import Store
+from longtail.version import VERSION
+
+CONNECT_SECONDS = 10
+FETCH_SECONDS = 120
+SECONDS_WITHOUT_WORKERS = 60
+SECONDS_UNTIL_BUSY = 5.0
+POLL_SECONDS = 0.05
+BUSY = "A worker is busy, perhaps with a stopped command's last job, and will join in after that."
+RESUMES = "Any finished runs are saved, and the same command goes on from there."
+
+
+async def _greet_scheduler(address: str) -> None:
+    async with rpc(address, connection_args=Security().get_connection_args("client")) as peer:
+        if (await peer.identity())["type"] != "Scheduler":
+            raise ConnectionError("This is a worker's address.")
+
+
+class ClusterCrew:
+    def __init__(self, store: Store, address: str, device: str) -> None:
+        self.store = store
+        self.address = address
+        self.device = device
+        self._addresses: list[str] = []
+        self._last_had_workers = time.monotonic()
+        # Dask logs a traceback for Ctrl-C, and for faults that are reported here in a sentence.
+        for library in ("distributed", "distributed.client", "tornado.application"):
+            logging.getLogger(library).setLevel(logging.CRITICAL)
+        try:
+            # A client has no time limit on its handshake, so another kind of server would hang it.
+            asyncio.run(asyncio.wait_for(_greet_scheduler(address), CONNECT_SECONDS))
+            self.client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        except Exception as error:  # what a stranger's reply raises depends on its bytes
+            raise InputError(
+                f"No Dask scheduler answers at '{address}'. `--scheduler` takes the address that "
+                "dask scheduler prints as it starts, such as tcp://10.0.0.5:8786."
+            ) from error
+
+    def look_again(self) -> None:
+        """Workers join and leave at any time."""
+        try:
+            self._addresses = list(self.client.nthreads())
+        except Exception as error:  # Dask raises a bare one once the client has closed itself
+            raise TrainingError(f"The scheduler at {self.address} was lost. {RESUMES}") from error
+        if self._addresses:
+            self._last_had_workers = time.monotonic()
+        elif time.monotonic() - self._last_had_workers < SECONDS_WITHOUT_WORKERS:
+            self.store.warn(
+                f"The scheduler at {self.address} has no workers. Waiting for one, for up to "
+                f"{SECONDS_WITHOUT_WORKERS} seconds."
+            )
+        else:
+            raise TrainingError(
+                f"The scheduler at {self.address} has had no workers for "
+                f"{SECONDS_WITHOUT_WORKERS} seconds. {RESUMES}"
+            )
+
+    def places(self) -> list[str]:
+        return self._addresses
+
+    def hire(self, place: str) -> "ClusterWorker":
+        return ClusterWorker(self, place)
+
+    def close(self) -> None:
+        self.client.close()
+
+
+class ClusterWorker:
+    idle_seconds: float | None = None
+
+    def __init__(self, crew: ClusterCrew, address: str) -> None:
+        self._crew = crew
+        self._address = address
+        self._interrupted = threading.Event()
+        self._datasets: dict[Dataset, Future] = {}
+
+    def start(self) -> Ready:
+        self._wait_until_free()
+        self._check_version()
+        try:
+            ready: Ready = self._call("start", self._crew.device)
+        except ImportError as error:
+            raise self._unusable(f"cannot load Longtail's training ({error})") from error
+        except InputError as error:
+            raise InputError(f"Worker {self._address}: {error.message}") from error
+        return ready
+
+    def train(self, job: Job) -> Iterator[Outcome]:
+        def waiting() -> None:
+            job.locked_out = True
+            self._check_present()
+
+        def fit(specs: Sequence[RunSpec], parents: Parents) -> list[Outcome]:
+            job.locked_out = False
+            pickled_job = pickle.dumps(([spec.to_message() for spec in specs], parents))
+            dataset = self._sent_once(specs[0].dataset)
+            outcomes: list[Outcome] = self._call("train", self._crew.device, dataset, pickled_job)
+            return outcomes
+
+        return run_job(job.specs, self._crew.store, fit, waiting)
+
+    def interrupt(self) -> None:
+        self._interrupted.set()
+
+    def close(self) -> None:
+        self._datasets.clear()  # the cluster forgets what no future refers to
+
+    def _wait_until_free(self) -> None:
+        asked = time.monotonic()
+
+        def waiting() -> None:
+            if time.monotonic() - asked > SECONDS_UNTIL_BUSY:
+                self._crew.store.warn(BUSY)
+
+        self._result(self._submit(bool), waiting)
+
+    def _check_version(self) -> None:
+        try:
+            version = self._result(self._named("version:VERSION"))
+            recipe = self._result(self._named("store.keys:RECIPE_VERSION"))
+        except ImportError as error:
+            raise self._unusable(f"cannot load Longtail ({error})") from error
+        if version != VERSION:
+            raise self._unusable(f"has Longtail {version}")
+        if recipe != RECIPE_VERSION:
+            raise self._unusable("has a Longtail that trains in another way")
+
+    def _unusable(self, reason: str) -> InputError:
+        return InputError(
+            f"Worker {self._address} {reason}. Install this machine's Longtail, {VERSION}, on "
+            "every worker, and start them again."
+        )
+
+    def _sent_once(self, dataset: Dataset) -> Future:
+        if dataset not in self._datasets:
+            try:
+                self._datasets[dataset] = self._crew.client.scatter(
+                    dataset, workers=[self._address], hash=False, direct=False
+                )
+            except (OSError, KeyError) as error:
+                raise self._lost() from error
+        return self._datasets[dataset]
+
+    def _call(self, function: str, *arguments: object) -> Any:
+        remote_function = self._named(f"training.remote:{function}")
+        return self._result(self._submit(operator.call, remote_function, *arguments))
+
+    def _named(self, name: str) -> Future:
+        return self._submit(pkgutil.resolve_name, f"longtail.{name}")
+
+    def _submit(self, function: Callable[..., object], *arguments: object) -> Future:
+        self._check_present()
+        return self._crew.client.submit(function, *arguments, workers=[self._address], pure=False)
+
+    def _result(self, future: Future, waiting: Callable[[], object] = lambda: None) -> Any:
+        # A task that is tied to a worker would wait for ever once that worker has gone.
+        while not future.done():
+            waiting()
+            self._check_present()
+            time.sleep(POLL_SECONDS)
+        try:
+            return future.result(timeout=FETCH_SECONDS)
+        except (CancelledError, CommClosedError, KilledWorker, TimeoutError) as error:
+            raise self._lost() from error
+
+    def _check_present(self) -> None:
+        if self._interrupted.is_set() or self._address not in self._crew.places():
+            raise self._lost()
+
+    def _lost(self) -> WorkerLostError:
+        return WorkerLostError(f"Worker {self._address} was lost. Its runs will be trained again.")

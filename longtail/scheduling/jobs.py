@@ -1,0 +1,38 @@
+"""A job: some runs that one worker trains. This is all that it does besides fitting them."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from longtail.experiments.fitted import Parents
+from longtail.experiments.spec import RunSpec
+from longtail.store.entry import Entry
+from longtail.store.runs import Store
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    key: str
+    entry: Entry | None = None
+    failure: str | None = None
+
+
+Fit = Callable[[Sequence[RunSpec], Parents], Iterable[Outcome]]
+
+
+def run_job(
+    specs: Sequence[RunSpec], store: Store, fit: Fit, waiting: Callable[[], object] = lambda: None
+) -> Iterator[Outcome]:
+    """Lock, fit and save. An outcome with no failure means that its run is in the store.
+
+    `waiting` is called while another process holds a lock, and may raise to give up.
+    """
+    with store.locked((spec.key for spec in specs), waiting):
+        # Another process may have trained some of them by now.
+        missing = [spec for spec in specs if not store.has(spec.key)]
+        yield from (Outcome(spec.key) for spec in specs if spec not in missing)
+        parent_keys = {spec.parent.key for spec in missing if spec.parent}
+        parents = {key: entry.weights for key in parent_keys if (entry := store.load(key))}
+        for outcome in fit(missing, parents) if missing else ():
+            if outcome.entry:
+                store.save(outcome.key, outcome.entry)
+            yield outcome

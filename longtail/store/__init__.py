@@ -1,0 +1,1 @@
+"""The cache on disk: finished runs, and rows that are dear to work out."""

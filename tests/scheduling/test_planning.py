@@ -1,0 +1,54 @@
+"""How runs are ordered and shared out, and how long they are said to take."""
+
+import time
+
+from pytest import approx
+from support import run_main, tiny
+
+from longtail.running.trainer import Trainer
+from longtail.scheduling.jobs import Outcome
+from longtail.scheduling.planning import next_job
+from longtail.scheduling.sweep import Sweep
+from longtail.scheduling.workers import Job
+
+
+def test_seeds_and_ratios_stack_only_on_a_gpu_and_gpus_split_them_evenly():
+    specs = [*tiny(ratio=10).specs, *tiny(ratio=100).specs]
+    assert next_job(specs, on_cuda=True, workers=1, free=1) == specs
+    assert next_job(specs, on_cuda=True, workers=2, free=2) == specs[:12]
+    assert next_job(specs[12:], on_cuda=True, workers=2, free=1) == specs[12:]
+    assert next_job(specs, on_cuda=False, workers=1, free=1) == specs[:6]
+
+
+def test_cpu_jobs_shrink_towards_the_end():
+    waiting, sizes = list(tiny(seeds=range(3)).specs), []
+    while waiting:
+        sizes.append(len(next_job(waiting, on_cuda=False, workers=2, free=1)))
+        waiting = waiting[sizes[-1] :]
+    assert sizes == [6, 6, 3, 2, 1]
+
+
+def test_prepare_goes_breadth_first(monkeypatch, capsys):
+    asked = []
+    monkeypatch.setattr(Trainer, "ensure", lambda _, specs, store: asked.extend(specs))
+    assert run_main(monkeypatch, capsys, "prepare", "--seed", 3, "--seed", 1)[0] == 0
+    order = list({spec.key: spec for spec in asked}.values())
+    assert {(spec.remedy, spec.seed) for spec in order[:9]} == {("plain", 3)}
+    assert [spec.ratio for spec in order[9:14]] == [100] * 5
+    assert [spec.seed for spec in order] == [3] * (len(order) // 2) + [1] * (len(order) // 2)
+
+
+def test_the_time_left_follows_the_pace_so_far_and_the_number_of_workers(store, monkeypatch):
+    specs = tiny(remedies=["plain"], seeds=range(5), steps=100).specs
+    sweep = Sweep(store, None, specs)
+    sweep.workers = {"0": None, "1": None}
+    monkeypatch.setattr(time, "monotonic", lambda: 1000.0)
+    job = Job([specs[0]], started=999, training=[specs[0]], step=5)
+    sweep.running = (job,)
+    assert sweep.seconds_left() is None
+    job.started, job.step = 990, 50  # 20 seconds a run, with 4.5 runs left for two workers
+    assert sweep.seconds_left() == approx(45)
+    job.started = 980
+    sweep._record(Outcome(specs[0].key))
+    sweep._end(job)
+    assert sweep.seconds_left() == approx(40)
