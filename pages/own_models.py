@@ -40,14 +40,16 @@ with st.container(gap="xsmall"):
         panel = ranking.which_ships(comparison, url.request())
         places = panels.show(panel)
         result, warned = panel.result, panel.warnings
-        if result and result.sides and not result.sides.merged:
-            positive = result.sides.positive_name
+        if result and result.binarisation and not result.binarisation.from_multiclass:
+            positive = result.binarisation.positive_name
         with st.container(horizontal=True):
             # With no model named, one-model pages open on whichever leads now.
             link = {**url.query(), "dataset": datasets.current(), "model": []}
             if st.button("See who wins, metric by metric", type="primary", on_click=url.put):
                 st.switch_page(lesson.page_for("ranking"), query_params=link)
-            prices_every_class = panel.request.acts_on_prices and not (result and result.sides)
+            prices_every_class = panel.request.acts_on_prices and not (
+                result and result.binarisation
+            )
             if not prices_every_class and st.button("Choose a threshold", on_click=url.put):
                 st.switch_page(lesson.page_for("threshold"), query_params=link)
         shipping.folds(panel, with_prices=True)

@@ -20,7 +20,7 @@ if result:
     with places.heading:
         ranking_controls.metric_pills(result)
     with st.container(gap="xsmall"):
-        if result.sides:
+        if result.binarisation:
             rule = "rule" if result.request.acts_on_prices else "threshold"
             goals.goal(f"Rank each model at its own {rule}, chosen for", result)
     with st.container(horizontal=True, vertical_alignment="bottom", gap="large"):

@@ -13,7 +13,7 @@ from readers.layouts import Binary
 from support import TINY_OPTIONS, run_main, simulated, tiny
 
 import longtail
-from longtail.analysis.decisions.address import read_address
+from longtail.analysis.decisions.query import read_query
 from longtail.cli.options import ReadingOptions
 from longtail.experiments.loading import load_comparison
 from longtail.panels import accuracy, prior, ranking, threshold
@@ -152,7 +152,7 @@ def test_every_route_gives_the_same_numbers_leader_rule_and_warnings(source, mon
         )
         command = ["report", *arguments, *as_arguments(options), "--format"]
         status, printed, _ = run_main(monkeypatch, capsys, *command, "json")
-        address = read_address(as_link(options))
+        address = read_query(as_link(options))
         panel = ranking.who_wins(served, address.request)
         if status:
             with pytest.raises(longtail.InputError):
@@ -188,7 +188,7 @@ def test_every_route_gives_the_same_numbers_leader_rule_and_warnings(source, mon
 
 
 def assert_the_one_model_pages_agree(served, options, report, rule):
-    request = read_address(as_link(options)).request
+    request = read_query(as_link(options)).request
     page = accuracy.hidden(served, request)
     assert page.tiles[0].text == f"{report['models'][0]['metrics']['accuracy']:.1%}", options
     assert shown_warnings(page) == warnings_of(report), options
@@ -269,5 +269,5 @@ def test_every_route_reads_a_file_alike(case, tmp_path, monkeypatch, capsys):
     for name in ("f.csv", *(f"{name}.csv" for name in files)):
         library.add(name, (tmp_path / name).read_bytes())
     library.read({name: uploads.options_of(name) for name in library.files})
-    on_the_page = ranking.who_wins(library.comparison, read_address(link).request).result
+    on_the_page = ranking.who_wins(library.comparison, read_query(link).request).result
     assert json.loads(to_json(json_report(on_the_page)))["models"] == report["models"]

@@ -196,7 +196,7 @@ class Report:
     def plot_threshold(self, model: str | None = None) -> go.Figure:
         """Precision, recall and F1 against the threshold, with the cuts of any prices."""
         name = self._model(model)
-        if self._result.sides is None or not self._result.has_scores(name):
+        if self._result.binarisation is None or not self._result.has_scores(name):
             raise InputError("A threshold needs scores, and two classes or `--positive`.")
         return go.Figure(figures.against_threshold(self._result, name))
 

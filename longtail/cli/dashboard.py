@@ -64,7 +64,7 @@ def serve(
 
 def _opening(request: Request, served: "Served | None", start: "Experiment") -> "Query":
     """The address of a request. A page would set a bad setting aside, so it is refused here."""
-    from longtail.analysis.decisions.address import write_address
+    from longtail.analysis.decisions.query import write_query
     from longtail.analysis.evaluation.mixes import ask_about_mixes
     from longtail.analysis.evaluation.result import evaluate
     from longtail.experiments.loading import assemble
@@ -78,7 +78,7 @@ def _opening(request: Request, served: "Served | None", start: "Experiment") -> 
             f"A page's address holds prices for at most {MOST_IN_A_LINK} classes. "
             "Give this table to longtail report."
         )
-    address = dict(write_address(request))
+    address = dict(write_query(request))
     if served:
         comparison = served.comparison
     else:

@@ -118,7 +118,7 @@ def _tiles(result: Result, name: str) -> list[Tile]:
             tile("tail accuracy", "tail_accuracy", theme.TAIL),
         ]
     mix = deployment_mix(result)
-    merged = result.sides and result.sides.merged
+    merged = result.binarisation and result.binarisation.from_multiclass
     balanced = "accuracy, equal sides" if merged else "balanced accuracy"
     return [
         tile(f"accuracy, {mix}", "accuracy"),

@@ -82,7 +82,7 @@ def trust(after: Result) -> Panel:
     captions.append(adjusted_cut_sentence(after, name, "calibrated"))
     return Panel(
         calibration_sentence(name, before, after),
-        figures=[curves.reliability(bins, Legend(colours), after.sides is not None)],
+        figures=[curves.reliability(bins, Legend(colours), after.binarisation is not None)],
         captions=captions,
         ships=name,
     )

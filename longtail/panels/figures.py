@@ -31,7 +31,7 @@ from longtail.wording.verdict import basis, before_tuning
 
 def bands(result: Result) -> Bands:
     trained = result.train_counts is not None
-    merged = result.sides and result.sides.merged
+    merged = result.binarisation and result.binarisation.from_multiclass
     pictures = None if merged else _pictures(result.comparison)
     return Bands(result.classes, result.frequencies, trained, pictures)
 
@@ -81,8 +81,8 @@ def models_by_class(result: Result, names: Sequence[str]) -> Spec:
 
 def cheapest_actions(result: Result, name: str) -> Spec:
     """With two sides: which scores, or scores and prices, get which action."""
-    assert result.sides
-    sides = result.sides.negative_name, result.sides.positive_name
+    assert result.binarisation
+    sides = result.binarisation.negative_name, result.binarisation.positive_name
     points = OperatingPoints(result.outcome(name))
     if cuts := spending.cuts(result):
         labelled = [(start, threshold_text(start), action) for start, action in cuts]
@@ -128,7 +128,7 @@ def confusion(result: Result, name: str) -> Spec:
 
 def calibration(result: Result, names: Sequence[str]) -> Spec:
     bins = {name: diagnostics.reliability(result, name) for name in names}
-    return curves.reliability(bins, legend(result), result.sides is not None)
+    return curves.reliability(bins, legend(result), result.binarisation is not None)
 
 
 def effects(result: Result, found: Sequence[Effect], most_rows: int = 14) -> Spec:
@@ -193,7 +193,7 @@ def ranking_sheet(result: Result) -> Sheet:
         for metric in (METRICS["reviewed_share"], METRICS["unreviewed_error"]):
             table[metric.id] = [result.value(name, metric) for name in table["model"]]
             shown[metric.label] = table[metric.id].map(metric.show)
-    if result.sides and not result.request.acts_on_prices:
+    if result.binarisation and not result.request.acts_on_prices:
         thresholds = [result.rule(name).threshold for name in table["model"]]
         table["threshold"] = thresholds
         whose = whose_run(result)

@@ -156,7 +156,9 @@ def flip(result: Result) -> Panel:
     found, tau = typical_flip(_at(result, 0.0), result, name), result.request.strength
     if found is None:
         return Panel(captions=["No prediction changes at this setting."])
-    arithmetic, terms = _arithmetic(found, tau, pooled=bool(result.sides and result.sides.merged))
+    arithmetic, terms = _arithmetic(
+        found, tau, pooled=bool(result.binarisation and result.binarisation.from_multiclass)
+    )
     decider = "The larger total wins."
     if result.request.acts_on_prices:
         decider = "The totals give the probabilities, by which the prices choose."

@@ -45,7 +45,7 @@ def _why_this_metric(result: Result) -> str:
 
 def metrics_on_offer(result: Result) -> list[Metric]:
     """The first `METRICS_IN_VIEW` are those that most people want, and the rest fold away."""
-    usual = _USUAL_FOR_TWO_SIDES if result.sides else _USUAL
+    usual = _USUAL_FOR_TWO_SIDES if result.binarisation else _USUAL
     first = [metric for metric in result.rankable if metric.id in usual]
     first.sort(key=lambda metric: usual.index(metric.id))
     return list(dict.fromkeys([*first, *result.rankable]))
@@ -109,7 +109,7 @@ def by_class_mix(result: Result) -> Panel:
     # The map has its own deployment priors, and a row for most metrics whichever is chosen.
     shared = replace(
         result.request.without("deployment", "prevalence", "seed"),
-        positive=result.sides.positive if result.sides else (),
+        positive=result.binarisation.positive if result.binarisation else (),
         metric=None if result.metric.id in MAP_METRICS else result.metric.id,
     )
     return result.comparison.memo(("winner map", shared), lambda: _map(result))

@@ -51,7 +51,7 @@ class SharedThreshold:
 
     @staticmethod
     def suits(result: Result) -> bool:
-        has_thresholds = result.sides is not None and not result.request.acts_on_prices
+        has_thresholds = result.binarisation is not None and not result.request.acts_on_prices
         return has_thresholds and any(map(result.has_scores, result.names))
 
     def frames(self, metric: Metric) -> Frames | None:

@@ -46,7 +46,7 @@ def cost(result: Result) -> Panel:
 @SCOPE.question("Which case gets which action?")
 def actions(result: Result, show_rows: bool = True) -> Panel:
     name = result.shipping
-    if not (result.request.acts_on_prices and result.sides):
+    if not (result.request.acts_on_prices and result.binarisation):
         return Panel(captions=["This takes two classes, and prices that make the decisions."])
     if not result.has_scores(name):
         return Panel(captions=[f"{name} gives only its predicted class, which is its action."])

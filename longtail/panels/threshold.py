@@ -161,10 +161,10 @@ def _frames(
 
 def _gallery(result: Result, rows: Array) -> Gallery | None:
     comparison = result.comparison
-    if result.sides is None:
+    if result.binarisation is None:
         return None
     names = [comparison.classes[truth] for truth in comparison.cases.truth[rows]]
-    positive = [name in result.sides.positive for name in names]
+    positive = [name in result.binarisation.positive for name in names]
     if comparison.texts is not None:
         texts = [shorten(text, LONGEST_TEXT) for text in comparison.texts[rows]]
         return Gallery(names, positive, texts=texts, each_side=TEXTS_EACH_SIDE)

@@ -89,7 +89,7 @@ class CheckReport:
             "result": self.result,
             "exit_status": self.exit_status,
             "rows": len(result.comparison.cases),
-            "positives": check.positives if result.sides else None,
+            "positives": check.positives if result.binarisation else None,
             "goal": goal,
             "baseline": baseline,
             "segments": [each._asdict() for each in check.segments.every] if check.segments else [],

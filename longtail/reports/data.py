@@ -49,7 +49,7 @@ def decision_settings(result: Result) -> dict[str, Any]:
         "tau": request.strength if request.assumed_prior else None,
         "deployment": shown(request.deployment or result.comparison.deployment),
         "prevalence": request.prevalence,
-        "positive": result.sides.positive if result.sides else None,
+        "positive": result.binarisation.positive if result.binarisation else None,
         "threshold": request.threshold,
         "goal": str(request.goal) if request.goal else None,
         "cost": _prices(request.cost),

@@ -35,7 +35,7 @@ def default_model(result: Result) -> str:
 
 def export_rule(result: Result, name: str) -> dict[str, Any]:
     """For the run that ships. A masked class has the offset null."""
-    comparison, rule, sides = result.comparison, result.rule(name), result.sides
+    comparison, rule, binarisation = result.comparison, result.rule(name), result.binarisation
     run, goal = comparison.models[name][comparison.run_index(result.seed)], result.request.goal
     test = run.test
     if not result.has_scores(name):
@@ -51,7 +51,11 @@ def export_rule(result: Result, name: str) -> dict[str, Any]:
         offsets = offsets + shift_offsets(comparison.train_counts, run.built_in_shift) / temperature
         if log_odds is None and rule.threshold is not None:
             log_odds = to_scale(rule.threshold, "log-odds")
-    decisions = (sides.negative_name, sides.positive_name) if sides and not rule.pricing else None
+    decisions = (
+        (binarisation.negative_name, binarisation.positive_name)
+        if binarisation and not rule.pricing
+        else None
+    )
     document = {
         "format": FORMAT,
         "format_version": PRICED_VERSION if rule.pricing else FORMAT_VERSION,
@@ -62,7 +66,7 @@ def export_rule(result: Result, name: str) -> dict[str, Any]:
         **_layout(test),
         "temperature": temperature,
         "offsets": offsets,
-        "positive": sides.positive if sides else None,
+        "positive": binarisation.positive if binarisation else None,
         "decisions": decisions,
         "threshold": rule.threshold,
         "log_odds_threshold": log_odds,

@@ -124,7 +124,7 @@ def _ranking(result: Result) -> str:
 
 def _summary(result: Result) -> str:
     values = result.table().dropna(axis=1, how="all")
-    titles = (TWO_SIDED_SUMMARY if result.sides else SUMMARY) | PRICED_SUMMARY
+    titles = (TWO_SIDED_SUMMARY if result.binarisation else SUMMARY) | PRICED_SUMMARY
     shown = [metric for metric in titles if metric in values]
     rows = [[name, *(METRICS[m].show(values.loc[name, m]) for m in shown)] for name in result.names]
     table = text_table(["Model", *(titles[metric] for metric in shown)], rows)
@@ -151,7 +151,7 @@ def _thresholds(result: Result) -> str:
 def _cheapest_actions(result: Result) -> str:
     if not result.request.acts_on_prices:
         return ""
-    lines = [cuts_sentence(result)] if result.sides else []
+    lines = [cuts_sentence(result)] if result.binarisation else []
     lines += [rule_sentence(result, name) for name in result.ranking().order]
     return "\n".join(map(printable, lines))
 

@@ -111,7 +111,7 @@ def _by_class(result: Result) -> list[list[str]]:
 
 def _before_shipping(result: Result, show_rows: bool) -> list[Panel]:
     request, sections = result.request, []
-    if request.acts_on_prices and result.sides:
+    if request.acts_on_prices and result.binarisation:
         actions = shipping.actions.answer(result, show_rows)
         sections.append(replace(actions, question=shipping.actions.text))
     wanted = (

@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 
 import numpy as np
 
-from longtail.analysis.decisions.address import GOAL_PARAMETERS, idle_goal_parameters, read_address
+from longtail.analysis.decisions.query import GOAL_PARAMETERS, idle_goal_parameters, read_query
 from longtail.analysis.decisions.request import SETTINGS
 from longtail.datasets import Dataset, idx
 from longtail.errors import InputError
@@ -50,7 +50,7 @@ def check_link(step: Step, start: Experiment, usual_dataset: str) -> list[str]:
             hint = did_you_mean(name, KNOWN)
             raise InputError(f"no page has the link's parameter {quoted([name])}. {hint}".strip())
     dataset = dataset_of(step, start, usual_dataset)
-    nonsense = {**links.faults(query, dataset, start), **read_address(query).faults}
+    nonsense = {**links.faults(query, dataset, start), **read_query(query).faults}
     if last(query, "dataset") in (links.UPLOADS, links.TABLE):
         nonsense["dataset"] = "Uploads are one visitor's. Serve the files, and write dataset=files."
     if nonsense:

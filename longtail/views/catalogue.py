@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from longtail.analysis.decisions.address import read_address
+from longtail.analysis.decisions.query import read_query
 from longtail.analysis.evaluation.effects import PLAIN
 from longtail.examples.worked import EXAMPLES
 from longtail.experiments import links, whatif
@@ -43,7 +43,7 @@ def _one_model(query: Query, experiment: Experiment) -> Runs:
 
 def _one_run(query: Query, experiment: Experiment) -> Runs:
     ((name, specs),) = _one_model(query, experiment).items()
-    seed = read_address(query).request.seed
+    seed = read_query(query).request.seed
     return {name: (next((spec for spec in specs if spec.seed == seed), specs[0]),)}
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from longtail.analysis.decisions.address import read_address
+from longtail.analysis.decisions.query import read_query
 from longtail.analysis.decisions.request import Request
 from longtail.experiments.source import FileSource, Source, TrainedSource
 from longtail.experiments.spec import Experiment, Runs, RunSpec, seed_by_seed
@@ -64,11 +64,11 @@ class Page:
 
     def request(self, query: Query) -> Request:
         """What an address asks of the models."""
-        return read_address(self._shared(query)).request
+        return read_query(self._shared(query)).request
 
     def faults(self, query: Query) -> dict[str, str]:
         """Each setting, or parameter of its own, that makes no sense, and why."""
-        return {**read_address(self._shared(query)).faults, **faults_in(query, self.parameters)}
+        return {**read_query(self._shared(query)).faults, **faults_in(query, self.parameters)}
 
     def unknown_classes(self, query: Query, classes: Sequence[str]) -> dict[str, str]:
         """Each parameter of its own that names a class that the data lacks, and why."""

@@ -23,7 +23,9 @@ def accuracy_sentence(result: Result, name: str) -> str:
     weakest, lowest = result.classes[np.nanargmin(recall)], float(np.nanmin(recall))
 
     accurate = f"{the_model(result, name)} is {percent(accuracy)} accurate"
-    merged = result.sides if result.sides and result.sides.merged else None
+    merged = (
+        result.binarisation if result.binarisation and result.binarisation.from_multiclass else None
+    )
     if merged:
         accurate += f" at telling {merged.positive_name} from {merged.negative_name}"
     # Equal sides are not equal classes, since the mix within each side stays as it is.

@@ -124,8 +124,10 @@ def curve_sentences(result: Result, rows: Mapping[str, int]) -> tuple[str, str]:
         before, after = (metric.show(result.value(name, metric)) for name in (half, whole))
         return f"stays at {after}" if before == after else f"goes from {before} to {after}"
 
-    assert result.sides
-    tested = round(result.independent_rows(whole)[result.classes.index(result.sides.positive_name)])
+    assert result.binarisation
+    tested = round(
+        result.independent_rows(whole)[result.classes.index(result.binarisation.positive_name)]
+    )
     if tested < FEWEST_TO_TELL:
         answer = f"With only {count(tested, 'rare row')} to test on, the curve cannot say."
         return answer, "" if result.comparison.folds else "Cross-validation would test them all."

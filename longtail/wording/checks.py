@@ -69,8 +69,8 @@ def _rows(check: Check) -> str:
     result = check.result
     request, cases = result.request, result.comparison.cases
     words = count(len(cases), "weighted row" if result.comparison.weighted else "row")
-    if result.sides:
-        words += f", {check.positives:,} of them {result.sides.positive_name}"
+    if result.binarisation:
+        words += f", {check.positives:,} of them {result.binarisation.positive_name}"
     if cases.groups is not None:
         words += f", in {count(int(cases.groups.max()) + 1, 'group')}"
     if request.prevalence is not None:
@@ -83,5 +83,5 @@ def _rows(check: Check) -> str:
         result.pricing and result.pricing.reviews
     )
     return f"From {words}." + (
-        flags + reviews if result.sides and result.has_decisions(NEW) else ""
+        flags + reviews if result.binarisation and result.has_decisions(NEW) else ""
     )

@@ -14,8 +14,8 @@ def more_labels_sentence(result: Result) -> str:
     """
     name = result.shipping
     rows = result.test_rows(name)
-    if result.sides:
-        scarce = result.classes.index(result.sides.positive_name)
+    if result.binarisation:
+        scarce = result.classes.index(result.binarisation.positive_name)
     else:
         scarce = int(np.where(rows > 0, rows, np.inf).argmin())
     if not rows[scarce] or not result.has_decisions(name):
@@ -30,7 +30,7 @@ def more_labels_sentence(result: Result) -> str:
     if now == then or then == "100 to 100%":
         return ""
     labels = count(more, "more labelled positive")
-    if not result.sides:
+    if not result.binarisation:
         labels = f"{count(more, 'more labelled row')} of {quoted([result.classes[scarce]])}"
-    whose = called(result, name) + ("" if result.sides else " in that class")
+    whose = called(result, name) + ("" if result.binarisation else " in that class")
     return f"With {labels}, the recall of {whose}, now {now}, narrows to about {then}."

@@ -53,7 +53,10 @@ def warnings(result: Result) -> list[Note]:
 
 def _reading(result: Result) -> Iterator[Note]:
     """Less the reader's choice of the positive class, if the request has overruled it."""
-    overruled = result.sides is not None and result.sides.positive != result.comparison.positive
+    overruled = (
+        result.binarisation is not None
+        and result.binarisation.positive != result.comparison.positive
+    )
     return (n for n in result.comparison.notes if not (overruled and n.code == "positive_class"))
 
 
@@ -202,7 +205,7 @@ def _weights(result: Result) -> Iterator[Note]:
     if not result.comparison.weighted:
         return
     text = "Intervals treat each weighted row as one sampled case, whatever its weight."
-    if result.sides:
+    if result.binarisation:
         text += " Cases caught and missed are for every 100 positives, and not rows."
     yield Note("weighted_figures", text)
 
@@ -211,8 +214,8 @@ def _method(result: Result) -> Iterator[Note]:
     counts = result.comparison.train_counts
     if counts is not None and counts.min() == counts.max():
         yield Note("no_rare_class", "No class is rare: head and tail just go by class order.")
-    if result.sides and result.sides.merged:
-        text = f"Scored as two classes: {result.sides.positive_name} against the rest."
+    if result.binarisation and result.binarisation.from_multiclass:
+        text = f"Scored as two classes: {result.binarisation.positive_name} against the rest."
         yield Note("two_sided", text)
     if folds := result.comparison.folds:
         yield Note(

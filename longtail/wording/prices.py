@@ -59,7 +59,7 @@ def actions_sentence(result: Result, name: str) -> str:
             return f"{who} sends every case to review."
         if not reviewed:
             return f"{who} sends no case to review, and gets {percent(errors)} wrong."
-        missed = spending.missed_share(result, name) if result.sides else np.nan
+        missed = spending.missed_share(result, name) if result.binarisation else np.nan
         misses = "" if np.isnan(missed) else f", missing {percent(missed)} of the positives"
         return (
             f"{who} sends {percent(reviewed)} of cases to review, and gets {percent(errors)} of "
@@ -77,7 +77,7 @@ def actions_sentence(result: Result, name: str) -> str:
 
 def cuts_sentence(result: Result) -> str:
     """With two sides, where the cheapest action changes."""
-    assert result.pricing and result.sides
+    assert result.pricing and result.binarisation
     found = spending.cuts(result)
     if found is None:
         return "Each case has its own prices, and so its own threshold."
@@ -88,7 +88,8 @@ def cuts_sentence(result: Result) -> str:
     never = [action for action in result.pricing.queues if action not in (a for _, a in found)]
     too_dear = f" {quoted(never)} is never the cheapest." if never else ""
     return (
-        f"By the probability of {result.sides.positive_name}, choose {quoted([first])} below "
+        f"By the probability of {result.binarisation.positive_name}, "
+        f"choose {quoted([first])} below "
         f"{threshold_text(later[0][0])}, then {steps}.{too_dear}"
     )
 

@@ -65,8 +65,10 @@ def flip_sentence(flip: Flip, seed: int | None, weighted: bool = False) -> str:
 
 def calibration_sentence(name: str, before: Result, after: Result) -> str:
     old, new = (100 * result.value(name, "ece") for result in (before, after))
-    sides = after.sides
-    of = f" of {sides.positive_name}" if sides and sides.merged else ""
+    binarisation = after.binarisation
+    of = (
+        f" of {binarisation.positive_name}" if binarisation and binarisation.from_multiclass else ""
+    )
     return (
         f"{the_model(after, name)} gives probabilities{of} that are off by {old:.1f} points on "
         f"average. After calibration, they are off by {new:.1f}."

@@ -96,8 +96,8 @@ def describe(result: Result, with_mix: bool = True) -> str:
     if comparison.folds:
         noun += f" in {comparison.folds} folds"
     parts += [f"{listing(rows, 4, 'or')} {noun}", scored * with_mix]
-    if result.sides:
-        parts.append(f"positive: {result.sides.positive_name}")
+    if result.binarisation:
+        parts.append(f"positive: {result.binarisation.positive_name}")
     parts += ["shuffled tail"] * bool(source.get("shuffle"))
     parts += ["fixed total"] * bool(source.get("fixed_total"))
     if request.calibrate:

@@ -17,9 +17,11 @@ NO_ROWS = "a class that it needs has no test rows"
 
 def measured(result: Result, metric: Metric) -> str:
     """The metric's name. Of two merged sides it means something else, so it names them."""
-    sides = result.sides
-    if sides and sides.merged:
-        return f"{metric.phrase} ({sides.positive_name} against {sides.negative_name})"
+    binarisation = result.binarisation
+    if binarisation and binarisation.from_multiclass:
+        return (
+            f"{metric.phrase} ({binarisation.positive_name} against {binarisation.negative_name})"
+        )
     return metric.phrase
 
 
@@ -70,14 +72,14 @@ def verdict_parts(result: Result, metric: Metric | None = None) -> tuple[str, st
 
 
 def with_best_boundaries(result: Result) -> str:
-    return f"With each at its own best {'threshold' if result.sides else 'boundary'}"
+    return f"With each at its own best {'threshold' if result.binarisation else 'boundary'}"
 
 
 def before_tuning(result: Result, metric: Metric | None = None) -> str:
     """Which half of the verdict a chart or a table shows. Empty if the verdict has only one."""
     if _tuned(result, result.ranking(metric)) is None:
         return ""
-    if not result.sides:
+    if not result.binarisation:
         return "as trained"
     return f"at {'the default' if result.request.threshold is None else 'this'} threshold"
 
@@ -89,7 +91,7 @@ def tuning_notes(result: Result) -> list[Note]:
     if tuned is None:
         return []
     found = {
-        "tuning_changes_winner": result.sides and ranking.leader not in tuned.leaders,
+        "tuning_changes_winner": result.binarisation and ranking.leader not in tuned.leaders,
         "lead_is_boundary": set(ranking.behind) & set(tuned.contenders),
     }
     text = _once_tuned(result, ranking, tuned)
@@ -99,7 +101,7 @@ def tuning_notes(result: Result) -> list[Note]:
 def _tuned(result: Result, ranking: Ranking) -> Ranking | None:
     """The same ranking with every model at its best boundary, if it does not have that already."""
     # With many classes, a best shift is dear, and is worth finding only to test a clear gap.
-    if len(ranking.eligible) < 2 or not (result.sides or ranking.behind):
+    if len(ranking.eligible) < 2 or not (result.binarisation or ranking.behind):
         return None
     if not any(map(result.has_scores, result.names)):
         return None
@@ -295,7 +297,7 @@ def run_footing(result: Result, name: str) -> str:
 
 
 def _test_rows(result: Result) -> str:
-    positive = f" Positive: {result.sides.positive_name}." if result.sides else ""
+    positive = f" Positive: {result.binarisation.positive_name}." if result.binarisation else ""
     sizes = [len(run.test.cases) for run in result.comparison.runs]
     fewest = "" if min(sizes) == max(sizes) else f"{min(sizes):,} to "
     row = "weighted test row" if result.comparison.weighted else "test row"

@@ -11,7 +11,7 @@ from priced import TABLE, decide, payments, saved, three_classes
 from support import run_main, tiny
 
 import longtail
-from longtail.analysis.decisions.address import read_address
+from longtail.analysis.decisions.query import read_query
 from longtail.analysis.decisions.request import Request
 from longtail.analysis.evaluation.result import evaluate
 from longtail.panels import ranking
@@ -94,7 +94,7 @@ def test_the_command_python_and_a_link_agree(tmp_path, monkeypatch, capsys, kind
 
     read = longtail.read(*paths)
     report = longtail.compare(read, cost=cost, by=["region", "amount"])
-    address = read_address(parse_qs(urlencode(link | {"by": ["region", "amount"]}, doseq=True)))
+    address = read_query(parse_qs(urlencode(link | {"by": ["region", "amount"]}, doseq=True)))
     panel = ranking.who_wins(read, address.request)
     assert json.loads(printed("json")) == report.to_dict()
     assert json.loads(printed("rule")) == report.rule() == export_rule(panel.result, panel.ships)
@@ -113,7 +113,7 @@ def test_the_command_python_and_a_link_agree(tmp_path, monkeypatch, capsys, kind
 
 def test_a_link_cannot_read_a_file(tmp_path):
     (tmp_path / "prices.csv").write_text(TABLE.to_csv())
-    address = read_address({"cost": [str(tmp_path / "prices.csv")]})
+    address = read_query({"cost": [str(tmp_path / "prices.csv")]})
     assert address.request == Request() and "cost" in address.faults
 
 

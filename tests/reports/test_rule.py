@@ -15,8 +15,10 @@ from longtail.store.runs import Store
 
 def decisions_of(result, name):
     decided = result.rule(name).decide(result.comparison.models[name][0].test)
-    sides = result.sides
-    names = (sides.negative_name, sides.positive_name) if sides else result.classes
+    binarisation = result.binarisation
+    names = (
+        (binarisation.negative_name, binarisation.positive_name) if binarisation else result.classes
+    )
     return np.array(names)[decided].tolist()
 
 

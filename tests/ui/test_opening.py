@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from support import run_main
 
 from benchmarks.harness import dashboard, serving, visit
-from longtail.analysis.decisions.address import read_address
+from longtail.analysis.decisions.query import read_query
 from longtail.experiments import links
 from longtail.experiments.source import FileSource
 from longtail.ui import launch
@@ -60,7 +60,7 @@ def test_the_opening_view_has_the_reports_answer(folder, launched, monkeypatch, 
     assert status == run_main(monkeypatch, capsys, "app", *FILES, *options.split())[0] == 0
     (settings,) = launched
     panel = View(PAGES["ranking"], settings.opening, FileSource(settings.served.comparison)).panel
-    assert not panel.unused and not read_address(settings.opening).faults
+    assert not panel.unused and not read_query(settings.opening).faults
     assert verdict(panel.result) in " ".join(report.split())
 
 

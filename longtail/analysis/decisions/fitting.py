@@ -93,7 +93,7 @@ def _no_probabilities(name: str, test: Predictions, task: Task) -> str:
     fix = "Give a probability or a logit for every class."
     if test.kind == "score":
         fix = "If they are logits, say so with `--kind logit`."
-        if task.sides:
+        if task.binarisation:
             fix += " Else use two flat prices, for which a threshold is tuned."
     return (
         f"Choosing the cheapest action takes probabilities, and {name} has predictions of kind "
@@ -278,7 +278,7 @@ def _tune_threshold(run: Run, task: Task, base: Rule, goal: Goal, used: Array | 
 
 def _tune_shift(run: Run, task: Task, base: Rule, used: Array | None) -> Rule:
     test, tuning = run.test, run.validation or run.test
-    uniform = task.request.ranked_by.uniform and not task.merged
+    uniform = task.request.ranked_by.uniform and not task.from_multiclass
     weights = task.weights(tuning.cases, test.cases, uniform)
     weights = weights if used is None else weights * used
     if (stakes := task.stakes(tuning.cases, task.request.ranked_by)) is not None:

@@ -17,13 +17,13 @@ from longtail.text import listing
 
 
 @dataclass(frozen=True)
-class Sides:
+class Binarisation:
     """A task of the positive classes against all the others."""
 
     positive: tuple[str, ...]
     positive_name: str
     negative_name: str
-    merged: bool
+    from_multiclass: bool
     """Whether more than two classes went into the two sides."""
 
 
@@ -33,7 +33,7 @@ class Task:
 
     Attributes:
         source_counts: training rows of each of the comparison's own classes, if known.
-        classes, train_counts: as they are scored, which is as two sides if `sides.merged`.
+        classes, train_counts: as they are scored, which is as two if `from_multiclass`.
         positive: with two sides, a mask over the comparison's classes.
         shown: two sides are scored as 0 (negative) and 1 (positive). This maps those back to the
             order of `classes`.
@@ -47,7 +47,7 @@ class Task:
     source_counts: Array | None
     classes: tuple[str, ...]
     train_counts: Array | None
-    sides: Sides | None
+    binarisation: Binarisation | None
     positive: Array | None
     shown: Array
     deployment: Array | None
@@ -56,8 +56,8 @@ class Task:
     risk: float
 
     @property
-    def merged(self) -> bool:
-        return self.sides is not None and self.sides.merged
+    def from_multiclass(self) -> bool:
+        return self.binarisation is not None and self.binarisation.from_multiclass
 
     def scored_as(self, source_classes: Array) -> Array:
         if self.positive is None:
@@ -75,7 +75,7 @@ class Task:
 
         That is under the deployment prior or, if `uniform`, with every scored class counting alike.
         """
-        if uniform and not self.merged:
+        if uniform and not self.from_multiclass:
             return priors.row_weights(np.ones(len(self.classes)), rows.class_counts)
         deployment = self.deployment
         if deployment is None and (rows is not test or test.weights is not None):
@@ -106,7 +106,7 @@ def default_positive(comparison: Comparison) -> tuple[str, ...]:
 
 def resolve_task(comparison: Comparison, request: Request) -> Task:
     classes, counts = comparison.classes, comparison.train_counts
-    positive = sides = None
+    positive = binarisation = None
     shown = np.arange(len(classes))
     has_table = isinstance(request.cost, PriceTable)
     if has_table and len(classes) > 2 and request.wants_two_sides:
@@ -118,10 +118,10 @@ def resolve_task(comparison: Comparison, request: Request) -> Task:
     if len(classes) == 2 or request.wants_two_sides or (comparison.positive and not has_table):
         with blaming("positive"):
             positive = _positive_mask(request.positive or default_positive(comparison), classes)
-        sides = _sides(positive, classes)
-        shown = np.arange(2) if sides.merged else positive.astype(int)
-        if sides.merged:
-            classes = (sides.negative_name, sides.positive_name)
+        binarisation = _binarisation(positive, classes)
+        shown = np.arange(2) if binarisation.from_multiclass else positive.astype(int)
+        if binarisation.from_multiclass:
+            classes = (binarisation.negative_name, binarisation.positive_name)
             counts = None if counts is None else np.bincount(positive, counts).astype(counts.dtype)
 
     head, tail = head_and_tail(np.ones(len(classes)) if counts is None else counts)
@@ -130,26 +130,26 @@ def resolve_task(comparison: Comparison, request: Request) -> Task:
         source_counts=comparison.train_counts,
         classes=classes,
         train_counts=counts,
-        sides=sides,
+        binarisation=binarisation,
         positive=positive,
         shown=shown,
         deployment=_deployment(comparison, request, positive),
         roles=Roles(shown[head], shown[tail]),
-        pricing=_pricing(comparison, request, sides, shown),
+        pricing=_pricing(comparison, request, binarisation, shown),
         risk=RISK / comparison.candidates,
     )
 
 
 def _pricing(
-    comparison: Comparison, request: Request, sides: Sides | None, shown: Array
+    comparison: Comparison, request: Request, binarisation: Binarisation | None, shown: Array
 ) -> Pricing | None:
     if request.cost is None:
         return None
     if isinstance(request.cost, PriceTable):
         with blaming("cost"):
             return Pricing.of_table(request.cost, comparison.classes, shown)
-    assert sides
-    return Pricing.of_errors(request.cost, sides.negative_name, sides.positive_name)
+    assert binarisation
+    return Pricing.of_errors(request.cost, binarisation.negative_name, binarisation.positive_name)
 
 
 def _positive_mask(names: tuple[str, ...], classes: tuple[str, ...]) -> Array:
@@ -161,12 +161,14 @@ def _positive_mask(names: tuple[str, ...], classes: tuple[str, ...]) -> Array:
     return positive
 
 
-def _sides(positive: Array, classes: tuple[str, ...]) -> Sides:
+def _binarisation(positive: Array, classes: tuple[str, ...]) -> Binarisation:
     chosen = tuple(name for name, is_positive in zip(classes, positive, strict=True) if is_positive)
     name = listing(chosen, 4, "or")
     if len(classes) == 2:
-        return Sides(chosen, name, classes[int(np.argmin(positive))], merged=False)
-    return Sides(chosen, name, "the others" if name == "the rest" else "the rest", merged=True)
+        return Binarisation(chosen, name, classes[int(np.argmin(positive))], from_multiclass=False)
+    return Binarisation(
+        chosen, name, "the others" if name == "the rest" else "the rest", from_multiclass=True
+    )
 
 
 def _deployment(comparison: Comparison, request: Request, positive: Array | None) -> Array | None:

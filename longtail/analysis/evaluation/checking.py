@@ -136,7 +136,7 @@ class Check:
         if lead is None:
             return None
         rows = np.array([result.independent_rows(name) for name in result.names])
-        fewest = rows.min() if result.sides else rows.sum(axis=1).min()
+        fewest = rows.min() if result.binarisation else rows.sum(axis=1).min()
         if not fewest or (fewest < FEWEST_TO_JUDGE and not lead.clear):
             return "undecided"
         is_worse = lead.clear and lead.gap < 0 and not self.baseline_misses_goal

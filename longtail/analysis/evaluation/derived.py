@@ -24,7 +24,7 @@ def with_own_boundaries(result: Result) -> Result | None:
         return None
     if not (can_maximize(metric.id) or by_prices):
         return None
-    if result.sides:
+    if result.binarisation:
         maximize = None if by_prices else metric.id  # prices alone find the cheapest
         tuned = replace(request, threshold=None, maximize=maximize, metric=metric.id)
     elif _some_can_shift(result.comparison, request):

@@ -77,7 +77,7 @@ def _effect(aspect: Aspect, result: Result, metric: Metric) -> Effect:
     return Effect(
         aspect,
         metric,
-        "threshold" if result.sides else "boundary",
+        "threshold" if result.binarisation else "boundary",
         leads,
         verdicts,
         len(result.names) - 1,

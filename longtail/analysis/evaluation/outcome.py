@@ -56,7 +56,7 @@ class SharedRows:
 
     def class_factors(self, uniform: bool = False) -> Array | None:
         """Equal sides, unlike equal classes, leave the mix within each side to the rows."""
-        fixed_mix = self.task.deployment is not None or (uniform and not self.task.merged)
+        fixed_mix = self.task.deployment is not None or (uniform and not self.task.from_multiclass)
         return self.resampler.class_factors(fixed_mix)
 
     def influence_totals(self, of_rows: Array) -> Influence:
@@ -114,7 +114,11 @@ class SharedRows:
     @cached_property
     def effective_rows(self) -> Array:
         """How many independent rows each class is worth (Kish). A group counts as one."""
-        if self.cases.weights is None and self.cases.groups is None and not self.task.merged:
+        if (
+            self.cases.weights is None
+            and self.cases.groups is None
+            and not self.task.from_multiclass
+        ):
             return 1.0 * np.bincount(self.truth, minlength=len(self.task.classes))
         return self.effective_size().kish()
 

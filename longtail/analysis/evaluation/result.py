@@ -101,7 +101,7 @@ def _check_metric(request: Request, task: Task) -> None:
 
 
 def _setting_needed(metric: Metric, task: Task) -> str | None:
-    if metric.needs == "positive" and task.sides is None:
+    if metric.needs == "positive" and task.binarisation is None:
         return "it needs `--positive`"
     if metric.priced and task.pricing is None:
         return "it needs `--cost`"
@@ -135,7 +135,7 @@ class Result:
         self.outcomes = outcomes
         self._task = outcomes[self.names[0]][0].task
         self.classes = self._task.classes
-        self.sides = self._task.sides
+        self.binarisation = self._task.binarisation
         self.train_counts = self._task.train_counts
         self.pricing = self._task.pricing
         self.memo = Memo(4 * len(outcomes))
@@ -174,7 +174,7 @@ class Result:
         match metric.needs:
             case "scores" if test.predicted is not None:
                 return "that takes a score for every class, not only the predicted one"
-            case "confidence" if test.kind == "confidence" and not self._task.merged:
+            case "confidence" if test.kind == "confidence" and not self._task.from_multiclass:
                 pass
             case "probabilities" | "confidence" if not test.probabilistic:
                 return f"that takes probabilities or logits, and these are of kind '{test.kind}'"

@@ -164,15 +164,15 @@ def check_segments(result: Result, name: str) -> Segments | None:
 def _usual_rate(result: Result) -> Metric:
     """A segment is not at fault for the cases that it sends to review."""
     if result.pricing and result.pricing.reviews:
-        return RECALL_WITH_REVIEW if result.sides else METRICS["unreviewed_error"]
-    return METRICS["recall" if result.sides else "accuracy"]
+        return RECALL_WITH_REVIEW if result.binarisation else METRICS["unreviewed_error"]
+    return METRICS["recall" if result.binarisation else "accuracy"]
 
 
 def charted_metrics(result: Result, name: str) -> list[Metric]:
     """The rate that segments are judged by is always one of them."""
     goal = result.request.goal
     metrics = [_usual_rate(result)]
-    metrics += [METRICS["precision"], FLAGGED_SHARE] if result.sides else [result.metric]
+    metrics += [METRICS["precision"], FLAGGED_SHARE] if result.binarisation else [result.metric]
     metrics += [goal.requires] if goal and goal.requires else []
     metrics += [METRICS["reviewed_share"]]
     metrics += [METRICS["cost"]] if result.request.acts_on_prices else []

@@ -52,7 +52,7 @@ def tally_of(result: Result, name: str) -> Tally | None:
     """The rule's four counts on the test rows. If cross-fitted, they are a forecast."""
     outcome = result.outcome(name)
     if (
-        result.sides is None
+        result.binarisation is None
         or outcome.decided is None
         or (result.pricing and result.pricing.queues)
     ):
@@ -68,7 +68,7 @@ def tally_of(result: Result, name: str) -> Tally | None:
 def flagged_share(result: Result, name: str) -> float:
     """The share of cases that the rule flags. NaN if there are no such decisions."""
     outcome = result.outcome(name)
-    if result.sides is None or not result.has_decisions(name):
+    if result.binarisation is None or not result.has_decisions(name):
         return np.nan
     counts = outcome.counts()
     if not counts.predicted[0] and not (result.pricing and result.pricing.queues):

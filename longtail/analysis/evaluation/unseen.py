@@ -43,7 +43,7 @@ def _one_case(outcome: Outcome, metric: Metric) -> float:
     if metric.of_counts:
         return _one_error(outcome.counts(metric.uniform), share, outcome, metric)
     if metric.needs == "scores":  # a case that is ranked at random loses half of its pairs
-        unseen = share.max() / 2 / (1 if outcome.task.sides else len(present))
+        unseen = share.max() / 2 / (1 if outcome.task.binarisation else len(present))
     else:
         unseen = (share * rows.shares).max()
     return float(max(unseen, outcome.largest_influence(metric)))

@@ -41,7 +41,11 @@ def rules_follow_the_mix(request: Request) -> bool:
 def mix_matters(result: Result, metric: Metric) -> bool:
     """Whether the deployment prior can move a metric, by its weights or by the decisions."""
     refitted = rules_follow_the_mix(result.request.without("best_shift"))
-    return refitted or bool(result.sides and result.sides.merged) or not metric.uniform
+    return (
+        refitted
+        or bool(result.binarisation and result.binarisation.from_multiclass)
+        or not metric.uniform
+    )
 
 
 def winner_map(result: Result) -> pd.DataFrame:
@@ -70,7 +74,7 @@ def _at_each_position(result: Result) -> Iterable[Result]:
     mixes = [priors.as_pairs(mix_at(comparison, at), comparison.classes) for at in POSITIONS]
     if not rules_follow_the_mix(result.request):
         return _under_mixes(result, mixes)
-    positive = result.sides.positive if result.sides else ()
+    positive = result.binarisation.positive if result.binarisation else ()
     request = replace(result.request, prevalence=None, positive=positive)
     return (evaluate(comparison, replace(request, deployment=mix)) for mix in mixes)
 
@@ -90,7 +94,7 @@ def break_evens(result: Result) -> tuple[str, list[tuple[float, str, str]]] | No
     With decisions fixed, accuracy is linear in the prior, so each crossing has a closed form.
     """
     names = [name for name in result.names if result.has_decisions(name)]
-    if len(names) < 2 or (result.sides and result.sides.merged):
+    if len(names) < 2 or (result.binarisation and result.binarisation.from_multiclass):
         return None
     recalls = np.array([result.per_class(name) for name in names])
     tested = ~np.isnan(recalls).any(axis=0)
@@ -123,7 +127,7 @@ def _under_mixes(result: Result, mixes: Iterable[priors.Prior]) -> Iterator[Resu
     # Resampling the mistakes is the dear part, and no mix changes it.
     mistakes = {run: cache(run.mistakes) for runs in result.outcomes.values() for run in runs}
     for mix in mixes:
-        positive = result.sides.positive if result.sides else ()
+        positive = result.binarisation.positive if result.binarisation else ()
         request = replace(result.request, deployment=mix, prevalence=None, positive=positive)
         task = resolve_task(result.comparison, request)
         rows = {old: SharedRows(old.resampler, task) for old in {run.rows for run in mistakes}}

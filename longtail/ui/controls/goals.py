@@ -3,7 +3,7 @@
 import numpy as np
 import streamlit as st
 
-from longtail.analysis.decisions.address import GOALS
+from longtail.analysis.decisions.query import GOALS
 from longtail.analysis.decisions.task import default_positive, resolve_task
 from longtail.analysis.evaluation.result import Result
 from longtail.analysis.metrics.catalogue import METRICS
@@ -66,8 +66,8 @@ def goal(label: str, result: Result) -> None:
 
 
 def positive_side(result: Result) -> None:
-    assert result.sides
-    classes, positive = result.comparison.classes, list(result.sides.positive)
+    assert result.binarisation
+    classes, positive = result.comparison.classes, list(result.binarisation.positive)
     # The menu is narrow, so the part that differs comes first. The rest is there to search by.
     short = zip(classes, short_names(classes, 22), strict=True)
     options = {name: name if label == name else f"{label} ({name})" for name, label in short}
@@ -101,12 +101,12 @@ def positive_side(result: Result) -> None:
 
 
 def prevalence(result: Result) -> None:
-    assert result.sides
+    assert result.binarisation
     comparison, asked = result.comparison, result.request.prevalence
     shares = resolve_task(comparison, result.request.without("prevalence")).deployment
     if shares is None:
         shares = comparison.cases.class_shares
-    natural = float(shares[np.isin(comparison.classes, result.sides.positive)].sum())
+    natural = float(shares[np.isin(comparison.classes, result.binarisation.positive)].sum())
     shown = asked or natural
     # The slider tells its stops apart by their text, so none may be too near another.
     stops = [stop for stop in PREVALENCES if abs(stop - natural) > 0.06 * stop]

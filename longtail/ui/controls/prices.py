@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from longtail.analysis.decisions.address import GOAL_PARAMETERS
 from longtail.analysis.decisions.pricing import Pricing
+from longtail.analysis.decisions.query import GOAL_PARAMETERS
 from longtail.analysis.evaluation.result import Result
 from longtail.errors import InputError
 from longtail.predictions import Details
@@ -32,7 +32,7 @@ _FIXED = ""
 def kinds(result: Result) -> None:
     """No prices, those of the two errors, or a table."""
     classes, asked = result.comparison.classes, url.request().cost
-    offered = {"errors": "A miss and a false alarm"} if result.sides else {}
+    offered = {"errors": "A miss and a false alarm"} if result.binarisation else {}
     if len(classes) <= MOST_IN_A_LINK:
         offered["table"] = "A table of classes and actions"
     chosen = "table" if isinstance(asked, PriceTable) else "errors" * (url.get("goal") == "cost")

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 
 import streamlit as st
 
-from longtail.analysis.decisions.address import parameters_of
+from longtail.analysis.decisions.query import parameters_of
 from longtail.analysis.decisions.request import Request
 from longtail.text import listing, shorten
 from longtail.ui.markup import markdown_safe

@@ -24,7 +24,7 @@ def folds(panel: Panel, with_prices: bool = False) -> None:
                     prices.kinds(result)
                 if request.cost:
                     panels.detail("cost", shipping.cost(comparison, request))
-                if with_prices and request.acts_on_prices and result.sides:
+                if with_prices and request.acts_on_prices and result.binarisation:
                     panels.detail("actions", shipping.actions(comparison, request))
     with st.container():
         if details and details.names and (box := widgets.fold("segments", shipping.segments.text)):

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from longtail.analysis.decisions.address import parameters_of
+from longtail.analysis.decisions.query import parameters_of
 from longtail.experiments import links
 from longtail.experiments.links import SERVED, TABLE, UPLOADS
 from longtail.prices import PriceTable

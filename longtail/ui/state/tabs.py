@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from longtail.analysis.decisions.address import GOAL_PARAMETERS
+from longtail.analysis.decisions.query import GOAL_PARAMETERS
 from longtail.analysis.decisions.request import SETTINGS
 from longtail.parameters import Query
 from longtail.teaching.lessons import SECOND, second_lesson

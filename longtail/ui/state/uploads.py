@@ -9,8 +9,8 @@ from dataclasses import replace
 
 import streamlit as st
 
-from longtail.analysis.decisions.address import read_address
 from longtail.analysis.decisions.priors import parse_pairs
+from longtail.analysis.decisions.query import read_query
 from longtail.errors import InputError
 from longtail.experiments.links import SERVED, UPLOADS
 from longtail.predictions import Comparison
@@ -32,7 +32,7 @@ def options_of(file: str) -> Options:
     return replace(
         datasets.options_of(Options, file),
         positive=url.get("read_positive") or None,  # one class is positive for all the files
-        describing=tuple(read_address(url.query()).request.columns),
+        describing=tuple(read_query(url.query()).request.columns),
     )
 
 

@@ -50,15 +50,15 @@ GOAL_PARAMETERS = ("goal", "target", "beta", "miss", "alarm", "review", "confide
 
 
 @dataclass(frozen=True)
-class Address:
+class QueryParameters:
     request: Request
     faults: Mapping[str, str]
     """Each parameter that was ignored, and why."""
 
 
-def read_address(query: Query) -> Address:
+def read_query(query: Query) -> QueryParameters:
     """
-    >>> address = read_address({"goal": ["recall"], "target": ["0.8"], "tau": ["much"]})
+    >>> address = read_query({"goal": ["recall"], "target": ["0.8"], "tau": ["much"]})
     >>> print(address.request.goal, "|", *address.faults.values())
     a recall of at least 80% with 95% confidence | `--tau` takes a number, not 'much'.
     """
@@ -90,7 +90,7 @@ def read_address(query: Query) -> Address:
 
     while True:
         try:
-            return Address(Request(**values), faults)
+            return QueryParameters(Request(**values), faults)
         except SettingError as error:
             faults[SETTINGS[error.settings[0]].parameter] = error.message
             del values[error.settings[0]]
@@ -125,10 +125,10 @@ def parameters_of(setting: str, query: Query) -> tuple[str, ...]:
     return (*GOAL_PARAMETERS, own) if goal and goal.setting == setting else (own,)
 
 
-def write_address(request: Request) -> Query:
-    """The address that `read_address` reads as this request.
+def write_query(request: Request) -> Query:
+    """The address that `read_query` reads as this request.
 
-    >>> write_address(Request(maximize="f2", by="region"))
+    >>> write_query(Request(maximize="f2", by="region"))
     {'goal': ['f-beta'], 'beta': ['2'], 'by': ['region']}
     """
     # A page's boxes for two prices belong to their goal, which is free unless it has a rival.

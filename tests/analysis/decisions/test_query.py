@@ -4,8 +4,8 @@ from urllib.parse import parse_qs, urlencode
 
 import pytest
 
-from longtail.analysis.decisions.address import read_address, write_address
 from longtail.analysis.decisions.goals import MAXIMIZABLE
+from longtail.analysis.decisions.query import read_query, write_query
 from longtail.analysis.decisions.request import SETTINGS, Request
 from longtail.prices import PriceTable
 
@@ -43,7 +43,7 @@ RELEASED = {
 
 @pytest.mark.parametrize("link", RELEASED)
 def test_released_links(link):
-    address = read_address(parse_qs(link))
+    address = read_query(parse_qs(link))
     assert (address.request, address.faults) == (Request(**RELEASED[link]), {})
 
 
@@ -61,7 +61,7 @@ def test_released_links(link):
     ],
 )
 def test_what_makes_no_sense_takes_its_default_and_is_reported(link, options, ignored):
-    address = read_address(parse_qs(link))
+    address = read_query(parse_qs(link))
     assert (address.request, set(address.faults)) == (Request(**options), ignored)
 
 
@@ -81,10 +81,10 @@ WRITTEN = [
 @pytest.mark.parametrize("options", WRITTEN, ids=str)
 def test_a_written_address_reads_back_as_its_request(options):
     request = Request(**options)
-    address = read_address(parse_qs(urlencode(write_address(request), doseq=True)))
+    address = read_query(parse_qs(urlencode(write_query(request), doseq=True)))
     assert (address.request, address.faults) == (request, {})
 
 
 def test_every_setting_is_written_and_two_prices_alone_are_their_goal():
     assert set().union(*WRITTEN) == set(SETTINGS)
-    assert write_address(Request(cost="amount:20")) == parse_qs("goal=cost&miss=amount&alarm=20")
+    assert write_query(Request(cost="amount:20")) == parse_qs("goal=cost&miss=amount&alarm=20")
