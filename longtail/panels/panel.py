@@ -10,6 +10,7 @@ from longtail.analysis.decisions.request import Request
 from longtail.analysis.evaluation.result import Result
 from longtail.charts.theme import Spec
 from longtail.errors import Answer
+from longtail.memo import Memo
 from longtail.notes import Note
 
 
@@ -105,6 +106,7 @@ class Frames:
         in_view: how many of a `choice`'s stops are buttons. The rest are in a menu.
         replaces: the parameters that go out of the address when the control is moved.
         picker: with one, `stops` has all the stops for its first option, then for its second...
+        memo: for their JSON, which every visitor is sent.
     """
 
     parameter: str
@@ -115,6 +117,7 @@ class Frames:
     cases: Gallery | None = None
     replaces: Sequence[str] = ()
     picker: Picker | None = None
+    memo: Memo = field(default_factory=lambda: Memo(1), init=False, repr=False, compare=False)
 
     def index(self, value: float | str) -> int:
         return [frame.value for frame in self.stops].index(value)
@@ -148,6 +151,7 @@ class Panel:
         unused: each setting that was asked for and not used here, and why.
         result: where the numbers came from. None if the question could not be answered.
         choices: the settings that would let it be, if `answer` asks for one.
+        memo: for its figures' JSON, which every visitor is sent.
     """
 
     answer: str = ""
@@ -169,6 +173,7 @@ class Panel:
     warnings: Sequence[Note] = ()
     result: Result | None = None
     choices: Sequence[Answer] = ()
+    memo: Memo = field(default_factory=lambda: Memo(1), init=False, repr=False, compare=False)
 
     def as_frame(self, value: float | str, label: str) -> Frame:
         """This panel as one stop of a control whose other stops are other panels."""
