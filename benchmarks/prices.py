@@ -11,7 +11,7 @@ from scipy.special import expit, logit
 import longtail
 from benchmarks.files import REPORT, run
 from benchmarks.rows import Row, within
-from longtail.analysis.evaluation import spending
+from longtail.analysis.evaluation import costs
 from longtail.wording.segments import segment_notes
 
 PRICED = "longtail.compare(longtail.read(*paths), cost='amount:100', by='region').to_dict()"
@@ -50,7 +50,7 @@ def cost_coverage(
     for trial in range(trials):
         sample = payments(trial + 1, rows, skew)
         result = _result(sample, cost=(sample["amount"], ALARM), threshold=threshold)
-        low, high = result.interval("model", spending.COST)
+        low, high = result.interval("model", costs.COST)
         covered[trial] = low <= true_cost <= high
     return float(covered.mean())
 

@@ -9,7 +9,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from longtail.analysis.decisions import checks
-from longtail.analysis.evaluation import diagnostics, spending
+from longtail.analysis.evaluation import costs, diagnostics
 from longtail.analysis.evaluation.effects import Effect, effects_of, effects_table
 from longtail.analysis.evaluation.mixes import ask_about_mixes
 from longtail.analysis.evaluation.result import Result
@@ -104,7 +104,7 @@ class Report:
         name = self._model(model)
         if reason := self._result.reason(name, find_metric("cost")):
             raise InputError(f"{name} has no cost: {reason}.")
-        return spending.breakdown(self._result, name)
+        return costs.breakdown(self._result, name)
 
     def mistakes(self, model: str | None = None, limit: int = MOST_LISTED) -> pd.DataFrame:
         """The most confident mistakes, with their ids and other columns. `row` counts from 1."""

@@ -222,7 +222,7 @@ def by_price(
     sides: tuple[str, str],
     single: float | None,
 ) -> theme.Spec:
-    """From `spending.priced_rows`: each case at its score and its price, in its action's colour.
+    """From `costs.priced_rows`: each case at its score and its price, in its action's colour.
 
     `single` is the best single threshold.
     """

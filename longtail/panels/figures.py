@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from longtail.analysis.evaluation import diagnostics, spending
+from longtail.analysis.evaluation import costs, diagnostics
 from longtail.analysis.evaluation.effects import NEGLIGIBLE, PLAIN, SCORE_METRICS, Effect
 from longtail.analysis.evaluation.operating import OperatingPoints
 from longtail.analysis.evaluation.ranking import Lead
@@ -13,9 +13,8 @@ from longtail.analysis.evaluation.result import Result
 from longtail.analysis.evaluation.segments import Segments, charted_metrics
 from longtail.analysis.metrics.catalogue import METRICS, Metric
 from longtail.charts import classes as class_charts
-from longtail.charts import curves, thresholds
+from longtail.charts import cost_breakdown, curves, thresholds
 from longtail.charts import models as model_charts
-from longtail.charts import spending as spending_charts
 from longtail.charts.bands import Bands
 from longtail.charts.changes import Column, side_by_side
 from longtail.charts.segments import Measure, by_segment
@@ -84,16 +83,16 @@ def cheapest_actions(result: Result, name: str) -> Spec:
     assert result.binarisation
     sides = result.binarisation.negative_name, result.binarisation.positive_name
     points = OperatingPoints(result.outcome(name))
-    if cuts := spending.cuts(result):
+    if cuts := costs.cuts(result):
         labelled = [(start, threshold_text(start), action) for start, action in cuts]
         return thresholds.with_cuts(points, labelled, sides)
-    rows, single = spending.priced_rows(result, name), spending.single_threshold(result, name)
+    rows, single = costs.priced_rows(result, name), costs.single_threshold(result, name)
     column = result.request.price_columns[0]
     return thresholds.by_price(points, rows, column, sides, single.threshold if single else None)
 
 
 def cost(breakdown: pd.DataFrame) -> Spec:
-    return spending_charts.breakdown(breakdown)
+    return cost_breakdown.breakdown(breakdown)
 
 
 def segments(result: Result, name: str, check: Segments) -> Spec:

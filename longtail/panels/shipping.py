@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from longtail.analysis.evaluation import spending
+from longtail.analysis.evaluation import costs
 from longtail.analysis.evaluation.result import Result
 from longtail.analysis.evaluation.segments import RECALL_WITH_REVIEW, check_segments, segment_table
 from longtail.analysis.evaluation.suspects import MOST_LISTED, confident_mistakes
@@ -35,7 +35,7 @@ def cost(result: Result) -> Panel:
     name = result.shipping
     if result.pricing is None or not result.has_rule(name):
         return Panel(captions=["A cost takes prices, and a rule that makes decisions."])
-    table = spending.breakdown(result, name)
+    table = costs.breakdown(result, name)
     return Panel(
         breakdown_sentence(result, name),
         figures=[figures.cost(table)] if table["cost"].any() else [],
@@ -51,7 +51,7 @@ def actions(result: Result, show_rows: bool = True) -> Panel:
     if not result.has_scores(name):
         return Panel(captions=[f"{name} gives only its predicted class, which is its action."])
     reading = "Bars show where each side's scores fall. Lines are the rates of a lone threshold."
-    by_row = spending.cuts(result) is None
+    by_row = costs.cuts(result) is None
     hidden = by_row and (result.comparison.hides_rows or not show_rows)
     if hidden:
         reading = f"The chart would show single rows. {ONLY_IF_SHOWN}"

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from longtail.analysis.evaluation import spending
+from longtail.analysis.evaluation import costs
 from longtail.analysis.evaluation.effects import effects_of, effects_table
 from longtail.analysis.evaluation.mixes import is_mix_open
 from longtail.analysis.evaluation.operating import threshold_spread
@@ -156,12 +156,12 @@ def _pair(low: float, high: float) -> tuple[float, float] | None:
 def _spending(result: Result, name: str) -> dict[str, Any] | None:
     if result.pricing is None or not result.has_rule(name):
         return None
-    action, constant = spending.best_constant(result, name)
-    cuts, single = spending.cuts(result), spending.single_threshold(result, name)
+    action, constant = costs.best_constant(result, name)
+    cuts, single = costs.cuts(result), costs.single_threshold(result, name)
     reported = ("cost", "saving", "saving_interval", "threshold")
     return {
-        "actions": spending.action_shares(result, name),
-        "breakdown": spending.breakdown(result, name).to_dict("records"),
+        "actions": costs.action_shares(result, name),
+        "breakdown": costs.breakdown(result, name).to_dict("records"),
         "best_constant": {"action": action, "cost": constant},
         "cuts": cuts and [{"from": start, "action": each} for start, each in cuts],
         "single_threshold": single and {key: getattr(single, key) for key in reported},

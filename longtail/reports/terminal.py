@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from longtail.analysis.evaluation import spending
+from longtail.analysis.evaluation import costs
 from longtail.analysis.evaluation.effects import PLAIN, effects_of
 from longtail.analysis.evaluation.operating import threshold_spread
 from longtail.analysis.evaluation.result import Result
@@ -160,10 +160,10 @@ def _breakdown(result: Result) -> str:
     name = result.shipping
     if result.pricing is None or not result.has_rule(name):
         return ""
-    table, sentence = spending.breakdown(result, name), printable(breakdown_sentence(result, name))
+    table, sentence = costs.breakdown(result, name), printable(breakdown_sentence(result, name))
     paying, total = table[table["cost"] > 0], table["cost"].sum()
     rows = [
-        [true, action, f"{size:,}", spending.COST.show(cost), percent(cost / total)]
+        [true, action, f"{size:,}", costs.COST.show(cost), percent(cost / total)]
         for true, action, size, _, cost in paying.head(MOST_CELLS).itertuples(index=False)
     ]
     if not rows:

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from longtail.analysis.evaluation import spending
+from longtail.analysis.evaluation import costs
+from longtail.analysis.evaluation.costs import COST
 from longtail.analysis.evaluation.result import Result
-from longtail.analysis.evaluation.spending import COST
 from longtail.analysis.evaluation.tally import tally_of
 from longtail.analysis.uncertainty.contenders import TIE
 from longtail.notes import Note
@@ -53,13 +53,13 @@ def actions_sentence(result: Result, name: str) -> str:
     assert result.pricing
     who = whose_rule(result, name)
     if result.pricing.reviews:
-        reviewed = spending.shipped_value(result, name, "reviewed_share")
-        errors = spending.shipped_value(result, name, "unreviewed_error")
+        reviewed = costs.shipped_value(result, name, "reviewed_share")
+        errors = costs.shipped_value(result, name, "unreviewed_error")
         if np.isnan(errors):
             return f"{who} sends every case to review."
         if not reviewed:
             return f"{who} sends no case to review, and gets {percent(errors)} wrong."
-        missed = spending.missed_share(result, name) if result.binarisation else np.nan
+        missed = costs.missed_share(result, name) if result.binarisation else np.nan
         misses = "" if np.isnan(missed) else f", missing {percent(missed)} of the positives"
         return (
             f"{who} sends {percent(reviewed)} of cases to review, and gets {percent(errors)} of "
@@ -68,9 +68,9 @@ def actions_sentence(result: Result, name: str) -> str:
     if tally_of(result, name):
         return f"With {who} taking each case's cheapest action, {outcome_phrase(result, name)}."
     if result.pricing.names_classes:
-        wrong = percent(1 - spending.shipped_value(result, name, "accuracy"))
+        wrong = percent(1 - costs.shipped_value(result, name, "accuracy"))
         return f"Taking each case's cheapest action, {who} gets {wrong} wrong."
-    shares = spending.action_shares(result, name)
+    shares = costs.action_shares(result, name)
     chosen = (f"{quoted([action])} for {percent(share)}" for action, share in shares.items())
     return f"{who} chooses {listing(chosen)} of cases."
 
@@ -78,7 +78,7 @@ def actions_sentence(result: Result, name: str) -> str:
 def cuts_sentence(result: Result) -> str:
     """With two sides, where the cheapest action changes."""
     assert result.pricing and result.binarisation
-    found = spending.cuts(result)
+    found = costs.cuts(result)
     if found is None:
         return "Each case has its own prices, and so its own threshold."
     (_, first), *later = found
@@ -95,7 +95,7 @@ def cuts_sentence(result: Result) -> str:
 
 
 def saving_sentence(result: Result, name: str) -> str:
-    single = spending.single_threshold(result, name)
+    single = costs.single_threshold(result, name)
     if single is None:
         return ""
     if not single.cost:
@@ -113,12 +113,12 @@ def saving_sentence(result: Result, name: str) -> str:
 
 
 def breakdown_sentence(result: Result, name: str) -> str:
-    table = spending.breakdown(result, name)
+    table = costs.breakdown(result, name)
     total, dearest = table["cost"].sum(), table.iloc[0]
     who = whose_rule(result, name)
     if not total:
         return f"{who} costs nothing on these rows."
-    action, constant = spending.best_constant(result, name)
+    action, constant = costs.best_constant(result, name)
     return (
         f"{who} costs {COST.show(total)} a case, against {COST.show(constant)} for always choosing "
         f"{quoted([action])}. The largest part, {percent(dearest['cost'] / total, 0)}, is from "
@@ -179,7 +179,7 @@ def _unlike_prices(result: Result) -> Iterator[Note]:
 def _worse_than_constant(result: Result, names: list[str]) -> Iterator[Note]:
     alike = defaultdict(list)
     for name in names:
-        action, constant = spending.best_constant(result, name)
+        action, constant = costs.best_constant(result, name)
         cost = result.value(name, COST)
         if cost >= constant * (1 - TIE):
             level = cost <= constant * (1 + TIE)
@@ -196,7 +196,7 @@ def _worse_than_constant(result: Result, names: list[str]) -> Iterator[Note]:
 
 
 def _uncalibrated(result: Result, names: list[str]) -> Iterator[Note]:
-    others = {name: other for name in names if (other := spending.calibrated(result, name))}
+    others = {name: other for name in names if (other := costs.calibrated(result, name))}
     gains = [
         f"{called(result, name)} from {COST.show(result.value(name, COST))} "
         f"to about {COST.show(other.cost)}"

@@ -7,7 +7,7 @@ from typing import Literal
 from longtail.analysis.decisions.goals import Goal
 from longtail.analysis.decisions.rules import Rule
 from longtail.analysis.decisions.thresholds import too_few_rows
-from longtail.analysis.evaluation.outcome import Outcome
+from longtail.analysis.evaluation.scored_run import Outcome
 from longtail.predictions import Array
 from longtail.text import percent_beside
 

@@ -10,8 +10,8 @@ import pandas as pd
 from scipy.special import logit
 
 from longtail.analysis.decisions.thresholds import Sweep
-from longtail.analysis.evaluation.outcome import Outcome
 from longtail.analysis.evaluation.result import Result
+from longtail.analysis.evaluation.scored_run import Outcome
 from longtail.analysis.evaluation.tally import Tally
 from longtail.analysis.metrics.catalogue import METRICS
 from longtail.analysis.metrics.counts import Bill, Counts

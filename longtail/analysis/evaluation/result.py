@@ -16,8 +16,8 @@ from longtail.analysis.decisions.shifts import shift_obstacle
 from longtail.analysis.decisions.task import Task, resolve_task
 from longtail.analysis.evaluation import attainment
 from longtail.analysis.evaluation.attainment import Attainment
-from longtail.analysis.evaluation.outcome import Outcome, SharedRows
 from longtail.analysis.evaluation.ranking import Ranking
+from longtail.analysis.evaluation.scored_run import Outcome, SharedRows
 from longtail.analysis.evaluation.segmenting import segmentations
 from longtail.analysis.evaluation.unseen import with_unseen_case
 from longtail.analysis.metrics.catalogue import METRICS, Metric, find_metric

@@ -10,8 +10,8 @@ import pandas as pd
 
 from longtail.analysis.decisions.fitting import applied
 from longtail.analysis.decisions.goals import Goal
-from longtail.analysis.evaluation.outcome import Outcome, SharedRows
 from longtail.analysis.evaluation.result import Result
+from longtail.analysis.evaluation.scored_run import Outcome, SharedRows
 from longtail.analysis.evaluation.segmenting import segmentations
 from longtail.analysis.metrics.catalogue import FLAGGED_SHARE, METRICS, Metric
 from longtail.analysis.uncertainty.intervals import ALPHA

@@ -6,7 +6,7 @@ amounts decide a metric, the next one may be worse than any of them, and resampl
 
 import numpy as np
 
-from longtail.analysis.evaluation.outcome import Outcome
+from longtail.analysis.evaluation.scored_run import Outcome
 from longtail.analysis.metrics.catalogue import Metric
 from longtail.analysis.metrics.counts import Counts, ratio
 from longtail.predictions import Array

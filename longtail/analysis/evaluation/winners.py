@@ -11,9 +11,9 @@ import pandas as pd
 from longtail.analysis.decisions import priors
 from longtail.analysis.decisions.request import Request
 from longtail.analysis.decisions.task import resolve_task
-from longtail.analysis.evaluation.outcome import Outcome, SharedRows
 from longtail.analysis.evaluation.ranking import Ranking
 from longtail.analysis.evaluation.result import Result, evaluate
+from longtail.analysis.evaluation.scored_run import Outcome, SharedRows
 from longtail.analysis.metrics.catalogue import Metric
 from longtail.analysis.uncertainty.contenders import TIE
 from longtail.predictions import Array, Comparison

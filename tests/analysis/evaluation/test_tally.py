@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.model_selection import train_test_split
 
-from longtail.analysis.evaluation.outcome import is_own_mix
+from longtail.analysis.evaluation.scored_run import is_own_mix
 from longtail.predictions import Cases
 
 

@@ -10,8 +10,8 @@ from longtail.analysis.decisions.fitting import (
     fit_single_threshold,
 )
 from longtail.analysis.decisions.pricing import bands
-from longtail.analysis.evaluation.outcome import Outcome
 from longtail.analysis.evaluation.result import Fit, Result
+from longtail.analysis.evaluation.scored_run import Outcome
 from longtail.analysis.metrics.catalogue import METRICS
 from longtail.analysis.metrics.counts import ratio
 from longtail.analysis.uncertainty.intervals import percentile_interval
