@@ -20,7 +20,7 @@ def ours(decisions: list[Array]) -> None:
     runs = [Run(Predictions(cases, "label", predicted=labels)) for labels in decisions]
     result = evaluate(Comparison({str(index): (run,) for index, run in enumerate(runs)}))
     for name in result.names:
-        result.draws(name, [METRICS[metric] for metric in LABEL_METRICS])
+        result.replicates(name, [METRICS[metric] for metric in LABEL_METRICS])
 
 
 def looped(decisions: list[Array]) -> None:

@@ -59,5 +59,5 @@ def places_of_header(name: str, headers: Sequence[str]) -> list[int]:
     [1]
     """
     exact = [place for place, header in enumerate(headers) if header == name]
-    folded = name.strip().casefold()
-    return exact or [place for place, header in enumerate(headers) if header.casefold() == folded]
+    caseless = name.strip().casefold()
+    return exact or [place for place, header in enumerate(headers) if header.casefold() == caseless]

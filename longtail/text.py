@@ -137,13 +137,19 @@ def percent(share: float, digits: int = 1) -> str:
     return "–" if share != share else f"{share * 100:.{digits}f}%"
 
 
-def chance_text(chance: float) -> str:
+def probability_text(probability: float) -> str:
     """From resamples, which cannot show that something never happens, or always does.
 
-    >>> [chance_text(chance) for chance in (0.0, 0.68, 1.0)]
+    >>> [probability_text(probability) for probability in (0.0, 0.68, 1.0)]
     ['<1%', '68%', '>99%']
     """
-    return "<1%" if chance < 0.005 else ">99%" if chance >= 0.995 else percent(chance, 0)
+    return (
+        "<1%"
+        if probability < 0.005
+        else ">99%"
+        if probability >= 0.995
+        else percent(probability, 0)
+    )
 
 
 def signed(number: float, digits: int) -> str:

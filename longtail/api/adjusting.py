@@ -48,7 +48,7 @@ def adjust_prior(
         mass = priors.per_class(list(zip(names, map(float, given), strict=True)), names, option)
         return np.asarray(mass / mass.sum())
 
-    reflected = shares(training_prior, "training_prior")
+    source_prior = shares(training_prior, "training_prior")
     assumed = shares(np.ones(width) if assumed_prior is None else assumed_prior, "assumed_prior")
     unlabelled = np.zeros(len(array), dtype=int)
     options = Options(
@@ -61,6 +61,6 @@ def adjust_prior(
             "adjust_prior needs probabilities or logits. For logits, give kind='logit'."
         )
     adjusted = np.exp(
-        Scores(rows, Transform(priors.adjustment(reflected, assumed, tau))).log_probabilities
+        Scores(rows, Transform(priors.adjustment(source_prior, assumed, tau))).log_probabilities
     )
     return adjusted if array.size > len(array) else adjusted[:, 1].reshape(array.shape)

@@ -194,11 +194,11 @@ def compare(
     )
     if score_prior is not None and not hasattr(score_prior, "items"):
         raise InputError("`--score-prior` takes a prior for each model, as in {'net': 'uniform'}.")
-    reflected = {
+    source_priors = {
         name: priors.as_prior(prior, "`--score-prior`")
         for name, prior in (score_prior or {}).items()
     }
-    comparison = with_training(comparison, _count_pairs(train_counts, order), reflected)
+    comparison = with_training(comparison, _count_pairs(train_counts, order), source_priors)
     request = Request(**settings, cost=given.prices(order), by=given.by)
     if classes is None and (notes := given.order_notes(order)):
         comparison = replace(comparison, notes=(*comparison.notes, *notes))

@@ -24,7 +24,7 @@ _ROOM_FOR_NUMBERS = 0.2
 
 
 @dataclass(frozen=True, eq=False)
-class Column:
+class ChangeColumn:
     """`table` has a row of (model, value, low, high) for each model: its change in `metric`.
 
     A column with a `heading` has that as its title, and names its own `unit` under that.
@@ -53,7 +53,9 @@ class Column:
         ]
 
 
-def side_by_side(columns: Sequence[Column], baseline: str, legend: theme.Legend) -> theme.Spec:
+def side_by_side(
+    columns: Sequence[ChangeColumn], baseline: str, legend: theme.Legend
+) -> theme.Spec:
     """Columns without headings that are all in points share one scale."""
     names = columns[0].table["model"].tolist()
     labels, broken = legend.labels(), legend.labels(18, lines=2)
@@ -118,7 +120,7 @@ def on_common_columns(charts: Sequence[theme.Spec]) -> list[theme.Spec]:
     return [widened(chart) if titles(chart) else chart for chart in charts]
 
 
-def _title(column: Column, short: bool) -> str:
+def _title(column: ChangeColumn, short: bool) -> str:
     if column.heading:
         return f"<b>{column.heading}</b><br>{column.unit}"
     if short:
@@ -128,7 +130,7 @@ def _title(column: Column, short: bool) -> str:
     return f"<b>{column.metric.label}</b>" + "<br>lower is better" * (column.metric.direction < 0)
 
 
-def _span(columns: Sequence[Column]) -> tuple[float, float]:
+def _span(columns: Sequence[ChangeColumn]) -> tuple[float, float]:
     ends = np.concatenate([[0.0], *(column.shown.ravel() for column in columns)])
     low, high = float(np.nanmin(ends)), float(np.nanmax(ends))
     spare = max(0.0, columns[0].least_span - (high - low)) / 2

@@ -110,15 +110,15 @@ def learning(points: pd.DataFrame, sizes: Sequence[int]) -> theme.Spec:
             **axes,
         )
 
-    def heading(text: str, side: str) -> theme.Spec:
-        place = {"xref": f"x{side} domain", "yref": f"y{side} domain"}
+    def heading(text: str, suffix: str) -> theme.Spec:
+        place = {"xref": f"x{suffix} domain", "yref": f"y{suffix} domain"}
         return theme.label(0, 1, text, xanchor="left", yanchor="bottom", yshift=8, **place)
 
     along = theme.axis(
         "Rare rows to learn from", tickvals=list(sizes), tickformat=",", range=[0, 1.08 * sizes[-1]]
     )
     ends = points.loc[points["metric"] == "roc_auc", ["low", "high"]].to_numpy(dtype=float)
-    stacked = {
+    narrow_layout = {
         "height": 560,
         "xaxis": {"domain": [0, 1], "title": {"text": ""}},
         "xaxis2": {"domain": [0, 1]},
@@ -140,5 +140,5 @@ def learning(points: pd.DataFrame, sizes: Sequence[int]) -> theme.Spec:
             heading("<b>ROC AUC</b>: the order, whatever the boundary", ""),
             heading("<b>Recall</b>: moves with the boundary", "2"),
         ],
-        meta={"narrow": {"layout": stacked}},
+        meta={"narrow": {"layout": narrow_layout}},
     )

@@ -73,7 +73,7 @@ def side_by_side(
             shapes.append(theme.rule_at(projection.landing, theme.TAIL) | whole_height)
             annotations += _gap(projection.landing, arrow_height, x, y)
 
-    stacked = {
+    narrow_layout = {
         "height": 600,
         "xaxis": {"domain": [0, 1]},
         "xaxis2": {"domain": [0, 1]},
@@ -82,7 +82,7 @@ def side_by_side(
     }
     under_the_axes = {"yref": "paper", "y": -0.1, "yanchor": "top"}
     meta: theme.Spec = {
-        "narrow": {"layout": stacked},
+        "narrow": {"layout": narrow_layout},
         "saved": {"layout": {"legend": under_the_axes}},
         "pictures": strip,
     }

@@ -1,19 +1,10 @@
 """Two classes' losses, and their sum, against the position of the line between them."""
 
-from typing import Protocol
-
 import numpy as np
 
 from longtail.charts import theme
+from longtail.examples.gaussians import Losses
 from longtail.predictions import Array
-
-
-class Losses(Protocol):
-    """See `examples.gaussians.Losses`."""
-
-    common: Array
-    rare: Array
-    lowest: float
 
 
 def against_position(

@@ -2,11 +2,11 @@
 
 import base64
 from collections.abc import Sequence
-from typing import Protocol
 
 import numpy as np
 
 from longtail.charts import theme
+from longtail.examples.gaussians import Line, Treated
 from longtail.predictions import Array
 
 DOT = 0.05
@@ -15,18 +15,6 @@ MOST_INVENTED = 400
 """More of SMOTE's points would run together, and hide that each lies between two others."""
 WIDE = 1.45
 """The plane's width over its height."""
-Line = tuple[float, float, float]
-"""The a, b and c of `a * x + b * y + c = 0`."""
-
-
-class Cloud(Protocol):
-    """See `examples.gaussians.Treated`."""
-
-    points: Array
-    rare: Array
-    weights: Array
-    invented: Array
-    parents: Array
 
 
 def _boundary(line: Line, name: str, colour: str, **style: object) -> theme.Spec:
@@ -43,7 +31,7 @@ def _dots(points: Array, colour: str, radius: float, opacity: float) -> str:
     return f'<g fill="{colour}" fill-opacity="{opacity}">{circles}</g>'
 
 
-def _common_dots(cloud: Cloud) -> str:
+def _common_dots(cloud: Treated) -> str:
     kept = cloud.points[~cloud.rare & (cloud.weights > 0)]
     dropped = cloud.points[cloud.weights == 0]
     if not len(dropped):
@@ -51,7 +39,7 @@ def _common_dots(cloud: Cloud) -> str:
     return _dots(dropped, theme.HEAD, DOT, 0.12) + _dots(kept, theme.HEAD, 1.4 * DOT, 1)
 
 
-def _rare_dots(cloud: Cloud) -> str:
+def _rare_dots(cloud: Treated) -> str:
     """A dot's area is its weight. Big dots are pale, so that those beneath them show."""
     weight = cloud.weights[cloud.rare].max()
     if weight == 1:
@@ -59,7 +47,7 @@ def _rare_dots(cloud: Cloud) -> str:
     return _dots(cloud.points[cloud.rare], theme.TAIL, DOT * np.sqrt(weight), 0.45)
 
 
-def _invented_dots(cloud: Cloud, colour: str) -> str:
+def _invented_dots(cloud: Treated, colour: str) -> str:
     """Each on a thread between its two parents."""
     pairs = np.unique(np.sort(cloud.parents[:MOST_INVENTED]), axis=0)
     ends = cloud.points[pairs].reshape(-1, 4)
@@ -68,7 +56,7 @@ def _invented_dots(cloud: Cloud, colour: str) -> str:
     return threads + _dots(cloud.invented[:MOST_INVENTED], colour, 0.8 * DOT, 1)
 
 
-def _picture(cloud: Cloud, colour: str, across: float, up: float) -> theme.Spec:
+def _picture(cloud: Treated, colour: str, across: float, up: float) -> theme.Spec:
     """All the points as one picture. As 2,000 markers, each redraw would take half a second."""
     layers = _common_dots(cloud) + _invented_dots(cloud, colour) + _rare_dots(cloud)
     svg = (
@@ -89,7 +77,7 @@ def _picture(cloud: Cloud, colour: str, across: float, up: float) -> theme.Spec:
 
 
 def boundaries(
-    cloud: Cloud,
+    cloud: Treated,
     reach: float,
     most_accurate: Line,
     best_balanced: Line,

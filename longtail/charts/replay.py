@@ -37,7 +37,7 @@ def replay(bands: Bands, curves: TrainingCurves) -> theme.Spec:
     }
     # On a phone, the curves go above the bars.
     whole_width = {"domain": [0, 0.86]}
-    stacked = {
+    narrow_layout = {
         "height": 700,
         "xaxis": {"domain": [0, 1], "tickangle": -90},
         "xaxis2": whole_width,
@@ -50,13 +50,13 @@ def replay(bands: Bands, curves: TrainingCurves) -> theme.Spec:
         axes["yaxis3"] = theme.axis(
             "Test loss", domain=[0, 0.4], anchor="x3", range=[0, 1.05 * curves.loss.max()], nticks=3
         )
-        stacked |= {"xaxis3": whole_width, "yaxis3": {"domain": [0.55, 0.71]}}
+        narrow_layout |= {"xaxis3": whole_width, "yaxis3": {"domain": [0.55, 0.71]}}
 
     chart = bands.figure(
         traces,
         height=430,
         tilted=True,
-        narrow={"layout": stacked},
+        narrow={"layout": narrow_layout},
         yaxis=theme.share_axis(tickvals=[0, 0.5, 1], side="right"),
         annotations=[
             theme.label(1, overall_level, "<b>overall</b>", _OVERALL, **beside_the_end),
@@ -67,8 +67,8 @@ def replay(bands: Bands, curves: TrainingCurves) -> theme.Spec:
     )
     layout = chart["layout"]
     layout["xaxis"]["domain"], layout["hovermode"] = [0.45, 1], False
-    stacked["yaxis"] = {"domain": [layout["yaxis"]["domain"][0], 0.42]}
-    layout["meta"]["narrow"]["layout"] |= stacked
+    narrow_layout["yaxis"] = {"domain": [layout["yaxis"]["domain"][0], 0.42]}
+    layout["meta"]["narrow"]["layout"] |= narrow_layout
     chart["frames"] = [
         {"name": str(step), "data": moment} for step, moment in zip(steps, moments, strict=True)
     ]

@@ -14,7 +14,7 @@ _ROOM_FOR_NUMBERS = 0.45
 
 
 @dataclass(frozen=True, eq=False)
-class Measure:
+class SegmentColumn:
     """`rows` is (1 + segments, 3): value, low and high, for all the rows and then each segment."""
 
     metric: Metric
@@ -24,7 +24,7 @@ class Measure:
 
 
 def by_segment(
-    names: Sequence[str], standings: Sequence[str | None], measures: Sequence[Measure]
+    names: Sequence[str], standings: Sequence[str | None], columns: Sequence[SegmentColumn]
 ) -> theme.Spec:
     """A clear shortfall is red, and a segment that is too small to judge is hollow."""
     short = [standing == "clearly short" for standing in standings]
@@ -36,11 +36,11 @@ def by_segment(
     ]
     layout: theme.Spec = {"yaxis": theme.named_axis(labels, downwards=True)}
     traces, shapes, titles = [], [], []
-    for index, measure in enumerate(measures):
-        number, metric = str(index + 1) if index else "", measure.metric
+    for index, column in enumerate(columns):
+        number, metric = str(index + 1) if index else "", column.metric
         x = f"x{number}"
-        start, end = index / len(measures), (index + 1) / len(measures)
-        low, high = _span(measure)
+        start, end = index / len(columns), (index + 1) / len(columns)
+        low, high = _span(column)
         layout[f"xaxis{number}"] = theme.axis(
             domain=[start + _GAP * bool(index), end],
             anchor="y",
@@ -49,18 +49,18 @@ def by_segment(
             tickformat=".3~%" if metric.percent else ",.3~r",
             showgrid=True,
         )
-        reds = [each and measure.judged for each in short]
+        reds = [each and column.judged for each in short]
         colours = [theme.NEUTRAL, *(theme.TAIL if red else theme.HEAD for red in reds)]
-        traces += [trace | {"xaxis": x} for trace in _marks(measure, colours, hollow, high)]
-        if not np.isnan(overall := measure.rows[0, 0]):
+        traces += [trace | {"xaxis": x} for trace in _marks(column, colours, hollow, high)]
+        if not np.isnan(overall := column.rows[0, 0]):
             shapes.append(theme.rule_at(float(overall)) | {"xref": x, "layer": "below"})
         place = {"xref": f"{x} domain", "yref": "paper", "yanchor": "bottom", "xanchor": "left"}
         titles.append(theme.label(0, 1, f"<b>{metric.label}</b>", yshift=20, **place))
-        if measure.goal is not None:
+        if column.goal is not None:
             line = {"color": theme.F1, "width": 3}
-            shapes.append(theme.rule_at(measure.goal) | {"xref": x, "line": line, "layer": "below"})
+            shapes.append(theme.rule_at(column.goal) | {"xref": x, "line": line, "layer": "below"})
             at_the_line = {"xref": x, "yref": "paper", "yanchor": "bottom"}
-            titles.append(theme.label(measure.goal, 1, "goal", theme.F1, **at_the_line))
+            titles.append(theme.label(column.goal, 1, "goal", theme.F1, **at_the_line))
     return theme.figure(
         traces,
         height=90 + len(labels) * (40 if len(labels) < 8 else 27),
@@ -68,25 +68,25 @@ def by_segment(
         shapes=shapes,
         annotations=titles,
         hovermode=False,
-        meta={"least_width": 130 + 135 * len(measures)},
+        meta={"least_width": 130 + 135 * len(columns)},
         **layout,
     )
 
 
-def _span(measure: Measure) -> tuple[float, float]:
+def _span(column: SegmentColumn) -> tuple[float, float]:
     """From 0 to a round number, so that a small difference looks small."""
-    ends = [0.0, measure.goal or 0.0, *measure.rows[np.isfinite(measure.rows)]]
+    ends = [0.0, column.goal or 0.0, *column.rows[np.isfinite(column.rows)]]
     highest = max(ends) or 1.0
     step = 10 ** np.floor(np.log10(highest))
-    if measure.metric.percent and highest > 0.5:
+    if column.metric.percent and highest > 0.5:
         return 0.0, 1.0
     return float(np.floor(min(ends))), float(np.ceil(highest / step) * step)
 
 
 def _marks(
-    measure: Measure, colours: list[str], hollow: list[bool], edge: float
+    column: SegmentColumn, colours: list[str], hollow: list[bool], edge: float
 ) -> list[theme.Spec]:
-    value, low, high = measure.rows.T
+    value, low, high = column.rows.T
     rows = list(range(len(value)))
     intervals = {
         "type": "bar",
@@ -116,7 +116,7 @@ def _marks(
         "mode": "text",
         "y": rows,
         "x": [edge] * len(rows),
-        "text": [f"   {measure.metric.show(each)}" for each in value],
+        "text": [f"   {column.metric.show(each)}" for each in value],
         "textposition": "middle right",
         "textfont": {"size": theme.FONT - 1},
         "cliponaxis": False,

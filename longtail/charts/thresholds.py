@@ -37,8 +37,8 @@ def _ticks(axis: ScoreAxis, most: int) -> theme.Spec:
     """0 and 1, then as many of the usual ticks as have room."""
     start, end = axis.ends
     ticks = {start: "0", end: "1"}
-    for chance, text in _TICKS.items():
-        place = float(spread_out(np.array(chance), "probability"))
+    for probability, text in _TICKS.items():
+        place = float(spread_out(np.array(probability), "probability"))
         if start < place < end and all(abs(place - at) > (end - start) / most for at in ticks):
             ticks[place] = text
     return {"tickvals": list(ticks), "ticktext": list(ticks.values()), "tickangle": 0}
@@ -90,7 +90,7 @@ def _rate_lines(points: OperatingPoints, axis: ScoreAxis) -> list[theme.Spec]:
 
 def with_defined_precision(table: pd.DataFrame) -> pd.DataFrame:
     """Where nothing is flagged, precision counts as 0. A line would show that as a collapse."""
-    flags_any = table["caught"] + table["alarms"] > 0
+    flags_any = table["true_positives"] + table["false_positives"] > 0
     return table.assign(precision=table["precision"].where(flags_any))
 
 
@@ -287,7 +287,7 @@ def _now(x: float, y: float) -> list[theme.Spec]:
 
 
 def precision_recall(points: OperatingPoints, here: pd.Series) -> theme.Spec:
-    curve, prevalence = points.curve, here["caught"] + here["missed"]
+    curve, prevalence = points.curve, here["true_positives"] + here["false_negatives"]
     traces = [
         theme.line(
             [0, 1], [prevalence] * 2, "guessing", theme.NEUTRAL, line={"dash": "dot", "width": 2}

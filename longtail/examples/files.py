@@ -40,12 +40,12 @@ def _fraud() -> dict[str, bytes]:
         ("rebalanced-net", 2.6, 0.5),
     ):
         signal = strength * fraud + 0.8 * shared + 0.6 * random.standard_normal(rows)
-        chance = expit(strength * (signal - strength / 2) + logit(prior))
+        probability = expit(strength * (signal - strength / 2) + logit(prior))
         files[f"{name}.csv"] = _csv(
             {
                 "id": range(rows),
                 "actual": np.where(fraud, "fraud", "ok"),
-                "p_fraud": chance,
+                "p_fraud": probability,
                 "amount": amount,
                 "region": region,
             }
@@ -60,8 +60,8 @@ def _payments(fraud: Array, evidence: Array) -> tuple[Array, Array]:
     at_home = random.choice(
         ["north", "south", "west", "islands"], len(fraud), p=[0.4, 0.3, 0.27, 0.03]
     )
-    chance_abroad = np.where(fraud, np.where(evidence < -0.7, 0.7, 0.05), 0.15)
-    return amount, np.where(random.random(len(fraud)) < chance_abroad, "abroad", at_home)
+    probability_abroad = np.where(fraud, np.where(evidence < -0.7, 0.7, 0.05), 0.15)
+    return amount, np.where(random.random(len(fraud)) < probability_abroad, "abroad", at_home)
 
 
 @cache
@@ -85,11 +85,11 @@ def _birds() -> dict[str, bytes]:
             + 0.8 * shared
             + 0.6 * random.standard_normal(shared.shape)
         )
-        chances = softmax(strength * signal + np.log(prior), axis=1)
+        probabilities = softmax(strength * signal + np.log(prior), axis=1)
         files[f"{name}.csv"] = _csv(
             {
                 "label": names[truth],
-                **{f"proba_{c}": p for c, p in zip(names, chances.T, strict=True)},
+                **{f"proba_{c}": p for c, p in zip(names, probabilities.T, strict=True)},
             }
         )
     return files

@@ -47,9 +47,9 @@ class Losses:
 
 @dataclass(frozen=True)
 class Errors:
-    missed: float
+    false_negative_rate: float
     """The share of the rare class that is missed."""
-    false_alarms: float
+    false_positive_rate: float
     """The share of the common class that is flagged."""
     overall: float
     balanced: float
@@ -95,10 +95,10 @@ class Treated:
         design = np.column_stack([points, np.ones(len(points))])
         penalty, coefficients = np.diag([1.0, 1.0, 0.0]), np.zeros(3)
         for _ in range(25):
-            chance = expit(design @ coefficients)
-            slope = design.T @ (weights * (chance - rare)) + penalty @ coefficients
-            curvature = (design.T * weights * chance * (1 - chance)) @ design + penalty
-            coefficients -= np.linalg.solve(curvature, slope)
+            probability = expit(design @ coefficients)
+            gradient = design.T @ (weights * (probability - rare)) + penalty @ coefficients
+            curvature = (design.T * weights * probability * (1 - probability)) @ design + penalty
+            coefficients -= np.linalg.solve(curvature, gradient)
         return Line(*coefficients.tolist())
 
 
@@ -157,9 +157,14 @@ class TwoGaussians:
     def errors(self, line: Line) -> Errors:
         """Exact, on the whole population."""
         centre, spread = self.distance * (line.a + line.b), np.hypot(line.a, line.b)
-        missed, alarms = (
-            float(ndtr(-(line.c + centre) / spread)),
-            float(ndtr((line.c - centre) / spread)),
+        false_negative_rate = float(ndtr(-(line.c + centre) / spread))
+        false_positive_rate = float(ndtr((line.c - centre) / spread))
+        overall = (
+            self.prevalence * false_negative_rate + (1 - self.prevalence) * false_positive_rate
         )
-        overall = self.prevalence * missed + (1 - self.prevalence) * alarms
-        return Errors(missed, alarms, overall, (missed + alarms) / 2)
+        return Errors(
+            false_negative_rate,
+            false_positive_rate,
+            overall,
+            (false_negative_rate + false_positive_rate) / 2,
+        )

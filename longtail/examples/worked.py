@@ -85,11 +85,11 @@ def _order(names: tuple[str, ...], values: Array, metric_id: str) -> str:
     return " > ".join(" = ".join(tier) for tier in tiers)
 
 
-def _loss(names: tuple[str, ...], chances: Array) -> Working:
-    accuracy, loss = (chances > 0.5).mean(axis=1), np.abs(np.log(chances)).mean(axis=1)
+def _loss(names: tuple[str, ...], probabilities: Array) -> Working:
+    accuracy, loss = (probabilities > 0.5).mean(axis=1), np.abs(np.log(probabilities)).mean(axis=1)
     formulas = [
         rf"\text{{loss}}_{name} = -\tfrac1{len(row)}({_sum(row, LOGARITHM)}) = {value:.3f}"
-        for name, row, value in zip(names, chances, loss, strict=True)
+        for name, row, value in zip(names, probabilities, loss, strict=True)
     ]
     sentence = f"{_winner(names, accuracy, 'accuracy')}, and {_winner(names, loss, 'log_loss')}."
     return Working(
@@ -216,7 +216,9 @@ def _four_counts(*plain: str) -> tuple[str, ...]:
     return tuple(f"{symbol}: {name} ({here})" for symbol, name, here in parts)
 
 
-_CHANCES = "Each number is the probability that the model gave the true class. Above 0.5 is right."
+_PROBABILITIES = (
+    "Each number is the probability that the model gave the true class. Above 0.5 is right."
+)
 EXAMPLES = {
     "digits": Example(
         "Ninety 9s, ten 8s",
@@ -244,7 +246,7 @@ EXAMPLES = {
     ),
     "same-accuracy": Example(
         "Same accuracy, other loss",
-        _CHANCES,
+        _PROBABILITIES,
         ("A", "B"),
         ("case 1",),
         ((0.55,), (0.95,)),
@@ -253,7 +255,7 @@ EXAMPLES = {
     ),
     "lower-loss": Example(
         "Lower loss, lower accuracy",
-        _CHANCES,
+        _PROBABILITIES,
         ("A", "B"),
         ("case 1", "case 2", "case 3", "case 4"),
         ((0.55,) * 4, (0.99, 0.99, 0.99, 0.45)),

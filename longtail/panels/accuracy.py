@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from longtail.analysis.evaluation import diagnostics
-from longtail.analysis.evaluation.result import Measure, Result
+from longtail.analysis.evaluation.result import ClassMeasure, Result
 from longtail.analysis.evaluation.training_curves import training_curves
 from longtail.charts import classes as charts
 from longtail.charts import theme
@@ -28,9 +28,9 @@ from longtail.wording.accuracy import (
     replay_sentence,
 )
 from longtail.wording.names import called, title
-from longtail.wording.verdict import footing
+from longtail.wording.verdict import sample_size_caption
 
-Shown = Measure | Literal["replay"]
+Shown = ClassMeasure | Literal["replay"]
 SCOPE = Scope(NO_RANKING | NO_SEED, one_model=True, no_queue=True)
 
 
@@ -59,7 +59,7 @@ def hidden(result: Result, measure: Shown = "recall") -> Panel:
             "Threshold page."
         )
     bands = figures.bands(result)
-    captions = [footing(result)]
+    captions = [sample_size_caption(result)]
     if measure == "train":
         answer = memorising_sentence(result, name)
         on_train, on_test = result.per_class(name, "train"), result.per_class(name)
@@ -86,7 +86,9 @@ def with_marks(panel: Panel, baseline: Panel, measure: Shown) -> Panel:
     return replace(panel, figures=[_by_class(panel.result, measure, marks)])
 
 
-def _by_class(result: Result, measure: Measure, marks: tuple[str, Array] | None = None) -> Spec:
+def _by_class(
+    result: Result, measure: ClassMeasure, marks: tuple[str, Array] | None = None
+) -> Spec:
     (name,) = result.names
     return charts.per_class_with_counts(
         figures.bands(result),
@@ -118,8 +120,7 @@ def _tiles(result: Result, name: str) -> list[Tile]:
             tile("tail accuracy", "tail_accuracy", theme.TAIL),
         ]
     mix = deployment_mix(result)
-    merged = result.binarisation and result.binarisation.from_multiclass
-    balanced = "accuracy, equal sides" if merged else "balanced accuracy"
+    balanced = "accuracy, equal sides" if result.from_multiclass else "balanced accuracy"
     return [
         tile(f"accuracy, {mix}", "accuracy"),
         tile(balanced, "balanced_accuracy"),
@@ -140,7 +141,7 @@ def drift(result: Result) -> Panel:
         return Panel(f"{called(result, name)} has no training of its own to replay.")
     captions = [
         f"Accuracy and loss are on the test rows, under the {deployment_mix(result)}: "
-        + footing(result)
+        + sample_size_caption(result)
     ]
     if curves.loss is None:
         captions.append(

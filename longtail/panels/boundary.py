@@ -19,8 +19,8 @@ from longtail.wording.priors import boundary_sentence, minimum_sentence, refitte
 
 REMEDY_LABELS = {name: TITLES[name] for name in ON_POINTS}
 MEASURES = {
-    "missed": "rare missed",
-    "false_alarms": "common flagged",
+    "false_negative_rate": "rare missed",
+    "false_positive_rate": "common flagged",
     "overall": "error",
     "balanced": "balanced error",
 }
@@ -92,14 +92,12 @@ def _frames(world: TwoGaussians, remedy: str, taus: tuple[float, ...]) -> Frames
     start, stops = world.errors(world.fitted()), []
     for tau, line, chart in zip(taus, adjusted, charts, strict=True):
         now = world.errors(line)
-        answer = boundary_sentence(
-            world.prevalence, tau, start.missed, start.false_alarms, now.missed
-        )
+        answer = boundary_sentence(world.prevalence, tau, start, now)
         tiles = _tiles(now, "adjusted", theme.ADJUSTED, MEASURES)
         if refitted and world.prevalence < 0.5:
             treated = world.errors(refitted)
-            answer = refitted_sentence(remedy, tau, start.missed, treated.missed, now.missed)
-            both = ("missed", "balanced")
+            answer = refitted_sentence(remedy, tau, start, treated, now)
+            both = ("false_negative_rate", "balanced")
             tiles = _tiles(treated, "refitted", theme.model_colours([remedy])[remedy], both)
             tiles += _tiles(now, "adjusted", theme.ADJUSTED, both)
         stops.append(Frame(tau, f"{tau:g}", answer, tiles=tiles, figure=chart))

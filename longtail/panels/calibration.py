@@ -19,7 +19,7 @@ from longtail.panels.question import NO_RANKING, Scope, UnanswerableError, resul
 from longtail.predictions import Comparison
 from longtail.wording.priors import calibration_sentence, estimate_sentence, wrong_prior_sentence
 from longtail.wording.thresholds import adjusted_cut_sentence
-from longtail.wording.verdict import run_footing
+from longtail.wording.verdict import run_caption
 
 
 def _calibrating(comparison: Comparison, request: Request) -> tuple[Comparison, Request]:
@@ -72,7 +72,7 @@ def trust(after: Result) -> Panel:
     colours = dict(zip(bins, ("#D55E00", "#1473C2"), strict=True))
     temperature = after.rule(name).transform.temperature
     captions = [
-        run_footing(after, name),
+        run_caption(after, name),
         f"Calibration fits a temperature ({temperature:.2f}) and a bias for each class.",
         "Larger dots hold more cases.",
     ]

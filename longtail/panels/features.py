@@ -24,7 +24,7 @@ from longtail.predictions import Array, Comparison
 from longtail.text import quoted
 from longtail.wording.features import change_caption, shortfall_sentence, swap_sentence
 from longtail.wording.settings import describe
-from longtail.wording.verdict import footing
+from longtail.wording.verdict import sample_size_caption
 
 MOST_DOTS = 100
 """Of one class's training rows, and again of its test rows."""
@@ -54,7 +54,7 @@ def inside(result: Result, networks: Networks, rare: str, common: str) -> Panel:
             "main direction of what is left.",
             "Point at a dot to see its image." * (comparison.images is not None),
             "The sentence averages the arrow over every pair of a tail and a head class, with 95% "
-            f"intervals: {footing(result)}",
+            f"intervals: {sample_size_caption(result)}",
             change_caption(result, change),
         ],
         settings=f"{describe(result, with_mix=False)}; the dots are of {which}",
@@ -122,6 +122,7 @@ def swap(result: Result) -> Panel:
         sheet=figures.metrics_sheet(result, ("balanced_accuracy", "tail_accuracy")),
         captions=[
             "Each network's hidden layers are frozen, and a new last layer is fitted on them with "
-            f"class weights. Bars are 95% intervals, and ticks are seeds: {footing(result)}"
+            f"class weights. Bars are 95% intervals, and ticks are seeds: "
+            f"{sample_size_caption(result)}"
         ],
     )

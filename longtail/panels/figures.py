@@ -16,12 +16,12 @@ from longtail.charts import classes as class_charts
 from longtail.charts import cost_breakdown, curves, thresholds
 from longtail.charts import models as model_charts
 from longtail.charts.bands import Bands
-from longtail.charts.changes import Column, side_by_side
-from longtail.charts.segments import Measure, by_segment
+from longtail.charts.changes import ChangeColumn, side_by_side
+from longtail.charts.segments import SegmentColumn, by_segment
 from longtail.charts.theme import Legend, Spec, model_colours
 from longtail.panels.panel import Panel, Sheet
 from longtail.predictions import Comparison
-from longtail.text import chance_text
+from longtail.text import probability_text
 from longtail.wording.effects import effect_heading
 from longtail.wording.names import title
 from longtail.wording.thresholds import outcome_phrase, threshold_text, whose_run
@@ -30,8 +30,7 @@ from longtail.wording.verdict import basis, before_tuning
 
 def bands(result: Result) -> Bands:
     trained = result.train_counts is not None
-    merged = result.binarisation and result.binarisation.from_multiclass
-    pictures = None if merged else _pictures(result.comparison)
+    pictures = None if result.from_multiclass else _pictures(result.comparison)
     return Bands(result.classes, result.frequencies, trained, pictures)
 
 
@@ -82,7 +81,7 @@ def cheapest_actions(result: Result, name: str) -> Spec:
     """With two sides: which scores, or scores and prices, get which action."""
     assert result.binarisation
     sides = result.binarisation.negative_name, result.binarisation.positive_name
-    points = OperatingPoints(result.outcome(name))
+    points = OperatingPoints(result.scored_run(name))
     if cuts := costs.cuts(result):
         labelled = [(start, threshold_text(start), action) for start, action in cuts]
         return thresholds.with_cuts(points, labelled, sides)
@@ -97,7 +96,7 @@ def cost(breakdown: pd.DataFrame) -> Spec:
 
 def segments(result: Result, name: str, check: Segments) -> Spec:
     measures = [
-        Measure(
+        SegmentColumn(
             metric,
             check.estimates(metric),
             metric == check.judged_by,
@@ -113,7 +112,7 @@ def segments(result: Result, name: str, check: Segments) -> Spec:
 def against_threshold(result: Result, name: str) -> Spec:
     if result.request.acts_on_prices:
         return cheapest_actions(result, name)
-    points, cut = OperatingPoints(result.outcome(name)), result.rule(name).cut
+    points, cut = OperatingPoints(result.scored_run(name)), result.rule(name).cut
     here = None if cut is None else points.table(np.array([cut])).iloc[0]
     return thresholds.against_threshold(points, here)
 
@@ -140,7 +139,9 @@ def effects(result: Result, found: Sequence[Effect], most_rows: int = 14) -> Spe
         table = change_table(leads, effect.metric)
         least_span = 10 * NEGLIGIBLE if effect.aspect in SCORE_METRICS else 0
         clear = [*effect.those("better"), *effect.those("worse")]
-        columns.append(Column(effect.metric, table, *effect_heading(effect), least_span, clear))
+        columns.append(
+            ChangeColumn(effect.metric, table, *effect_heading(effect), least_span, clear)
+        )
     return side_by_side(columns, PLAIN, legend(result))
 
 
@@ -185,7 +186,7 @@ def ranking_sheet(result: Result) -> Sheet:
     shown = {
         result.metric.label: table["value"].map(show),
         "95% interval": table["low"].map(show) + " to " + table["high"].map(show),
-        "Chance of first": table["p_best"].map(chance_text),
+        "Chance of first": table["p_best"].map(probability_text),
         "Standing": table["model"].map(result.ranking().label),
     }
     if result.pricing and result.pricing.reviews:

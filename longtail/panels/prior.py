@@ -23,7 +23,7 @@ from longtail.wording.priors import (
     tau_sentence,
 )
 from longtail.wording.thresholds import adjusted_cut_sentence
-from longtail.wording.verdict import footing
+from longtail.wording.verdict import sample_size_caption
 
 
 def _adjusting(comparison: Comparison, request: Request, *_: str) -> tuple[Comparison, Request]:
@@ -104,7 +104,7 @@ def adjusting(result: Result) -> Panel:
     key = ("frames", result.request.without("tau"), _taus(result))
     frames = result.comparison.memo(key, lambda: _frames(result))
     captions = [
-        f"{called(result, name)}: {footing(result)}",
+        f"{called(result, name)}: {sample_size_caption(result)}",
         adjusted_cut_sentence(result, name, "adjusted"),
     ]
     if result.request.goal:
@@ -156,9 +156,7 @@ def flip(result: Result) -> Panel:
     found, tau = typical_flip(_at(result, 0.0), result, name), result.request.strength
     if found is None:
         return Panel(captions=["No prediction changes at this setting."])
-    arithmetic, terms = _arithmetic(
-        found, tau, pooled=bool(result.binarisation and result.binarisation.from_multiclass)
-    )
+    arithmetic, terms = _arithmetic(found, tau, result.from_multiclass)
     decider = "The larger total wins."
     if result.request.acts_on_prices:
         decider = "The totals give the probabilities, by which the prices choose."
@@ -173,16 +171,20 @@ def flip(result: Result) -> Panel:
     )
 
 
-def _arithmetic(found: Flip, tau: float, pooled: bool) -> tuple[pd.DataFrame, str]:
-    """A flip's sums as a table, and what its terms mean. `pooled` sides hold several classes."""
+def _arithmetic(found: Flip, tau: float, from_multiclass: bool) -> tuple[pd.DataFrame, str]:
+    """A flip's sums as a table, and what its terms mean."""
     rows = []
     for logit, total in zip(found.before, found.after, strict=True):
         added = total - logit if np.isfinite(total) else total
-        term = f"({_logit_text(added)})" if pooled else f"{tau:g} × ({_logit_text(added / tau)})"
+        term = (
+            f"({_logit_text(added)})"
+            if from_multiclass
+            else f"{tau:g} × ({_logit_text(added / tau)})"
+        )
         rows.append((_logit_text(logit), f"+ {term}", f"= {_logit_text(total)}"))
     columns = ["logit z", "τ × (log q − log p)", "total"]
     terms = "p is the prior that the scores already reflect, and q is the assumed prior."
-    if pooled:
+    if from_multiclass:
         columns = ["pooled logit", "change", "total"]
         terms += (
             " Each class's logit gains its own τ × (log q − log p), and each side then pools its "

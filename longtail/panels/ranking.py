@@ -21,8 +21,8 @@ from longtail.wording.settings import describe
 from longtail.wording.thresholds import scaled_counts_sentence
 from longtail.wording.verdict import (
     break_even_sentence,
-    footing,
     not_ranked,
+    sample_size_caption,
     since_sentence,
     verdict,
     verdict_parts,
@@ -44,7 +44,7 @@ def _why_this_metric(result: Result) -> str:
 
 
 def metrics_on_offer(result: Result) -> list[Metric]:
-    """The first `METRICS_IN_VIEW` are those that most people want, and the rest fold away."""
+    """The first `METRICS_IN_VIEW` are those that most people want, and the rest are in a menu."""
     usual = _USUAL_FOR_TWO_SIDES if result.binarisation else _USUAL
     first = [metric for metric in result.rankable if metric.id in usual]
     first.sort(key=lambda metric: usual.index(metric.id))
@@ -94,7 +94,7 @@ def which_ships(result: Result) -> Panel:
 
 def _verdict(result: Result) -> Panel:
     """Who leads, what tuning leaves of that, and what the leader's rule does."""
-    captions = [footing(result), not_ranked(result), _why_this_metric(result)]
+    captions = [sample_size_caption(result), not_ranked(result), _why_this_metric(result)]
     leader = result.ranking().leader
     rule = rule_sentence(result, leader) if leader else ""
     if rule:

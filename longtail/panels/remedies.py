@@ -10,7 +10,7 @@ from longtail.analysis.evaluation.effects import PLAIN, SCORE_METRICS, Effect, e
 from longtail.analysis.evaluation.result import Result
 from longtail.analysis.metrics.catalogue import METRICS, MIDDLE_ACCURACY, Metric
 from longtail.charts import models as charts
-from longtail.charts.changes import Column, side_by_side
+from longtail.charts.changes import ChangeColumn, side_by_side
 from longtail.charts.theme import Spec
 from longtail.experiments.remedies import REMEDIES
 from longtail.experiments.spec import Experiment
@@ -28,7 +28,13 @@ from longtail.wording.effects import (
 )
 from longtail.wording.names import called
 from longtail.wording.settings import describe
-from longtail.wording.verdict import basis, footing, not_ranked, still_to_come, unlike_mixes
+from longtail.wording.verdict import (
+    basis,
+    not_ranked,
+    sample_size_caption,
+    still_to_come,
+    unlike_mixes,
+)
 
 SCOPE = Scope(NO_MODEL | NO_SEED, no_queue=True)
 BY_RATIO = "How does it change with the ratio?"
@@ -62,7 +68,10 @@ def which_works(result: Result, view: str = "classes") -> Panel:
 
 
 def _effects(result: Result, effects: list[Effect]) -> Panel:
-    captions = [footing(result), *(effect_caption(result, effect) for effect in effects)]
+    captions = [
+        sample_size_caption(result),
+        *(effect_caption(result, effect) for effect in effects),
+    ]
     captions.append(lacking_sentence(result, effects))
     captions.append(f"Whiskers are {basis(result)}, and * marks a clear change.")
     if len(result.names) - 1 > MOST_ROWS:
@@ -79,13 +88,17 @@ def _effects(result: Result, effects: list[Effect]) -> Panel:
 def _head_and_tail(result: Result) -> Panel:
     trained, baseline = result.seed is not None, _baseline(result)
     for name in result.names:
-        result.draws(name, _measures(result))  # all in one pass
+        result.replicates(name, _measures(result))  # all in one pass
     leads = figures.leads_over(result, baseline)
     answer = change_sentence(result, leads, baseline)
     if trained and len(result.names) == 1 and not result.comparison.untrained:
         answer += " Choose remedies in the sidebar."
 
-    captions = [footing(result), f"The baseline is {called(result, baseline)}.", not_ranked(result)]
+    captions = [
+        sample_size_caption(result),
+        f"The baseline is {called(result, baseline)}.",
+        not_ranked(result),
+    ]
     if leads:
         figure = _side_by_side(result, list(leads)[:MOST_ROWS], baseline)
         captions.append(f"Whiskers are {basis(result)}, for each pair alone.")
@@ -120,7 +133,7 @@ def _side_by_side(result: Result, names: list[str], baseline: str) -> Spec:
     columns = []
     for metric in _measures(result):
         leads = {name: result.ranking(metric).lead_of(name, baseline) for name in names}
-        columns.append(Column(metric, figures.change_table(leads, metric)))
+        columns.append(ChangeColumn(metric, figures.change_table(leads, metric)))
     return side_by_side(columns, baseline, figures.legend(result))
 
 

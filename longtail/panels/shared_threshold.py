@@ -26,7 +26,7 @@ class SharedThreshold:
     def __init__(self, result: Result) -> None:
         self._result = result
         names = [name for name in result.names if result.has_scores(name)]
-        runs = {name: list(map(OperatingPoints, result.outcomes[name])) for name in names}
+        runs = {name: list(map(OperatingPoints, result.scored_runs[name])) for name in names}
         shipped = [runs[name][result.comparison.run_index(result.seed)] for name in names]
         self._stops = threshold_stops(shipped)
         if any(points.scale == "raw" for points in shipped):

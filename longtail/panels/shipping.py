@@ -23,7 +23,7 @@ from longtail.wording.segments import (
     small_sentence,
 )
 from longtail.wording.thresholds import scaled_counts_sentence, whose_rule
-from longtail.wording.verdict import run_footing
+from longtail.wording.verdict import run_caption
 
 SCOPE = Scope(NO_MODEL)
 MISTAKES_IN_VIEW, COLUMNS_IN_VIEW = 10, 12
@@ -65,7 +65,7 @@ def actions(result: Result, show_rows: bool = True) -> Panel:
         cuts_sentence(result),
         then=rule_sentence(result, name),
         figures=[] if hidden else [figures.cheapest_actions(result, name)],
-        captions=[run_footing(result, name), reading, adjusted, scaled_counts_sentence(result)],
+        captions=[run_caption(result, name), reading, adjusted, scaled_counts_sentence(result)],
         ships=name,
     )
 

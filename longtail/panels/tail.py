@@ -19,7 +19,7 @@ from longtail.panels.panel import Panel
 from longtail.panels.question import Scope, UnanswerableError
 from longtail.predictions import Comparison
 from longtail.wording.changes import curve_sentences, what_if_sentence
-from longtail.wording.verdict import footing
+from longtail.wording.verdict import sample_size_caption
 
 MEASURES = ("tail_accuracy", "balanced_accuracy", "head_accuracy", "accuracy")
 CURVE = "Learning curve"
@@ -54,7 +54,7 @@ def what_helps(result: Result, measure: str = MEASURES[0]) -> Panel:
         captions=[
             "Bars are 95% intervals, and ticks are seeds. 'More examples' are for each tail class.",
             BORROWING if ON_REQUEST[WITH_BACKBONE] in leads else "",
-            footing(result),
+            sample_size_caption(result),
         ],
     )
 
@@ -95,6 +95,6 @@ def learning_curve(result: Result) -> Panel:
             "A fold's model learns from those outside its fold." if result.comparison.folds else "",
             "Bars are 95% intervals. The points share their test rows, so a rise can be clear "
             "where bars overlap.",
-            footing(result),
+            sample_size_caption(result),
         ],
     )

@@ -28,7 +28,7 @@ from longtail.wording.thresholds import (
     threshold_text,
     threshold_units,
 )
-from longtail.wording.verdict import run_footing, verdict
+from longtail.wording.verdict import run_caption, verdict
 
 UNUSED = NO_RANKING | {"best_shift": "Here you place the boundary yourself."}
 TEXTS_EACH_SIDE, LONGEST_TEXT = 3, 240
@@ -52,7 +52,7 @@ def _points(comparison: Comparison, request: Request) -> OperatingPoints:
     """They are the same wherever the threshold is."""
     uncut, name = _uncut(request), next(iter(comparison.models))
     return comparison.memo(
-        ("points", uncut), lambda: OperatingPoints(result_for(comparison, uncut).outcome(name))
+        ("points", uncut), lambda: OperatingPoints(result_for(comparison, uncut).scored_run(name))
     )
 
 
@@ -109,7 +109,7 @@ def placing(result: Result) -> Panel:
         stops = np.insert(stops[others], stop, rule.threshold)
         cuts = np.insert(cuts[others], stop, rule.cut)
         frames = _frames(result, points, stops, cuts, stop if result.request.goal else None)
-    captions = [run_footing(result, name), choice_sentence(result, name), threshold_units(result)]
+    captions = [run_caption(result, name), choice_sentence(result, name), threshold_units(result)]
     captions.append("Bars show where each side's scores fall, as shares of that side.")
     captions.append(scaled_counts_sentence(result))
     if frames.cases and frames.cases.texts:
@@ -147,9 +147,7 @@ def _frames(
                 for rate, colour in thresholds.RATE_COLOURS.items()
             ],
             figure=charts[stop],
-            confusion=list(
-                map(count_text, (tally.caught, tally.missed, tally.alarms, tally.cleared))
-            ),
+            confusion=list(map(count_text, tally.cells)),
             place=float(axis.place(row.axis)),
             below=int(below[stop]),
         )

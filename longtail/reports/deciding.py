@@ -9,14 +9,13 @@ from typing import Any
 
 import numpy as np
 
-Array = np.ndarray
-Rule = dict[str, Any]
+Document = dict[str, Any]
 TIE = 1e-12
 CURRENCY = r"[A-Z]{0,2}\$|\b(USD|EUR|GBP|CHF|JPY|CNY|KRW|INR|CAD|AUD)\b|^Rs\.?|\uc6d0$"
 THOUSANDS = r"[1-9]\d{0,2}(,\d{3})+(\.\d*)?"
 
 
-def decide(scores: Any, rule: Rule, columns: Any = None) -> Array:
+def decide(scores: Any, rule: Document, columns: Any = None) -> np.ndarray:
     """Each case's decision, as text.
 
     Args:
@@ -29,7 +28,7 @@ def decide(scores: Any, rule: Rule, columns: Any = None) -> Array:
     return decide_by_class(by_class(scores, rule), rule, columns)
 
 
-def decide_by_class(scores: Array, rule: Rule, columns: Any = None) -> Array:
+def decide_by_class(scores: np.ndarray, rule: Document, columns: Any = None) -> np.ndarray:
     """The same, for an array with a column for each of the rule's `classes`."""
     is_adjusted = rule["temperature"] != 1 or any(offset != 0 for offset in rule["offsets"])
     # Untouched scores are compared as they are, since a trip through the logarithm breaks ties.
@@ -62,7 +61,7 @@ def decide_by_class(scores: Array, rule: Rule, columns: Any = None) -> Array:
     return np.asarray(np.take(rule["decisions"], flagged.astype(int)))
 
 
-def expected_prices(probabilities: Array, rule: Rule, columns: Any) -> Array:
+def expected_prices(probabilities: np.ndarray, rule: Document, columns: Any) -> np.ndarray:
     """(cases, actions)"""
     if isinstance(rule["prices"], list):
         return np.asarray(probabilities @ np.array(rule["prices"]))
@@ -73,13 +72,13 @@ def expected_prices(probabilities: Array, rule: Rule, columns: Any) -> Array:
     return np.column_stack([no * price["alarm"], yes * price["miss"], *review])
 
 
-def price_columns(rule: Rule) -> set[str]:
+def price_columns(rule: Document) -> set[str]:
     """A price is a number or a column's name."""
     prices = rule["prices"].values() if isinstance(rule.get("prices"), dict) else ()
     return {price for price in prices if isinstance(price, str)}
 
 
-def row_prices(columns: Any, rule: Rule, rows: int) -> dict[str, Array]:
+def row_prices(columns: Any, rule: Document, rows: int) -> dict[str, np.ndarray]:
     """Each case's price of a miss, an alarm and any review."""
     names = price_columns(rule)
     if len(names) == 1 and np.ndim(columns) == 1:  # for one such column, bare values will do
@@ -97,7 +96,7 @@ def row_prices(columns: Any, rule: Rule, rows: int) -> dict[str, Array]:
     return found
 
 
-def by_class(scores: Any, rule: Rule) -> Array:
+def by_class(scores: Any, rule: Document) -> np.ndarray:
     """(cases, classes): the scores as the rule was fitted to them."""
     classes, kind, whose = rule["classes"], rule["kind"], None
     if hasattr(scores, "to_frame") and isinstance(scores.name, str):
@@ -131,7 +130,7 @@ def by_class(scores: Any, rule: Rule) -> Array:
     return whole
 
 
-def classes_by_position(width: int, rule: Rule) -> list[str]:
+def classes_by_position(width: int, rule: Document) -> list[str]:
     """Whose scores are in so many columns with no names."""
     own = list(rule["column_classes"])
     if width == len(own):
@@ -143,7 +142,7 @@ def classes_by_position(width: int, rule: Rule) -> list[str]:
     return [lone]
 
 
-def lone_class(rule: Rule) -> str | None:
+def lone_class(rule: Document) -> str | None:
     """Whose score it is if each case has only one, and that is certain."""
     own = rule["column_classes"]
     # `predict_proba(X)[:, 1]` and "the positive's score" must be the same thing.
@@ -158,7 +157,7 @@ def by_header(frame: Any) -> dict[str, Any]:
     return {str(header).strip(): frame[header] for header in getattr(frame, "columns", frame)}
 
 
-def from_frame(frame: Any, rule: Rule) -> tuple[Any, list[str] | None]:
+def from_frame(frame: Any, rule: Document) -> tuple[Any, list[str] | None]:
     """A frame's scores, and the class of each column if its headers say."""
     given, own = by_header(frame), rule["columns"]
     if own and rule["prediction_column"] in given and own[0] in given:
@@ -181,7 +180,7 @@ def from_frame(frame: Any, rule: Rule) -> tuple[Any, list[str] | None]:
     return np.column_stack([numbers(given[h], rule) for h in known.values()]), list(known)
 
 
-def class_in(header: str, rule: Rule) -> str | None:
+def class_in(header: str, rule: Document) -> str | None:
     """The class that a header names, as cat, p_cat, P (animal=cat) and cat_prob do."""
     text = re.sub(r"(?i)(?<=\d)\.0$|[\W_](prob|proba|probability|score|logit)$", "", header)
     pattern = r"(?is)(.*[\W_]|p)?{}\)?"
@@ -191,7 +190,7 @@ def class_in(header: str, rule: Rule) -> str | None:
     return max(named, key=lambda name: (len(name), name in text), default=None)
 
 
-def named_columns(given: dict[str, Any], rule: Rule) -> dict[str, str]:
+def named_columns(given: dict[str, Any], rule: Document) -> dict[str, str]:
     """Each class's header, in a frame that lacks those which the rule was made from."""
     found: dict[str, list[str]] = {name: [] for name in rule["classes"]}
     for header in given:
@@ -212,7 +211,9 @@ def named_columns(given: dict[str, Any], rule: Rule) -> dict[str, str]:
     )
 
 
-def from_confidence(confidence: Any, predicted: Any, rule: Rule) -> tuple[Array, list[str]]:
+def from_confidence(
+    confidence: Any, predicted: Any, rule: Document
+) -> tuple[np.ndarray, list[str]]:
     """With two classes, the confidence in one gives the other's probability too."""
 
     def plain(name: object) -> str:
@@ -228,7 +229,7 @@ def from_confidence(confidence: Any, predicted: Any, rule: Rule) -> tuple[Array,
     return np.where(is_predicted, winner, 1 - winner), rule["classes"]
 
 
-def numbers(values: Any, rule: Rule) -> Array:
+def numbers(values: Any, rule: Document) -> np.ndarray:
     """As floats, even if they are written as $1,209.28, 9,28 € or 93%. What is no number is NaN."""
     try:
         return np.array(values, dtype=np.float64, ndmin=1)

@@ -17,7 +17,7 @@ from longtail.analysis.metrics.catalogue import METRICS
 from longtail.notes import Level
 from longtail.predictions import frequency_order
 from longtail.spelling import Spelling
-from longtail.text import chance_text, percent, printable, share_text
+from longtail.text import percent, printable, probability_text, share_text
 from longtail.wording.effects import (
     CHANGES_KEY,
     change_rows,
@@ -112,7 +112,7 @@ def _ranking(result: Result) -> str:
             row.model,
             show(row.value),
             f"{show(row.low)} to {show(row.high)}",
-            *([chance_text(row.p_best), ranking.label(row.model)] if has_rivals else []),
+            *([probability_text(row.p_best), ranking.label(row.model)] if has_rivals else []),
         ]
         for row in result.standings().itertuples()
     ]

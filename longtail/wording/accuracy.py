@@ -23,13 +23,11 @@ def accuracy_sentence(result: Result, name: str) -> str:
     weakest, lowest = result.classes[np.nanargmin(recall)], float(np.nanmin(recall))
 
     accurate = f"{the_model(result, name)} is {percent(accuracy)} accurate"
-    merged = (
-        result.binarisation if result.binarisation and result.binarisation.from_multiclass else None
-    )
-    if merged:
-        accurate += f" at telling {merged.positive_name} from {merged.negative_name}"
+    sides = result.binarisation if result.from_multiclass else None
+    if sides:
+        accurate += f" at telling {sides.positive_name} from {sides.negative_name}"
     # Equal sides are not equal classes, since the mix within each side stays as it is.
-    alike, part = ("both sides", "side") if merged else ("every class", "class")
+    alike, part = ("both sides", "side") if sides else ("every class", "class")
     uniform = f"With {alike} equally common, the same model scores {percent(balanced)}"
     weakest_gets = f"its weakest {part}, {weakest}, gets {percent(lowest, 0)}"
     if math.isclose(frequencies.min(), frequencies.max()):
@@ -40,7 +38,7 @@ def accuracy_sentence(result: Result, name: str) -> str:
     if accuracy - balanced > NOTICEABLE and accuracy - tail > NOTICEABLE:
         size = len(head_and_tail(frequencies)[1])
         rarest = "rarest class" if size == 1 else f"{size} rarest classes"
-        if merged:
+        if sides:
             rarest = "rarer side"
         return f"{accurate}, yet gets {_only(tail)} of its {rarest} right."
     if accuracy - balanced > NOTICEABLE:

@@ -59,8 +59,8 @@ def actions_sentence(result: Result, name: str) -> str:
             return f"{who} sends every case to review."
         if not reviewed:
             return f"{who} sends no case to review, and gets {percent(errors)} wrong."
-        missed = costs.missed_share(result, name) if result.binarisation else np.nan
-        misses = "" if np.isnan(missed) else f", missing {percent(missed)} of the positives"
+        miss_rate = costs.false_negative_rate(result, name) if result.binarisation else np.nan
+        misses = "" if np.isnan(miss_rate) else f", missing {percent(miss_rate)} of the positives"
         return (
             f"{who} sends {percent(reviewed)} of cases to review, and gets {percent(errors)} of "
             f"the rest wrong{misses}."

@@ -7,6 +7,7 @@ from typing import Any
 from longtail.analysis.evaluation.diagnostics import Flip
 from longtail.analysis.evaluation.result import Result
 from longtail.analysis.metrics.catalogue import METRICS
+from longtail.examples.gaussians import Errors
 from longtail.text import count, percent, signed
 from longtail.wording.names import the_model
 from longtail.wording.verdict import measured
@@ -94,20 +95,22 @@ def wrong_prior_sentence(told: float, worst: float) -> str:
     )
 
 
-def boundary_sentence(
-    prevalence: float, tau: float, missed: float, false_alarms: float, adjusted_missed: float
-) -> str:
+def boundary_sentence(prevalence: float, tau: float, fitted: Errors, adjusted: Errors) -> str:
     """Of the two Gaussians: what the fitted boundary gets wrong, and the adjusted one misses."""
     if prevalence == 0.5:
         return (
             "With equal classes nothing pushes the boundary: the fitted boundary misses "
-            f"{percent(missed, 0)} of one and {percent(false_alarms, 0)} of the other."
+            f"{_misses(fitted)} of one and {percent(fitted.false_positive_rate, 0)} of the other."
         )
     return (
         "Giving up rare cases is the cheap way to be right, so the fitted boundary misses "
-        f"{percent(missed, 0)} of them. At τ\u00a0=\u00a0{tau:g}, the adjusted one misses "
-        f"{percent(adjusted_missed, 0)}."
+        f"{_misses(fitted)} of them. At τ\u00a0=\u00a0{tau:g}, the adjusted one misses "
+        f"{_misses(adjusted)}."
     )
+
+
+def _misses(errors: Errors) -> str:
+    return percent(errors.false_negative_rate, 0)
 
 
 _AFTER = {
@@ -133,11 +136,11 @@ def minimum_sentence(prevalence: float, remedy: str, tau: float, first: float, n
 
 
 def refitted_sentence(
-    remedy: str, tau: float, missed: float, refitted_missed: float, adjusted_missed: float
+    remedy: str, tau: float, fitted: Errors, refitted: Errors, adjusted: Errors
 ) -> str:
     """Of the two Gaussians: a remedy that refits, beside an adjustment that does not."""
     return (
-        f"{_AFTER[remedy]}, the refitted boundary misses {percent(refitted_missed, 0)} of the rare "
-        f"class, where the first fit missed {percent(missed, 0)}. At τ\u00a0=\u00a0{tau:g}, the "
-        f"adjusted one misses {percent(adjusted_missed, 0)} with no refitting."
+        f"{_AFTER[remedy]}, the refitted boundary misses {_misses(refitted)} of the rare "
+        f"class, where the first fit missed {_misses(fitted)}. At τ\u00a0=\u00a0{tau:g}, the "
+        f"adjusted one misses {_misses(adjusted)} with no refitting."
     )

@@ -46,9 +46,9 @@ def count_text(cases: float) -> str:
 
 def cases_phrase(tally: Tally) -> str:
     out_of = "for every 100 positives" if tally.scaled else f"of {tally.cases:,.0f} cases"
-    caught, missed, alarms = map(count_text, (tally.caught, tally.missed, tally.alarms))
-    false_alarms = "false alarm" if alarms == "1" else "false alarms"
-    return f"{out_of}: {caught} caught, {missed} missed, {alarms} {false_alarms}"
+    tp, fn, fp, _ = map(count_text, tally.cells)
+    false_alarms = "false alarm" if fp == "1" else "false alarms"
+    return f"{out_of}: {tp} caught, {fn} missed, {fp} {false_alarms}"
 
 
 def outcome_phrase(result: Result, name: str) -> str:

@@ -16,7 +16,7 @@ NO_ROWS = "a class that it needs has no test rows"
 
 
 def measured(result: Result, metric: Metric) -> str:
-    """The metric's name. Of two merged sides it means something else, so it names them."""
+    """The metric's name, with the two sides if they were made of many classes."""
     binarisation = result.binarisation
     if binarisation and binarisation.from_multiclass:
         return (
@@ -278,7 +278,7 @@ def learner_text(comparison: Comparison) -> str:
     return "" if learner in (None, "mlp") else str(learner)
 
 
-def footing(result: Result) -> str:
+def sample_size_caption(result: Result) -> str:
     """What the numbers rest on."""
     if result.seed is None:
         return _test_rows(result)
@@ -288,7 +288,7 @@ def footing(result: Result) -> str:
     return ", ".join(filter(None, [learner_text(result.comparison), so_far, _test_rows(result)]))
 
 
-def run_footing(result: Result, name: str) -> str:
+def run_caption(result: Result, name: str) -> str:
     """The same, for a page about one run."""
     whose = called(result, name) + ("" if result.seed is None else f", seed {result.seed}")
     if learner := learner_text(result.comparison):

@@ -159,9 +159,9 @@ def test_charts_show_what_repeated_rows_would():
     weighted, copied = (scored(RARE, each) for each in (rows, repeated(rows)))
 
     def drawn(result):
-        points = OperatingPoints(result.outcome("m"))
+        points = OperatingPoints(result.scored_run("m"))
         yield points.table(points.cuts(np.linspace(0.05, 0.95, 10)))
-        yield points.distributions(OperatingPoints(copied.outcome("m")).axis)
+        yield points.distributions(OperatingPoints(copied.scored_run("m")).axis)
         yield diagnostics.reliability(result, "m")
         yield diagnostics.confusion(result, "m", np.arange(2))
         yield result.class_mix("m")
@@ -228,7 +228,7 @@ def test_a_given_mix_holds_in_every_resample():
     weights = np.random.default_rng(0).lognormal(size=300)
     rows = weighed(simulated(0, [200, 100], 1.2), weights)
     result = evaluate(comparison_of(m=rows), Request(prevalence=0.3))
-    draws = result.outcome("m").resampled([METRICS["f1"]])
+    draws = result.scored_run("m").resampled([METRICS["f1"]])
     resampler, flagged = Resampler(rows.cases), rows.scores[:, 1] >= rows.scores[:, 0]
     for index in range(10):
         drawn = weights * resampler.multiplicity[resampler.unit_of_row, index]

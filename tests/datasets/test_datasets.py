@@ -83,7 +83,7 @@ def test_no_remedy_learns_anything_from_noise_with_duplicates(tmp_path, store):
     assert result.value("plain", "tail_train_accuracy") > 0.9, "too little training to show a leak"
     assert result.comparison.cases.groups is not None and len(suitable) == 14
     for name in suitable:
-        spread = result.draws(name, [METRICS["balanced_accuracy"]])["balanced_accuracy"].std()
+        spread = result.replicates(name, [METRICS["balanced_accuracy"]])["balanced_accuracy"].std()
         assert result.value(name, "balanced_accuracy") - ndtri(0.9995) * spread <= 1 / 3, name
 
 

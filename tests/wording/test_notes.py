@@ -13,7 +13,7 @@ from longtail.analysis.evaluation.result import evaluate
 from longtail.errors import AmbiguityError
 from longtail.predictions import Predictions, Run
 from longtail.wording.notes import warnings
-from longtail.wording.verdict import footing, tuning_notes, verdict
+from longtail.wording.verdict import sample_size_caption, tuning_notes, verdict
 
 
 def test_goals_that_cannot_be_met_say_so():
@@ -86,7 +86,7 @@ def test_a_lead_that_a_files_class_mix_could_give_is_asked_about():
     result = evaluate(comparison, Request(maximize="f1", **own))
     assert result.ranking().leader == "worse"
     assert verdict(result).endswith("class mixes differ, and that alone moves F1.")
-    assert footing(result).startswith("600 to 4,000 test rows")
+    assert sample_size_caption(result).startswith("600 to 4,000 test rows")
     alike = comparison_of(better=better, worse=simulated(1, [1900, 100], 1.2))
     assert compare(alike, maximize="f1").winner() == "better"
 

@@ -44,10 +44,10 @@ def _fit(rows: Predictions, weights: Array) -> Transform:
         sharpness, biases = parameters[0], parameters[1:]
         moved = sharpness * logits + biases
         total = log_sum_exp(moved)
-        chances = np.exp(moved - total[:, None])
+        probabilities = np.exp(moved - total[:, None])
         loss = weights @ total - sharpness * true_logit - shares @ biases
-        slope = weights @ np.einsum("ij,ij->i", chances, logits) - true_logit
-        gradient = np.concatenate([[slope], weights @ chances - shares])
+        sharpness_gradient = weights @ np.einsum("ij,ij->i", probabilities, logits) - true_logit
+        gradient = np.concatenate([[sharpness_gradient], weights @ probabilities - shares])
         return loss + RIDGE * parameters @ parameters, stride * (gradient + 2 * RIDGE * parameters)
 
     start = np.concatenate([[1.0], np.zeros(len(shares))])
@@ -56,16 +56,20 @@ def _fit(rows: Predictions, weights: Array) -> Transform:
     return Transform((fit.x * stride)[1:], spread / float(fit.x[0]))
 
 
-def estimate_prior(chances: Array, source: Array, weights: Array | None = None) -> Array:
+def estimate_prior(
+    probabilities: Array, source_prior: Array, weights: Array | None = None
+) -> Array:
     """The EM of Saerens, Latinne and Decaestecker (2002), on calibrated probabilities.
 
-    `source` is the prior that `chances` reflect.
+    `source_prior` is the prior that `probabilities` reflect.
     """
     weights = (
-        np.full(len(chances), 1 / len(chances)) if weights is None else weights / weights.sum()
+        np.full(len(probabilities), 1 / len(probabilities))
+        if weights is None
+        else weights / weights.sum()
     )
-    likelihood = chances / np.maximum(source, 1e-300)
-    estimate = source
+    likelihood = probabilities / np.maximum(source_prior, 1e-300)
+    estimate = source_prior
     for _ in range(2000):
         updated = estimate * ((weights / (likelihood @ estimate)) @ likelihood)
         if np.abs(updated - estimate).max() < 1e-8:

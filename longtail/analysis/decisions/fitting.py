@@ -14,7 +14,7 @@ from longtail.analysis.decisions.shifts import best_shift, shifted
 from longtail.analysis.decisions.task import Task
 from longtail.analysis.decisions.thresholds import (
     FOLDS,
-    Sweep,
+    ThresholdSweep,
     assign_folds,
     cross_fit,
     too_few_to_cross_fit,
@@ -178,12 +178,12 @@ def _adjust(name: str, run: Run, task: Task, used: Array | None) -> Rule:
         return rule
     if not test.probabilistic:
         raise _not_adjustable(name, test)
-    reflected = test.prior
+    source_prior = test.prior
     if request.calibrates:
-        rule, reflected = _calibrate(run, task, used)
+        rule, source_prior = _calibrate(run, task, used)
     if request.assumed_prior is None:
         return rule
-    if reflected is None:
+    if source_prior is None:
         message = f"Adjusting the prior needs the training prior. {priors.ASK_FOR_COUNTS}"
         raise SettingError(message, "assume", "tau")
     with blaming("assume"):
@@ -196,7 +196,7 @@ def _adjust(name: str, run: Run, task: Task, used: Array | None) -> Rule:
                 test.cases.class_mass,
                 "`--assume`",
             )
-        offsets = priors.adjustment(reflected, assumed, request.strength)
+        offsets = priors.adjustment(source_prior, assumed, request.strength)
     return replace(rule, transform=rule.transform.plus(offsets))
 
 
@@ -212,20 +212,22 @@ def _calibrate(run: Run, task: Task, used: Array | None) -> tuple[Rule, Array]:
     if used is not None:
         weights = weights * used / (weights @ used)
     transform = fit_calibration(rows, weights)
-    reflected = weights @ Scores(rows, transform).probabilities
+    source_prior = weights @ Scores(rows, transform).probabilities
     rule = Rule(transform, task.positive)
     if not estimating:
-        return rule, reflected
+        return rule, source_prior
 
     if run.unlabelled is None:
         # The test rows stand in. Their labels only set the mix in which they arrive.
-        chances = Scores(test, transform).probabilities
-        estimate = estimate_prior(chances, reflected, task.weights(test.cases, test.cases))
+        probabilities = Scores(test, transform).probabilities
+        estimate = estimate_prior(probabilities, source_prior, task.weights(test.cases, test.cases))
     else:
         unknown = Cases(test.classes, np.zeros(len(run.unlabelled), dtype=int))
-        chances = Scores(Predictions(unknown, test.kind, run.unlabelled), transform).probabilities
-        estimate = estimate_prior(chances, reflected, run.unlabelled_weights)
-    return replace(rule, estimated_prior=estimate), reflected
+        probabilities = Scores(
+            Predictions(unknown, test.kind, run.unlabelled), transform
+        ).probabilities
+        estimate = estimate_prior(probabilities, source_prior, run.unlabelled_weights)
+    return replace(rule, estimated_prior=estimate), source_prior
 
 
 def _fixed_threshold(name: str, rule: Rule, test: Predictions, way: Argmax | Threshold) -> Rule:
@@ -258,8 +260,8 @@ def _tune_threshold(run: Run, task: Task, base: Rule, goal: Goal, used: Array | 
     test, tuning = run.test, run.validation or run.test
     scores = base.scores(tuning)
     weights = task.weights(tuning.cases, test.cases)
-    stakes = task.stakes(tuning.cases, goal.judged_by)
-    sweep = Sweep(scores.positive_score, scores.truth, tuning.cases.groups, stakes)
+    error_costs = task.error_costs(tuning.cases, goal.judged_by)
+    sweep = ThresholdSweep(scores.positive_score, scores.truth, tuning.cases.groups, error_costs)
     choice = sweep.choose(goal, weights if used is None else weights * used, task.risk)
     rule = replace(
         base,
@@ -281,7 +283,7 @@ def _tune_shift(run: Run, task: Task, base: Rule, used: Array | None) -> Rule:
     uniform = task.request.ranked_by.uniform and not task.from_multiclass
     weights = task.weights(tuning.cases, test.cases, uniform)
     weights = weights if used is None else weights * used
-    if (stakes := task.stakes(tuning.cases, task.request.ranked_by)) is not None:
-        weights = weights * stakes
+    if (error_costs := task.error_costs(tuning.cases, task.request.ranked_by)) is not None:
+        weights = weights * error_costs
     shift = best_shift(task, tuning, weights, base.transform, run.built_in_shift)
     return replace(base, transform=shifted(task, base.transform, shift), shift=shift)

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from longtail.analysis.decisions.priors import find_class
-from longtail.analysis.metrics.counts import Bill
+from longtail.analysis.metrics.counts import TotalCost
 from longtail.errors import InputError
 from longtail.predictions import Array, Cases
 from longtail.prices import REVIEW, ErrorPrices, PriceTable
@@ -35,8 +35,8 @@ class Pricing:
 
     >>> table = PriceTable(("b", "a"), ("review", "a", "b"), ((1, 9, 0), (1, 0, 4)))
     >>> pricing = Pricing.of_table(table, ("a", "b"), np.arange(2))
-    >>> chances = np.array([[0.95, 0.05], [0.5, 0.5], [0.1, 0.9]])
-    >>> [pricing.actions[action] for action in pricing.cheapest(chances, None)]
+    >>> probabilities = np.array([[0.95, 0.05], [0.5, 0.5], [0.1, 0.9]])
+    >>> [pricing.actions[action] for action in pricing.cheapest(probabilities, None)]
     ['a', 'review', 'b']
     """
 
@@ -85,17 +85,17 @@ class Pricing:
         """Each column's prices, and the cells that they go in."""
         return ((cases.prices(column), cells) for column, cells in self.by_row.items())
 
-    def expected(self, chances: Array, cases: Cases) -> Array:
+    def expected(self, probabilities: Array, cases: Cases) -> Array:
         """(rows, actions): the price to expect, given each row's (rows, classes) probabilities."""
         # Worked out with the rows last, since NumPy is slow along an axis of two or three.
-        expected = self.fixed.T @ chances.T
+        expected = self.fixed.T @ probabilities.T
         for prices, cells in self._terms(cases):
-            expected += prices * (cells.T @ chances.T)
+            expected += prices * (cells.T @ probabilities.T)
         return np.asarray(expected.T)
 
-    def cheapest(self, chances: Array, cases: Cases) -> Array:
+    def cheapest(self, probabilities: Array, cases: Cases) -> Array:
         """Each row's action."""
-        expected = self.expected(chances, cases)
+        expected = self.expected(probabilities, cases)
         least = expected.min(axis=1, keepdims=True)
         return np.asarray((expected <= least * (1 + TIE)).argmax(axis=1).astype(np.int16))
 
@@ -107,17 +107,17 @@ class Pricing:
             paid += prices * cells.take(cell)
         return np.asarray(paid)
 
-    def stakes(self, cases: Cases, truth: Array) -> Array:
+    def error_costs(self, cases: Cases, truth: Array) -> Array:
         """With two sides, what each row costs if it is put on the wrong one."""
         return self.paid(cases, truth, self.naming(1 - truth))
 
-    def unpaid_bill(self, cases: Cases, totals: Totals) -> Bill:
+    def constant_costs(self, cases: Cases, totals: Totals) -> TotalCost:
         """All of a bill that does not depend on the decisions."""
         true = totals(np.ones(len(cases)))
         if_always = true @ self.fixed
         for prices, cells in self._terms(cases):
             if_always += totals(prices) @ cells
-        return Bill(np.zeros(()), if_always, true.sum(-1))
+        return TotalCost(np.zeros(()), if_always, true.sum(-1))
 
     def naming(self, decided: Array) -> Array:
         """The actions that name these classes."""

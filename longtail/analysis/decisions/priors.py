@@ -119,7 +119,7 @@ def resolve(
     return np.asarray(mass / mass.sum())
 
 
-def adjustment(reflected: Array, assumed: Array, tau: float) -> Array:
+def adjustment(source_prior: Array, assumed: Array, tau: float) -> Array:
     """`tau * (log q - log p)`: Bayes' rule as an offset to each class's logit.
 
     A class with no training rows is masked, since an epsilon there would win every row.
@@ -127,11 +127,11 @@ def adjustment(reflected: Array, assumed: Array, tau: float) -> Array:
     >>> adjustment(np.array([0.9, 0.1, 0.0]), np.full(3, 1 / 3), 1.0).round(2).tolist()
     [-0.99, 1.2, -inf]
     """
-    possible = (reflected > 0) & ((assumed > 0) | (tau == 0))
+    possible = (source_prior > 0) & ((assumed > 0) | (tau == 0))
     if not possible.any():
         raise InputError("The assumed prior gives no share to any class that has training rows.")
-    offsets = np.full(len(reflected), -np.inf)
-    offsets[possible] = tau and tau * (np.log(assumed[possible]) - np.log(reflected[possible]))
+    offsets = np.full(len(source_prior), -np.inf)
+    offsets[possible] = tau and tau * (np.log(assumed[possible]) - np.log(source_prior[possible]))
     return offsets
 
 

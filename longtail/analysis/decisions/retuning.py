@@ -29,8 +29,8 @@ class Retuned:
         """What each resample's choice does to these rows."""
         width = len(self.cuts) + 1
         totals = np.bincount(_slots(self.cuts, scores), weights, 2 * width)
-        alarms, caught = totals.reshape(2, width).cumsum(axis=1)
-        return Counts.binary(caught[self.picks], alarms[self.picks], caught[-1], alarms[-1])
+        false_positives, true_positives = totals.reshape(2, width).cumsum(axis=1)
+        return Counts.at_cuts(true_positives, false_positives, self.picks)
 
 
 def retune(
@@ -39,16 +39,16 @@ def retune(
     """`rows` are those that `rule` was chosen on."""
     goal = task.request.goal
     assert goal and rule.cut is not None
-    if (stakes := task.stakes(rows.cases, goal.judged_by)) is not None:
-        weights = weights * stakes
+    if (error_costs := task.error_costs(rows.cases, goal.judged_by)) is not None:
+        weights = weights * error_costs
     scores = rule.scores(rows)
     cuts = _candidates(scores.positive_score, rule.cut)
     width = len(cuts) + 1
     # Validation rows are always weighted to a mix that is not their own.
     factors = resampler.class_factors(task.deployment is not None or rule.origin == "validation")
     totals = resampler.class_totals(_slots(cuts, scores), weights, 2 * width, factors)
-    alarms, caught = totals.reshape(-1, 2, width).cumsum(axis=2).swapaxes(0, 1)
-    counts = Counts.binary(caught[:, :-1], alarms[:, :-1], caught[:, -1:], alarms[:, -1:])
+    false_positives, true_positives = totals.reshape(-1, 2, width).cumsum(axis=2).swapaxes(0, 1)
+    counts = Counts.at_cuts(true_positives, false_positives, slice(-1))
     required: Array | float = rule.required
     if goal.confident and goal.kind == "min_precision":
         # The margin for confidence grows as fewer cases are flagged, and so moves the cut further.

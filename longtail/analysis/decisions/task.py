@@ -64,11 +64,11 @@ class Task:
             return source_classes
         return np.asarray(self.positive[source_classes].astype(np.int8))
 
-    def stakes(self, rows: Cases, metric: Metric) -> Array | None:
+    def error_costs(self, rows: Cases, metric: Metric) -> Array | None:
         """If the metric is a cost, the price of getting each row wrong."""
         if self.pricing is None or metric.needs != "prices":
             return None
-        return self.pricing.stakes(rows, self.scored_as(rows.truth))
+        return self.pricing.error_costs(rows, self.scored_as(rows.truth))
 
     def class_weights(self, rows: Cases, test: Cases, uniform: bool = False) -> Array:
         """The weight of an average row of each class. `rows` may be validation rows.

@@ -27,7 +27,7 @@ class Shortfall:
 
 
 @dataclass(frozen=True)
-class Choice:
+class ChosenCut:
     cut: float
     required: float
     """The goal's target, or the higher one that meets it with confidence."""
@@ -35,10 +35,10 @@ class Choice:
     """Present when `cut` is only the nearest that could be had."""
 
 
-class Sweep:
+class ThresholdSweep:
     """Every distinct way to cut one set of rows, sorted once and usable under any row weights.
 
-    `stakes` are the prices of the rows' errors, for a goal of the least cost.
+    `error_costs` are the prices of the rows' errors, for a goal of the least cost.
     """
 
     def __init__(
@@ -46,11 +46,15 @@ class Sweep:
         score: Array,
         is_positive: Array,
         groups: Array | None = None,
-        stakes: Array | None = None,
+        error_costs: Array | None = None,
     ) -> None:
         descending, self.level = np.unique(-score, return_inverse=True)
         self.values = -descending
-        self.is_positive, self.groups, self.stakes = is_positive.astype(bool), groups, stakes
+        self.is_positive, self.groups, self.error_costs = (
+            is_positive.astype(bool),
+            groups,
+            error_costs,
+        )
         self._cell = self.level + self.is_positive * len(self.values)
 
     def totals(self, weights: Array) -> tuple[Array, Array]:
@@ -60,7 +64,7 @@ class Sweep:
     def _by_side_and_level(self, weights: Array) -> Array:
         return np.bincount(self._cell, weights, 2 * len(self.values)).reshape(2, -1)
 
-    def choose(self, goal: Goal, weights: Array, risk: float = RISK) -> Choice:
+    def choose(self, goal: Goal, weights: Array, risk: float = RISK) -> ChosenCut:
         """Rows of weight 0 take no part, not even in where the cut falls between two scores."""
         at_levels = self._by_side_and_level(weights)
         used = worth_trying = np.asarray(at_levels.any(axis=0))
@@ -69,14 +73,13 @@ class Sweep:
             lacking = "negative" if has_positives else "positive"
             flagged = int(np.count_nonzero(used)) if has_positives else 0
             lack = Shortfall(f"there are no {lacking} rows to choose on", too_few_rows=True)
-            return Choice(_cut_below(self.values[used], flagged), goal.target, lack)
-        if self.stakes is not None:
+            return ChosenCut(_cut_below(self.values[used], flagged), goal.target, lack)
+        if self.error_costs is not None:
             # A step that catches nothing more is never cheaper, and most steps are such.
             worth_trying = at_levels[1] > 0
-            at_levels = self._by_side_and_level(weights * self.stakes)
-        caught, alarms = _running_totals(at_levels)
+            at_levels = self._by_side_and_level(weights * self.error_costs)
         steps = np.concatenate([[0], np.flatnonzero(worth_trying) + 1])
-        counts = Counts.binary(caught[steps], alarms[steps], caught[-1], alarms[-1])
+        counts = Counts.at_cuts(*_running_totals(at_levels), steps)
         best, met = best_steps(goal, goal.target, counts)
         step, required, shortfall = int(best), goal.target, None
         if not met:
@@ -86,7 +89,7 @@ class Sweep:
                 goal, risk, weights, steps, counts, step
             )
         flagged = int(np.count_nonzero(used[: steps[step]]))
-        return Choice(_cut_below(self.values[used], flagged), required, shortfall)
+        return ChosenCut(_cut_below(self.values[used], flagged), required, shortfall)
 
     def _with_confidence(
         self, goal: Goal, risk: float, weights: Array, steps: Array, counts: Counts, aimed: int
@@ -137,9 +140,9 @@ def too_few_rows(goal: Goal, rate: Rate, truth: Array, risk: float) -> Shortfall
 
 
 def _running_totals(at_levels: Array) -> tuple[Array, Array]:
-    alarms, caught = totals = np.zeros((2, at_levels.shape[1] + 1))
+    false_positives, true_positives = totals = np.zeros((2, at_levels.shape[1] + 1))
     at_levels.cumsum(axis=1, out=totals[:, 1:])
-    return caught, alarms
+    return true_positives, false_positives
 
 
 def _cut_below(descending: Array, flagged: int) -> float:
@@ -168,10 +171,10 @@ def best_steps(goal: Goal, required: Array | float, counts: Counts) -> tuple[Arr
         best = (achieved <= required + TOLERANCE).sum(axis=-1) - 1
         return best, best > 0
     # The most recall among the steps that meet the requirement, or else that come nearest to it.
-    caught = counts.hits[..., 1]
-    reachable = np.where(caught > 0, achieved, -1)
+    true_positives = counts.hits[..., 1]
+    reachable = np.where(true_positives > 0, achieved, -1)
     level = np.minimum(required, reachable.max(axis=-1, keepdims=True))
-    best = _first_best(np.where(reachable >= level - TOLERANCE, caught, -1))
+    best = _first_best(np.where(reachable >= level - TOLERANCE, true_positives, -1))
     return best, np.asarray((reachable >= required - TOLERANCE).any(axis=-1))
 
 
@@ -213,7 +216,9 @@ def too_few_to_cross_fit(name: str, rows: Cases) -> str | None:
     )
 
 
-def cross_fit(sweep: Sweep, goal: Goal, weights: Array, risk: float, folds: Array) -> Array:
+def cross_fit(
+    sweep: ThresholdSweep, goal: Goal, weights: Array, risk: float, folds: Array
+) -> Array:
     """Each row's cut, chosen on the other folds, so that no row helps to decide itself."""
     cuts = [sweep.choose(goal, weights * (folds != fold), risk).cut for fold in range(FOLDS)]
     return np.asarray(np.array(cuts)[folds])

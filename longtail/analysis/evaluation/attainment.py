@@ -7,7 +7,7 @@ from typing import Literal
 from longtail.analysis.decisions.goals import Goal
 from longtail.analysis.decisions.rules import Rule
 from longtail.analysis.decisions.thresholds import too_few_rows
-from longtail.analysis.evaluation.scored_run import Outcome
+from longtail.analysis.evaluation.scored_run import ScoredRun
 from longtail.predictions import Array
 from longtail.text import percent_beside
 
@@ -76,7 +76,7 @@ def of_thresholds(
     )
 
 
-def of_fixed_decisions(goal: Goal, by_run: Array, shipped: int, outcome: Outcome) -> Attainment:
+def of_fixed_decisions(goal: Goal, by_run: Array, shipped: int, scored: ScoredRun) -> Attainment:
     """With no threshold to move, a goal is out of reach if the measured rate misses it."""
     achieved = float(by_run.mean())
     measured = goal, achieved, float(by_run[shipped])
@@ -84,8 +84,8 @@ def of_fixed_decisions(goal: Goal, by_run: Array, shipped: int, outcome: Outcome
         fixed = f"its {goal.requires.phrase} is fixed at {percent_beside(achieved, goal.target)}"
         return Attainment(*measured, fixed, len(by_run), out_of_reach=True)
     if goal.requires and goal.confident:
-        rate = outcome.rate(goal.requires)[0]
-        if not rate.p_value(goal.target, goal.requires.direction) <= outcome.task.risk:
-            lack = too_few_rows(goal, rate, outcome.rows.truth, outcome.task.risk)
+        rate = scored.rate(goal.requires)[0]
+        if not rate.p_value(goal.target, goal.requires.direction) <= scored.task.risk:
+            lack = too_few_rows(goal, rate, scored.rows.truth, scored.task.risk)
             return Attainment(*measured, lack.reason, len(by_run), too_few_rows=True)
     return Attainment(*measured)

@@ -70,7 +70,7 @@ class Check:
 
     def _rate_of(self, name: str) -> Rate:
         assert self.goal and self.goal.requires
-        return self.result.outcome(name).rate(self.goal.requires)[0]
+        return self.result.scored_run(name).rate(self.goal.requires)[0]
 
     @cached_property
     def goal_status(self) -> Status | None:
@@ -95,21 +95,21 @@ class Check:
 
     @property
     def positives(self) -> int:
-        return int(self.result.outcome(NEW).rows.truth.sum())
+        return int(self.result.scored_run(NEW).rows.truth.sum())
 
     @cached_property
     def more_rows(self) -> int | None:
         """How many more like these would decide an undecided goal, if the rate stayed as it is."""
         if self.goal is None or self.goal_status != "undecided" or not self.can_measure:
             return None
-        rows, side = len(self.result.outcome(NEW).rows.truth), self.rate.value - self.goal.target
+        rows, side = len(self.result.scored_run(NEW).rows.truth), self.rate.value - self.goal.target
         needed = self.rate.rows_needed(rows, self.goal.target, 1 if side > 0 else -1, ALPHA / 2)
         return needed and needed - rows
 
     @property
     def more_positives(self) -> int | None:
         """The positives among `more_rows`."""
-        rows, more = len(self.result.outcome(NEW).rows.truth), self.more_rows
+        rows, more = len(self.result.scored_run(NEW).rows.truth), self.more_rows
         return int(np.ceil(more * self.positives / rows)) if more and self.positives else None
 
     @cached_property

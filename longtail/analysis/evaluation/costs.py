@@ -10,8 +10,8 @@ from longtail.analysis.decisions.fitting import (
     fit_single_threshold,
 )
 from longtail.analysis.decisions.pricing import bands
-from longtail.analysis.evaluation.result import Fit, Result
-from longtail.analysis.evaluation.scored_run import Outcome
+from longtail.analysis.evaluation.result import Result, RuleFitter
+from longtail.analysis.evaluation.scored_run import ScoredRun
 from longtail.analysis.metrics.catalogue import METRICS
 from longtail.analysis.metrics.counts import ratio
 from longtail.analysis.uncertainty.intervals import percentile_interval
@@ -29,13 +29,13 @@ def breakdown(result: Result, name: str) -> pd.DataFrame:
 
 
 def _breakdown(result: Result, name: str) -> pd.DataFrame:
-    outcome, pricing = result.outcome(name), result.pricing
-    assert pricing and outcome.actions is not None
-    truth, weights = outcome.rows.truth, outcome.rows.weights()
-    cell = truth.astype(np.int64) * len(pricing.actions) + outcome.actions
+    scored, pricing = result.scored_run(name), result.pricing
+    assert pricing and scored.actions is not None
+    truth, weights = scored.rows.truth, scored.rows.weights()
+    cell = truth.astype(np.int64) * len(pricing.actions) + scored.actions
     rows = np.bincount(cell)
     found = np.flatnonzero(rows)
-    paid = pricing.paid(outcome.run.test.cases, truth, outcome.actions)
+    paid = pricing.paid(scored.run.test.cases, truth, scored.actions)
     columns = {
         "class": np.array(pricing.classes)[found // len(pricing.actions)],
         "action": np.array(pricing.actions)[found % len(pricing.actions)],
@@ -65,16 +65,16 @@ def cuts(result: Result) -> list[tuple[float, str]] | None:
 def priced_rows(result: Result, name: str, most: int = 1500) -> pd.DataFrame:
     """With prices by row: a sample of each side, with the `score` and the `price` that decide its
     `action`, and whether it is `positive`. The price is the first that is a column."""
-    outcome, pricing = result.outcome(name), result.pricing
+    scored, pricing = result.scored_run(name), result.pricing
     assert pricing
-    test, truth, random = outcome.run.test, outcome.rows.truth, np.random.default_rng(0)
+    test, truth, random = scored.run.test, scored.rows.truth, np.random.default_rng(0)
     sides = (np.flatnonzero(truth == side) for side in (0, 1))
     rows = np.concatenate([random.permutation(side)[: most // 2] for side in sides])
     sample = test.take(rows)
     columns = {
-        "score": outcome.rule.scores(sample).positive_score,
+        "score": scored.rule.scores(sample).positive_score,
         "price": sample.cases.prices(next(iter(pricing.by_row))),
-        "action": np.array(pricing.actions)[outcome.rule.act(sample)],
+        "action": np.array(pricing.actions)[scored.rule.act(sample)],
         "positive": truth[rows] == 1,
     }
     return pd.DataFrame(columns)
@@ -82,23 +82,25 @@ def priced_rows(result: Result, name: str, most: int = 1500) -> pd.DataFrame:
 
 def shipped_value(result: Result, name: str, metric: str) -> float:
     """Of the run that ships, where `Result.value` is a mean over seeds."""
-    return result.outcome(name).values([METRICS[metric]])[metric]
+    return result.scored_run(name).values([METRICS[metric]])[metric]
 
 
-def missed_share(result: Result, name: str) -> float:
+def false_negative_rate(result: Result, name: str) -> float:
     """Of the positives, those that are neither flagged nor reviewed."""
-    outcome = result.outcome(name)
-    of_positives = outcome.rows.weights() * outcome.rows.truth
-    return float(ratio(of_positives @ (outcome.decided == 0), of_positives.sum()))
+    scored = result.scored_run(name)
+    of_positives = scored.rows.weights() * scored.rows.truth
+    return float(ratio(of_positives @ (scored.decided == 0), of_positives.sum()))
 
 
 def best_constant(result: Result, name: str) -> tuple[str, float]:
     """The one action that is cheapest for all the rows, and its cost a case."""
-    outcome = result.outcome(name)
-    bill = outcome.bill()
+    scored = result.scored_run(name)
+    total_cost = scored.total_cost()
     assert result.pricing
-    cheapest = int(bill.if_always.argmin())
-    return result.pricing.actions[cheapest], float(bill.if_always[cheapest] / bill.cases)
+    cheapest = int(total_cost.if_always.argmin())
+    return result.pricing.actions[cheapest], float(
+        total_cost.if_always[cheapest] / total_cost.cases
+    )
 
 
 @dataclass(frozen=True)
@@ -127,7 +129,7 @@ class Alternative:
     def saving_interval(self) -> tuple[float, float]:
         """Paired, and 95%."""
         ours, theirs = (
-            each.draws(self.name, [COST])[COST.id] for each in (self.result, self.other)
+            each.replicates(self.name, [COST])[COST.id] for each in (self.result, self.other)
         )
         return percentile_interval(1 - np.maximum(ours, 0) / np.maximum(theirs, 1e-300))
 
@@ -137,10 +139,10 @@ class Alternative:
 
         Unlike a saving on the labels, it owes nothing to which rare, costly rows turned up.
         """
-        ours, theirs = self.result.outcome(self.name), self.other.outcome(self.name)
+        ours, theirs = self.result.scored_run(self.name), self.other.scored_run(self.name)
         assert self.result.pricing
-        chances, cases = theirs.judged_scores().class_probabilities, theirs.run.test.cases
-        prices, rows = self.result.pricing.expected(chances, cases), np.arange(len(cases))
+        probabilities, cases = theirs.judged_scores().class_probabilities, theirs.run.test.cases
+        prices, rows = self.result.pricing.expected(probabilities, cases), np.arange(len(cases))
         before, after = (ours.rows.weights() @ prices[rows, o.actions] for o in (ours, theirs))
         return 1 - float(ratio(after, before, 1.0))
 
@@ -159,10 +161,12 @@ def calibrated(result: Result, name: str) -> Alternative | None:
     return _alternative(result, name, fit_calibrated)
 
 
-def _alternative(result: Result, name: str, fit: Fit) -> Alternative | None:
+def _alternative(result: Result, name: str, fit: RuleFitter) -> Alternative | None:
     def refitted() -> Result | None:
         try:
-            runs = [Outcome(o.run, fit(name, o.run, o.task), o.rows) for o in result.outcomes[name]]
+            runs = [
+                ScoredRun(o.run, fit(name, o.run, o.task), o.rows) for o in result.scored_runs[name]
+            ]
             return Result(result.comparison, result.request, {name: runs})
         except SettingError:  # too few rows to fit it on
             return None

@@ -47,7 +47,7 @@ def best_shifted(comparison: Comparison, name: str, metric: str) -> tuple[Run, .
     shifted = evaluate(comparison, Request(model=name, best_shift=True, metric=metric))
     return tuple(
         Run(replace(each.run.test, kind="logit", scores=each.scores().logits), each.run.seed)
-        for each in shifted.outcomes[name]
+        for each in shifted.scored_runs[name]
     )
 
 
@@ -58,7 +58,7 @@ def with_validation(comparison: Comparison) -> Comparison:
         if run.validation or len(run.test.cases) < 5:
             return run
         held_out = assign_folds(run.test.cases) % 2 == 1
-        test, validation = (run.test.take(np.flatnonzero(side)) for side in (~held_out, held_out))
+        test, validation = (run.test.take(np.flatnonzero(part)) for part in (~held_out, held_out))
         return replace(run, test=test, validation=validation)
 
     if all(run.validation for run in comparison.runs):

@@ -14,8 +14,8 @@ from longtail.predictions import Array
 
 def reliability(result: Result, name: str) -> pd.DataFrame:
     """A row for each bin with any rows: what was `claimed`, what `happened` and its `share`."""
-    outcome = result.outcome(name)
-    rows, weights = Reliability.of(outcome.judged_scores()), outcome.rows.weights()
+    scored = result.scored_run(name)
+    rows, weights = Reliability.of(scored.judged_scores()), scored.rows.weights()
     share = np.bincount(rows.bin, weights, BINS)
     claimed = ratio(np.bincount(rows.bin, weights * rows.claimed, BINS), share)
     happened = ratio(np.bincount(rows.bin, weights * rows.happened, BINS), share)
@@ -24,14 +24,14 @@ def reliability(result: Result, name: str) -> pd.DataFrame:
 
 def confusion(result: Result, name: str, band_of_class: Array) -> Array:
     """(bands, bands): where each true band's rows go, as shares of that band."""
-    outcomes, bands = result.outcomes[name], band_of_class.max() + 1
-    band = band_of_class[np.argsort(outcomes[0].task.shown)]
+    scored_runs, bands = result.scored_runs[name], band_of_class.max() + 1
+    band = band_of_class[np.argsort(scored_runs[0].task.shown)]
     band = np.append(band, bands)  # for the rows that go to review, which no column shows
     cells = np.zeros(bands * (bands + 1))
-    for outcome in outcomes:
-        cell_of_row = band[outcome.rows.truth] * (bands + 1) + band[outcome.decided]
+    for scored in scored_runs:
+        cell_of_row = band[scored.rows.truth] * (bands + 1) + band[scored.decided]
         # Weighted as the recalls are, so that the diagonal agrees with them.
-        cells += np.bincount(cell_of_row, outcome.rows.weights(uniform=True), len(cells))
+        cells += np.bincount(cell_of_row, scored.rows.weights(uniform=True), len(cells))
     matrix = cells.reshape(bands, -1)
     return ratio(matrix[:, :bands], matrix.sum(axis=1, keepdims=True))
 
@@ -41,12 +41,12 @@ def confusion_counts(result: Result, name: str) -> Array:
 
     With a review queue, a last column holds the rows that go to it.
     """
-    outcome = result.outcome(name)
-    assert outcome.decided is not None
-    shown, rows = outcome.task.shown, outcome.rows
-    pricing = outcome.task.pricing
+    scored = result.scored_run(name)
+    assert scored.decided is not None
+    shown, rows = scored.task.shown, scored.rows
+    pricing = scored.task.pricing
     decisions = np.append(shown, len(shown)) if pricing and pricing.queues else shown
-    cell_of_row = rows.truth.astype(np.int64) * len(decisions) + outcome.decided
+    cell_of_row = rows.truth.astype(np.int64) * len(decisions) + scored.decided
     cells = np.bincount(cell_of_row, rows.cases.weights, len(shown) * len(decisions))
     return np.asarray(cells.reshape(len(shown), -1)[np.ix_(shown, decisions)])
 
@@ -71,8 +71,8 @@ class Flip:
 
 def typical_flip(unadjusted: Result, adjusted: Result, name: str) -> Flip | None:
     """The middle one by margin, among those put right if there are any."""
-    before, after = unadjusted.outcome(name), adjusted.outcome(name)
-    old, new = (outcome.rule.decide(outcome.run.test) for outcome in (before, after))
+    before, after = unadjusted.scored_run(name), adjusted.scored_run(name)
+    old, new = (scored.rule.decide(scored.run.test) for scored in (before, after))
     assert old is not None and new is not None
     truth = after.rows.truth
     changed = old != new
@@ -80,7 +80,7 @@ def typical_flip(unadjusted: Result, adjusted: Result, name: str) -> Flip | None
         return None
     fixed = changed & (new == truth)
     broken = changed & (old == truth)
-    old_logits, new_logits = (outcome.scores().side_logits for outcome in (before, after))
+    old_logits, new_logits = (scored.scores().side_logits for scored in (before, after))
     rows = np.flatnonzero(fixed if fixed.any() else changed)
     margins = old_logits[rows, old[rows]] - old_logits[rows, new[rows]]
     row = int(rows[np.argsort(margins)[len(rows) // 2]])
@@ -106,11 +106,11 @@ def typical_flip(unadjusted: Result, adjusted: Result, name: str) -> Flip | None
 def clipped_rows(result: Result, name: str) -> int:
     """How many rows' probabilities log loss had to clip."""
     result.value(name, "log_loss")
-    return max(outcome.clipped_rows for outcome in result.outcomes[name])
+    return max(scored.clipped_rows for scored in result.scored_runs[name])
 
 
 def resampled_in_blocks(result: Result) -> bool:
-    return any(result.outcome(name).rows.resampler.blocked for name in result.names)
+    return any(result.scored_run(name).rows.resampler.blocked for name in result.names)
 
 
 def per_class_table(result: Result) -> pd.DataFrame:

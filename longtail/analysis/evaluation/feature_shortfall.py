@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from longtail.analysis.metrics.counts import ratio
-from longtail.analysis.uncertainty.intervals import few_groups_factor, percentile_interval
+from longtail.analysis.uncertainty.intervals import few_groups_inflation, percentile_interval
 from longtail.analysis.uncertainty.out_of_fold import LEAST_FACTOR
 from longtail.analysis.uncertainty.resampling import Resampler, seed_noise
 from longtail.predictions import Array, Cases
@@ -107,13 +107,13 @@ def over_classes_and_seeds(values: Array, cases: Cases, out_of_fold: bool = Fals
     value = float(by_seed.mean())
 
     # Each class's own mean uses up one of the independent rows, or groups.
-    units = len(rows) if rows.groups is None else int(rows.groups.max()) + 1
-    spare_units = min(units, len(rows) - classes + 1)
-    if spare_units < 2:
+    groups = len(rows) if rows.groups is None else int(rows.groups.max()) + 1
+    spare_groups = min(groups, len(rows) - classes + 1)
+    if spare_groups < 2:
         return Estimate(value, np.nan, np.nan)
     class_means = np.bincount(rows.truth, by_row)[rows.truth] / rows.class_counts[rows.truth]
     resampler = Resampler(rows, shared=False)
-    luck_of_rows = resampler.deviations(resampler.unit_totals(weights * (by_row - class_means)))
-    inflation = few_groups_factor(spare_units) * (LEAST_FACTOR if out_of_fold else 1)
-    draws = value + luck_of_rows * np.sqrt(inflation) + seed_noise(by_seed, resampler.count)
-    return Estimate(value, *percentile_interval(draws))
+    row_noise = resampler.deviations(resampler.unit_totals(weights * (by_row - class_means)))
+    inflation = few_groups_inflation(spare_groups) * (LEAST_FACTOR if out_of_fold else 1)
+    replicates = value + row_noise * np.sqrt(inflation) + seed_noise(by_seed, resampler.count)
+    return Estimate(value, *percentile_interval(replicates))

@@ -62,7 +62,7 @@ def uneven_class(result: Result, metric: Metric) -> int | None:
     within_classes = metric.uniform or metric.id in ("recall", "specificity", "roc_auc")
     if (
         result.comparison.paired
-        or result.outcome(result.names[0]).task.deployment is not None
+        or result.scored_run(result.names[0]).task.deployment is not None
         or within_classes
     ):
         return None

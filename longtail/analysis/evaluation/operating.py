@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 from scipy.special import logit
 
-from longtail.analysis.decisions.thresholds import Sweep
+from longtail.analysis.decisions.thresholds import ThresholdSweep
 from longtail.analysis.evaluation.result import Result
-from longtail.analysis.evaluation.scored_run import Outcome
+from longtail.analysis.evaluation.scored_run import ScoredRun
 from longtail.analysis.evaluation.tally import Tally
 from longtail.analysis.metrics.catalogue import METRICS
-from longtail.analysis.metrics.counts import Bill, Counts
+from longtail.analysis.metrics.counts import Counts, TotalCost
 from longtail.analysis.metrics.scores import Scale, finite, from_scale
 from longtail.analysis.uncertainty.intervals import percentile_interval
 from longtail.predictions import Array
@@ -26,7 +26,7 @@ _NEAR_ZERO = [
     for digits in (("1", "1.5", "2", "3", "5", "7") if power < 6 else ("1", "3"))
 ]
 # Next to 1, floats are too coarse for the very smallest of those to be told apart.
-_CHANCES = np.array(
+_PROBABILITIES = np.array(
     [
         *map(float, _NEAR_ZERO),
         *np.arange(1, 100) / 100,
@@ -70,8 +70,8 @@ def threshold_stops(models: Sequence["OperatingPoints"]) -> Array:
         return np.unique(np.concatenate([quantiles, np.linspace(shown.min(), shown.max(), 81)]))
     low = min(points.axis.low for points in models)
     high = max(points.axis.high for points in models)
-    places = spread_out(_CHANCES, "probability")
-    return np.array([0, *_CHANCES[(low <= places) & (places <= high)], 1])
+    places = spread_out(_PROBABILITIES, "probability")
+    return np.array([0, *_PROBABILITIES[(low <= places) & (places <= high)], 1])
 
 
 def spread_out(cuts: Array, scale: Scale) -> Array:
@@ -89,16 +89,16 @@ def spread_out(cuts: Array, scale: Scale) -> Array:
 class OperatingPoints:
     """A threshold is in the units that users see. A cut is in those of the scores."""
 
-    def __init__(self, outcome: Outcome) -> None:
-        scores = outcome.scores()
-        self.scale, self.roles = scores.scale, outcome.task.roles
-        self.sweep = Sweep(scores.positive_score, scores.truth)
-        self._caught, self._alarms = self.sweep.totals(outcome.rows.weights())
-        self._stakes = None
-        if isinstance(outcome.task.request.cost, ErrorPrices):
-            stakes = outcome.task.stakes(outcome.run.test.cases, METRICS["cost"])
-            self._stakes = self.sweep.totals(outcome.rows.weights() * stakes)
-        self._counts_rows = outcome.rows.counts_rows
+    def __init__(self, scored: ScoredRun) -> None:
+        scores = scored.scores()
+        self.scale, self.roles = scores.scale, scored.task.roles
+        self.sweep = ThresholdSweep(scores.positive_score, scores.truth)
+        self._true_positives, self._false_positives = self.sweep.totals(scored.rows.weights())
+        self._error_costs = None
+        if isinstance(scored.task.request.cost, ErrorPrices):
+            error_costs = scored.task.error_costs(scored.run.test.cases, METRICS["cost"])
+            self._error_costs = self.sweep.totals(scored.rows.weights() * error_costs)
+        self._counts_rows = scored.rows.counts_rows
 
     @cached_property
     def stops(self) -> Array:
@@ -109,14 +109,11 @@ class OperatingPoints:
 
     def counts(self, cuts: Array) -> Counts:
         flagged = np.searchsorted(-self.sweep.values, -cuts, side="right")
-
-        def at_the_cuts(caught: Array, alarms: Array) -> Counts:
-            return Counts.binary(caught[flagged], alarms[flagged], caught[-1], alarms[-1])
-
-        counts = at_the_cuts(self._caught, self._alarms)
-        if self._stakes is None:
+        counts = Counts.at_cuts(self._true_positives, self._false_positives, flagged)
+        if self._error_costs is None:
             return counts
-        return replace(counts, bill=Bill.of_errors(at_the_cuts(*self._stakes), counts.true.sum(-1)))
+        cost_weighted = Counts.at_cuts(*self._error_costs, flagged)
+        return replace(counts, total_cost=TotalCost.of_errors(cost_weighted, counts.true.sum(-1)))
 
     def table(self, cuts: Array) -> pd.DataFrame:
         """A row for each cut: shares of all cases, and the metrics that follow from them."""
@@ -124,22 +121,24 @@ class OperatingPoints:
         columns = {
             "cut": cuts,
             "axis": spread_out(cuts, self.scale),
-            "caught": counts.hits[:, 1],
-            "missed": counts.true[:, 1] - counts.hits[:, 1],
-            "alarms": counts.true[:, 0] - counts.hits[:, 0],
-            "cleared": counts.hits[:, 0],
+            "true_positives": counts.hits[:, 1],
+            "false_negatives": counts.true[:, 1] - counts.hits[:, 1],
+            "false_positives": counts.true[:, 0] - counts.hits[:, 0],
+            "true_negatives": counts.hits[:, 0],
         }
         for name in ("precision", "recall", "specificity", "f1"):
             columns[name] = METRICS[name].score(counts)
         return pd.DataFrame(columns)
 
     def tallies(self, cuts: Array) -> list[Tally]:
-        caught, alarms = self._caught, self._alarms
+        true_positives, false_positives = self._true_positives, self._false_positives
         if self._counts_rows:
-            caught, alarms = self.sweep.totals(np.ones(len(self.sweep.level)))
+            true_positives, false_positives = self.sweep.totals(np.ones(len(self.sweep.level)))
+        flagged = np.searchsorted(-self.sweep.values, -cuts, side="right")
+        positives, negatives = true_positives[-1], false_positives[-1]
         tallies = [
-            Tally(caught[at], caught[-1] - caught[at], alarms[at], alarms[-1] - alarms[at])
-            for at in np.searchsorted(-self.sweep.values, -cuts, side="right")
+            Tally(tp, positives - tp, fp, negatives - fp)
+            for tp, fp in zip(true_positives[flagged], false_positives[flagged], strict=True)
         ]
         return tallies if self._counts_rows else [each.per_100_positives() for each in tallies]
 
@@ -147,9 +146,8 @@ class OperatingPoints:
     def curve(self) -> pd.DataFrame:
         """Enough cuts, highest first, to draw smooth curves along recall and along false alarms."""
         steps = np.linspace(0, 1, 250)
-        picks = [
-            np.searchsorted(total[1:], steps * total[-1]) for total in (self._caught, self._alarms)
-        ]
+        totals = self._true_positives, self._false_positives
+        picks = [np.searchsorted(total[1:], steps * total[-1]) for total in totals]
         last = len(self.sweep.values) - 1
         levels = np.unique(np.minimum(np.concatenate([*picks, (steps * last).astype(int)]), last))
         return self.table(self.sweep.values[levels])
@@ -174,7 +172,10 @@ class OperatingPoints:
         place = np.clip(spread_out(self.sweep.values, self.scale), edges[0], edges[-1])
         sides = {
             name: np.histogram(place, edges, weights=np.diff(total))[0] / (total[-1] or 1)
-            for name, total in (("positive", self._caught), ("negative", self._alarms))
+            for name, total in (
+                ("positive", self._true_positives),
+                ("negative", self._false_positives),
+            )
         }
         return pd.DataFrame({"axis": (edges[:-1] + edges[1:]) / 2, **sides})
 
@@ -195,8 +196,8 @@ def cases_beside(points: OperatingPoints, cuts: Array, each_side: int = 1) -> tu
 
 def threshold_spread(result: Result, name: str) -> tuple[float, float] | None:
     """Where 95% of the thresholds fall when resamples choose their own, if a goal chose it."""
-    outcome = result.outcome(name)
-    if outcome.retuned is None:
+    scored = result.scored_run(name)
+    if scored.retuned is None:
         return None
-    low, high = percentile_interval(outcome.retuned.cuts[outcome.retuned.picks])
-    return from_scale(low, outcome.rule.scale), from_scale(high, outcome.rule.scale)
+    low, high = percentile_interval(scored.retuned.cuts[scored.retuned.picks])
+    return from_scale(low, scored.rule.scale), from_scale(high, scored.rule.scale)

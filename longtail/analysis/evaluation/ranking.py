@@ -53,11 +53,11 @@ class Ranking:
         self,
         metric: Metric,
         values: Mapping[str, float],
-        draws: Callable[[str], Array],
+        replicates: Callable[[str], Array],
         short_of_goal: Mapping[str, float],
     ) -> None:
         self.metric, self.values = metric, values
-        self._draws = draws
+        self._replicates = replicates
         defined = [name for name, value in values.items() if not np.isnan(value)]
         able = [name for name in defined if name not in short_of_goal]
         places = ranks(np.array([values[name] for name in able]), metric)
@@ -88,7 +88,9 @@ class Ranking:
     def lead_of(self, name: str, over: str, *, alpha: float = ALPHA) -> Lead:
         sign = self.metric.direction
         gap = sign * (self.values[name] - self.values[over])
-        interval = percentile_interval(sign * (self._draws(name) - self._draws(over)), alpha)
+        interval = percentile_interval(
+            sign * (self._replicates(name) - self._replicates(over)), alpha
+        )
         # Two or three seeds give tails so heavy that they pass what the metric can do.
         widest = self.metric.bounds[1] - self.metric.bounds[0]
         return Lead(gap, *np.clip(interval, -widest, widest).tolist())
@@ -104,7 +106,7 @@ class Ranking:
         if len(self.eligible) < 2:
             return dict.fromkeys(self.eligible, 0.0)
         merits = self.metric.direction * np.array([self.values[name] for name in self.eligible])
-        found = shortfalls(merits, self._merit_draws())
+        found = shortfalls(merits, self._merit_replicates())
         return dict(zip(self.eligible, found.tolist(), strict=True))
 
     @property
@@ -137,19 +139,19 @@ class Ranking:
 
     def without_goal(self) -> "Ranking":
         """For a metric of the scores, which no threshold's goal has a say in."""
-        return Ranking(self.metric, self.values, self._draws, {}) if self.ineligible else self
+        return Ranking(self.metric, self.values, self._replicates, {}) if self.ineligible else self
 
     @cached_property
     def p_best(self) -> dict[str, float]:
         """Each model's share of the resamples that it wins. Ties are split."""
-        chances = dict.fromkeys(self.values, np.nan) | dict.fromkeys(self.ineligible, 0.0)
+        probabilities = dict.fromkeys(self.values, np.nan) | dict.fromkeys(self.ineligible, 0.0)
         if self.eligible:
-            merit = np.nan_to_num(self._merit_draws(), nan=-np.inf)
+            merit = np.nan_to_num(self._merit_replicates(), nan=-np.inf)
             wins = merit >= merit.max(axis=0) - TIE
             shares = (wins / wins.sum(axis=0)).mean(axis=1)
-            chances |= zip(self.eligible, shares.tolist(), strict=True)
-        return chances
+            probabilities |= zip(self.eligible, shares.tolist(), strict=True)
+        return probabilities
 
-    def _merit_draws(self) -> Array:
-        draws = np.array([self._draws(name) for name in self.eligible])
-        return draws if self.metric.direction > 0 else -draws
+    def _merit_replicates(self) -> Array:
+        replicates = np.array([self._replicates(name) for name in self.eligible])
+        return replicates if self.metric.direction > 0 else -replicates

@@ -17,25 +17,25 @@ from longtail.analysis.decisions.task import Task, resolve_task
 from longtail.analysis.evaluation import attainment
 from longtail.analysis.evaluation.attainment import Attainment
 from longtail.analysis.evaluation.ranking import Ranking
-from longtail.analysis.evaluation.scored_run import Outcome, SharedRows
+from longtail.analysis.evaluation.scored_run import ScoredRun, SharedRows
 from longtail.analysis.evaluation.segmenting import segmentations
 from longtail.analysis.evaluation.unseen import with_unseen_case
 from longtail.analysis.metrics.catalogue import METRICS, Metric, find_metric
 from longtail.analysis.metrics.counts import class_f, class_precision, class_recall
 from longtail.analysis.uncertainty.intervals import (
     ALPHA,
-    few_groups_factor,
+    few_groups_inflation,
     percentile_interval,
     recall_interval,
 )
-from longtail.analysis.uncertainty.out_of_fold import variance_factor, widened
+from longtail.analysis.uncertainty.out_of_fold import variance_inflation, widened
 from longtail.analysis.uncertainty.resampling import Resampler, seed_noise
 from longtail.errors import SettingError, blaming
 from longtail.memo import Memo
 from longtail.predictions import Array, Cases, Comparison, Run
 
-Measure = Literal["recall", "precision", "f1", "train"]
-Fit = Callable[[str, Run, Task], FittedRule]
+ClassMeasure = Literal["recall", "precision", "f1", "train"]
+RuleFitter = Callable[[str, Run, Task], FittedRule]
 """Makes the rule for one run of a named model."""
 
 
@@ -50,8 +50,8 @@ def evaluate(comparison: Comparison, request: Request | None = None) -> "Result"
 
     >>> from longtail.predictions import Cases, Predictions, Run
     >>> cases = Cases(("ok", "fraud"), np.array([0, 0, 0, 1]))
-    >>> chance = np.array([0.1, 0.2, 0.3, 0.4])
-    >>> model = Predictions(cases, "probability", np.column_stack([1 - chance, chance]))
+    >>> probability = np.array([0.1, 0.2, 0.3, 0.4])
+    >>> model = Predictions(cases, "probability", np.column_stack([1 - probability, probability]))
     >>> comparison = Comparison({"timid": (Run(model),)})
     >>> evaluate(comparison).value("timid", "recall")
     0.0
@@ -67,7 +67,7 @@ def evaluate(comparison: Comparison, request: Request | None = None) -> "Result"
     return fit_rules(comparison, request)
 
 
-def fit_rules(comparison: Comparison, request: Request, fit: Fit = fit_rule) -> "Result":
+def fit_rules(comparison: Comparison, request: Request, fit: RuleFitter = fit_rule) -> "Result":
     """The work of `evaluate`. A model whose boundary cannot be shifted keeps its decisions."""
     task = resolve_task(comparison, request)
     _check_metric(request, task)
@@ -77,13 +77,13 @@ def fit_rules(comparison: Comparison, request: Request, fit: Fit = fit_rule) -> 
 
     # Resamples are large, so every request about these rows uses the same ones.
     resamplers: dict[int, Resampler] = comparison.memo("resamplers", dict)
-    outcomes, rows = {}, None
+    scored_runs, rows = {}, None
     for index, (name, runs) in enumerate(comparison.models.items()):
         if rows is None or not comparison.paired:
             resampler = resamplers.setdefault(index, Resampler(runs[0].test.cases, seed=index))
             rows = SharedRows(resampler, task)
-        outcomes[name] = [Outcome(run, fit(name, run, task), rows) for run in runs]
-    return Result(comparison, request, outcomes)
+        scored_runs[name] = [ScoredRun(run, fit(name, run, task), rows) for run in runs]
+    return Result(comparison, request, scored_runs)
 
 
 def check_columns(cases: Cases, request: Request) -> None:
@@ -119,29 +119,31 @@ class Result:
 
     Attributes:
         classes: as they are scored, in the order of every per-class array.
-        sides: the positive and the negative side, if the task has two.
+        binarisation: the positive and the negative side, if the task has two.
+        from_multiclass: whether those two sides were made of more than two classes.
         train_counts: training rows of each of `classes`, if known.
         pricing: the prices, matched to the classes.
-        outcomes: each model's, one a seed. They are for this package's other modules.
+        scored_runs: each model's, one a seed. They are for this package's other modules.
         seed: of the run that ships. None for a prediction file.
         memo: for what other modules work out from these rules, whatever the metric.
     """
 
     def __init__(
-        self, comparison: Comparison, request: Request, outcomes: dict[str, list[Outcome]]
+        self, comparison: Comparison, request: Request, scored_runs: dict[str, list[ScoredRun]]
     ) -> None:
         self.comparison, self.request = comparison, request
-        self.names = list(outcomes)
-        self.outcomes = outcomes
-        self._task = outcomes[self.names[0]][0].task
+        self.names = list(scored_runs)
+        self.scored_runs = scored_runs
+        self._task = scored_runs[self.names[0]][0].task
         self.classes = self._task.classes
         self.binarisation = self._task.binarisation
+        self.from_multiclass = self._task.from_multiclass
         self.train_counts = self._task.train_counts
         self.pricing = self._task.pricing
-        self.memo = Memo(4 * len(outcomes))
+        self.memo = Memo(4 * len(scored_runs))
         self._shipped = comparison.run_index(request.seed)
         self.seed = comparison.seeds[self._shipped]
-        self._draws: dict[tuple[str, str], Array] = {}
+        self._replicates: dict[tuple[str, str], Array] = {}
         self._rankings: dict[str, Ranking] = {}
 
     # Metrics
@@ -169,26 +171,30 @@ class Result:
 
     def reason(self, name: str, metric: Metric) -> str | None:
         """Why a model cannot have a value for a metric, and what would give it one."""
-        outcome = self.outcomes[name][0]
-        test = outcome.run.test
+        scored = self.scored_runs[name][0]
+        test = scored.run.test
         match metric.needs:
             case "scores" if test.predicted is not None:
                 return "that takes a score for every class, not only the predicted one"
-            case "confidence" if test.kind == "confidence" and not self._task.from_multiclass:
+            case "confidence" if test.kind == "confidence" and not self.from_multiclass:
                 pass
             case "probabilities" | "confidence" if not test.probabilistic:
                 return f"that takes probabilities or logits, and these are of kind '{test.kind}'"
             case "counts" if self.train_counts is None:
                 return "head and tail go by the training counts (`--train-counts`)"
-            case "train rows" if outcome.run.train is None:
+            case "train rows" if scored.run.train is None:
                 return "that takes predictions on the training rows"
-        if metric.of_counts and outcome.decided is None:
+        if metric.of_counts and scored.decided is None:
             return "raw scores have no natural threshold (give `--threshold` or a goal)"
         if metric.of_counts and metric.needs != "prices" and not self.has_decisions(name):
             return "no action in the prices is named after a class"
-        if metric.id == "relative_cost" and self.pricing and not outcome.bill().if_always.min():
+        if (
+            metric.id == "relative_cost"
+            and self.pricing
+            and not scored.total_cost().if_always.min()
+        ):
             return "one action for every case would cost nothing"
-        if metric.id == "unreviewed_error" and not outcome.counts().predicted.any():
+        if metric.id == "unreviewed_error" and not scored.counts().predicted.any():
             return "every case is reviewed"
         return _setting_needed(metric, self._task)
 
@@ -196,7 +202,7 @@ class Result:
         """One value a seed."""
         metrics = list(metrics)
         supported = [metric for metric in metrics if self.reason(name, metric) is None]
-        by_seed = [outcome.values(supported) for outcome in self.outcomes[name]]
+        by_seed = [scored.values(supported) for scored in self.scored_runs[name]]
         return {m.id: np.array([values.get(m.id, np.nan) for values in by_seed]) for m in metrics}
 
     def value(self, name: str, metric: Metric | str) -> float:
@@ -213,7 +219,7 @@ class Result:
         """A row for each model and metric: `value`, `low`, `high`, and any `reason` for none."""
         rows = []
         for name in self.names:
-            self.draws(name, metrics)  # all in one pass
+            self.replicates(name, metrics)  # all in one pass
             for metric in metrics:
                 value, interval = self.value(name, metric), self.interval(name, metric)
                 rows.append((name, metric.id, value, *interval, self.reason(name, metric)))
@@ -221,33 +227,37 @@ class Result:
 
     # Uncertainty
 
-    def draws(self, name: str, metrics: Sequence[Metric]) -> dict[str, Array]:
+    def replicates(self, name: str, metrics: Sequence[Metric]) -> dict[str, Array]:
         """The seed mean on each resample of the test rows, plus a t draw for the seeds."""
-        if missing := [metric for metric in metrics if (name, metric.id) not in self._draws]:
+        if missing := [metric for metric in metrics if (name, metric.id) not in self._replicates]:
             values = self.seed_values(name, missing)
             defined = [metric for metric in missing if not np.isnan(values[metric.id]).any()]
-            resampled = [outcome.resampled(defined) for outcome in self.outcomes[name]]
+            resampled = [scored.resampled(defined) for scored in self.scored_runs[name]]
             for metric in missing:
-                draws = np.full(self.resamples, np.nan)
+                replicates = np.full(self.resamples, np.nan)
                 if metric in defined:
-                    draws = np.mean([run[metric.id][: len(draws)] for run in resampled], axis=0)
-                    factor = self.out_of_fold_factor(metric) * self._few_groups_factor(name)
+                    replicates = np.mean(
+                        [run[metric.id][: len(replicates)] for run in resampled], axis=0
+                    )
+                    factor = self.out_of_fold_inflation(metric) * self._few_groups_inflation(name)
                     value = values[metric.id].mean()
-                    draws = widened(draws, value, factor)
-                    draws = with_unseen_case(draws, value, self.outcome(name), metric)
-                self._draws[name, metric.id] = draws + seed_noise(values[metric.id], len(draws))
-        return {metric.id: self._draws[name, metric.id] for metric in metrics}
+                    replicates = widened(replicates, value, factor)
+                    replicates = with_unseen_case(replicates, value, self.scored_run(name), metric)
+                self._replicates[name, metric.id] = replicates + seed_noise(
+                    values[metric.id], len(replicates)
+                )
+        return {metric.id: self._replicates[name, metric.id] for metric in metrics}
 
-    def _few_groups_factor(self, name: str) -> float:
+    def _few_groups_inflation(self, name: str) -> float:
         groups = self._rows(name).cases.groups
-        return 1.0 if groups is None else few_groups_factor(int(groups.max()) + 1)
+        return 1.0 if groups is None else few_groups_inflation(int(groups.max()) + 1)
 
-    def out_of_fold_factor(self, metric: Metric) -> float:
+    def out_of_fold_inflation(self, metric: Metric) -> float:
         if not self.comparison.folds:
             return 1.0
         request = self.request
         tuned = request.calibrates or (request.tunes_boundaries and metric.of_counts is not None)
-        return variance_factor(
+        return variance_inflation(
             metric.id, self.test_rows(self.names[0]), tuned, self.comparison.folds
         )
 
@@ -275,7 +285,7 @@ class Result:
             bounds = recall_interval(self._recalls(name), rows)
             low, high = (float(bound[among[0]]) for bound in bounds)
         else:
-            low, high = percentile_interval(self.draws(name, [metric])[metric.id])
+            low, high = percentile_interval(self.replicates(name, [metric])[metric.id])
         return max(min(low, value), metric.bounds[0]), min(max(high, value), metric.bounds[1])
 
     # Rankings
@@ -297,7 +307,7 @@ class Result:
             self._rankings[chosen.id] = Ranking(
                 chosen,
                 values={name: self.value(name, chosen) for name in self.names},
-                draws=lambda name: self.draws(name, [chosen])[chosen.id],
+                replicates=lambda name: self.replicates(name, [chosen])[chosen.id],
                 short_of_goal={
                     name: each.gap
                     for name, each in attained.items()
@@ -331,8 +341,8 @@ class Result:
         measure = goal.requires or goal.judged_by
         by_run = self.seed_values(name, [measure])[measure.id]
         if not self.has_scores(name):
-            return attainment.of_fixed_decisions(goal, by_run, self._shipped, self.outcome(name))
-        rules = [outcome.rule for outcome in self.outcomes[name]]
+            return attainment.of_fixed_decisions(goal, by_run, self._shipped, self.scored_run(name))
+        rules = [scored.rule for scored in self.scored_runs[name]]
         interval = partial(self.interval, name, measure)
         return attainment.of_thresholds(goal, by_run, self._shipped, rules, interval)
 
@@ -366,18 +376,18 @@ class Result:
         rows = self._rows(name)
         return np.bincount(rows.cases.truth, rows.weights(), len(rows.cases.classes))
 
-    def per_class(self, name: str, measure: Measure = "recall") -> Array:
+    def per_class(self, name: str, measure: ClassMeasure = "recall") -> Array:
         """`train` is the recall on the training rows."""
-        outcomes = self.outcomes[name]
+        scored_runs = self.scored_runs[name]
         if not self.has_decisions(name):
             return np.full(len(self.classes), np.nan)
         if measure == "recall":
             by_run = list(self._recalls(name))
         elif measure == "train":
-            by_run = [class_recall(run.train_counts) for run in outcomes]
+            by_run = [class_recall(run.counts_on_train) for run in scored_runs]
         else:
             of_counts = class_precision if measure == "precision" else class_f
-            by_run = [of_counts(run.counts()) for run in outcomes]
+            by_run = [of_counts(run.counts()) for run in scored_runs]
         return np.asarray(np.mean(by_run, axis=0)[self._task.shown])
 
     def per_class_interval(self, name: str, growth: float = 1.0) -> tuple[Array, Array]:
@@ -394,32 +404,32 @@ class Result:
 
     def has_scores(self, name: str) -> bool:
         """Whether it gives a score for every class, and not only its predicted class."""
-        return self.outcome(name).run.test.predicted is None
+        return self.scored_run(name).run.test.predicted is None
 
     def has_rule(self, name: str) -> bool:
         """Raw scores have none until they are given a threshold."""
-        return self.outcome(name).decided is not None
+        return self.scored_run(name).decided is not None
 
     def has_decisions(self, name: str) -> bool:
         """Whether its rule names classes, as actions such as 'approve' and 'block' do not."""
         return self.has_rule(name) and (self.pricing is None or self.pricing.names_classes)
 
     def rule(self, name: str) -> Rule:
-        return self.outcome(name).rule
+        return self.scored_run(name).rule
 
-    def outcome(self, name: str) -> Outcome:
+    def scored_run(self, name: str) -> ScoredRun:
         """The run that ships, for this package's other modules."""
-        return self.outcomes[name][self._shipped]
+        return self.scored_runs[name][self._shipped]
 
     def _rows(self, name: str) -> SharedRows:
-        return self.outcomes[name][0].rows
+        return self.scored_runs[name][0].rows
 
     def _rows_behind_recalls(self, name: str, metric: Metric = METRICS["recall"]) -> Array:
-        rows = np.min([run.rows_behind_recalls for run in self.outcomes[name]], axis=0)
-        return np.asarray(rows / self.out_of_fold_factor(metric))
+        rows = np.min([run.rows_behind_recalls for run in self.scored_runs[name]], axis=0)
+        return np.asarray(rows / self.out_of_fold_inflation(metric))
 
     def _recalls(self, name: str) -> Array:
         """(seeds, classes)"""
         if not self.has_decisions(name):
             return np.full((1, len(self.classes)), np.nan)
-        return np.array([class_recall(run.counts(uniform=True)) for run in self.outcomes[name]])
+        return np.array([class_recall(run.counts(uniform=True)) for run in self.scored_runs[name]])

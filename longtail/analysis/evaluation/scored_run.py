@@ -14,7 +14,7 @@ from longtail.analysis.decisions.fitting import FittedRule
 from longtail.analysis.decisions.retuning import Retuned, retune
 from longtail.analysis.decisions.task import Task
 from longtail.analysis.metrics.catalogue import Metric
-from longtail.analysis.metrics.counts import Bill, Counts, ratio
+from longtail.analysis.metrics.counts import Counts, TotalCost, ratio
 from longtail.analysis.metrics.scores import Scores, Transform
 from longtail.analysis.uncertainty.effective_size import EffectiveSize
 from longtail.analysis.uncertainty.rates import Rate
@@ -41,7 +41,7 @@ class SharedRows:
         self.truth = task.scored_as(self.cases.truth)
         self._weights: dict[bool, Array] = {}
         self._resampled_true: dict[bool, Array] = {}
-        self._unpaid_bills: dict[tuple[Cases, bool], Bill] = {}
+        self._constant_costs: dict[tuple[Cases, bool], TotalCost] = {}
 
     @property
     def counts_rows(self) -> bool:
@@ -96,15 +96,15 @@ class SharedRows:
         np.add.at(totals, self.task.scored_as(np.arange(len(by_own_class))), by_own_class)
         return totals.T
 
-    def bill(self, priced: Cases, actions: Array, resampled: bool) -> Bill:
+    def total_cost(self, priced: Cases, actions: Array, resampled: bool) -> TotalCost:
         """`priced` are these rows as one file has them, with its own columns of prices."""
         pricing, key = self.task.pricing, (priced, resampled)
         assert pricing
         totals = self.resampled_totals if resampled else self.totals
-        if key not in self._unpaid_bills:
-            self._unpaid_bills[key] = pricing.unpaid_bill(priced, totals)
+        if key not in self._constant_costs:
+            self._constant_costs[key] = pricing.constant_costs(priced, totals)
         paid = totals(pricing.paid(priced, self.truth, actions)).sum(-1)
-        return replace(self._unpaid_bills[key], paid=paid)
+        return replace(self._constant_costs[key], paid=paid)
 
     @cached_property
     def shares(self) -> Array:
@@ -127,7 +127,7 @@ class SharedRows:
         return EffectiveSize(self.truth, weights, len(self.task.classes), self.cases.groups)
 
 
-class Outcome:
+class ScoredRun:
     """`mistakes` resamples the wrong decisions."""
 
     def __init__(
@@ -144,7 +144,7 @@ class Outcome:
         self.clipped_rows = 0
         self._counts: dict[bool, Counts] = {}
         self._retuned_counts: dict[bool, Counts] = {}
-        self._bills: dict[bool, Bill] = {}
+        self._total_costs: dict[bool, TotalCost] = {}
         self._values: dict[str, float] = {}
         self._influence: dict[str, Influence] = {}
 
@@ -164,11 +164,13 @@ class Outcome:
             return self.fit.actions
         return self.task.pricing.naming(self.decided)
 
-    def bill(self, resampled: bool = False) -> Bill:
+    def total_cost(self, resampled: bool = False) -> TotalCost:
         assert self.actions is not None
-        if resampled not in self._bills:
-            self._bills[resampled] = self.rows.bill(self.run.test.cases, self.actions, resampled)
-        return self._bills[resampled]
+        if resampled not in self._total_costs:
+            self._total_costs[resampled] = self.rows.total_cost(
+                self.run.test.cases, self.actions, resampled
+            )
+        return self._total_costs[resampled]
 
     @cached_property
     def dearest_risk(self) -> float:
@@ -176,13 +178,13 @@ class Outcome:
         rows, pricing, cases = self.rows, self.task.pricing, self.run.test.cases
         assert pricing and self.actions is not None
         worst = pricing.naming(np.array([1, 0])) if pricing.by_row else pricing.fixed.argmax(axis=1)
-        at_stake = pricing.paid(cases, rows.truth, worst[rows.truth])
-        typical = ratio(rows.totals(at_stake), rows.effective_rows, 0.0).max()
+        at_risk = pricing.paid(cases, rows.truth, worst[rows.truth])
+        typical = ratio(rows.totals(at_risk), rows.effective_rows, 0.0).max()
         if self.rule.pricing:  # it avoids the dearest errors, which any other rule could make
-            at_stake = pricing.paid(cases, rows.truth, self.actions)
-        risked = rows.weights() * at_stake
-        by_unit = risked if cases.groups is None else np.bincount(cases.groups, risked)
-        return float(max(typical, by_unit.max()))
+            at_risk = pricing.paid(cases, rows.truth, self.actions)
+        risked = rows.weights() * at_risk
+        by_group = risked if cases.groups is None else np.bincount(cases.groups, risked)
+        return float(max(typical, by_group.max()))
 
     def counts(self, uniform: bool = False) -> Counts:
         assert self.decided is not None
@@ -209,7 +211,7 @@ class Outcome:
         return self.rows.effective_size().for_recall(self.decided == self.rows.truth)
 
     @cached_property
-    def train_counts(self) -> Counts:
+    def counts_on_train(self) -> Counts:
         train = self.run.train
         assert train is not None
         decided = self.rule.decide(train)
@@ -237,9 +239,9 @@ class Outcome:
                 self._judge_scores(metric, scores)
             elif metric.id not in self._values:
                 if metric.needs == "prices":
-                    counts = Counts.billed(self.bill())
+                    counts = Counts.of_cost(self.total_cost())
                 elif metric.needs == "train rows":
-                    counts = self.train_counts
+                    counts = self.counts_on_train
                 else:
                     counts = self.counts(metric.uniform)
                 self._values[metric.id] = float(metric.score(counts, self.task.roles))
@@ -268,10 +270,10 @@ class Outcome:
         for metric in metrics:
             if metric.of_counts:
                 if metric.needs == "prices":
-                    drawn = Counts.billed(self.bill(resampled=True))
+                    drawn = Counts.of_cost(self.total_cost(resampled=True))
                 else:
                     drawn = counts[metric.uniform]
-                found[metric.id] = metric.score(drawn, self.task.roles) + self._luck_of_tuning(
+                found[metric.id] = metric.score(drawn, self.task.roles) + self._selection_noise(
                     metric
                 )
             else:
@@ -279,7 +281,7 @@ class Outcome:
                 found[metric.id] = values[metric.id] + moves
         return found
 
-    def _luck_of_tuning(self, metric: Metric) -> Array | float:
+    def _selection_noise(self, metric: Metric) -> Array | float:
         """How far each resample's own threshold moves a label metric."""
         if self.retuned is None:
             return 0.0
@@ -287,9 +289,9 @@ class Outcome:
             weights = self.rows.weights(metric.uniform)
             self._retuned_counts[metric.uniform] = self.retuned.counts(self.scores(), weights)
         counts = self._retuned_counts[metric.uniform]
-        if (stakes := self.task.stakes(self.run.test.cases, metric)) is not None:
-            at_stake = self.retuned.counts(self.scores(), self.rows.weights() * stakes)
-            counts = Counts.billed(Bill.of_errors(at_stake, counts.true.sum(-1)))
+        if (error_costs := self.task.error_costs(self.run.test.cases, metric)) is not None:
+            cost_weighted = self.retuned.counts(self.scores(), self.rows.weights() * error_costs)
+            counts = Counts.of_cost(TotalCost.of_errors(cost_weighted, counts.true.sum(-1)))
         values = metric.score(counts, self.task.roles)
         return np.resize(values - values.mean(), self.rows.resampler.count)
 

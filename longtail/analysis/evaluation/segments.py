@@ -11,7 +11,7 @@ import pandas as pd
 from longtail.analysis.decisions.fitting import applied
 from longtail.analysis.decisions.goals import Goal
 from longtail.analysis.evaluation.result import Result
-from longtail.analysis.evaluation.scored_run import Outcome, SharedRows
+from longtail.analysis.evaluation.scored_run import ScoredRun, SharedRows
 from longtail.analysis.evaluation.segmenting import segmentations
 from longtail.analysis.metrics.catalogue import FLAGGED_SHARE, METRICS, Metric
 from longtail.analysis.uncertainty.intervals import ALPHA
@@ -26,7 +26,7 @@ UNITS = 200
 """Blocks of a class to resample. There are many segments, and each is resampled apart."""
 RECALL_WITH_REVIEW = replace(METRICS["recall"], id="recall_with_review", label="Recall with review")
 """The share of the positives that are flagged or reviewed. Only `Rate` works it out."""
-Standing = Literal["clearly short", "too small to judge", "no clear shortfall"]
+SegmentStanding = Literal["clearly short", "too small to judge", "no clear shortfall"]
 ESTIMATE = ["value", "low", "high"]
 
 
@@ -37,7 +37,7 @@ class Segment(NamedTuple):
     value: str
     rows: int
     rate: float
-    standing: Standing | None
+    standing: SegmentStanding | None
 
 
 class Segments:
@@ -58,13 +58,13 @@ class Segments:
     ) -> None:
         self.strict_risk = strict_risk
         self._result, self._name, self._memo = result, name, Memo(3 * len(METRICS))
-        outcome = result.outcome(name)
+        scored = result.scored_run(name)
         # Cross-fitted decisions come from five rules, of which none ships.
-        fit = applied(outcome.rule, outcome.run.test) if outcome.rule.cross_fitted else outcome.fit
+        fit = applied(scored.rule, scored.run.test) if scored.rule.cross_fitted else scored.fit
         fit = fit._replace(rule=replace(fit.rule, origin="given"))
-        self._shipped = Outcome(outcome.run, fit, outcome.rows)
-        self.cuts = segmentations(outcome.run.test.cases, result.request.by)
-        self.rows = len(outcome.run.test.cases)
+        self._shipped = ScoredRun(scored.run, fit, scored.rows)
+        self.cuts = segmentations(scored.run.test.cases, result.request.by)
+        self.rows = len(scored.run.test.cases)
         self.target = goal.target if goal and goal.requires else None
         usual = _usual_rate(result) if result.has_decisions(name) else None
         self.judged_by = (goal and goal.requires) or usual
@@ -88,7 +88,7 @@ class Segments:
         """For all the rows, and then for each column's segments."""
 
         def rates() -> list[Rate]:
-            worth = 1 / self._result.out_of_fold_factor(metric)
+            worth = 1 / self._result.out_of_fold_inflation(metric)
             groupings = None, *(cut.of_row for cut in self.cuts)
             return [self._shipped.rate(metric, each).times(worth) for each in groupings]
 
@@ -109,8 +109,8 @@ class Segments:
             test, fit = test.take(rows), fit.take(rows)
             shared = SharedRows(Resampler(test.cases, most=UNITS, shared=False), task)
         alone = Comparison({name: (Run(test),)}, folds=whole.comparison.folds)
-        outcomes = {name: [Outcome(alone.first, fit, shared)]}
-        result = Result(alone, whole.request.without("seed"), outcomes)
+        scored_runs = {name: [ScoredRun(alone.first, fit, shared)]}
+        result = Result(alone, whole.request.without("seed"), scored_runs)
         return np.asarray(result.estimates([metric])[ESTIMATE].to_numpy()[0])
 
     @cached_property
@@ -134,7 +134,7 @@ class Segments:
             for segment, rate in zip(found, rates, strict=True)
         ]
 
-    def _standing(self, rate: Rate, segments: int) -> Standing:
+    def _standing(self, rate: Rate, segments: int) -> SegmentStanding:
         """An exact one-sided test, at 5% shared among all the segments (Bonferroni)."""
         assert self.judged_by
         direction = self.judged_by.direction
@@ -146,7 +146,7 @@ class Segments:
             return "clearly short"
         return "too small to judge" if rate.size < FEWEST_TO_JUDGE else "no clear shortfall"
 
-    def those(self, standing: Standing) -> list[Segment]:
+    def those(self, standing: SegmentStanding) -> list[Segment]:
         return [segment for segment in self.every if segment.standing == standing]
 
 

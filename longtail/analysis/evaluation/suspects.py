@@ -17,8 +17,8 @@ MOST_LISTED = 1000
 def confident_mistakes(result: Result, name: str, limit: int = MOST_LISTED) -> pd.DataFrame:
     """Of the rule that ships, surest first: `row`, any id, `true`, `predicted`, `confidence` (or
     the raw `score`) and the other columns. A case that goes to review is no mistake."""
-    outcome = result.outcome(name)
-    test, rule, truth = outcome.run.test, outcome.rule, outcome.rows.truth
+    scored = result.scored_run(name)
+    test, rule, truth = scored.run.test, scored.rule, scored.rows.truth
     if test.kind == "label":
         raise InputError(
             f"{name} gives only its predicted class, so no mistake is surer than another."
@@ -40,7 +40,7 @@ def confident_mistakes(result: Result, name: str, limit: int = MOST_LISTED) -> p
         sureness, shown = _sureness(rule.scores(test.take(wrong)), decided[wrong], rule.cut)
     order = np.argsort(-sureness, kind="stable")[:limit]
     rows = wrong[order]
-    names = np.array(result.classes)[np.argsort(outcome.task.shown)]
+    names = np.array(result.classes)[np.argsort(scored.task.shown)]
     table = pd.DataFrame(
         {
             "row": lines[order],

@@ -49,11 +49,11 @@ def tau_sweep(comparison: Comparison, request: Request, taus: Iterable[float]) -
 
 def shift_sweep(comparison: Comparison, request: Request) -> pd.DataFrame:
     """Subtracting t log(training prior) is assuming a prior that many times further from it."""
-    counts, reflected = comparison.train_counts, comparison.first.test.prior
-    assert counts is not None and reflected is not None
+    counts, source_prior = comparison.train_counts, comparison.first.test.prior
+    assert counts is not None and source_prior is not None
 
     def shifting(shift: float) -> Request:
-        assumed = reflected * np.exp(priors.shift_offsets(counts, shift))
+        assumed = source_prior * np.exp(priors.shift_offsets(counts, shift))
         mix = priors.as_pairs(assumed / assumed.sum(), comparison.classes)
         return replace(request, assume=mix, tau=None, calibrate=False)
 

@@ -10,38 +10,44 @@ from longtail.analysis.metrics.catalogue import FLAGGED_SHARE
 
 @dataclass(frozen=True)
 class Tally:
-    """Test rows as they are or, if `scaled`, reweighted cases for every 100 positives."""
+    """A two-class confusion matrix: of test rows or, if `scaled`, for every 100 positives."""
 
-    caught: float
-    missed: float
-    alarms: float
-    cleared: float
+    true_positives: float
+    false_negatives: float
+    false_positives: float
+    true_negatives: float
     scaled: bool = False
 
     @property
+    def cells(self) -> tuple[float, float, float, float]:
+        """TP, FN, FP and TN."""
+        return self.true_positives, self.false_negatives, self.false_positives, self.true_negatives
+
+    @property
     def cases(self) -> float:
-        return self.caught + self.missed + self.alarms + self.cleared
+        return sum(self.cells)
 
     @property
     def precision(self) -> float:
-        return _share(self.caught, self.alarms)
+        return _share(self.true_positives, self.false_positives)
 
     @property
     def recall(self) -> float:
-        return _share(self.caught, self.missed)
+        return _share(self.true_positives, self.false_negatives)
 
     @property
     def f1(self) -> float:
-        return _share(2 * self.caught, self.alarms + self.missed)
+        return _share(2 * self.true_positives, self.false_positives + self.false_negatives)
 
     def per_100_positives(self) -> "Tally":
+        """The same proportions, scaled to 100 positives.
+
+        >>> Tally(0.0025, 0.0075, 0.02, 0.97).per_100_positives().cells
+        (25.0, 75.0, 200.0, 9700.0)
         """
-        >>> Tally(0.0025, 0.0075, 0.02, 0.97).per_100_positives()
-        Tally(caught=25.0, missed=75.0, alarms=200.0, cleared=9700.0, scaled=True)
-        """
-        scale = 100 / (self.caught + self.missed)
-        caught, missed = scale * self.caught, scale * self.missed
-        return Tally(caught, missed, scale * self.alarms, scale * self.cleared, scaled=True)
+        scale = 100 / (self.true_positives + self.false_negatives)
+        tp, fn, fp, tn = (scale * cell for cell in self.cells)
+        return Tally(tp, fn, fp, tn, scaled=True)
 
 
 def _share(part: float, rest: float) -> float:
@@ -50,33 +56,33 @@ def _share(part: float, rest: float) -> float:
 
 def tally_of(result: Result, name: str) -> Tally | None:
     """The rule's four counts on the test rows. If cross-fitted, they are a forecast."""
-    outcome = result.outcome(name)
+    scored = result.scored_run(name)
     if (
         result.binarisation is None
-        or outcome.decided is None
+        or scored.decided is None
         or (result.pricing and result.pricing.queues)
     ):
         return None
-    rows = outcome.rows
+    rows = scored.rows
     weights = None if rows.counts_rows else rows.weights()
-    cells = np.bincount(2 * rows.truth + outcome.decided, weights, 4)
-    cleared, alarms, missed, caught = cells.tolist()
-    tally = Tally(caught, missed, alarms, cleared)
+    cells = np.bincount(2 * rows.truth + scored.decided, weights, 4)
+    true_negatives, false_positives, false_negatives, true_positives = cells.tolist()
+    tally = Tally(true_positives, false_negatives, false_positives, true_negatives)
     return tally if rows.counts_rows else tally.per_100_positives()
 
 
 def flagged_share(result: Result, name: str) -> float:
     """The share of cases that the rule flags. NaN if there are no such decisions."""
-    outcome = result.outcome(name)
+    scored = result.scored_run(name)
     if result.binarisation is None or not result.has_decisions(name):
         return np.nan
-    counts = outcome.counts()
+    counts = scored.counts()
     if not counts.predicted[0] and not (result.pricing and result.pricing.queues):
         return 1.0
     return float(FLAGGED_SHARE.score(counts))
 
 
 def flags_everything(result: Result, name: str) -> bool:
-    outcome = result.outcome(name)
-    cut = outcome.rule.cut
-    return cut is not None and bool(outcome.scores().positive_score.min() >= cut)
+    scored = result.scored_run(name)
+    cut = scored.rule.cut
+    return cut is not None and bool(scored.scores().positive_score.min() >= cut)

@@ -6,7 +6,7 @@ amounts decide a metric, the next one may be worse than any of them, and resampl
 
 import numpy as np
 
-from longtail.analysis.evaluation.scored_run import Outcome
+from longtail.analysis.evaluation.scored_run import ScoredRun
 from longtail.analysis.metrics.catalogue import Metric
 from longtail.analysis.metrics.counts import Counts, ratio
 from longtail.predictions import Array
@@ -15,41 +15,41 @@ ENOUGH = 12
 """Resamples that vary as much as this many such cases would make them need nothing added."""
 
 
-def with_unseen_case(draws: Array, value: float, outcome: Outcome, metric: Metric) -> Array:
-    """Add noise on the scale of one more wrong case, which fades as the draws' spread outgrows it.
+def with_unseen_case(replicates: Array, value: float, scored: ScoredRun, metric: Metric) -> Array:
+    """The replicates plus noise on the scale of one more wrong case, unless they spread more.
 
     The noise is Laplace's, whose 95% reach is three cases: the rule of three for no events seen.
     """
-    variance = _one_case(outcome, metric) ** 2 - np.nanvar(draws) / ENOUGH
+    variance = _one_case(scored, metric) ** 2 - np.nanvar(replicates) / ENOUGH
     if not variance > 0:
-        return draws
+        return replicates
     # Every row shows how two models' scores differ, so with enough rows they share this luck.
     # Otherwise each has its own, though two with one value must still tie.
-    rows = outcome.rows.effective_rows
+    rows = scored.rows.effective_rows
     is_shared = metric.of_scores is not None and rows[rows > 0].min() >= ENOUGH
     random = np.random.default_rng(0 if is_shared else abs(round(value * 1e7)))
-    return np.asarray(draws + random.laplace(0, np.sqrt(variance), len(draws)))
+    return np.asarray(replicates + random.laplace(0, np.sqrt(variance), len(replicates)))
 
 
-def _one_case(outcome: Outcome, metric: Metric) -> float:
+def _one_case(scored: ScoredRun, metric: Metric) -> float:
     """About how far one more wrong row, or group, would move the metric."""
-    rows = outcome.rows
+    rows = scored.rows
     present = np.flatnonzero(rows.effective_rows)
     share = ratio(np.array(1.0), rows.effective_rows, 0.0)  # of its class
     if metric.needs == "prices":
-        bill = outcome.bill()
-        whole = bill.cases if metric.id == "cost" else bill.if_always.min()
-        return float(outcome.dearest_risk / whole)
+        total_cost = scored.total_cost()
+        whole = total_cost.cases if metric.id == "cost" else total_cost.if_always.min()
+        return float(scored.dearest_risk / whole)
     if metric.of_counts:
-        return _one_error(outcome.counts(metric.uniform), share, outcome, metric)
+        return _one_error(scored.counts(metric.uniform), share, scored, metric)
     if metric.needs == "scores":  # a case that is ranked at random loses half of its pairs
-        unseen = share.max() / 2 / (1 if outcome.task.binarisation else len(present))
+        unseen = share.max() / 2 / (1 if scored.task.binarisation else len(present))
     else:
         unseen = (share * rows.shares).max()
-    return float(max(unseen, outcome.largest_influence(metric)))
+    return float(max(unseen, scored.largest_influence(metric)))
 
 
-def _one_error(counts: Counts, share: Array, outcome: Outcome, metric: Metric) -> float:
+def _one_error(counts: Counts, share: Array, scored: ScoredRun, metric: Metric) -> float:
     """The worse of confusing the thinnest class with the heaviest, and the reverse."""
     mass = share * counts.true
     thinnest = int(share.argmax())
@@ -60,5 +60,5 @@ def _one_error(counts: Counts, share: Array, outcome: Outcome, metric: Metric) -
         hits[place, true] -= moving
         predicted[place, [true, decided]] += -moving, moving
     moved = Counts(hits, predicted, np.tile(counts.true, (3, 1)))
-    before, *after = metric.score(moved, outcome.task.roles)
+    before, *after = metric.score(moved, scored.task.roles)
     return float(np.fmin(np.abs(np.nan_to_num(after - before)).max(), 1))

@@ -13,7 +13,7 @@ from longtail.analysis.decisions.request import Request
 from longtail.analysis.decisions.task import resolve_task
 from longtail.analysis.evaluation.ranking import Ranking
 from longtail.analysis.evaluation.result import Result, evaluate
-from longtail.analysis.evaluation.scored_run import Outcome, SharedRows
+from longtail.analysis.evaluation.scored_run import ScoredRun, SharedRows
 from longtail.analysis.metrics.catalogue import Metric
 from longtail.analysis.uncertainty.contenders import TIE
 from longtail.predictions import Array, Comparison
@@ -41,11 +41,7 @@ def rules_follow_the_mix(request: Request) -> bool:
 def mix_matters(result: Result, metric: Metric) -> bool:
     """Whether the deployment prior can move a metric, by its weights or by the decisions."""
     refitted = rules_follow_the_mix(result.request.without("best_shift"))
-    return (
-        refitted
-        or bool(result.binarisation and result.binarisation.from_multiclass)
-        or not metric.uniform
-    )
+    return refitted or result.from_multiclass or not metric.uniform
 
 
 def winner_map(result: Result) -> pd.DataFrame:
@@ -84,7 +80,7 @@ def _rankings(result: Result, metrics: list[Metric]) -> list[Ranking]:
         requests = (replace(result.request, metric=metric.id) for metric in metrics)
         return [evaluate(result.comparison, request).ranking() for request in requests]
     for name in result.names:
-        result.draws(name, metrics)  # all in one pass
+        result.replicates(name, metrics)  # all in one pass
     return [result.ranking(metric) for metric in metrics]
 
 
@@ -94,7 +90,7 @@ def break_evens(result: Result) -> tuple[str, list[tuple[float, str, str]]] | No
     With decisions fixed, accuracy is linear in the prior, so each crossing has a closed form.
     """
     names = [name for name in result.names if result.has_decisions(name)]
-    if len(names) < 2 or (result.binarisation and result.binarisation.from_multiclass):
+    if len(names) < 2 or result.from_multiclass:
         return None
     recalls = np.array([result.per_class(name) for name in names])
     tested = ~np.isnan(recalls).any(axis=0)
@@ -125,14 +121,14 @@ def break_evens(result: Result) -> tuple[str, list[tuple[float, str, str]]] | No
 def _under_mixes(result: Result, mixes: Iterable[priors.Prior]) -> Iterator[Result]:
     """These same decisions, scored under other deployment priors."""
     # Resampling the mistakes is the dear part, and no mix changes it.
-    mistakes = {run: cache(run.mistakes) for runs in result.outcomes.values() for run in runs}
+    mistakes = {run: cache(run.mistakes) for runs in result.scored_runs.values() for run in runs}
     for mix in mixes:
         positive = result.binarisation.positive if result.binarisation else ()
         request = replace(result.request, deployment=mix, prevalence=None, positive=positive)
         task = resolve_task(result.comparison, request)
         rows = {old: SharedRows(old.resampler, task) for old in {run.rows for run in mistakes}}
-        outcomes = {
-            name: [Outcome(old.run, old.fit, rows[old.rows], mistakes[old]) for old in runs]
-            for name, runs in result.outcomes.items()
+        scored_runs = {
+            name: [ScoredRun(old.run, old.fit, rows[old.rows], mistakes[old]) for old in runs]
+            for name, runs in result.scored_runs.items()
         }
-        yield Result(result.comparison, request, outcomes)
+        yield Result(result.comparison, request, scored_runs)

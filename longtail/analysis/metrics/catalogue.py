@@ -37,7 +37,7 @@ class Metric:
     formula: str
     suits: str
     of_counts: Callable[[Counts, Roles], Array] | None = None
-    of_scores: Callable[[Scores, Array], dict[str, score_metrics.Estimate]] | None = None
+    of_scores: Callable[[Scores, Array], dict[str, score_metrics.WithInfluence]] | None = None
     direction: Literal[1, -1, 0] = 1
     needs: Need | None = None
     uniform: bool = False

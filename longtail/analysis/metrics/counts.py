@@ -8,7 +8,7 @@ from longtail.predictions import Array
 
 
 @dataclass(frozen=True, eq=False)
-class Bill:
+class TotalCost:
     """What some decisions cost in all. Leading dimensions are as in `Counts`.
 
     Attributes:
@@ -21,9 +21,9 @@ class Bill:
     cases: Array
 
     @classmethod
-    def of_errors(cls, stakes: "Counts", cases: Array) -> "Bill":
-        """For two sides. In `stakes`, each row counts as the price of getting it wrong."""
-        return cls((stakes.true - stakes.hits).sum(-1), stakes.true, cases)
+    def of_errors(cls, cost_weighted: "Counts", cases: Array) -> "TotalCost":
+        """For two sides, from counts in which each row weighs the price of getting it wrong."""
+        return cls((cost_weighted.true - cost_weighted.hits).sum(-1), cost_weighted.true, cases)
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,13 +37,13 @@ class Counts:
         hits: rows of the class that were decided as that class (TP).
         predicted: rows that were decided as the class (TP + FP).
         true: rows of the class (TP + FN). Those that went to review were decided as no class.
-        bill: what the decisions cost, for the metrics of cost.
+        total_cost: what the decisions cost, for the metrics of cost.
     """
 
     hits: Array
     predicted: Array
     true: Array
-    bill: Bill | None = None
+    total_cost: TotalCost | None = None
 
     @classmethod
     def of(cls, truth: Array, decided: Array, row_weight: Array, classes: int) -> "Counts":
@@ -55,9 +55,9 @@ class Counts:
         )
 
     @classmethod
-    def billed(cls, bill: Bill) -> "Counts":
+    def of_cost(cls, total_cost: TotalCost) -> "Counts":
         """For the metrics of cost, which then need nothing else counted."""
-        return cls(np.empty(0), np.empty(0), np.empty(0), bill)
+        return cls(np.empty(0), np.empty(0), np.empty(0), total_cost)
 
     @classmethod
     def of_confusion(cls, matrix: Array | list[list[int]]) -> "Counts":
@@ -66,13 +66,20 @@ class Counts:
         return cls(np.diagonal(cells, axis1=-2, axis2=-1), cells.sum(-2), cells.sum(-1))
 
     @classmethod
-    def binary(cls, caught: Array, alarms: Array, positives: Array, negatives: Array) -> "Counts":
-        """Class 0 is negative and class 1 positive."""
-        cleared = negatives - alarms
-        missed = positives - caught
-        predicted = np.stack([cleared + missed, caught + alarms], axis=-1)
+    def at_cuts(
+        cls, true_positives: Array, false_positives: Array, cuts: Array | slice
+    ) -> "Counts":
+        """Two-class counts at some places along running totals, whose last flags every row."""
+        positives, negatives = true_positives[..., -1:], false_positives[..., -1:]
+        true_positives, false_positives = true_positives[..., cuts], false_positives[..., cuts]
+        true_negatives = negatives - false_positives
+        false_negatives = positives - true_positives
+        hits = np.stack([true_negatives, true_positives], axis=-1)
+        predicted = np.stack(
+            [true_negatives + false_negatives, true_positives + false_positives], axis=-1
+        )
         true = np.broadcast_to(np.stack([negatives, positives], axis=-1), predicted.shape)
-        return cls(np.stack([cleared, caught], axis=-1), predicted, true)
+        return cls(hits, predicted, true)
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,9 +8,9 @@ positives caught. With two classes, the second is the positive one.
 import numpy as np
 
 from longtail.analysis.metrics.counts import (
-    Bill,
     Counts,
     Roles,
+    TotalCost,
     class_f,
     class_precision,
     class_recall,
@@ -225,9 +225,9 @@ def flagged_share(counts: Counts, roles: Roles = USUAL) -> Array:
     return ratio(counts.predicted[..., POSITIVE], counts.true.sum(-1))
 
 
-def _bill(counts: Counts) -> Bill:
+def _total_cost(counts: Counts) -> TotalCost:
     """With no bill, every error costs its row's weight."""
-    return counts.bill or Bill.of_errors(counts, counts.true.sum(-1))
+    return counts.total_cost or TotalCost.of_errors(counts, counts.true.sum(-1))
 
 
 def cost(counts: Counts, roles: Roles = USUAL) -> Array:
@@ -235,12 +235,12 @@ def cost(counts: Counts, roles: Roles = USUAL) -> Array:
 
     If every error costs 1 it is the error rate. At 20 a miss, it is (2 * 20 + 10 * 1) / 100:
 
-    >>> at_stake = Counts.of_confusion([[80, 10], [2 * 20, 8 * 20]])
-    >>> print(cost(Counts.billed(Bill.of_errors(at_stake, cases=np.array(100)))))
+    >>> cost_weighted = Counts.of_confusion([[80, 10], [2 * 20, 8 * 20]])
+    >>> print(cost(Counts.of_cost(TotalCost.of_errors(cost_weighted, cases=np.array(100)))))
     0.5
     """
-    bill = _bill(counts)
-    return ratio(bill.paid, bill.cases)
+    total_cost = _total_cost(counts)
+    return ratio(total_cost.paid, total_cost.cases)
 
 
 def relative_cost(counts: Counts, roles: Roles = USUAL) -> Array:
@@ -248,12 +248,13 @@ def relative_cost(counts: Counts, roles: Roles = USUAL) -> Array:
 
     0 is perfect, and above 1 the model is worse than none. Here, flagging everything costs 90:
 
-    >>> at_stake = Counts.of_confusion([[80, 10], [2 * 20, 8 * 20]])
-    >>> print(relative_cost(Counts.billed(Bill.of_errors(at_stake, np.array(100)))).round(3))
+    >>> cost_weighted = Counts.of_confusion([[80, 10], [2 * 20, 8 * 20]])
+    >>> total = TotalCost.of_errors(cost_weighted, cases=np.array(100))
+    >>> print(relative_cost(Counts.of_cost(total)).round(3))
     0.556
     """
-    bill = _bill(counts)
-    return ratio(bill.paid, bill.if_always.min(-1))
+    total_cost = _total_cost(counts)
+    return ratio(total_cost.paid, total_cost.if_always.min(-1))
 
 
 def reviewed_share(counts: Counts, roles: Roles = USUAL) -> Array:

@@ -14,15 +14,15 @@ from longtail.analysis.metrics.scores import Scores
 from longtail.predictions import Array
 
 BINS = 15
-Estimate = tuple[float, Array]
+WithInfluence = tuple[float, Array]
 
 
-def _mean(losses: Array, weights: Array) -> Estimate:
+def _mean(losses: Array, weights: Array) -> WithInfluence:
     value = float(weights @ losses)
     return value, weights * (losses - value)
 
 
-def log_loss(scores: Scores, weights: Array) -> dict[str, Estimate]:
+def log_loss(scores: Scores, weights: Array) -> dict[str, WithInfluence]:
     """The mean of -ln(the probability given to the true class), also called cross-entropy.
 
     0 is perfect, and saying 'all equally likely' costs ln(classes). There is no upper limit, so one
@@ -32,18 +32,18 @@ def log_loss(scores: Scores, weights: Array) -> dict[str, Estimate]:
     return {"log_loss": _mean(-scores.true_log_probability[0], weights)}
 
 
-def brier(scores: Scores, weights: Array) -> dict[str, Estimate]:
+def brier(scores: Scores, weights: Array) -> dict[str, WithInfluence]:
     """The mean squared distance from the probabilities to the truth (Brier 1950). 0 is perfect.
 
     As in scikit-learn, it sums over the classes and reaches 2, but with two classes it takes the
     positive's alone and reaches 1. Giving a positive case 0.8 costs (1 - 0.8)² = 0.04. Unlike log
     loss it is bounded, so no single row can dominate.
     """
-    chances, truth = scores.probabilities, scores.truth
-    if chances.ndim == 1:
-        return {"brier": _mean((chances - truth) ** 2, weights)}
-    squares = np.einsum("ij,ij->i", chances, chances)
-    return {"brier": _mean(squares - 2 * chances[np.arange(len(truth)), truth] + 1, weights)}
+    probabilities, truth = scores.probabilities, scores.truth
+    if probabilities.ndim == 1:
+        return {"brier": _mean((probabilities - truth) ** 2, weights)}
+    squares = np.einsum("ij,ij->i", probabilities, probabilities)
+    return {"brier": _mean(squares - 2 * probabilities[np.arange(len(truth)), truth] + 1, weights)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +68,7 @@ class Reliability:
         )
 
 
-def calibration_error(scores: Scores, weights: Array) -> dict[str, Estimate]:
+def calibration_error(scores: Scores, weights: Array) -> dict[str, WithInfluence]:
     """The mean gap between what was claimed and what happened (Naeini et al. 2015), from 0 to 1.
 
     Rows are put in 15 bins by their claim. If the rows that were '90% sure' are right 70% of the
@@ -81,7 +81,7 @@ def calibration_error(scores: Scores, weights: Array) -> dict[str, Estimate]:
     return {"ece": _mean(direction[rows.bin] * gaps, weights)}
 
 
-def ranking_quality(scores: Scores, weights: Array) -> dict[str, Estimate]:
+def ranking_quality(scores: Scores, weights: Array) -> dict[str, WithInfluence]:
     """ROC AUC and average precision: the positive class's, or the one-versus-rest macro mean."""
     present = np.flatnonzero(np.bincount(scores.truth, weights))
     totals = {name: (0.0, np.zeros(len(weights))) for name in ("roc_auc", "average_precision")}
@@ -111,8 +111,8 @@ class Levels:
         self._level = np.unique(-score, return_inverse=True)[1]
         self.positive = np.bincount(self._level, weights * is_positive)
         self.negative = np.bincount(self._level, weights * ~is_positive)
-        self.caught = self.positive.cumsum()
-        self.alarms = self.negative.cumsum()
+        self.true_positives = self.positive.cumsum()
+        self.false_positives = self.negative.cumsum()
 
     def influence(self, if_positive: Array, if_negative: Array) -> Array:
         """For each row, from what a positive or a negative at each level would have."""
@@ -120,7 +120,7 @@ class Levels:
         return np.asarray(self._weights * per_weight)
 
 
-def roc_auc(levels: Levels) -> Estimate:
+def roc_auc(levels: Levels) -> WithInfluence:
     """The chance that a random positive outscores a random negative, a tie counting as half.
 
     That equals the area under the ROC curve (Hanley and McNeil 1982). 1 is perfect and 0.5 is
@@ -131,14 +131,14 @@ def roc_auc(levels: Levels) -> Estimate:
     >>> roc_auc(levels)[0]
     0.75
     """
-    positives, negatives = levels.caught[-1], levels.alarms[-1]
-    outranks = 1 - (levels.alarms - levels.negative / 2) / negatives
-    outranked = (levels.caught - levels.positive / 2) / positives
+    positives, negatives = levels.true_positives[-1], levels.false_positives[-1]
+    outranks = 1 - (levels.false_positives - levels.negative / 2) / negatives
+    outranked = (levels.true_positives - levels.positive / 2) / positives
     area = float(levels.positive @ outranks / positives)
     return area, levels.influence((outranks - area) / positives, (outranked - area) / negatives)
 
 
-def average_precision(levels: Levels) -> Estimate:
+def average_precision(levels: Levels) -> WithInfluence:
     """The mean, over the positives, of the precision at the threshold that just catches each.
 
     1 is perfect, and guessing gets about the share of positives, so it falls as they become
@@ -148,9 +148,9 @@ def average_precision(levels: Levels) -> Estimate:
     >>> round(average_precision(levels)[0], 3)
     0.833
     """
-    positives = levels.caught[-1]
-    flagged = levels.caught + levels.alarms
-    precision = ratio(levels.caught, flagged, 0.0)
+    positives = levels.true_positives[-1]
+    flagged = levels.true_positives + levels.false_positives
+    precision = ratio(levels.true_positives, flagged, 0.0)
     average = float(levels.positive @ precision / positives)
     # A row also moves the precision at every level from its own down.
     leverage = ratio(levels.positive, flagged, 0.0)

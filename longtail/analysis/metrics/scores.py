@@ -192,10 +192,12 @@ class Scores:
         rows, epsilon = np.arange(len(self.truth)), np.finfo(np.float64).eps
         if self.as_given:
             if self.positive is None or len(self.positive) == 2:
-                chance = self.given[rows, self.predictions.truth]
+                probability = self.given[rows, self.predictions.truth]
             else:
-                chance = np.where(self.truth, self.positive_score, 1 - self.positive_score)
-            return np.log(np.clip(chance, epsilon, 1 - epsilon)), int((chance < epsilon).sum())
+                probability = np.where(self.truth, self.positive_score, 1 - self.positive_score)
+            return np.log(np.clip(probability, epsilon, 1 - epsilon)), int(
+                (probability < epsilon).sum()
+            )
         if self.positive is None:
             exact = self._unclipped_true_log_probability()
         else:

@@ -17,15 +17,15 @@ class EffectiveSize:
         self, truth: Array, weights: Array, classes: int, groups: Array | None = None
     ) -> None:
         self._weights, self._classes = weights, classes
-        self._unit_of_row, self._class_of_unit = None, truth
+        self._group_of_row, self._class_of_group = None, truth
         if groups is not None:
             cell_of_row = groups.astype(np.int64) * classes + truth
-            cells, self._unit_of_row = np.unique(cell_of_row, return_inverse=True)
-            self._class_of_unit = cells % classes
+            cells, self._group_of_row = np.unique(cell_of_row, return_inverse=True)
+            self._class_of_group = cells % classes
 
     def kish(self) -> Array:
         """(Σw)² / Σw², which is right if a row's weight says nothing about its outcome."""
-        mass = self._by_unit(self._weights)
+        mass = self._by_group(self._weights)
         return _divided(self._by_class(mass) ** 2, self._by_class(mass**2), 0.0).round(6)
 
     def for_recall(self, right: Array) -> Array:
@@ -34,18 +34,18 @@ class EffectiveSize:
         Where only a sample of the unflagged cases was labelled, the misses are the heavy rows.
         A few of them then decide the recall, and Kish's size is too generous.
         """
-        mass, hits = self._by_unit(self._weights), self._by_unit(self._weights * right)
+        mass, hits = self._by_group(self._weights), self._by_group(self._weights * right)
         total = self._by_class(mass)
         recall = _divided(self._by_class(hits), total, 0.0)
-        squared_errors = self._by_class((hits - recall[self._class_of_unit] * mass) ** 2)
+        squared_errors = self._by_class((hits - recall[self._class_of_group] * mass) ** 2)
         size = _divided(recall * (1 - recall) * total**2, squared_errors, np.inf)
         return np.asarray(np.minimum(size.round(6), self.kish()))
 
-    def _by_unit(self, of_rows: Array) -> Array:
-        return of_rows if self._unit_of_row is None else np.bincount(self._unit_of_row, of_rows)
+    def _by_group(self, of_rows: Array) -> Array:
+        return of_rows if self._group_of_row is None else np.bincount(self._group_of_row, of_rows)
 
-    def _by_class(self, of_units: Array) -> Array:
-        return np.bincount(self._class_of_unit, of_units, self._classes)
+    def _by_class(self, of_groups: Array) -> Array:
+        return np.bincount(self._class_of_group, of_groups, self._classes)
 
 
 def _divided(top: Array, bottom: Array, if_by_zero: float) -> Array:

@@ -42,10 +42,10 @@ def recall_interval(recalls: Array, rows: Array, alpha: float = ALPHA) -> tuple[
     return np.clip(low, 0, 1), np.clip(high, 0, 1)
 
 
-def few_groups_factor(groups: int) -> float:
+def few_groups_inflation(groups: int) -> float:
     """What a variance from resampling a handful of groups falls short by, as Student's t has it.
 
-    >>> [round(few_groups_factor(groups), 1) for groups in (3, 10, 30)]
+    >>> [round(few_groups_inflation(groups), 1) for groups in (3, 10, 30)]
     [7.2, 1.5, 1.0]
     """
     if not 1 < groups < MANY_GROUPS:
@@ -54,8 +54,8 @@ def few_groups_factor(groups: int) -> float:
     return float(tails**2 * groups / (groups - 1))
 
 
-def percentile_interval(draws: Array, alpha: float = ALPHA) -> tuple[float, float]:
-    usable = draws[~np.isnan(draws)]
+def percentile_interval(replicates: Array, alpha: float = ALPHA) -> tuple[float, float]:
+    usable = replicates[~np.isnan(replicates)]
     if not len(usable):
         return np.nan, np.nan
     low, high = np.quantile(usable, [alpha / 2, 1 - alpha / 2])

@@ -24,12 +24,14 @@ At a power of 1, the rows count only for what they are worth when balanced.
 """
 
 
-def variance_factor(metric_id: str, class_counts: Array, level_is_tuned: bool, folds: int) -> float:
+def variance_inflation(
+    metric_id: str, class_counts: Array, level_is_tuned: bool, folds: int
+) -> float:
     """
     >>> counts = np.array([900, 100])
-    >>> [round(variance_factor(m, counts, False, 5), 2) for m in ("roc_auc", "f2", "accuracy")]
+    >>> [round(variance_inflation(m, counts, False, 5), 2) for m in ("roc_auc", "f2", "accuracy")]
     [2.25, 3.75, 6.25]
-    >>> variance_factor("accuracy", counts, level_is_tuned=True, folds=2)
+    >>> variance_inflation("accuracy", counts, level_is_tuned=True, folds=2)
     3.0
     """
     nadeau_bengio = 1 + folds / (folds - 1)
@@ -42,9 +44,11 @@ def variance_factor(metric_id: str, class_counts: Array, level_is_tuned: bool, f
     return float(nadeau_bengio * (rows.sum() / worth_when_balanced) ** power)
 
 
-def widened(draws: Array, estimate: float, factor: float) -> Array:
+def widened(replicates: Array, estimate: float, factor: float) -> Array:
     """
     >>> widened(np.array([0.25, 0.5, 1.0]), 0.5, factor=4).tolist()
     [0.0, 0.5, 1.5]
     """
-    return draws if factor == 1 else np.asarray(estimate + (draws - estimate) * factor**0.5)
+    return (
+        replicates if factor == 1 else np.asarray(estimate + (replicates - estimate) * factor**0.5)
+    )

@@ -31,11 +31,11 @@ MOST_GROWTH = 1000
 
 
 class Sum(NamedTuple):
-    """The weight of some rows. A unit is a row, or the rows of one group.
+    """The weight of some rows. A row that is in no group counts as a group of one.
 
     Attributes:
-        squares: the sum of the units' squared weights, which estimates the variance of `total`.
-        unseen: the weight of one more unit, like the heavy ones that could have been here.
+        squares: the sum of the groups' squared weights, which estimates the variance of `total`.
+        unseen: the weight of one more group, like the heavy ones that could have been here.
     """
 
     total: Array
@@ -47,8 +47,8 @@ class Sum(NamedTuple):
 class Rate:
     """A share of some rows, and the evidence for it. Its arrays may hold many rates at once.
 
-    >>> caught = Rate.of("recall", np.ones(20), np.arange(20) < 18)
-    >>> print(caught.value, np.round(caught.interval(), 3).ravel())
+    >>> recall = Rate.of("recall", np.ones(20), np.arange(20) < 18)
+    >>> print(recall.value, np.round(recall.interval(), 3).ravel())
     [0.9] [0.683 0.988]
     """
 
@@ -73,14 +73,16 @@ class Rate:
             totals = (np.bincount(segment[mask], minlength=count) * 1.0 for mask in masks)
             return cls(*(Sum(total, total, np.ones(count)) for total in totals))
 
-        unit, segment_of_unit = np.arange(len(truth)), segment
+        group_of_row, segment_of_group = np.arange(len(truth)), segment
         if groups is not None:
-            cells, unit = np.unique(groups.astype(np.int64) * count + segment, return_inverse=True)
-            segment_of_unit = cells % count
+            cells, group_of_row = np.unique(
+                groups.astype(np.int64) * count + segment, return_inverse=True
+            )
+            segment_of_group = cells % count
 
         def power_sums(mask: Array, *powers: int) -> list[Array]:
-            mass = np.bincount(unit, mask if weights is None else weights * mask)
-            return [np.bincount(segment_of_unit, mass**power) for power in powers]
+            mass = np.bincount(group_of_row, mask if weights is None else weights * mask)
+            return [np.bincount(segment_of_group, mass**power) for power in powers]
 
         sums = (
             Sum._make([*power_sums(mask, 1, 2), _typical(*power_sums(possible, 2, 3))])
@@ -93,11 +95,11 @@ class Rate:
         cls, rate: str, truth: Array, level: Array, weights: Array, groups: Array | None
     ) -> "Rate":
         """One for each number of levels that are flagged, from none up. `level` is each row's."""
-        cleared, flagged = (_masks(rate, truth, np.full_like(truth, each), 2) for each in (0, 1))
+        unflagged, flagged = (_masks(rate, truth, np.full_like(truth, each), 2) for each in (0, 1))
         sums = []
-        for before, after in zip(cleared, flagged, strict=True):
+        for before, after in zip(unflagged, flagged, strict=True):
             total, squares = _running(weights * before, weights * after, level, groups)
-            possible = _by_unit(weights * (before | after), groups)
+            possible = _by_group(weights * (before | after), groups)
             unseen = _typical(possible @ possible, possible @ possible**2)
             sums.append(Sum(total, squares, np.broadcast_to(unseen, total.shape)))
         return cls(*sums)
@@ -185,11 +187,11 @@ def _possible(rate: str, truth: Array, classes: int) -> Array:
 
 
 def _typical(lower: Array, higher: Array) -> Array:
-    """A unit's weight, leaning to the heavy: Σw² / Σw, or more so Σw³ / Σw². 1 if there is none."""
+    """A group's weight, leaning to the heavy: Σw² / Σw, or more so Σw³ / Σw². 1 for no group."""
     return np.asarray(np.divide(higher, lower, out=np.ones(np.shape(lower)), where=lower > 0))
 
 
-def _by_unit(values: Array, groups: Array | None) -> Array:
+def _by_group(values: Array, groups: Array | None) -> Array:
     return values if groups is None else np.bincount(groups, values)
 
 
@@ -197,16 +199,16 @@ def _running(
     before: Array, after: Array, level: Array, groups: Array | None
 ) -> tuple[Array, Array]:
     """A `Sum`'s total and squares, as each level's rows change from `before` to `after`."""
-    change, units = after - before, _by_unit(before, groups)
-    own_unit = before
+    change, group_totals = after - before, _by_group(before, groups)
+    own_group = before
     if groups is not None:  # a row's group has changed already, by its rows at earlier levels
         order = np.lexsort((level, groups))
         passed = change[order].cumsum() - change[order]
-        own_unit = units[groups]
-        own_unit[order] += passed - passed[np.searchsorted(groups[order], groups[order])]
-    growth = change * (2 * own_unit + change)
+        own_group = group_totals[groups]
+        own_group[order] += passed - passed[np.searchsorted(groups[order], groups[order])]
+    growth = change * (2 * own_group + change)
     total, squares = (
         np.maximum(np.append(start, np.bincount(level, steps)).cumsum(), 0)
-        for start, steps in ((units.sum(), change), (units @ units, growth))
+        for start, steps in ((group_totals.sum(), change), (group_totals @ group_totals, growth))
     )
     return total, squares

@@ -101,7 +101,7 @@ class Resampler:
             return None
         if fixed_mix:
             return self._restoring_the_mix
-        return self._luck_of_class_sizes if self.rows.groups is None else None  # groups have it
+        return self._class_size_noise if self.rows.groups is None else None  # groups have it
 
     def totals_by_class(self, values: Array, fixed_mix: bool) -> Array:
         """(classes, resamples): the sum of a value over each class's drawn rows.
@@ -114,7 +114,7 @@ class Resampler:
         totals = _totals(rows.truth[counting], values[counting], units, classes, self.multiplicity)
         factors = self.class_factors(fixed_mix)
         if not fixed_mix and rows.groups is None:
-            factors = self._luck_of_class_sizes
+            factors = self._class_size_noise
         return totals if factors is None else np.asarray(totals * factors)
 
     @cached_property
@@ -131,7 +131,7 @@ class Resampler:
         return np.asarray(factors.T)
 
     @cached_property
-    def _luck_of_class_sizes(self) -> Array:
+    def _class_size_noise(self) -> Array:
         """A gamma draw varies as a count of rows does, but never empties a class."""
         sizes = np.maximum(self.rows.class_counts, 1)[:, None]
         random = np.random.default_rng([self.seed, 3])

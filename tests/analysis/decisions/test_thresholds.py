@@ -12,7 +12,7 @@ from support import comparison_of, simulated
 
 from benchmarks import promises
 from longtail.analysis.decisions.request import Request
-from longtail.analysis.decisions.thresholds import Sweep, assign_folds
+from longtail.analysis.decisions.thresholds import ThresholdSweep, assign_folds
 from longtail.analysis.evaluation.operating import threshold_spread
 from longtail.analysis.evaluation.result import evaluate
 from longtail.predictions import Cases, Predictions, Run
@@ -50,8 +50,8 @@ def test_each_goal_matches_brute_force(goal, objective, required, level, seed, r
     truth = np.arange(50) < 12
     score = (truth + np.random.default_rng(seed).normal(size=50)).round(1)
     weights = np.where(truth, rare_weight, 1.0)
-    stakes = np.where(truth, 9, 1) if "cost" in goal else None
-    choice = Sweep(score, truth, None, stakes).choose(
+    error_costs = np.where(truth, 9, 1) if "cost" in goal else None
+    choice = ThresholdSweep(score, truth, None, error_costs).choose(
         Request(**goal, confident=False).goal, weights
     )
     options = [measures(score >= cut, truth, weights) for cut in (*score, np.inf)]
@@ -107,7 +107,7 @@ def test_folds_keep_groups_whole():
 def test_how_often_a_required_recall_is_missed_on_new_data(confident, low, high):
     random, truth = np.random.default_rng(0), np.arange(100) < 50
     goal = Request(min_recall=0.9, confident=confident).goal
-    sweeps = (Sweep(random.normal(size=100) - 1.0 * ~truth, truth) for _ in range(1500))
+    sweeps = (ThresholdSweep(random.normal(size=100) - 1.0 * ~truth, truth) for _ in range(1500))
     cuts = np.array([sweep.choose(goal, np.ones(100)).cut for sweep in sweeps])
     assert low <= np.mean(ndtr(-cuts) < 0.9) <= high
 
@@ -122,7 +122,7 @@ def test_a_required_rate_holds_on_new_cases(sample, goal):
         if rows.prevalence:
             weights = np.where(rows.truth, 0.1 / rows.truth.mean(), 0.9 / (1 - rows.truth.mean()))
         required = Request(**{goal: promises.GOALS[goal]}).goal
-        choice = Sweep(rows.score, rows.truth, rows.groups).choose(required, weights)
+        choice = ThresholdSweep(rows.score, rows.truth, rows.groups).choose(required, weights)
         kept += [] if choice.shortfall else [promises.keeps(goal, choice.cut)]
     assert len(kept) > 100 and np.mean(kept) >= 0.93
 
@@ -140,7 +140,7 @@ def test_a_model_alone_has_the_threshold_that_it_had_among_its_rivals():
 
 def test_a_precision_that_is_just_short_at_every_cut_is_seldom_promised():
     random, goal = np.random.default_rng(0), Request(min_precision=0.6).goal
-    sweeps = (Sweep(-np.arange(1000.0), random.random(1000) < 0.599) for _ in range(600))
+    sweeps = (ThresholdSweep(-np.arange(1000.0), random.random(1000) < 0.599) for _ in range(600))
     assert np.mean([not sweep.choose(goal, np.ones(1000)).shortfall for sweep in sweeps]) <= 0.05
 
 

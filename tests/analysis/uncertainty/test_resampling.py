@@ -61,7 +61,7 @@ def test_resampled_metrics_match_scikit_learn_on_the_same_resamples():
     result, resampler = evaluate(comparison_of(m=rows)), Resampler(rows.cases)
     margin = rows.scores[:, 1] - rows.scores[:, 0]
     metrics = [METRICS[m] for m in ("f1", "roc_auc", "average_precision")]
-    draws = result.outcome("m").resampled(metrics)
+    draws = result.scored_run("m").resampled(metrics)
     for index in range(20):
         drawn = {"sample_weight": resampler.multiplicity[resampler.unit_of_row, index]}
         assert draws["f1"][index] == pytest.approx(sk.f1_score(rows.truth, margin >= 0, **drawn))
