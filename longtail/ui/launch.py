@@ -4,9 +4,8 @@ import socket
 import sys
 from pathlib import Path
 
-from streamlit.web import cli
-
 from longtail.errors import InputError
+from longtail.ui import streamlit_internals
 from longtail.ui.state import server
 
 
@@ -22,7 +21,7 @@ def launch(settings: server.Settings, host: str, port: int | None, headless: boo
     arguments = ["run", str(app_script()), f"--server.address={host}"]
     arguments += [f"--server.port={port}"] if port else []
     arguments += ["--server.headless=true"] if headless else []
-    cli.main(arguments, prog_name="longtail")
+    streamlit_internals.run_command(arguments)
 
 
 def _check_address(host: str, port: int | None) -> None:

@@ -15,8 +15,9 @@ from longtail.ui.controls import learners, sidebar
 from longtail.ui.markup import asset, markdown_safe
 from longtail.ui.script import address
 from longtail.ui.sections import lesson, missing, parts, progress, ratio, settings, table_card
-from longtail.ui.state import datasets, server, sessions, tabs, training, url
+from longtail.ui.state import datasets, server, tabs, training, url
 from longtail.ui.state.source import FilesNeededError
+from longtail.ui.streamlit_internals import drop_undrawn_widgets
 from longtail.views.catalogue import LESSON, PAGES
 from longtail.views.page import Page, View
 
@@ -97,7 +98,7 @@ def _let_go_of_replaced_uploads() -> None:
     library = st.session_state.get("library")
     comparison = library.comparison if library else None
     if st.session_state.get("uploads.drawn") is not comparison:
-        sessions.drop_undrawn_widgets()
+        drop_undrawn_widgets()
         st.session_state.pop("uploads.drawn", None)  # or the old value is kept for another run
         st.session_state["uploads.drawn"] = comparison
 

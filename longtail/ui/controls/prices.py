@@ -20,7 +20,8 @@ from longtail.readers.formats.containers import RawFile
 from longtail.text import short_names
 from longtail.ui.controls import numbers, widgets
 from longtail.ui.markup import markdown_safe
-from longtail.ui.state import budget, receiving, url
+from longtail.ui.state import budget, url
+from longtail.ui.streamlit_internals import take_uploads
 from longtail.wording.settings import for_page
 
 MOST_IN_A_LINK = 30
@@ -221,7 +222,7 @@ def _table_upload(classes: Sequence[str]) -> None:
     def received() -> None:
         state["prices.round"] = round_ + 1  # a new, empty box: the prices are in the grid
         try:
-            for name, data in receiving.take(filter(None, [state[key]])):
+            for name, data in take_uploads([state[key]]):
                 with budget.turn_to_read():
                     table = price_tables.read_price_table(RawFile(name, data))
                 Pricing.of_table(table, classes, np.arange(len(classes)))  # refuses other classes

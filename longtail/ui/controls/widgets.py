@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from longtail.text import short_names
 from longtail.ui.state import url
+from longtail.ui.streamlit_internals import Container
 
 Changed = Callable[[Any], object]
 
@@ -199,7 +199,7 @@ def reset(label: str, *parameters: str) -> None:
     )
 
 
-def fold(name: str, title: str) -> DeltaGenerator | None:
+def fold(name: str, title: str) -> Container | None:
     """A folded section, or None while it is closed, so that it costs nothing until asked for."""
 
     def opened() -> list[str]:

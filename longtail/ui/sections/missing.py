@@ -10,7 +10,8 @@ from longtail.experiments.whatif import WITH_BACKBONE
 from longtail.text import quoted
 from longtail.ui.markup import markdown_safe
 from longtail.ui.sections import parts
-from longtail.ui.state import datasets, receiving, server, training, uploads, url
+from longtail.ui.state import datasets, server, training, uploads, url
+from longtail.ui.streamlit_internals import take_uploads
 from longtail.views.parameters import ALSO
 
 
@@ -19,7 +20,7 @@ def uploader() -> None:
     key = f"uploader.{round_}"
 
     def received() -> None:
-        files = receiving.take(st.session_state[key] or ())
+        files = take_uploads(st.session_state[key] or ())
         if st.session_state["uploads.round"] == round_:  # else these files were taken already
             training.receive(files)
             st.session_state["uploads.round"] += 1  # a new, empty box: the files are listed below

@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from longtail.analysis.decisions.request import Request
 from longtail.panels.panel import Panel
@@ -20,6 +19,7 @@ from longtail.ui.controls import live, questions, widgets
 from longtail.ui.markup import markdown_safe
 from longtail.ui.sections import parts, ratio, settings
 from longtail.ui.state import source, url
+from longtail.ui.streamlit_internals import Container
 from longtail.wording.settings import for_another_page, for_page
 
 
@@ -27,9 +27,9 @@ from longtail.wording.settings import for_another_page, for_page
 class Places:
     """Where a page can put its controls: by the title, above the answer, and beside the chart."""
 
-    heading: DeltaGenerator
-    above: DeltaGenerator
-    beside: DeltaGenerator
+    heading: Container
+    above: Container
+    beside: Container
 
 
 def show(
@@ -83,7 +83,7 @@ def show(
     return Places(heading, above, beside)
 
 
-def _row(**look: Any) -> DeltaGenerator:
+def _row(**look: Any) -> Container:
     return st.container(horizontal=True, vertical_alignment="center", gap="xsmall", **look)
 
 

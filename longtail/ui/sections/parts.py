@@ -4,13 +4,13 @@ import html
 from collections.abc import Callable, Mapping, Sequence
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from longtail.panels.panel import Sheet, Tile
 from longtail.reports.data import to_csv
 from longtail.text import shorten
 from longtail.ui.markup import markdown_safe
 from longtail.ui.state import server
+from longtail.ui.streamlit_internals import Container
 from longtail.wording.settings import for_another_page
 
 
@@ -43,7 +43,7 @@ def error(message: str) -> None:
     st.error(markdown_safe(for_another_page(server.without_paths(message))))
 
 
-def file_title(file: str, key: str, remove: Callable[[], None]) -> DeltaGenerator:
+def file_title(file: str, key: str, remove: Callable[[], None]) -> Container:
     """Returns the place for any other button."""
     with st.container(
         horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"

@@ -14,7 +14,7 @@ from longtail.errors import InputError
 from longtail.readers import limits
 from longtail.readers.files import ReadFile
 from longtail.readers.formats.table import Table
-from longtail.ui.state import sessions
+from longtail.ui.streamlit_internals import close_if_disconnected, is_connected, session_id
 
 FILE_LIMITS = limits.Limits(
     size=200 << 20,
@@ -75,8 +75,8 @@ def make_room(holder: Holder, name: str, needed: int) -> None:
             f"{limits.size_in_words(VISITOR_BYTES)} of memory. Remove some first."
         )
     _session_of.pop(holder, None)
-    absent = [other for other in _session_of if not sessions.is_connected(_session_of[other])]
-    _session_of[holder] = sessions.current()
+    absent = [other for other in _session_of if not is_connected(_session_of[other])]
+    _session_of[holder] = session_id()
     excess = sum(each.memory for each in _session_of) + needed - SERVER_BYTES
     if excess > sum(other.memory for other in absent):
         raise InputError(
@@ -87,7 +87,7 @@ def make_room(holder: Holder, name: str, needed: int) -> None:
         if excess > 0 and other.memory:
             excess -= other.memory
             other.clear()
-            sessions.close_if_disconnected(_session_of[other])  # its last page holds the scores too
+            close_if_disconnected(_session_of[other])  # its last page holds the scores too
 
 
 def release_all() -> None:

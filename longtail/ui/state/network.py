@@ -2,14 +2,21 @@
 
 import ipaddress
 
-from streamlit import config, net_util
-from streamlit.web.server import server_util
+import streamlit as st
+
+from longtail.ui import streamlit_internals
 
 
-def own_address() -> str:
-    """For a browser on this machine, with any base path and with HTTPS if that is set up."""
-    host = server_util.get_display_address(config.get_option("server.address") or "localhost")
-    return server_util.get_url(f"[{host}]" if ":" in host else host)
+def own_url() -> str:
+    """The dashboard's URL for a browser on this machine, with any base path and HTTPS."""
+    host = st.get_option("server.address")
+    if not host or host in ("0.0.0.0", "::"):
+        host = "localhost"
+    elif ":" in host:
+        host = f"[{host}]"
+    scheme = "https" if st.get_option("server.sslCertFile") else "http"
+    port, base = st.get_option("browser.serverPort"), st.get_option("server.baseUrlPath")
+    return f"{scheme}://{host}:{port}/{base.strip('/')}".rstrip("/")
 
 
 def _is_loopback(host: str) -> bool:
@@ -21,21 +28,14 @@ def _is_loopback(host: str) -> bool:
 
 def refuse_other_hosts() -> None:
     """Keep a web page from reaching a loopback server under its own name (DNS rebinding)."""
-    address = config.get_option("server.address") or ""
-    if _is_loopback(address) and not config.is_manually_set("server.allowedHosts"):
-        config.set_option("server.allowedHosts", sorted({address, "localhost", "127.0.0.1", "::1"}))
+    address = st.get_option("server.address") or ""
+    if _is_loopback(address):
+        own_names = sorted({address, "localhost", "127.0.0.1", "::1"})
+        streamlit_internals.set_unless_given("server.allowedHosts", own_names)
 
 
 def only_this_machine() -> bool:
     """Whether every visitor is on this machine. Another allowed host means a proxy in front."""
-    hosts = config.get_option("server.allowedHosts")
-    address = config.get_option("server.address") or ""
+    hosts = st.get_option("server.allowedHosts")
+    address = st.get_option("server.address") or ""
     return bool(hosts) and all(map(_is_loopback, [address, *hosts]))
-
-
-def never_ask_for_public_address() -> None:
-    """Streamlit asks an outside service, for its banner and to judge a websocket's origin.
-
-    No option turns off both.
-    """
-    net_util.get_external_ip = lambda: None  # type: ignore[assignment]

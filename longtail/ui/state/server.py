@@ -27,7 +27,8 @@ from longtail.store.location import default_root
 from longtail.store.runs import Store
 from longtail.teaching.lessons import first_lesson
 from longtail.teaching.steps import Lesson
-from longtail.ui.state import budget, network, receiving, sessions
+from longtail.ui import streamlit_internals
+from longtail.ui.state import budget, network
 
 COLLECT_EVERY = 15
 """Seconds."""
@@ -134,7 +135,7 @@ async def _collect_garbage() -> None:
     """Python counts objects to decide when to collect, and so overlooks a few large arrays."""
     while True:
         await asyncio.sleep(COLLECT_EVERY)
-        sessions.drop_expired()
+        await streamlit_internals.drop_expired_sessions()
         gc.collect()
         budget.return_freed_memory()
 
@@ -144,8 +145,7 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     server = current()
     settings = server.settings
     network.refuse_other_hosts()
-    receiving.keep_off_the_disk()
-    sessions.note_server_loop()
+    streamlit_internals.keep_uploads_off_the_disk()
     with suppress(InputError):  # the page will say what is wrong with the cache
         if server.queue and not settings.served:
             # Training starts while the browser is still opening.
@@ -154,7 +154,7 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     gc.freeze()  # spares later collections everything imported so far
     collector = asyncio.create_task(_collect_garbage())
     if not st.get_option("server.headless"):
-        threading.Thread(target=webbrowser.open, args=(network.own_address(),), daemon=True).start()
+        threading.Thread(target=webbrowser.open, args=(network.own_url(),), daemon=True).start()
     try:
         yield
     finally:

@@ -10,7 +10,7 @@ import pytest
 
 from longtail.readers.formats.containers import RawFile, read_table
 from longtail.readers.options import Options
-from longtail.ui.state import budget, library, sessions
+from longtail.ui.state import budget, library
 from longtail.ui.state.library import Library
 
 DATA = b"y,p\n" + b"0,0.25\n1,0.75\n" * 50
@@ -60,9 +60,9 @@ def test_counts_are_charged_as_the_rows_that_they_stand_for(monkeypatch):
 def test_a_full_server_releases_only_visitors_who_left_and_the_earliest_first(monkeypatch):
     monkeypatch.setattr(budget, "SERVER_BYTES", 3 * MEMORY)
     names, connected, closed = iter("abcdef"), set("abcdef"), []
-    monkeypatch.setattr(sessions, "current", names.__next__)
-    monkeypatch.setattr(sessions, "is_connected", connected.__contains__)
-    monkeypatch.setattr(sessions, "close_if_disconnected", closed.append)
+    monkeypatch.setattr(budget, "session_id", names.__next__)
+    monkeypatch.setattr(budget, "is_connected", connected.__contains__)
+    monkeypatch.setattr(budget, "close_if_disconnected", closed.append)
     visitors = [holding(f=DATA) for _ in range(3)]
     assert "server's memory for uploads is full" in holding(f=DATA).files["f"].problem
     connected -= {"b", "c"}
