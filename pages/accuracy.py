@@ -5,21 +5,21 @@ import streamlit as st
 from longtail.panels import accuracy
 from longtail.ui.controls import widgets
 from longtail.ui.sections import panels, ratio
-from longtail.ui.state import source
+from longtail.ui.sections.screen import current_screen
 from longtail.views.controls import measure_shown
 
-view = source.view()
-panel = ratio.with_slider(view)
-places = panels.show(panel, own_controls=["model"])
+screen = current_screen()
+view = screen.view
+panel = ratio.with_slider(screen)
+layout = panels.show(screen, panel, own_controls=["model"])
 
 if panel.result:
-    comparison, request = view.comparison, view.request
-    with places.heading:
-        widgets.switch("measure", "Show", accuracy.measures(comparison), measure_shown(view))
+    with layout.heading:
+        widgets.switch("measure", "Show", accuracy.measures(view.comparison), measure_shown(view))
     with st.container():
         if measure_shown(view) != "replay":
-            panels.folds(comparison, request, training=accuracy.drift)
-    panels.folds(comparison, request, confusion=accuracy.mistakes)
-    if comparison.images:
-        panels.folds(comparison, request, images=accuracy.samples)
-    panels.folds(comparison, request, classes=accuracy.class_table)
+            layout.expanders(training=accuracy.drift)
+    layout.expanders(confusion=accuracy.mistakes)
+    if view.comparison.images:
+        layout.expanders(images=accuracy.samples)
+    layout.expanders(classes=accuracy.class_table)

@@ -9,29 +9,30 @@ from longtail.panels.features import inside, swap
 from longtail.panels.panel import Panel
 from longtail.ui.controls import classes, widgets
 from longtail.ui.sections import panels, parts, progress
-from longtail.ui.state import source
+from longtail.ui.sections.screen import current_screen
 from longtail.views import features
 
-view, waits_for = source.view(), None
+screen = current_screen()
+view, waits_for = screen.view, None
 try:
     panel = view.panel
 except NotTrainedError as error:  # the menus stay, so that there is a way back
     panel, waits_for = Panel(question=inside.text), error.spec
-places = panels.show(panel)
-experiment = source.current().experiment
+layout = panels.show(screen, panel)
+experiment = view.experiment
 assert experiment  # the panel has refused prediction files
 
-with places.above, st.container(horizontal=True):
+with layout.above, st.container(horizontal=True):
     bodies = {name: TITLES[name] for name in features.bodies(view.query, experiment)}
     shown = features.body_shown(view.query, experiment)
     widgets.menu("remedy", "Remedy", bodies, shown, widgets.setter("remedy"), width=290)
     classes.pair(experiment.dataset.classes, np.array(experiment.counts))
 
 if waits_for:
-    progress.wait_for(waits_for)
+    progress.wait_for(view, waits_for)
 else:
     st.subheader(swap.text, anchor=False)
     try:
-        panels.detail("swap", features.swap(view))
+        layout.detail("swap", features.swap(view))
     except NotTrainedError:
         parts.text("The new last layers are not trained yet. The sidebar has what is missing.")

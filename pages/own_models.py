@@ -10,7 +10,6 @@ from longtail.panels import ranking
 from longtail.text import quoted
 from longtail.ui.sections import (
     examples,
-    lesson,
     missing,
     panels,
     parts,
@@ -19,8 +18,10 @@ from longtail.ui.sections import (
     table_card,
     training_facts,
 )
-from longtail.ui.state import datasets, server, uploads, url
+from longtail.ui.sections.screen import current_screen
+from longtail.ui.state import datasets, server, tabs, uploads, url
 
+screen = current_screen()
 served = server.current().settings.served
 if datasets.current() not in (SERVED, UPLOADS, TABLE) and uploads.held().trained:
     datasets.switch(TABLE)
@@ -38,25 +39,25 @@ asking = [name for name, upload in uploads.library().files.items() if upload.ans
 with st.container(gap="xsmall"):
     if comparison:
         panel = ranking.which_ships(comparison, url.request())
-        places = panels.show(panel)
+        layout = panels.show(screen, panel)
         result, warned = panel.result, panel.warnings
         if result and result.binarisation and not result.binarisation.from_multiclass:
             positive = result.binarisation.positive_name
         with st.container(horizontal=True):
             # With no model named, one-model pages open on whichever leads now.
-            link = {**url.query(), "dataset": datasets.current(), "model": []}
+            link = {**url.query(), "dataset": [datasets.current()], "model": []}
             if st.button("See who wins, metric by metric", type="primary", on_click=url.put):
-                st.switch_page(lesson.page_for("ranking"), query_params=link)
+                tabs.go_to("ranking", link)
             prices_every_class = panel.request.acts_on_prices and not (
                 result and result.binarisation
             )
             if not prices_every_class and st.button("Choose a threshold", on_click=url.put):
-                st.switch_page(lesson.page_for("threshold"), query_params=link)
-        shipping.folds(panel, with_prices=True)
+                tabs.go_to("threshold", link)
+        shipping.expanders(layout, with_prices=True)
     elif showing_table:
-        table_card.show()
+        table_card.show(screen)
     else:
-        parts.title(ranking.which_ships.text)
+        screen.title(ranking.which_ships.text)
         if asking:
             parts.answer(f"{quoted(asking)} can be read in more than one way. Answer below.")
         elif uploads.still_needed():

@@ -7,17 +7,18 @@ from longtail.panels import ranking
 from longtail.ui.controls import goals, priors
 from longtail.ui.controls import ranking as ranking_controls
 from longtail.ui.sections import panels, ratio, shipping, take_home
-from longtail.ui.state import source
+from longtail.ui.sections.screen import current_screen
 
-view = source.view()
-panel = ratio.with_slider(view)
+screen = current_screen()
+view = screen.view
+panel = ratio.with_slider(screen)
 result = panel.result
 since = ranking_controls.change_of_metric(panel, view.comparison) if result else ""
-places = panels.show(panel, own_controls=["metric"], since=since)
+layout = panels.show(screen, panel, own_controls=["metric"], since=since)
 
 if result:
     comparison, request = view.comparison, view.request
-    with places.heading:
+    with layout.heading:
         ranking_controls.metric_pills(result)
     with st.container(gap="xsmall"):
         if result.binarisation:
@@ -28,16 +29,14 @@ if result:
             if mix_matters(result, result.metric):
                 priors.deployment(result)
         ranking_controls.best_boundary(result)
-    shipping.folds(panel)
+    shipping.expanders(layout)
 
     if len(result.names) > 1:
         if comparison.large:  # the map takes a while, so it waits to be asked for
-            panels.folds(comparison, request, map=ranking.by_class_mix)
+            layout.expanders(map=ranking.by_class_mix)
         else:
             st.subheader(ranking.by_class_mix.text, anchor=False)
-            panels.detail("map", ranking.by_class_mix(comparison, request))
-        panels.folds(
-            comparison, request, ranks=ranking.rank_moves, accuracies=ranking.two_accuracies
-        )
-    panels.folds(comparison, request, table=ranking.table)
+            layout.detail("map", ranking.by_class_mix(comparison, request))
+        layout.expanders(ranks=ranking.rank_moves, accuracies=ranking.two_accuracies)
+    layout.expanders(table=ranking.table)
     take_home.downloads(panel, with_comparison=True)

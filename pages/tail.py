@@ -8,15 +8,17 @@ from longtail.experiments import whatif
 from longtail.panels import tail
 from longtail.ui.controls import widgets
 from longtail.ui.sections import panels, parts
-from longtail.ui.state import source, url
+from longtail.ui.sections.screen import current_screen
+from longtail.ui.state import url
 from longtail.views import parameters
 
-view = source.view()
-places = panels.show(view.panel)
-experiment = source.current().experiment
+screen = current_screen()
+view = screen.view
+layout = panels.show(screen, view.panel)
+experiment = view.experiment
 assert experiment  # the panel has refused prediction files
 shows_curve = parameters.shows_curve(view.query, experiment)
-with places.heading:
+with layout.heading:
     if whatif.curve_runs(experiment):
         widgets.pills(
             "tail",
@@ -48,4 +50,4 @@ if experiment.dataset.name in BUILT_IN:  # nobody expects a user's data to have 
     for reason in whatif.what_if_runs(experiment, also)[1]:
         parts.text(f"Not possible here: {reason}")
 if not shows_curve:
-    panels.folds(view.comparison, view.request, table=tail.table)
+    layout.expanders(table=tail.table)

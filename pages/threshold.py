@@ -3,21 +3,21 @@
 from longtail.panels import threshold
 from longtail.ui.controls import goals, widgets
 from longtail.ui.sections import panels, shipping, take_home
-from longtail.ui.state import source
+from longtail.ui.sections.screen import current_screen
 
-view = source.view()
-comparison, request, panel = view.comparison, view.request, view.panel
-places = panels.show(panel, own_controls=["model"], side_width=0.26)
+screen = current_screen()
+view = screen.view
+panel, data = view.panel, view.source
+layout = panels.show(screen, panel, own_controls=["model"], controls_width=0.26)
 
-if panel.result:
-    data = source.current()
-    with places.beside:
-        goals.positive_side(panel.result)
+if panel.result and data:
+    with layout.beside:
+        goals.positive_class(panel.result)
         goals.prevalence(panel.result)
         goals.goal("Choose the threshold for", panel.result)
-    shipping.folds(panel)
-    panels.folds(comparison, request, roc=threshold.roc_curves)
-    if len(data.names) > 1 and (box := widgets.fold("models", threshold.best_model.text)):
+    shipping.expanders(layout)
+    layout.expanders(roc=threshold.roc_curves)
+    if len(data.names) > 1 and (box := widgets.expander("models", threshold.best_model.text)):
         with box:
-            panels.detail("models", threshold.best_model(data.chosen(), request))
+            layout.detail("models", threshold.best_model(data.chosen(), view.request))
     take_home.downloads(panel)

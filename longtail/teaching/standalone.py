@@ -34,7 +34,7 @@ def standalone(step: Step, view: View, start: Experiment) -> Standalone:
 def fixed_settings(view: View, shown: Standalone) -> str:
     """What the dashboard shows in its sidebar and beside its title, less what a control moves."""
     moved, request, parts = shown.parameters, view.panel.request, []
-    if view.source and (experiment := view.source.experiment):
+    if experiment := view.experiment:
         ratio = "" if "ratio" in moved else f" at ratio {experiment.ratio:.3g}"
         parts.append(experiment.dataset.label + ratio)
         parts += [experiment.learner.label] * (experiment.learner is not MLP)

@@ -78,7 +78,7 @@ def measures(view: View) -> Control:
 
 def remedies_shown(view: View) -> str:
     """A lecture starts from head and tail. Whoever brings data wants to know what helps."""
-    experiment = view.source.experiment if view.source else None
+    experiment = view.experiment
     built_in = experiment is not None and dataset_id(experiment.dataset) in BUILT_IN
     return own.SHOW.value(view.query) or ("classes" if built_in else "effects")
 
@@ -107,8 +107,7 @@ def gains(view: View) -> Control:
 
 def bodies(view: View) -> Control:
     """An export has one chart a step, so the swap is the last stop."""
-    assert view.source
-    experiment = view.source.experiment
+    experiment = view.experiment
     assert experiment
     titles = {name: TITLES[name] for name in features.bodies(view.query, experiment)}
     control = _choice(view, "remedy", "Remedy", titles, features.body_shown(view.query, experiment))

@@ -58,8 +58,7 @@ def swap_runs(query: Query, experiment: Experiment) -> Runs:
 
 
 def inside(view: View) -> Panel:
-    assert view.source
-    if reason := obstacle(view.source.experiment):
+    if reason := obstacle(view.experiment):
         raise NothingToShowError(reason)
     source, comparison = view.source, view.comparison
     assert isinstance(source, TrainedSource)

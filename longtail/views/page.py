@@ -119,6 +119,11 @@ class View:
         return self.page.request(self.query)
 
     @property
+    def experiment(self) -> Experiment | None:
+        """What its models are trained from. None if it shows prediction files, or no models."""
+        return self.source.experiment if self.source else None
+
+    @property
     def comparison(self) -> Comparison:
         """The models that the page is about, as far as they are trained."""
         assert self.source

@@ -7,7 +7,7 @@ from longtail.charts.changes import on_common_columns
 from longtail.charts.theme import on_common_axes
 from longtail.experiments.loading import finished
 from longtail.experiments.source import NotTrainedError, TrainedSource
-from longtail.experiments.spec import Experiment, Runs
+from longtail.experiments.spec import Experiment, Runs, RunSpec
 from longtail.panels.panel import Frame, Frames, Picker
 from longtail.views.page import View
 
@@ -83,6 +83,26 @@ class Ratios:
 
     def _slider(self, stops: list[Frame]) -> Frames:
         return Frames("ratio", LABEL, stops, picker=self._picker)
+
+
+@dataclass(frozen=True, eq=False)
+class RatioSlider:
+    """The ratio's slider as a page drew it.
+
+    Attributes:
+        complete: every stop has its frame, and not only the current one.
+        waits_for: a run that the current stop lacks, and cannot be drawn without.
+    """
+
+    view: View
+    source: TrainedSource
+    ratios: Ratios
+    complete: bool
+    waits_for: RunSpec | None
+
+    def outdated(self) -> bool:
+        """Whether another stop's runs have arrived since this was drawn."""
+        return Ratios(self.view, self.source).key != self.ratios.key
 
 
 def _cell(view: View, source: TrainedSource, pick: str) -> _Cell:

@@ -20,8 +20,8 @@ from longtail.views.catalogue import PAGES
 
 SCRIPTS = [page.script for page in PAGES.values()]
 PAGE_CODE = "".join(path.read_text() for path in ROOT.glob("pages/*.py"))
-FOLDED = re.findall(r"(\w+)=", " ".join(re.findall(r"folds\(([^)]*)\)", PAGE_CODE)))
-SECTIONS = ",".join(["code", *re.findall(r'fold\("(\w+)"', PAGE_CODE), *FOLDED])
+EXPANDERS = re.findall(r"(\w+)=", " ".join(re.findall(r"expanders\(([^)]*)\)", PAGE_CODE)))
+SECTIONS = ",".join(["code", *re.findall(r'expander\("(\w+)"', PAGE_CODE), *EXPANDERS])
 LINKS_TABLE = (ROOT / "docs/teaching.md").read_text().split("## Links")[1]
 PARAMETERS = re.findall(r"`(\w+)`", " ".join(re.findall(r"^\| (.*?) \|", LINKS_TABLE, re.M)))
 

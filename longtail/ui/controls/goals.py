@@ -65,7 +65,7 @@ def goal(label: str, result: Result) -> None:
     numbers.say_fault(fault)
 
 
-def positive_side(result: Result) -> None:
+def positive_class(result: Result) -> None:
     assert result.binarisation
     classes, positive = result.comparison.classes, list(result.binarisation.positive)
     # The menu is narrow, so the part that differs comes first. The rest is there to search by.

@@ -48,7 +48,7 @@ def choose(experiment: Experiment) -> None:
     with st.container():
         if inputs := inputs_of(dataset):
             offered = experiment.offered
-            lender = offered.label if offered and not offered.unsuitable(dataset) else None
+            backbone = offered.label if offered and not offered.unsuitable(dataset) else None
             widgets.pills(
                 "borrowed",
                 "Features",
@@ -58,7 +58,7 @@ def choose(experiment: Experiment) -> None:
                 joined=True,
                 required=True,
                 help=markdown_safe(
-                    f"Borrowed from {lender or SUGGESTED[inputs]}, a frozen model that learnt "
+                    f"Borrowed from {backbone or SUGGESTED[inputs]}, a frozen model that learnt "
                     "from other data."
                 ),
             )

@@ -1,7 +1,7 @@
 """The live renderer on a page: a chart that stays mounted, or a control that follows the hand."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 import streamlit as st
@@ -18,21 +18,30 @@ _views: WeakKeyDictionary[Frames, str] = WeakKeyDictionary()
 _charts: WeakKeyDictionary[Panel, list[str]] = WeakKeyDictionary()
 
 
-def chart(panel: Panel, index: int, key: str, said: str | None = None, main: bool = False) -> None:
-    """`said` stands above it in place of the panel's sentence. A `main` chart fills the screen."""
+class StepText(NamedTuple):
+    """A lesson's question and any answer of its own, which take the place of a panel's."""
+
+    question: str
+    answer: str | None = None
+
+
+def chart(
+    panel: Panel, index: int, key: str, step: StepText | None = None, main: bool = False
+) -> None:
+    """Draw one of a panel's figures. A `main` chart takes what is left of the screen."""
     if panel not in _charts:
         _charts[panel] = [compact(still_view(Frame(figure=figure))) for figure in panel.figures]
-    _mount(f"chart.{key}", {"view": _charts[panel][index], **_framing(panel, said, main)})
+    _mount(f"chart.{key}", {"view": _charts[panel][index], **_framing(panel, step, main)})
 
 
 def control(
-    panel: Panel, said: str | None = None, since: str = "", model: str | None = None
+    panel: Panel, step: StepText | None = None, since: str = "", model: str | None = None
 ) -> None:
-    """A panel's frames, which take the place of its sentence, tiles and chart.
+    """Draw a panel's live control, whose frames take the place of its sentence, tiles and chart.
 
     Args:
-        said, since: at the panel's own stop, what replaces its sentence, and what follows that.
-        model: the file's that is on show.
+        since: what follows the sentence at the panel's own stop.
+        model: the prediction files' model that is on show.
     """
     frames = panel.frames
     assert frames
@@ -55,8 +64,9 @@ def control(
         _views[frames] = compact(live_view(frames, for_page))
     # The browser sets aside any answer that is older than its own last move.
     answers = last_move().get("time", 0)
+    said = step.answer if step else None
     data = {"view": _views[frames], "stop": panel.stop, "said": said, "since": since}
-    _mount(key, data | {"answers": answers} | _framing(panel, said, True), on_move_change=moved)
+    _mount(key, data | {"answers": answers} | _framing(panel, step, True), on_move_change=moved)
 
 
 def _known(frames: Frames, changes: Any) -> dict[str, Any]:
@@ -68,10 +78,11 @@ def _known(frames: Frames, changes: Any) -> dict[str, Any]:
     return {name: reported[name] for name in kinds if isinstance(reported.get(name), kinds[name])}
 
 
-def _framing(panel: Panel, said: str | None, main: bool) -> dict[str, Any]:
+def _framing(panel: Panel, step: StepText | None, main: bool) -> dict[str, Any]:
     """The words that name a chart and are saved with it, and how much room it may take."""
-    sentence = said or f"{panel.answer} {panel.then}".strip() or next(iter(panel.captions), "")
-    question = (main and st.session_state.get("lesson.showing")) or panel.question
+    own_sentence = f"{panel.answer} {panel.then}".strip() or next(iter(panel.captions), "")
+    sentence = (step and step.answer) or own_sentence
+    question = step.question if step and main else panel.question
     about = {"question": question, "sentence": for_page(sentence), "settings": panel.settings}
     return {"about": about, "main": main, "warned": bool(panel.warnings or panel.unused)}
 

@@ -91,8 +91,8 @@ def _nothing_else() -> dict[str, url.Value]:
 
 
 def _use_table(table: PriceTable, classes: int) -> None:
-    two_sided = dict.fromkeys(("positive", "prevalence") if classes > 2 else ())
-    url.put(**_nothing_else(), **two_sided, cost=table.as_text())
+    binary_only = dict.fromkeys(("positive", "prevalence") if classes > 2 else ())
+    url.put(**_nothing_else(), **binary_only, cost=table.as_text())
 
 
 def of_errors(result: Result) -> str:

@@ -9,25 +9,22 @@ from longtail.experiments import links
 from longtail.experiments.links import SERVED, TABLE, UPLOADS
 from longtail.experiments.source import FileSource, NothingToShowError, Source, TrainedSource
 from longtail.experiments.spec import Experiment
-from longtail.panels.question import Scope
 from longtail.text import count, quoted, short_names, shorten
 from longtail.ui.controls import learners, remedies, widgets
 from longtail.ui.markup import markdown_safe
 from longtail.ui.state import datasets, server, training, uploads, url
-from longtail.ui.state.source import FilesNeededError
 from longtail.views.controls import remedy_picker
 from longtail.views.page import Page, View
 from longtail.wording.settings import for_page
 
 
-def choose_source(
-    page: Page, scope: Scope, about_training: Callable[[TrainedSource], None]
-) -> Source:
+def choose_source(page: Page, about_training: Callable[[TrainedSource], None]) -> Source:
     """Draw the sidebar. A link to data that is not here never falls back to other data.
 
     `about_training` draws the end of its Advanced section.
     """
-    name = datasets.current()
+    assert page.question
+    name, scope = datasets.current(), page.question.scope
     # So that the link says what it shows on any server.
     learner = {} if name in (SERVED, UPLOADS, TABLE) else learners.unsaid(url.query())
     if name != "shapes" or learner:
@@ -94,7 +91,7 @@ def _dataset_menu(name: str) -> None:
 def _files() -> Source:
     comparison = uploads.comparison()
     if comparison is None:
-        raise FilesNeededError
+        raise uploads.FilesNeededError
     classes = count(len(comparison.classes), "class", "classes")
     st.caption(f"{count(len(comparison.models), 'model')}, {classes}")
     return FileSource(comparison)

@@ -133,15 +133,15 @@ def few_and_more(
 ) -> None:
     """Pills for the `few` and for what is chosen, and a menu of the other options."""
     in_view = {each: text for each, text in options.items() if each in few or each == value}
-    folded = {each: text for each, text in options.items() if each not in few}
+    others = {each: text for each, text in options.items() if each not in few}
     with st.container(
         horizontal=True, vertical_alignment="bottom", gap="xsmall", key=f"choices-{name}"
     ):
         pills(name, label, in_view, value, changed, **look)
-        if folded:
+        if others:
             more = f"More {name}s"
             hidden = {"placeholder": more, "label_visibility": "collapsed", "width": 150}
-            menu(f"{name}.more", more, folded, None, changed, **hidden)
+            menu(f"{name}.more", more, others, None, changed, **hidden)
 
 
 def several(
@@ -199,8 +199,8 @@ def reset(label: str, *parameters: str) -> None:
     )
 
 
-def fold(name: str, title: str) -> Container | None:
-    """A folded section, or None while it is closed, so that it costs nothing until asked for."""
+def expander(name: str, title: str) -> Container | None:
+    """An expander's inside, or None while it is closed, so that it costs nothing until then."""
 
     def opened() -> list[str]:
         return [section for section in url.get("open").split(",") if section]

@@ -1,7 +1,5 @@
 """Presenting a lesson: the question first, and the page only once it is revealed."""
 
-from collections.abc import Mapping
-from typing import Any
 from urllib.parse import urlencode
 
 import streamlit as st
@@ -29,18 +27,14 @@ def step_query(number: int, second: bool = False) -> dict[str, list[str]]:
     return lesson.steps[number - 1].query | place | {"step": [lesson.names[number - 1]]}
 
 
-def page_for(name: str) -> Any:
-    pages: Mapping[str, Any] = st.session_state["pages"]
-    return pages[name]
-
-
 def contents(lesson: Lesson, second: bool = False) -> None:
     with st.container(gap="xxsmall"):
         for number, step in enumerate(lesson.steps, 1):
             if step.part:
                 st.subheader(markdown_safe(step.part), anchor=False)
             label = markdown_safe(f"{number}. {step.question}")
-            st.page_link(page_for(step.path), label=label, query_params=step_query(number, second))
+            query = step_query(number, second)
+            st.page_link(tabs.script_of(step.path), label=label, query_params=query)
 
 
 def start_or_resume() -> None:

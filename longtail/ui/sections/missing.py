@@ -10,6 +10,7 @@ from longtail.experiments.whatif import WITH_BACKBONE
 from longtail.text import quoted
 from longtail.ui.markup import markdown_safe
 from longtail.ui.sections import parts
+from longtail.ui.sections.screen import Screen
 from longtail.ui.state import datasets, server, training, uploads, url
 from longtail.ui.streamlit_internals import take_uploads
 from longtail.views.parameters import ALSO
@@ -51,8 +52,8 @@ def ask_for_linked_files() -> None:
         st.button(label, on_click=uploads.forget, args=(needed,))
 
 
-def files() -> None:
-    parts.title("This view needs your files")
+def files(screen: Screen) -> None:
+    screen.title("This view needs your files")
     if datasets.current() == SERVED:
         parts.answer("This link is for shared models, and this server has none. Share some with:")
         st.code("longtail app FILE...", "sh")
@@ -69,10 +70,10 @@ def problems() -> None:
             parts.error(upload.problem)
 
 
-def download(message: str) -> None:
+def download(screen: Screen, message: str) -> None:
     name = datasets.current()
     label = idx.DOWNLOADS[name].label
-    parts.title(f"{label} needs downloading")
+    screen.title(f"{label} needs downloading")
     st.info(markdown_safe(server.without_paths(message)))
     if server.current().settings.train and st.button(f"Download {label}", type="primary"):
         bar = st.progress(0.0)
@@ -82,9 +83,9 @@ def download(message: str) -> None:
         st.rerun()
 
 
-def backbone(error: BackboneNotHereError | NoExtraError) -> None:
+def backbone(screen: Screen, error: BackboneNotHereError | NoExtraError) -> None:
     """Only a suggested model can be missing, so no visitor chooses what is downloaded."""
-    parts.title("Borrowed features need a pretrained model")
+    screen.title("Borrowed features need a pretrained model")
     st.info(markdown_safe(server.without_paths(error.message)))
     with st.container(horizontal=True):
         name = error.name if isinstance(error, BackboneNotHereError) else None

@@ -14,22 +14,6 @@ from longtail.ui.streamlit_internals import Container
 from longtail.wording.settings import for_another_page
 
 
-def in_lesson() -> bool:
-    return bool(st.session_state.get("lesson.showing"))
-
-
-def lessons_answer() -> str | None:
-    """The step's own answer, which takes the place of the page's."""
-    sentence: str | None = st.session_state.get("lesson.answer")
-    return sentence
-
-
-def title(question: str) -> None:
-    """In a lesson, the step's question has taken its place."""
-    if not in_lesson():
-        st.title(markdown_safe(question), anchor=False, width="content")
-
-
 def text(words: str, style: str = "aside") -> None:
     st.html(f'<p class="{style}">{html.escape(words)}</p>')
 

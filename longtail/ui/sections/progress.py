@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import streamlit as st
 
+from longtail.errors import InputError
 from longtail.experiments.learners import usual_learner
 from longtail.experiments.links import OWN, dataset_id
 from longtail.experiments.remedies import TITLES
@@ -19,9 +20,11 @@ from longtail.spelling import as_options
 from longtail.text import count
 from longtail.ui.controls import live
 from longtail.ui.markup import markdown_safe
-from longtail.ui.sections import parts, ratio
+from longtail.ui.sections import parts
+from longtail.ui.sections.screen import Screen
 from longtail.ui.state import server, training, url
-from longtail.views.page import Page
+from longtail.views.page import Page, View
+from longtail.views.ratios import RatioSlider
 
 _trained_on = Memo(256)
 
@@ -37,13 +40,13 @@ def _visitor() -> str:
     return uuid.uuid4().hex
 
 
-def ask_for_nothing(but_of: JobQueue | None = None) -> None:
+def _ask_for_nothing(but_of: JobQueue | None = None) -> None:
     for queue in training.queues():
         if queue is not but_of:
             queue.withdraw(_visitor())
 
 
-def wait_for(spec: RunSpec) -> None:
+def wait_for(view: View, spec: RunSpec) -> None:
     """Fill the page while its first run is missing: live per-class accuracy, or the reason."""
     queue = training.backend().queue
     if queue is None:
@@ -52,7 +55,8 @@ def wait_for(spec: RunSpec) -> None:
             "not train."
         )
         st.caption("Whoever runs it can train it with:")
-        st.code(_command([spec]), "sh")
+        assert view.experiment
+        st.code(_command(view.experiment, [spec]), "sh")
     elif failure := queue.failures.get(spec.key):
         parts.error(failure)
     elif url.flag("paused"):
@@ -63,15 +67,10 @@ def wait_for(spec: RunSpec) -> None:
         _learning(queue, spec)
 
 
-def _redraw() -> None:
-    url.put()  # a timer may have set out with the address as it was before the last edit
-    st.rerun()
-
-
 @st.fragment(run_every=0.5)
 def _learning(queue: JobQueue, spec: RunSpec) -> None:
     if queue.store.has(spec.key) or spec.key in queue.failures:
-        _redraw()
+        url.redraw()
     job = next((job for job in queue.running if spec.key in job.recall), None)
     if job:
         still_training = spec.key in [run.key for run in job.training]
@@ -89,12 +88,11 @@ def _embedded(queue: JobQueue) -> tuple[int, int] | None:
     return next((job.embedded for job in queue.running if job.embedded), None)
 
 
-def _command(missing: Sequence[RunSpec]) -> str:
+def _command(experiment: Experiment, missing: Sequence[RunSpec]) -> str:
     """The command that trains the first of these runs, and those of its learner.
 
     A path on the server is not for visitors to see.
     """
-    experiment: Experiment = st.session_state["source"].experiment
     learner, backbone = missing[0].learner, missing[0].backbone
     missing = [spec for spec in missing if (spec.learner, spec.backbone) == (learner, backbone)]
     dataset = "PATH" if dataset_id(experiment.dataset) == OWN else experiment.dataset.name
@@ -113,15 +111,27 @@ def _command(missing: Sequence[RunSpec]) -> str:
     return " ".join(["longtail train", *options])
 
 
-def manage_training(page: Page, source: TrainedSource) -> None:
-    """Request what is missing, and draw the status. Call it in the sidebar, after the page."""
+def manage_training(drawn: Screen) -> None:
+    """Request the runs that a page lacked, and show in the sidebar how they are coming along."""
+    page, source = drawn.view.page, drawn.view.source
+    if not isinstance(source, TrainedSource):
+        _ask_for_nothing()
+        return
+    with st.sidebar:
+        try:
+            _request(page, source, drawn.ratio_slider)
+        except InputError:
+            st.caption("Nothing is trained while the cache holds a newer Longtail's entries.")
+
+
+def _request(page: Page, source: TrainedSource, slider: RatioSlider | None) -> None:
     queue, wanted = training.backend().queue, page.specs(url.query(), source.experiment)
     missing = source.missing(wanted)
-    ask_for_nothing(but_of=queue)
+    _ask_for_nothing(but_of=queue)
     if queue is None:
         if missing:
             st.info(f"This server does not train. Missing here: {count(len(missing), 'run')}.")
-            parts.command(_command(missing))
+            parts.command(_command(source.experiment, missing))
     else:
         if not url.flag("paused"):
             plan = plan_for_page(source, page.runs(url.query(), source.experiment), wanted)
@@ -136,7 +146,7 @@ def manage_training(page: Page, source: TrainedSource) -> None:
             paused = url.flag("paused") or (queue.paused and not pending)
             seconds = None if paused else 1 if pending else 3
             st.fragment(_status, run_every=seconds)(
-                queue, len(wanted), pending, source.on_screen, paused
+                queue, len(wanted), pending, source.on_screen, slider, paused
             )
     for warning in list(server.current().warnings):
         st.caption(f":material/warning: {markdown_safe(server.without_paths(warning))}")
@@ -190,15 +200,19 @@ def _retry(queue: JobQueue, keys: list[str]) -> None:
 
 
 def _status(
-    queue: JobQueue, wanted: int, pending: list[str], on_screen: Mapping[str, bool], paused: bool
+    queue: JobQueue,
+    wanted: int,
+    pending: list[str],
+    on_screen: Mapping[str, bool],
+    slider: RatioSlider | None,
+    paused: bool,
 ) -> None:
     left = [key for key in pending if not queue.store.has(key)]
     arrived = any(not had and key not in left for key, had in on_screen.items() if key in pending)
     settled = not left and (bool(pending) or not queue.prefetching)
     failed = any(key in queue.failures for key in left)
-    slider = ratio.on_page()
     if not paused and (arrived or settled or failed or (slider and slider.outdated())):
-        _redraw()
+        url.redraw()
     begun = {spec.key: job.share_done for job in queue.running for spec in job.training}
     if paused:
         st.caption("Training is paused.")

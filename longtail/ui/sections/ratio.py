@@ -4,51 +4,32 @@ On a page that follows it while it is dragged, the current stop is drawn first. 
 worked out once the page is up, and then sent.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import streamlit as st
 
 from longtail.experiments.source import NotTrainedError, TrainedSource
-from longtail.experiments.spec import RunSpec
 from longtail.memo import Memo
 from longtail.panels.panel import Frames, Panel
 from longtail.ui.controls import live
+from longtail.ui.sections.screen import Screen
 from longtail.ui.state import url
 from longtail.views.page import View
-from longtail.views.ratios import Ratios
+from longtail.views.ratios import Ratios, RatioSlider
 
 _frames = Memo(48)
 
 
-@dataclass
-class Slider:
-    view: View
-    source: TrainedSource
-    ratios: Ratios
-    complete: bool
-    waits_for: RunSpec | None
-
-    def outdated(self) -> bool:
-        """Whether another stop's runs have arrived since this was drawn."""
-        return Ratios(self.view, self.source).key != self.ratios.key
-
-
-def on_page() -> Slider | None:
-    slider: Slider | None = st.session_state["ratio.slider"]
-    return slider
-
-
-def alone() -> None:
-    """The same slider, on a page that follows it on release."""
-    view: View | None = st.session_state["view"]
-    if view and isinstance(view.source, TrainedSource) and not view.page.follows_ratio:
+def alone(view: View) -> None:
+    """Draw the slider by itself, on a page whose chart follows it only on release."""
+    if isinstance(view.source, TrainedSource) and not view.page.follows_ratio:
         ratios = Ratios(view, view.source)
         live.control(Panel(frames=ratios.without_charts(), stop=ratios.stop))
 
 
-def with_slider(view: View) -> Panel:
-    """The page's panel. If its own stop is not trained, it has only the slider."""
-    source = view.source
+def with_slider(screen: Screen) -> Panel:
+    """The page's panel with a frame for each ratio. At an untrained stop it has only the slider."""
+    view, source = screen.view, screen.view.source
     if not isinstance(source, TrainedSource):
         return view.panel
     try:
@@ -59,18 +40,13 @@ def with_slider(view: View) -> Panel:
     ratios = Ratios(view, source)
     frames: Frames | None = st.session_state.get("ratio.frames", {}).get(ratios.key)
     frames = frames or _frames.peek(ratios.key)
-    st.session_state["ratio.slider"] = Slider(view, source, ratios, bool(frames), waits_for)
+    screen.ratio_slider = RatioSlider(view, source, ratios, bool(frames), waits_for)
     return replace(panel, frames=frames or ratios.current_only(), stop=ratios.stop)
 
 
-def complete() -> None:
-    """Call this last in a run."""
-    slider = on_page()
-    if slider is None or slider.complete:
-        return
+def work_out_every_stop(ratios: Ratios) -> None:
+    """Make a slider's frames, for the page's next drawing. It can take seconds."""
     # Reading the session lets Streamlit end this run, if the visitor has asked for another.
-    frames = _frames(slider.ratios.key, lambda: slider.ratios.frames(between_stops=url.query))
-    # The session's own copy means that a crowded memo cannot make this go round for ever.
-    st.session_state["ratio.frames"] = {slider.ratios.key: frames}
-    url.put()
-    st.rerun()
+    frames = _frames(ratios.key, lambda: ratios.frames(between_stops=url.query))
+    # The session's own copy means that a crowded memo cannot make the page redraw for ever.
+    st.session_state["ratio.frames"] = {ratios.key: frames}

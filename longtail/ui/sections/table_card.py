@@ -12,17 +12,18 @@ from longtail.text import listing, quoted
 from longtail.ui.controls import corrections, learners, questions, widgets
 from longtail.ui.controls.corrections import WIDTH
 from longtail.ui.markup import markdown_safe
-from longtail.ui.sections import first_rows, lesson, parts
-from longtail.ui.state import datasets, server, training, url
+from longtail.ui.sections import first_rows, parts
+from longtail.ui.sections.screen import Screen
+from longtail.ui.state import datasets, server, tabs, training, url
 from longtail.ui.state.trained_table import TrainedTable
 from longtail.wording.settings import for_page
 
 TITLE = "Does a remedy help on your table?"
 
 
-def show() -> bool:
+def show(screen: Screen) -> bool:
     """False if the table has yet to be uploaded."""
-    parts.title(TITLE)
+    screen.title(TITLE)
     mine = training.table()
     if not server.current().settings.train:
         parts.answer("This link is for a table to train on, and this server does not train.")
@@ -78,7 +79,7 @@ def _go_on(experiment: Experiment) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         learners.menu(experiment, width=WIDTH)
         if st.button("Train, and compare the remedies", type="primary", on_click=url.put):
-            st.switch_page(lesson.page_for("remedies"), query_params=dict(url.query()))
+            tabs.go_to("remedies", url.query())
 
 
 def _corrections(mine: TrainedTable) -> None:

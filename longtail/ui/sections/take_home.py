@@ -67,7 +67,7 @@ def downloads(panel: Panel, with_comparison: bool = False) -> None:
                 on_click=clicked,
                 icon=":material/download:",
             )
-    if document and (box := widgets.fold("code", "How do I apply the rule?")):
+    if document and (box := widgets.expander("code", "How do I apply the rule?")):
         by_row = result.request.acts_on_prices and result.request.price_columns
         box.code(USAGE.format(columns=", columns=prices" if by_row else ""), "python")
         layout = f"an array with a column for {quoted(document['column_classes'])}"

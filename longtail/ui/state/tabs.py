@@ -1,4 +1,7 @@
-"""What goes along from one page to the next by a tab, and what stays behind until the return."""
+"""The pages' tabs, and which parameters go along from one page to the next."""
+
+from pathlib import Path
+from typing import NoReturn
 
 import streamlit as st
 
@@ -8,10 +11,39 @@ from longtail.parameters import Query
 from longtail.teaching.lessons import SECOND, second_lesson
 from longtail.teaching.steps import PLACE, Lesson, Step
 from longtail.ui.state import server
+from longtail.views.catalogue import PAGES
 from longtail.views.page import Page
 
 FOR_ONE_STEP = {"remedies", *GOAL_PARAMETERS, *(each.parameter for each in SETTINGS.values())}
 """What a step sets to make its point. Its data goes along, since the room is talking about that."""
+
+
+def _scripts() -> dict[str, st.Page]:
+    scripts: dict[str, st.Page] = st.session_state.setdefault("tabs.scripts", {})
+    return scripts
+
+
+def draw(folder: Path) -> tuple[Page, st.Page]:
+    """Draw the tabs, and return the chosen page with its script, which is in `folder`."""
+    scripts = _scripts()
+    sections: dict[str, list[st.Page]] = {}
+    for path, page in PAGES.items():
+        if path not in scripts:  # once a session, since each looks for its file
+            file = folder / f"{page.script}.py"
+            scripts[path] = st.Page(file, title=page.title, url_path=path or None, default=not path)
+        sections.setdefault(page.section, []).append(scripts[path])
+    chosen = st.navigation(sections, position="top")
+    return PAGES[chosen.url_path], chosen
+
+
+def script_of(path: str) -> st.Page:
+    """Streamlit's handle on the page at this path."""
+    return _scripts()[path]
+
+
+def go_to(path: str, query: Query) -> NoReturn:
+    """Leave this page for another, with these parameters."""
+    st.switch_page(script_of(path), query_params=dict(query))
 
 
 def lesson_at(query: Query) -> Lesson:

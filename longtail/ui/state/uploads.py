@@ -24,6 +24,10 @@ from longtail.wording.names import with_titles
 NAMING_A_FILE = ("labels.", "validation.", "validation_labels.")
 
 
+class FilesNeededError(Exception):
+    """The address is about prediction files that are not here."""
+
+
 def linked_files() -> list[str]:
     return url.get_all("files") if datasets.current() == UPLOADS else []
 

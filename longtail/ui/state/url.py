@@ -5,6 +5,7 @@ way. So an edit starts from the session's own copy, which the browser's replaces
 """
 
 from collections.abc import Callable, Collection, Sequence
+from typing import NoReturn
 
 import streamlit as st
 
@@ -29,8 +30,11 @@ def has_arrived() -> bool:
     return "url.page" in st.session_state
 
 
-def arrive(page: Page, carry: Callable[[Page, Query, Page], Query]) -> None:
-    """Call this first in each run. A tab empties the query, so `carry` says what goes along."""
+def arrive(page: Page, carry: Callable[[Page, Query, Page], Query]) -> Query:
+    """Take over the browser's URL, and return its query.
+
+    A tab empties the query, so `carry` says what goes along from the page that was left.
+    """
     state, new = st.session_state, _in_browser()
     left = state.get("url.page", page)
     if left is not page and not new:
@@ -38,6 +42,7 @@ def arrive(page: Page, carry: Callable[[Page, Query, Page], Query]) -> None:
     # A new address is sent back, in case the answer to an earlier edit has overwritten it since.
     state.update({"url.page": page, "url.query": state.get("url.query", new), "url.ignored": {}})
     _write(new)
+    return query()
 
 
 def put(**changes: Value) -> None:
@@ -54,6 +59,12 @@ def put(**changes: Value) -> None:
             value = None if value is False else repr(float(value)).removesuffix(".0")
         new[name] = [value] if isinstance(value, str) else list(value or ())
     _write(new)
+
+
+def redraw() -> NoReturn:
+    """Draw the whole page again."""
+    put()  # this run may have set out with the address as it was before the last edit
+    st.rerun()
 
 
 def clear(*names: str) -> None:
