@@ -17,9 +17,9 @@ from longtail.readers.options import Options
 from longtail.readers.predicted.build_model import Rows, read_model
 from longtail.readers.predicted.ids import without_repeats
 from longtail.readers.predicted.joining import Joined
+from longtail.readers.predicted.long_format import parts_of
 from longtail.readers.predicted.markers import IGNORE_INDEX
 from longtail.readers.predicted.propose import truth_in
-from longtail.readers.predicted.stacks import parts_of
 from longtail.readers.predicted.weights import check_weights
 from longtail.readers.reading import Reading, ReadModel
 from longtail.readers.schema import Role, Schema

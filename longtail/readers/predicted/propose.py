@@ -11,7 +11,7 @@ from longtail.readers.columns.spellings import as_classes
 from longtail.readers.columns.structure import names_a_person
 from longtail.readers.formats.table import Column, Table
 from longtail.readers.options import Options
-from longtail.readers.predicted import ids, stacks
+from longtail.readers.predicted import ids, long_format
 from longtail.readers.predicted.joining import Joined
 from longtail.readers.predicted.markers import find_no_label
 from longtail.readers.predicted.models import find_models
@@ -29,7 +29,7 @@ def propose(joined: Joined, options: Options, models: Sequence[Model] = ()) -> S
     """
     draft = _Draft(joined, options, models)
     if options.split_column is None:
-        draft.assign("split", stacks.find_split(joined.own, draft.free()))
+        draft.assign("split", long_format.find_split(joined.own, draft.free()))
     truth, one_hot = draft.find_truth()
     named_weight = next(iter(draft.holders("weight")), None)
     factors = [*draft.free(), *draft.holders("model", "split"), *draft.chosen]
@@ -148,7 +148,7 @@ class _Draft:
         is_one_model = any(map(self.joined.own.is_off, options.model_column))
         if not is_one_model:
             parts = self.holders("model", "split")
-            names = stacks.find_model_columns(
+            names = long_format.find_model_columns(
                 table, truth, self.free(), candidates, parts, counts, options
             )
             self.assign("model", *names)
