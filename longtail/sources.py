@@ -161,11 +161,11 @@ def with_training(
         counts = priors.per_class(train_counts, classes, "`--train-counts`")
         if (counts == np.rint(counts)).all():
             counts = counts.astype(np.int64)
-    reflected = {}
+    source_priors = {}
     for name, prior in score_priors.items():
         tested = comparison.find(name)[0].test.cases.class_mass
-        reflected[name] = priors.resolve(prior, classes, counts, tested, "`--score-prior`")
-    return with_priors(comparison, counts, reflected)
+        source_priors[name] = priors.resolve(prior, classes, counts, tested, "`--score-prior`")
+    return with_priors(comparison, counts, source_priors)
 
 
 def parse_score_prior(text: str, comparison: Comparison) -> tuple[str, Prior]:

@@ -13,7 +13,7 @@ from longtail.readers.options import Options
 from longtail.spelling import for_command_line
 
 
-class Format(StrEnum):
+class CheckFormat(StrEnum):
     text = "text"
     json = "json"
 
@@ -33,7 +33,7 @@ def check(
     baseline_rule: Annotated[
         str | None, Option(metavar="FILE", help="The rule that decides the baseline's scores.")
     ] = None,
-    form: Annotated[Format, Option("--format", help="What to print.")] = Format.text,
+    form: Annotated[CheckFormat, Option("--format", help="What to print.")] = CheckFormat.text,
     reading: Options,
     **settings: Any,
 ) -> None:
@@ -52,7 +52,7 @@ def check(
         None if baseline_rule is None else load_rule(baseline_rule),
         settings,
     )
-    if form is Format.json:
+    if form is CheckFormat.json:
         write_standard_output(to_json(found.to_dict()) + "\n", escape_json)
     else:
         write_standard_output(for_command_line("\n".join(found.lines)) + "\n", escape_lines)

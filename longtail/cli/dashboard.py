@@ -48,7 +48,7 @@ def serve(
     from longtail.sources import read_prices
     from longtail.teaching.lessons import load_lesson
     from longtail.ui.launch import launch
-    from longtail.ui.state.server import Served, Settings
+    from longtail.ui.state.server import Served, ServerSettings
 
     prices = read_prices(settings.pop("cost", None), reading.options.encoding, cost_rows)
     request = Request(**settings, cost=prices)
@@ -58,12 +58,14 @@ def serve(
     start = (training.beside_files() if files else training).experiment()
     loaded = load_lesson(lesson, start, say, SERVED if served else None)
     opening = _opening(request, served, start) if request.given else {}
-    for_server = Settings(start, served, loaded, not no_train, device, jobs, show_rows, opening)
+    for_server = ServerSettings(
+        start, served, loaded, not no_train, device, jobs, show_rows, opening
+    )
     launch(for_server, host, port, headless)
 
 
 def _opening(request: Request, served: "Served | None", start: "Experiment") -> "Query":
-    """The address of a request. A page would set a bad setting aside, so it is refused here."""
+    """The URL of a request. A page would set a bad setting aside, so it is refused here."""
     from longtail.analysis.decisions.query import write_query
     from longtail.analysis.evaluation.mixes import ask_about_mixes
     from longtail.analysis.evaluation.result import evaluate
@@ -78,15 +80,15 @@ def _opening(request: Request, served: "Served | None", start: "Experiment") -> 
             f"A page's address holds prices for at most {MOST_IN_A_LINK} classes. "
             "Give this table to longtail report."
         )
-    address = dict(write_query(request))
+    query = dict(write_query(request))
     if served:
         comparison = served.comparison
     else:
         if request.model and request.model not in start.remedies:
             start = replace(start, remedies=(*start.remedies, request.model))
-            address["remedies"] = [",".join(start.remedies)]
+            query["remedies"] = [",".join(start.remedies)]
         check_request(start, request)
         comparison = assemble(start, dict.fromkeys(start.remedies, (stand_in(start),)))
     result = evaluate(comparison, request)
     ask_about_mixes(result, result.metric)
-    return address
+    return query

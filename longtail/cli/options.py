@@ -279,10 +279,10 @@ class ReadingOptions:
         counts = (
             None if self.train_counts is None else parse_pairs(self.train_counts, "--train-counts")
         )
-        reflected = dict(
+        source_priors = dict(
             sources.parse_score_prior(text, comparison) for text in self.score_prior or ()
         )
-        return sources.with_training(comparison, counts, reflected), read
+        return sources.with_training(comparison, counts, source_priors), read
 
     def refuse(self) -> None:
         shared = TableOptions.declared()

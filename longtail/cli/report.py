@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from longtail.analysis.evaluation.result import Result
 
 
-class Format(StrEnum):
+class ReportFormat(StrEnum):
     text = "text"
     json = "json"
     csv = "csv"
@@ -31,7 +31,7 @@ class Format(StrEnum):
     mistakes = "mistakes"
 
 
-TABLES = (Format.csv, Format.segments, Format.mistakes)
+TABLES = (ReportFormat.csv, ReportFormat.segments, ReportFormat.mistakes)
 NOT_WRITTEN = {"png", "jpg", "jpeg", "gif", "webp", "svg", "pdf", "docx", "pptx", "xlsx", "xls",
                "ods", "parquet", "npz", "npy", "pkl", "zip", "gz", "tsv", "jsonl",
                "xml"}  # fmt: skip
@@ -55,7 +55,8 @@ def report(
     reading: o.ReadingOptions,
     cost_rows: o.CostRows = None,
     form: Annotated[
-        Format | None, Option("--format", help="Default: by the ending of --output, else text.")
+        ReportFormat | None,
+        Option("--format", help="Default: by the ending of --output, else text."),
     ] = None,
     output: Annotated[
         Path | None, Option(metavar="PATH", help="Write here, not to standard output.")
@@ -70,13 +71,13 @@ def report(
 
     prices = settings.pop("cost")
     request = Request(**settings, cost=read_prices(prices, reading.options.encoding, cost_rows))
-    if form is Format.segments and not request.by:
+    if form is ReportFormat.segments and not request.by:
         raise InputError("--format segments needs --by COLUMN.")
     _check_output(
         output, [*(files or ()), *reading.partner_files, *filter(None, (training.dataset, prices))]
     )
     form = _format(form, output)
-    if show_rows and form is not Format.html:
+    if show_rows and form is not ReportFormat.html:
         raise InputError("--show-rows is for --format html. For a table, use --format mistakes.")
     if files:
         o.refuse_unused(
@@ -101,27 +102,29 @@ def report(
     _write(_render(result, form, show_rows), form, output)
 
 
-def _format(asked: Format | None, output: Path | None) -> Format:
+def _format(asked: ReportFormat | None, output: Path | None) -> ReportFormat:
     ending = output.suffix[1:].lower() if output else ""
     if ending in NOT_WRITTEN:
         raise InputError(
             f"--output cannot write a .{ending} file. End its name in .html for charts, or in "
             ".csv, .json or .txt."
         )
-    return asked or {**Format.__members__, "htm": Format.html}.get(ending, Format.text)
+    return asked or {**ReportFormat.__members__, "htm": ReportFormat.html}.get(
+        ending, ReportFormat.text
+    )
 
 
-def _render(result: "Result", form: Format, show_rows: bool) -> str:
+def _render(result: "Result", form: ReportFormat, show_rows: bool) -> str:
     from longtail.reports import data
 
     match form:
-        case Format.json:
+        case ReportFormat.json:
             return data.to_json(data.json_report(result)) + "\n"
-        case Format.text:
+        case ReportFormat.text:
             from longtail.reports.terminal import text_report
 
             return text_report(result, for_command_line)
-        case Format.html:
+        case ReportFormat.html:
             from longtail.reports.webpage import html_report
 
             return html_report(result, for_command_line, _command(), show_rows)
@@ -133,13 +136,13 @@ def _render(result: "Result", form: Format, show_rows: bool) -> str:
 
     for note in warnings(result):  # these formats have no room for notes
         say(f"Warning: {for_command_line(note.message)}")
-    if form is Format.csv:
+    if form is ReportFormat.csv:
         return data.to_csv(data.wide_table(result))
-    if form is Format.segments:
+    if form is ReportFormat.segments:
         return data.to_csv(segment_table(result))
     if len(result.names) > 1:
         say(for_command_line(verdict(result)))
-    if form is Format.mistakes:
+    if form is ReportFormat.mistakes:
         return data.to_csv(confident_mistakes(result, result.shipping))
     return data.to_json(export_rule(result, default_model(result))) + "\n"
 
@@ -172,8 +175,8 @@ def _check_output(output: Path | None, inputs: list[str]) -> None:
         raise InputError(f"--output would overwrite the input {output}. Choose another name.")
 
 
-def _write(text: str, form: Format, output: Path | None) -> None:
-    escape = escape_json if form in (Format.json, Format.rule) else escape_lines
+def _write(text: str, form: ReportFormat, output: Path | None) -> None:
+    escape = escape_json if form in (ReportFormat.json, ReportFormat.rule) else escape_lines
     if output is None:
         write_standard_output(text, escape)
         return

@@ -11,7 +11,7 @@ import pyarrow as pa
 from longtail.errors import AmbiguityError, InputError
 from longtail.predictions import Array
 from longtail.readers.columns.spellings import as_classes
-from longtail.readers.details import Part
+from longtail.readers.details import DetailColumns
 from longtail.readers.formats.nested import columns_from_array, columns_from_values
 from longtail.readers.formats.table import Column, Table
 from longtail.readers.limits import check_size
@@ -82,7 +82,7 @@ def _reordered(y_true: Any, scores: Any) -> bool:
     return not only_numbered and in_another_order(y_true, scores)
 
 
-def columns_of_cases(named: Mapping[str, Any], rows: int, like: Any = None) -> Part:
+def columns_of_cases(named: Mapping[str, Any], rows: int, like: Any = None) -> DetailColumns:
     """Arrays of prices or segments. `like` is what their rows must be in the order of."""
     columns = []
     for name, values in named.items():
@@ -92,7 +92,7 @@ def columns_of_cases(named: Mapping[str, Any], rows: int, like: Any = None) -> P
         if _reordered(like, values):
             raise InputError(f"'{name}' must be in the same order as the true classes' index.")
         columns.append(column)
-    return Part(tuple(columns), "The data")
+    return DetailColumns(tuple(columns), "The data")
 
 
 def read_arrays(

@@ -11,7 +11,7 @@ from longtail.errors import InputError
 from longtail.names import ClassFinder
 from longtail.notes import Note, merge_files
 from longtail.predictions import Array, Cases, Comparison, Predictions, Run
-from longtail.readers.details import Part, TableDetails
+from longtail.readers.details import DetailColumns, TableDetails
 from longtail.readers.files import ReadFile
 from longtail.readers.limits import MAX_MODELS
 from longtail.text import quoted, sorted_classes
@@ -81,14 +81,14 @@ def _sharing_rows(comparison: Comparison, whose: str) -> Comparison:
     return replace(comparison, notes=(*comparison.notes, Note("unpaired", message, "warning")))
 
 
-def with_columns(comparison: Comparison, parts: Sequence[Part]) -> Comparison:
+def with_columns(comparison: Comparison, parts: Sequence[DetailColumns]) -> Comparison:
     """Models of the same rows share their other columns, so that one file can hold them all."""
 
     def described(run: Run) -> Run:
         cases = run.test.cases
         own = cases.details
         if not isinstance(own, TableDetails):
-            own = TableDetails((Part((), "The data"),))
+            own = TableDetails((DetailColumns((), "The data"),))
         details = own.with_parts(tuple(parts))
         if details is cases.details:
             return run
@@ -122,9 +122,9 @@ def _difference(every: Sequence[Cases]) -> str:
 
 
 def with_priors(
-    comparison: Comparison, train_counts: Array | None, reflected: Mapping[str, Array]
+    comparison: Comparison, train_counts: Array | None, source_priors: Mapping[str, Array]
 ) -> Comparison:
-    """Each model's scores reflect the training prior, unless `reflected` gives another."""
+    """Each model's scores reflect the training prior, unless `source_priors` gives another."""
     usual = None if train_counts is None else train_counts / train_counts.sum()
 
     def told(run: Run, prior: Array | None) -> Run:
@@ -134,7 +134,7 @@ def with_priors(
         return replace(run, test=replace(run.test, prior=prior), validation=validation)
 
     models = {
-        name: tuple(told(run, reflected.get(name, usual)) for run in runs)
+        name: tuple(told(run, source_priors.get(name, usual)) for run in runs)
         for name, runs in comparison.models.items()
     }
     return replace(comparison, models=models, train_counts=train_counts)

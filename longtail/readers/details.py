@@ -25,7 +25,7 @@ _DECIMAL = re.compile(r"[0-9]+[.,][0-9]+")
 
 
 @dataclass(frozen=True, eq=False)
-class Part:
+class DetailColumns:
     """Some columns of one table. `rows` is each case's row in it, if not simply its position."""
 
     columns: tuple[Column, ...]
@@ -34,12 +34,12 @@ class Part:
     rows: Array | None = None
 
     @classmethod
-    def of(cls, table: Table, columns: list[Column], rows: Array | None = None) -> "Part":
+    def of(cls, table: Table, columns: list[Column], rows: Array | None = None) -> "DetailColumns":
         kept = tuple(column for column in columns if not column.is_vector)
         return cls(kept, table.name, table.lines, rows)
 
-    def take(self, cases: Array) -> "Part":
-        return Part(self.columns, self.file, self.lines, self.places(cases))
+    def take(self, cases: Array) -> "DetailColumns":
+        return DetailColumns(self.columns, self.file, self.lines, self.places(cases))
 
     def places(self, cases: Array) -> Array:
         return cases if self.rows is None else self.rows[cases]
@@ -57,25 +57,25 @@ class Part:
 class TableDetails:
     """The `Details` of cases that were read from tables. The model's own table comes first."""
 
-    parts: tuple[Part, ...]
+    parts: tuple[DetailColumns, ...]
     id_name: str | None = None
 
     def take(self, rows: Array) -> "TableDetails":
         return TableDetails(tuple(part.take(rows) for part in self.parts), self.id_name)
 
-    def with_parts(self, parts: tuple[Part, ...]) -> "TableDetails":
+    def with_parts(self, parts: tuple[DetailColumns, ...]) -> "TableDetails":
         """Of other tables of the same cases. Only the columns that are new here are added."""
         details = self
         for part in parts:
             known = set(details.names) | {details.id_name}
             if new := tuple(column for column in part.columns if column.title not in known):
-                added = Part(new, part.file, part.lines, part.rows)
+                added = DetailColumns(new, part.file, part.lines, part.rows)
                 details = TableDetails((*details.parts, added), self.id_name)
         return details
 
     @property
-    def _columns(self) -> dict[str, tuple[Part, Column]]:
-        found: dict[str, tuple[Part, Column]] = {}
+    def _columns(self) -> dict[str, tuple[DetailColumns, Column]]:
+        found: dict[str, tuple[DetailColumns, Column]] = {}
         for part in self.parts:
             for column in part.columns:
                 found.setdefault(column.title, (part, column))
@@ -90,7 +90,7 @@ class TableDetails:
         columns = self._columns
         return [name for name in self.names if _as_money(columns[name][1].sample).numeric]
 
-    def _find(self, name: str, option: str) -> tuple[Part, Column]:
+    def _find(self, name: str, option: str) -> tuple[DetailColumns, Column]:
         columns = self._columns
         if places := places_of_header(name, list(columns)):
             return list(columns.values())[places[0]]
@@ -135,7 +135,7 @@ class TableDetails:
         return self.parts[0].line_numbers(rows)
 
     def frame(self, rows: Array) -> pd.DataFrame:
-        def cells(part: Part, column: Column) -> object:
+        def cells(part: DetailColumns, column: Column) -> object:
             values = column.take(part.places(rows)).values
             return values.to_pylist() if column.is_text else values
 

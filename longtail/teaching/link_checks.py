@@ -62,7 +62,7 @@ def check_link(step: Step, start: Experiment, usual_dataset: str) -> list[str]:
     if dataset:
         with suppress(BackboneNotHereError, NoExtraError):  # its page will say how to get those
             unfit |= _unfit_for_the_data(page, query, links.experiment_from(query, start))
-    # A whole address was pasted from the browser, so the class will see what its author saw.
+    # A whole URL was pasted from the browser, so the class will see what its author saw.
     if unfit and not urlsplit(step.link).netloc:
         raise InputError(_sentences(unfit)[0])
     notes = _sentences(unfit)
@@ -88,7 +88,7 @@ def _sentences(faults: Mapping[str, str]) -> list[str]:
 
 
 def _left_over(page: Page, query: Query) -> list[str]:
-    """The parameters that a page has no use for. A pasted address brings them from other pages."""
+    """The parameters that a page has no use for. A pasted URL brings them from other pages."""
     read = page.own | ON_ANY_PAGE
     if page.question:
         unused = {SETTINGS[name].parameter for name in page.question.scope.unused}

@@ -1,4 +1,4 @@
-"""A lesson's step, and how it stands to the address on screen."""
+"""A lesson's step, and how it stands to the URL on screen."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ from longtail.views.page import Page, View
 from longtail.wording.verdict import still_to_come
 
 PLACE = ("step", "reveal", "lesson")
-"""The parameters that say where in a lesson an address is."""
+"""The parameters that say where in a lesson a URL is."""
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,7 @@ class Lesson:
         return next((step.part for step in reversed(self.steps[:number]) if step.part), "")
 
     def number_at(self, query: Query) -> int | None:
-        """Of the step that an address names. A step with an id is found by its number too."""
+        """Of the step that a URL names. A step with an id is found by its number too."""
         if last(query, "step") in self.names:
             return self.names.index(last(query, "step")) + 1
         place = number("step", None, 1, len(self.steps)).value(query)
@@ -98,7 +98,7 @@ def on_its_data(step: Step, view: View, usual_dataset: str, start: Experiment) -
 
 
 def as_written(step: Step, query: Query, start: Experiment) -> bool:
-    """Whether an address shows the very numbers that the step's own answer was written for."""
+    """Whether a URL shows the very numbers that the step's own answer was written for."""
     if not step.trains:
         names = (query.keys() | step.query.keys()) - {*PLACE, "open", "paused", "dataset"}
         return all(last(query, name) == last(step.query, name) for name in names)

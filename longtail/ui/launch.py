@@ -15,7 +15,7 @@ def app_script() -> Path:
     return packed if packed.is_file() else package.parent / "app.py"
 
 
-def launch(settings: server.Settings, host: str, port: int | None, headless: bool) -> None:
+def launch(settings: server.ServerSettings, host: str, port: int | None, headless: bool) -> None:
     _check_address(host, port)
     server.start(settings)
     arguments = ["run", str(app_script()), f"--server.address={host}"]

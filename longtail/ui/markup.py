@@ -4,7 +4,7 @@ import re
 from functools import cache
 from importlib.resources import files
 
-# Streamlit finds emoji codes, addresses and arrows in a run of text even when it is escaped. An
+# Streamlit finds emoji codes, URLs and arrows in a run of text even when it is escaped. An
 # empty span ends the run and, unlike an invisible character, does not come along when copied.
 _TRIGGERS = re.compile(r"(?<=:)(?=\S)|(?<=www)(?=\.)|(?<=@)|(?<=-)(?=[->])|(?<=[<>~])(?=[-=])")
 _EMPTY_SPAN = ":red[]"

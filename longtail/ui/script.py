@@ -28,7 +28,7 @@ def _compressed(name: str) -> bytes:
 
 
 @cache
-def address(name: str) -> str:
+def url_of(name: str) -> str:
     """Relative to any page. It changes with the script, so a browser may keep that for ever."""
     return f"./longtail-{name}-{hashlib.sha256(_compressed(name)).hexdigest()[:12]}.js"
 

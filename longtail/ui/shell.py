@@ -14,7 +14,7 @@ from longtail.teaching.steps import own_answer
 from longtail.ui.controls import learners, sidebar
 from longtail.ui.controls.live import StepText
 from longtail.ui.markup import asset, markdown_safe
-from longtail.ui.script import address
+from longtail.ui.script import url_of
 from longtail.ui.sections import lesson, missing, parts, progress, ratio, settings, table_card
 from longtail.ui.sections.screen import Screen
 from longtail.ui.state import datasets, server, tabs, training, uploads, url
@@ -31,7 +31,7 @@ def run(folder: Path) -> None:
     mark = f':root {{ --mark: url("{live.logo()}"); }}'
     st.html(f"<style>{mark}{live.asset('live.css')}{asset('style.css')}</style>")
     with st.container(key="scripts"):
-        st.html(f'<script src="{address("page")}"></script>', unsafe_allow_javascript=True)
+        st.html(f'<script src="{url_of("page")}"></script>', unsafe_allow_javascript=True)
     if not url.has_arrived():  # even a session that starts in a lesson needs the width
         st.set_page_config(initial_sidebar_state=SIDEBAR_WIDTH)
     page, script = tabs.draw(folder)
@@ -106,7 +106,7 @@ def _open_as_started(page: Page) -> None:
     opening, first = server.current().settings.opening, PAGES[""]
     if not opening:
         return
-    # With the data named, an address whose settings were all cleared is still not an empty one.
+    # With the data named, a URL whose settings were all cleared is still not an empty one.
     data = {"dataset": datasets.usual()}
     if not server.current().settings.served:
         data |= learners.unsaid({})

@@ -1,4 +1,4 @@
-"""What a page is, and a page at one address."""
+"""What a page is, and a page at one URL."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -20,20 +20,20 @@ class Page:
     """One page, declared once. `catalogue.py` has them all.
 
     Attributes:
-        path: in the address. The first page has none.
+        path: in the URL. The first page has none.
         script: the file in `pages` that lays it out.
         panel: its main panel. A page without one cannot be a lesson's step.
         parameters: its own, which no other page reads.
         data_parameter: the one of those that chooses its data, if it makes that up.
         question: what it asks of the models. None if it shows none.
-        runs: the runs that it draws, for an address and that address's experiment.
+        runs: the runs that it draws, for a URL and that URL's experiment.
         later_runs: any others, which only what lies below its main panel needs.
         chooses_remedies: the sidebar offers remedies, and all the chosen ones are trained.
         follows_ratio: its chart follows the ratio's slider as that is dragged.
         picker: a second live control beside that, with its chosen option, where there is one.
         exports_ratio: that slider is its live control in an export too.
         control: its live control in an export, if it has neither that nor one in its panel.
-        switch: a second control for an export, at the addresses that have one.
+        switch: a second control for an export, at the URLs that have one.
         has_sidebar: it has controls of its own there, though it shows no models.
         reads_files: it has the controls that correct a file's reading.
     """
@@ -63,7 +63,7 @@ class Page:
         return {parameter.name for parameter in self.parameters}
 
     def request(self, query: Query) -> Request:
-        """What an address asks of the models."""
+        """What a URL asks of the models."""
         return read_query(self._shared(query)).request
 
     def faults(self, query: Query) -> dict[str, str]:
@@ -89,7 +89,7 @@ class Page:
 
 @dataclass(frozen=True, eq=False)
 class View:
-    """A page at one address. `source` is None on a page that shows no models.
+    """A page at one URL. `source` is None on a page that shows no models.
 
     It remembers nothing. In Python 3.11, a `cached_property` has one lock for all instances, so
     every visitor would wait for the slowest one's view.

@@ -156,11 +156,11 @@ def layouts(seed, rows=120, flaw=None):
     }
     found = {name: (pd.DataFrame(columns),) for name, columns in single.items()}
     first = pd.DataFrame(one)
-    stacked = pd.concat([first.assign(model="a"), first.assign(model="b", prob=b.rival)])
-    found["stacked"] = (stacked,)
+    long = pd.concat([first.assign(model="a"), first.assign(model="b", prob=b.rival)])
+    found["long format"] = (long,)
     found["split"] = (first.assign(split=np.array(["train", "val", "test"])[np.arange(rows) % 3]),)
     found["keyed"] = first[["id", "prob"]], first[["id", "label"]]
-    found["keyed stack"] = stacked.drop(columns="label"), first[["id", "label"]]
+    found["keyed long format"] = long.drop(columns="label"), first[["id", "label"]]
     one_hot = pd.DataFrame(np.eye(3, dtype=int)[m.truth], columns=names)
     found["one-hot"] = pd.DataFrame({"id": b.ids, **m.columns("{}")}), one_hot.assign(id=b.ids)
     return found

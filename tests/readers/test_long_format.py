@@ -23,7 +23,7 @@ def aucs(comparison):
     return [found["roc_auc"] for found in figures(comparison)]
 
 
-def stacked(column, names):
+def in_long_format(column, names):
     parts = zip((FIRST, SECOND), names, strict=True)
     return pd.concat([part.assign(**{column: name}) for part, name in parts])
 
@@ -39,8 +39,8 @@ def stacked(column, names):
     ],
 )
 @pytest.mark.parametrize("dropped", [[], ["id"]], ids=["ids", "no ids"])
-def test_stacked_models_are_split_and_paired(column, values, names, dropped):
-    comparison, *others = every_reading(stacked(column, values).drop(columns=dropped))
+def test_a_long_tables_models_are_split_and_paired(column, values, names, dropped):
+    comparison, *others = every_reading(in_long_format(column, values).drop(columns=dropped))
     assert bool(others) == (column != "model")
     assert list(comparison.models) == names
     assert aucs(comparison) == [auc(FIRST), auc(SECOND)]
@@ -48,14 +48,14 @@ def test_stacked_models_are_split_and_paired(column, values, names, dropped):
 
 
 def test_a_tuning_grid_is_split_by_all_its_columns():
-    parts = [stacked("kernel", ("rbf", "poly")).assign(C=cost) for cost in (1, 10)]
+    parts = [in_long_format("kernel", ("rbf", "poly")).assign(C=cost) for cost in (1, 10)]
     comparison, *_ = every_reading(pd.concat(parts))
     assert len(comparison.models) == 4
     assert aucs(comparison) == [auc(FIRST), auc(SECOND)] * 2
 
 
 def test_model_column_overrides_the_guess():
-    frame = stacked("candidate", "ab")
+    frame = in_long_format("candidate", "ab")
     assert aucs(read(frame, model_column=("none",))) == [auc(frame)]
     halves = FIRST.assign(arm=np.repeat(["a", "b"], ROWS // 2))
     assert aucs(read(halves)) == [auc(FIRST)]
@@ -67,14 +67,14 @@ def test_model_column_overrides_the_guess():
 @pytest.mark.parametrize(
     "stray", [{"id": "Total", "prob": 60.2}, {**FIRST.iloc[0], "model": "bb"}], ids=["sum", "typo"]
 )
-def test_a_stray_row_in_a_stack_is_named(stray):
-    frame = pd.concat([stacked("model", "ab"), pd.DataFrame([stray])])
+def test_a_stray_row_in_a_long_table_is_named(stray):
+    frame = pd.concat([in_long_format("model", "ab"), pd.DataFrame([stray])])
     with pytest.raises(InputError, match=r"row 122: by 'model', '.*' would be a model with 1 row"):
         read(frame)
 
 
-def test_a_stack_gives_one_reason_for_its_positive_class():
-    frame = stacked("model", "ab")
+def test_a_long_table_gives_one_reason_for_its_positive_class():
+    frame = in_long_format("model", "ab")
     frame["label"] = np.where(frame.label == frame.label.mode()[0], "fair", "fraud")
     (said,) = (note.message for note in read(frame).notes if note.code == "positive_class")
     assert said.count("the positive class is") == 1
@@ -83,7 +83,9 @@ def test_a_stack_gives_one_reason_for_its_positive_class():
 
 POOLED = {
     "other rows for each": FIRST.assign(model=np.repeat(["a", "b"], ROWS // 2)),
-    "shuffled, with no ids": stacked("way", "ab").drop(columns="id").sample(frac=1, random_state=0),
+    "shuffled, with no ids": in_long_format("way", "ab")
+    .drop(columns="id")
+    .sample(frac=1, random_state=0),
     "no names": pd.concat([FIRST, SECOND]).rename(columns={"id": "image"}),
     "no names and no ids": pd.concat([FIRST, SECOND]).drop(columns="id"),
     "a flag that may be a blood test": FIRST.assign(test=np.arange(ROWS) % 2),
@@ -91,7 +93,9 @@ POOLED = {
     "a third split": FIRST.assign(sample=np.tile(["train", "test", "oot"], ROWS // 3)),
     "a split in Korean": FIRST.assign(split=np.tile(["학습", "평가"], ROWS // 2)),
     "training rows and others": FIRST.assign(period=np.tile(["train", "oot"], ROWS // 2)),
-    "seeds, with no ids": stacked("seed", (0, 1)).drop(columns="id").sample(frac=1, random_state=0),
+    "seeds, with no ids": in_long_format("seed", (0, 1))
+    .drop(columns="id")
+    .sample(frac=1, random_state=0),
     "an unknown split": FIRST.assign(split=np.tile(["oof", "test"], ROWS // 2)),
 }
 
@@ -109,7 +113,9 @@ def test_folds_are_one_models_rows():
 
 
 def test_a_split_column_gives_each_model_its_validation_and_test_rows():
-    frame = stacked("model", "ab").assign(part=np.tile(["train", "Val", "test"], 2 * ROWS // 3))
+    frame = in_long_format("model", "ab").assign(
+        part=np.tile(["train", "Val", "test"], 2 * ROWS // 3)
+    )
     comparison = read(frame)
     assert aucs(comparison) == [auc(FIRST[2::3]), auc(SECOND[2::3])]
     for run, chance in zip(comparison.runs, (B.chance, B.rival), strict=True):
@@ -137,7 +143,7 @@ def test_a_stage_of_dev_and_test_may_be_no_split():
 
 
 def test_repeats_of_a_cross_validation_are_one_models_and_resampled_by_case():
-    (comparison, _) = every_reading(stacked("id2", ("Repeat1", "Repeat2")))
+    (comparison, _) = every_reading(in_long_format("id2", ("Repeat1", "Repeat2")))
     assert aucs(comparison) == [auc(pd.concat([FIRST, SECOND]))]
     assert len(set(comparison.cases.groups)) == ROWS
 
@@ -148,7 +154,7 @@ def test_one_persons_rows_are_a_group_unless_told_otherwise():
     assert read(frame, group="none").cases.groups is None
 
 
-def test_stacked_tallies_are_split_where_each_has_the_same_classes():
+def test_several_models_tallies_are_split_where_each_has_the_same_classes():
     rows = ["a,0,0,90", "a,0,1,5", "a,1,0,3", "a,1,1,2", "b,0,0,80", "b,0,1,15", "b,1,1,5"]
     comparison, _ = every_reading("\n".join(["way,actual,predicted,count", *rows]))
     assert figures(comparison) == [{"accuracy": approx(0.92)}, {"accuracy": approx(0.85)}]

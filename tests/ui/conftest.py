@@ -87,7 +87,7 @@ def serve(prepared, tmp_path, monkeypatch):
     def start(experiment=None, served=None, cache=prepared, show_rows=True):
         monkeypatch.setenv("LONGTAIL_CACHE", str(cache))
         shared.start(
-            shared.Settings(
+            shared.ServerSettings(
                 experiment or tiny(), served, first_lesson(), False, show_rows=show_rows
             )
         )

@@ -44,7 +44,7 @@ FIRST_SCREEN = """() => {
     return [words, [...controls].map((each) => each.ariaLabel || each.innerText)];
 }"""
 OURS = ".live, .lesson, #definition, [data-testid=stMain] :is(h1, h3, [data-testid=stHtml])"
-FOLDS = (
+EXPANDERS = (
     "training,confusion,images,classes,change,trade,ratio,ideas,ranks,table,hand,flip,roc,estimate"
 )
 
@@ -83,7 +83,7 @@ def grave_faults(page, within):
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 def test_axe_finds_no_grave_fault_on_any_page(server, browser, scheme):
     page, step = new_page(browser, color_scheme=scheme), first_lesson().steps[0]
-    addresses = [f"/{path}?open={FOLDS}" for path in PAGES]
+    addresses = [f"/{path}?open={EXPANDERS}" for path in PAGES]
     addresses += ["/boundary?remedy=smote", "/?dataset=odd-even", f"{step.link}&step=1"]
     for address in [*addresses, f"{step.link}&step=1&reveal=1"]:
         visit(page, server.url + address)
@@ -154,7 +154,7 @@ def test_a_chart_is_named_by_its_sentence_and_saved_with_it_on_white(server, bro
 
 def test_every_chart_has_a_name_and_can_be_saved(server, page):
     for path in WITH_A_CHART:
-        visit(page, f"{server.url}/{path}?remedies=plain,post-hoc&open={FOLDS}")
+        visit(page, f"{server.url}/{path}?remedies=plain,post-hoc&open={EXPANDERS}")
         settle(page)
         charts = page.locator(".chart:has(.plot)").all()
         for place, chart in enumerate(charts):

@@ -180,14 +180,14 @@ def test_every_page_while_the_class_mix_is_an_open_question(serve, tmp_path, que
 
 
 @pytest.mark.parametrize("column", ["sample_weight", "count"])
-def test_every_page_on_a_weighted_stack_with_validation_rows(serve, tmp_path, column):
+def test_every_page_on_a_weighted_long_table_with_validation_rows(serve, tmp_path, column):
     parts = [
         frame("binary", seed).assign(model=model, split=split, **{column: np.arange(89) % 3 + 1})
         for seed, (model, split) in enumerate(product("ab", ("val", "test")))
     ]
-    pd.concat(parts).to_csv(tmp_path / "stack.csv", index=False)
+    pd.concat(parts).to_csv(tmp_path / "long.csv", index=False)
     reading = ReadingOptions(options=Options(model_column=("model",), weight=column))
-    visit = serve(served=server.Served(*reading.read([str(tmp_path / "stack.csv")])))
+    visit = serve(served=server.Served(*reading.read([str(tmp_path / "long.csv")])))
     assert_every_page_answers(visit, counts="c0=900,c1=100", goal="f1")
 
 

@@ -17,6 +17,10 @@ _ENOUGH_ASCII = 1 << 20
 """More of it tells nothing new, and the library makes a copy of all that it is shown."""
 
 
+class EncodingError(InputError):
+    """The bytes cannot be read as text, though naming another encoding may help."""
+
+
 def to_utf8(data: bytes, name: str, encoding: str | None = None) -> tuple[bytes, str]:
     """The text as UTF-8 with lines that end in LF or CRLF, and the encoding that it was in."""
     possible = _WIDE if data[:100].count(0) > 1 else ("ascii", *ENCODINGS)
@@ -41,7 +45,7 @@ def _codec(encoding: str) -> str:
     try:
         return codecs.lookup(encoding).name.removesuffix("-sig")
     except (LookupError, ValueError):
-        raise InputError(
+        raise EncodingError(
             f"'{encoding}' is not a known encoding. Give `--encoding` one such as "
             f"{', '.join(ENCODINGS)}."
         ) from None
@@ -53,12 +57,12 @@ def _is_text(opening: str) -> bool:
     return "\0" not in opening and (not opening or any(map(str.isascii, opening)))
 
 
-def _undecodable(name: str, encoding: str | None) -> InputError:
+def _undecodable(name: str, encoding: str | None) -> EncodingError:
     if encoding:
-        return InputError(
+        return EncodingError(
             f"{name} cannot be read as {encoding} text. Change `--encoding`, or leave it out."
         )
-    return InputError(
+    return EncodingError(
         f"{name} is not a table that Longtail can read. Save it as CSV, xlsx, Parquet, JSON, NPZ "
         f"or NPY. If it is text, name its encoding with `--encoding`."
     )

@@ -77,7 +77,7 @@ def table_from_arrays(name: str, arrays: Mapping[str, Any]) -> Table:
         for key, value in arrays.items()
         if key not in CLASS_LISTS and (isinstance(value, list) or np.ndim(value))
     }
-    arrays, split = _stack_parts(name, arrays)
+    arrays, split = _concatenate_parts(name, arrays)
     if len({len(value) for value in arrays.values()}) > 1:
         sizes = listing(f"'{key}' has {len(value):,}" for key, value in arrays.items())
         raise InputError(f"{name}: every array needs one row a case, but {sizes}.")
@@ -93,7 +93,7 @@ def table_from_arrays(name: str, arrays: Mapping[str, Any]) -> Table:
     return Table(name, columns, class_names=tuple(map(class_name, names)), split=split)
 
 
-def _stack_parts(name: str, arrays: dict[str, Any]) -> tuple[dict[str, Any], Column | None]:
+def _concatenate_parts(name: str, arrays: dict[str, Any]) -> tuple[dict[str, Any], Column | None]:
     """Keras-style `x_train`, `y_train`, `x_test` and `y_test` become one `x` and one `y`, and a
     column that says which part each row is from."""
     found: dict[str, dict[str, Any]] = {"x": {}, "y": {}}
@@ -108,5 +108,5 @@ def _stack_parts(name: str, arrays: dict[str, Any]) -> tuple[dict[str, Any], Col
     sizes = [len(found["x"][part]) for part in order]
     if sizes != [len(found["y"][part]) for part in order]:
         raise InputError(f"{name}: each of {listing(order)} needs as many labels as it has rows.")
-    stacked = {axis: np.concatenate([found[axis][part] for part in order]) for axis in found}
-    return stacked, columns_from_array("the arrays' names", np.repeat(order, sizes))[0]
+    joined = {axis: np.concatenate([found[axis][part] for part in order]) for axis in found}
+    return joined, columns_from_array("the arrays' names", np.repeat(order, sizes))[0]

@@ -218,7 +218,7 @@ class Table:
     target: str | None = None
     """The column that the file itself declares to be the label."""
     split: Column | None = None
-    """Each row's part, where the table was stacked from arrays such as `x_train` and `x_test`."""
+    """Each row's part, where the table was joined from arrays such as `x_train` and `x_test`."""
 
     def __post_init__(self) -> None:
         if not self.columns or not len(self.columns[0]):

@@ -10,11 +10,11 @@ from longtail.notes import Note
 from longtail.predictions import Array
 from longtail.readers import headers
 from longtail.readers.columns.checks import combinations
-from longtail.readers.details import Part, TableDetails
+from longtail.readers.details import DetailColumns, TableDetails
 from longtail.readers.formats.table import Column, Table
 from longtail.readers.limits import MAX_MODELS
 from longtail.readers.options import Options
-from longtail.readers.predicted.build_model import Rows, read_model
+from longtail.readers.predicted.build_model import OutputRows, read_model
 from longtail.readers.predicted.ids import without_repeats
 from longtail.readers.predicted.joining import Joined
 from longtail.readers.predicted.long_format import parts_of
@@ -70,7 +70,7 @@ def as_tested(test: Reading, options: Options) -> tuple[Schema, Options]:
     return replace(test.schema, models=models), replace(options, positive=positive)
 
 
-def _rows(joined: Joined, schema: Schema) -> Rows:
+def _rows(joined: Joined, schema: Schema) -> OutputRows:
     table = joined.table
     truth = truth_in(table, schema.columns(table, "truth"), schema.one_hot)
     labelled = ~truth.labels.holds({"", *schema.no_label})
@@ -83,7 +83,7 @@ def _rows(joined: Joined, schema: Schema) -> Rows:
     key = None if schema.key is None else table.columns[schema.key]
     group = schema.column(table, "group")
     details = _details(joined, schema)
-    return Rows(outputs, truth, labelled, key, group, weight, counts is not None, details)
+    return OutputRows(outputs, truth, labelled, key, group, weight, counts is not None, details)
 
 
 def _details(joined: Joined, schema: Schema) -> TableDetails:
@@ -97,14 +97,14 @@ def _details(joined: Joined, schema: Schema) -> TableDetails:
         and (roles[column] != "other" or not headers.is_index(column.name))
     ]
     ids = next((column.title for column in columns if roles[column] == "id"), None)
-    details = TableDetails((Part.of(own, columns),), ids)
+    details = TableDetails((DetailColumns.of(own, columns),), ids)
     originals = labels.columns if labels else joined.theirs
     theirs = [
         original
         for original, column in zip(originals, joined.theirs, strict=True)
         if roles[column] in DESCRIBING and roles[column] != "id" and column.name
     ]
-    return details.with_parts((Part.of(labels or own, theirs, joined.rows),))
+    return details.with_parts((DetailColumns.of(labels or own, theirs, joined.rows),))
 
 
 def _split(table: Table, split: Column, kept: Array, notes: list[Note]) -> tuple[Array, Array]:
@@ -128,14 +128,14 @@ def _split(table: Table, split: Column, kept: Array, notes: list[Note]) -> tuple
 
 
 def _reading(
-    rows: Rows, kept: Array, names: Sequence[Column], schema: Schema, options: Options
+    rows: OutputRows, kept: Array, names: Sequence[Column], schema: Schema, options: Options
 ) -> Reading:
-    """Each stacked part of the `kept` rows is read as if it were a file of its own."""
+    """Each model's part of the `kept` rows is read as if it were a file of its own."""
     file = rows.table.name
     models: list[ReadModel] = []
     notes: list[Note] = []
     left_out = 0
-    parts = _unstacked(rows, kept, names)
+    parts = _rows_by_model(rows, kept, names)
     for part_name, part in parts.items():
         in_step = replace(options, earlier_positive=models[0].positive) if models else options
         for model in schema.models:
@@ -163,8 +163,8 @@ def _reading(
     )
 
 
-def _unstacked(rows: Rows, kept: Array, names: Sequence[Column]) -> dict[str, Rows]:
-    """Each model's rows, by its name. A table that is not stacked has the one name ''."""
+def _rows_by_model(rows: OutputRows, kept: Array, names: Sequence[Column]) -> dict[str, OutputRows]:
+    """Each model's rows, by its name. A table that is not in long format has the one name ''."""
     if not names:
         return {"": rows if kept.all() else rows.take(np.flatnonzero(kept))}
     whose, titles = combinations(names), quoted(column.name for column in names)
@@ -174,7 +174,7 @@ def _unstacked(rows: Rows, kept: Array, names: Sequence[Column]) -> dict[str, Ro
             f"{rows.table.name} stacks {len(present):,} models by {titles}, and the limit is "
             f"{MAX_MODELS}. Keep fewer, or pool them with `--model-column none`."
         )
-    found: dict[str, Rows] = {}
+    found: dict[str, OutputRows] = {}
     for own in (np.flatnonzero(kept & (whose == each)) for each in present):
         name = ", ".join(_part_name(column, int(own[0]), len(names) > 1) for column in names)
         part = rows.take(own)
@@ -194,7 +194,7 @@ def _part_name(column: Column, row: int, one_of_several: bool) -> str:
     return value if speaks_for_itself and not one_of_several else f"{column.title}={value}"
 
 
-def _account(joined: Joined, schema: Schema, rows: Rows) -> Iterator[Note]:
+def _account(joined: Joined, schema: Schema, rows: OutputRows) -> Iterator[Note]:
     """Notes on what the columns were used for."""
     table, file = joined.table, joined.own.name
     yield from table.notes

@@ -33,7 +33,7 @@ OPPOSITES = {"0": "1", "-1": "1", "1": "0", "True": "False", "False": "True", "y
 
 
 @dataclass(frozen=True, eq=False)
-class Rows:
+class OutputRows:
     """Some rows of the models' columns, and what else is known of those rows."""
 
     table: Table
@@ -45,15 +45,15 @@ class Rows:
     counted: bool
     details: TableDetails
 
-    def take(self, rows: Array) -> "Rows":
+    def take(self, rows: Array) -> "OutputRows":
         key, group, weight = (c and c.take(rows) for c in (self.key, self.group, self.weight))
         table, truth, labelled = self.table.take(rows), self.truth.take(rows), self.labelled[rows]
-        return Rows(
+        return OutputRows(
             table, truth, labelled, key, group, weight, self.counted, self.details.take(rows)
         )
 
 
-def read_model(rows: Rows, model: Model, options: Options) -> tuple[ReadModel, list[Note]]:
+def read_model(rows: OutputRows, model: Model, options: Options) -> tuple[ReadModel, list[Note]]:
     table, labelled = rows.table, rows.labelled
     kind = cast(Kind | None, options.kind) or model.kind
     if kind == "label" and (model.prediction or model.is_lone):
@@ -120,7 +120,7 @@ def _own_score_class(
 
 
 def _classes(
-    rows: Rows, model: Model, predicted: Column | None
+    rows: OutputRows, model: Model, predicted: Column | None
 ) -> tuple[tuple[str, ...], list[Note]]:
     file, truth = rows.table.name, rows.truth.labels
     if model.classes:
@@ -160,7 +160,7 @@ def _places(column: Column, model: Model, classes: tuple[str, ...]) -> Array:
     return np.where(by_name >= 0, by_name, column.labels.indices(indices))
 
 
-def _cases(rows: Rows, model: Model, classes: tuple[str, ...]) -> Cases:
+def _cases(rows: OutputRows, model: Model, classes: tuple[str, ...]) -> Cases:
     truth, labelled = _places(rows.truth, model, classes), rows.labelled
     if len(unscored := np.flatnonzero(labelled & (truth < 0))):
         lacking = rows.truth.take(unscored).labels.names
@@ -222,7 +222,7 @@ def _scored_class(
 
 
 def _answers(
-    rows: Rows,
+    rows: OutputRows,
     model: Model,
     classes: tuple[str, ...],
     read: ReadScores | None,
@@ -252,7 +252,9 @@ def _answers(
     return kind, numbers.from_lone_score(values[:, 0], kind, scored), None
 
 
-def _labels(rows: Rows, model: Model, classes: tuple[str, ...], column: Column | None) -> Array:
+def _labels(
+    rows: OutputRows, model: Model, classes: tuple[str, ...], column: Column | None
+) -> Array:
     table = rows.table
     if column is None:
         raise InputError(f"{table.name} has no column of predicted classes to go with its scores.")
@@ -275,7 +277,7 @@ def _name(model: Model) -> str:
 
 
 def _account(
-    rows: Rows,
+    rows: OutputRows,
     model: Model,
     found: ReadModel,
     read: ReadScores | None,

@@ -191,8 +191,8 @@ def _on_several_keys(pairs: list[_Pair]) -> tuple[list[_Pair], Array | None]:
     taken = {column for pair in keys for column in pair}
     keys += [p for p in whole if taken.isdisjoint(p) and have_the_same_values(p)]
     if len(keys) > 1:
-        sides = zip(*keys, strict=True)
-        ours, theirs = (pd.MultiIndex.from_arrays([c.keys for c in side]) for side in sides)
+        by_file = zip(*keys, strict=True)
+        ours, theirs = (pd.MultiIndex.from_arrays([c.keys for c in own]) for own in by_file)
         if theirs.is_unique and ((rows := theirs.get_indexer(ours)) >= 0).all():
             return keys, rows
     return [], None

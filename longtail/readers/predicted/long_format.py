@@ -1,4 +1,4 @@
-"""Columns that part a table's rows: into training and test rows, or into several models'."""
+"""A table in long format: the columns that say which split, and which model, each row is from."""
 
 from collections.abc import Sequence
 

@@ -46,7 +46,7 @@ def find_one_hot(
     return {}
 
 
-def folded(group: Sequence[Column], names: Sequence[str]) -> Column:
+def from_one_hot(group: Sequence[Column], names: Sequence[str]) -> Column:
     """One column of class names. A row with no 1 has no label."""
     codes = np.full(len(group[0]), len(names))
     for position, column in enumerate(group):

@@ -21,7 +21,7 @@ FEWEST_TO_FOLLOW, FEWEST_AT_ANY_CUT = 4, 10
 """With fewer rows in its second class, a truth may follow from the scores by chance."""
 
 
-class Fit(NamedTuple):
+class TruthEvidence(NamedTuple):
     """How a model's outputs bear on a column. Of two, the greater is the likelier truth."""
 
     header_is_repeated: bool
@@ -69,14 +69,14 @@ class Outputs:
                 return family, covered
         return None, 0
 
-    def fit(self, column: Column) -> Fit:
+    def evidence_for(self, column: Column) -> TruthEvidence:
         find = ClassFinder(column.labels.names)
         others = (other for other in self.predictions if other is not column)
         predicted = [{*map(find, other.labels.names)} - {None} for other in others]
         named = max([self.family_for(column)[1], *map(len, predicted)])
         classes = column.labels.classes - set(likely_markers(column.labels.classes))
         has_two = len(set(map(plain_spelling, classes))) == 2
-        return Fit(self._repeat_header(column), named, has_two and len(self.scores) > 0)
+        return TruthEvidence(self._repeat_header(column), named, has_two and len(self.scores) > 0)
 
     def _repeat_header(self, column: Column) -> bool:
         """As `delayed_prob` and `P (delayed=1)` do for `delayed`, or as a submission does."""

@@ -15,7 +15,7 @@ from longtail.readers.predicted import ids, long_format
 from longtail.readers.predicted.joining import Joined
 from longtail.readers.predicted.markers import find_no_label
 from longtail.readers.predicted.models import find_models
-from longtail.readers.predicted.onehot import folded
+from longtail.readers.predicted.onehot import from_one_hot
 from longtail.readers.predicted.truth import WEAK, find_truth, trust
 from longtail.readers.predicted.weights import find_weights
 from longtail.readers.schema import OPTION_OF_ROLE, Model, Role, Schema, Use
@@ -185,4 +185,4 @@ class _Draft:
 
 
 def truth_in(table: Table, columns: Sequence[Column], one_hot: Sequence[str]) -> Column:
-    return folded(columns, one_hot) if one_hot else as_classes(table, columns[0])
+    return from_one_hot(columns, one_hot) if one_hot else as_classes(table, columns[0])

@@ -11,7 +11,7 @@ from longtail.readers.columns.checks import could_hold_classes, holds_words, sha
 from longtail.readers.columns.spellings import some_values
 from longtail.readers.formats.table import Column, Table
 from longtail.readers.predicted.onehot import find_one_hot
-from longtail.readers.predicted.outputs import MANY_CLASSES, Fit, Outputs
+from longtail.readers.predicted.outputs import MANY_CLASSES, Outputs, TruthEvidence
 from longtail.readers.predicted.search import FEATURES_ONLY
 from longtail.text import quoted
 
@@ -129,7 +129,7 @@ def _could_be_truth(column: Column, is_headed: bool, outputs: Outputs) -> bool:
     if len(set(column.labels.names) - {""}) < 2:
         return False
     if headers.is_bookkeeping(column.name) or (len(column) > 2 and checks.is_unique(column)):
-        return _is_telling(column, outputs.fit(column))
+        return _is_telling(column, outputs.evidence_for(column))
     return True
 
 
@@ -138,11 +138,11 @@ def _is_a_feature(column: Column) -> bool:
     return column.numeric and not is_output and not headers.is_bookkeeping(column.name)
 
 
-def _is_telling(column: Column, fit: Fit) -> bool:
+def _is_telling(column: Column, evidence: TruthEvidence) -> bool:
     """Any flag fits classes of 0 and 1 by chance."""
-    is_mostly_named = 2 * fit.classes_named >= len(column.labels.classes)
-    names_tell = fit.classes_named > (0 if holds_words(column) else 2)
-    return fit.header_is_repeated or (is_mostly_named and names_tell)
+    is_mostly_named = 2 * evidence.classes_named >= len(column.labels.classes)
+    names_tell = evidence.classes_named > (0 if holds_words(column) else 2)
+    return evidence.header_is_repeated or (is_mostly_named and names_tell)
 
 
 def _by_header(
@@ -151,7 +151,7 @@ def _by_header(
     """The column with the known header, and after it any that may be the truth in its place."""
 
     def by_name(column: Column) -> tuple[int, bool]:
-        return outputs.fit(column).classes_named, holds_words(column)
+        return outputs.evidence_for(column).classes_named, holds_words(column)
 
     first = known[0]
     # The same classes may be there as numbers and as names.
@@ -166,12 +166,14 @@ def _by_header(
     if trust(first.name) == SURE or not others:
         return [truth, *rivals]
 
-    fit = outputs.fit(truth)
+    evidence = outputs.evidence_for(truth)
     has_lone_score = len(outputs.scores) == 1 and not outputs.predictions
-    for column in () if fit.header_is_repeated else others:
-        other = outputs.fit(column)
-        suits_better = has_lone_score and other.suits_lone_score > fit.suits_lone_score
-        fits_better = not _is_telling(truth, fit) and (suits_better or _is_telling(column, other))
+    for column in () if evidence.header_is_repeated else others:
+        other = outputs.evidence_for(column)
+        suits_better = has_lone_score and other.suits_lone_score > evidence.suits_lone_score
+        fits_better = not _is_telling(truth, evidence) and (
+            suits_better or _is_telling(column, other)
+        )
         if (fits_better or other.header_is_repeated) and not outputs.answer_with(column):
             rivals.append(column)  # as beside a `y` that is a coordinate
     if "label" in own_words or "labels" in own_words:  # some tools call their own answer so
@@ -185,21 +187,22 @@ def _by_header(
 def _by_values(candidates: list[Column], outputs: Outputs, has_features: bool) -> list[Column]:
     """The columns that the outputs fit best. Empty if even the best may be a feature."""
     candidates = [c for c in candidates if not outputs.give_confidence_in(c)] or candidates
-    fits = {column: outputs.fit(column) for column in candidates}
-    fit = max(fits.values())
-    best = [column for column in candidates if fits[column] == fit]
+    by_column = {column: outputs.evidence_for(column) for column in candidates}
+    evidence = max(by_column.values())
+    best = [column for column in candidates if by_column[column] == evidence]
     column = min(best, key=lambda column: trust(column.name))
     said = headers.phrase(column.name)
-    if _is_telling(column, fit):
+    if _is_telling(column, evidence):
         return best
 
     if said == "correct" and not holds_words(column):  # the truth only in OpenML's layout
         family, _ = outputs.family_for(column)
         return [column] if family and headers.says_confidence(family.title) else []
-    if not fit.classes_named and any(headers.says_prediction(c.name) for c in outputs.predictions):
+    has_predictions = any(headers.says_prediction(c.name) for c in outputs.predictions)
+    if has_predictions and not evidence.classes_named:
         return []
     outcomes = [c for c in best if headers.says(c.name, headers.OUTCOME_WORDS) and c is not column]
-    if trust(column.name) == WEAK and fit.classes_named and not outcomes:
+    if trust(column.name) == WEAK and evidence.classes_named and not outcomes:
         return [column]
     is_named = trust(column.name) == WEAK or headers.says(column.name, headers.OUTCOME_WORDS)
     # Beside nothing but `rf` and `xgb`, a third column of classes may be a third model's.

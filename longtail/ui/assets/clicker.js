@@ -1,20 +1,20 @@
 // Moves the dashboard through the lesson. It follows `lesson.js`, which draws the step.
-// The place in the lesson is read from the address at each press, so it never waits for the server.
+// The place in the lesson is read from the URL at each press, so it never waits for the server.
 
 const LATEST_ANSWER = 2000; // milliseconds
 
 function go(link, revealed, search) {
-  const address = new URL(`./${link}`, location.href);
-  if (search) address.search = search;
-  if (revealed) address.searchParams.set("reveal", "1");
-  else address.searchParams.delete("reveal");
-  history.pushState({}, "", address);
-  window.longtailMove = { search: address.search, time: performance.now() };
-  // Streamlit follows the address as it does after the browser's Back button.
+  const url = new URL(`./${link}`, location.href);
+  if (search) url.search = search;
+  if (revealed) url.searchParams.set("reveal", "1");
+  else url.searchParams.delete("reveal");
+  history.pushState({}, "", url);
+  window.longtailMove = { search: url.search, time: performance.now() };
+  // Streamlit follows the URL as it does after the browser's Back button.
   dispatchEvent(new PopStateEvent("popstate"));
 }
 
-// The answer to one press can put its address back just as the next is made, so the last press
+// The answer to one press can put its URL back just as the next is made, so the last press
 // counts for more, until the browser's own Back or Forward is used.
 function query() {
   const shown = new URLSearchParams(location.search);

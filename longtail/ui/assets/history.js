@@ -6,12 +6,12 @@ if (!window.longtailHistory) {
   const SAME_MOVE = 500; // milliseconds
   const push = history.pushState.bind(history);
   let queryChangedAt = -Infinity;
-  history.pushState = (state, title, address) => {
-    const next = new URL(address, location.href);
+  history.pushState = (state, title, url) => {
+    const next = new URL(url, location.href);
     const onlyThePath = next.pathname !== location.pathname && next.search === location.search;
     const isSecondStep = onlyThePath && performance.now() - queryChangedAt < SAME_MOVE;
     queryChangedAt = next.pathname === location.pathname ? performance.now() : -Infinity;
-    if (isSecondStep) history.replaceState(state, title, address);
-    else push(state, title, address);
+    if (isSecondStep) history.replaceState(state, title, url);
+    else push(state, title, url);
   };
 }

@@ -2,9 +2,9 @@
 
 const place = () => `${location.pathname} ${new URLSearchParams(location.search).get("step")}`;
 
-function loaded(address) {
+function loaded(url) {
   return (window.longtailScript ??= new Promise((onload, onerror) => {
-    document.head.append(Object.assign(document.createElement("script"), { src: address, onload, onerror }));
+    document.head.append(Object.assign(document.createElement("script"), { src: url, onload, onerror }));
   }));
 }
 

@@ -1,1 +1,1 @@
-"""Widgets. Each shows a part of the address, and edits it."""
+"""Widgets. Each shows a part of the URL, and edits it."""

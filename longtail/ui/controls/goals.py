@@ -1,4 +1,4 @@
-"""Controls for a threshold: which side is positive, and what it is chosen for."""
+"""Controls for a threshold: which class is positive, and what it is chosen for."""
 
 import numpy as np
 import streamlit as st

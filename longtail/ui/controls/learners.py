@@ -15,7 +15,7 @@ from longtail.ui.state import server, url
 
 
 def unsaid(query: Query) -> dict[str, str]:
-    """What an address must add to mean this same learner on any server."""
+    """What a URL must add to mean this same learner on any server."""
     learner, borrows = links.asked_learner(query, server.current().settings.start)
     missing = {}
     if borrows and "borrowed" not in query:

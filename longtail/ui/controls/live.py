@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
-from weakref import WeakKeyDictionary
 
 import streamlit as st
 
@@ -12,10 +11,6 @@ from longtail.ui import script
 from longtail.ui.markup import asset
 from longtail.ui.state import url
 from longtail.wording.settings import for_page
-
-# Visitors share panels and frames, so each is turned into text once.
-_views: WeakKeyDictionary[Frames, str] = WeakKeyDictionary()
-_charts: WeakKeyDictionary[Panel, list[str]] = WeakKeyDictionary()
 
 
 class StepText(NamedTuple):
@@ -29,9 +24,10 @@ def chart(
     panel: Panel, index: int, key: str, step: StepText | None = None, main: bool = False
 ) -> None:
     """Draw one of a panel's figures. A `main` chart takes what is left of the screen."""
-    if panel not in _charts:
-        _charts[panel] = [compact(still_view(Frame(figure=figure))) for figure in panel.figures]
-    _mount(f"chart.{key}", {"view": _charts[panel][index], **_framing(panel, step, main)})
+    views = panel.memo(
+        "json", lambda: [compact(still_view(Frame(figure=figure))) for figure in panel.figures]
+    )
+    _mount(f"chart.{key}", {"view": views[index], **_framing(panel, step, main)})
 
 
 def control(
@@ -60,12 +56,11 @@ def control(
             kept = {"model": model} if model and any(map(url.get, frames.replaces)) else {}
             url.put(**replaced, **kept, **changes)
 
-    if frames not in _views:
-        _views[frames] = compact(live_view(frames, for_page))
+    view = frames.memo("json", lambda: compact(live_view(frames, for_page)))
     # The browser sets aside any answer that is older than its own last move.
     answers = last_move().get("time", 0)
     said = step.answer if step else None
-    data = {"view": _views[frames], "stop": panel.stop, "said": said, "since": since}
+    data = {"view": view, "stop": panel.stop, "said": said, "since": since}
     _mount(key, data | {"answers": answers} | _framing(panel, step, True), on_move_change=moved)
 
 
@@ -92,4 +87,4 @@ def _mount(key: str, data: dict[str, Any], **callbacks: Callable[[], None]) -> N
     component: Any = st.components.v2.component(
         "live", html='<div class="live"></div>', js=code, isolate_styles=False
     )
-    component(key=key, data=data | {"script": script.address("renderer")}, **callbacks)
+    component(key=key, data=data | {"script": script.url_of("renderer")}, **callbacks)

@@ -50,7 +50,7 @@ def _box(label: str, shown: str, fault: str, **look: Any) -> None:
 def checked_text(
     parameter: str, label: str, shown: str, cleaned: Callable[[str], str], **look: Any
 ) -> str:
-    """A box whose entry goes into the address as `cleaned` gives it, or stays out if that raises.
+    """A box whose entry goes into the URL as `cleaned` gives it, or stays out if that raises.
 
     Returns what is wrong with the entry, if anything is.
     """
@@ -148,7 +148,7 @@ class NumberBoxes:
 
 
 def grid(parameter: str, numbers: Array, rows: Sequence[str], columns: Sequence[str]) -> None:
-    """An editable table, kept in the address row by row. The page says if a number is wrong."""
+    """An editable table, kept in the URL row by row. The page says if a number is wrong."""
 
     def changed(entries: list[float]) -> None:
         url.put(**{parameter: ",".join(f"{value:.12g}" for value in entries)})

@@ -25,7 +25,7 @@ from longtail.ui.streamlit_internals import take_uploads
 from longtail.wording.settings import for_page
 
 MOST_IN_A_LINK = 30
-"""Classes of a table. The address holds its every cell."""
+"""Classes of a table. The URL holds its every cell."""
 LIMITS = (1e-6, 1e12)
 _FIXED = ""
 
@@ -152,7 +152,7 @@ def calibration() -> None:
 def _grid(table: PriceTable) -> None:
     """An editor holds its edits as changes from the table that it began with.
 
-    So it keeps that one, and the visitor's place in it, until the address moves on without it.
+    So it keeps that one, and the visitor's place in it, until the URL moves on without it.
     """
     state = st.session_state
     number, start, shown = state.get("prices.grid", (0, table, table))

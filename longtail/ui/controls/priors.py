@@ -79,7 +79,7 @@ def _prior(
     usual: str | None,
     overruled_by: Sequence[str] = (),
 ) -> None:
-    """Choosing the `usual` prior takes the parameter out of the address.
+    """Choosing the `usual` prior takes the parameter out of the URL.
 
     While other parameters overrule the prior, none shows as chosen, and a choice clears them.
     """

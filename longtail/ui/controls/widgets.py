@@ -1,4 +1,4 @@
-"""Streamlit's widgets, each showing a value from the address and reporting the visitor's edits."""
+"""Streamlit's widgets, each showing a value from the URL and reporting the visitor's edits."""
 
 import html
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
@@ -43,8 +43,8 @@ def linked(name: str, value: Any, changed: Changed, unfinished: bool = False) ->
 
     A widget is never told a new value, because the answer to an earlier action would overwrite
     what is being typed, and the browser's stale copy would come back looking like an edit. If the
-    address has moved on without it, a new widget replaces it. An `unfinished` entry, which the
-    address cannot hold, is left alone.
+    URL has moved on without it, a new widget replaces it. An `unfinished` entry, which the
+    URL cannot hold, is left alone.
     """
     mount = _mounts().setdefault(name, _Mount(0, value, value, value))
     # Streamlit forgets a widget at a change of page, though the browser may be about to draw it.

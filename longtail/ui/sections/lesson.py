@@ -52,7 +52,7 @@ def start_or_resume() -> None:
 def clicker(card: cards.Card, resume: str = "") -> None:
     """The lesson's buttons and keys. Moving on reveals the answer, and then goes to the next step.
 
-    They change the address in the browser itself, so that quick presses all count, and each makes
+    They change the URL in the browser itself, so that quick presses all count, and each makes
     one whole entry in its history.
     """
     data = {

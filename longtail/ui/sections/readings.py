@@ -147,11 +147,11 @@ def _tiles(file: ReadFile, positive: str | None) -> list[Tile]:
     score_columns = dict.fromkeys(name for model in models for name in model.columns)
     scored = {model.predictions.scored_class for model in models}
     kinds = list(dict.fromkeys(model.read_as for model in models))
-    stacked = [model.name for model in models if reading.schema.names("model")]
+    row_models = [model.name for model in models if reading.schema.names("model")]
     facts = {
         "truth column": reading.truth_column,
         "prediction columns" if kinds == ["label"] else "score columns": listing(score_columns, 4),
-        count(len(models), "model"): listing(stacked, 4),
+        count(len(models), "model"): listing(row_models, 4),
         "score is for": listing(name for place, name in enumerate(classes) if place in scored),
         "kind": listing(kinds),
         count(len(classes), "class", "classes"): listing(classes, 4),
@@ -172,7 +172,7 @@ def _unit(reading: Reading) -> str:
 
 
 def _sizes(reading: Reading) -> str:
-    """Stacked models may differ in size. Counts add up to cases, and weights to nothing real."""
+    """Models may differ in size. Counts add up to cases, and weights to nothing real."""
     is_counted = bool(reading.schema.names("count"))
     every = (model.predictions.cases for model in reading.models)
     sizes = (cases.class_mass.sum() if is_counted else len(cases) for cases in every)

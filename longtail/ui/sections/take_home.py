@@ -26,14 +26,14 @@ def downloads(panel: Panel, with_comparison: bool = False) -> None:
     if result is None or not (name or with_comparison):
         return
     # Clicking a download also enters a number that was being typed, but too late for that file.
-    address = hash(repr({name: url.get_all(name) for name in url.query() if name != "open"}))
+    version = hash(repr({name: url.get_all(name) for name in url.query() if name != "open"}))
 
     def clicked() -> None:
-        st.session_state["download.address"] = address
+        st.session_state["download.version"] = version
         url.put()
 
     with st.container():
-        if st.session_state.pop("download.address", address) != address:
+        if st.session_state.pop("download.version", version) != version:
             st.warning("That download came from before your last change. Download it again.")
     document = None
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -51,7 +51,7 @@ def downloads(panel: Panel, with_comparison: bool = False) -> None:
                 to_json(document),
                 "rule.json",
                 "application/json",
-                key=f"download.rule.{address}",
+                key=f"download.rule.{version}",
                 on_click=clicked,
                 icon=":material/download:",
             )
@@ -63,7 +63,7 @@ def downloads(panel: Panel, with_comparison: bool = False) -> None:
                 lambda: html_report(result, for_page, f"the dashboard at {link}", show_rows),
                 "longtail.html",
                 "text/html",
-                key=f"download.html.{address}",
+                key=f"download.html.{version}",
                 on_click=clicked,
                 icon=":material/download:",
             )

@@ -1,1 +1,1 @@
-"""What the dashboard knows: the address, the server and the models to show."""
+"""What the dashboard knows: the URL, the server and the models to show."""

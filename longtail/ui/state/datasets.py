@@ -1,4 +1,4 @@
-"""Which data the address points at, and moving it to other data."""
+"""Which data the URL points at, and moving it to other data."""
 
 import streamlit as st
 
@@ -20,7 +20,7 @@ TIED_TO_DATASET = (
 
 
 def usual() -> str:
-    """What an address that names no dataset shows."""
+    """What a URL that names no dataset shows."""
     settings = server.current().settings
     return SERVED if settings.served else links.dataset_id(settings.start.dataset)
 
@@ -35,7 +35,7 @@ def corrections() -> dict[str, list[str]]:
 
 
 def options_of(record: type[Record], file: str) -> Record:
-    """How the address says to read a file. A value that its option cannot take is ignored."""
+    """How the URL says to read a file. A value that its option cannot take is ignored."""
     given: dict[str, object] = {}
     for name, option in record.declared().items():
         values = list(filter(None, url.get_all(f"{name}.{file}")))
@@ -54,7 +54,7 @@ def options_of(record: type[Record], file: str) -> Record:
 
 
 def answered(file: str, settings: Settings) -> dict[str, url.Value]:
-    """The changes to the address that an answer makes. Repeatable options keep what they had."""
+    """The changes to the URL that an answer makes. Repeatable options keep what they had."""
     changes: dict[str, url.Value] = {}
     for name, values in by_name(settings).items():
         before = url.get_all(f"{name}.{file}") if OPTIONS[name].several else []

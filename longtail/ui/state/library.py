@@ -12,13 +12,13 @@ from longtail.readers.combine import combine
 from longtail.readers.details import has_columns
 from longtail.readers.files import ReadFile, read_file
 from longtail.readers.formats.containers import RawFile, read_table
+from longtail.readers.formats.decoding import EncodingError
 from longtail.readers.formats.table import Table
 from longtail.readers.limits import MAX_MODELS
 from longtail.readers.options import Options
 from longtail.readers.predicted.checks import check_readings
 from longtail.readers.reading import Preview, following, preview
 from longtail.sources import with_positive
-from longtail.spelling import mention
 from longtail.text import quoted
 from longtail.ui.state import budget
 from longtail.ui.state.trained_table import TrainedTable
@@ -104,7 +104,7 @@ class Library:
             self._parse(upload, data)
         except InputError as error:
             upload.error = error.message
-            if mention("encoding") in error.message:
+            if isinstance(error, EncodingError):
                 self._keep_undecoded(upload, data)
         return name
 

@@ -47,7 +47,7 @@ class Served:
 
 
 @dataclass(frozen=True, eq=False)
-class Settings:
+class ServerSettings:
     start: Experiment
     """The dataset to open with, and the seeds and steps of every experiment."""
     served: Served | None
@@ -57,11 +57,11 @@ class Settings:
     jobs: int | None = None
     show_rows: bool = False
     opening: Query = field(default_factory=dict)
-    """The address of a visitor who arrives with no parameters."""
+    """The URL of a visitor who arrives with no parameters."""
 
 
 class Server:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: ServerSettings) -> None:
         self.settings = settings
         self.warnings: deque[str] = deque(maxlen=3)
         self.store = Store(default_root(), self._warn)
@@ -84,7 +84,7 @@ _lock = threading.Lock()
 _server: Server | None = None
 
 
-def start(settings: Settings) -> Server:
+def start(settings: ServerSettings) -> Server:
     global _server
     stop()
     _server = Server(settings)
@@ -103,7 +103,7 @@ def current() -> Server:
     """The running server, with the default settings if `streamlit run` started it."""
     with _lock:
         return _server or start(
-            Settings(Experiment(load_dataset("shapes"), 100), None, first_lesson())
+            ServerSettings(Experiment(load_dataset("shapes"), 100), None, first_lesson())
         )
 
 

@@ -47,21 +47,21 @@ def go_to(path: str, query: Query) -> NoReturn:
 
 
 def lesson_at(query: Query) -> Lesson:
-    """The lesson that an address is in, or would start."""
+    """The lesson that a URL is in, or would start."""
     return (
         second_lesson() if SECOND in query.get("lesson", ()) else server.current().settings.lesson
     )
 
 
 def step_at(query: Query) -> tuple[int, Step] | None:
-    """The step that an address is at, with its number."""
+    """The step that a URL is at, with its number."""
     lesson = lesson_at(query)
     number = lesson.number_at(query)
     return None if number is None else (number, lesson.steps[number - 1])
 
 
 def carry(left: Page, query: Query, entered: Page) -> Query:
-    """The address to enter a page with. Each page's own parameters wait for it in the session."""
+    """The URL to enter a page with. Each page's own parameters wait for it in the session."""
     waiting: dict[Page, Query] = st.session_state.setdefault("tabs.own", {})
     if at := step_at(query):
         step = at[1].query

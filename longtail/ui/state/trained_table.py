@@ -30,7 +30,7 @@ class TrainedTable:
         self.memory = 0
         """Beside the upload's own."""
         self.link: dict[str, list[str]] = {}
-        """Its corrections, for an address that has lost them."""
+        """Its corrections, for a URL that has lost them."""
         self._options: DataOptions | None = None
         # In place of a digest, so that no other visitor's runs can have the same keys.
         self._token = secrets.token_hex(16)

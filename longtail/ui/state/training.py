@@ -1,4 +1,4 @@
-"""Where the address's experiment starts from, is kept and is trained.
+"""Where the URL's experiment starts from, is kept and is trained.
 
 That is the server for its datasets, and the visitor's session for a table that they uploaded.
 """
@@ -16,7 +16,7 @@ from longtail.ui.state.trained_table import TrainedTable
 
 
 class TableNeededError(Exception):
-    """The address is about a table that is not here, or that cannot be read as it says."""
+    """The URL is about a table that is not here, or that cannot be read as it says."""
 
 
 class Backend(NamedTuple):
@@ -43,10 +43,10 @@ def queues() -> list[JobQueue]:
 
 
 def table() -> TrainedTable | None:
-    """The one that the address names, read as it says."""
+    """The one that the URL names, read as it says."""
     library = uploads.held()
     mine = library.trained
-    if mine and not url.get("files"):  # as after a lesson, whose steps have their own addresses
+    if mine and not url.get("files"):  # as after a lesson, whose steps have their own URLs
         url.put(files=mine.table.name, **mine.link)
     if mine is None or mine.table.name != url.get("files"):
         return None

@@ -1,4 +1,4 @@
-"""Prediction files as the address describes them: which, how to read them, and their training.
+"""Prediction files as the URL describes them: which, how to read them, and their training.
 
 The files themselves cannot be in a link, but all else is. So after a reload, or in a colleague's
 browser, uploading the same files gives the same view.
@@ -25,7 +25,7 @@ NAMING_A_FILE = ("labels.", "validation.", "validation_labels.")
 
 
 class FilesNeededError(Exception):
-    """The address is about prediction files that are not here."""
+    """The URL is about prediction files that are not here."""
 
 
 def linked_files() -> list[str]:
@@ -51,7 +51,7 @@ def held() -> Library:
 
 
 def library() -> Library:
-    """The visitor's uploads, read as the address says and in its order."""
+    """The visitor's uploads, read as the URL says and in its order."""
     mine = held()
     mine.read({name: options_of(name) for name in (*linked_files(), *mine.files)})
     return mine
@@ -81,7 +81,7 @@ def add(files: Iterable[tuple[str, bytes]]) -> None:
 
 
 def _removed() -> dict[str, dict[str, list[str]]]:
-    """For each file that was removed, the parameters that went out of the address with it."""
+    """For each file that was removed, the parameters that went out of the URL with it."""
     removed: dict[str, dict[str, list[str]]] = st.session_state.setdefault("uploads.removed", {})
     return removed
 
@@ -178,7 +178,7 @@ def _forget(names: Collection[str]) -> None:
 
 
 def comparison() -> Comparison | None:
-    """The shared files if the address is about those, else the uploads."""
+    """The shared files if the URL is about those, else the uploads."""
     if datasets.current() == SERVED:
         read = None
         if served := server.current().settings.served:

@@ -1,6 +1,6 @@
 """The URL is the state. Controls read it and write it, so a link always reopens the same view.
 
-The browser sends its address with every action, but that lags behind while an answer is on its
+The browser sends its URL with every action, but that lags behind while an answer is on its
 way. So an edit starts from the session's own copy, which the browser's replaces only on arrival.
 """
 
@@ -39,7 +39,7 @@ def arrive(page: Page, carry: Callable[[Page, Query, Page], Query]) -> Query:
     left = state.get("url.page", page)
     if left is not page and not new:
         new = carry(left, query(), page)
-    # A new address is sent back, in case the answer to an earlier edit has overwritten it since.
+    # A new URL is sent back, in case the answer to an earlier edit has overwritten it since.
     state.update({"url.page": page, "url.query": state.get("url.query", new), "url.ignored": {}})
     _write(new)
     return query()
@@ -63,7 +63,7 @@ def put(**changes: Value) -> None:
 
 def redraw() -> NoReturn:
     """Draw the whole page again."""
-    put()  # this run may have set out with the address as it was before the last edit
+    put()  # this run may have set out with the URL as it was before the last edit
     st.rerun()
 
 
@@ -84,7 +84,7 @@ def page() -> Page:
 
 
 def request() -> Request:
-    """All that the address asks of the models."""
+    """All that the URL asks of the models."""
     return page().request(query())
 
 

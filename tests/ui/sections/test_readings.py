@@ -29,7 +29,7 @@ WEIGHTS = [1, 1, 1, 5, 3, 1]
 PERFECT = [0.1, 0.9, 0.2, 0.3, 0.8, 0.3]
 PLAIN = csv("y_true,prob", TRUTH, SCORES)
 WEIGHTED = csv("y_true,prob,sample_weight", TRUTH, SCORES, WEIGHTS)
-STACKED = csv("model,id,y_true,prob", "aaaaaabbbbbb", IDS * 2, TRUTH * 2, SCORES + PERFECT)
+LONG_FORMAT = csv("model,id,y_true,prob", "aaaaaabbbbbb", IDS * 2, TRUTH * 2, SCORES + PERFECT)
 SPLIT = csv("split,y_true,prob", ["val"] * 6 + ["test"] * 6, TRUTH * 2, SCORES + PERFECT)
 UNLABELLED = csv("image_id,prob", IDS, SCORES)
 LABELS = csv("name,y_true", IDS[2:] + IDS[:2], TRUTH[2:] + TRUTH[:2])
@@ -123,7 +123,7 @@ def test_a_wide_table_shows_the_columns_in_use_first_and_its_text_stays_text(upl
         (WEIGHTED, "Weight column", "none", "31.2%", "62.5%"),
         (csv("y_true,prob,z", TRUTH, SCORES, WEIGHTS), "Weight column", "z", "62.5%", "31.2%"),
         (WEIGHTED, "Weight type", "count", "6 weighted test rows", "12 test rows"),
-        (STACKED, "Model columns", ["none"], "a and b 2 models", "f scores 81.2%"),
+        (LONG_FORMAT, "Model columns", ["none"], "a and b 2 models", "f scores 81.2%"),
         (SPLIT, "Split column", "none", "f scores 100.0%", "f scores 81.2%"),
         (MARKED, "No-label values", ["none"], "62.5%", "41.7%"),
     ],
