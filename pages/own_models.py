@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from longtail.experiments.links import SERVED, TABLE, UPLOADS
+from longtail.experiments.links import SERVED, TABLE
 from longtail.notes import Note
 from longtail.panels import ranking
 from longtail.text import quoted
@@ -23,11 +23,12 @@ from longtail.ui.state import datasets, server, tabs, uploads, url
 
 screen = current_screen()
 served = server.current().settings.served
-if datasets.current() not in (SERVED, UPLOADS, TABLE) and uploads.held().trained:
-    datasets.switch(TABLE)
-if datasets.current() not in (SERVED, UPLOADS, TABLE):
-    uploads.show()
-if served and datasets.current() not in (SERVED, UPLOADS, TABLE):
+if datasets.current() not in datasets.USERS_FILES:
+    if uploads.held().trained:
+        datasets.switch(TABLE)
+    else:
+        uploads.show()
+if served and datasets.current() not in datasets.USERS_FILES:  # there were no uploads to show
     datasets.switch(SERVED)
 showing_served = served is not None and datasets.current() == SERVED
 showing_table = datasets.current() == TABLE
@@ -71,7 +72,7 @@ with st.container(gap="xsmall"):
 missing.uploader()
 with st.container():
     mine = uploads.library()
-    waiting = datasets.left_behind().get(UPLOADS, {}).get("files") or []
+    waiting = datasets.uploads_left_behind()
     if not (mine.files or showing_served or showing_table):
         examples.offer()
     for upload in list(mine.files.values()):

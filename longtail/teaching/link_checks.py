@@ -111,8 +111,8 @@ def _page_of(step: Step) -> Page:
     if page is None or page.panel is None:
         paths = [f"/{path}" for path, each in PAGES.items() if each.panel]
         raise InputError(
-            f"there is no page {quoted([step.path])}. Use {listing(paths, 12, 'or')}, or a whole "
-            "address from http://."
+            f"there is no page {quoted([step.path])}. Use {listing(paths, len(paths), 'or')}, or "
+            "a whole address from http://."
         )
     return page
 

@@ -38,8 +38,9 @@ def live_control(view: View) -> Control:
     if view.page.exports_ratio and isinstance(source, TrainedSource) and source.experiment.quick:
         ratios = Ratios(view, source)
         return Control(ratios.frames(), ratios.stop)
-    assert view.page.control
-    return view.page.control(view)
+    if view.page.control:
+        return view.page.control(view)
+    return _choice(view, "show", "Show", {"": view.page.title}, "")  # its one stop
 
 
 def _choice(view: View, parameter: str, label: str, labels: Mapping[str, str], now: str) -> Control:

@@ -33,6 +33,7 @@ class Page:
         picker: a second live control beside that, with its chosen option, where there is one.
         exports_ratio: that slider is its live control in an export too.
         control: its live control in an export, if it has neither that nor one in its panel.
+            With none at all, an export shows the panel as it stands.
         switch: a second control for an export, at the URLs that have one.
         has_sidebar: it has controls of its own there, though it shows no models.
         reads_files: it has the controls that correct a file's reading.

@@ -1,6 +1,7 @@
 """`longtail export`, and what it does to its folder."""
 
 import errno
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,7 @@ from support import data_in, frames_in, run_main
 from longtail.store.location import default_root
 from longtail.store.runs import Store
 from longtail.teaching.lessons import first_lesson
+from longtail.views.catalogue import PAGES
 
 UNTRAINED = "[[step]]\nquestion = '{}'\nlink = '/metrics'\n"
 ONE = UNTRAINED.format("One?")
@@ -36,6 +38,14 @@ def test_the_built_in_lesson_is_small_and_live_at_every_step(exported):
             assert len(frames) > 1 and all(frame["figure"] for frame in frames)
             assert all(shown["view"]["control"]["ready"])
             assert all(frame["caption"] for frame in frames)
+
+
+def test_a_page_with_no_control_is_exported_as_it_stands(export, tmp_path, monkeypatch):
+    monkeypatch.setitem(PAGES, "metrics", replace(PAGES["metrics"], control=None))
+    assert export(tmp_path / "site")[0] == 0
+    (step,) = data_in((tmp_path / "site/index.html").read_text(encoding="utf-8"))["steps"]
+    (frame,) = frames_in(step["views"][0]["view"])
+    assert frame["answer"] and frame["figure"]
 
 
 @pytest.mark.slow

@@ -55,10 +55,14 @@ def assert_every_page_answers(visit, **query):
 
 
 def test_the_addresses_are_a_contract():
-    assert list(PAGES) == [
+    assert PAGES.keys() >= {
         *("", "remedies", "ranking", "prior", "threshold", "models", "lesson"),
         *("tail", "features", "calibration", "boundary", "metrics"),
-    ]
+    }
+
+
+def test_each_script_has_one_record():
+    assert sorted(SCRIPTS) == sorted(path.stem for path in ROOT.glob("pages/*.py"))
 
 
 @pytest.mark.parametrize(

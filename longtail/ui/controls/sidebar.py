@@ -26,7 +26,7 @@ def choose_source(page: Page, about_training: Callable[[TrainedSource], None]) -
     assert page.question
     name, scope = datasets.current(), page.question.scope
     # So that the link says what it shows on any server.
-    learner = {} if name in (SERVED, UPLOADS, TABLE) else learners.unsaid(url.query())
+    learner = {} if name in datasets.USERS_FILES else learners.unsaid(url.query())
     if name != "shapes" or learner:
         url.put(dataset=name, **learner)
     with st.sidebar:
@@ -74,7 +74,7 @@ def _model_menu(page: Page, source: Source) -> None:
 
 def _dataset_menu(name: str) -> None:
     settings, options = server.current().settings, {}
-    if name == UPLOADS or datasets.left_behind().get(UPLOADS, {}).get("files"):
+    if name == UPLOADS or datasets.uploads_left_behind():
         options[UPLOADS] = "Your uploads"
     trained = uploads.held().trained
     table = url.get("files") * (name == TABLE) or (trained.table.name if trained else "")

@@ -17,6 +17,8 @@ TIED_TO_DATASET = (
     *("files", "counts", "rebalanced", "read_positive", "by"),
 )
 """Parameters that mean nothing, or something else, for other data."""
+USERS_FILES = (SERVED, UPLOADS, TABLE)
+"""The datasets that Your models shows: shared or uploaded predictions, or a table to train on."""
 
 
 def usual() -> str:
@@ -68,6 +70,11 @@ def left_behind() -> dict[str, dict[str, list[str]]]:
     return kept
 
 
+def uploads_left_behind() -> list[str]:
+    """The uploads that were on show when the visitor last moved to other data."""
+    return left_behind().get(UPLOADS, {}).get("files", [])
+
+
 def tied_parameters() -> list[str]:
     request = url.request()
     name_the_data = isinstance(request.cost, PriceTable) or request.price_columns
@@ -76,7 +83,7 @@ def tied_parameters() -> list[str]:
 
 def switch(name: str, **also: url.Value) -> None:
     tied = {each: url.get_all(each) for each in tied_parameters()} | corrections()
-    if current() in (UPLOADS, SERVED, TABLE):
+    if current() in USERS_FILES:
         left_behind()[current()] = tied
     restored = left_behind().pop(name, {})
     url.put(**{**dict.fromkeys(tied), **restored, "dataset": name, **also})

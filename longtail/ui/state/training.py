@@ -89,9 +89,7 @@ def receive(files: Iterable[tuple[str, bytes]]) -> None:
 
 def forget() -> None:
     name = url.get("files")
-    datasets.switch(
-        UPLOADS if datasets.left_behind().get(UPLOADS, {}).get("files") else datasets.usual()
-    )
+    datasets.switch(UPLOADS if datasets.uploads_left_behind() else datasets.usual())
     uploads.forget([name])
     datasets.left_behind().pop(TABLE, None)
     url.put(learner=None)

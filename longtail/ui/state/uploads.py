@@ -89,7 +89,7 @@ def _removed() -> dict[str, dict[str, list[str]]]:
 def show(**also: url.Value) -> None:
     """Point every page at the uploads. A bad file alone takes nothing away from what is on show."""
     if datasets.current() != UPLOADS:
-        if not library().comparison and not datasets.left_behind().get(UPLOADS, {}).get("files"):
+        if not library().comparison and not datasets.uploads_left_behind():
             return
         datasets.switch(UPLOADS, **datasets.corrections())
     if not still_needed():  # until then, the link goes on asking for its own files

@@ -20,6 +20,7 @@ from support import wait_until
 
 from benchmarks.harness import visit, visit_at_rest
 from longtail.experiments.remedies import REMEDIES
+from longtail.views.catalogue import PAGES
 
 PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True}
 
@@ -298,18 +299,9 @@ def test_on_a_phone_every_chart_has_readable_text_and_the_page_does_not_scroll_s
     server, page
 ):
     page.set_viewport_size(PHONE["viewport"])
-    folds = "training,confusion,classes,change,trade,ratio,ranks,roc,estimate,wrong"
-    for path in (
-        "",
-        "remedies",
-        "ranking",
-        "prior",
-        "threshold",
-        "calibration",
-        "boundary",
-        "metrics",
-    ):
-        visit(page, f"{server.url}/{path}?remedies=plain,post-hoc&open={folds}")
+    opened = "training,confusion,classes,change,trade,ratio,ranks,roc,estimate,wrong"
+    for path in (path for path, each in PAGES.items() if each.panel):
+        visit(page, f"{server.url}/{path}?remedies=plain,post-hoc&open={opened}")
         settle(page)
         assert 11.99 <= smallest_chart_text(page) < 20, path
         assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth") <= 390, path
