@@ -9,6 +9,7 @@ from longtail.ui.state import server
 
 
 def main() -> None:
+    """Draw one page. Streamlit calls this at each visit, and after each edit."""
     shell.run(Path(__file__).parent / "pages")
 
 

@@ -30,7 +30,10 @@ from longtail.text import count, quoted
 
 
 def read_paths(paths: Sequence[str | Path], options: Options) -> list[ReadFile]:
-    """Labels of either kind are one file for all or one each. Validation rows are one each."""
+    """Read prediction files, with the labels and validation files that `options` name.
+
+    Labels of either kind are one file for all or one each. Validation rows are one each.
+    """
     labels, validation = options.labels, options.validation
     validation_labels = options.validation_labels
     if not 1 <= len(paths) <= MAX_MODELS:
@@ -107,7 +110,7 @@ def _stem(path: str | Path) -> str:
 
 
 def comparison_of(files: Sequence[ReadFile], paths: Sequence[str | Path]) -> Comparison:
-    """The files' models. Its settings record the paths as they were given."""
+    """The comparison of the files' models. Its settings record the paths as they were given."""
     return replace(combine(files), settings={"files": list(map(str, paths))})
 
 
@@ -126,7 +129,7 @@ def _check_order(option: str, paths: Sequence[str | Path], given: Sequence[str |
 
 
 def read_prices(cost: Any, encoding: str | None = None, rows: str | None = None) -> Any:
-    """A path becomes the table in that file. Other prices are left for `Request` to check.
+    """The prices that `--cost` gives: a file's table for a path, and anything else unchanged.
 
     Only the command line and Python call this, so no link can name a file.
     """
@@ -142,7 +145,7 @@ def read_prices(cost: Any, encoding: str | None = None, rows: str | None = None)
 
 
 def with_positive(comparison: Comparison, names: Sequence[str]) -> Comparison:
-    """`names` are the classes that the user asked for. With none, the reader's choice stays."""
+    """A comparison with these classes positive. With none, the reader's choice stays."""
     classes = comparison.classes
     found = sorted({priors.find_class(name, classes, "`--positive`") for name in names})
     return replace(comparison, positive=tuple(classes[i] for i in found)) if found else comparison
@@ -153,7 +156,10 @@ def with_training(
     train_counts: Sequence[tuple[str, float]] | None,
     score_priors: Mapping[str, Prior],
 ) -> Comparison:
-    """`score_priors` names the models that were rebalanced, and the prior their scores reflect."""
+    """A comparison with what the user says about how its models were trained.
+
+    `score_priors` names the models that were rebalanced, and the prior their scores reflect.
+    """
     if train_counts is None and not score_priors:
         return comparison
     classes, counts = comparison.classes, comparison.train_counts
@@ -169,7 +175,7 @@ def with_training(
 
 
 def parse_score_prior(text: str, comparison: Comparison) -> tuple[str, Prior]:
-    """`MODEL=PRIOR`. Both sides may hold `=`, so the model is recognised by its name."""
+    """The model and prior in `MODEL=PRIOR`. Either may hold `=`, so the model goes by its name."""
     names = [name for name in comparison.models if text.startswith(f"{name}=")]
     if not names:
         raise InputError(

@@ -44,7 +44,10 @@ def _without_a_command(
 
 
 def main() -> None:
-    """Bad input exits with status 2 and failed training with 1. Neither prints a traceback."""
+    """Run the `longtail` command.
+
+    Bad input exits with status 2 and failed training with 1. Neither prints a traceback.
+    """
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a Windows pipe would refuse Korean class names
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -14,6 +14,8 @@ from longtail.spelling import for_command_line
 
 
 class CheckFormat(StrEnum):
+    """What `longtail check` can print."""
+
     text = "text"
     json = "json"
 

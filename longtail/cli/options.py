@@ -104,7 +104,7 @@ CostRows = Annotated[
 
 
 class Command(TyperCommand):
-    """Refuses a repeat of an option that takes one value. Typer would keep only the last."""
+    """A command that refuses a repeat of a one-value option. Typer would keep only the last."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         _, _, given = self.make_parser(ctx).parse_args(list(args))
@@ -167,11 +167,12 @@ class TrainingOptions:
     data: DataOptions = field(default_factory=DataOptions)
 
     def beside_files(self) -> "TrainingOptions":
-        """With prediction files, the options that both take are about those."""
+        """The same without the options that prediction files take too, which are then theirs."""
         shared = {name: option.default for name, option in TableOptions.declared().items()}
         return replace(self, data=replace(self.data, **shared))
 
     def given(self) -> dict[str, object]:
+        """Each option's value by its name, with only those data options that were given."""
         own = {each.name: getattr(self, each.name) for each in fields(self) if each.name != "data"}
         return own | dict(self.data.settings())
 
@@ -183,6 +184,7 @@ class TrainingOptions:
         fixed_total: bool = False,
         model: str | None = None,
     ) -> "Experiment":
+        """The experiment that these options define, with a command's further ones."""
         from longtail.running.experiment import define_experiment
 
         return define_experiment(
@@ -269,6 +271,7 @@ class ReadingOptions:
     def read(
         self, files: list[str], positive: Sequence[str] = (), describing: Sequence[str] = ()
     ) -> "tuple[Comparison, list[ReadFile]]":
+        """The files' comparison, and how each of them was read."""
         from longtail import sources
         from longtail.analysis.decisions.priors import parse_pairs
 
@@ -285,6 +288,7 @@ class ReadingOptions:
         return sources.with_training(comparison, counts, source_priors), read
 
     def refuse(self) -> None:
+        """Refuse any of these options that was given, for a command that has no files."""
         shared = TableOptions.declared()
         given = {name: value for name, value in self.options.settings() if name not in shared}
         refuse_unused(
@@ -316,7 +320,7 @@ def with_file_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def refuse_unused(reason: str, **options: object) -> None:
-    """An option that would be ignored is more likely a mistake than a wish."""
+    """Refuse the first of these options that was given. Ignoring it would hide a mistake."""
     for name, value in options.items():
         if value is not None and value is not False:
             raise InputError(f"--{name.replace('_', '-')} {reason}.")

@@ -20,16 +20,18 @@ CANNOT_BE_REPLACED = (errno.EACCES, errno.EPERM, errno.EROFS, errno.EBUSY)
 
 
 def escape_lines(text: str) -> str:
+    """A text with its control characters made harmless to a terminal, but for its line ends."""
     return "\n".join(map(printable, text.split("\n")))
 
 
 def escape_json(text: str) -> str:
-    """In JSON's own notation, so that what is copied from the screen still parses."""
+    """JSON with its control characters escaped, so that a copy from the screen still parses."""
     unsafe = (character for character in set(text) - {"\n"} if printable(character) != character)
     return text.translate({code: f"\\u{code:04x}" for code in map(ord, unsafe)})
 
 
 def write_standard_output(text: str, escape: Escape) -> None:
+    """Write a result to standard output, through `escape` if that is a terminal."""
     try:
         _send(text, sys.stdout, escape)
     except BrokenPipeError:
@@ -41,7 +43,7 @@ def write_standard_output(text: str, escape: Escape) -> None:
 
 
 def write_file(text: str, path: Path, encoding: str, escape: Escape) -> None:
-    """A file is replaced whole or not at all, wherever it can be replaced."""
+    """Write a result to a file, which is replaced whole or not at all wherever that is possible."""
     try:
         if not _is_stream(path):
             try:

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 
 class ReportFormat(StrEnum):
+    """What `longtail report` can write."""
+
     text = "text"
     json = "json"
     csv = "csv"

@@ -26,6 +26,7 @@ from longtail.text import class_name, sorted_classes
 
 
 def to_numpy(values: Any) -> Array:
+    """A list, frame or tensor as a NumPy array, of objects if its rows are uneven or hold text."""
     if hasattr(values, "detach"):  # a torch tensor, on any device and perhaps in bfloat16
         values = values.detach().cpu()
         values = values.double() if values.is_floating_point() else values
@@ -83,7 +84,7 @@ def _reordered(y_true: Any, scores: Any) -> bool:
 
 
 def columns_of_cases(named: Mapping[str, Any], rows: int, like: Any = None) -> DetailColumns:
-    """Arrays of prices or segments. `like` is what their rows must be in the order of."""
+    """Arrays of prices or segments as columns. Their rows must be in the order of `like`."""
     columns = []
     for name, values in named.items():
         column = _one_column(name, values)
@@ -105,7 +106,10 @@ def read_arrays(
     weights: Any = None,
     details: Mapping[str, Any] | None = None,
 ) -> Reading:
-    """One model. A frame's columns are matched to classes by name, and an array's by position."""
+    """Read one model's scores, with the truth, from Python's values.
+
+    A frame's columns are matched to classes by name, and an array's by position.
+    """
     owner = f"Model '{name}'"
     truth = _columns("y_true", "y_true", y_true)
     if len(truth) != 1:
@@ -175,7 +179,7 @@ def _one_model(table: Table, truth: Column, options: Options) -> tuple[Model, ..
 
 
 def as_models(models: Any) -> Mapping[str, Any]:
-    """A frame is one model a column, and a bare array is one model."""
+    """Each model's scores by its name. A frame is one model a column, and a bare array is one."""
     if isinstance(models, pd.DataFrame | Mapping):
         named = {str(name): scores for name, scores in models.items()}
         if not named:

@@ -20,7 +20,10 @@ _OTHER_ORDER = "row orders or cases"
 
 
 def combine(files: Sequence[ReadFile], names: Sequence[str] | None = None) -> Comparison:
-    """Rows are paired when the truths agree, and so do the ids where there are any."""
+    """One comparison of all the files' models, on the classes that they share.
+
+    Rows are paired when the truths agree, and so do the ids where there are any.
+    """
     names = names or model_names(files)
     if len(names) > MAX_MODELS:
         raise InputError(
@@ -82,7 +85,7 @@ def _sharing_rows(comparison: Comparison, whose: str) -> Comparison:
 
 
 def with_columns(comparison: Comparison, parts: Sequence[DetailColumns]) -> Comparison:
-    """Models of the same rows share their other columns, so that one file can hold them all."""
+    """A comparison whose models all have these further columns, so that one file can hold them."""
 
     def described(run: Run) -> Run:
         cases = run.test.cases
@@ -124,7 +127,10 @@ def _difference(every: Sequence[Cases]) -> str:
 def with_priors(
     comparison: Comparison, train_counts: Array | None, source_priors: Mapping[str, Array]
 ) -> Comparison:
-    """Each model's scores reflect the training prior, unless `source_priors` gives another."""
+    """A comparison with its training counts, and with each model's source prior.
+
+    That is the training prior, unless `source_priors` gives the model another.
+    """
     usual = None if train_counts is None else train_counts / train_counts.sum()
 
     def told(run: Run, prior: Array | None) -> Run:
@@ -207,6 +213,7 @@ def _widen(scores: Array, predictions: Predictions, classes: tuple[str, ...]) ->
 
 
 def on_classes(predictions: Predictions, classes: tuple[str, ...]) -> Predictions:
+    """The same predictions over a wider or reordered list of classes."""
     if predictions.classes == classes:
         return predictions
     position, lone = _positions(predictions, classes), predictions.scored_class

@@ -35,21 +35,25 @@ class DetailColumns:
 
     @classmethod
     def of(cls, table: Table, columns: list[Column], rows: Array | None = None) -> "DetailColumns":
+        """Those of a table's `columns` that have one value a row."""
         kept = tuple(column for column in columns if not column.is_vector)
         return cls(kept, table.name, table.lines, rows)
 
     def take(self, cases: Array) -> "DetailColumns":
+        """The same columns, for only these cases."""
         return DetailColumns(self.columns, self.file, self.lines, self.places(cases))
 
     def places(self, cases: Array) -> Array:
+        """Each of these cases' row in the table, from 0."""
         return cases if self.rows is None else self.rows[cases]
 
     def line_numbers(self, cases: Array) -> Array:
-        """As an editor or a spreadsheet numbers the file's rows."""
+        """Each of these cases' row in the file, as an editor or a spreadsheet numbers it."""
         places = self.places(cases)
         return places + 1 if self.lines is None else self.lines[places]
 
     def of_cases(self, column: Column) -> Column:
+        """One of the columns, with a value for each case in order."""
         return column if self.rows is None else column.take(self.rows)
 
 
@@ -64,7 +68,7 @@ class TableDetails:
         return TableDetails(tuple(part.take(rows) for part in self.parts), self.id_name)
 
     def with_parts(self, parts: tuple[DetailColumns, ...]) -> "TableDetails":
-        """Of other tables of the same cases. Only the columns that are new here are added."""
+        """These details, and any new columns from other tables of the same cases."""
         details = self
         for part in parts:
             known = set(details.names) | {details.id_name}
@@ -156,6 +160,7 @@ def _as_money(column: Column) -> Column:
 
 
 def without_currency(column: Column) -> Column:
+    """A column as text without its currency signs and codes, such as $ and EUR."""
     bare = pc.replace_substring_regex(as_text(column.values), _CURRENCY, "")
     return Column(column.name, bare, column.decimal_comma)
 

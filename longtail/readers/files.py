@@ -22,7 +22,10 @@ ONE_FILES_OPTIONS = ("truth", "score", "key", "model_column", "split_column")
 
 @dataclass(frozen=True, eq=False)
 class ReadFile:
-    """`helper_previews` are of the labels and validation files that it was read with."""
+    """A prediction file as it was read: its test rows, any validation rows, and its first rows.
+
+    `helper_previews` are of the labels and validation files that it was read with.
+    """
 
     test: Reading
     validation: Reading | None = None
@@ -37,6 +40,7 @@ def read_file(
     validation: Table | None = None,
     validation_labels: Table | None = None,
 ) -> ReadFile:
+    """Read the models in a table of predictions, with any tables of labels and validation rows."""
     if validation_labels and not validation:
         raise InputError(f"{table.name}: `--validation-labels` needs `--validation` too.")
     joined = _joined(table, labels, options)
@@ -103,7 +107,7 @@ def _previews(joined: Joined, reading: Reading) -> list[Preview]:
 
 
 def as_far_as_present(options: Options, table: Table, labels: Table | None, *also: str) -> Options:
-    """Less the columns that this file lacks. What is said of one file need not fit another."""
+    """The options less the columns that this file lacks, since they may be meant for another."""
 
     def is_present(option: str, name: str) -> bool:
         sources = {"truth": [labels or table], "score": [table]}.get(option, [table, labels])

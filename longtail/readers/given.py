@@ -14,7 +14,9 @@ from longtail.text import quoted
 
 
 class Given:
-    """Each array gets a name, so that from here on it is one more column of the cases.
+    """The prices and segments that Python was given, with any arrays among them as columns.
+
+    Each array gets a name, so that from here on it is one more column of the cases.
 
     >>> given = Given((np.array([5, 9]), 400), {"region": ["north", "south"]})
     >>> given.prices(["ok", "fraud"]), given.by, list(given.columns)
@@ -30,7 +32,7 @@ class Given:
         self.by = tuple(self._segment_names(by))
 
     def prices(self, classes: Sequence[str]) -> Any:
-        """As a `Request` takes them. `classes` is the order of an array's rows and columns."""
+        """The prices as a `Request` takes them. `classes` orders an array's rows and columns."""
         return (
             price_table_of(self._cost, classes, self._cost_rows)
             if _is_table(self._cost)
@@ -38,7 +40,7 @@ class Given:
         )
 
     def order_notes(self, classes: Sequence[str]) -> tuple[Note, ...]:
-        """An array has no names, so its reader should see which it was given."""
+        """A note on the order in which an array of prices was read, since it has no names."""
         if not _is_table(self._cost) or isinstance(self._cost, pd.DataFrame):
             return ()
         text = (

@@ -102,20 +102,23 @@ def words(header: str) -> tuple[str, ...]:
 
 
 def phrase(header: str) -> str:
+    """A header's `words`, with single spaces between them."""
     return " ".join(words(header))
 
 
 def says(header: str, vocabulary: set[str]) -> bool:
+    """Whether any word of a header is in the vocabulary."""
     return not vocabulary.isdisjoint(words(header))
 
 
 def truth_tier(header: str) -> int | None:
+    """The place in `TRUTH_TIERS` of a header that is known to head true classes."""
     said = phrase(header)
     return next((tier for tier, known in enumerate(TRUTH_TIERS) if said in known), None)
 
 
 def says_an_actual_outcome(header: str) -> bool:
-    """As `actual_fraud` does. `true_gender` may be a feature."""
+    """Whether a header is like `actual_fraud`. One like `true_gender` may be a feature's."""
     said = words(header)
     return len(said) == 2 and said[0] in ("actual", "true") and said[1] in OUTCOME_WORDS
 
@@ -126,11 +129,12 @@ def says_a_hit(header: str) -> bool:
 
 
 def is_index(header: str) -> bool:
-    """The row labels that pandas and R write."""
+    """Whether a header is that of the row labels that pandas and R write."""
     return not header or header.casefold().startswith(("unnamed:", "__index_level"))
 
 
 def is_id(header: str) -> bool:
+    """Whether a header says that its column names the rows, as `image_id` or a saved index does."""
     parts = words(header)
     if is_index(header):
         return True
@@ -143,6 +147,7 @@ def is_id(header: str) -> bool:
 
 
 def is_bookkeeping(header: str) -> bool:
+    """Whether a header is an id's, or one such as `seed` or `loss`, and no model's."""
     is_a_models = says(header, SCORE_WORDS - {"response", "decision", "output"} | MODEL_WORDS)
     is_a_runs = header[-1:].isdigit()  # as `seed0` and `fold_1` head each run's scores
     return is_id(header) or (says(header, BOOKKEEPING_WORDS) and not is_a_models and not is_a_runs)
@@ -161,6 +166,7 @@ def says_confidence(header: str) -> bool:
 
 
 def said_kind(header: str) -> Kind | None:
+    """The kind of score that a header names, if it names one."""
     if says(header, LOGIT_WORDS):
         return "logit"
     if says(header, PROBABILITY_WORDS):
@@ -175,6 +181,7 @@ def says_weights(header: str) -> bool:
 
 
 def says_count(header: str) -> bool:
+    """Whether a header says only a number of cases, as `n` and `row_count` do."""
     said = set(words(header))
     return bool(said & COUNT_WORDS) and said <= COUNT_WORDS | WEIGHT_WORDS | {"case", "row", "rows"}
 
@@ -206,4 +213,5 @@ def names_a_model(header: str) -> bool:
 
 
 def is_version(word: str) -> bool:
+    """Whether a word is a number or one letter, as in `v2` or `model_b`."""
     return word.isdigit() or (len(word) == 1 and word.isascii())

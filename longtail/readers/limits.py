@@ -21,7 +21,7 @@ MAX_MODELS = 50
 
 @dataclass(frozen=True)
 class Limits:
-    """For one file."""
+    """The most that one file may hold, and how a message words that."""
 
     size: int
     cells: int
@@ -35,12 +35,13 @@ _lowered: ContextVar[Limits | None] = ContextVar("lowered_limits", default=None)
 
 
 def in_force() -> Limits:
+    """The limits on what this thread is reading."""
     return _lowered.get() or Limits(MAX_BYTES, MAX_CELLS, MAX_JSON_VALUES)
 
 
 @contextmanager
 def lowered_to(limits: Limits) -> Iterator[None]:
-    """For whatever this thread reads in the block, however deep in a parser it is counted."""
+    """A block with other limits on whatever this thread reads, however deep in a parser."""
     token = _lowered.set(limits)
     try:
         yield
@@ -49,7 +50,8 @@ def lowered_to(limits: Limits) -> Iterator[None]:
 
 
 def size_in_words(size: int) -> str:
-    """
+    """A number of bytes in GiB or MiB.
+
     >>> size_in_words(2 << 30), size_in_words(200 << 20)
     ('2 GiB', '200 MiB')
     """
@@ -57,6 +59,7 @@ def size_in_words(size: int) -> str:
 
 
 def check_size(name: str, size: int = 0, rows: int = 0, cells: int = 0, columns: int = 0) -> None:
+    """Refuse a file that is past the limit on bytes, rows, cells or columns."""
     limits = in_force()
     if size > limits.size:
         over = f"holds more than {size_in_words(limits.size)}"
@@ -77,6 +80,7 @@ def check_size(name: str, size: int = 0, rows: int = 0, cells: int = 0, columns:
 
 
 def check_python_values(name: str, values: int, format_name: str) -> None:
+    """Refuse a file with too many values for a format that makes each a Python object."""
     if values > (most := in_force().json_values):
         raise InputError(
             f"{name} has more than {most:,} values, which is the limit for {format_name}. "
@@ -85,6 +89,7 @@ def check_python_values(name: str, values: int, format_name: str) -> None:
 
 
 def check_classes(name: str, column: str, classes: int) -> None:
+    """Refuse a column with more than `MAX_CLASSES` classes."""
     if classes > MAX_CLASSES:
         raise InputError(
             f"{name}: column '{column}' has {classes:,} different values, and the limit is "

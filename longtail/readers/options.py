@@ -59,11 +59,12 @@ class Declared:
 
     @classmethod
     def declared(cls) -> dict[str, Option]:
+        """Each of the record's options, by its field's name."""
         return {each.name: each.metadata["option"] for each in fields(cls) if each.metadata}
 
     @classmethod
     def of(cls, given: Mapping[str, Any]) -> Self:
-        """From those of its options that have a value, with lists in place of tuples."""
+        """A record of the values that `given` has for its options. Lists become tuples."""
         values: dict[str, Any] = {
             name: tuple(value) if isinstance(value, list) else value
             for name in cls.declared()
@@ -72,7 +73,7 @@ class Declared:
         return cls(**values)
 
     def settings(self) -> Settings:
-        """Those that were given."""
+        """The options that were given, each with its value."""
         return tuple(
             (name, value)
             for name, option in self.declared().items()

@@ -32,7 +32,10 @@ class UnreadableImageError(InputError):
 
 @dataclass(frozen=True)
 class Listing:
-    """`files` maps each file in a class's folder to that class. `loose` paths are in none."""
+    """The files in a folder of images, sorted into classes, parts and groups.
+
+    `files` maps each file in a class's folder to that class. `loose` paths are in none.
+    """
 
     files: dict[Path, str]
     loose: list[Path]
@@ -46,6 +49,7 @@ class Listing:
 
 
 def list_folder(folder: Path) -> Listing:
+    """List a folder's files by class, without opening any."""
     subfolders, loose = _below_wrappers(folder)
     splits = _splits_among(subfolders)
     if splits:
@@ -80,7 +84,7 @@ def _typed(name: str) -> str:
 
 
 def arranged(folder: Path, listing: Listing, truth: str | None) -> Listing:
-    """Of two levels of folders, either may be the classes: `sick/patient/` or `patient/sick/`."""
+    """A listing with the right level as its classes: `sick/patient/` or `patient/sick/`."""
     if truth not in (None, "folder", "subfolder"):
         raise InputError(f"For {folder.name}, `--truth` takes folder or subfolder, not '{truth}'.")
     images = [file for file in listing.files if file.suffix.casefold() in IMAGE_ENDINGS]

@@ -39,7 +39,10 @@ OTHER_AXIS: dict[Axis, Axis] = {"true": "predicted", "predicted": "true"}
 def read_price_table(
     file: RawFile, encoding: str | None = None, rows: str | None = None
 ) -> PriceTable:
-    """`rows` is what the first column of names holds, if the user says: true or predicted."""
+    """The table of prices in a file.
+
+    `rows` is what the first column of names holds, if the user says: true or predicted.
+    """
     with limits.lowered_to(LIMITS):
         table = read_table(file, encoding)
     if len(table) > limits.MAX_CLASSES and not _long_form(table):
@@ -204,7 +207,10 @@ def _names_first(columns: list[Column]) -> list[Column]:
 
 
 def price_table_of(values: Any, classes: Sequence[str], rows: str | None = None) -> PriceTable:
-    """A frame goes by its names. An array follows `classes`, with any review columns last."""
+    """The table of prices in a data frame or an array.
+
+    A frame goes by its names. An array follows `classes`, with any review columns last.
+    """
     if isinstance(values, pd.DataFrame):
         return _from_frame(values, classes, rows)
     cells = _numbers(values)

@@ -18,7 +18,8 @@ COLUMNS_IN_VIEW = 8
 
 @dataclass(frozen=True, eq=False)
 class ReadModel:
-    """
+    """One model as it was read from a file.
+
     Attributes:
         name: what tells it from the file's other models.
         read_as: the kind of its columns. With two classes, a confidence becomes a probability.
@@ -36,6 +37,8 @@ class ReadModel:
 
 @dataclass(frozen=True, eq=False)
 class Reading:
+    """The models in a file's test rows, or in its validation rows, with the schema and notes."""
+
     name: str
     truth_column: str
     models: tuple[ReadModel, ...]
@@ -51,6 +54,8 @@ def following(options: Options, first: Reading | None) -> Options:
 
 @dataclass(frozen=True)
 class PreviewColumn:
+    """One column of a `Preview`."""
+
     title: str
     role: Role | None
     cells: tuple[str, ...]
@@ -67,7 +72,10 @@ class Preview:
 
 
 def preview(table: Table, roles: Mapping[str, Role]) -> Preview:
-    """In a wide table, the columns in use come first, so that they are neither hidden nor cut."""
+    """A table's first rows, with each column's role.
+
+    In a wide table, the columns in use come first, so that they are neither hidden nor cut.
+    """
 
     def matters_less(place: int) -> tuple[bool, bool]:
         role = roles.get(table.columns[place].name)

@@ -32,6 +32,8 @@ OPTION_OF_ROLE: dict[Role, str] = {
 
 
 class Use(NamedTuple):
+    """What one column is used for."""
+
     role: Role
     reason: str = ""
     """Why a column is left out, in words that follow its name."""
@@ -77,7 +79,8 @@ class Model:
 
 @dataclass(frozen=True)
 class Schema:
-    """
+    """The role of each column of a table, and which columns make up each model.
+
     Attributes:
         uses: one for each of `headers`, which need not all differ.
         no_label: the values of the truth that mark a row as having none.
@@ -99,6 +102,7 @@ class Schema:
     def of(
         cls, table: Table, uses: Mapping[Column, Use], no_label: tuple[str, ...] = ()
     ) -> "Schema":
+        """The schema that gives each of a table's columns its use."""
         headers = tuple(column.name for column in table.columns)
         return cls(headers, tuple(uses[column] for column in table.columns), no_label)
 
@@ -107,19 +111,23 @@ class Schema:
         return {name: use.role for name, use in zip(self.headers, self.uses, strict=True)}
 
     def places(self, *roles: Role) -> list[int]:
+        """The places of the columns that have any of these roles."""
         return [place for place, use in enumerate(self.uses) if {*roles} & {use.role, use.also}]
 
     def names(self, *roles: Role) -> tuple[str, ...]:
+        """The headers of the columns that have any of these roles."""
         return tuple(self.headers[place] for place in self.places(*roles))
 
     def columns(self, table: Table, *roles: Role) -> list[Column]:
+        """The table's columns that have any of these roles."""
         return [table.columns[place] for place in self.places(*roles)]
 
     def column(self, table: Table, role: Role) -> Column | None:
+        """The table's first column with this role, if it has one."""
         return next(iter(self.columns(table, role)), None)
 
     def settings(self) -> Settings:
-        """The roles that an option can give."""
+        """The settings that would give the columns these roles, as far as options can."""
         said = [
             (option, name) for role, option in OPTION_OF_ROLE.items() for name in self.names(role)
         ]

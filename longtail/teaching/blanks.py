@@ -19,7 +19,9 @@ WINNER, NAMES_ONLY = "winner", "winners"
 
 @dataclass(frozen=True)
 class Blank:
-    """`{model.metric}`, `{model.metric vs other}` in words, or `{model.metric - other}`.
+    """A place in an answer for a live number, or for a winner's name.
+
+    `{model.metric}`, `{model.metric vs other}` in words, or `{model.metric - other}`.
 
     In place of a model, `winner` gives a phrase in English, and `winners` only the names.
     """
@@ -42,6 +44,7 @@ class Blank:
         return self.model in (WINNER, NAMES_ONLY)
 
     def filled(self, result: Result) -> str:
+        """The text that takes the blank's place."""
         metric = self.metric
         if self.model == WINNER:
             return winners(result, result.ranking(metric))
@@ -57,7 +60,8 @@ class Blank:
 
 
 def read_blank(text: str) -> Blank | None:
-    """
+    """The blank that the text between two braces spells, if it spells one.
+
     >>> read_blank("post-hoc.mcc - plain")
     Blank(model='post-hoc', metric_id='mcc', in_words=False, other='plain')
     >>> read_blank(" post-hoc.mcc  – plain ") == read_blank("post-hoc.mcc - plain")
@@ -68,11 +72,12 @@ def read_blank(text: str) -> Blank | None:
 
 
 def blanks_in(text: str) -> list[Blank]:
+    """Every well-formed blank in a text."""
     return list(filter(None, map(read_blank, BRACES.findall(text))))
 
 
 def fill(answer: str, result: Result, contest: Result) -> str | None:
-    """None while a number that the answer needs is not there.
+    """An answer with its blanks filled, or None while a number that it needs is not there.
 
     A winner comes from `contest`, which lacks `plain` if the page does not rank it.
     """

@@ -62,11 +62,13 @@ def load_lesson(
 
 @cache
 def first_lesson() -> Lesson:
+    """The built-in lecture."""
     return _read(files(__package__) / "lesson.toml", "The built-in lesson")
 
 
 @cache
 def second_lesson() -> Lesson:
+    """The built-in short lesson on borrowed features."""
     return _read(files(__package__) / f"{SECOND}.toml", SECOND)
 
 

@@ -14,7 +14,10 @@ from longtail.wording.settings import setting_text
 
 @dataclass(frozen=True, eq=False)
 class Standalone:
-    """`switch` is a second control, whose each stop has one of `views`."""
+    """A step's page, with a frame for everything that its controls can do.
+
+    `switch` is a second control, each of whose stops has one of `views`.
+    """
 
     views: list[Control]
     switch: Control | None = None
@@ -26,6 +29,7 @@ class Standalone:
 
 
 def standalone(step: Step, view: View, start: Experiment) -> Standalone:
+    """Work out a step's page at every stop of its controls."""
     switch = view.page.switch(view)
     views = view.at_every_stop(switch) if switch else [view]
     return Standalone([_with_answer(step, each, start) for each in views], switch)

@@ -21,7 +21,8 @@ PLACE = ("step", "reveal", "lesson")
 
 @dataclass(frozen=True)
 class Step:
-    """
+    """One question of a lesson, and the link to the view that answers it.
+
     Attributes:
         answer: with blanks for live numbers. If it is empty, the page's own sentence is used.
         choices: for a student to pick from before the reveal.
@@ -63,7 +64,7 @@ class Step:
 
 @dataclass(frozen=True)
 class Lesson:
-    """`lang` is the language of its texts, as a tag such as `ko`."""
+    """A lesson's steps in order. `lang` is the language of its texts, as a tag such as `ko`."""
 
     steps: tuple[Step, ...]
     title: str = ""
@@ -79,7 +80,7 @@ class Lesson:
         return next((step.part for step in reversed(self.steps[:number]) if step.part), "")
 
     def number_at(self, query: Query) -> int | None:
-        """Of the step that a URL names. A step with an id is found by its number too."""
+        """The number of the step that a URL names, by its id or its number, if it names one."""
         if last(query, "step") in self.names:
             return self.names.index(last(query, "step")) + 1
         place = number("step", None, 1, len(self.steps)).value(query)

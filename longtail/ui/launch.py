@@ -10,12 +10,14 @@ from longtail.ui.state import server
 
 
 def app_script() -> Path:
+    """The path of `app.py`, inside an installed wheel or else at the root of a checkout."""
     package = Path(__file__).resolve().parents[1]
     packed = package / "_app" / "app.py"
     return packed if packed.is_file() else package.parent / "app.py"
 
 
 def launch(settings: server.ServerSettings, host: str, port: int | None, headless: bool) -> None:
+    """Serve the dashboard until the process is stopped."""
     _check_address(host, port)
     server.start(settings)
     arguments = ["run", str(app_script()), f"--server.address={host}"]

@@ -12,9 +12,11 @@ _EMPTY_SPAN = ":red[]"
 
 @cache
 def asset(name: str) -> str:
+    """The text of a file in `assets/`."""
     return files(__package__).joinpath("assets", name).read_text(encoding="utf-8")
 
 
 def markdown_safe(text: str) -> str:
+    """Any text as Markdown that Streamlit shows letter for letter, on one line."""
     runs = _TRIGGERS.split(" ".join(text.split()))
     return _EMPTY_SPAN.join(re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", run) for run in runs)

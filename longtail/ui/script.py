@@ -29,7 +29,7 @@ def _compressed(name: str) -> bytes:
 
 @cache
 def url_of(name: str) -> str:
-    """Relative to any page. It changes with the script, so a browser may keep that for ever."""
+    """A script's URL, relative to any page. It changes with the script, so it can be cached."""
     return f"./longtail-{name}-{hashlib.sha256(_compressed(name)).hexdigest()[:12]}.js"
 
 
@@ -42,6 +42,7 @@ def _serve(name: str, request: Request) -> Response:
 
 
 def routes() -> list[Route]:
+    """The web server's routes to `SCRIPTS`, under any base path."""
     base = st.get_option("server.baseUrlPath").strip("/")
     return [
         Route(f"/{base}/longtail-{name}-{{version}}.js".replace("//", "/"), partial(_serve, name))
@@ -50,5 +51,5 @@ def routes() -> list[Route]:
 
 
 def middleware() -> list[Middleware]:
-    """Streamlit sends its own scripts uncompressed, which a lecture room's network feels."""
+    """Compression for Streamlit's own scripts, whose size a lecture room's network feels."""
     return [Middleware(GZipMiddleware, compresslevel=6)]

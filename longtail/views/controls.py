@@ -26,7 +26,7 @@ MIXES = ("training", "uniform", "reversed")
 
 
 def live_control(view: View) -> Control:
-    """The page's main control."""
+    """A page's main control for an export, with a frame at every stop."""
     panel, source = view.panel, view.source
     if frames := panel.frames:
         # Small print can differ from stop to stop, so each has that of its own panel.
@@ -53,13 +53,14 @@ def _choice(view: View, parameter: str, label: str, labels: Mapping[str, str], n
 
 
 def remedy_shown(query: Query, experiment: Experiment) -> str:
-    """On a page about one model: the one that is asked for, or else the first that is chosen."""
+    """The remedy that a one-model page shows: the one asked for, or else the first chosen."""
     asked = last(query, "model")
     first = next(iter(chosen_remedies(query, experiment)), "plain")
     return asked if asked in experiment.remedies else first
 
 
 def remedy_picker(query: Query, experiment: Experiment) -> tuple[Picker, str] | None:
+    """The choice among an experiment's remedies, with the one on show. None if it has only one."""
     if len(experiment.remedies) < 2:
         return None
     options = {name: TITLES[name] for name in experiment.remedies}
@@ -67,30 +68,36 @@ def remedy_picker(query: Query, experiment: Experiment) -> tuple[Picker, str] | 
 
 
 def measure_shown(view: View) -> accuracy.Shown:
-    """A file has no training rows, so it cannot show every measure."""
+    """What the accuracy page charts. A file has no training rows, so it lacks some measures."""
     chosen = own.MEASURE.value(view.query)
     offered = accuracy.measures(view.comparison)
     return cast(accuracy.Shown, chosen if chosen in offered else "recall")
 
 
 def measures(view: View) -> Control:
+    """The accuracy page at each of its measures."""
     return _choice(view, "measure", "Show", accuracy.measures(view.comparison), measure_shown(view))
 
 
 def remedies_shown(view: View) -> str:
-    """A lecture starts from head and tail. Whoever brings data wants to know what helps."""
+    """The id of the chart that the remedies page shows.
+
+    A lecture starts from head and tail. Whoever brings data wants to know what helps.
+    """
     experiment = view.experiment
     built_in = experiment is not None and dataset_id(experiment.dataset) in BUILT_IN
     return own.SHOW.value(view.query) or ("classes" if built_in else "effects")
 
 
 def remedies_charts(view: View) -> Control:
+    """The remedies page at each of its charts."""
     result, shown = view.panel.result, remedies_shown(view)
     charts = remedies.views(result) if result else {}
     return _choice(view, "show", "Show", charts or {shown: "By class"}, shown)
 
 
 def metrics(view: View) -> Control:
+    """The ranking by each metric on offer."""
     result = view.panel.result
     assert result
     offered = ranking.metrics_on_offer(result)
@@ -99,6 +106,7 @@ def metrics(view: View) -> Control:
 
 
 def gains(view: View) -> Control:
+    """The tail page at each measure of gain, or else its learning curve alone."""
     assert isinstance(view.source, TrainedSource)
     if own.shows_curve(view.query, view.source.experiment):
         return _choice(view, "gain", "Show", {"": tail.CURVE}, "")
@@ -107,7 +115,7 @@ def gains(view: View) -> Control:
 
 
 def bodies(view: View) -> Control:
-    """An export has one chart a step, so the swap is the last stop."""
+    """The features page for each remedy. An export has one chart a step, so the swap comes last."""
     experiment = view.experiment
     assert experiment
     titles = {name: TITLES[name] for name in features.bodies(view.query, experiment)}
@@ -117,13 +125,14 @@ def bodies(view: View) -> Control:
 
 
 def deployment(view: View) -> Control:
+    """A page under each of the named deployment priors."""
     linked = last(view.query, "deployment", MIXES[0])
     mixes = {linked: "As linked"} | {name: f"{name.capitalize()} mix" for name in MIXES}
     return _choice(view, "deployment", "Deployment prior", mixes, linked)
 
 
 def examples(view: View) -> Control:
-    """Their numbers cannot be edited here, so each shows them as a table."""
+    """Each worked example, with its numbers as a table, since an export cannot edit them."""
     titles = {name: example.title for name, example in EXAMPLES.items()}
     control = _choice(view, "example", "Example", titles, own.EXAMPLE.value(view.query))
     stops = []
@@ -136,6 +145,7 @@ def examples(view: View) -> Control:
 
 
 def remedies_on_points(view: View) -> Control:
+    """The switch among remedies on the two Gaussians."""
     stops = [Frame(name, label) for name, label in boundary.REMEDY_LABELS.items()]
     frames = Frames("remedy", "Remedy", stops, "choice")
     return Control(frames, frames.index(own.REMEDY.value(view.query)))

@@ -41,6 +41,7 @@ def bodies(query: Query, experiment: Experiment) -> list[str]:
 
 
 def body_shown(query: Query, experiment: Experiment) -> str:
+    """The remedy whose hidden layers are set against plain training's."""
     offered, asked = bodies(query, experiment), own.BODY.value(query)
     return asked if asked in offered else offered[0]
 
@@ -50,14 +51,17 @@ def _runs(experiment: Experiment, names: list[str]) -> Runs:
 
 
 def runs(query: Query, experiment: Experiment) -> Runs:
+    """The runs of the main panel: plain training's, and those of the remedy on show."""
     return _runs(experiment, [PLAIN, body_shown(query, experiment)])
 
 
 def swap_runs(query: Query, experiment: Experiment) -> Runs:
+    """The runs that put a new last layer on each network on offer."""
     return _runs(experiment, [SWAPS[name].id for name in (PLAIN, *bodies(query, experiment))])
 
 
 def inside(view: View) -> Panel:
+    """The page's main panel, which looks into two networks' hidden layers."""
     if reason := obstacle(view.experiment):
         raise NothingToShowError(reason)
     source, comparison = view.source, view.comparison
@@ -70,7 +74,10 @@ def inside(view: View) -> Panel:
 
 
 def swap(view: View) -> Panel:
-    """Raises `NotTrainedError` until the swap on `plain` is there, to set the others against."""
+    """The panel that compares the networks once each has a new last layer.
+
+    Raises `NotTrainedError` until the swap on `plain` is there, to set the others against.
+    """
     source = view.source
     assert isinstance(source, TrainedSource)
     wanted = swap_runs(view.query, source.experiment)

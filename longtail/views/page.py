@@ -101,6 +101,7 @@ class View:
     source: Source | None = None
 
     def setting(self, **changes: str) -> "View":
+        """The same view with these parameters changed."""
         return replace(self, query={**self.query, **{k: [v] for k, v in changes.items()}})
 
     def at_every_stop(self, control: Control) -> list["View"]:
@@ -134,7 +135,7 @@ class View:
 
     @property
     def model(self) -> str | None:
-        """The one on show, if the page shows one of several prediction files' models."""
+        """The name of the model on show, if the page shows one of prediction files' models."""
         scope = self.page.question.scope if self.page.question else None
         if not (scope and scope.one_model and isinstance(self.source, FileSource)):
             return None

@@ -51,12 +51,13 @@ def class_pair(query: Query, classes: Sequence[str], counts: Array) -> tuple[str
 
 
 def shows_curve(query: Query, experiment: Experiment) -> bool:
-    """On /tail: the learning curve if there is one, unless the link is about the other options."""
+    """Whether /tail shows the learning curve: it has one, and the link is about no other option."""
     about_options = last(query, GAIN.name) or last(query, ALSO.name)
     return not about_options and bool(curve_runs(experiment))
 
 
 def world(query: Query) -> TwoGaussians:
+    """The two Gaussians that a link describes."""
     return TwoGaussians(RARE.value(query), DISTANCE.value(query))
 
 

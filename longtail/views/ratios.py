@@ -35,7 +35,10 @@ class _Cell:
 
 
 class Ratios:
-    """Which stops are trained is known at once. Their frames can take seconds."""
+    """A view at every stop of the ratio's slider, under every option of its page's picker.
+
+    Which stops are trained is known at once. Their frames can take seconds.
+    """
 
     def __init__(self, view: View, source: TrainedSource) -> None:
         self._picker: Picker | None
@@ -62,6 +65,7 @@ class Ratios:
         return view.page, view.request, *own, first.experiment, first.show_rows, wanted, *trained
 
     def frames(self, between_stops: Callable[[], object] = lambda: None) -> Frames:
+        """The slider with every stop's chart, on common axes. `between_stops` may abort it."""
         stops = []
         for cell in self._cells:
             between_stops()
@@ -72,13 +76,13 @@ class Ratios:
         return self._slider(fixed)
 
     def current_only(self) -> Frames:
-        """To show while the others are worked out."""
+        """The slider with only the current stop's chart, to show until the others are made."""
         stops = list(map(_waiting, self._cells))
         stops[self.stop] = _frame(self._cells[self.stop])
         return self._slider(stops)
 
     def without_charts(self) -> Frames:
-        """For a page whose chart follows only once the slider is released."""
+        """The slider alone, for a page whose chart follows only once it is released."""
         return self._slider(list(map(_empty, self._cells)))
 
     def _slider(self, stops: list[Frame]) -> Frames:

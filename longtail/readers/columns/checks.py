@@ -12,6 +12,7 @@ from longtail.readers.limits import MAX_CLASSES
 
 
 def could_hold_classes(column: Column) -> bool:
+    """Whether a column's values are words or whole numbers that repeat, as classes do."""
     if column.is_vector or column.fractional or column.sample.missing.all():
         return False
     distinct = column.sample.distinct_count
@@ -20,12 +21,16 @@ def could_hold_classes(column: Column) -> bool:
 
 
 def holds_words(column: Column) -> bool:
-    """A feature can be 0 or 1, or yes or no, by chance. It is not 'cat' or 'dog' by chance."""
+    """Whether a column holds words, other than ways to say yes and no.
+
+    A feature can be 0 or 1, or yes or no, by chance. It is not 'cat' or 'dog' by chance.
+    """
     flags = {"0", "1", "yes", "no", "y", "n"}
     return not column.numeric and not flags.issuperset(map(plain_spelling, column.labels.classes))
 
 
 def holds_bits(column: Column) -> bool:
+    """Whether a column holds only 0 and 1, or false and true."""
     if not could_hold_classes(column) or column.sample.distinct_count > 4:
         return False
     return set(map(plain_spelling, column.labels.classes)) <= {"0", "1"}
@@ -51,6 +56,7 @@ def highest(scores: Sequence[Column]) -> Array:
 
 
 def is_unique(column: Column) -> bool:
+    """Whether no two rows of a column have the same value."""
     if column.sample.distinct_count < len(column.sample):
         return False
     rises = column.numeric and bool((np.diff(column.numbers) > 0).all())  # quicker than counting
@@ -102,7 +108,7 @@ def is_recoding(column: Column, other: Column) -> bool:
 
 
 def class_above_cut(score: Column, classes: Column) -> str | None:
-    """If a threshold on the score gives this column of two classes exactly, the higher class."""
+    """The higher of two classes, if some threshold on the score gives their column exactly."""
     if len(classes.labels.classes) != 2:
         return None
     known = ~np.isnan(score.numbers)

@@ -60,6 +60,7 @@ def is_plain_flag(column: Column) -> bool:
 
 
 def names_a_person(column: Column) -> bool:
+    """Whether a column holds people's ids, as `patient_id` does."""
     said = set(headers.words(column.name))
     is_named = said & headers.PEOPLE and said <= headers.PEOPLE | headers.NUMBERING
     if column.is_vector or not is_named or column.fractional:
@@ -68,6 +69,6 @@ def names_a_person(column: Column) -> bool:
 
 
 def groups_in(column: Column) -> Array:
-    """A number for each row. One with an empty cell is a group of its own."""
+    """Each row's group, as a number. A row with an empty cell is a group of its own."""
     codes = pd.factorize(column.keys)[0]
     return np.where(column.missing, -1 - np.arange(len(codes)), codes)

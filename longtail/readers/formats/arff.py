@@ -21,10 +21,12 @@ _UNSUPPORTED = {
 
 
 def is_arff(text: bytes) -> bool:
+    """Whether a text opens with `@relation`, after any comments."""
     return bool(_OPENING.match(text))
 
 
 def read_arff(name: str, text: bytes) -> Table:
+    """The table in an ARFF text of dense rows."""
     from scipy.io import arff
 
     text = text.replace(b"\r\n", b"\n")

@@ -39,7 +39,7 @@ class RawFile:
 
     @classmethod
     def from_path(cls, path: str | Path, name: str | None = None) -> "RawFile":
-        """Its name goes into notes, which others read, so by default it has no folder."""
+        """Read a file from disk. Others see its name in notes, so by default that has no folder."""
         try:
             limits.check_size(str(path), size=Path(path).stat().st_size)
             return cls(name or Path(path).name, Path(path).read_bytes())
@@ -48,7 +48,7 @@ class RawFile:
 
 
 def read_table(file: RawFile, encoding: str | None = None) -> Table:
-    """`encoding` is for text files, and is guessed if it is not given."""
+    """The table in a file of any known format. A text's `encoding` is guessed if not given."""
     name = file.name
     try:
         limits.check_size(name, size=len(file.data))
@@ -72,6 +72,7 @@ def read_table(file: RawFile, encoding: str | None = None) -> Table:
 
 
 def unzipped(file: RawFile) -> bytes:
+    """A file's content, decompressed within the limits if it is gzip."""
     if file.data[:2] != b"\x1f\x8b":
         return file.data
     # Measured first, in constant memory, so that a small file that expands hugely is refused.

@@ -28,6 +28,7 @@ def dates_in(cells: pd.Series, place: str) -> pd.Series | None:
 
 
 def day_or_month_first(place: str) -> InputError:
+    """The error for dates that read differently with the day or the month first."""
     return InputError(
         f"{place}: its dates could have the day or the month first. Write them as 2024-01-31."
     )

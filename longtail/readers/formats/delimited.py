@@ -45,7 +45,7 @@ class _Body:
 
 
 def read_delimited(name: str, data: bytes) -> Table:
-    """`data` is UTF-8 with lines that end in LF or CRLF."""
+    """The table in a CSV or the like. `data` is UTF-8 with lines that end in LF or CRLF."""
     line_count = data.count(b"\n")
     check_size(name, rows=line_count - OPENING_ROWS)
     separator = find_separator(_opening(name, data)[0])

@@ -21,7 +21,7 @@ _SURE_COUNT = 4
 
 
 def first_table_row(rows: Sequence[Sequence[str]]) -> int | None:
-    """Skip titles and empty rows."""
+    """The place of the row where the table starts, below any titles and empty rows."""
     counts = (sum(bool(cell.strip()) for cell in row) for row in rows)
     filled = {index: count for index, count in enumerate(counts) if count}
     usual = median(filled.values() or [0])
@@ -54,6 +54,7 @@ def _has_truth(cells: Sequence[str]) -> bool:
 
 
 def is_fraction(cell: str) -> bool:
+    """Whether a cell is a number that is not whole, with a decimal point or comma."""
     return bool(re.fullmatch(r"\s*[-+]?\d*[.,]\d*[1-9]\d*([eE][-+]?\d+)?%?\s*", cell))
 
 
@@ -65,7 +66,10 @@ def table_from_cells(
     lines: Array,
     decimal_comma: bool,
 ) -> Table:
-    """`cells` holds each column's `Column.values`. The row `first` may be the header, or a case."""
+    """A table from its cells, once it is decided whether its first row is a header.
+
+    `cells` holds each column's `Column.values`. The row `first` may be the header, or a case.
+    """
     first = [cell.strip() for cell in first]
     cells, lines = _without_rows_equal_to([""] * len(first), cells, lines)
     below = [Column("", values, decimal_comma) for values in cells]

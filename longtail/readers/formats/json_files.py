@@ -26,11 +26,15 @@ _CHUNK_BYTES = 1 << 22
 
 
 def is_json(text: bytes) -> bool:
+    """Whether a text opens as JSON or JSON Lines does."""
     return bool(_OPENING.match(text[:1_000_000]) or _UNDER_COMMENT.match(text[:10_000]))
 
 
 def read_json(name: str, text: bytes) -> Table:
-    """Not by pandas.read_json, which must be told the layout and takes far more memory."""
+    """The table in a JSON or JSON Lines text.
+
+    `pandas.read_json` would have to be told the layout, and takes far more memory.
+    """
     if sum(map(text.count, _BEFORE_A_VALUE)) > limits.in_force().json_values:
         check_json_values(name, iter(partial(io.BytesIO(text).read, _CHUNK_BYTES), b""))
     parse = _parse_lines if _JSON_LINES.match(text[:_CHUNK_BYTES]) else _parse
@@ -38,7 +42,7 @@ def read_json(name: str, text: bytes) -> Table:
 
 
 def check_json_values(name: str, chunks: Iterable[bytes]) -> None:
-    """Without parsing. Commas in prose are not values, so the strings are left out."""
+    """Refuse JSON with too many values, without parsing it. Commas inside strings do not count."""
     values, starts_in_string, open_escape = 0, False, b""
     for chunk in chunks:
         text = (open_escape + chunk).replace(b"\\\\", b"").replace(b'\\"', b"")

@@ -16,7 +16,7 @@ Place = Callable[[int], str]
 
 
 def columns_from_array(name: str, array: Any) -> list[Column]:
-    """From a NumPy array with one row a case."""
+    """The columns in a NumPy array with one row a case. A matrix of numbers is one column."""
     if array.ndim == 2 and array.shape[1] == 1:
         array = array[:, 0]
     if array.dtype.kind in "iuf" or (array.dtype.kind == "b" and array.ndim > 1):
@@ -36,7 +36,7 @@ def columns_from_array(name: str, array: Any) -> list[Column]:
 
 
 def columns_from_values(name: str, values: Sequence[Any], place: Place) -> list[Column]:
-    """From Python values, as JSON gives them."""
+    """The columns in a list of Python values, one a case, as JSON gives them."""
     example = next((value for value in values if value is not None), None)
     if isinstance(example, list | tuple | np.ndarray):
         if len(example) == 1 and all(
@@ -80,6 +80,7 @@ def _spark_vector(cell: Any) -> Any:
 
 
 def is_scores(name: str) -> bool:
+    """Whether a header says that its column holds a model's output."""
     return headers.says(name, headers.SCORE_WORDS)
 
 
@@ -100,6 +101,7 @@ def _vectors(name: str, values: Sequence[Any], place: Place) -> list[Column]:
 
 
 def bad_vector(place: str, name: str, value: object, width: int) -> InputError:
+    """The error for a cell that is not a vector of `width` numbers."""
     hint = " NumPy shortened it: save one column a class instead." if "..." in str(value) else ""
     return InputError(
         f"{place}, column '{name}': expected {width} numbers but found '{shorten(str(value), 60)}'."

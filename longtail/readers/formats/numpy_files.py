@@ -27,18 +27,20 @@ NO_PICKLES = (
 
 
 def read_npy(name: str, data: bytes) -> Table:
+    """The table in an NPY file, whose one array is taken for scores."""
     check_npy_headers(name, [io.BytesIO(data)])
     return table_from_arrays(name, {"scores": _load(io.BytesIO(data))})
 
 
 def read_npz(name: str, archive: zipfile.ZipFile, members: Sequence[str]) -> Table:
+    """The table in an NPZ file, whose arrays are its columns."""
     check_npy_headers(name, map(archive.open, members))
     arrays = {member.removesuffix(".npy"): _load(archive.open(member)) for member in members}
     return table_from_arrays(name, arrays)
 
 
 def check_npy_headers(name: str, files: Iterable[IO[bytes]]) -> None:
-    """The limits hold for a file's arrays together, so all are counted before any is loaded."""
+    """Refuse pickled arrays, and any that are too large together, before one is loaded."""
     size = cells = 0
     for file in files:
         read_header = (
@@ -68,7 +70,7 @@ def _load(file: IO[bytes]) -> Array:
 
 
 def table_from_arrays(name: str, arrays: Mapping[str, Any]) -> Table:
-    """From named NumPy arrays or lists, each with one row a case."""
+    """The table that named NumPy arrays or lists make, each with one row a case."""
     listed = next((arrays[key] for key in CLASS_LISTS if key in arrays), ())
     if isinstance(listed, dict):
         listed = [listed[key] for key in sorted(listed, key=int)]

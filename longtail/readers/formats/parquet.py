@@ -21,6 +21,7 @@ _INTERVAL_BRACKETS = {
 
 
 def read_parquet(name: str, data: bytes) -> Table:
+    """The table in a Parquet file, whose size is checked before its columns are read."""
     import pyarrow.parquet
 
     metadata = pyarrow.parquet.read_metadata(pa.BufferReader(data))

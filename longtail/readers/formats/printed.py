@@ -32,7 +32,7 @@ _TEXT_BYTES_AT_ONCE = 1 << 22
 
 
 def unpack_text_cells(table: Table) -> Table:
-    """Replace such text with what it stands for."""
+    """A table with its printed tensors, vectors and objects replaced by their values."""
     columns: list[Column] = []
     unpacked_values = 0
     for column in table.columns:

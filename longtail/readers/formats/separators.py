@@ -14,7 +14,7 @@ COMMENT = re.compile(r'#( |$)|"?sep=.', re.IGNORECASE)
 
 
 def find_separator(rows: Sequence[str]) -> str:
-    """From the first rows of a file."""
+    """The character that separates cells, judged from a file's first rows."""
     rows = [row for row in rows if row.strip() and not COMMENT.match(row)][:60]
     # The sniffer would take an apostrophe for a quote, and count separators inside quotes.
     rows = [re.sub(f"{QUOTED_CELL}|[\"']", "_", row) for row in rows]

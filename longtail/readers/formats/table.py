@@ -25,6 +25,8 @@ _GROUPED = r"^[-+]?[1-9][0-9]{0,2}(,[0-9]{3})+(\.[0-9]*)?%?$"
 
 @dataclass(frozen=True, eq=False)
 class Labels:
+    """A column read as class names: `codes` is each row's place among `names`."""
+
     codes: Array
     names: tuple[str, ...]
     """Distinct, in no particular order. An empty cell is the name ''."""
@@ -46,6 +48,8 @@ class Labels:
 
 @dataclass(frozen=True, eq=False)
 class Column:
+    """A header and its cells, which are parsed as numbers or as labels on first use."""
+
     name: str
     values: Any
     """An Arrow array of text or booleans, or a NumPy array of numbers with one row a case."""
@@ -69,6 +73,7 @@ class Column:
         return not isinstance(self.values, np.ndarray)
 
     def cell(self, row: int) -> str:
+        """One cell as trimmed text, or "" if it is empty."""
         value = self.values[row].as_py() if self.is_text else self.values[row]
         return (
             ""
@@ -77,10 +82,12 @@ class Column:
         )
 
     def take(self, rows: Array) -> "Column":
+        """The column with only these rows, in this order."""
         values = self.values.take(rows) if self.is_text else self.values[rows]
         return Column(self.name, values, self.decimal_comma)
 
     def has_same_values(self, other: "Column") -> bool:
+        """Whether two columns hold the same cells, whatever their headers."""
         if self.is_text != other.is_text:
             return False
         if self.is_text:
@@ -96,10 +103,11 @@ class Column:
 
     @cached_property
     def numbers(self) -> Array:
-        """NaN where a cell is empty or not a number."""
+        """Each cell as a number, or NaN where it is empty or is not one."""
         return self.parse_numbers()
 
     def parse_numbers(self) -> Array:
+        """The column's `numbers`, without keeping them in memory."""
         if not self.is_text:
             return np.asarray(self.values, dtype=np.float64)
         try:
@@ -117,7 +125,7 @@ class Column:
 
     @cached_property
     def numeric(self) -> bool:
-        """Mostly numbers. The odd bad cell is reported later, by row, if the column is used."""
+        """Whether most cells are numbers. A bad one is reported later, if the column is used."""
         if self.is_vector:
             return False
         read = int((~np.isnan(self.sample.numbers)).sum())
@@ -127,7 +135,7 @@ class Column:
 
     @cached_property
     def fractional(self) -> bool:
-        """Holds numbers that are not whole, so it is unlikely to hold class names."""
+        """Whether it holds numbers that are not whole, and so is unlikely to hold classes."""
         if not self.numeric:
             return False
         numbers = self.sample.numbers[np.isfinite(self.sample.numbers)]
@@ -205,6 +213,8 @@ def _tidy_numbers(text: Any, decimal_comma: bool) -> Any:
 
 @dataclass(frozen=True, eq=False)
 class Table:
+    """The named columns of one file, with at least one row."""
+
     name: str
     columns: Sequence[Column]
     lines: Array | None = None
@@ -233,15 +243,18 @@ class Table:
         return replace(self, columns=[column.take(rows) for column in self.columns], lines=lines)
 
     def place(self, row: int) -> str:
+        """How a message names a row: by the file, and its number there."""
         return f"{self.name}, row {row + 1 if self.lines is None else self.lines[row]}"
 
     def get(self, name: str) -> Column | None:
+        """The column with this header, in any letter case if none has it exactly, or else None."""
         places = places_of_header(name, [column.title for column in self.columns])
         if len(places) > 1:
             raise InputError(f"{self.name} has {len(places)} columns called '{name}'. Rename them.")
         return self.columns[places[0]] if places else None
 
     def find(self, name: str, option: str) -> Column:
+        """The column that an `option` names. It is an error if there is none."""
         if (column := self.get(name)) is None:
             raise InputError(
                 f"{self.name} has no column '{name}' for {option}. Its columns are "

@@ -31,6 +31,7 @@ _OVERLAP_BYTES = 1 << 16  # more than a cell with the longest formula that Excel
 
 
 def read_workbook(name: str, data: bytes) -> Table:
+    """The table on a workbook's largest visible sheet."""
     from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     book = CalamineWorkbook.from_filelike(io.BytesIO(data))

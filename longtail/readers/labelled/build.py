@@ -36,6 +36,8 @@ class Structure:
 
 @dataclass(frozen=True, eq=False)
 class Labelled:
+    """A table to train on as arrays, with only the rows that have a label."""
+
     classes: tuple[str, ...]
     truth: Array
     numbers: Array
@@ -49,6 +51,7 @@ class Labelled:
 
 
 def build(table: Table, schema: Schema, options: DataOptions) -> Labelled:
+    """The truth and the features of a table, each column used as its schema says."""
     (label,) = schema.columns(table, "truth")
     values = as_classes(table, label).labels
     spelling, merged = usual_spellings(table.name, {*values.names} - {"", *schema.no_label}, values)
@@ -105,6 +108,7 @@ def build(table: Table, schema: Schema, options: DataOptions) -> Labelled:
 def refuse_resampled(
     name: str, classes: tuple[str, ...], numbers: Array, truth: Array, options: DataOptions
 ) -> None:
+    """Refuse rows that SMOTE seems to have made, unless the options allow them."""
     blended = None if options.allow_resampled else leaks.class_of_blends(numbers, truth)
     if blended is not None:
         raise InputError(
@@ -116,7 +120,7 @@ def refuse_resampled(
 
 
 def structure_of(table: Table, schema: Schema, options: DataOptions, kept: Array) -> Structure:
-    """Of the `kept` rows."""
+    """The groups, times and given split of a table's `kept` rows."""
     group, time = schema.column(table, "group"), schema.column(table, "time")
     split = None if options.resplit else schema.column(table, "split") or table.split
     names: dict[Role, str] = {

@@ -24,8 +24,11 @@ WIDEST_ARRAY = 200
 
 @dataclass(frozen=True, eq=False)
 class Inspected:
-    """`features` are X, with 0 throughout each hidden column. Its shape stays, since a
-    pipeline may pick columns by name or by place. `hidden` has those columns' places."""
+    """Python's X once it is checked for leaks, with what ties its rows together.
+
+    `features` are X, with 0 throughout each hidden column. Its shape stays, since a pipeline may
+    pick columns by name or by place. `hidden` has those columns' places.
+    """
 
     features: Any
     hidden: list[int]
@@ -40,7 +43,10 @@ def inspect(
     options: DataOptions,
     beside: dict[str, Array],
 ) -> Inspected:
-    """`beside` has the arrays that `options` name in place of columns of X."""
+    """Check X and y as a table to train on is checked, and hide the columns that would leak.
+
+    `beside` has the arrays that `options` name in place of columns of X.
+    """
     frame = _as_frame(features)
     own = [] if frame is None else [_column(str(name), cells) for name, cells in frame.items()]
     if frame is None and isinstance(features, np.ndarray) and features.dtype.kind == "f":

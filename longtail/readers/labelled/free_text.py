@@ -20,7 +20,7 @@ _WORD = re.compile(rf"[{UNSPACED}]{{1,2}}|\S*[^\W\d_]\S*")
 
 
 def free_text_columns(table: Table, columns: list[Column], named: Sequence[str]) -> list[Column]:
-    """Of `columns`: those that `--text` names or, if it names none, those that read like prose."""
+    """The `columns` that `--text` names or, if it names none, those that read like prose."""
     if not named:
         return [column for column in columns if _reads_like_prose(column)]
     if list(named) == [OFF]:
@@ -35,7 +35,7 @@ def free_text_columns(table: Table, columns: list[Column], named: Sequence[str])
 
 
 def may_be_text(column: Column) -> bool:
-    """It would be taken for text under a header that said so."""
+    """Whether a column would be taken for free text under a header that said so."""
     return _usual_words(column) >= FEWEST_IF_NAMED
 
 

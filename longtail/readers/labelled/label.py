@@ -20,7 +20,7 @@ ENDING_WORDS = {
 
 
 def find_label(table: Table, free: list[Column]) -> Column:
-    """Among the `free` columns: the one that is named like a label, or plainly is one."""
+    """The `free` column that is named like a label, or plainly is one. In doubt, it asks."""
     if table.target:
         return table.find(table.target, "@outputs")
     flat = [column for column in free if not column.is_vector and not headers.is_id(column.name)]

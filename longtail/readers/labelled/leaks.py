@@ -19,7 +19,10 @@ FEWEST_ROWS = 10
 
 
 def identifies_rows(column: Column) -> bool:
-    """By its header, or as a row number does, which gives the label away in a sorted file."""
+    """Whether a column is an id by its header, or rises or falls as a row number does.
+
+    In a sorted file, that gives the label away.
+    """
     if column.is_vector or column.fractional:
         return False
     if headers.is_id(column.name) and (
@@ -31,7 +34,7 @@ def identifies_rows(column: Column) -> bool:
 
 
 def is_serial_number(column: Column) -> bool:
-    """Unique but for a few rows. Unlike a measurement, it is sorted, gapless or called a number."""
+    """Whether a column is nearly unique, and also sorted, gapless or called a number."""
     if column.is_vector or column.fractional or len(column) <= 2 * FEW_VALUES:
         return False
     if column.distinct_count < NEARLY_ALL * len(column):
@@ -48,7 +51,10 @@ def is_serial_number(column: Column) -> bool:
 
 
 def is_named_copy(column: Column, label: Column) -> bool:
-    """As `target_name` is of `target`. The header must say so, or a good feature might go."""
+    """Whether a column is the label under other names, as `target_name` is of `target`.
+
+    The header must say so, or a good feature might go.
+    """
     named = headers.says(column.name, {"label", "labels", "target", "class"})
     if not named or not could_hold_classes(column):
         return False
@@ -58,7 +64,7 @@ def is_named_copy(column: Column, label: Column) -> bool:
 
 
 def restating(columns: list[Column], truth: Array) -> list[Column]:
-    """The label in other words, its dummies, and flags that together mark out one class."""
+    """The columns that give the label away: copies, dummies, and flags that mark out one class."""
     rows = np.bincount(truth[truth >= 0])
     found = set()
     flags: dict[int, list[tuple[Column, Array]]] = {}
@@ -99,7 +105,7 @@ def _determines(values: Array, truth: Array, rows: Array) -> bool:
 
 
 def looks_like_groups(column: Column, features: list[Column], truth: Array) -> bool:
-    """Many repeated values, each with one label, and with rows that are unusually alike."""
+    """Whether a column has many repeated values, each with one label and unusually alike rows."""
     if column.is_vector or not FEWEST_ROWS <= column.distinct_count <= 0.7 * len(column):
         return False
     known = np.flatnonzero((truth >= 0) & ~column.missing)

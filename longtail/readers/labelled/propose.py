@@ -30,7 +30,10 @@ USES: dict[Role, Use] = {
 
 
 def propose(table: Table, options: DataOptions) -> Schema:
-    """What the options say comes first. Each later step sees only the columns that are left."""
+    """The schema of a table to train on, or else a question about it.
+
+    What the options say comes first. Each later step sees only the columns that are left.
+    """
     uses = _named(table, options)
     kept = {table.find(name, "`--keep`") for name in options.keep}
     dropped = {table.find(name, "`--drop`") for name in options.drop}
@@ -126,6 +129,7 @@ def _class_numbers(table: Table, label: Column, no_label: tuple[str, ...]) -> Ar
 
 
 def feature_role(column: Column) -> Role:
+    """How a column would be learnt from: as numbers, as amounts of money or as categories."""
     if column.is_vector or not column.is_text:
         return "number"
     if not (column.numeric or without_currency(column.sample).numeric):
@@ -141,6 +145,7 @@ def feature_role(column: Column) -> Role:
 
 
 def mostly_unique(column: Column) -> bool:
+    """Whether a column has too many different values to be a category."""
     return column.distinct_count > max(leaks.FEW_VALUES, len(column) / 2)
 
 

@@ -34,7 +34,7 @@ SORTED_SHARE, DATED_SHARE = 0.98, 0.9
 
 
 def plainly_splits(column: Column) -> bool:
-    """By its header, or by values that name both a training part and another."""
+    """Whether a column is surely a split: by its header, or by naming training and other rows."""
     if column.is_vector or column.fractional or not 2 <= column.distinct_count <= MOST_PARTS:
         return False
     said = set(headers.words(column.name))
@@ -60,6 +60,7 @@ def _may_split(column: Column) -> bool:
 
 
 def find_split(table: Table, free: list[Column]) -> Column | None:
+    """The column that says which rows are for testing, if there is one. In doubt, it asks."""
     found = list(filter(plainly_splits, free))
     columns = found or list(filter(_may_split, free))
     if len(found) == 1 or not columns:
@@ -92,7 +93,10 @@ def parts_in(table: Table, column: Column) -> Array:
 
 
 def find_group(table: Table, free: list[Column]) -> Column | None:
-    """An id that repeats. A person's goes before a thing's, and the coarser of two nested ones."""
+    """The column of ids that repeat, if there is one. In doubt, it asks.
+
+    A person's id goes before a thing's, and the coarser of two nested ones.
+    """
     people = [column for column in free if names_a_person(column) and _repeats(column)]
     ids = people or [
         column
@@ -138,7 +142,7 @@ def _repeats(column: Column) -> bool:
 
 
 def find_time(table: Table, free: list[Column]) -> Column | None:
-    """Dates or times by which the rows are sorted. Dates in no order are a question."""
+    """The column of dates or times that the rows are sorted by. It asks about unsorted dates."""
     unsorted: list[str] = []
     unread: list[str] = []
     for column in free:

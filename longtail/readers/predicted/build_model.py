@@ -46,6 +46,7 @@ class OutputRows:
     details: TableDetails
 
     def take(self, rows: Array) -> "OutputRows":
+        """The same, for only these rows."""
         key, group, weight = (c and c.take(rows) for c in (self.key, self.group, self.weight))
         table, truth, labelled = self.table.take(rows), self.truth.take(rows), self.labelled[rows]
         return OutputRows(
@@ -54,6 +55,7 @@ class OutputRows:
 
 
 def read_model(rows: OutputRows, model: Model, options: Options) -> tuple[ReadModel, list[Note]]:
+    """One model's predictions on these rows, and notes on how its columns were read."""
     table, labelled = rows.table, rows.labelled
     kind = cast(Kind | None, options.kind) or model.kind
     if kind == "label" and (model.prediction or model.is_lone):

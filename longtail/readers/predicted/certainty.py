@@ -153,6 +153,7 @@ def _naming(models: Sequence[Model], comment: str) -> Answer:
 
 
 def check_count(table: Table, models: Sequence[Model]) -> None:
+    """Refuse a table that reads as more than `MAX_MODELS` models."""
     if len(models) > MAX_MODELS:
         raise InputError(
             f"{table.name} reads as {len(models):,} models, one a column, and the limit is "

@@ -22,6 +22,7 @@ _Read = tuple[Reading, ReadModel]
 
 
 def check_readings(readings: Sequence[Reading], options: Options) -> None:
+    """Refuse options that no file used, and ask about a model that is worse than chance."""
     _check_options_were_used(readings, options)
     if not options.allow_backwards:
         _ask_about_backwards_scores(readings, options)

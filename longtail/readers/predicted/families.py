@@ -36,6 +36,7 @@ class Family:
     """What each column calls its class."""
 
     def in_order(self, places: Sequence[int]) -> "Family":
+        """The same family, with its columns in this order."""
         columns = tuple(self.columns[place] for place in places)
         return Family(self.title, columns, tuple(self.names[place] for place in places))
 

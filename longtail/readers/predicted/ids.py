@@ -21,7 +21,7 @@ FEWEST_IDS = 20
 
 
 def is_fresh_index(column: Column) -> bool:
-    """A saved index of 0, 1, 2... says nothing about which row is which."""
+    """Whether a column is a saved index of 0, 1, 2..., which says nothing of which row is which."""
     return headers.is_index(column.name) and not column.is_vector and is_row_count(column.keys)
 
 
@@ -120,9 +120,10 @@ def find_group(
     table: Table, free: Sequence[Column], ids: Sequence[Column], key: Column | None,
     parts: Sequence[Column], is_one_model: bool,
 ) -> Column | None:  # fmt: skip
-    """A person's rows are never independent. Another id that repeats may mean either.
+    """The column whose values tie rows together, if there is one. In doubt, it asks.
 
-    `is_one_model` says that the user has ruled out that the repeats are other models'.
+    A person's rows are never independent. Another id that repeats may mean either. `is_one_model`
+    says that the user has ruled out that the repeats are other models'.
     """
     kept = without_repeats(table.columns, [key, *parts]) if key else None
 

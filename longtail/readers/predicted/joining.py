@@ -42,7 +42,7 @@ class Joined:
         return replace(self.own, columns=[*self.own.columns, *self.theirs])
 
     def find(self, name: str, option: str) -> Column:
-        """Groups, weights and splits may be in either file."""
+        """The column that an option names. Groups, weights and splits may be in either file."""
         places = places_of_header(name, [column.title for column in self.theirs])
         if places and self.own.get(name) is None:
             return self.theirs[places[0]]
@@ -67,7 +67,10 @@ class _Pair(NamedTuple):
 
 
 def join(table: Table, labels: Table, options: Options) -> Joined:
-    """On a key under any header, else on several columns together, else by row order."""
+    """Match each row of predictions to its row of a labels file.
+
+    On a key under any header, else on several columns together, else by row order.
+    """
     is_off = table.is_off(options.key)
     ids = [column for column in labels.columns if _could_be_key(column)]
     kept = without_repeats(labels.columns, ids[:1]) if ids and not is_off else None

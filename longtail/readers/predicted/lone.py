@@ -206,6 +206,7 @@ def _which_kind(search: Search, model: Model, sign: str, has_answers: bool) -> A
 
 
 def too_many_classes(search: Search, model: Model) -> InputError:
+    """The error, or the question, for one score beside more than two classes."""
     truth, options = search.truth, search.options
     cause = (
         f"{search.table.name} has {len(search.classes)} classes in '{truth.name}' "

@@ -34,6 +34,7 @@ def parts_of(column: Column) -> dict[str, list[str]]:
 
 
 def find_split(table: Table, free: Sequence[Column]) -> Column | None:
+    """The column that says which rows to score, if there is one. In doubt, it asks."""
     found = [column for column in free if _may_split(column)]
     certain = list(filter(_plainly_splits, found))
     if len(certain) == 1 or not found:

@@ -44,7 +44,10 @@ def possible_classes(truth: Column, options: Options) -> tuple[set[str], set[str
 def find_no_label(
     table: Table, truth: Column, named: Collection[str], options: Options
 ) -> tuple[str, ...]:
-    """`named` are the classes of the models' scores and predictions. Those are never markers."""
+    """The values of the truth that mark a row as having no label. In doubt, it asks.
+
+    `named` are the classes of the models' scores and predictions. Those are never markers.
+    """
     sure, markers = possible_classes(truth, options)
     find = ClassFinder(named)
     if unnamed := sorted_classes(name for name in markers - {IGNORE_INDEX} if not find(name)):

@@ -21,7 +21,10 @@ from longtail.text import quoted, sorted_classes
 def find_models(
     table: Table, truth: Column, chosen: Sequence[Column], options: Options
 ) -> tuple[Model, ...]:
-    """`table` has the columns with no other role, and `chosen` those that `--score` names."""
+    """The models in a table, each with its columns. In doubt, it asks.
+
+    `table` has the columns with no other role, and `chosen` those that `--score` names.
+    """
     predictions = predicted_classes.find_columns(table, truth, chosen, options)
     search = _search(table, truth, chosen, predictions, options)
     predicted_classes.refuse_top_classes(search, predictions)

@@ -47,7 +47,7 @@ def find_one_hot(
 
 
 def from_one_hot(group: Sequence[Column], names: Sequence[str]) -> Column:
-    """One column of class names. A row with no 1 has no label."""
+    """One column of class names from a column of 0 and 1 for each. A row with no 1 has no label."""
     codes = np.full(len(group[0]), len(names))
     for position, column in enumerate(group):
         codes[_bits(column) == 1] = position

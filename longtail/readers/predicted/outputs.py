@@ -70,6 +70,7 @@ class Outputs:
         return None, 0
 
     def evidence_for(self, column: Column) -> TruthEvidence:
+        """What the outputs show of whether a column is the truth."""
         find = ClassFinder(column.labels.names)
         others = (other for other in self.predictions if other is not column)
         predicted = [{*map(find, other.labels.names)} - {None} for other in others]
@@ -93,7 +94,7 @@ class Outputs:
         )
 
     def give_confidence_in(self, column: Column) -> bool:
-        """As `judge_conf` does in `judge`, which is then a model's answer."""
+        """Whether a score is the confidence in this column, as `judge_conf` is in `judge`."""
         namesakes = [s for s in self.scores if headers.stem(s.name) == headers.stem(column.name)]
         if self.predictions or len(namesakes) != 1 or not headers.stem(column.name):
             return False

@@ -25,6 +25,7 @@ from longtail.text import listing, quoted, sorted_classes
 
 
 def per_class_models(search: Search) -> list[Model]:
+    """The models with a score for every class, matched by name or else by position."""
     numeric = [column for column in search.columns if _could_be_scores(search, column)]
     families = named_families(numeric, _spellings(search)) if search.table.has_header else []
     several = [(f, covered) for f, covered in families if _could_be_one_model(search, f)]

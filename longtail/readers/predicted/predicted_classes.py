@@ -28,7 +28,10 @@ MOST_STRAYS = 10
 def find_columns(
     table: Table, truth: Column, chosen: Sequence[Column], options: Options
 ) -> list[Column]:
-    """Those that may hold them. A chosen score may be the confidence in one that is not chosen."""
+    """The columns that may hold predicted classes.
+
+    A chosen score may be the confidence in one that is not chosen.
+    """
     outputs = chosen or table.columns
     if options.kind == "label" and len(outputs) == 1 and not outputs[0].is_vector:
         return list(outputs)
@@ -89,6 +92,7 @@ def is_telling(search: Search, column: Column) -> bool:
 
 
 def label_model(search: Search, column: Column) -> Model:
+    """The model that a column of predicted classes is by itself, with no scores."""
     is_named = column in search.chosen or headers.says(column.name, headers.SCORE_WORDS)
     return Model(column.name, prediction=column.name, is_named=is_named)
 
@@ -209,7 +213,7 @@ def check_coding(search: Search, predicted: Column) -> None:
 
 
 def refuse_top_classes(search: Search, predictions: Sequence[Column]) -> None:
-    """`label_1, score_1, label_2, score_2` gives the best classes first, whichever they are."""
+    """Ask about a table of each row's top classes, as in `label_1, score_1, label_2, score_2`."""
     ranked = [c for c in predictions if any(map(str.isdigit, headers.words(c.name)))]
     scores = [column for column in search.columns if column.fractional]
     if search.chosen or len(ranked) < 2 or len(scores) < len(ranked) or len(search.table) < 4:

@@ -23,7 +23,9 @@ from longtail.spelling import mention
 
 
 def propose(joined: Joined, options: Options, models: Sequence[Model] = ()) -> Schema:
-    """What the options say comes first. Each later step sees only the columns that are left.
+    """The schema of a prediction file, or else a question about it.
+
+    What the options say comes first. Each later step sees only the columns that are left.
 
     `models` are those of another file with the same columns, as a validation file has.
     """
@@ -49,7 +51,7 @@ def schema_of(
     one_hot: tuple[str, ...] = (),
     key: Column | None = None,
 ) -> Schema:
-    """`roles` are those of the columns that are no model's."""
+    """The schema with these models. `roles` are those of the columns that are no model's."""
     table, own = joined.table, {column.name: column for column in joined.own.columns}
     roles, named = dict(roles), set[str]()
     for model in models:
@@ -185,4 +187,5 @@ class _Draft:
 
 
 def truth_in(table: Table, columns: Sequence[Column], one_hot: Sequence[str]) -> Column:
+    """The true classes as one column, even if they are spread over one-hot columns."""
     return from_one_hot(columns, one_hot) if one_hot else as_classes(table, columns[0])

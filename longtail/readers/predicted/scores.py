@@ -19,7 +19,8 @@ COLUMNS_AT_ONCE = 32
 
 @dataclass(frozen=True, eq=False)
 class ReadScores:
-    """
+    """One model's scores as checked numbers of a known kind.
+
     Attributes:
         values: (rows, the model's columns).
         why: how the values showed their kind, if they did.
@@ -54,7 +55,7 @@ class _Cells:
 def read_scores(
     table: Table, columns: Sequence[Column], labelled: Array, kind: Kind | None
 ) -> ReadScores:
-    """With no `kind`, the values decide it."""
+    """Parse and check one model's columns of scores. With no `kind`, the values decide it."""
     cells, values = _Cells(table, columns), _matrix(columns)
     unread = np.isnan(values)
     blank = unread.all(axis=1) & ~labelled
@@ -118,6 +119,7 @@ def _kind_of_rows(table: Table, scores: Array) -> tuple[Kind, str]:
 
 
 def are_percentages(score: Array) -> bool:
+    """Whether scores lie from 0 to 100, and too many are above 1 for stray cells."""
     is_outside = (score < 0) | (score > 100)
     return bool(not is_outside.any() and (score > 1.5).mean() > 0.3)
 

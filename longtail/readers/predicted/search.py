@@ -16,7 +16,8 @@ FEATURES_ONLY = "For a table of features, use `--dataset`."
 
 @dataclass(frozen=True, eq=False)
 class Search:
-    """
+    """A table whose truth is known, and in which the models are still to be found.
+
     Attributes:
         table: the columns that have no other role.
         classes: the values of the truth that are surely classes, with one spelling of each.
@@ -48,7 +49,7 @@ class Search:
 
     @cached_property
     def columns(self) -> list[Column]:
-        """Those that may be a model's."""
+        """The columns that may be a model's."""
         if self.chosen:
             return list(self.chosen)
         free = (column for column in self.table.columns if not self.describes(column))

@@ -24,6 +24,7 @@ class NoTruthError(InputError):
 
 
 def trust(header: str) -> int:
+    """How surely a header means the true classes, from `SURE` to `UNKNOWN`."""
     tier = headers.truth_tier(header)
     own_words = set(headers.words(header)) - headers.FILLER_WORDS - {"idx", "id", "name"}
     says_only_truth = bool(own_words) and own_words <= headers.TRUTH_WORDS
@@ -39,9 +40,10 @@ def trust(header: str) -> int:
 def find_truth(
     table: Table, columns: Sequence[Column], own: Sequence[Column], is_alone: bool
 ) -> dict[Column, str]:
-    """The one of `columns` that holds it or, if it is one-hot, each of its columns with its class.
+    """The column of true classes or, if they are one-hot, each such column with its class.
 
-    `own` are the prediction file's columns. `is_alone` says that `table` is a labels file.
+    It is among `columns`. `own` are the prediction file's columns, and `is_alone` says that `table`
+    is a labels file.
     """
     flat = [column for column in columns if not headers.is_id(column.name)]
     if is_alone and len(flat) == 1:

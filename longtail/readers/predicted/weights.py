@@ -120,6 +120,7 @@ def _numbers_rows(column: Column) -> bool:
 
 
 def check_weights(table: Table, column: Column, labelled: Array, counted: bool) -> None:
+    """Refuse weights that are negative, missing or all 0, and counts that are not whole."""
     if column.is_vector:
         raise InputError(f"{table.name}: '{column.name}' must hold one weight a row.")
     weights = column.numbers
@@ -141,7 +142,7 @@ def check_weights(table: Table, column: Column, labelled: Array, counted: bool) 
 
 
 def as_repeated_rows(predictions: Predictions) -> Predictions:
-    """A count stands for that many independent cases, which is what repeated rows are.
+    """Predictions with each counted row repeated, since a count is so many independent cases.
 
     Past `MAX_COPIES`, the commonest rows get fewer copies, each with a weight. Estimates stay
     exact, and intervals become a little too wide.

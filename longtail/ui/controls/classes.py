@@ -9,7 +9,7 @@ from longtail.views.parameters import COMMON_CLASS, RARE_CLASS, class_pair
 
 
 def pair(classes: Sequence[str], counts: Array) -> tuple[str, str]:
-    """Two menus, in which the first class is always the rarer. Returns both."""
+    """Draw menus for a rare class and a commoner one, and return the two that are chosen."""
     rare, common = class_pair(url.query(), classes, counts)
     commonest_first = [classes[index] for index in frequency_order(counts)]
     rarer = commonest_first[: commonest_first.index(common) : -1]

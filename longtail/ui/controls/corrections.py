@@ -29,7 +29,7 @@ def control(
     placeholder: str,
     put: Callable[[str, url.Value], None],
 ) -> None:
-    """An option's menu or switch. While a menu is empty, `placeholder` says what holds."""
+    """Draw a reading option's menu or switch. An empty menu's `placeholder` says what holds."""
     option, parameter = OPTIONS[name], f"{name}.{file}"
     if not option.takes:
         link = widgets.linked(parameter, url.flag(parameter), partial(put, parameter))
@@ -56,13 +56,16 @@ def control(
 
 
 def values_of(columns: Iterable[Column]) -> list[str]:
-    """What `--no-label` can name. There, `none` says that nothing is a marker."""
+    """The columns' values as `--no-label` names them.
+
+    A value `none` is in capitals, since in lower case it says that nothing is a marker.
+    """
     values = {name for column in columns for name in column.labels.names if name}
     return [name.upper() if name == OFF else name for name in sorted_classes(values)]
 
 
 def for_upload(upload: Upload, has_models: bool, positive: str | None) -> None:
-    """A file that is not read for models, such as a labels file, has only its encoding."""
+    """Draw an upload's menus. One with no models, such as a labels file, has only its encoding."""
     asked = uploads.options_of(upload.name)
     reading = upload.read.test if upload.read else None
     offers = _offers(upload, reading, asked) if has_models else {}

@@ -31,6 +31,7 @@ FEW = ("f1", "recall", "precision", "cost")
 
 
 def goal(label: str, result: Result) -> None:
+    """Draw the choice of what a threshold is tuned for, with the boxes that the goal needs."""
     request = result.request
     name = url.choice("goal", GOALS, "")
     offered, few = dict(OFFERED), list(FEW)
@@ -66,6 +67,7 @@ def goal(label: str, result: Result) -> None:
 
 
 def positive_class(result: Result) -> None:
+    """Draw the menu of which class, or classes, count as positive."""
     assert result.binarisation
     classes, positive = result.comparison.classes, list(result.binarisation.positive)
     # The menu is narrow, so the part that differs comes first. The rest is there to search by.
@@ -101,6 +103,7 @@ def positive_class(result: Result) -> None:
 
 
 def prevalence(result: Result) -> None:
+    """Draw the slider for the share of positives at deployment."""
     assert result.binarisation
     comparison, asked = result.comparison, result.request.prevalence
     shares = resolve_task(comparison, result.request.without("prevalence")).deployment

@@ -26,13 +26,14 @@ def unsaid(query: Query) -> dict[str, str]:
 
 
 def name_if_unusual(experiment: Experiment) -> None:
-    """Its control is folded away, and the room must still know whose results these are."""
+    """Name any learner but the plain MLP, since its menu is hidden under Advanced."""
     if experiment.learner is not MLP or experiment.backbone:
         borrowing = ", on borrowed features" if experiment.backbone else ""
         st.markdown(f"Learner: **{experiment.learner.label}**{borrowing}")
 
 
 def menu(experiment: Experiment, **look: Any) -> None:
+    """Draw the menu of the learners that suit the experiment's data."""
     dataset, borrows = experiment.dataset, experiment.backbone is not None
     suited = {
         name: learner.label
@@ -43,6 +44,7 @@ def menu(experiment: Experiment, **look: Any) -> None:
 
 
 def choose(experiment: Experiment) -> None:
+    """Draw the learner's menu and, where a backbone could serve, the choice of features."""
     dataset, borrows = experiment.dataset, experiment.backbone is not None
     menu(experiment)
     with st.container():

@@ -80,7 +80,10 @@ def number(
     scale: float = 1,
     **look: Any,
 ) -> str:
-    """One number's box, as `checked_text`. `scale` is 100 for a share shown as a percentage."""
+    """Draw one number's box, and return what is wrong with its entry, if anything is.
+
+    `scale` is 100 for a share shown as a percentage.
+    """
     reach = min(*limits, value), max(*limits, value)  # a link may go beyond the limits
     low, high = (float(f"{each * scale:.12g}") for each in reach)
     unit = "%" if scale == 100 else ""
@@ -92,7 +95,7 @@ def number(
 
 
 def say_fault(fault: str) -> None:
-    """Its container is always there, so that a message moves no box."""
+    """Show why an entry is refused. The container is always there, so a message moves no box."""
     with st.container():
         if fault:
             st.error(markdown_safe(f"{fault} The entry is not applied."))
@@ -138,6 +141,8 @@ class NumberBoxes:
         return None in self.entries or not self._acceptable(self.entries)
 
     def box(self, index: int, label: str, **look: Any) -> None:
+        """Draw the box of the number at `index`."""
+
         def edited(_: object) -> None:
             if not self.unfinished:
                 self._changed(self.entries)

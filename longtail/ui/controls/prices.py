@@ -31,7 +31,7 @@ _FIXED = ""
 
 
 def kinds(result: Result) -> None:
-    """No prices, those of the two errors, or a table."""
+    """Draw the choice between prices for the two errors and a table, and the chosen one's boxes."""
     classes, asked = result.comparison.classes, url.request().cost
     offered = {"errors": "A miss and a false alarm"} if result.binarisation else {}
     if len(classes) <= MOST_IN_A_LINK:
@@ -145,6 +145,7 @@ def _review_price(price: Price | None, columns: Sequence[str]) -> str:
 
 
 def calibration() -> None:
+    """Draw the switch that calibrates probabilities before prices are applied to them."""
     explanation = "The cheapest action is worked out from the probabilities, so they must be right."
     widgets.toggle("calibrate", "Calibrated", url.flag("calibrate"), help=explanation)
 

@@ -62,6 +62,7 @@ def _class_numbers(
 
 
 def training_counts(comparison: Comparison) -> None:
+    """Draw a box for each class's number of training rows."""
     label = READING_LABELS["train_counts"]
     _class_numbers(
         "counts", label, comparison.classes, comparison.train_counts, widgets.setter("counts")
@@ -120,11 +121,13 @@ def _prior(
 
 
 def assumed(result: Result) -> None:
+    """Draw the choice of the prior that the scores are adjusted to."""
     prior = result.request.assume or "uniform"
     _prior("assume", "Assumed prior", result.comparison, prior, None)
 
 
 def deployment(result: Result) -> None:
+    """Draw the choice of the class mix that the models are scored under."""
     usual = result.comparison.deployment
     prior = result.request.deployment or usual
     # With two classes, the share of positives is the whole mix.

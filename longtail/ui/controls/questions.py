@@ -12,6 +12,7 @@ WIDTH = 560
 
 
 def menu(name: str, answers: Sequence[Answer], chosen: Callable[[Settings], None]) -> None:
+    """Draw a menu of a question's answers. `chosen` gets the settings of the one that is picked."""
     by_key = {repr(answer.settings): answer for answer in answers}
     widgets.menu(
         f"answer.{name}",

@@ -13,6 +13,7 @@ from longtail.ui.controls import widgets
 
 
 def metric_pills(result: Result) -> None:
+    """Draw the metrics to rank by: the first few as pills, and the others in a menu."""
     offered = {metric.id: metric.label for metric in ranking.metrics_on_offer(result)}
     few, changed = list(offered)[: ranking.METRICS_IN_VIEW], widgets.setter("metric")
     look = {"required": True, "label_visibility": "collapsed"}
@@ -20,7 +21,7 @@ def metric_pills(result: Result) -> None:
 
 
 def change_of_metric(panel: Panel, comparison: Comparison) -> str:
-    """If the visitor's last change was of the metric alone, this says what that did."""
+    """A sentence on what the visitor's last change did, if it was of the metric alone."""
     assert panel.result
     metric, rest = panel.result.metric.id, (id(comparison), panel.request.without("metric"))
     last_rest, last_metric, before = st.session_state.get("ranking.last", (None, None, None))
@@ -33,6 +34,7 @@ def change_of_metric(panel: Panel, comparison: Comparison) -> str:
 
 
 def metric_menu(result: Result) -> None:
+    """Draw one menu of every metric that can rank these models."""
     offered = {metric.id: metric.label for metric in result.rankable}
     changed = widgets.setter("metric")
     look: dict[str, Any] = {"width": 200, "label_visibility": "collapsed"}
@@ -40,6 +42,7 @@ def metric_menu(result: Result) -> None:
 
 
 def best_boundary(result: Result) -> None:
+    """Draw the switch that gives each model its best boundary shift, where that is possible."""
     if shift_obstacle(result.comparison, result.request):
         return
     explanation = (

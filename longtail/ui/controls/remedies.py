@@ -14,13 +14,14 @@ from longtail.ui.state import url
 
 
 def usual(experiment: Experiment, label: str = "Remedies") -> None:
-    """The learner's usual remedies, and why any of a network's or of the chosen ones are gone."""
+    """Draw the learner's usual remedies, and say why any core or chosen one is not on offer."""
     _pills(label, _usual(experiment), experiment)
     if reasons := _refusals({*CORE, *(links.named_remedies(url.query()) or ())}, experiment):
         st.caption(markdown_safe(reasons))
 
 
 def further(experiment: Experiment) -> None:
+    """Draw the remedies beyond the learner's usual ones, and say why any is not on offer."""
     others = [name for name in REMEDIES if name not in _usual(experiment)]
     _pills("Further remedies", [n for n in others if not experiment.refusal(n)], experiment)
     st.caption(markdown_safe(_refusals(set(others) - set(CORE), experiment)))

@@ -67,6 +67,7 @@ def linked(name: str, value: Any, changed: Changed, unfinished: bool = False) ->
 
 
 def setter(parameter: str) -> Changed:
+    """A widget's `changed` that writes its new value to one parameter."""
     return lambda new: url.put(**{parameter: None if new == "" else new})
 
 
@@ -89,7 +90,10 @@ def menu(
     changed: Changed,
     **look: Any,
 ) -> None:
-    """`options` maps ids to labels. Addresses hold ids, so that links outlive a reworded label."""
+    """Draw a menu. `options` maps ids to labels.
+
+    URLs hold the ids, so that links outlive a reworded label.
+    """
     index = list(options).index(value) if value is not None and value in options else None
     link = linked(name, None if index is None else value, changed)
     st.selectbox(label, options, index, format_func=options.__getitem__, **link, **look)
@@ -104,7 +108,7 @@ def pills(
     joined: bool = False,
     **look: Any,
 ) -> None:
-    """With a list as `value`, several can be chosen."""
+    """Draw a row of options to click. With a list as `value`, several can be chosen."""
     if isinstance(value, list):
         value, look = _in_held_order(name, value), look | {"selection_mode": "multi"}
     widget: Any = st.segmented_control if joined else st.pills
@@ -117,7 +121,7 @@ def pills(
 def switch(
     parameter: str, label: str, options: Mapping[str, str], value: str, joined: bool = True
 ) -> None:
-    """One of a few views, which need no label."""
+    """Draw the choice among a few views, with its label hidden."""
     look = {"required": True, "label_visibility": "collapsed"}
     pills(parameter, label, options, value, setter(parameter), joined, **look)
 
@@ -153,6 +157,7 @@ def several(
     unfinished: bool = False,
     **look: Any,
 ) -> None:
+    """Draw a menu from which several options can be chosen."""
     value = value if unfinished else _in_held_order(name, value)
     link = linked(name, value, changed, unfinished)
     st.multiselect(label, options, value, format_func=options.__getitem__, **link, **look)
@@ -164,6 +169,8 @@ def _in_held_order(name: str, value: list[str]) -> list[str]:
 
 
 def toggle(parameter: str, label: str, on: bool, default: bool = False, **look: Any) -> None:
+    """Draw an on-off switch, whose parameter leaves the URL at its `default`."""
+
     def changed(new: bool) -> None:
         url.put(**{parameter: None if new == default else str(int(new))})
 
@@ -179,7 +186,7 @@ def stop_slider(
     changed: Changed | None = None,
     **look: Any,
 ) -> None:
-    """A value from a link that is not a stop becomes one."""
+    """Draw a slider with fixed stops. A value from a link that is not a stop becomes one."""
     options = sorted({*stops, value})
     if len(options) > 1:
         link = linked(name, value, changed or setter(name))
@@ -187,12 +194,14 @@ def stop_slider(
 
 
 def text(parameter: str, label: str, **look: Any) -> None:
+    """Draw a text area that edits one parameter."""
     value = url.get(parameter)
     link = linked(f"{parameter}.text", value, lambda new: url.put(**{parameter: new or None}))
     st.text_area(label, value, **link, **look)
 
 
 def reset(label: str, *parameters: str) -> None:
+    """Draw a button that takes these parameters out of the URL."""
     key = f"reset.{parameters[0]}"
     st.button(
         label, key, on_click=url.clear, args=parameters, type="tertiary", icon=":material/undo:"
@@ -200,7 +209,7 @@ def reset(label: str, *parameters: str) -> None:
 
 
 def expander(name: str, title: str) -> Container | None:
-    """An expander's inside, or None while it is closed, so that it costs nothing until then."""
+    """Draw an expander, and return its inside, or None while it is closed and so costs nothing."""
 
     def opened() -> list[str]:
         return [section for section in url.get("open").split(",") if section]

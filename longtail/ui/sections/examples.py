@@ -12,6 +12,7 @@ from longtail.ui.state import uploads, url
 
 
 def offer() -> None:
+    """Draw a button to load each set of example files, and one to download it."""
     parts.text("Or try simulated examples:")
     for example in EXAMPLE_SETS:
         with st.container(horizontal=True):

@@ -11,6 +11,7 @@ from longtail.ui.state import url
 
 
 def show(preview: Preview) -> None:
+    """Draw a file's first rows, with each column's role above it."""
     remarks = ["The columns in use come first."] if preview.reordered else []
     if preview.more_columns:
         remarks.append(f"{count(preview.more_columns, 'more column')} not shown.")

@@ -17,9 +17,9 @@ def _lesson() -> Lesson:
 
 
 def step_query(number: int, second: bool = False) -> dict[str, list[str]]:
-    """A step's link sets every control: what it does not name goes back to the default.
+    """The query that opens a step of the lesson under way or, if `second`, of the second one.
 
-    It is of the lesson under way, unless `second` asks for that one.
+    It sets every control: what it does not name goes back to the default.
     """
     second = second or url.get("lesson") == SECOND
     lesson = second_lesson() if second else _lesson()
@@ -28,6 +28,7 @@ def step_query(number: int, second: bool = False) -> dict[str, list[str]]:
 
 
 def contents(lesson: Lesson, second: bool = False) -> None:
+    """Draw a link to each of a lesson's steps, under the names of its parts."""
     with st.container(gap="xxsmall"):
         for number, step in enumerate(lesson.steps, 1):
             if step.part:
@@ -38,7 +39,7 @@ def contents(lesson: Lesson, second: bool = False) -> None:
 
 
 def start_or_resume() -> None:
-    """The contents' button. It goes back to where the lesson was left, if it was."""
+    """Draw the contents' button, which starts the lesson or goes back to where it was left."""
     if url.get("step") == "0":  # the clicker has come to an end of the lesson
         st.session_state.pop("lesson.place", None)
     if place := st.session_state.get("lesson.place"):

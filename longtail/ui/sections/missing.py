@@ -17,6 +17,7 @@ from longtail.views.parameters import ALSO
 
 
 def uploader() -> None:
+    """Draw the box that takes uploads."""
     round_ = st.session_state.setdefault("uploads.round", 0)
     key = f"uploader.{round_}"
 
@@ -35,6 +36,7 @@ def uploader() -> None:
 
 
 def ask_for_linked_files() -> None:
+    """Say which of the link's files must be uploaded or corrected, and offer to go without."""
     mine, needed = uploads.library(), uploads.still_needed()
     absent = [name for name in needed if name not in mine.files]
     if absent or not needed:
@@ -53,6 +55,7 @@ def ask_for_linked_files() -> None:
 
 
 def files(screen: Screen) -> None:
+    """Fill a page whose prediction files are not here."""
     screen.title("This view needs your files")
     if datasets.current() == SERVED:
         parts.answer("This link is for shared models, and this server has none. Share some with:")
@@ -65,12 +68,14 @@ def files(screen: Screen) -> None:
 
 
 def problems() -> None:
+    """Show why each upload that cannot be used cannot."""
     for upload in uploads.library().files.values():
         if upload.problem and not uploads.library().serving(upload.name):
             parts.error(upload.problem)
 
 
 def download(screen: Screen, message: str) -> None:
+    """Fill a page whose dataset has yet to be downloaded, and offer to do that."""
     name = datasets.current()
     label = idx.DOWNLOADS[name].label
     screen.title(f"{label} needs downloading")
@@ -84,7 +89,10 @@ def download(screen: Screen, message: str) -> None:
 
 
 def backbone(screen: Screen, error: BackboneNotHereError | NoExtraError) -> None:
-    """Only a suggested model can be missing, so no visitor chooses what is downloaded."""
+    """Fill a page whose pretrained model is not here, and offer to download it.
+
+    Only a suggested model can be missing, so no visitor chooses what is downloaded.
+    """
     screen.title("Borrowed features need a pretrained model")
     st.info(markdown_safe(server.without_paths(error.message)))
     with st.container(horizontal=True):

@@ -15,20 +15,23 @@ from longtail.wording.settings import for_another_page
 
 
 def text(words: str, style: str = "aside") -> None:
+    """Draw a paragraph. `style` is its CSS class."""
     st.html(f'<p class="{style}">{html.escape(words)}</p>')
 
 
 def answer(sentence: str, then: str = "") -> None:
+    """Draw the sentence that answers the page's question, and after it `then` in lighter type."""
     lighter = f" <span class='worded'>{html.escape(then)}</span>" if then else ""
     st.html(f'<p class="answer">{html.escape(sentence)}{lighter}</p>')
 
 
 def error(message: str) -> None:
+    """Show an error's message, with its settings named as controls and without any path."""
     st.error(markdown_safe(for_another_page(server.without_paths(message))))
 
 
 def file_title(file: str, key: str, remove: Callable[[], None]) -> Container:
-    """Returns the place for any other button."""
+    """Draw a file's name with a button to remove it, and return the place for any other button."""
     with st.container(
         horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"
     ):
@@ -40,12 +43,13 @@ def file_title(file: str, key: str, remove: Callable[[], None]) -> Container:
 
 
 def command(line: str) -> None:
-    """For a narrow column, where a code block would break options at their hyphens."""
+    """Draw a command line for a narrow column, where a code block would break it at hyphens."""
     words = " ".join(f"<span>{html.escape(word)}</span>" for word in line.split())
     st.html(f'<p class="command">{words}</p>')
 
 
 def tiles(numbers: Sequence[Tile], small: bool = False) -> None:
+    """Draw a row of headline numbers, each above its label."""
     cells = "".join(
         f'<div><b style="--colour:{tile.colour}">{html.escape(tile.text)}</b>'
         f"<span>{html.escape(tile.label)}</span></div>"
@@ -55,7 +59,7 @@ def tiles(numbers: Sequence[Tile], small: bool = False) -> None:
 
 
 def gallery(pictures: Mapping[str, str], large: bool = False) -> None:
-    """`pictures` holds data URLs, by caption."""
+    """Draw captioned pictures. `pictures` holds data URLs, by caption."""
     figures = ""
     for caption, source in pictures.items():
         name = html.escape(shorten(caption, 30))
@@ -66,6 +70,7 @@ def gallery(pictures: Mapping[str, str], large: bool = False) -> None:
 
 
 def sheet(table: Sheet) -> None:
+    """Draw a table, with a button to download its numbers if it has them unrounded."""
     if not table.shown.empty:
         cells = table.shown.to_html(border=0, index_names=False, escape=True)
         st.html(f'<div class="sheet" tabindex="0">{cells}</div>')

@@ -24,7 +24,10 @@ ALREADY_SHOWN = ("read_as", "positive_class", "unlabelled_rows")
 
 
 def upload_card(upload: Upload, positive: str | None, warned: Sequence[Note]) -> None:
-    """`positive` is the class that every page takes as positive, and `warned` the page's own."""
+    """Draw an upload's card: how it was read, any question, and the menus that correct it.
+
+    `positive` is the class that every page takes as positive, and `warned` the page's own.
+    """
     library = uploads.library()
     is_helper = bool(library.serving(upload.name))
     # A helper is not read for models, so only its bytes can be at fault.
@@ -70,6 +73,7 @@ def _ask(upload: Upload, question: str, preview: Preview) -> None:
 
 
 def served_cards(files: Sequence[ReadFile], positive: str | None, warned: Sequence[Note]) -> None:
+    """Draw a card for each file that the command line shared. Visitors cannot correct those."""
     helpers: dict[str, Preview] = {}
     for file in files if server.shows_rows() else map(_without_rows, files):
         with st.container(border=True, gap="xsmall"):

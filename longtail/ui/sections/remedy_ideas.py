@@ -9,7 +9,7 @@ from longtail.ui.sections import parts
 
 
 def show(experiment: Experiment) -> None:
-    """The remedies on the page, and then the others that this learner and data can take."""
+    """Describe the page's remedies, and then the others that this learner and data can take."""
     symbols = (
         "n is a class's number of training rows, π its share of them, z a logit, p a "
         "probability and y the true class."

@@ -21,6 +21,7 @@ def _parameters(names: Collection[str]) -> list[str]:
 
 
 def in_force(request: Request, shown_elsewhere: Collection[str] = ()) -> None:
+    """Draw a button for each setting in force, which clears it."""
     for name in request.given:
         if name not in shown_elsewhere:
             st.button(
@@ -35,7 +36,10 @@ def in_force(request: Request, shown_elsewhere: Collection[str] = ()) -> None:
 
 
 def not_used(unused: Mapping[str, str], ignored: Mapping[str, str], clearable: bool) -> None:
-    """`unused` is by setting, and `ignored` by parameter. Each gives the reason."""
+    """Say which settings and parameters the page has no use for, and why.
+
+    `unused` is by setting, and `ignored` by parameter. Each gives the reason.
+    """
     request = url.request()
     by_reason: dict[str, list[str]] = {}
     for name, reason in unused.items():

@@ -9,7 +9,7 @@ from longtail.ui.state import url
 
 
 def expanders(layout: PageLayout, with_prices: bool = False) -> None:
-    """Draw those for cost, segments and mistakes. `with_prices` adds the controls for prices."""
+    """Draw the expanders for cost, segments and mistakes. `with_prices` adds boxes for prices."""
     result = layout.panel.result
     if result is None:
         return

@@ -22,7 +22,7 @@ TITLE = "Does a remedy help on your table?"
 
 
 def show(screen: Screen) -> bool:
-    """False if the table has yet to be uploaded."""
+    """Draw the table's card, or else ask for the table. Returns whether it has been uploaded."""
     screen.title(TITLE)
     mine = training.table()
     if not server.current().settings.train:

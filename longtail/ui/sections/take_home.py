@@ -22,6 +22,7 @@ decisions = longtail.load_rule("rule.json").decide(scores{columns})"""
 
 
 def downloads(panel: Panel, with_comparison: bool = False) -> None:
+    """Draw the buttons that download the shipping model's rule and, if asked, the HTML report."""
     result, name = panel.result, panel.ships
     if result is None or not (name or with_comparison):
         return

@@ -9,6 +9,7 @@ from longtail.ui.state import url
 
 
 def ask(comparison: Comparison) -> None:
+    """Draw the controls for the training counts, and for which models were rebalanced."""
     st.subheader("How were they trained?", anchor=False)
     parts.text(
         "Optional. The training counts unlock head and tail, prior adjustment and boundary shifts."

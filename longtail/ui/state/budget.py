@@ -37,7 +37,8 @@ class Holder(Protocol):
     @property
     def memory(self) -> int: ...
 
-    def clear(self) -> None: ...
+    def clear(self) -> None:
+        """Drop them all."""
 
 
 _turn = threading.Lock()
@@ -47,19 +48,23 @@ _session_of: WeakKeyDictionary[Holder, str] = WeakKeyDictionary()
 
 @contextmanager
 def turn_to_read() -> Iterator[None]:
-    """Reading takes several times the memory that it leaves held, so files take turns."""
+    """A block in which one upload is read, under the limits for uploads.
+
+    Reading takes several times the memory that it leaves held, so files take turns.
+    """
     with _turn, limits.lowered_to(FILE_LIMITS):
         yield
 
 
 def memory_for(table: Table) -> int:
+    """The bytes that a table will take, with what the pages work out from it."""
     cells = sum(c.values.size if c.is_vector else len(c) for c in table.columns)
     working = cells * WORKING_BYTES_PER_VALUE + len(table) * WORKING_BYTES_PER_ROW
     return int(sum(column.values.nbytes for column in table.columns) + working)
 
 
 def memory_for_counts(file: ReadFile) -> int:
-    """Counts are turned into rows, of which a tiny file can stand for millions."""
+    """The bytes of the rows that a file's counts become. A tiny file can stand for millions."""
     counted = (r for r in (file.test, file.validation) if r and r.schema.names("count"))
     every = [model.predictions for reading in counted for model in reading.models]
     values = sum(0 if each.scores is None else each.scores.size for each in every)
@@ -68,7 +73,10 @@ def memory_for_counts(file: ReadFile) -> int:
 
 
 def make_room(holder: Holder, name: str, needed: int) -> None:
-    """For a file of this visitor's, during their turn. Visitors who have left give way."""
+    """Find `needed` bytes for a visitor's file, or refuse it. Visitors who have left give way.
+
+    It is for use within `turn_to_read`, which keeps two visitors from taking the same room.
+    """
     if holder.memory + needed > VISITOR_BYTES:
         raise InputError(
             f"{name} would take your uploads past their limit of "
@@ -91,13 +99,13 @@ def make_room(holder: Holder, name: str, needed: int) -> None:
 
 
 def release_all() -> None:
-    """As the server stops, which also ends any process that trains on an upload."""
+    """Drop every visitor's uploads, which also ends any process that trains on one."""
     for holder in list(_session_of):
         holder.clear()
 
 
 def return_freed_memory() -> None:
-    """Arrow and the GNU C library both keep what was freed, in case it is wanted again."""
+    """Give the system the freed memory that Arrow and the GNU C library keep for later."""
     pa.default_memory_pool().release_unused()
     if sys.platform == "linux" and hasattr(c_library := ctypes.CDLL(None), "malloc_trim"):
         c_library.malloc_trim(0)

@@ -22,12 +22,13 @@ USERS_FILES = (SERVED, UPLOADS, TABLE)
 
 
 def usual() -> str:
-    """What a URL that names no dataset shows."""
+    """The id of the dataset that a URL shows if it names none."""
     settings = server.current().settings
     return SERVED if settings.served else links.dataset_id(settings.start.dataset)
 
 
 def current() -> str:
+    """The id of the dataset on show."""
     return url.get("dataset") or usual()
 
 
@@ -76,12 +77,14 @@ def uploads_left_behind() -> list[str]:
 
 
 def tied_parameters() -> list[str]:
+    """The parameters that must leave the URL when the data changes."""
     request = url.request()
     name_the_data = isinstance(request.cost, PriceTable) or request.price_columns
     return [*TIED_TO_DATASET, *(parameters_of("cost", url.query()) if name_the_data else ())]
 
 
 def switch(name: str, **also: url.Value) -> None:
+    """Point the URL at other data, with whatever was last said about that."""
     tied = {each: url.get_all(each) for each in tied_parameters()} | corrections()
     if current() in USERS_FILES:
         left_behind()[current()] = tied

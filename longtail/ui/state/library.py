@@ -34,6 +34,8 @@ def helpers_of(options: Options) -> list[str | None]:
 
 @dataclass(eq=False)
 class Upload:
+    """One uploaded file, and how its last reading went."""
+
     name: str
     table: Table | None = None
     memory: int = 0
@@ -67,6 +69,8 @@ class Upload:
 
 
 class Library:
+    """One visitor's uploads, the comparison that they make, and any table that is trained on."""
+
     def __init__(self) -> None:
         self.files: dict[str, Upload] = {}
         self.comparison: Comparison | None = None
@@ -81,17 +85,21 @@ class Library:
         return sum(upload.all_memory for upload in files) + (trained.memory if trained else 0)
 
     def clear(self) -> None:
+        """Drop every file, and all that was made from them."""
         self.files, self.comparison, self._made_from = {}, None, None
         self.hold(None)
 
     def hold(self, trained: TrainedTable | None) -> None:
-        """The one table to train on."""
+        """Make this the one table to train on, and stop any training on the last."""
         if self.trained:
             self.trained.close()
         self.trained = trained
 
     def add(self, name: str, data: bytes) -> str:
-        """Returns its name. Files from other folders often share one, so a second is numbered."""
+        """Parse and keep a file, and return the name that it is held under.
+
+        Files from other folders often share a name, so a second is numbered.
+        """
         stem, dot, ending = name.partition(".")
         copy = 1
         while name in self.files and self.files[name].problem is None:
@@ -141,7 +149,7 @@ class Library:
         ]
 
     def first_rows(self, upload: Upload) -> Preview | None:
-        """With the roles that its columns play, if the reading got that far."""
+        """An upload's first rows, with its columns' roles if the reading got that far."""
         if upload.read:
             return upload.read.preview
         readings = (other.read for other in self.files.values() if other.read)

@@ -48,6 +48,8 @@ class Served:
 
 @dataclass(frozen=True, eq=False)
 class ServerSettings:
+    """What the dashboard was started with."""
+
     start: Experiment
     """The dataset to open with, and the seeds and steps of every experiment."""
     served: Served | None
@@ -61,6 +63,8 @@ class ServerSettings:
 
 
 class Server:
+    """What all visitors share: the settings, the store, the training queue and recent warnings."""
+
     def __init__(self, settings: ServerSettings) -> None:
         self.settings = settings
         self.warnings: deque[str] = deque(maxlen=3)
@@ -85,6 +89,7 @@ _server: Server | None = None
 
 
 def start(settings: ServerSettings) -> Server:
+    """Make the one `Server`, in place of any earlier one."""
     global _server
     stop()
     _server = Server(settings)
@@ -92,6 +97,7 @@ def start(settings: ServerSettings) -> Server:
 
 
 def stop() -> None:
+    """End all training, and drop every upload."""
     global _server
     if _server and _server.queue:
         _server.queue.close()
@@ -142,6 +148,7 @@ async def _collect_garbage() -> None:
 
 @asynccontextmanager
 async def lifespan(_: object) -> AsyncIterator[None]:
+    """The web server's life: secure it, start training, open a browser, and tidy up at the end."""
     server = current()
     settings = server.settings
     network.refuse_other_hosts()

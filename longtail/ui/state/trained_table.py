@@ -19,7 +19,10 @@ BYTES_PER_SCORE = 4
 
 
 class TrainedTable:
-    """`start` is its experiment, or else `problem` says why there is none, or asks."""
+    """An uploaded table to train on, with a store and a queue of its own.
+
+    `start` is its experiment, or else `problem` says why there is none, or asks.
+    """
 
     def __init__(self, table: Table) -> None:
         self.table = table
@@ -36,7 +39,7 @@ class TrainedTable:
         self._token = secrets.token_hex(16)
 
     def read(self, options: DataOptions, seeds: tuple[int, ...], holder: budget.Holder) -> None:
-        """Again, if the options have changed."""
+        """Make the table's experiment, unless it was last made with these options."""
         if options == self._options:
             return
         self.close()
@@ -61,6 +64,7 @@ class TrainedTable:
         self.queue = JobQueue(self.store, UploadCrew(self.store))
 
     def close(self) -> None:
+        """Stop its training, and drop its runs."""
         if self.queue:
             self.queue.close()
         self.store, self.queue = MemoryStore(0), None

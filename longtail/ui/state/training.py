@@ -20,6 +20,8 @@ class TableNeededError(Exception):
 
 
 class Backend(NamedTuple):
+    """Where a dataset's experiment starts from, is kept and is trained."""
+
     start: Experiment
     store: RunStore
     queue: JobQueue | None
@@ -27,6 +29,7 @@ class Backend(NamedTuple):
 
 
 def backend() -> Backend:
+    """The server's `Backend`, or the visitor's own if the URL is about their table."""
     if datasets.current() != TABLE:
         shared = server.current()
         return Backend(shared.settings.start, shared.store, shared.queue, server.shows_rows())
@@ -37,13 +40,13 @@ def backend() -> Backend:
 
 
 def queues() -> list[JobQueue]:
-    """All in which this visitor may be waiting."""
+    """Every training queue in which this visitor may be waiting."""
     held = uploads.held().trained
     return [queue for queue in (server.current().queue, held and held.queue) if queue]
 
 
 def table() -> TrainedTable | None:
-    """The one that the URL names, read as it says."""
+    """The table to train on that the URL names, read as it says. None if it is not here."""
     library = uploads.held()
     mine = library.trained
     if mine and not url.get("files"):  # as after a lesson, whose steps have their own URLs
@@ -57,7 +60,10 @@ def table() -> TrainedTable | None:
 
 
 def train_on(name: str) -> None:
-    """The upload stays among the others, so that training on another loses only the runs."""
+    """Make an upload the table to train on, and point the URL at it.
+
+    The upload stays among the others, so that training on another loses only the runs.
+    """
     library = uploads.held()
     upload = library.files.get(name)
     if upload is None or upload.table is None or not server.current().settings.train:
@@ -76,7 +82,7 @@ def train_on(name: str) -> None:
 
 
 def receive(files: Iterable[tuple[str, bytes]]) -> None:
-    """The table that a link waits for goes straight to training."""
+    """Take in uploaded files. The table that a link waits for goes straight to training."""
     others = []
     for name, data in files:
         if datasets.current() == TABLE and url.get("files") == name:
@@ -88,6 +94,7 @@ def receive(files: Iterable[tuple[str, bytes]]) -> None:
 
 
 def forget() -> None:
+    """Remove the table to train on, and go back to the uploads or to the usual data."""
     name = url.get("files")
     datasets.switch(UPLOADS if datasets.uploads_left_behind() else datasets.usual())
     uploads.forget([name])

@@ -29,10 +29,12 @@ class FilesNeededError(Exception):
 
 
 def linked_files() -> list[str]:
+    """The names of the prediction files that the URL is about."""
     return url.get_all("files") if datasets.current() == UPLOADS else []
 
 
 def options_of(file: str) -> Options:
+    """How the URL says to read a prediction file."""
     return replace(
         datasets.options_of(Options, file),
         positive=url.get("read_positive") or None,  # one class is positive for all the files
@@ -41,6 +43,7 @@ def options_of(file: str) -> Options:
 
 
 def is_corrected(file: str) -> bool:
+    """Whether the URL has any correction of this file's reading."""
     return any(parameter.partition(".")[2] == file for parameter in datasets.corrections())
 
 
@@ -64,7 +67,10 @@ def still_needed() -> list[str]:
 
 
 def add(files: Iterable[tuple[str, bytes]]) -> None:
-    """A file with an earlier one's name may be its replacement, so what was said of that holds."""
+    """Take in prediction files, and show them.
+
+    A file with an earlier one's name may be its replacement, so what was said of that holds.
+    """
     mine, said = library(), dict[str, list[str]]()
     for name, data in files:
         held_as = mine.add(name, data)
@@ -98,6 +104,7 @@ def show(**also: url.Value) -> None:
 
 
 def correct(parameter: str, value: url.Value) -> None:
+    """Set one correction of a file's reading or, with no value, take it back."""
     outdated = [parameter] if value else _with_dependents([parameter])
     changes: dict[str, url.Value] = {**dict.fromkeys(outdated), parameter: value or None}
     if linked := linked_files():
@@ -108,6 +115,7 @@ def correct(parameter: str, value: url.Value) -> None:
 
 
 def answer(file: str, settings: Settings) -> None:
+    """Apply the visitor's answer to a question about a file."""
     url.put(**datasets.answered(file, settings))
     show()
 
@@ -128,7 +136,7 @@ def _released_by(outdated: Collection[str]) -> set[str]:
 
 
 def choose_positive(name: str) -> None:
-    """For all the files, as `--positive` is. What was set for the old positive class goes."""
+    """Make a class positive in all the files, and clear what was set for the old one."""
     url.put(read_positive=name or None, positive=None, threshold=None, prevalence=None)
 
 
@@ -178,7 +186,7 @@ def _forget(names: Collection[str]) -> None:
 
 
 def comparison() -> Comparison | None:
-    """The shared files if the URL is about those, else the uploads."""
+    """The shared or uploaded files' models, with what the URL says of their training."""
     if datasets.current() == SERVED:
         read = None
         if served := server.current().settings.served:

@@ -17,6 +17,7 @@ Value = str | float | Sequence[str] | None
 
 
 def query() -> Query:
+    """The session's copy of the URL's parameters."""
     remembered: Query = st.session_state.get("url.query", {})
     return remembered
 
@@ -26,7 +27,7 @@ def _in_browser() -> Query:
 
 
 def has_arrived() -> bool:
-    """False in a session's first run."""
+    """Whether the session has been on a page yet."""
     return "url.page" in st.session_state
 
 
@@ -46,9 +47,10 @@ def arrive(page: Page, carry: Callable[[Page, Query, Page], Query]) -> Query:
 
 
 def put(**changes: Value) -> None:
-    """None and False remove a parameter. All changes make one entry in the browser's history.
+    """Change some of the URL's parameters, as one entry in the browser's history.
 
-    With no changes, this only undoes the lag of the browser's copy.
+    None and False remove a parameter. With no changes, this only undoes the lag of the browser's
+    copy.
     """
     browser = _in_browser()
     if any(browser.get(name) != query().get(name) for name in ("step", "lesson")):
@@ -68,6 +70,7 @@ def redraw() -> NoReturn:
 
 
 def clear(*names: str) -> None:
+    """Take these parameters out of the URL."""
     put(**dict.fromkeys(names))
 
 
@@ -79,6 +82,7 @@ def _write(new: Query) -> None:
 
 
 def page() -> Page:
+    """The page that the URL is at."""
     current: Page = st.session_state["url.page"]
     return current
 
@@ -94,20 +98,25 @@ def ignore(name: str, reason: str) -> None:
 
 
 def ignored() -> dict[str, str]:
+    """Each parameter that the page has set aside, and why."""
     return {**page().faults(query()), **st.session_state["url.ignored"]}
 
 
 def get(name: str) -> str:
+    """A parameter's last value, or "" if it has none."""
     return last(query(), name)
 
 
 def get_all(name: str) -> list[str]:
+    """Every value of a parameter that can be repeated."""
     return list(query().get(name, ()))
 
 
 def choice(name: str, options: Collection[str], default: str) -> str:
+    """A parameter's value if it is one of `options`, and otherwise `default`."""
     return get(name) if get(name) in options else default
 
 
 def flag(name: str) -> bool:
+    """Whether a switch's parameter is on."""
     return get(name) == "1"
