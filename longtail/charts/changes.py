@@ -9,15 +9,15 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from longtail.analysis.metrics.catalogue import Metric
+from longtail.analysis.metrics.catalogue import Metric, Recalls
 from longtail.charts import theme
 from longtail.predictions import Array
 from longtail.text import signed
 
-_ROLES = {
-    "head_accuracy": f'<span style="color:{theme.HEAD}">Head</span>',
-    "middle_accuracy": "Middle",
-    "tail_accuracy": f'<span style="color:{theme.TAIL}">Tail</span>',
+_ROLES: dict[Recalls | None, str] = {
+    "head": f'<span style="color:{theme.HEAD}">Head</span>',
+    "middle": "Middle",
+    "tail": f'<span style="color:{theme.TAIL}">Tail</span>',
 }
 _ROOM_FOR_NUMBERS = 0.2
 """To the right of each column, where all the columns' bars together are 1 wide."""
@@ -60,7 +60,7 @@ def side_by_side(
     names = columns[0].table["model"].tolist()
     labels, broken = legend.labels(), legend.labels(18, lines=2)
     in_points = all(column.metric.percent and not column.heading for column in columns)
-    short = len(columns) > 1 and columns[-1].metric.id == "balanced_accuracy"  # all accuracies
+    short = len(columns) > 1 and columns[-1].metric.recalls == "every"  # all accuracies
     rows = list(range(len(names))) * len(columns)
     bars = {
         "type": "bar",
@@ -124,9 +124,9 @@ def _title(column: ChangeColumn, short: bool) -> str:
     if column.heading:
         return f"<b>{column.heading}</b><br>{column.unit}"
     if short:
-        return f"<b>{_ROLES.get(column.metric.id, 'Overall')}</b>"
-    if column.metric.id in _ROLES:
-        return f"<b>{_ROLES[column.metric.id]}</b><br>accuracy"
+        return f"<b>{_ROLES.get(column.metric.recalls, 'Overall')}</b>"
+    if column.metric.recalls in _ROLES:
+        return f"<b>{_ROLES[column.metric.recalls]}</b><br>accuracy"
     return f"<b>{column.metric.label}</b>" + "<br>lower is better" * (column.metric.direction < 0)
 
 

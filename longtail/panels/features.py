@@ -13,6 +13,7 @@ from longtail.analysis.evaluation.feature_shortfall import (
     plane,
 )
 from longtail.analysis.evaluation.result import Result
+from longtail.analysis.metrics.catalogue import METRICS
 from longtail.charts.features import Dots, Projection, side_by_side
 from longtail.charts.theme import Spec
 from longtail.datasets.images import strip_of
@@ -119,7 +120,7 @@ def swap(result: Result) -> Panel:
     return Panel(
         swap_sentence(result, leads, PLAIN),
         figures=[figures.changes(result, leads, PLAIN)] if leads else [],
-        sheet=figures.metrics_sheet(result, ("balanced_accuracy", "tail_accuracy")),
+        sheet=figures.metrics_sheet(result, [result.metric, METRICS["tail_accuracy"]]),
         captions=[
             "Each network's hidden layers are frozen, and a new last layer is fitted on them with "
             f"class weights. Bars are 95% intervals, and ticks are seeds: "

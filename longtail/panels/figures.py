@@ -11,7 +11,7 @@ from longtail.analysis.evaluation.operating import OperatingPoints
 from longtail.analysis.evaluation.ranking import Lead
 from longtail.analysis.evaluation.result import Result
 from longtail.analysis.evaluation.segments import Segments, charted_metrics
-from longtail.analysis.metrics.catalogue import METRICS, Metric
+from longtail.analysis.metrics.catalogue import Metric
 from longtail.charts import classes as class_charts
 from longtail.charts import cost_breakdown, curves, thresholds
 from longtail.charts import models as model_charts
@@ -174,9 +174,9 @@ def changes(result: Result, leads: Mapping[str, Lead], baseline: str) -> Spec:
     return model_charts.changes(table, metric, baseline, legend(result), by_seed)
 
 
-def metrics_sheet(result: Result, ids: Sequence[str]) -> Sheet:
-    values = result.table([METRICS[name] for name in ids]).dropna(axis=1, how="all")
-    shown = {METRICS[name].label: values[name].map(METRICS[name].show) for name in values}
+def metrics_sheet(result: Result, metrics: Sequence[Metric]) -> Sheet:
+    values = result.table(metrics).dropna(axis=1, how="all")
+    shown = {each.label: values[each.id].map(each.show) for each in metrics if each.id in values}
     titled = pd.DataFrame(shown).rename(index=result.comparison.titles)
     return Sheet(titled, values.reset_index(), "comparison.csv")
 
@@ -189,8 +189,8 @@ def ranking_sheet(result: Result) -> Sheet:
         "Chance of first": table["p_best"].map(probability_text),
         "Standing": table["model"].map(result.ranking().label),
     }
-    if result.pricing and result.pricing.reviews:
-        for metric in (METRICS["reviewed_share"], METRICS["unreviewed_error"]):
+    for metric in result.metrics:
+        if metric.needs == "queue":
             table[metric.id] = [result.value(name, metric) for name in table["model"]]
             shown[metric.label] = table[metric.id].map(metric.show)
     if result.binarisation and not result.request.acts_on_prices:

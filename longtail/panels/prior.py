@@ -9,6 +9,7 @@ from longtail.analysis.decisions.request import Request
 from longtail.analysis.evaluation import sweeps
 from longtail.analysis.evaluation.diagnostics import Flip, typical_flip
 from longtail.analysis.evaluation.result import Result
+from longtail.analysis.metrics.catalogue import HEADLINE
 from longtail.charts import classes, curves
 from longtail.panels import figures
 from longtail.panels.panel import Frame, Frames, Panel, Sheet, Tile, live
@@ -90,7 +91,7 @@ def _frames(result: Result) -> Frames:
             tau,
             f"{tau:g}",
             ALREADY_ASSUMED if idle else tau_sentence(result, tau, before, row),
-            tiles=[Tile(metric.phrase, percent(row[metric.id])) for metric in sweeps.HEADLINE],
+            tiles=[Tile(metric.phrase, percent(row[metric.id])) for metric in HEADLINE],
             figure=classes.adjusted(bands, before["recall"], row["recall"]),
         )
         for tau, row in rows.items()

@@ -7,8 +7,8 @@ import pandas as pd
 
 from longtail.analysis.evaluation.mixes import is_mix_open
 from longtail.analysis.evaluation.result import Result
-from longtail.analysis.evaluation.winners import MAP_METRICS, winner_map
-from longtail.analysis.metrics.catalogue import METRICS, Metric
+from longtail.analysis.evaluation.winners import winner_map
+from longtail.analysis.metrics.catalogue import MENU, METRICS, TWO_SIDED_MENU, Metric
 from longtail.charts import models as charts
 from longtail.charts import winners as map_chart
 from longtail.panels import figures
@@ -30,10 +30,6 @@ from longtail.wording.verdict import (
 
 SCOPE = Scope(NO_MODEL)
 METRICS_IN_VIEW = 4
-_USUAL = ("cost", "accuracy", "balanced_accuracy", "macro_f1", "tail_accuracy",
-          "worst_class_recall", "log_loss", "roc_auc")  # fmt: skip
-_USUAL_FOR_TWO_SIDES = ("cost", "accuracy", "balanced_accuracy", "f1", "recall", "precision",
-                        "average_precision", "roc_auc")  # fmt: skip
 
 
 def _why_this_metric(result: Result) -> str:
@@ -45,10 +41,9 @@ def _why_this_metric(result: Result) -> str:
 
 def metrics_on_offer(result: Result) -> list[Metric]:
     """The first `METRICS_IN_VIEW` are those that most people want, and the rest are in a menu."""
-    usual = _USUAL_FOR_TWO_SIDES if result.binarisation else _USUAL
-    first = [metric for metric in result.rankable if metric.id in usual]
-    first.sort(key=lambda metric: usual.index(metric.id))
-    return list(dict.fromkeys([*first, *result.rankable]))
+    usual, rankable = TWO_SIDED_MENU if result.binarisation else MENU, result.rankable
+    first = [metric for metric in usual if metric in rankable]
+    return list(dict.fromkeys([*first, *rankable]))
 
 
 def by_metric(panels: Mapping[Metric, Panel]) -> Frames:
@@ -110,7 +105,7 @@ def by_class_mix(result: Result) -> Panel:
     shared = replace(
         result.request.without("deployment", "prevalence", "seed"),
         positive=result.binarisation.positive if result.binarisation else (),
-        metric=None if result.metric.id in MAP_METRICS else result.metric.id,
+        metric=None if result.metric.on_winner_map else result.metric.id,
     )
     return result.comparison.memo(("winner map", shared), lambda: _map(result))
 

@@ -8,7 +8,7 @@ import pandas as pd
 from longtail.analysis.decisions.request import Request
 from longtail.analysis.evaluation.effects import PLAIN, SCORE_METRICS, Effect, effects_of
 from longtail.analysis.evaluation.result import Result
-from longtail.analysis.metrics.catalogue import METRICS, MIDDLE_ACCURACY, Metric
+from longtail.analysis.metrics.catalogue import METRICS, MIDDLE_ACCURACY, REMEDIES_TABLE, Metric
 from longtail.charts import models as charts
 from longtail.charts.changes import ChangeColumn, side_by_side
 from longtail.charts.theme import Spec
@@ -39,8 +39,6 @@ from longtail.wording.verdict import (
 SCOPE = Scope(NO_MODEL | NO_SEED, no_queue=True)
 BY_RATIO = "How does it change with the ratio?"
 MOST_ROWS = len(REMEDIES) - 1
-TABLE = ("accuracy", "balanced_accuracy", "macro_f1", "head_accuracy", "tail_accuracy",
-         "tail_share", "tail_precision", "roc_auc")  # fmt: skip
 
 
 def _baseline(result: Result) -> str:
@@ -117,7 +115,7 @@ def _head_and_tail(result: Result) -> Panel:
 
 def _measures(result: Result) -> list[Metric]:
     """Head, middle, tail and overall, where there are such classes. One is the sentence's."""
-    ends = [METRICS[name] for name in ("head_accuracy", "tail_accuracy")]
+    ends = [METRICS["head_accuracy"], METRICS["tail_accuracy"]]
     if any(result.reason(name, end) for name in result.ranking().eligible for end in ends):
         return [result.metric]
     middle = [MIDDLE_ACCURACY] * (len(result.classes) > 2)
@@ -171,7 +169,7 @@ def table(result: Result) -> Panel:
         "right, both under a uniform mix."
     )
     captions = [] if result.train_counts is None else [tail]
-    return Panel(sheet=figures.metrics_sheet(result, TABLE), captions=captions)
+    return Panel(sheet=figures.metrics_sheet(result, REMEDIES_TABLE), captions=captions)
 
 
 def by_ratio(

@@ -56,8 +56,8 @@ class SharedThreshold:
 
     def frames(self, metric: Metric) -> Frames | None:
         """None for a metric that no threshold moves."""
-        # Counts are not reweighted to equal classes here, which only the tail's precision needs.
-        if not metric.of_counts or metric.id == "tail_precision":
+        # Counts are not reweighted to equal classes here, which changes no recall.
+        if not metric.of_counts or (metric.uniform and not metric.recalls):
             return None
         values = {
             name: np.mean([metric.score(*run) for run in runs], axis=0)

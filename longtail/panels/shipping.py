@@ -4,8 +4,9 @@ import pandas as pd
 
 from longtail.analysis.evaluation import costs
 from longtail.analysis.evaluation.result import Result
-from longtail.analysis.evaluation.segments import RECALL_WITH_REVIEW, check_segments, segment_table
+from longtail.analysis.evaluation.segments import check_segments, segment_table
 from longtail.analysis.evaluation.suspects import MOST_LISTED, confident_mistakes
+from longtail.analysis.metrics.catalogue import RECALL_WITH_REVIEW
 from longtail.errors import InputError
 from longtail.panels import figures
 from longtail.panels.panel import Panel, Sheet

@@ -5,7 +5,7 @@ from dataclasses import replace
 from longtail.analysis.decisions.request import SETTINGS, Request
 from longtail.analysis.evaluation.derived import best_shifted
 from longtail.analysis.evaluation.result import Result
-from longtail.analysis.metrics.catalogue import METRICS
+from longtail.analysis.metrics.catalogue import GAINS, METRICS
 from longtail.charts import curves
 from longtail.experiments.whatif import (
     BASELINE,
@@ -21,7 +21,7 @@ from longtail.predictions import Comparison
 from longtail.wording.changes import curve_sentences, what_if_sentence
 from longtail.wording.verdict import sample_size_caption
 
-MEASURES = ("tail_accuracy", "balanced_accuracy", "head_accuracy", "accuracy")
+MEASURES = tuple(metric.id for metric in GAINS)
 CURVE = "Learning curve"
 
 BORROWING = "'Borrowed features' is a linear head on a frozen model that learnt from other data."
@@ -61,7 +61,7 @@ def what_helps(result: Result, measure: str = MEASURES[0]) -> Panel:
 
 @SCOPE.question("The options as a table")
 def table(result: Result) -> Panel:
-    return Panel(sheet=figures.metrics_sheet(result, MEASURES))
+    return Panel(sheet=figures.metrics_sheet(result, GAINS))
 
 
 def _rare_against_the_rest(trained: Comparison, request: Request) -> tuple[Comparison, Request]:
@@ -90,8 +90,8 @@ def learning_curve(result: Result) -> Panel:
         then=then,
         figures=[curves.learning(points.sort_values("rows"), list(rows.values()))],
         captions=[
-            "Each point is plain training with only that many of the rare (positive) rows, and "
-            "all the others.",
+            "Each point is trained with no remedy, on only that many of the rare (positive) rows "
+            "and all the others.",
             "A fold's model learns from those outside its fold." if result.comparison.folds else "",
             "Bars are 95% intervals. The points share their test rows, so a rise can be clear "
             "where bars overlap.",

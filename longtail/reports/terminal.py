@@ -13,7 +13,7 @@ from longtail.analysis.evaluation.effects import PLAIN, effects_of
 from longtail.analysis.evaluation.operating import threshold_spread
 from longtail.analysis.evaluation.result import Result
 from longtail.analysis.evaluation.segments import charted_metrics, check_segments
-from longtail.analysis.metrics.catalogue import METRICS
+from longtail.analysis.metrics.catalogue import SUMMARY, TWO_SIDED_SUMMARY
 from longtail.notes import Level
 from longtail.predictions import frequency_order
 from longtail.spelling import Spelling
@@ -32,24 +32,6 @@ from longtail.wording.settings import describe
 from longtail.wording.thresholds import outcome_phrase, threshold_text, whose_run
 from longtail.wording.verdict import basis, before_tuning, verdict
 
-SUMMARY = {
-    "accuracy": "Accuracy", "balanced_accuracy": "Balanced", "macro_f1": "Macro F1",
-    "head_accuracy": "Head", "tail_accuracy": "Tail", "tail_share": "Tail share",
-    "tail_precision": "Tail prec.", "roc_auc": "ROC AUC", "log_loss": "Log loss",
-}  # fmt: skip
-TWO_SIDED_SUMMARY = {
-    "accuracy": "Accuracy", "balanced_accuracy": "Balanced", "precision": "Precision",
-    "recall": "Recall", "specificity": "Specif.", "f1": "F1", "roc_auc": "ROC AUC",
-    "average_precision": "Avg prec.",
-}  # fmt: skip
-PRICED_SUMMARY = {
-    "cost": "Cost", "relative_cost": "Relative", "reviewed_share": "Reviewed",
-    "unreviewed_error": "Rest wrong",
-}  # fmt: skip
-SUMMARY_KEY = {
-    "relative_cost": "Relative is the cost over that of the best one action for all",
-    "unreviewed_error": "Rest wrong is the error rate of the rows that are not reviewed",
-}
 MOST_CELLS = 8
 
 
@@ -124,11 +106,12 @@ def _ranking(result: Result) -> str:
 
 def _summary(result: Result) -> str:
     values = result.table().dropna(axis=1, how="all")
-    titles = (TWO_SIDED_SUMMARY if result.binarisation else SUMMARY) | PRICED_SUMMARY
-    shown = [metric for metric in titles if metric in values]
-    rows = [[name, *(METRICS[m].show(values.loc[name, m]) for m in shown)] for name in result.names]
-    table = text_table(["Model", *(titles[metric] for metric in shown)], rows)
-    key = "; ".join(SUMMARY_KEY[metric] for metric in shown if metric in SUMMARY_KEY)
+    usual = TWO_SIDED_SUMMARY if result.binarisation else SUMMARY
+    priced = (metric for metric in result.metrics if metric.priced)
+    shown = [metric for metric in (*usual, *priced) if metric.id in values]
+    rows = [[name, *(m.show(values.loc[name, m.id]) for m in shown)] for name in result.names]
+    table = text_table(["Model", *(metric.short_label or metric.label for metric in shown)], rows)
+    key = "; ".join(metric.short_key for metric in shown if metric.short_key)
     return f"{table}\n({key})" if key else table
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from longtail.analysis.decisions.goals import can_maximize
 from longtail.analysis.evaluation.effects import NEGLIGIBLE, PLAIN, SCORE_METRICS, Effect
 from longtail.analysis.evaluation.result import Result
 from longtail.text import signed
@@ -19,7 +18,8 @@ def effect_heading(effect: Effect) -> tuple[str, str]:
         "ranking": "Ranking",
         "calibration": "Miscalibration",
     }
-    return titles[effect.aspect], "ECE" if effect.metric.id == "ece" else effect.metric.label
+    is_ece = effect.metric == SCORE_METRICS["calibration"]
+    return titles[effect.aspect], "ECE" if is_ece else effect.metric.label
 
 
 def effect_caption(result: Result, effect: Effect) -> str:
@@ -45,9 +45,9 @@ def lacking_sentence(result: Result, effects: Sequence[Effect]) -> str:
         why = f"no boundary is tuned for {result.metric.phrase}"
         if result.request.acts_on_prices:
             why = "the prices place it"
-        elif can_maximize(result.metric.id) and result.train_counts is None:
+        elif result.metric.maximizable and result.train_counts is None:
             why = "with many classes, that takes the training counts (`--train-counts`)"
-        elif can_maximize(result.metric.id):
+        elif result.metric.maximizable:
             why = "with many classes, that takes probabilities"
         sentences.append(f"No column for each model's own boundary: {why}.")
     for aspect, metric in SCORE_METRICS.items():

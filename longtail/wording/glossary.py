@@ -3,6 +3,7 @@
 A term is found in a page's text as it stands here, with a capital, or with a plural's s.
 """
 
+from longtail.analysis.metrics.catalogue import METRICS
 from longtail.experiments.remedies import REMEDIES
 
 _DATA = {
@@ -45,32 +46,10 @@ _COUNTS = {
     "false alarm": "A negative case that is flagged: a false positive (FP).",
 }
 _METRICS = {
-    "accuracy": "The share of all cases that are right, in which common classes count for most.",
-    "balanced accuracy": "The mean of the classes' own accuracies, so that each counts the same.",
     "balanced error": "The mean of the classes' own error rates, so that each counts the same.",
-    "head accuracy": "The mean accuracy of the commonest third of the classes.",
-    "tail accuracy": "The mean accuracy of the rarest third of the classes.",
     "majority baseline": "The accuracy of always naming the commonest class, whatever the input.",
-    "worst class": "The accuracy of the class that the model gets right least often.",
-    "precision": "The share of the flagged cases that are truly positive: TP / (TP + FP).",
-    "recall": "The share of the positive cases that are flagged: TP / (TP + FN).",
-    "specificity": "The share of the negative cases that are not flagged: TN / (TN + FP).",
-    "NPV": "The share of the unflagged cases that are truly negative: TN / (TN + FN).",
-    "F1": "The harmonic mean of precision and recall, which is high only if both are.",
-    "macro F1": "The mean of the classes' own F1 scores, so that each class counts the same.",
-    "micro F1": "The F1 of all the classes' counts pooled, which equals accuracy.",
-    "macro precision": "The mean of the classes' own precisions.",
-    "tail precision": "How often the model is right when it names a tail class.",
-    "tail share": "How often the model names a tail class, when all classes are equally common.",
-    "MCC": "The correlation between the truth and the decisions, where 0 is guessing.",
-    "log loss": "The mean of minus the log of the true class's probability, so lower is better.",
-    "Brier score": "The mean squared error of the probabilities, so lower is better.",
-    "calibration error": "How far, on average, claimed probabilities are from what happened.",
     "ECE": "The expected calibration error: how far claimed probabilities are from what happened.",
-    "ROC AUC": "The chance that a positive case scores above a negative one.",
-    "average precision": "Precision, averaged over every level of recall.",
-    "relative cost": "The cost, over that of taking the best one action for every case.",
-}
+} | {metric.phrase: metric.definition for metric in METRICS.values() if metric.definition}
 _EVIDENCE = {
     "95% interval": "A range that is made to hold the true value in 95 of 100 repeats.",
     "could be best": "Its gap to each model ahead of it is small enough to be chance.",

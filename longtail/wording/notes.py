@@ -238,8 +238,10 @@ def _method(result: Result) -> Iterator[Note]:
     if result.resamples < RESAMPLES:
         text = f"There are many classes, so {result.resamples} resamples are used."
         yield Note("fewer_resamples", text)
-    text = "The interval for calibration error (ece) is approximate."
-    yield Note("approximate_interval", text, metrics=("ece",))
+    for metric in result.metrics:
+        if metric.approximate_interval:
+            text = f"The interval for {metric.phrase} ({metric.id}) is approximate."
+            yield Note("approximate_interval", text, metrics=(metric.id,))
 
 
 def _undefined(result: Result) -> Iterator[Note]:

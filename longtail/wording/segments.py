@@ -9,14 +9,6 @@ from longtail.notes import Note
 from longtail.text import count, listing, percent, percent_beside, quoted, shorten
 from longtail.wording.thresholds import whose_rule
 
-_ROWS_BEHIND = {
-    "recall": "positives",
-    "recall_with_review": "positives",
-    "unreviewed_error": "unreviewed cases",
-    "specificity": "negatives",
-    "precision": "flagged cases",
-}
-
 
 def segment_name(segment: Segment) -> str:
     return f"{shorten(segment.column, 30)} {quoted([segment.value])}"
@@ -66,9 +58,10 @@ def _shortfall(result: Result, name: str, check: Segments) -> str:
 
 def small_sentence(check: Segments) -> str:
     small = check.those("too small to judge")
-    if not small or check.judged_by is None:
+    proportion = check.judged_by and check.judged_by.proportion
+    if not small or not proportion:
         return ""
-    rows = _ROWS_BEHIND.get(check.judged_by.id, "rows")
+    rows = proportion.among
     names = listing(map(segment_name, small), 8)
     return f"Too small to judge, with under {FEWEST_TO_JUDGE} independent {rows}: {names}."
 

@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from longtail.analysis.decisions import priors
-from longtail.analysis.decisions.goals import MAXIMIZABLE, can_maximize
-from longtail.analysis.metrics.catalogue import find_metric
+from longtail.analysis.decisions.goals import MAXIMIZABLE
+from longtail.analysis.metrics.catalogue import f_beta, find_metric
 from longtail.errors import InputError
 from longtail.prices import HIGHEST_PRICE, ErrorPrices, Price, Prices, PriceTable
 from longtail.text import described
@@ -97,7 +97,7 @@ def ranking_metric(value: Any, option: str) -> str:
 
 
 def maximized_metric(value: Any, option: str) -> str:
-    if not can_maximize(name(value, option)):
+    if name(value, option) not in MAXIMIZABLE and f_beta(str(value)) is None:
         raise InputError(
             f"{option} takes {', '.join(MAXIMIZABLE)}, or an F-beta such as f2 or f0.5."
         )

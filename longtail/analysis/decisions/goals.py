@@ -2,13 +2,12 @@
 
 from dataclasses import dataclass
 
-from longtail.analysis.metrics.catalogue import FLAGGED_SHARE, METRICS, Metric, f_beta, find_metric
+from longtail.analysis.metrics.catalogue import FLAGGED_SHARE, METRICS, Metric, find_metric
 from longtail.predictions import Array
 from longtail.text import share_text
 
-MAXIMIZABLE = ("f1", "balanced_accuracy", "accuracy", "mcc", "macro_f1", "micro_f1",
-               "macro_precision", "worst_class_recall")  # fmt: skip
-"""With the F-betas, the metrics whose best threshold is neither 'everything' nor 'nothing'."""
+MAXIMIZABLE = tuple(metric.id for metric in METRICS.values() if metric.maximizable)
+"""The ids that `maximize` takes, besides the F-betas."""
 REQUIREMENTS: dict[str, tuple[Metric, Metric]] = {
     "min_recall": (METRICS["recall"], METRICS["precision"]),
     "min_precision": (METRICS["precision"], METRICS["recall"]),
@@ -18,10 +17,6 @@ REQUIREMENTS: dict[str, tuple[Metric, Metric]] = {
 """What each requirement holds to a target, and what then separates the models that meet it."""
 RISK = 0.05
 """The chance that the winner's confident threshold misses its target."""
-
-
-def can_maximize(metric_id: str) -> bool:
-    return metric_id in MAXIMIZABLE or f_beta(metric_id) is not None
 
 
 @dataclass(frozen=True)

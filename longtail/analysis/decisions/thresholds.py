@@ -107,7 +107,7 @@ class ThresholdSweep:
         safer = safer if len(safer) else np.array([aimed])
 
         truth = self.is_positive.astype(np.int8)
-        rates = Rate.swept(goal.requires.id, truth, self.level, weights, self.groups)[steps[safer]]
+        rates = Rate.swept(goal.requires, truth, self.level, weights, self.groups)[steps[safer]]
         risk = min(risk, PRECISION_RISK) if goal.kind == "min_precision" else risk
         p_values = np.ones(len(safer))
         for start in range(0, len(safer), STEPS_AT_ONCE):  # the first few are usually enough

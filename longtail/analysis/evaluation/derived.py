@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from longtail.analysis.decisions.goals import can_maximize
 from longtail.analysis.decisions.request import Request
 from longtail.analysis.decisions.shifts import shift_obstacle
 from longtail.analysis.decisions.thresholds import assign_folds
@@ -22,7 +21,7 @@ def with_own_boundaries(result: Result) -> Result | None:
     by_prices = metric.needs == "prices" and not request.price_columns
     if request.tunes_boundaries or request.acts_on_prices:
         return None
-    if not (can_maximize(metric.id) or by_prices):
+    if not (metric.maximizable or by_prices):
         return None
     if result.binarisation:
         maximize = None if by_prices else metric.id  # prices alone find the cheapest

@@ -105,8 +105,9 @@ def typical_flip(unadjusted: Result, adjusted: Result, name: str) -> Flip | None
 
 def clipped_rows(result: Result, name: str) -> int:
     """How many rows' probabilities log loss had to clip."""
-    result.value(name, "log_loss")
-    return max(scored.clipped_rows for scored in result.scored_runs[name])
+    if not result.scored_run(name).run.test.probabilistic:
+        return 0
+    return max(scored.clipped_rows() for scored in result.scored_runs[name])
 
 
 def resampled_in_blocks(result: Result) -> bool:

@@ -10,9 +10,11 @@ import numpy as np
 
 from longtail.analysis.metrics.counts import ratio
 from longtail.analysis.uncertainty.intervals import few_groups_inflation, percentile_interval
-from longtail.analysis.uncertainty.out_of_fold import LEAST_FACTOR
 from longtail.analysis.uncertainty.resampling import Resampler, seed_noise
 from longtail.predictions import Array, Cases
+
+OUT_OF_FOLD_INFLATION = 2.0
+"""Nadeau and Bengio's factor for the variance, in the limit of many folds."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,6 +116,6 @@ def over_classes_and_seeds(values: Array, cases: Cases, out_of_fold: bool = Fals
     class_means = np.bincount(rows.truth, by_row)[rows.truth] / rows.class_counts[rows.truth]
     resampler = Resampler(rows, shared=False)
     row_noise = resampler.deviations(resampler.unit_totals(weights * (by_row - class_means)))
-    inflation = few_groups_inflation(spare_groups) * (LEAST_FACTOR if out_of_fold else 1)
+    inflation = few_groups_inflation(spare_groups) * (OUT_OF_FOLD_INFLATION if out_of_fold else 1)
     replicates = value + row_noise * np.sqrt(inflation) + seed_noise(by_seed, resampler.count)
     return Estimate(value, *percentile_interval(replicates))

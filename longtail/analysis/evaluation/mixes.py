@@ -59,7 +59,7 @@ def uneven_class(result: Result, metric: Metric) -> int | None:
 
     Precision, for one, is higher wherever positives are commoner, whatever the model.
     """
-    within_classes = metric.uniform or metric.id in ("recall", "specificity", "roc_auc")
+    within_classes = metric.uniform or metric.ignores_mix
     if (
         result.comparison.paired
         or result.scored_run(result.names[0]).task.deployment is not None

@@ -13,6 +13,7 @@ from longtail.analysis.decisions.thresholds import ThresholdSweep
 from longtail.analysis.evaluation.result import Result
 from longtail.analysis.evaluation.scored_run import ScoredRun
 from longtail.analysis.evaluation.tally import Tally
+from longtail.analysis.metrics import label_metrics
 from longtail.analysis.metrics.catalogue import METRICS
 from longtail.analysis.metrics.counts import Counts, TotalCost
 from longtail.analysis.metrics.scores import Scale, finite, from_scale
@@ -125,9 +126,11 @@ class OperatingPoints:
             "false_negatives": counts.true[:, 1] - counts.hits[:, 1],
             "false_positives": counts.true[:, 0] - counts.hits[:, 0],
             "true_negatives": counts.hits[:, 0],
+            "precision": label_metrics.precision(counts),
+            "recall": label_metrics.recall(counts),
+            "specificity": label_metrics.specificity(counts),
+            "f1": label_metrics.f_score(counts),
         }
-        for name in ("precision", "recall", "specificity", "f1"):
-            columns[name] = METRICS[name].score(counts)
         return pd.DataFrame(columns)
 
     def tallies(self, cuts: Array) -> list[Tally]:

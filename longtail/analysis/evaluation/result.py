@@ -20,7 +20,7 @@ from longtail.analysis.evaluation.ranking import Ranking
 from longtail.analysis.evaluation.scored_run import ScoredRun, SharedRows
 from longtail.analysis.evaluation.segmenting import segmentations
 from longtail.analysis.evaluation.unseen import with_unseen_case
-from longtail.analysis.metrics.catalogue import METRICS, Metric, find_metric
+from longtail.analysis.metrics.catalogue import METRICS, Metric, Recalls, find_metric
 from longtail.analysis.metrics.counts import class_f, class_precision, class_recall
 from longtail.analysis.uncertainty.intervals import (
     ALPHA,
@@ -188,15 +188,11 @@ class Result:
             return "raw scores have no natural threshold (give `--threshold` or a goal)"
         if metric.of_counts and metric.needs != "prices" and not self.has_decisions(name):
             return "no action in the prices is named after a class"
-        if (
-            metric.id == "relative_cost"
-            and self.pricing
-            and not scored.total_cost().if_always.min()
-        ):
-            return "one action for every case would cost nothing"
-        if metric.id == "unreviewed_error" and not scored.counts().predicted.any():
-            return "every case is reviewed"
-        return _setting_needed(metric, self._task)
+        if needed := _setting_needed(metric, self._task):
+            return needed
+        if metric.undefined_when and np.isnan(scored.values([metric])[metric.id]):
+            return metric.undefined_when
+        return None
 
     def seed_values(self, name: str, metrics: Iterable[Metric]) -> dict[str, Array]:
         """One value a seed."""
@@ -258,7 +254,7 @@ class Result:
         request = self.request
         tuned = request.calibrates or (request.tunes_boundaries and metric.of_counts is not None)
         return variance_inflation(
-            metric.id, self.test_rows(self.names[0]), tuned, self.comparison.folds
+            metric, self.test_rows(self.names[0]), tuned, self.comparison.folds
         )
 
     @property
@@ -271,14 +267,14 @@ class Result:
         if np.isnan(value):
             return np.nan, np.nan
         rows, roles = self._rows_behind_recalls(name, metric), self._task.roles
-        averaged_classes: dict[str, Array | list[int]] = {
-            "recall": [1],
-            "specificity": [0],
-            "head_accuracy": roles.head,
-            "tail_accuracy": roles.tail,
+        averaged_classes: dict[Recalls | None, Array | list[int]] = {
+            "positive": [1],
+            "negative": [0],
+            "head": roles.head,
+            "tail": roles.tail,
         }
-        among = averaged_classes.get(metric.id, [])
-        if metric.id == "worst_class_recall":
+        among = averaged_classes.get(metric.recalls, [])
+        if metric.recalls == "lowest":
             bounds = recall_interval(self._recalls(name), rows, ALPHA / np.count_nonzero(rows))
             low, high = (float(np.nanmin(bound)) for bound in bounds)
         elif len(among) == 1:

@@ -13,7 +13,7 @@ import numpy as np
 from longtail.analysis.decisions.fitting import FittedRule
 from longtail.analysis.decisions.retuning import Retuned, retune
 from longtail.analysis.decisions.task import Task
-from longtail.analysis.metrics.catalogue import Metric
+from longtail.analysis.metrics.catalogue import METRICS, Metric
 from longtail.analysis.metrics.counts import Counts, TotalCost, ratio
 from longtail.analysis.metrics.scores import Scores, Transform
 from longtail.analysis.uncertainty.effective_size import EffectiveSize
@@ -141,7 +141,7 @@ class ScoredRun:
         self.rule, self.decided = fit.rule, fit.decided
         self.rows, self.task = rows, rows.task
         self.mistakes = mistakes or partial(_resample_mistakes, rows, fit.decided)
-        self.clipped_rows = 0
+        self._clipped_rows = 0
         self._counts: dict[bool, Counts] = {}
         self._retuned_counts: dict[bool, Counts] = {}
         self._total_costs: dict[bool, TotalCost] = {}
@@ -195,13 +195,13 @@ class ScoredRun:
         return self._counts[uniform]
 
     def rate(self, metric: Metric, segment: Array | None = None) -> Rate:
-        """One of `RATES` with its exact bounds, overall or in each `segment` of the rows."""
+        """A metric that is a `proportion`, with exact bounds: overall, or in each `segment`."""
         assert self.decided is not None
         rows, classes = self.rows, len(self.task.classes)
         are_equal = rows.cases.weights is None and self.task.deployment is None
         weights = None if are_equal else rows.weights()
         groups = rows.cases.groups
-        return Rate.of(metric.id, rows.truth, self.decided, weights, groups, segment, classes)
+        return Rate.of(metric, rows.truth, self.decided, weights, groups, segment, classes)
 
     @cached_property
     def rows_behind_recalls(self) -> Array:
@@ -253,11 +253,17 @@ class ScoredRun:
         for name, (value, influence) in metric.of_scores(scores, self.rows.weights()).items():
             self._influence[name] = self.rows.influence_totals(influence)
             self._values[name] = value
-        if metric.id == "log_loss":
-            self.clipped_rows = scores.true_log_probability[1]
+        if metric.needs == "probabilities":  # while the scores' matrices are at hand
+            self._clipped_rows = scores.true_log_probability[1]
+
+    def clipped_rows(self) -> int:
+        """How many rows' probabilities log loss has to clip."""
+        self.values([METRICS["log_loss"]])
+        return self._clipped_rows
 
     def largest_influence(self, metric: Metric) -> float:
-        """Of any one row or group, on a metric of the scores whose value is known."""
+        """The most that any one row or group moves a metric of the scores."""
+        self.values([metric])
         return float(np.abs(self._influence[metric.id].of_units).max())
 
     def resampled(self, metrics: list[Metric]) -> dict[str, Array]:

@@ -10,12 +10,13 @@ import pandas as pd
 
 from longtail.analysis.decisions.fitting import applied
 from longtail.analysis.decisions.goals import Goal
+from longtail.analysis.evaluation.costs import COST
 from longtail.analysis.evaluation.result import Result
 from longtail.analysis.evaluation.scored_run import ScoredRun, SharedRows
 from longtail.analysis.evaluation.segmenting import segmentations
-from longtail.analysis.metrics.catalogue import FLAGGED_SHARE, METRICS, Metric
+from longtail.analysis.metrics.catalogue import FLAGGED_SHARE, METRICS, RECALL_WITH_REVIEW, Metric
 from longtail.analysis.uncertainty.intervals import ALPHA
-from longtail.analysis.uncertainty.rates import RATES, Rate
+from longtail.analysis.uncertainty.rates import Rate
 from longtail.analysis.uncertainty.resampling import Resampler
 from longtail.memo import Memo
 from longtail.predictions import Array, Comparison, Run
@@ -24,8 +25,6 @@ FEWEST_TO_JUDGE = 30
 """Independent rows behind the rate that a segment is judged by."""
 UNITS = 200
 """Blocks of a class to resample. There are many segments, and each is resampled apart."""
-RECALL_WITH_REVIEW = replace(METRICS["recall"], id="recall_with_review", label="Recall with review")
-"""The share of the positives that are flagged or reviewed. Only `Rate` works it out."""
 SegmentStanding = Literal["clearly short", "too small to judge", "no clear shortfall"]
 ESTIMATE = ["value", "low", "high"]
 
@@ -71,7 +70,7 @@ class Segments:
 
     def estimates(self, metric: Metric) -> Array:
         """(1 + segments, 3): value, low and high, for all the rows and then for each segment."""
-        if metric.id in RATES:
+        if metric.proportion:
             overall = _estimates(self._rates(metric)[:1])
         else:
             overall = self._memo(("all", metric.id), lambda: self._of(np.arange(self.rows), metric))
@@ -79,7 +78,7 @@ class Segments:
 
     def by_segment(self, metric: Metric) -> Array:
         """The same without all the rows, which are the dearest to resample."""
-        if metric.id in RATES:
+        if metric.proportion:
             return _estimates(self._rates(metric)[1:])
         every = [rows for cut in self.cuts for rows in cut.rows]
         return self._memo(metric.id, lambda: np.array([self._of(rows, metric) for rows in every]))
@@ -175,7 +174,7 @@ def charted_metrics(result: Result, name: str) -> list[Metric]:
     metrics += [METRICS["precision"], FLAGGED_SHARE] if result.binarisation else [result.metric]
     metrics += [goal.requires] if goal and goal.requires else []
     metrics += [METRICS["reviewed_share"]]
-    metrics += [METRICS["cost"]] if result.request.acts_on_prices else []
+    metrics += [COST] if result.request.acts_on_prices else []
     return _supported(result, name, metrics)
 
 
@@ -184,7 +183,7 @@ def segment_records(result: Result, name: str) -> list[dict[str, Any]]:
     segments = check_segments(result, name)
     if segments is None:
         return []
-    rates = [metric for metric in result.metrics if metric.id in (*RATES, "cost")]
+    rates = [metric for metric in result.metrics if metric.proportion or metric == COST]
     metrics = _supported(result, name, [*charted_metrics(result, name), result.metric, *rates])
     estimates = {metric.id: segments.by_segment(metric).tolist() for metric in metrics}
     return [

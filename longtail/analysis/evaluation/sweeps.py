@@ -12,12 +12,8 @@ from longtail.analysis.decisions.request import Request
 from longtail.analysis.decisions.shifts import SHIFTS
 from longtail.analysis.evaluation.result import Result, evaluate
 from longtail.analysis.evaluation.winners import mix_at
-from longtail.analysis.metrics.catalogue import METRICS
+from longtail.analysis.metrics.catalogue import HEADLINE
 from longtail.predictions import Comparison
-
-HEADLINE = [
-    METRICS[name] for name in ("accuracy", "balanced_accuracy", "head_accuracy", "tail_accuracy")
-]
 
 
 def _is_wide(comparison: Comparison) -> bool:

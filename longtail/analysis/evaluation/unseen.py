@@ -4,6 +4,8 @@ Resampling knows only the errors that it has seen. Where a few rows, groups, hea
 amounts decide a metric, the next one may be worse than any of them, and resamples vary too little.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from longtail.analysis.evaluation.scored_run import ScoredRun
@@ -37,9 +39,8 @@ def _one_case(scored: ScoredRun, metric: Metric) -> float:
     present = np.flatnonzero(rows.effective_rows)
     share = ratio(np.array(1.0), rows.effective_rows, 0.0)  # of its class
     if metric.needs == "prices":
-        total_cost = scored.total_cost()
-        whole = total_cost.cases if metric.id == "cost" else total_cost.if_always.min()
-        return float(scored.dearest_risk / whole)
+        one_case = replace(scored.total_cost(), paid=np.array(scored.dearest_risk))
+        return float(metric.score(Counts.of_cost(one_case)))
     if metric.of_counts:
         return _one_error(scored.counts(metric.uniform), share, scored, metric)
     if metric.needs == "scores":  # a case that is ranked at random loses half of its pairs

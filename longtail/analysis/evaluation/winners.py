@@ -19,8 +19,6 @@ from longtail.analysis.uncertainty.contenders import TIE
 from longtail.predictions import Array, Comparison
 
 POSITIONS = (0.0, 1 / 3, 2 / 3, 1.0, 4 / 3, 5 / 3, 2.0)
-MAP_METRICS = ("accuracy", "balanced_accuracy", "macro_f1", "macro_precision", "worst_class_recall",
-               "mcc", "f1", "cost")  # fmt: skip
 
 
 def mix_at(comparison: Comparison, position: float) -> Array:
@@ -46,7 +44,7 @@ def mix_matters(result: Result, metric: Metric) -> bool:
 
 def winner_map(result: Result) -> pd.DataFrame:
     """A row for each metric and position: its `leaders`, their `value` and the `contenders`."""
-    metrics = [m for m in result.rankable if m.id in MAP_METRICS or m is result.metric]
+    metrics = [m for m in result.rankable if m.on_winner_map or m is result.metric]
     # Decisions and weights that ignore the mix need ranking only once.
     varying = [metric for metric in metrics if mix_matters(result, metric)]
 

@@ -1,9 +1,9 @@
-"""Metrics as records."""
+"""Each metric as a record, and the selections of them that tables and menus show."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -17,11 +17,25 @@ from longtail.text import quoted
 Need = Literal[
     "scores", "probabilities", "confidence", "counts", "positive", "prices", "queue", "train rows"
 ]
+Recalls = Literal["positive", "negative", "head", "middle", "tail", "every", "lowest"]
+RowKind = Literal[
+    "rows", "positives", "negatives", "right", "wrong",
+    "flagged cases", "reviewed cases", "flagged or reviewed cases", "unreviewed cases",
+]  # fmt: skip
+
+
+class Proportion(NamedTuple):
+    """A metric as a binomial proportion: the share of the rows `among` that are `counted`."""
+
+    counted: RowKind
+    among: RowKind
 
 
 @dataclass(frozen=True)
 class Metric:
-    """A way to score a model. Its function's docstring says what it measures.
+    """A way to score a model, with every trait that other code asks about.
+
+    Its function's docstring says what it measures. Each trait has a default that suits most.
 
     Attributes:
         formula: in LaTeX.
@@ -30,6 +44,18 @@ class Metric:
         direction: 1 if higher is better, -1 if lower is, 0 if it is never ranked.
         needs: what a model or a request must have for it to be defined.
         uniform: scored with every class weighted equally, whatever the deployment prior.
+        definition: the glossary's sentence.
+        short_label, short_key: its heading in the text report, and what a terse one means.
+        maximizable: its best threshold flags neither everything nor nothing.
+        on_winner_map: it has a row there even when the models are not ranked by it.
+        ignores_mix: it is not `uniform`, and yet no class mix moves it.
+        recalls: the classes whose recalls it averages, or that it takes the `lowest`. One class's
+            recall, and the lowest, get Wilson's interval in place of the bootstrap's.
+        proportion: how it is a share of rows, which gives it exact bounds in segments and checks.
+        inflation_power: how far it moves with where the common rows' scores happen to lie, which
+            widens its out-of-fold interval (`uncertainty/out_of_fold.py`).
+        approximate_interval: resampling is known to cover it only roughly.
+        undefined_when: the reason to give where its function returns NaN.
     """
 
     id: str
@@ -43,6 +69,17 @@ class Metric:
     uniform: bool = False
     percent: bool = True
     bounds: tuple[float, float] = (0.0, 1.0)
+    definition: str = ""
+    short_label: str = ""
+    short_key: str = ""
+    maximizable: bool = False
+    on_winner_map: bool = False
+    ignores_mix: bool = False
+    recalls: Recalls | None = None
+    proportion: Proportion | None = None
+    inflation_power: float = 0.0
+    approximate_interval: bool = False
+    undefined_when: str = ""
 
     @property
     def phrase(self) -> str:
@@ -86,6 +123,11 @@ _RECORDS = (
         r"\frac{\text{right}}{\text{all}}",
         "Use it when every mistake costs the same and the class mix will not change.",
         label_metrics.accuracy,
+        definition="The share of all cases that are right, in which common classes count for most.",
+        maximizable=True,
+        on_winner_map=True,
+        proportion=Proportion("right", among="rows"),
+        inflation_power=1.0,
     ),
     Metric(
         "balanced_accuracy",
@@ -94,6 +136,11 @@ _RECORDS = (
         "Use it when every class matters equally, however rare it is.",
         label_metrics.balanced_accuracy,
         uniform=True,
+        definition="The mean of the classes' own accuracies, so that each counts the same.",
+        short_label="Balanced",
+        maximizable=True,
+        on_winner_map=True,
+        recalls="every",
     ),
     Metric(
         "macro_f1",
@@ -101,6 +148,10 @@ _RECORDS = (
         r"\tfrac1K\sum_c \frac{2\,TP_c}{2\,TP_c + FP_c + FN_c}",
         "Use it when every class matters, and false alarms hurt as well as misses.",
         label_metrics.macro_f1,
+        definition="The mean of the classes' own F1 scores, so that each class counts the same.",
+        maximizable=True,
+        on_winner_map=True,
+        inflation_power=0.5,
     ),
     Metric(
         "micro_f1",
@@ -108,6 +159,9 @@ _RECORDS = (
         r"\frac{2\sum TP_c}{\sum (2\,TP_c + FP_c + FN_c)}",
         "With one label a row this equals accuracy, so it suits the same uses.",
         label_metrics.micro_f1,
+        definition="The F1 of all the classes' counts pooled, which equals accuracy.",
+        maximizable=True,
+        inflation_power=1.0,
     ),
     Metric(
         "macro_precision",
@@ -115,6 +169,10 @@ _RECORDS = (
         r"\tfrac1K\sum_c \frac{TP_c}{TP_c + FP_c}",
         "Use it when each answer must be trustworthy, even if some cases are missed.",
         label_metrics.macro_precision,
+        definition="The mean of the classes' own precisions.",
+        maximizable=True,
+        on_winner_map=True,
+        inflation_power=0.5,
     ),
     Metric(
         "worst_class_recall",
@@ -123,6 +181,10 @@ _RECORDS = (
         "Use it when no class may be left behind, such as a fairness guarantee.",
         label_metrics.worst_class_recall,
         uniform=True,
+        definition="The accuracy of the class that the model gets right least often.",
+        maximizable=True,
+        on_winner_map=True,
+        recalls="lowest",
     ),
     Metric(
         "mcc",
@@ -132,6 +194,9 @@ _RECORDS = (
         label_metrics.matthews,
         percent=False,
         bounds=(-1.0, 1.0),
+        definition="The correlation between the truth and the decisions, where 0 is guessing.",
+        maximizable=True,
+        on_winner_map=True,
     ),
     Metric(
         "log_loss",
@@ -143,6 +208,8 @@ _RECORDS = (
         needs="probabilities",
         percent=False,
         bounds=(0.0, np.inf),
+        definition="The mean of minus the log of the true class's probability, so lower is better.",
+        inflation_power=1.0,
     ),
     Metric(
         "brier",
@@ -154,6 +221,8 @@ _RECORDS = (
         needs="probabilities",
         percent=False,
         bounds=(0.0, 2.0),
+        definition="The mean squared error of the probabilities, so lower is better.",
+        inflation_power=1.0,
     ),
     Metric(
         "ece",
@@ -164,6 +233,9 @@ _RECORDS = (
         direction=-1,
         needs="confidence",
         percent=False,
+        definition="How far, on average, claimed probabilities are from what happened.",
+        inflation_power=1.0,
+        approximate_interval=True,
     ),
     Metric(
         "roc_auc",
@@ -173,6 +245,8 @@ _RECORDS = (
         of_scores=score_metrics.ranking_quality,
         needs="scores",
         percent=False,
+        definition="The chance that a positive case scores above a negative one.",
+        ignores_mix=True,
     ),
     Metric(
         "average_precision",
@@ -182,6 +256,8 @@ _RECORDS = (
         of_scores=score_metrics.ranking_quality,
         needs="scores",
         percent=False,
+        definition="Precision, averaged over every level of recall.",
+        short_label="Avg prec.",
     ),
     Metric(
         "head_accuracy",
@@ -191,6 +267,10 @@ _RECORDS = (
         label_metrics.head_accuracy,
         needs="counts",
         uniform=True,
+        definition="The mean accuracy of the commonest third of the classes.",
+        short_label="Head",
+        recalls="head",
+        inflation_power=1.0,
     ),
     Metric(
         "tail_accuracy",
@@ -200,6 +280,9 @@ _RECORDS = (
         label_metrics.tail_accuracy,
         needs="counts",
         uniform=True,
+        definition="The mean accuracy of the rarest third of the classes.",
+        short_label="Tail",
+        recalls="tail",
     ),
     Metric(
         "tail_train_accuracy",
@@ -219,6 +302,7 @@ _RECORDS = (
         direction=0,
         needs="counts",
         uniform=True,
+        definition="How often the model names a tail class, when all classes are equally common.",
     ),
     Metric(
         "tail_precision",
@@ -228,6 +312,8 @@ _RECORDS = (
         label_metrics.tail_precision,
         needs="counts",
         uniform=True,
+        definition="How often the model is right when it names a tail class.",
+        short_label="Tail prec.",
     ),
     Metric(
         "precision",
@@ -236,6 +322,9 @@ _RECORDS = (
         "Use it when a false alarm is the costly mistake.",
         label_metrics.precision,
         needs="positive",
+        definition="The share of the flagged cases that are truly positive: TP / (TP + FP).",
+        proportion=Proportion("right", among="flagged cases"),
+        inflation_power=0.5,
     ),
     Metric(
         "recall",
@@ -244,6 +333,10 @@ _RECORDS = (
         "Use it when a miss is the costly mistake.",
         label_metrics.recall,
         needs="positive",
+        definition="The share of the positive cases that are flagged: TP / (TP + FN).",
+        ignores_mix=True,
+        recalls="positive",
+        proportion=Proportion("right", among="positives"),
     ),
     Metric(
         "specificity",
@@ -252,6 +345,12 @@ _RECORDS = (
         "Use it when ordinary cases must be left alone.",
         label_metrics.specificity,
         needs="positive",
+        definition="The share of the negative cases that are not flagged: TN / (TN + FP).",
+        short_label="Specif.",
+        ignores_mix=True,
+        recalls="negative",
+        proportion=Proportion("right", among="negatives"),
+        inflation_power=1.0,
     ),
     Metric(
         "npv",
@@ -260,6 +359,7 @@ _RECORDS = (
         "Use it when an all-clear must be trustworthy.",
         label_metrics.negative_predictive_value,
         needs="positive",
+        definition="The share of the unflagged cases that are truly negative: TN / (TN + FN).",
     ),
     Metric(
         "f1",
@@ -268,6 +368,10 @@ _RECORDS = (
         "Use it to find rare positives when misses and false alarms both hurt.",
         label_metrics.f_score,
         needs="positive",
+        definition="The harmonic mean of precision and recall, which is high only if both are.",
+        maximizable=True,
+        on_winner_map=True,
+        inflation_power=0.5,
     ),
     Metric(
         "cost",
@@ -279,6 +383,8 @@ _RECORDS = (
         needs="prices",
         percent=False,
         bounds=(0.0, np.inf),
+        on_winner_map=True,
+        inflation_power=1.5,
     ),
     Metric(
         "relative_cost",
@@ -290,6 +396,11 @@ _RECORDS = (
         needs="prices",
         percent=False,
         bounds=(0.0, np.inf),
+        definition="The cost, over that of taking the best one action for every case.",
+        short_label="Relative",
+        short_key="Relative is the cost over that of the best one action for all",
+        inflation_power=1.0,
+        undefined_when="one action for every case would cost nothing",
     ),
     Metric(
         "reviewed_share",
@@ -299,6 +410,9 @@ _RECORDS = (
         label_metrics.reviewed_share,
         direction=-1,
         needs="queue",
+        short_label="Reviewed",
+        proportion=Proportion("reviewed cases", among="rows"),
+        inflation_power=1.0,
     ),
     Metric(
         "unreviewed_error",
@@ -308,6 +422,11 @@ _RECORDS = (
         label_metrics.unreviewed_error,
         direction=-1,
         needs="queue",
+        short_label="Rest wrong",
+        short_key="Rest wrong is the error rate of the rows that are not reviewed",
+        proportion=Proportion("wrong", among="unreviewed cases"),
+        inflation_power=1.5,
+        undefined_when="every case is reviewed",
     ),
 )
 METRICS = {metric.id: metric for metric in _RECORDS}
@@ -321,6 +440,7 @@ FLAGGED_SHARE = Metric(
     label_metrics.flagged_share,
     direction=-1,
     needs="positive",
+    proportion=Proportion("flagged cases", among="rows"),
 )
 MIDDLE_ACCURACY = Metric(
     "middle_accuracy",
@@ -330,6 +450,37 @@ MIDDLE_ACCURACY = Metric(
     label_metrics.middle_accuracy,
     needs="counts",
     uniform=True,
+    recalls="middle",
+)
+# Counts do not say which class a reviewed case is of, so only its `proportion` can work this out.
+RECALL_WITH_REVIEW = replace(
+    METRICS["recall"],
+    id="recall_with_review",
+    label="Recall with review",
+    proportion=Proportion("flagged or reviewed cases", among="positives"),
+)
+
+
+def _selection(ids: str) -> tuple[Metric, ...]:
+    return tuple(METRICS[name] for name in ids.split())
+
+
+# What views show first, in their order. A new metric is offered everywhere without being in one.
+HEADLINE = _selection("accuracy balanced_accuracy head_accuracy tail_accuracy")
+GAINS = _selection("tail_accuracy balanced_accuracy head_accuracy accuracy")
+REMEDIES_TABLE = _selection(
+    "accuracy balanced_accuracy macro_f1 head_accuracy tail_accuracy tail_share tail_precision "
+    "roc_auc"
+)
+SUMMARY = (*REMEDIES_TABLE, METRICS["log_loss"])
+TWO_SIDED_SUMMARY = _selection(
+    "accuracy balanced_accuracy precision recall specificity f1 roc_auc average_precision"
+)
+MENU = _selection(
+    "cost accuracy balanced_accuracy macro_f1 tail_accuracy worst_class_recall log_loss roc_auc"
+)
+TWO_SIDED_MENU = _selection(
+    "cost accuracy balanced_accuracy f1 recall precision average_precision roc_auc"
 )
 
 
@@ -351,6 +502,8 @@ def f_beta(name: str) -> Metric | None:
         f"Use it to find rare positives when recall matters {beta:g} times as much as precision.",
         partial(label_metrics.f_score, beta=beta),
         needs="positive",
+        maximizable=True,
+        inflation_power=METRICS["f1"].inflation_power,
     )
 
 

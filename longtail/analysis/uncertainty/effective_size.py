@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from longtail.analysis.metrics.counts import ratio
 from longtail.predictions import Array
 
 
@@ -26,7 +27,7 @@ class EffectiveSize:
     def kish(self) -> Array:
         """(Σw)² / Σw², which is right if a row's weight says nothing about its outcome."""
         mass = self._by_group(self._weights)
-        return _divided(self._by_class(mass) ** 2, self._by_class(mass**2), 0.0).round(6)
+        return ratio(self._by_class(mass) ** 2, self._by_class(mass**2), 0.0).round(6)
 
     def for_recall(self, right: Array) -> Array:
         """The number of equal rows whose recall would vary as much, but no more than Kish's.
@@ -36,9 +37,9 @@ class EffectiveSize:
         """
         mass, hits = self._by_group(self._weights), self._by_group(self._weights * right)
         total = self._by_class(mass)
-        recall = _divided(self._by_class(hits), total, 0.0)
+        recall = ratio(self._by_class(hits), total, 0.0)
         squared_errors = self._by_class((hits - recall[self._class_of_group] * mass) ** 2)
-        size = _divided(recall * (1 - recall) * total**2, squared_errors, np.inf)
+        size = ratio(recall * (1 - recall) * total**2, squared_errors, np.inf)
         return np.asarray(np.minimum(size.round(6), self.kish()))
 
     def _by_group(self, of_rows: Array) -> Array:
@@ -46,7 +47,3 @@ class EffectiveSize:
 
     def _by_class(self, of_groups: Array) -> Array:
         return np.bincount(self._class_of_group, of_groups, self._classes)
-
-
-def _divided(top: Array, bottom: Array, if_by_zero: float) -> Array:
-    return np.asarray(np.divide(top, bottom, out=np.full(len(top), if_by_zero), where=bottom > 0))

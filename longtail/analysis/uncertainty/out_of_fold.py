@@ -7,41 +7,33 @@ for most metrics. `benchmarks/false_leads.py` checks the factors.
 
 import numpy as np
 
+from longtail.analysis.metrics.catalogue import Metric
 from longtail.predictions import Array
-
-LEAST_FACTOR = 2.0
-"""Nadeau and Bengio's factor, in the limit of many folds."""
-LEVEL_POWER = {
-    **dict.fromkeys(("precision", "f1", "macro_precision", "macro_f1"), 0.5),
-    **dict.fromkeys(("accuracy", "micro_f1", "specificity", "head_accuracy"), 1.0),
-    **dict.fromkeys(("log_loss", "brier", "ece", "relative_cost", "reviewed_share"), 1.0),
-    **dict.fromkeys(("cost", "unreviewed_error"), 1.5),
-}
-"""The metrics that move with where the common rows' scores happen to lie, and how much.
-
-Many test rows measure that level exactly, but a rebalanced model takes it from its few rare rows.
-At a power of 1, the rows count only for what they are worth when balanced.
-"""
 
 
 def variance_inflation(
-    metric_id: str, class_counts: Array, level_is_tuned: bool, folds: int
+    metric: Metric, class_counts: Array, level_is_tuned: bool, folds: int
 ) -> float:
-    """
+    """How many times larger an out-of-fold metric's variance is than its resamples show.
+
+    Some metrics move with the level at which the common rows' scores lie. Many test rows measure
+    that exactly, but a rebalanced model takes it from its few rare rows. At an `inflation_power`
+    of 1, the rows count only for what they are worth when balanced.
+
+    >>> from longtail.analysis.metrics.catalogue import find_metric
+    >>> auc, f2, accuracy = map(find_metric, ("roc_auc", "f2", "accuracy"))
     >>> counts = np.array([900, 100])
-    >>> [round(variance_inflation(m, counts, False, 5), 2) for m in ("roc_auc", "f2", "accuracy")]
+    >>> [round(variance_inflation(each, counts, False, 5), 2) for each in (auc, f2, accuracy)]
     [2.25, 3.75, 6.25]
-    >>> variance_inflation("accuracy", counts, level_is_tuned=True, folds=2)
+    >>> variance_inflation(accuracy, counts, level_is_tuned=True, folds=2)
     3.0
     """
     nadeau_bengio = 1 + folds / (folds - 1)
-    if level_is_tuned:  # the luck of that tuning is resampled by itself
+    if level_is_tuned:  # the selection variance is then resampled by itself
         return nadeau_bengio
     rows = class_counts[class_counts > 0]
     worth_when_balanced = len(rows) ** 2 / (1 / rows).sum()  # Kish's size, under weights 1/n
-    is_f_beta = metric_id[0] == "f" and metric_id[1].isdigit()
-    power = LEVEL_POWER.get("f1" if is_f_beta else metric_id, 0.0)
-    return float(nadeau_bengio * (rows.sum() / worth_when_balanced) ** power)
+    return float(nadeau_bengio * (rows.sum() / worth_when_balanced) ** metric.inflation_power)
 
 
 def widened(replicates: Array, estimate: float, factor: float) -> Array:

@@ -12,20 +12,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import betainc, betaincinv
 
+from longtail.analysis.metrics.catalogue import Metric, RowKind
+from longtail.analysis.metrics.counts import ratio
 from longtail.analysis.uncertainty.intervals import ALPHA
 from longtail.predictions import Array
 
-RATES: dict[str, Callable[[Array, Array, int], tuple[Any, Array]]] = {
-    "recall": lambda truth, decided, _: (truth == 1, decided == 1),
-    "recall_with_review": lambda truth, decided, _: (truth == 1, decided != 0),
-    "specificity": lambda truth, decided, _: (truth == 0, decided == 0),
-    "precision": lambda truth, decided, _: (decided == 1, truth == 1),
-    "flagged_share": lambda truth, decided, _: (True, decided == 1),
-    "accuracy": lambda truth, decided, _: (True, decided == truth),
-    "reviewed_share": lambda truth, decided, none: (True, decided == none),
-    "unreviewed_error": lambda truth, decided, none: (decided != none, decided != truth),
-}
-"""Which rows each is a share of, and which of them count. `none` is the decision to review."""
 MOST_GROWTH = 1000
 """Nobody will label more than this many times the rows that they have."""
 
@@ -35,7 +26,8 @@ class Sum(NamedTuple):
 
     Attributes:
         squares: the sum of the groups' squared weights, which estimates the variance of `total`.
-        unseen: the weight of one more group, like the heavy ones that could have been here.
+        unseen: the weight of one more group, like the heavy ones that could have been here:
+            Σw³ / Σw² over those groups, or 1 if there are none.
     """
 
     total: Array
@@ -47,7 +39,8 @@ class Sum(NamedTuple):
 class Rate:
     """A share of some rows, and the evidence for it. Its arrays may hold many rates at once.
 
-    >>> recall = Rate.of("recall", np.ones(20), np.arange(20) < 18)
+    >>> from longtail.analysis.metrics.catalogue import METRICS
+    >>> recall = Rate.of(METRICS["recall"], np.ones(20), np.arange(20) < 18)
     >>> print(recall.value, np.round(recall.interval(), 3).ravel())
     [0.9] [0.683 0.988]
     """
@@ -58,7 +51,7 @@ class Rate:
     @classmethod
     def of(
         cls,
-        rate: str,
+        metric: Metric,
         truth: Array,
         decided: Array,
         weights: Array | None = None,
@@ -68,7 +61,7 @@ class Rate:
     ) -> "Rate":
         """One for each `segment`, which numbers the rows from 0, or else one for them all."""
         segment = np.zeros(len(truth), dtype=np.int8) if segment is None else segment
-        count, masks = int(segment.max()) + 1, _masks(rate, truth, decided, classes)
+        count, masks = int(segment.max()) + 1, _masks(metric, truth, decided, classes)
         if weights is None and groups is None:
             totals = (np.bincount(segment[mask], minlength=count) * 1.0 for mask in masks)
             return cls(*(Sum(total, total, np.ones(count)) for total in totals))
@@ -84,23 +77,26 @@ class Rate:
             mass = np.bincount(group_of_row, mask if weights is None else weights * mask)
             return [np.bincount(segment_of_group, mass**power) for power in powers]
 
-        sums = (
-            Sum._make([*power_sums(mask, 1, 2), _typical(*power_sums(possible, 2, 3))])
-            for mask, possible in zip(masks, _possible(rate, truth, classes), strict=True)
-        )
-        return cls(*sums)
+        def sum_of(mask: Array, possible: Array) -> Sum:
+            total, squares = power_sums(mask, 1, 2)
+            possible_squares, possible_cubes = power_sums(possible, 2, 3)
+            return Sum(total, squares, ratio(possible_cubes, possible_squares, otherwise=1.0))
+
+        return cls(*map(sum_of, masks, _possible(metric, truth, classes)))
 
     @classmethod
     def swept(
-        cls, rate: str, truth: Array, level: Array, weights: Array, groups: Array | None
+        cls, metric: Metric, truth: Array, level: Array, weights: Array, groups: Array | None
     ) -> "Rate":
         """One for each number of levels that are flagged, from none up. `level` is each row's."""
-        unflagged, flagged = (_masks(rate, truth, np.full_like(truth, each), 2) for each in (0, 1))
+        unflagged, flagged = (
+            _masks(metric, truth, np.full_like(truth, each), 2) for each in (0, 1)
+        )
         sums = []
         for before, after in zip(unflagged, flagged, strict=True):
             total, squares = _running(weights * before, weights * after, level, groups)
             possible = _by_group(weights * (before | after), groups)
-            unseen = _typical(possible @ possible, possible @ possible**2)
+            unseen = ratio(possible @ possible**2, possible @ possible, otherwise=1.0)
             sums.append(Sum(total, squares, np.broadcast_to(unseen, total.shape)))
         return cls(*sums)
 
@@ -129,14 +125,14 @@ class Rate:
     def size(self) -> Array:
         """How many equal, independent rows it rests on (Kish)."""
         total = self.counted.total + self.other.total
-        return np.asarray(total / _typical(total, self.counted.squares + self.other.squares))
+        return np.asarray(total / ratio(self.counted.squares + self.other.squares, total, 1.0))
 
     def _gammas(self) -> tuple[Array, Array, Array]:
         """For a lower bound: the two sums' shapes, and the other's scale over the counted one's."""
         total, squares, _ = self.counted
         other, other_squares, unseen = self.other
-        scale = _typical(total, squares)
-        other_scale = _typical(other + unseen, other_squares + unseen**2)
+        scale = ratio(squares, total, otherwise=1.0)
+        other_scale = ratio(other_squares + unseen**2, other + unseen, otherwise=1.0)
         shape, other_shape = np.maximum([total / scale, (other + unseen) / other_scale], 1e-300)
         return shape, other_shape, other_scale / scale
 
@@ -166,7 +162,9 @@ class Rate:
 
         That is if it stays as it is. None if no likely number would.
 
-        >>> Rate.of("recall", np.ones(10), np.ones(10)).rows_needed(10, 0.9, 1, alpha=0.05)
+        >>> from longtail.analysis.metrics.catalogue import METRICS
+        >>> perfect = Rate.of(METRICS["recall"], np.ones(10), np.ones(10))
+        >>> perfect.rows_needed(10, 0.9, 1, alpha=0.05)
         29
         """
         sizes = np.unique(np.geomspace(1, MOST_GROWTH, 4000) * rows // 1)
@@ -174,21 +172,33 @@ class Rate:
         return int(sizes[enough.argmax()]) if enough.any() else None
 
 
-def _masks(rate: str, truth: Array, decided: Array, classes: int) -> tuple[Array, Array]:
+def _masks(metric: Metric, truth: Array, decided: Array, classes: int) -> tuple[Array, Array]:
     """The rows that count, and the others that the rate is a share of."""
-    among, counts = RATES[rate](truth, decided, classes)
-    return among & counts, among & ~counts
+    assert metric.proportion
+    counted, among = (_rows(kind, truth, decided, classes) for kind in metric.proportion)
+    return among & counted, among & ~counted
 
 
-def _possible(rate: str, truth: Array, classes: int) -> Array:
+def _rows(kind: RowKind, truth: Array, decided: Array, review: int) -> Array:
+    """A mask of the rows of one kind. `review` is the decision that sends a case to a person."""
+    masks: dict[RowKind, Callable[[], Array]] = {
+        "rows": lambda: np.ones(len(truth), dtype=bool),
+        "positives": lambda: truth == 1,
+        "negatives": lambda: truth == 0,
+        "right": lambda: decided == truth,
+        "wrong": lambda: decided != truth,
+        "flagged cases": lambda: decided == 1,
+        "reviewed cases": lambda: decided == review,
+        "flagged or reviewed cases": lambda: decided != 0,
+        "unreviewed cases": lambda: decided != review,
+    }
+    return masks[kind]()
+
+
+def _possible(metric: Metric, truth: Array, classes: int) -> Array:
     """The same two masks, of the rows that some decision would put in each."""
     decisions = truth, np.where(truth == 0, 1, 0), np.full(len(truth), classes)
-    return np.asarray(np.any([_masks(rate, truth, each, classes) for each in decisions], axis=0))
-
-
-def _typical(lower: Array, higher: Array) -> Array:
-    """A group's weight, leaning to the heavy: Σw² / Σw, or more so Σw³ / Σw². 1 for no group."""
-    return np.asarray(np.divide(higher, lower, out=np.ones(np.shape(lower)), where=lower > 0))
+    return np.asarray(np.any([_masks(metric, truth, each, classes) for each in decisions], axis=0))
 
 
 def _by_group(values: Array, groups: Array | None) -> Array:
