@@ -171,13 +171,12 @@ class Cases:
 
     def prices(self, column: str) -> Array:
         """Each row's price in this column. It is parsed once."""
-        if column not in self._prices:
-            self._prices[column] = self.details_for("`--cost`").prices(column)
-        return self._prices[column]
+        return self.memo(("prices", column), lambda: self.details_for("`--cost`").prices(column))
 
     @cached_property
-    def _prices(self) -> dict[str, Array]:
-        return {}
+    def memo(self) -> Memo:
+        """For what is worked out from the rows' columns."""
+        return Memo(64)
 
     def details_for(self, option: str) -> Details:
         if self.details is None:
@@ -278,6 +277,11 @@ class Predictions:
     @property
     def probabilistic(self) -> bool:
         return self.kind in PROBABILISTIC_KINDS
+
+    @cached_property
+    def memo(self) -> Memo:
+        """For what is fitted to these scores. Cross-fitting one calibration takes six places."""
+        return Memo(13)
 
     def take(self, rows: Array) -> "Predictions":
         """The same model on some of its rows, or on all of them in another order."""

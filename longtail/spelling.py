@@ -22,6 +22,15 @@ def mention(setting: str) -> str:
     return f"`--{setting.replace('_', '-')}`"
 
 
+def mentioned(message: str) -> set[str]:
+    """The settings that a message names.
+
+    >>> mentioned("Use `--score-class CLASS`.")
+    {'score_class'}
+    """
+    return {option.replace("-", "_") for option, _ in _SETTING.findall(message)}
+
+
 def respell(message: str, spell: Callable[[str, str], str]) -> str:
     """`spell` is given each setting's name, with underscores, and the value shown with it."""
 

@@ -48,9 +48,17 @@ def _interval_rows(table: pd.DataFrame, legend: Legend) -> list[theme.Spec]:
 
 
 def _row_chart(
-    table: pd.DataFrame, legend: Legend, texts: Sequence[str], x_axis: theme.Spec, **layout: Any
+    table: pd.DataFrame,
+    legend: Legend,
+    texts: Sequence[str],
+    x_axis: theme.Spec,
+    short_title: str,
+    **layout: Any,
 ) -> theme.Spec:
-    """A row for each model, with its name on the left and its text on the right."""
+    """A row for each model, with its name on the left and its text on the right.
+
+    On a phone, the axis has only the room between those two, and so takes `short_title`.
+    """
     rows, names = len(table), table["model"].map(legend.labels()).tolist()
     large = {"size": theme.FONT + 1}
     beside = {
@@ -66,8 +74,6 @@ def _row_chart(
     # In steps, so that a text that is a little longer does not move the axis.
     letters = max(len(text) - len("<b></b>") for text in texts)
     right = 24 + 66 * math.ceil(letters / 7)
-    # On a phone, the title is wider than the space between the names and the texts.
-    short_title = {"text": x_axis["title"]["text"].partition(" in ")[0].rstrip(",")}
     broken = [f"   {text}".replace("</b> ", "</b><br>   ") for text in texts]
     narrow = {
         "yaxis": {
@@ -75,7 +81,7 @@ def _row_chart(
             "ticklabelstandoff": 7,
         },
         "margin": {"l": 0, "r": 0.47 * right},
-        "xaxis": {"nticks": 4, "tickangle": 0, "title": short_title},
+        "xaxis": {"nticks": 4, "tickangle": 0, "title": {"text": short_title}},
     }
     return theme.figure(
         [*_interval_rows(table, legend), beside],
@@ -114,7 +120,7 @@ def ranking(ranked: Ranking, legend: Legend, when: str) -> theme.Spec:
     title = f"Gap to the leader in {metric.phrase} {when}".strip() + unit
     x_axis = theme.axis(title, range=span, showgrid=True)
     line = theme.rule_at(0) | {"line": {"color": theme.INK, "width": 3}, "layer": "below"}
-    return _row_chart(table, legend, texts, x_axis, shapes=[line])
+    return _row_chart(table, legend, texts, x_axis, "Gap to the leader", shapes=[line])
 
 
 def lone_model(table: pd.DataFrame, metric: Metric, legend: Legend) -> theme.Spec:
@@ -122,7 +128,8 @@ def lone_model(table: pd.DataFrame, metric: Metric, legend: Legend) -> theme.Spe
     ends = table[["low", "high"]].to_numpy()
     span = theme.padded_range(ends, max(float(np.ptp(ends)) / 4, 1e-3), metric.bounds)
     texts = [f"<b>{metric.show(value)}</b>" for value in table["value"]]
-    return _row_chart(table, legend, texts, theme.metric_axis(metric, range=span, showgrid=True))
+    x_axis = theme.metric_axis(metric, range=span, showgrid=True)
+    return _row_chart(table, legend, texts, x_axis, x_axis["title"]["text"])
 
 
 def changes(
@@ -147,7 +154,7 @@ def changes(
     step = max(float(np.nanmax(every) - np.nanmin(every)) / 20, scale * 1e-4)
     widest = scale * (metric.bounds[1] - metric.bounds[0])
     x_axis["range"] = theme.padded_range(every, step, (-widest, widest))
-    chart = _row_chart(table, legend, texts, x_axis, shapes=[theme.rule_at(0)])
+    chart = _row_chart(table, legend, texts, x_axis, "Change", shapes=[theme.rule_at(0)])
     for y, name in enumerate(table["model"]):
         if len(seeds := np.array(by_seed[name]) * scale) > 1:
             line = {"width": 2, "color": legend.colours[name]}

@@ -115,12 +115,11 @@ def _map(result: Result) -> Panel:
     if cells.empty:
         return Panel()
     start = figures.own_mix(result.comparison)
+    or_short = ", or cannot meet the goal" if any(cells["ineligible"]) else ""
     caption = (
         "Each cell names its leader or says that some tie, and has a dot for each model that "
-        "could be best there. A model with no dot is clearly behind."
+        f"could be best there. A model with no dot is clearly behind{or_short}."
     )
-    if any(cells["ineligible"]):
-        caption = caption.replace("behind.", "behind, or cannot meet the goal.")
     settings = f"{describe(result, with_mix=False)}. {caption}"
     figure = map_chart.winner_map(cells, start, figures.legend(result))
     return Panel(

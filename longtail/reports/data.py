@@ -47,7 +47,7 @@ def decision_settings(result: Result) -> dict[str, Any]:
     return {
         "assume": shown(request.assumed_prior),
         "tau": request.strength if request.assumed_prior else None,
-        "deployment": shown(request.deployment or result.comparison.deployment),
+        "deployment": shown(result.deployment),
         "prevalence": request.prevalence,
         "positive": result.binarisation.positive if result.binarisation else None,
         "threshold": request.threshold,

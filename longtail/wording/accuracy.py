@@ -43,7 +43,7 @@ def accuracy_sentence(result: Result, name: str) -> str:
         return f"{accurate}, yet gets {_only(tail)} of its {rarest} right."
     if accuracy - balanced > NOTICEABLE:
         return f"{accurate}, yet gets {_only(lowest)} of the {part} {weakest} right."
-    if deployment_mix(result) == "uniform mix":
+    if result.deployment == "uniform" and result.request.prevalence is None:
         return f"{accurate} under a uniform mix, and {weakest_gets}."
     return f"{accurate}. {uniform}, and {weakest_gets}."
 
@@ -109,7 +109,7 @@ def parting_sentence(curves: TrainingCurves) -> str:
 
 def deployment_mix(result: Result) -> str:
     """The mix that accuracy is scored under, in two words."""
-    mix = result.request.deployment or result.comparison.deployment
+    mix = result.deployment
     if result.request.prevalence is not None or not isinstance(mix, str):
         return "chosen mix"
     if mix == "test" and result.comparison.weighted:

@@ -22,15 +22,14 @@ def more_labels_sentence(result: Result) -> str:
         return ""
     more = int(float(f"{rows[scarce]:.1g}"))  # a round number
     now, then = (
-        "{:.0f} to {:.0f}%".format(
-            *(100 * end[scarce] for end in result.per_class_interval(name, k))
-        )
-        for k in (1, 1 + more / rows[scarce])
+        [round(100 * end[scarce], 0) for end in result.per_class_interval(name, growth)]
+        for growth in (1, 1 + more / rows[scarce])
     )
-    if now == then or then == "100 to 100%":
+    if now == then or then == [100, 100]:
         return ""
+    wide, narrow = (f"{low:.0f} to {high:.0f}%" for low, high in (now, then))
     labels = count(more, "more labelled positive")
     if not result.binarisation:
         labels = f"{count(more, 'more labelled row')} of {quoted([result.classes[scarce]])}"
     whose = called(result, name) + ("" if result.binarisation else " in that class")
-    return f"With {labels}, the recall of {whose}, now {now}, narrows to about {then}."
+    return f"With {labels}, the recall of {whose}, now {wide}, narrows to about {narrow}."

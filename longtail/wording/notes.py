@@ -191,8 +191,10 @@ def _small_classes(result: Result) -> Iterator[Note]:
         sizes = listing(
             f"'{name}' ({size:.0f})" for name, size in zip(classes[few], worth[few], strict=True)
         )
-        unit = "test rows" if np.allclose(rows, worth) else "independent test rows"
-        if result.comparison.weighted and unit != "test rows":
+        unit = "independent test rows"
+        if np.allclose(rows, worth):
+            unit = "test rows"
+        elif result.comparison.weighted:
             unit += ", once weights are allowed for,"
         yield Note(
             "few_test_rows",

@@ -8,7 +8,7 @@ from longtail.analysis.evaluation.result import Result
 from longtail.analysis.metrics.catalogue import find_metric
 from longtail.experiments.remedies import TITLES
 from longtail.readers.options import OPTIONS
-from longtail.spelling import mention, respell
+from longtail.spelling import mentioned, respell
 from longtail.text import count, listing, share_text, shorten
 from longtail.wording.prices import prices_text
 from longtail.wording.thresholds import threshold_text
@@ -42,7 +42,7 @@ def for_page(message: str) -> str:
 
 def for_another_page(message: str) -> str:
     """The same, and where to find the control if it is one of those for reading files."""
-    elsewhere = any(mention(name)[:-1] in message for name in READING_LABELS)
+    elsewhere = mentioned(message) & {*READING_LABELS, "score_prior"}
     return for_page(message) + (" See Your models." if elsewhere else "")
 
 
@@ -88,7 +88,7 @@ def describe(result: Result, with_mix: bool = True) -> str:
     else:
         parts.append(learner_text(comparison))
     rows = dict.fromkeys(f"{len(run.test.cases):,}" for run in comparison.runs)
-    mix = request.deployment or comparison.deployment
+    mix = result.deployment
     scored = f"scored under the {mix} mix" if isinstance(mix, str) else "scored under a custom mix"
     if request.prevalence is not None:
         scored += f" with {share_text(request.prevalence)} positives"

@@ -1,26 +1,21 @@
 """Temperature-and-bias calibration, and estimating a prior from unlabelled rows."""
 
 import hashlib
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from longtail.analysis.metrics.scores import Scores, Transform, log_sum_exp
-from longtail.memo import Memo
 from longtail.predictions import Array, Predictions
 
 RIDGE = 1e-6
 """Keeps the fit finite when the validation rows are separable."""
-# A curve over assumed priors asks for the same fit at every point.
-_fits: "WeakKeyDictionary[Predictions, Memo]" = WeakKeyDictionary()
-FITS_KEPT = 12
-"""Cross-fitting takes six."""
 
 
 def fit_calibration(rows: Predictions, weights: Array) -> Transform:
     """The temperature and the bias of each class that minimise weighted log loss."""
-    known = _fits.setdefault(rows, Memo(FITS_KEPT))
-    return known(hashlib.sha256(weights.tobytes()).digest(), lambda: _fit(rows, weights))
+    # A curve over assumed priors asks for the same fit at every point.
+    key = "calibration", hashlib.sha256(weights.tobytes()).digest()
+    return rows.memo(key, lambda: _fit(rows, weights))
 
 
 def _fit(rows: Predictions, weights: Array) -> Transform:

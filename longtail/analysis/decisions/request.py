@@ -26,7 +26,7 @@ class Setting:
 
     Attributes:
         label: its name on a page.
-        parameter: its name in the URL. The threshold goals share `goal`: see `address`.
+        parameter: its name in the URL. The threshold goals share `goal`: see `query.py`.
         check: from `checks`.
         help: for `longtail report --help`. Without it there is no option.
         placeholder: what stands for its value there.
@@ -160,7 +160,7 @@ class Request:
         return next(iter(ways.values()), fixed)
 
     def check_classes(self, classes: Sequence[str]) -> None:
-        """Call this before training, so that a misspelt class does not cost minutes."""
+        """Refuse a misspelt class as `evaluate` would, but with no need for trained models."""
         for name in self.positive:
             find_class(name, classes, "`--positive`")
         for option, prior in (("`--assume`", self.assume), ("`--deployment`", self.deployment)):

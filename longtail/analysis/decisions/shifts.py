@@ -1,7 +1,6 @@
 """Each run's best boundary shift, chosen on held-out rows."""
 
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from longtail.analysis.decisions.task import Task
 from longtail.analysis.metrics.catalogue import Metric
 from longtail.analysis.metrics.counts import Counts, ratio
 from longtail.analysis.metrics.scores import Scores, Transform, to_scale
+from longtail.memo import Memo
 from longtail.predictions import Array, Comparison, Predictions
 
 SHIFTS = np.linspace(-2, 3, 51)
@@ -24,10 +24,6 @@ class _Changes(NamedTuple):
     step: Array
     old: Array
     new: Array
-
-
-# The winner map asks about the same rows for every metric and class mix.
-_changes: "WeakKeyDictionary[Predictions, tuple[object, _Changes]]" = WeakKeyDictionary()
 
 
 def best_shift(
@@ -89,14 +85,15 @@ def _remembered_changes(
     threshold = 0.5 if task.request.threshold is None else task.request.threshold
     parts = (transform.offsets, task.positive, task.source_counts, shifts)
     key = (transform.temperature, threshold, *(a if a is None else a.tobytes() for a in parts))
-    known = _changes.get(rows)
-    if known is None or known[0] != key:
+
+    def find() -> _Changes:
         if task.positive is None:
-            found = _changes_of_class(task, rows, transform, shifts)
-        else:
-            found = _changes_of_side(task, rows, transform, shifts, threshold)
-        known = _changes[rows] = key, found
-    return known[1]
+            return _changes_of_class(task, rows, transform, shifts)
+        return _changes_of_side(task, rows, transform, shifts, threshold)
+
+    # The winner map asks for these under every metric and mix. They are large, so one set is kept.
+    latest = rows.memo("shift changes", lambda: Memo(1))
+    return latest(key, find)
 
 
 def _changes_of_side(

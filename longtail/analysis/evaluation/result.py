@@ -122,6 +122,7 @@ class Result:
         binarisation: the positive and the negative side, if the task has two.
         from_multiclass: whether those two sides were made of more than two classes.
         train_counts: training rows of each of `classes`, if known.
+        deployment: the prior that they are scored under, as named and before any prevalence.
         pricing: the prices, matched to the classes.
         scored_runs: each model's, one a seed. They are for this package's other modules.
         seed: of the run that ships. None for a prediction file.
@@ -139,6 +140,7 @@ class Result:
         self.binarisation = self._task.binarisation
         self.from_multiclass = self._task.from_multiclass
         self.train_counts = self._task.train_counts
+        self.deployment = request.deployment or comparison.deployment
         self.pricing = self._task.pricing
         self.memo = Memo(4 * len(scored_runs))
         self._shipped = comparison.run_index(request.seed)

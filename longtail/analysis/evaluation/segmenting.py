@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
@@ -36,18 +35,14 @@ class Segmentation:
         return np.split(order, np.bincount(self.of_row).cumsum()[:-1])
 
 
-_known: "WeakKeyDictionary[Cases, dict[str, Segmentation]]" = WeakKeyDictionary()
-
-
 def segmentations(cases: Cases, columns: Sequence[str]) -> list[Segmentation]:
     """One for each column, however often and in whatever letter case it is named."""
-    found = {}
-    for name in columns:
-        known = _known.setdefault(cases, {})
-        if name not in known:
-            known[name] = segments_of(cases.details_for("`--by`").values(name))
-        found[known[name].column] = known[name]
-    return list(found.values())
+
+    def by(name: str) -> Segmentation:
+        details = cases.details_for("`--by`")
+        return cases.memo(("segments", name), lambda: segments_of(details.values(name)))
+
+    return list({each.column: each for each in map(by, columns)}.values())
 
 
 def segments_of(column: pd.Series) -> Segmentation:
