@@ -81,7 +81,7 @@ def cheapest_actions(result: Result, name: str) -> Spec:
     """With two sides: which scores, or scores and prices, get which action."""
     assert result.binarisation
     sides = result.binarisation.negative_name, result.binarisation.positive_name
-    points = OperatingPoints(result.scored_run(name))
+    points = OperatingPoints(result, name)
     if cuts := costs.cuts(result):
         labelled = [(start, threshold_text(start), action) for start, action in cuts]
         return thresholds.with_cuts(points, labelled, sides)
@@ -112,7 +112,7 @@ def segments(result: Result, name: str, check: Segments) -> Spec:
 def against_threshold(result: Result, name: str) -> Spec:
     if result.request.acts_on_prices:
         return cheapest_actions(result, name)
-    points, cut = OperatingPoints(result.scored_run(name)), result.rule(name).cut
+    points, cut = OperatingPoints(result, name), result.rule(name).cut
     here = None if cut is None else points.table(np.array([cut])).iloc[0]
     return thresholds.against_threshold(points, here)
 

@@ -146,6 +146,7 @@ class Panel:
         formulas: in LaTeX.
         captions: the small print.
         ships: the model whose rule this view offers.
+        says: the codes of the warnings that `answer` gives already, and so need no box.
         settings: what was scored and how, in a line, for a chart that is saved.
         request: the settings in force, which is what was asked less `unused`.
         unused: each setting that was asked for and not used here, and why.
@@ -165,6 +166,7 @@ class Panel:
     sheet: Sheet | None = None
     captions: Sequence[str] = ()
     ships: str | None = None
+    says: Sequence[str] = ()
 
     question: str = ""
     settings: str = ""

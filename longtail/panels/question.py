@@ -143,6 +143,7 @@ class Question:
             panel = Panel(answer=question.message, choices=choices)
         else:
             notes = result.comparison.memo(("warnings", result.request), lambda: warnings(result))
+            notes = [note for note in notes if note.code not in panel.says]
             whose = f"{title(result, result.names[0])}: " * self.scope.one_model
             settings = panel.settings or whose + describe(result)
             panel = replace(panel, result=result, warnings=notes, settings=settings)

@@ -22,6 +22,7 @@ from longtail.wording.thresholds import scaled_counts_sentence
 from longtail.wording.verdict import (
     break_even_sentence,
     not_ranked,
+    notes_in_verdict,
     sample_size_caption,
     since_sentence,
     verdict,
@@ -96,7 +97,8 @@ def _verdict(result: Result) -> Panel:
         captions.append(scaled_counts_sentence(result))
     answer, once_tuned = verdict_parts(result)
     then = f"{once_tuned} {rule}".strip()
-    return Panel(answer, then=then, captions=captions, ships=result.ranking().winner)
+    winner, says = result.ranking().winner, notes_in_verdict(result)
+    return Panel(answer, then=then, captions=captions, ships=winner, says=says)
 
 
 @SCOPE.question("Who wins if the class mix changes?")

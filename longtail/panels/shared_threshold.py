@@ -26,7 +26,8 @@ class SharedThreshold:
     def __init__(self, result: Result) -> None:
         self._result = result
         names = [name for name in result.names if result.has_scores(name)]
-        runs = {name: list(map(OperatingPoints, result.scored_runs[name])) for name in names}
+        seeds = result.comparison.seeds
+        runs = {name: [OperatingPoints(result, name, seed) for seed in seeds] for name in names}
         shipped = [runs[name][result.comparison.run_index(result.seed)] for name in names]
         self._stops = threshold_stops(shipped)
         if any(points.scale == "raw" for points in shipped):
@@ -38,8 +39,8 @@ class SharedThreshold:
             self._axis = ScoreAxis(False, float(places[1]), float(places[-2]))
             self._places = self._axis.place(places)
         self._counts = {
-            name: [(points.counts(points.cuts(self._stops)), points.roles) for points in seeds]
-            for name, seeds in runs.items()
+            name: [(points.counts(points.cuts(self._stops)), points.roles) for points in by_seed]
+            for name, by_seed in runs.items()
         }
         self._outcomes = {
             name: [cases_phrase(tally) for tally in points.tallies(points.cuts(self._stops))]

@@ -52,7 +52,7 @@ def _points(comparison: Comparison, request: Request) -> OperatingPoints:
     """They are the same wherever the threshold is."""
     uncut, name = _uncut(request), next(iter(comparison.models))
     return comparison.memo(
-        ("points", uncut), lambda: OperatingPoints(result_for(comparison, uncut).scored_run(name))
+        ("points", uncut), lambda: OperatingPoints(result_for(comparison, uncut), name)
     )
 
 

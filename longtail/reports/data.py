@@ -123,7 +123,7 @@ def _model(result: Result, name: str) -> dict[str, Any]:
             "shift": rule.shift,
             "estimated_prior": rule.estimated_prior,
         }
-        for index, rule in enumerate(outcome.rule for outcome in result.scored_runs[name])
+        for index, rule in enumerate(result.rules(name))
     ]
     return {
         "name": name,

@@ -210,6 +210,17 @@ def _leaders_miss(result: Result, leader: str) -> str:
     return ""
 
 
+def notes_in_verdict(result: Result) -> list[str]:
+    """The codes of the warnings that would add nothing to the verdict.
+
+    It says why the leader's rows are too few, which covers every model if they all lack the same.
+    """
+    attained = [result.attainment(name) for name in result.names]
+    lacks = {(each.obstacle, each.runs_short) for each in attained if each and each.obstacle}
+    only_few_rows = all(each and each.too_few_rows for each in attained)
+    return ["goal_not_met"] if only_few_rows and len(lacks) == 1 and result.ranking().winner else []
+
+
 def winners(result: Result, ranking: Ranking) -> str:
     """The winner as a phrase, for a lesson's blank."""
     contenders = [called(result, name) for name in ranking.contenders]

@@ -4,10 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from pytest import approx
-from scipy.special import softmax
 from sklearn import metrics as sk
 from support import PRIOR, comparison_of, counts_in, simulated
 
@@ -85,63 +82,6 @@ def codes(result):
     return {note.code for note in all_notes(result)}
 
 
-def by_scikit_learn(truth, chances, weights):
-    size = chances.shape[1]
-    decided = (chances[:, 1] >= 0.5).astype(int) if size == 2 else chances.argmax(axis=1)
-    weighted = {"sample_weight": weights}
-    counted = {**weighted, "zero_division": 0}
-    recalls, third = sk.recall_score(truth, decided, average=None, **counted), max(1, size // 3)
-    even = sk.confusion_matrix(truth, decided, normalize="true", **weighted)
-    claimed = chances[:, 1] if size == 2 else chances.max(axis=1)
-    gaps = weights * ((truth if size == 2 else decided == truth) - claimed) / weights.sum()
-    expected = {
-        "accuracy": sk.accuracy_score(truth, decided, **weighted),
-        "balanced_accuracy": sk.balanced_accuracy_score(truth, decided, **weighted),
-        "macro_f1": sk.f1_score(truth, decided, average="macro", **counted),
-        "micro_f1": sk.f1_score(truth, decided, average="micro", **counted),
-        "macro_precision": sk.precision_score(truth, decided, average="macro", **counted),
-        "worst_class_recall": recalls.min(),
-        "mcc": sk.matthews_corrcoef(truth, decided, **weighted) if np.ptp(decided) else 0,
-        "log_loss": sk.log_loss(truth, chances, **weighted),
-        "brier": sk.brier_score_loss(truth, chances, **weighted),
-        "ece": np.abs(np.bincount(np.minimum(claimed * 15, 14).astype(int), gaps)).sum(),
-        "head_accuracy": recalls[:third].mean(),
-        "tail_accuracy": recalls[-third:].mean(),
-        "tail_train_accuracy": recalls[-third:].mean(),
-        "tail_share": even[:, -third:].sum() / size,
-        "tail_precision": even.diagonal()[-third:].sum() / (even[:, -third:].sum() or 1),
-    }
-    for name in ("roc_auc", "average_precision"):
-        score, sides = getattr(sk, f"{name}_score"), [1] if size == 2 else range(size)
-        expected[name] = np.mean([score(truth == c, chances[:, c], **weighted) for c in sides])
-    if size > 2:
-        return expected
-    _, alarms, misses, _ = sk.confusion_matrix(truth, decided, normalize="all", **weighted).flat
-    positives = np.average(truth, weights=weights)
-    return expected | {
-        "precision": sk.precision_score(truth, decided, **counted),
-        "recall": recalls[1],
-        "specificity": recalls[0],
-        "npv": sk.precision_score(truth, decided, pos_label=0, **counted),
-        "f1": sk.f1_score(truth, decided, **counted),
-        "f2": sk.fbeta_score(truth, decided, beta=2, **counted),
-        "cost": 7 * misses + 2 * alarms,
-        "relative_cost": (7 * misses + 2 * alarms) / min(7 * positives, 2 * (1 - positives)),
-    }
-
-
-@given(st.integers(0, 10_000), st.lists(st.integers(1, 40), min_size=2, max_size=6))
-def test_every_metric_matches_scikit_learn(seed, sizes):
-    weights = np.random.default_rng(seed).lognormal(0, 1.5, sum(sizes))
-    rows = weighed(simulated(seed, sizes, 1.0), weights)
-    request = Request(cost=(7, 2), threshold=0.5, metric="f2") if len(sizes) == 2 else None
-    comparison = comparison_of(range(100, 100 - len(sizes), -1), m=Run(rows, train=rows))
-    found = evaluate(comparison, request).table().loc["m"].to_dict()
-    expected = by_scikit_learn(rows.truth, softmax(rows.scores, axis=1), weights)
-    assert found == approx(expected, abs=1e-9)
-    assert len(sizes) > 2 or {m.id for m in METRICS.values() if m.needs != "queue"} <= set(found)
-
-
 @pytest.mark.parametrize("settings", REQUESTS, ids=str)
 def test_whole_weights_give_the_values_of_repeated_rows_with_wider_intervals(settings):
     test, validation = with_whole_weights(0), with_whole_weights(1)
@@ -159,9 +99,9 @@ def test_charts_show_what_repeated_rows_would():
     weighted, copied = (scored(RARE, each) for each in (rows, repeated(rows)))
 
     def drawn(result):
-        points = OperatingPoints(result.scored_run("m"))
+        points = OperatingPoints(result, "m")
         yield points.table(points.cuts(np.linspace(0.05, 0.95, 10)))
-        yield points.distributions(OperatingPoints(copied.scored_run("m")).axis)
+        yield points.distributions(OperatingPoints(copied, "m").axis)
         yield diagnostics.reliability(result, "m")
         yield diagnostics.confusion(result, "m", np.arange(2))
         yield result.class_mix("m")

@@ -137,3 +137,15 @@ def test_the_usual_metrics_come_first_and_none_is_lost(sizes, first):
     result = ranking.who_wins(comparison_of(m=simulated(0, sizes)), Request()).result
     offered = [metric.id for metric in ranking.metrics_on_offer(result)]
     assert offered[:5] == first and sorted(offered) == sorted(m.id for m in result.rankable)
+
+
+@pytest.mark.parametrize("question", [ranking.who_wins, ranking.which_ships])
+def test_a_warning_does_not_repeat_that_the_rows_are_too_few(question):
+    strong, request = simulated(0, [500, 20], 3.0), Request(min_recall=0.9)
+    panel = question(comparison_of(m=strong), request)
+    assert "too few to promise" in panel.answer
+    assert "goal_not_met" not in {note.code for note in panel.warnings}
+
+    # The verdict does not say why another model falls short.
+    panel = question(comparison_of(m=strong, fixed=labels_only(strong, 12)), request)
+    assert "goal_not_met" in {note.code for note in panel.warnings}

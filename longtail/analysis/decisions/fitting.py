@@ -283,7 +283,6 @@ def _tune_shift(run: Run, task: Task, base: Rule, used: Array | None) -> Rule:
     uniform = task.request.ranked_by.uniform and not task.from_multiclass
     weights = task.weights(tuning.cases, test.cases, uniform)
     weights = weights if used is None else weights * used
-    if (error_costs := task.error_costs(tuning.cases, task.request.ranked_by)) is not None:
-        weights = weights * error_costs
+    weights = task.cost_weighted(weights, tuning.cases, task.request.ranked_by)
     shift = best_shift(task, tuning, weights, base.transform, run.built_in_shift)
     return replace(base, transform=shifted(task, base.transform, shift), shift=shift)

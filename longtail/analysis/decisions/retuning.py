@@ -39,8 +39,7 @@ def retune(
     """`rows` are those that `rule` was chosen on."""
     goal = task.request.goal
     assert goal and rule.cut is not None
-    if (error_costs := task.error_costs(rows.cases, goal.judged_by)) is not None:
-        weights = weights * error_costs
+    weights = task.cost_weighted(weights, rows.cases, goal.judged_by)
     scores = rule.scores(rows)
     cuts = _candidates(scores.positive_score, rule.cut)
     width = len(cuts) + 1

@@ -70,6 +70,11 @@ class Task:
             return None
         return self.pricing.error_costs(rows, self.scored_as(rows.truth))
 
+    def cost_weighted(self, weights: Array, rows: Cases, metric: Metric) -> Array:
+        """The weights to optimise a metric under: for a cost, each times its row's error cost."""
+        error_costs = self.error_costs(rows, metric)
+        return weights if error_costs is None else weights * error_costs
+
     def class_weights(self, rows: Cases, test: Cases, uniform: bool = False) -> Array:
         """The weight of an average row of each class. `rows` may be validation rows.
 

@@ -11,7 +11,6 @@ from scipy.special import logit
 
 from longtail.analysis.decisions.thresholds import ThresholdSweep
 from longtail.analysis.evaluation.result import Result
-from longtail.analysis.evaluation.scored_run import ScoredRun
 from longtail.analysis.evaluation.tally import Tally
 from longtail.analysis.metrics import label_metrics
 from longtail.analysis.metrics.catalogue import METRICS
@@ -90,15 +89,17 @@ def spread_out(cuts: Array, scale: Scale) -> Array:
 class OperatingPoints:
     """A threshold is in the units that users see. A cut is in those of the scores."""
 
-    def __init__(self, scored: ScoredRun) -> None:
-        scores = scored.scores()
+    def __init__(self, result: Result, name: str, seed: int | None = None) -> None:
+        """For the model's run of this `seed`, or else the one that ships."""
+        scored = result.scored_run(name, seed)
+        scores, weights = scored.scores(), scored.rows.weights()
         self.scale, self.roles = scores.scale, scored.task.roles
         self.sweep = ThresholdSweep(scores.positive_score, scores.truth)
-        self._true_positives, self._false_positives = self.sweep.totals(scored.rows.weights())
+        self._true_positives, self._false_positives = self.sweep.totals(weights)
         self._error_costs = None
         if isinstance(scored.task.request.cost, ErrorPrices):
-            error_costs = scored.task.error_costs(scored.run.test.cases, METRICS["cost"])
-            self._error_costs = self.sweep.totals(scored.rows.weights() * error_costs)
+            weights = scored.task.cost_weighted(weights, scored.run.test.cases, METRICS["cost"])
+            self._error_costs = self.sweep.totals(weights)
         self._counts_rows = scored.rows.counts_rows
 
     @cached_property

@@ -340,9 +340,8 @@ class Result:
         by_run = self.seed_values(name, [measure])[measure.id]
         if not self.has_scores(name):
             return attainment.of_fixed_decisions(goal, by_run, self._shipped, self.scored_run(name))
-        rules = [scored.rule for scored in self.scored_runs[name]]
         interval = partial(self.interval, name, measure)
-        return attainment.of_thresholds(goal, by_run, self._shipped, rules, interval)
+        return attainment.of_thresholds(goal, by_run, self._shipped, self.rules(name), interval)
 
     # Classes
 
@@ -415,9 +414,14 @@ class Result:
     def rule(self, name: str) -> Rule:
         return self.scored_run(name).rule
 
-    def scored_run(self, name: str) -> ScoredRun:
-        """The run that ships, for this package's other modules."""
-        return self.scored_runs[name][self._shipped]
+    def rules(self, name: str) -> list[Rule]:
+        """The model's rule for each seed."""
+        return [scored.rule for scored in self.scored_runs[name]]
+
+    def scored_run(self, name: str, seed: int | None = None) -> ScoredRun:
+        """The run of this seed, or else the one that ships. Only this package may look inside."""
+        place = self._shipped if seed is None else self.comparison.run_index(seed)
+        return self.scored_runs[name][place]
 
     def _rows(self, name: str) -> SharedRows:
         return self.scored_runs[name][0].rows

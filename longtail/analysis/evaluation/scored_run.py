@@ -279,24 +279,24 @@ class ScoredRun:
                     drawn = Counts.of_cost(self.total_cost(resampled=True))
                 else:
                     drawn = counts[metric.uniform]
-                found[metric.id] = metric.score(drawn, self.task.roles) + self._selection_noise(
-                    metric
-                )
+                noise = self._selection_noise(metric)
+                found[metric.id] = metric.score(drawn, self.task.roles) + noise
             else:
                 moves = self.rows.deviations(self._influence[metric.id])
                 found[metric.id] = values[metric.id] + moves
         return found
 
     def _selection_noise(self, metric: Metric) -> Array | float:
-        """How far each resample's own threshold moves a label metric."""
+        """The selection variance: how far each resample's own threshold moves a label metric."""
         if self.retuned is None:
             return 0.0
         if metric.uniform not in self._retuned_counts:
             weights = self.rows.weights(metric.uniform)
             self._retuned_counts[metric.uniform] = self.retuned.counts(self.scores(), weights)
         counts = self._retuned_counts[metric.uniform]
-        if (error_costs := self.task.error_costs(self.run.test.cases, metric)) is not None:
-            cost_weighted = self.retuned.counts(self.scores(), self.rows.weights() * error_costs)
+        if metric.needs == "prices":
+            weights = self.task.cost_weighted(self.rows.weights(), self.run.test.cases, metric)
+            cost_weighted = self.retuned.counts(self.scores(), weights)
             counts = Counts.of_cost(TotalCost.of_errors(cost_weighted, counts.true.sum(-1)))
         values = metric.score(counts, self.task.roles)
         return np.resize(values - values.mean(), self.rows.resampler.count)

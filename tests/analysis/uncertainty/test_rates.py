@@ -29,7 +29,7 @@ def test_a_records_proportion_agrees_with_its_function(metric):
     truth, decided = random.integers(2, size=200), random.integers(3, size=200)  # 2 is review
     weights = random.lognormal(size=200)
     expected = metric.score(Counts.of(truth, decided, weights, 2))
-    assert Rate.of(metric, truth, decided, weights).value == approx(expected)
+    assert Rate.of(metric, truth, decided, weights)[0].value == approx(expected)
 
 
 def test_copies_in_a_group_count_once():
