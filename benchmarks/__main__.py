@@ -31,7 +31,7 @@ NAMES = (
 def main(names: list[str]) -> None:
     if unknown := set(names) - set(NAMES):
         sys.exit(f"There is no benchmark '{unknown.pop()}'. Choose from {', '.join(NAMES)}.")
-    print(f"{choose_device().device}, {os.cpu_count()} cores\n")
+    print(f"{choose_device()[0]}, {os.cpu_count()} cores\n")
     print("| Work | Longtail | Baseline | Result | Target | Met |\n|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as scratch:
         for name in names or NAMES:

@@ -6,9 +6,10 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import psutil
 from distributed import Client
 
 DASK = (sys.executable, "-m", "dask")
@@ -62,5 +63,8 @@ def cluster(folder: Path, workers: int) -> Iterator[Cluster]:
         yield running
     finally:
         for process in running.processes:
+            with suppress(psutil.NoSuchProcess):  # a nanny's worker is a process of its own
+                for child in psutil.Process(process.pid).children(recursive=True):
+                    child.kill()
             process.kill()
             process.wait()

@@ -22,7 +22,7 @@ from benchmarks.rows import Row
 from longtail.analysis.decisions.request import Request
 from longtail.analysis.evaluation.result import Result, evaluate
 from longtail.analysis.metrics.catalogue import Metric
-from longtail.datasets.splitting import deal_folds
+from longtail.datasets.splitting import stratified_group_folds
 from longtail.predictions import Array, Cases, Comparison, Predictions, Run
 from longtail.prices import ErrorPrices
 
@@ -83,7 +83,7 @@ def _comparison(cases: Cases, chances: Mapping[str, Array], folds: int | None) -
 
 def equal_models(trial: int, make: Make, counts: tuple[int, ...], distance: float) -> Comparison:
     random, cases = np.random.default_rng([trial, 7]), _cases(np.array(counts))
-    fold_of_row = deal_folds(cases.truth, np.arange(len(cases)), FOLDS, 0)
+    fold_of_row = stratified_group_folds(cases.truth, np.arange(len(cases)), FOLDS, 0)
     chances = {name: np.empty((len(cases), len(counts))) for name in ("a", "b")}
     for each in chances.values():
         features = _features(random, cases, distance)

@@ -38,7 +38,7 @@ def ordinary_loop(seed: int, remedies: tuple[str, ...] = CORE) -> dict[str, floa
 
     It gets Longtail's initial weights and batches, so that both have the same luck.
     """
-    where, split = choose_device().device.where, STANDARD.dataset.draw(STANDARD.counts, seed)
+    where, split = choose_device()[0].where, STANDARD.dataset.draw(STANDARD.counts, seed)
     x, y, test_x, test_y = (
         torch.tensor(array).to(where)
         for rows in (split.train, split.test)
@@ -78,7 +78,7 @@ def ordinary_loop(seed: int, remedies: tuple[str, ...] = CORE) -> dict[str, floa
 
 def measure(scratch: Path) -> Iterator[Row]:
     """Longtail's time is the whole command's. The loop's leaves out starting Python and torch."""
-    device, cache = choose_device().device, scratch / "standard"
+    device, cache = choose_device()[0], scratch / "standard"
     scores = []
 
     def loop(seeds: tuple[int, ...]) -> None:

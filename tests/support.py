@@ -45,10 +45,10 @@ def train_here(specs, store, device="cpu"):
     from longtail.training.fitting import fit
 
     torch.set_num_threads(1)
-    chosen = choose_device(device).device
+    chosen = choose_device(device)[0]
     fit_here = partial(fit, device=chosen, embed=Embedder(store, chosen))
-    outcomes = run_job(still_missing(specs, store.has), store, fit_here)
-    return [outcome.failure for outcome in outcomes if outcome.failure]
+    results = run_job(still_missing(specs, store.has), store, fit_here)
+    return [result.failure for result in results if result.failure]
 
 
 def assert_same_entries(specs, store, other):
@@ -64,10 +64,10 @@ def assert_same_entries(specs, store, other):
 
 def wait_until(condition, seconds=90):
     deadline = time.monotonic() + seconds
-    while not (outcome := condition()):
+    while not (result := condition()):
         assert time.monotonic() < deadline, "gave up waiting"
         time.sleep(0.02)
-    return outcome
+    return result
 
 
 def simulated(seed, counts, strength=2.0, kind="logit", decimals=None, groups=None, **fields):

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from longtail.analysis.metrics.catalogue import Metric
+from longtail.experiments.remedies import REMEDIES
 from longtail.predictions import Array
 from longtail.text import short_names, shorten
 
@@ -20,20 +21,14 @@ INK = "#444444"
 """The renderer gives text, bars and shapes of this colour the page's own, light or dark."""
 
 # Okabe and Ito's colours, then Paul Tol's, without those that vanish on white or on black.
-_REMEDY_COLOURS = {
-    "plain": "#868C96", "reweight": "#D55E00", "reweight-sqrt": "#E69F00", "resample": "#CC79A7",
-    "logit-loss": "#56B4E9", "retrain-head": "#009E73", "post-hoc": "#1473C2",
-    "class-balanced": "#A86A3D", "focal": "#AA4499", "ldam-drw": "#7B68D9", "crt": "#44AA99",
-    "tau-norm": "#999933", "undersample": "#CC6677", "smote": "#C2B24A", "augment": "#3A9142",
-}  # fmt: skip
 _OTHER_COLOURS = ("#1473C2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#7B68D9",
                   "#999933", "#AA4499", "#44AA99")  # fmt: skip
 
 
 def model_colours(names: Sequence[str]) -> dict[str, str]:
     """A remedy has one colour everywhere. Other models take theirs from their place in the list."""
-    if all(name in _REMEDY_COLOURS for name in names):
-        return {name: _REMEDY_COLOURS[name] for name in names}
+    if all(name in REMEDIES for name in names):
+        return {name: REMEDIES[name].colour for name in names}
     return {name: _OTHER_COLOURS[i % len(_OTHER_COLOURS)] for i, name in enumerate(names)}
 
 

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 RATIO_STOPS = (1, 2, 5, 10, 20, 50, 100, 200, 500)
 MEASURED_TRAIN_ROWS = 1000
 """What is measured on a class's training rows is measured on at most this many."""
-Move = Literal["shift", "mirror", "turn"]
+Augmentation = Literal["shift", "mirror", "turn"]
 
 
 @dataclass(frozen=True)
@@ -94,7 +94,7 @@ class Dataset:
     """
     preferred_ratio: float | None = None
     image_shape: tuple[int, ...] | None = None
-    moves: tuple[Move, ...] = ()
+    augmentations: tuple[Augmentation, ...] = ()
     """Changes to an image that keep its label."""
     image_side: int | None = None
     """The median size in pixels of the photos, if its rows are thumbnails."""
@@ -199,7 +199,7 @@ def _draw_from_pool(whole: Split, counts: tuple[int, ...], seed: int) -> Split:
     return Split(Rows(pool.features[chosen], pool.truth[chosen]), whole.validation, whole.test)
 
 
-def deal(labels: Array, sizes: tuple[int, ...]) -> list[Array]:
+def split_each_class(labels: Array, sizes: tuple[int, ...]) -> list[Array]:
     """Deal each class's rows into parts of fixed sizes, the same way every time."""
     edges = np.cumsum(sizes)
     by_class = [

@@ -4,7 +4,7 @@ import hashlib
 
 import numpy as np
 
-from longtail.datasets.base import Dataset, Rows, deal, pooled_draw
+from longtail.datasets.base import Dataset, Rows, pooled_draw, split_each_class
 
 # Training, validation and test images of each digit. The scarcest digit has 174.
 SIZES = (90, 34, 50)
@@ -16,7 +16,9 @@ def digits(odd_even: bool) -> Dataset:
     images, digit = load_digits(return_X_y=True)
     features = (images / 16).astype(np.float32)
     labels = digit % 2 if odd_even else digit
-    pool, validation, test = (Rows(features[part], labels[part]) for part in deal(digit, SIZES))
+    pool, validation, test = (
+        Rows(features[part], labels[part]) for part in split_each_class(digit, SIZES)
+    )
     name = "odd-even" if odd_even else "digits"
     counts = tuple(np.bincount(pool.truth).tolist())
     return Dataset(
@@ -29,5 +31,5 @@ def digits(odd_even: bool) -> Dataset:
         draw=pooled_draw(pool, validation, test),
         preferred_ratio=20,
         image_shape=(8, 8),
-        moves=("shift",),
+        augmentations=("shift",),
     )

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 import platformdirs
 
-from longtail.datasets.base import Dataset, Move, Rows, deal, pooled_draw
+from longtail.datasets.base import Augmentation, Dataset, Rows, pooled_draw, split_each_class
 from longtail.errors import InputError
 from longtail.predictions import Array
 
@@ -22,7 +22,7 @@ FILES = (
     "t10k-images-idx3-ubyte",
     "t10k-labels-idx1-ubyte",
 )
-Report = Callable[[str, int, int], object]
+DownloadProgress = Callable[[str, int, int], object]
 LARGEST_CLASS, POOL_PER_CLASS, VALIDATION_PER_CLASS, TEST_PER_CLASS = 1000, 2000, 250, 500
 RETRIES = 2
 SILENT_SECONDS = 20.0
@@ -37,7 +37,7 @@ class NotDownloadedError(InputError):
 class Download:
     label: str
     classes: tuple[str, ...]
-    moves: tuple[Move, ...]
+    augmentations: tuple[Augmentation, ...]
     url: str
     md5: tuple[str, ...]
     """The published checksum of each of `FILES`, gzipped."""
@@ -90,7 +90,7 @@ def _by_hand(name: str) -> str:
 class _Meter:
     """Turns pooch's progress bar protocol into calls of `report(file, done, total)`."""
 
-    def __init__(self, file: str, report: Report) -> None:
+    def __init__(self, file: str, report: DownloadProgress) -> None:
         self.file, self.report, self.done, self._total = file, report, 0, 0
 
     @property
@@ -114,7 +114,7 @@ class _Meter:
         self.report(self.file, self.total, self.total)
 
 
-def download(name: str, report: Report) -> Path:
+def download(name: str, report: DownloadProgress) -> Path:
     """Fetch and verify the four files."""
     import pooch
 
@@ -164,8 +164,10 @@ def idx_dataset(name: str, folder: Path) -> Dataset:
 
     held = min(VALIDATION_PER_CLASS, scarcest // 5)
     supply = min(POOL_PER_CLASS, scarcest - held)
-    pool, validation = (rows(images, labels, part) for part in deal(labels, (supply, held)))
-    test = rows(test_images, test_labels, deal(test_labels, (TEST_PER_CLASS,))[0])
+    pool, validation = (
+        rows(images, labels, part) for part in split_each_class(labels, (supply, held))
+    )
+    test = rows(test_images, test_labels, split_each_class(test_labels, (TEST_PER_CLASS,))[0])
     digest = hashlib.sha256()
     for array in arrays:
         digest.update(array.data)
@@ -179,7 +181,7 @@ def idx_dataset(name: str, folder: Path) -> Dataset:
         draw=pooled_draw(pool, validation, test),
         preferred_ratio=100 if supply >= 100 else 1,
         image_shape=images.shape[1:],
-        moves=source.moves if source else ("shift",),
+        augmentations=source.augmentations if source else ("shift",),
         feature_bytes=sum(part.features.nbytes for part in (pool, validation, test)),
     )
 

@@ -79,7 +79,9 @@ def _dataset(
     rows = _OwnRows(data, plan, counts, is_sparse, photos)
     folds = None
     if plan.folds:
-        folds = Folds(plan.folds, data.truth[plan.tested], plan.units.of(plan.tested), rows.of_fold)
+        folds = Folds(
+            plan.folds, data.truth[plan.tested], plan.groups.of(plan.tested), rows.of_fold
+        )
     return Dataset(
         name=label,
         label=label,
@@ -89,7 +91,7 @@ def _dataset(
         supply=counts,
         draw=rows.draw,
         image_shape=data.image_shape,
-        moves=("shift",) if data.image_shape else (),
+        augmentations=("shift",) if data.image_shape else (),
         has_texts=data.texts is not None,
         image_side=None if photos is None else int(np.median([photo.side for photo in photos])),
         options=options,
@@ -139,7 +141,7 @@ class _OwnRows:
         return Rows(
             features[chosen],
             self.data.truth[chosen],
-            groups=self.plan.units.of(chosen),
+            groups=self.plan.groups.of(chosen),
             texts=None if self.data.texts is None else self.data.texts[chosen],
             photos=None if self.photos is None else self.photos[chosen],
             places=chosen,

@@ -2,7 +2,7 @@
 both ask here.
 
 The data's own split comes first, then its order in time, and otherwise rows are dealt at random.
-In each case, a group is never on both sides.
+In each case, a group is never both trained on and held out.
 """
 
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from longtail.datasets import splitting
-from longtail.datasets.splitting import TEST, TRAIN, VALIDATION, Units
+from longtail.datasets.splitting import TEST, TRAIN, VALIDATION, Groups
 from longtail.datasets.streams import stream
 from longtail.errors import AmbiguityError, Answer, InputError
 from longtail.notes import Note
@@ -49,7 +49,7 @@ class SplitPlan:
     """
 
     truth: Array
-    units: Units
+    groups: Groups
     fixed: tuple[Partition, ...]
     folds: int | None
     notes: tuple[Note, ...]
@@ -60,7 +60,9 @@ class SplitPlan:
         if self.fixed:
             return self.fixed
         assert self.folds
-        fold_of_row = splitting.deal_folds(self.truth, self.units.of_row, self.folds, seed)
+        fold_of_row = splitting.stratified_group_folds(
+            self.truth, self.groups.of_row, self.folds, seed
+        )
         return _in_turn(fold_of_row)
 
     @cached_property
@@ -117,12 +119,12 @@ class Planner:
         return self._fixed(partitions, self._groups_alone(), [Note("given_split", text)], "")
 
     def _at_random(self) -> SplitPlan:
-        units = splitting.find_units(self.truth, self.alike, self.structure.groups)
-        key = self._group_key(units) + "/huge blocks parted" * units.huge_blocks_parted
+        groups = splitting.find_groups(self.truth, self.alike, self.structure.groups)
+        key = self._group_key(groups) + "/huge blocks parted" * groups.huge_blocks_parted
         folds = self.options.folds
         if folds is not None:
             try:
-                notes = splitting.check_folds(self.classes, self.truth, units.of_row, folds)
+                notes = splitting.check_folds(self.classes, self.truth, groups.of_row, folds)
             except InputError as error:
                 found = self.structure.groups is not None and self.options.group is None
                 why = f" The rows of each {self._group} stay together, unless `--group none`."
@@ -130,26 +132,26 @@ class Planner:
             text = (
                 f"Every row is scored by a model trained on the other {folds - 1} of {folds} folds."
             )
-            notes = [*units.notes, Note("random_folds", text), *notes]
+            notes = [*groups.notes, Note("random_folds", text), *notes]
             return SplitPlan(
-                self.truth, units, (), folds, tuple(notes), f"{key}/folds={folds}", True
+                self.truth, groups, (), folds, tuple(notes), f"{key}/folds={folds}", True
             )
-        side = splitting.assign_sides(self.truth, units.of_row)
-        partition = Partition(*(np.flatnonzero(side == each) for each in (TRAIN, VALIDATION, TEST)))
+        part = splitting.assign_parts(self.truth, groups.of_row)
+        partition = Partition(*(np.flatnonzero(part == each) for each in (TRAIN, VALIDATION, TEST)))
         self._check_held_out(partition.test)
-        notes = [*units.notes, *splitting.tilt_notes(self.classes, self.truth, side)]
+        notes = [*groups.notes, *splitting.tilt_notes(self.classes, self.truth, part)]
         if lacking := self._lacking(partition.test):
             notes.append(
                 Note("too_small_to_score", f"Trained on but too small to score: {lacking}.")
             )
-        return SplitPlan(self.truth, units, (partition,), None, tuple(notes), key, True)
+        return SplitPlan(self.truth, groups, (partition,), None, tuple(notes), key, True)
 
-    def _group_key(self, units: Units) -> str:
+    def _group_key(self, groups: Groups) -> str:
         """An id that repeats only in copies of a row changes nothing."""
         if self.structure.groups is None:
             return ""
-        copies = splitting.find_units(self.truth, self.alike, None)
-        if self.options.group is None and np.array_equal(copies.of_row, units.of_row):
+        copies = splitting.find_groups(self.truth, self.alike, None)
+        if self.options.group is None and np.array_equal(copies.of_row, groups.of_row):
             return ""
         return f"/group={self.structure.names['group']!r}"
 
@@ -194,18 +196,20 @@ class Planner:
         notes = [Note("given_split", f"{text} `--resplit` pools the rows, and splits them afresh.")]
 
         alike = np.arange(len(parts)) if self.options.group == OFF else self.alike
-        units = splitting.find_units(self.truth, alike, self.structure.groups)
-        purged = [self._without_overlap(partition, units) for partition in partitions]
+        groups = splitting.find_groups(self.truth, alike, self.structure.groups)
+        purged = [self._without_overlap(partition, groups) for partition in partitions]
         if lost := sum(
             len(a.train) - len(b.train) for a, b in zip(partitions, purged, strict=True)
         ):
             text = f"Not trained on: {count(lost, 'row')} with a held-out copy or group."
             notes.append(Note("purged_rows", text))
-        return self._fixed(purged, units, notes, f"/split={source}/units={units.of_row.max() + 1}")
+        return self._fixed(
+            purged, groups, notes, f"/split={source}/units={groups.of_row.max() + 1}"
+        )
 
-    def _without_overlap(self, partition: Partition, units: Units) -> Partition:
+    def _without_overlap(self, partition: Partition, groups: Groups) -> Partition:
         train, held_out = partition.train, np.concatenate(partition[1:])
-        overlaps = np.isin(units.of_row[train], units.of_row[held_out])
+        overlaps = np.isin(groups.of_row[train], groups.of_row[held_out])
         lost = np.bincount(self.truth[train], overlaps)
         if (lost > np.maximum(2, MOST_PURGED * np.bincount(self.truth[train]))).any():
             tie = "features" if self.structure.groups is None else self._group
@@ -288,7 +292,7 @@ class Planner:
         return AmbiguityError(message, answers) if answers else InputError(message)
 
     def _fixed(
-        self, partitions: Sequence[Partition], units: Units, notes: list[Note], key: str
+        self, partitions: Sequence[Partition], groups: Groups, notes: list[Note], key: str
     ) -> SplitPlan:
         tested = np.concatenate([partition.test for partition in partitions])
         untrained = set[int]()
@@ -313,11 +317,11 @@ class Planner:
         if self.structure.groups is not None:
             key += f"/group={self.structure.names['group']!r}"
         folds = len(partitions) if len(partitions) > 1 else None
-        return SplitPlan(self.truth, units, tuple(partitions), folds, (*notes, *units.notes), key)
+        return SplitPlan(self.truth, groups, tuple(partitions), folds, (*notes, *groups.notes), key)
 
-    def _groups_alone(self) -> Units:
+    def _groups_alone(self) -> Groups:
         """Equal rows at different times are different cases."""
-        return splitting.find_units(self.truth, np.arange(len(self.truth)), self.structure.groups)
+        return splitting.find_groups(self.truth, np.arange(len(self.truth)), self.structure.groups)
 
     def _lacking(self, rows: Array) -> str:
         counts = np.bincount(self.truth[rows], minlength=len(self.classes))

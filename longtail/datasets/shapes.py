@@ -30,7 +30,7 @@ def shapes(upright: bool) -> Dataset:
         draw=partial(_draw, 0.1 if upright else np.pi),
         preferred_ratio=100,
         image_shape=(SIDE, SIDE),
-        moves=("shift", "mirror") if upright else ("shift", "mirror", "turn"),
+        augmentations=("shift", "mirror") if upright else ("shift", "mirror", "turn"),
     )
 
 

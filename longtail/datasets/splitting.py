@@ -1,7 +1,7 @@
-"""Which of a user's rows must stay together, and dealing them into sides or folds.
+"""Which of a user's rows must stay together, and dividing them into parts or folds.
 
-A *unit* is some rows that stay together: copies of one row, or one patient's rows. Were they
-parted, a model could pass its test by memory.
+A *group* is some rows that stay together: copies of one row, or one patient's rows. Were they
+parted, a model could pass its test by memory. The parts are training, validation and test.
 """
 
 import warnings
@@ -21,22 +21,22 @@ VALIDATION_SHARE, TEST_SHARE = 0.15, 0.25
 MOST_FOLDS = 20
 HUGE_SHARE, HUGE_ROWS, HUGE_MULTIPLE = 0.1, 20, 10
 LONGEST_CHAIN = 0.25
-"""The greatest share of the rows that identical rows may join into one unit, across groups."""
+"""The greatest share of the rows that identical rows may join into one group, across given ones."""
 TILTED, ROWS_TO_TELL = 1.25, 30
-"""A class of this many rows should have its share of the training side to within this factor."""
+"""A class of this many rows should have its share of the training rows to within this factor."""
 
 
 @dataclass(frozen=True, eq=False)
-class Units:
+class Groups:
     of_row: Array
     """Numbered from 0, in order of appearance."""
     huge_blocks_parted: bool
     notes: list[Note]
 
     def of(self, rows: Array | slice = slice(None)) -> Array | None:
-        """These rows' units, numbered afresh. None if each is a unit of its own."""
-        units = pd.factorize(self.of_row[rows])[0]
-        return units if units.max(initial=-1) + 1 < len(units) else None
+        """These rows' groups, numbered afresh. None if each is a group of its own."""
+        groups = pd.factorize(self.of_row[rows])[0]
+        return groups if groups.max(initial=-1) + 1 < len(groups) else None
 
 
 def same_rows(table: pd.DataFrame) -> Array:
@@ -44,10 +44,10 @@ def same_rows(table: pd.DataFrame) -> Array:
     return np.asarray(pd.factorize(pd.util.hash_pandas_object(table, index=False))[0])
 
 
-def find_units(truth: Array, alike: Array, groups: Array | None) -> Units:
-    """`alike` numbers the distinct rows of features, and `groups` are the user's own."""
+def find_groups(truth: Array, alike: Array, given: Array | None) -> Groups:
+    """Join copies of a row, which `alike` numbers, with the groups that the user has `given`."""
     huge = _in_huge_block(truth, alike)
-    units = pd.factorize(np.where(huge, -1 - np.arange(len(alike)), alike))[0]
+    groups = pd.factorize(np.where(huge, -1 - np.arange(len(alike)), alike))[0]
     notes = []
     if huge.any():
         blocks = len(np.unique(alike[huge]))
@@ -58,17 +58,17 @@ def find_units(truth: Array, alike: Array, groups: Array | None) -> Units:
             "remove the copies."
         )
         notes.append(Note("identical_rows", text, "warning"))
-    if groups is not None:
-        joined = _joined(units, groups)
-        if np.bincount(joined).max() > max(LONGEST_CHAIN * len(truth), np.bincount(groups).max()):
+    if given is not None:
+        joined = _joined(groups, given)
+        if np.bincount(joined).max() > max(LONGEST_CHAIN * len(truth), np.bincount(given).max()):
             text = "Identical rows are common between groups, so only the groups are kept together."
-            return Units(pd.factorize(groups)[0], False, [Note("duplicate_rows", text)])
-        text = f"The rows of each of {count(int(groups.max()) + 1, 'group')} stay together."
+            return Groups(pd.factorize(given)[0], False, [Note("duplicate_rows", text)])
+        text = f"The rows of each of {count(int(given.max()) + 1, 'group')} stay together."
         notes.append(Note("grouped_rows", text))
-    if repeats := len(units) - int(units.max()) - 1:
+    if repeats := len(groups) - int(groups.max()) - 1:
         text = f"Repeats of another row ({count(repeats, 'row')}) stay on its side of the split."
         notes.append(Note("duplicate_rows", text))
-    return Units(units if groups is None else joined, bool(huge.any()), notes)
+    return Groups(groups if given is None else joined, bool(huge.any()), notes)
 
 
 def _in_huge_block(truth: Array, alike: Array) -> Array:
@@ -86,41 +86,41 @@ def _in_huge_block(truth: Array, alike: Array) -> Array:
     return np.isin(alike, block[much_of_its_class & (dwarfs_the_usual | mixed)])
 
 
-def _joined(units: Array, groups: Array) -> Array:
-    """Rows that share a unit or a group, directly or through other rows."""
+def _joined(groups: Array, given: Array) -> Array:
+    """One group for rows that share either kind of group, directly or through other rows."""
     from scipy import sparse
     from scipy.sparse.csgraph import connected_components
 
-    group_nodes = units.max() + 1 + groups
-    nodes = group_nodes.max() + 1
-    links = sparse.coo_array((np.ones(len(units)), (units, group_nodes)), (nodes, nodes))
-    return np.asarray(pd.factorize(connected_components(links, directed=False)[1][units])[0])
+    given_nodes = groups.max() + 1 + given
+    nodes = given_nodes.max() + 1
+    links = sparse.coo_array((np.ones(len(groups)), (groups, given_nodes)), (nodes, nodes))
+    return np.asarray(pd.factorize(connected_components(links, directed=False)[1][groups])[0])
 
 
-def _class_of_unit(truth: Array, units: Array) -> Array:
-    """A unit whose rows disagree goes with the rarest of their classes."""
+def _class_of_group(truth: Array, groups: Array) -> Array:
+    """Each group's class: the rarest, if its rows disagree."""
     rarest_first = np.argsort(np.bincount(truth)[truth], kind="stable")
-    return np.asarray(truth[rarest_first[np.unique(units[rarest_first], return_index=True)[1]]])
+    return np.asarray(truth[rarest_first[np.unique(groups[rarest_first], return_index=True)[1]]])
 
 
-def assign_sides(truth: Array, units: Array) -> Array:
-    """Each row's side. A class with fewer than three units is only trained on."""
-    unit_class = _class_of_unit(truth, units)
-    side = np.full(len(unit_class), TRAIN)
-    for label in np.unique(unit_class):
-        own = stream(0, f"split {label}").permutation(np.flatnonzero(unit_class == label))
+def assign_parts(truth: Array, groups: Array) -> Array:
+    """Each row's part. A class with fewer than three groups is only trained on."""
+    group_class = _class_of_group(truth, groups)
+    part = np.full(len(group_class), TRAIN)
+    for label in np.unique(group_class):
+        own = stream(0, f"split {label}").permutation(np.flatnonzero(group_class == label))
         if len(own) >= 3:
             tested = max(1, round(TEST_SHARE * len(own)))
-            side[own[:tested]] = TEST
-            side[own[tested:][: max(1, round(VALIDATION_SHARE * len(own)))]] = VALIDATION
-    return np.asarray(side[units])
+            part[own[:tested]] = TEST
+            part[own[tested:][: max(1, round(VALIDATION_SHARE * len(own)))]] = VALIDATION
+    return np.asarray(part[groups])
 
 
-def tilt_notes(classes: tuple[str, ...], truth: Array, side: Array) -> list[Note]:
-    """Units of very uneven sizes can leave the training side with a class mix of its own."""
+def tilt_notes(classes: tuple[str, ...], truth: Array, part: Array) -> list[Note]:
+    """A warning if groups of uneven sizes left the training rows a class mix of their own."""
     rows = np.bincount(truth, minlength=len(classes))
     whole = rows / rows.sum()
-    trained = np.bincount(truth[side == TRAIN], minlength=len(classes)) / (side == TRAIN).sum()
+    trained = np.bincount(truth[part == TRAIN], minlength=len(classes)) / (part == TRAIN).sum()
     tilted = (rows >= ROWS_TO_TELL) & ((trained > TILTED * whole) | (whole > TILTED * trained))
     if not tilted.any():
         return []
@@ -138,39 +138,39 @@ def check_fold_count(folds: int) -> None:
         raise InputError(f"`--folds` takes a whole number from 2 to {MOST_FOLDS}, not {folds!r}.")
 
 
-def most_folds(truth: Array, units: Array) -> int:
-    return int(np.bincount(_class_of_unit(truth, units)).max())
+def most_folds(truth: Array, groups: Array) -> int:
+    return int(np.bincount(_class_of_group(truth, groups)).max())
 
 
-def check_folds(classes: tuple[str, ...], truth: Array, units: Array, folds: int) -> list[Note]:
+def check_folds(classes: tuple[str, ...], truth: Array, groups: Array, folds: int) -> list[Note]:
     """Refuses folds that these rows cannot fill, and names classes that no fold can learn."""
     check_fold_count(folds)
-    what = "rows" if units.max() + 1 == len(units) else "groups or distinct rows"
-    class_of_pair = np.unique(units.astype(np.int64) * len(classes) + truth) % len(classes)
-    units_with_class = np.bincount(class_of_pair, minlength=len(classes))
-    if np.count_nonzero(units_with_class >= 2) < 2:
+    what = "rows" if groups.max() + 1 == len(groups) else "groups or distinct rows"
+    class_of_pair = np.unique(groups.astype(np.int64) * len(classes) + truth) % len(classes)
+    groups_with_class = np.bincount(class_of_pair, minlength=len(classes))
+    if np.count_nonzero(groups_with_class >= 2) < 2:
         raise InputError(f"Folds need at least two classes that each have two or more {what}.")
-    most = most_folds(truth, units)
+    most = most_folds(truth, groups)
     if most < folds:
         raise InputError(
-            f"No class has {folds} {what} of its own: the most is {most}, of {units.max() + 1} "
+            f"No class has {folds} {what} of its own: the most is {most}, of {groups.max() + 1} "
             "in all. Give fewer `--folds`."
         )
-    if (units_with_class >= 2).all():
+    if (groups_with_class >= 2).all():
         return []
-    lone = quoted(np.array(classes)[units_with_class < 2])
+    lone = quoted(np.array(classes)[groups_with_class < 2])
     text = f"All the rows of {lone} fall in one fold, whose model has never seen that class."
     return [Note("class_in_one_fold", text, "warning")]
 
 
-def deal_folds(truth: Array, units: Array, folds: int, seed: int) -> Array:
-    """Each row's fold. Every fold gets its share of each class's units."""
+def stratified_group_folds(truth: Array, groups: Array, folds: int, seed: int) -> Array:
+    """Each row's fold. Every fold gets its share of each class's groups."""
     from sklearn.model_selection import StratifiedKFold
 
-    unit_class = _class_of_unit(truth, units)
+    group_class = _class_of_group(truth, groups)
     splitter = StratifiedKFold(folds, shuffle=True, random_state=random_state(seed, "folds"))
-    fold_of_unit = np.empty(len(unit_class), dtype=np.int8)
+    fold_of_group = np.empty(len(group_class), dtype=np.int8)
     with warnings.catch_warnings(action="ignore"):  # of a class that is smaller than `folds`
-        for fold, (_, tested) in enumerate(splitter.split(unit_class, unit_class)):
-            fold_of_unit[tested] = fold
-    return np.asarray(fold_of_unit[units])
+        for fold, (_, tested) in enumerate(splitter.split(group_class, group_class)):
+            fold_of_group[tested] = fold
+    return np.asarray(fold_of_group[groups])

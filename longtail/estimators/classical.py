@@ -9,7 +9,7 @@ import numpy as np
 
 from longtail.datasets.streams import random_state
 from longtail.estimators.rebalancing import class_weights, resampled, resampling_method
-from longtail.experiments.fitted import Fitted, Load, Watcher
+from longtail.experiments.fitted import Fitted, RunBatch, Watcher
 from longtail.experiments.spec import RunSpec
 from longtail.predictions import Array
 
@@ -17,8 +17,8 @@ NO_VOTES = 1e-6
 """Stands for a probability of 0, as when no tree votes for a class. Its logit must be finite."""
 
 
-def train(load: Load, watch: Watcher) -> Iterator[tuple[RunSpec, Fitted]]:
-    for spec, split in load:
+def train(batch: RunBatch, watch: Watcher) -> Iterator[tuple[RunSpec, Fitted]]:
+    for spec, split in batch:
         watch([spec], 0, None)
         rows = split.train
         method = resampling_method(spec.recipe)
@@ -35,7 +35,7 @@ def train(load: Load, watch: Watcher) -> Iterator[tuple[RunSpec, Fitted]]:
 
 
 def _logits(estimator: Any, classes: int, features: Any) -> Array:
-    chances = np.zeros((features.shape[0], classes))
-    chances[:, estimator.classes_] = estimator.predict_proba(features)
-    floor = min(NO_VOTES, chances[chances > 0].min())  # so that the order stays
-    return np.log(np.maximum(chances, floor)).astype(np.float32)
+    probabilities = np.zeros((features.shape[0], classes))
+    probabilities[:, estimator.classes_] = estimator.predict_proba(features)
+    floor = min(NO_VOTES, probabilities[probabilities > 0].min())  # so that the order stays
+    return np.log(np.maximum(probabilities, floor)).astype(np.float32)

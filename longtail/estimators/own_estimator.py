@@ -104,9 +104,9 @@ class Trial:
 
         models: dict[str, tuple[Run, ...]] = {}
         notes = [*self.notes, *self._warnings(by_fold)]
-        # A row that a splitter tests several times is one unit, so intervals count it once.
+        # A row that a splitter tests several times is one group, so intervals count it once.
         cases = [
-            replace(every_row.take(rows), groups=self.plan.units.of(rows))
+            replace(every_row.take(rows), groups=self.plan.groups.of(rows))
             for rows in (self.plan.tested, self.partitions[0].validation)
         ]
         for name in wanted:
@@ -284,8 +284,8 @@ def _post_hoc(plain: Run, counts: Array) -> Run | str:
 
     def adjusted(rows: Predictions) -> Predictions:
         mass = rows.scores * np.exp(shift_offsets(counts, remedy.shift))
-        chances = mass / mass.sum(axis=1, keepdims=True)
-        return replace(rows, scores=chances, prior=remedy.prior(counts))
+        probabilities = mass / mass.sum(axis=1, keepdims=True)
+        return replace(rows, scores=probabilities, prior=remedy.prior(counts))
 
     tuning = plain.validation and adjusted(plain.validation)
     return Run(adjusted(plain.test), SEED, tuning, built_in_shift=remedy.shift)

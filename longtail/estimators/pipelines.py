@@ -16,7 +16,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
 
 from longtail.estimators.rebalancing import class_weights, resampled, resampling_method
-from longtail.experiments.remedies import Recipe
+from longtail.experiments.remedies.record import Recipe
 from longtail.predictions import Array
 
 GRIDS = ("param_grid", "param_distributions", "search_spaces")

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from longtail.datasets.streams import random_state
-from longtail.experiments.remedies import Recipe
+from longtail.experiments.remedies.record import Recipe
 from longtail.predictions import Array
 
 

@@ -6,18 +6,24 @@ from dataclasses import dataclass
 import numpy as np
 
 from longtail.datasets.base import Split, first_of_each_class
+from longtail.errors import TrainingError
 from longtail.experiments.spec import RunSpec
 from longtail.predictions import Array, History
+from longtail.store.entry import Entry
 
 Parents = Mapping[str, dict[str, Array]]
 """The weights of finished runs that others build on, by key."""
-Load = list[tuple[RunSpec, Split]]
+RunBatch = list[tuple[RunSpec, Split]]
 """Runs with their rows."""
 Watcher = Callable[[Sequence[RunSpec], int, Array | None], object]
 """Called with the runs in training, the step and, at a checkpoint, their per-class test accuracy.
 
 It may raise to stop the fitting.
 """
+
+
+class DeviceError(TrainingError):
+    """A GPU failed. CUDA's errors last as long as their process, so only a new one can go on."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +41,7 @@ class Fitted:
         weights: dict[str, Array] | None = None,
         history: History | None = None,
     ) -> "Fitted":
+        """Score each part of a split with a trained model."""
         scores = {}
         for name, rows in split.parts.items():
             chosen = first_of_each_class(rows.truth) if name == "train" else slice(None)
@@ -53,3 +60,12 @@ class Fitted:
     def diverged(self) -> bool:
         logits = (array for name, array in self.scores.items() if name.endswith(".logits"))
         return not all(np.isfinite(array).all() for array in logits)
+
+
+@dataclass(frozen=True, eq=False)
+class RunResult:
+    """How one run ended: with an entry to save, or with the reason why there is none."""
+
+    key: str
+    entry: Entry | None = None
+    failure: str | None = None

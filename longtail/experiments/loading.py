@@ -5,7 +5,8 @@ from collections.abc import Callable, Mapping
 import numpy as np
 
 from longtail.analysis.decisions.priors import shift_offsets
-from longtail.experiments.remedies import TRAINABLE, Remedy
+from longtail.experiments.remedies import TRAINABLE
+from longtail.experiments.remedies.record import Remedy
 from longtail.experiments.spec import Experiment, RunSpec
 from longtail.notes import Note
 from longtail.predictions import Cases, Comparison, History, Predictions, Run, frequency_order

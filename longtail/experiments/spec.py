@@ -9,7 +9,8 @@ from longtail.datasets import DataOptions, Dataset, load_dataset
 from longtail.errors import InputError
 from longtail.experiments.backbones import Backbone, find_backbone
 from longtail.experiments.learners import LEARNERS, MLP, Learner
-from longtail.experiments.remedies import CORE, TRAINABLE, Recipe, find_remedy
+from longtail.experiments.remedies import CORE, TRAINABLE, find_remedy
+from longtail.experiments.remedies.record import Recipe
 from longtail.store.keys import RECIPE_VERSION, key_of
 
 STEPS, WEIGHT_DECAY = 3000, 0.01
@@ -81,6 +82,16 @@ class RunSpec:
     def setting(self) -> tuple[object, ...]:
         """Runs of one setting are paired: they differ only in their remedy."""
         return self.dataset.content, self.counts, self.seed, self.steps, self.learner, self.backbone
+
+    @property
+    def uses_torch(self) -> bool:
+        """Whether a GPU is of any use to it."""
+        return self.learner.is_network or self.backbone is not None
+
+    @property
+    def stacks(self) -> bool:
+        """Whether it can train in one stack with other settings. Those need the same test rows."""
+        return self.learner is MLP and not self.dataset.folds
 
     @property
     def ratio(self) -> float:

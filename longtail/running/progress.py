@@ -23,7 +23,7 @@ LOCKED_OUT = "Waiting for another process that is at work on the same runs"
 def follow(
     sweep: Sweep, workers: tuple[str, str], on_refresh: Callable[[], object] = lambda: None
 ) -> None:
-    """Until the sweep ends. `workers` is their noun, in the singular and the plural."""
+    """Show progress until the sweep ends. `workers` is their noun, singular and plural."""
     try:
         with _progress_bars() as bars:
             display = _Lines(sweep) if bars.disable else _Bars(sweep, bars)
@@ -38,10 +38,10 @@ def follow(
         saved = f"{len(sweep.saved)} of {count(len(sweep.specs), 'run')}"
         say(f"Stopped with {saved} saved. The same command goes on from there.")
         raise
-    if sweep.error:
-        raise sweep.error
-    if sweep.failures:
-        raise TrainingError(next(iter(sweep.failures.values())))
+    if sweep.queue.error:
+        raise sweep.queue.error
+    if sweep.queue.failures:
+        raise TrainingError(next(iter(sweep.queue.failures.values())))
 
 
 def _progress_bars() -> Progress:
@@ -61,15 +61,15 @@ def _progress_bars() -> Progress:
 
 def _name_devices(sweep: Sweep, workers: tuple[str, str], already_named: int) -> int:
     """Say where training runs, and return how many devices have now been named."""
-    if not sweep.running and not sweep.saved:  # so not all the workers have been hired yet
+    if not sweep.queue.running and not sweep.saved:  # so not all the workers have been started yet
         return already_named
-    devices = sweep.devices
-    runs, hired = count(len(sweep.specs), "run"), count(len(sweep.workers), *workers)
-    has_networks = any(spec.learner.is_network for spec in sweep.specs.values())
+    devices = sweep.queue.devices
+    runs, started = count(len(sweep.specs), "run"), count(len(sweep.queue.workers), *workers)
+    has_networks = any(spec.learner.is_network for spec in sweep.specs)
     for position, device in enumerate(devices[already_named:], already_named):
         if not has_networks:  # the precision, after the last comma, is only theirs
             device = device.rpartition(",")[0]
-        say(f"Also on {device}." if position else f"Training {runs} with {hired} on {device}.")
+        say(f"Also on {device}." if position else f"Training {runs} with {started} on {device}.")
     return len(devices)
 
 
@@ -84,7 +84,7 @@ class _Bars:
         seconds = self.sweep.seconds_left()
         title = "runs" if seconds is None else f"runs, about {rough_duration(seconds)} left"
         self.bars.update(self.overall, completed=len(self.sweep.saved), description=title)
-        shown = self.sweep.running[:MOST_BARS]
+        shown = self.sweep.queue.running[:MOST_BARS]
         for job in self.of_job.keys() - shown:
             self.bars.remove_task(self.of_job.pop(job))
         for job in shown:
@@ -116,13 +116,13 @@ class _Lines:
         if seconds is not None and not saved and not self.estimated:
             self.estimated = True
             say(f"About {rough_duration(seconds)} left.")
-        embedding = [job.embedded for job in self.sweep.running if job.embedded]
+        embedding = [job.embedded for job in self.sweep.queue.running if job.embedded]
         for done, rows in embedding:
             if time.monotonic() - self.embedding_said_at > EMBEDDING_SECONDS:
                 self.embedding_said_at = time.monotonic()
                 say(f"Embedding: {done:,} of {count(rows, 'row')}.")
         # Our own processes wait for the one that embeds, which is no news.
-        locked_out = not embedding and any(job.locked_out for job in self.sweep.running)
+        locked_out = not embedding and any(job.locked_out for job in self.sweep.queue.running)
         if locked_out and not self.said_locked_out:
             self.said_locked_out = True
             say(f"{LOCKED_OUT}.")

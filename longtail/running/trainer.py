@@ -51,15 +51,15 @@ class Trainer:
 
     def _here(self, missing: list["RunSpec"], store: "Store") -> None:
         from longtail.running.progress import follow
-        from longtail.scheduling.processes import LocalCrew
+        from longtail.scheduling.processes import LocalExecutor
         from longtail.scheduling.sweep import Sweep
 
         largest = max((spec.dataset for spec in missing), key=lambda data: data.feature_bytes)
-        uses_torch = any(spec.learner.is_network or spec.backbone for spec in missing)
-        # scikit-learn has no use for a GPU, and is better off with a process for each core.
+        uses_torch = any(spec.uses_torch for spec in missing)
+        # scikit-learn has no use for a GPU, so none is started or checked.
         device = "cpu" if self.device == "auto" and not uses_torch else self.device
-        crew = LocalCrew(store, largest, device, self.jobs)
-        with closing(Sweep(store, crew, missing)) as sweep:
+        executor = LocalExecutor(store, largest, device, self.jobs)
+        with closing(Sweep(store, executor, missing)) as sweep:
             follow(sweep, ("process", "processes"))
 
     def _on_cluster(self, missing: list["RunSpec"], store: "Store", address: str) -> None:
@@ -67,7 +67,7 @@ class Trainer:
         from longtail.scheduling.sweep import Sweep
 
         try:
-            from longtail.scheduling.cluster import ClusterCrew
+            from longtail.scheduling.cluster import ClusterExecutor
         except ModuleNotFoundError as error:
             raise InputError(
                 "`--scheduler` needs Dask, which is the extra longtail[cluster]. In Longtail's "
@@ -75,7 +75,7 @@ class Trainer:
             ) from error
 
         with (
-            closing(ClusterCrew(store, address, self.device)) as crew,
-            closing(Sweep(store, crew, missing)) as sweep,
+            closing(ClusterExecutor(store, address, self.device)) as executor,
+            closing(Sweep(store, executor, missing)) as sweep,
         ):
-            follow(sweep, ("Dask worker", "Dask workers"), crew.look_again)
+            follow(sweep, ("Dask worker", "Dask workers"), executor.look_again)

@@ -1,71 +1,47 @@
-"""The runs that are wanted, by whom and how urgently."""
+"""The runs that are wanted, and the order in which they are due."""
 
 from collections.abc import Collection, Iterator
-from enum import IntEnum, auto
 
 from longtail.experiments.spec import RunSpec
-
-
-class Stage(IntEnum):
-    """Breadth first: each stage makes the next thing that a newcomer will try work."""
-
-    ON_SCREEN = auto()
-    """The first result of each model that a page shows."""
-    EVERY_STOP = auto()
-    """One model at each stop of the ratio's slider."""
-    FIRST_SEED = auto()
-    OTHER_SEEDS = auto()
-    OTHER_STOPS = auto()
-
-
-Plan = dict[Stage, list[RunSpec]]
-"""Within a stage, a run comes after the missing run that it builds on."""
-AHEAD = "nobody yet"
-"""Owns the plan that is trained ahead of need."""
+from longtail.scheduling.planning import Plan
 
 
 class Backlog:
+    """Each visitor's plan, and one more that is trained ahead of need."""
+
     def __init__(self) -> None:
-        self.plans: dict[str, Plan] = {}
-        """By owner, in the order of their turns."""
+        self.requests: dict[str, Plan] = {}
+        self.ahead = Plan()
         self.paused = False
-        """Whether the plan of `AHEAD` has to wait."""
+        """Whether `ahead` has to wait."""
 
-    def put(self, owner: str, plan: Plan) -> None:
-        """Replace an owner's plan. The owner keeps its place in the turns."""
-        if any(plan.values()):
-            self.plans[owner] = plan
-        else:
-            self.plans.pop(owner, None)
-
-    def keys_of(self, owner: str) -> set[str]:
-        return {spec.key for specs in self.plans.get(owner, {}).values() for spec in specs}
-
-    def all_keys(self) -> set[str]:
-        return self.requested() | self.keys_of(AHEAD)
-
-    def requested(self, but: Collection[str] = ()) -> set[str]:
+    @property
+    def requested(self) -> set[str]:
         """The keys that somebody is waiting for."""
-        owners = [owner for owner in self.plans if owner != AHEAD and owner not in but]
-        return {key for owner in owners for key in self.keys_of(owner)}
+        return {key for plan in self.requests.values() for key in plan.keys}
 
-    def startable(self, busy: Collection[str]) -> Iterator[tuple[str, Stage, list[RunSpec]]]:
-        """Each owner's runs of each stage, in the order in which they are due."""
-        for stage in Stage:
-            for owner, plan in self.plans.items():
-                specs = [
-                    spec
-                    for spec in plan.get(stage, ())
-                    if spec.key not in busy and not (spec.parent and spec.parent.key in busy)
-                ]
-                if specs and not (self.paused and owner == AHEAD):
-                    yield owner, stage, specs
+    @property
+    def keys(self) -> set[str]:
+        return self.requested | self.ahead.keys
 
-    def end_turn(self, owner: str) -> None:
-        """Owners take turns, so that one long request does not hold up the room."""
-        self.plans[owner] = self.plans.pop(owner)
+    @property
+    def on_screen(self) -> list[RunSpec]:
+        """The runs without which somebody's page has nothing to draw."""
+        return [spec for plan in self.requests.values() for spec in plan.first]
+
+    def startable(self, busy: Collection[str]) -> Iterator[list[RunSpec]]:
+        """The lists of runs that a job can be taken from, the most urgent first."""
+        # The shortest request goes first, so that one long one does not hold up the room.
+        plans = sorted(self.requests.values(), key=lambda plan: len(plan.rest))
+        if not self.paused:
+            plans.append(self.ahead)
+        for specs in [plan.first for plan in plans] + [plan.rest for plan in plans]:
+            yield [
+                s for s in specs if s.key not in busy and not (s.parent and s.parent.key in busy)
+            ]
 
     def remove(self, keys: Collection[str]) -> None:
-        for owner, plan in list(self.plans.items()):
-            left = {stage: [s for s in specs if s.key not in keys] for stage, specs in plan.items()}
-            self.put(owner, left)
+        """Take these runs out of every plan."""
+        self.ahead = self.ahead.without(keys)
+        left = {visitor: plan.without(keys) for visitor, plan in self.requests.items()}
+        self.requests = {visitor: plan for visitor, plan in left.items() if any(plan)}

@@ -14,6 +14,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
+from contextlib import suppress
 from typing import Any
 
 from distributed import Client, Future, KilledWorker, Security, rpc
@@ -21,9 +22,9 @@ from distributed.comm import CommClosedError
 
 from longtail.datasets import Dataset
 from longtail.errors import InputError, TrainingError
-from longtail.experiments.fitted import Parents
+from longtail.experiments.fitted import DeviceError, Parents, RunResult
 from longtail.experiments.spec import RunSpec
-from longtail.scheduling.jobs import Outcome, run_job
+from longtail.scheduling.jobs import run_job
 from longtail.scheduling.workers import Job, Ready, WorkerLostError
 from longtail.store.keys import RECIPE_VERSION
 from longtail.store.runs import Store
@@ -44,7 +45,14 @@ async def _greet_scheduler(address: str) -> None:
             raise ConnectionError("This is a worker's address.")
 
 
-class ClusterCrew:
+def _is_stuck(worker: dict[str, Any]) -> bool:
+    """A worker that has paused finishes the task in hand, but starts no other."""
+    return worker["status"] == "paused" and not worker["metrics"]["task_counts"].get("executing")
+
+
+class ClusterExecutor:
+    """The workers of a Dask scheduler. A slot is a worker's address."""
+
     def __init__(self, store: Store, address: str, device: str) -> None:
         self.store = store
         self.address = address
@@ -65,39 +73,47 @@ class ClusterCrew:
             ) from error
 
     def look_again(self) -> None:
-        """Workers join and leave at any time."""
+        """Find out which workers there are, since they join, leave and pause at any time."""
         try:
-            self._addresses = list(self.client.nthreads())
+            workers = self.client.sync(self.client.scheduler.identity)["workers"]
         except Exception as error:  # Dask raises a bare one once the client has closed itself
             raise TrainingError(f"The scheduler at {self.address} was lost. {RESUMES}") from error
+        paused = [address for address, worker in workers.items() if _is_stuck(worker)]
+        for address in paused:
+            self.store.warn(f"Worker {address} has paused, since it is near its memory limit.")
+        self._addresses = [address for address in workers if address not in paused]
+        lack = "only workers that paused for lack of memory" if paused else "no workers"
         if self._addresses:
             self._last_had_workers = time.monotonic()
         elif time.monotonic() - self._last_had_workers < SECONDS_WITHOUT_WORKERS:
             self.store.warn(
-                f"The scheduler at {self.address} has no workers. Waiting for one, for up to "
+                f"The scheduler at {self.address} has {lack}. Waiting for up to "
                 f"{SECONDS_WITHOUT_WORKERS} seconds."
             )
         else:
+            remedy = "Give dask worker a higher --memory-limit. " if paused else ""
             raise TrainingError(
-                f"The scheduler at {self.address} has had no workers for "
-                f"{SECONDS_WITHOUT_WORKERS} seconds. {RESUMES}"
+                f"The scheduler at {self.address} has had {lack} for "
+                f"{SECONDS_WITHOUT_WORKERS} seconds. {remedy}{RESUMES}"
             )
 
-    def places(self) -> list[str]:
+    def slots(self, uses_torch: bool = True) -> list[str]:
         return self._addresses
 
-    def hire(self, place: str) -> "ClusterWorker":
-        return ClusterWorker(self, place)
+    def launch(self, slot: str) -> "ClusterWorker":
+        return ClusterWorker(self, slot)
 
     def close(self) -> None:
         self.client.close()
 
 
 class ClusterWorker:
+    """One Dask worker, as the queue sees it."""
+
     idle_seconds: float | None = None
 
-    def __init__(self, crew: ClusterCrew, address: str) -> None:
-        self._crew = crew
+    def __init__(self, executor: ClusterExecutor, address: str) -> None:
+        self._executor = executor
         self._address = address
         self._interrupted = threading.Event()
         self._datasets: dict[Dataset, Future] = {}
@@ -106,26 +122,30 @@ class ClusterWorker:
         self._wait_until_free()
         self._check_version()
         try:
-            ready: Ready = self._call("start", self._crew.device)
+            ready: Ready = self._call("start", self._executor.device)
         except ImportError as error:
             raise self._unusable(f"cannot load Longtail's training ({error})") from error
         except InputError as error:
             raise InputError(f"Worker {self._address}: {error.message}") from error
         return ready
 
-    def train(self, job: Job) -> Iterator[Outcome]:
+    def train(self, job: Job) -> Iterator[RunResult]:
         def waiting() -> None:
             job.locked_out = True
             self._check_present()
 
-        def fit(specs: Sequence[RunSpec], parents: Parents) -> list[Outcome]:
+        def fit(specs: Sequence[RunSpec], parents: Parents) -> list[RunResult]:
             job.locked_out = False
             pickled_job = pickle.dumps(([spec.to_message() for spec in specs], parents))
             dataset = self._sent_once(specs[0].dataset)
-            outcomes: list[Outcome] = self._call("train", self._crew.device, dataset, pickled_job)
-            return outcomes
+            try:
+                return list(self._call("train", self._executor.device, dataset, pickled_job))
+            except DeviceError:
+                with suppress(ValueError):  # Dask cannot restart a worker that has no nanny
+                    self._executor.client.restart_workers([self._address], raise_for_error=False)
+                raise
 
-        return run_job(job.specs, self._crew.store, fit, waiting)
+        return run_job(job.specs, self._executor.store, fit, waiting)
 
     def interrupt(self) -> None:
         self._interrupted.set()
@@ -138,7 +158,7 @@ class ClusterWorker:
 
         def waiting() -> None:
             if time.monotonic() - asked > SECONDS_UNTIL_BUSY:
-                self._crew.store.warn(BUSY)
+                self._executor.store.warn(BUSY)
 
         self._result(self._submit(bool), waiting)
 
@@ -162,7 +182,7 @@ class ClusterWorker:
     def _sent_once(self, dataset: Dataset) -> Future:
         if dataset not in self._datasets:
             try:
-                self._datasets[dataset] = self._crew.client.scatter(
+                self._datasets[dataset] = self._executor.client.scatter(
                     dataset, workers=[self._address], hash=False, direct=False
                 )
             except (OSError, KeyError) as error:
@@ -178,7 +198,9 @@ class ClusterWorker:
 
     def _submit(self, function: Callable[..., object], *arguments: object) -> Future:
         self._check_present()
-        return self._crew.client.submit(function, *arguments, workers=[self._address], pure=False)
+        return self._executor.client.submit(
+            function, *arguments, workers=[self._address], pure=False
+        )
 
     def _result(self, future: Future, waiting: Callable[[], object] = lambda: None) -> Any:
         # A task that is tied to a worker would wait for ever once that worker has gone.
@@ -192,8 +214,8 @@ class ClusterWorker:
             raise self._lost() from error
 
     def _check_present(self) -> None:
-        if self._interrupted.is_set() or self._address not in self._crew.places():
+        if self._interrupted.is_set() or self._address not in self._executor.slots():
             raise self._lost()
 
     def _lost(self) -> WorkerLostError:
-        return WorkerLostError(f"Worker {self._address} was lost. Its runs will be trained again.")
+        return WorkerLostError(f"Worker {self._address} was lost.")

@@ -12,7 +12,7 @@ from cachetools import LRUCache
 from joblib.externals.loky import ProcessPoolExecutor
 
 from longtail.errors import TrainingError
-from longtail.scheduling.jobs import Outcome
+from longtail.experiments.fitted import RunResult
 from longtail.scheduling.processes import ONE_THREAD, lower_priority
 from longtail.scheduling.workers import Job, Ready, WorkerEndedError
 from longtail.store.entry import Entry
@@ -23,7 +23,7 @@ _processes = threading.BoundedSemaphore(2)
 
 
 class MemoryStore(RunStore):
-    """Past `size` bytes, the runs that were least recently used make way."""
+    """Runs in memory. Past `size` bytes, those that were least recently used make way."""
 
     def __init__(self, size: int) -> None:
         super().__init__()
@@ -47,14 +47,16 @@ def _bytes_of(entry: Entry) -> int:
     return sum(array.nbytes for array in entry.scores.values())
 
 
-class UploadCrew:
+class UploadExecutor:
+    """One process for one visitor's table."""
+
     def __init__(self, store: MemoryStore) -> None:
         self.store = store
 
-    def places(self) -> list[str]:
+    def slots(self, uses_torch: bool) -> list[str]:
         return ["0"]
 
-    def hire(self, place: str) -> "_UploadWorker":
+    def launch(self, slot: str) -> "_UploadWorker":
         return _UploadWorker(self.store)
 
 
@@ -75,15 +77,15 @@ class _UploadWorker:
         ready: Ready = self._call("start")
         return ready
 
-    def train(self, job: Job) -> Iterator[Outcome]:
+    def train(self, job: Job) -> Iterator[RunResult]:
         """Run by run, so that progress shows."""
         for spec in job.specs:
             if job.cancelled:
                 return
-            (outcome,) = self._call("train", spec.dataset, pickle.dumps(([spec.to_message()], {})))
-            if outcome.entry:
-                self._store.save(outcome.key, outcome.entry)
-            yield outcome
+            (result,) = self._call("train", spec.dataset, pickle.dumps(([spec.to_message()], {})))
+            if result.entry:
+                self._store.save(result.key, result.entry)
+            yield result
 
     def _call(self, function: str, *arguments: object) -> Any:
         future = self._process.submit(_in_the_process, function, *arguments)

@@ -15,12 +15,13 @@ import psutil
 
 from longtail.datasets import Dataset
 from longtail.errors import InputError, TrainingError
+from longtail.experiments.fitted import DeviceError, RunResult
 from longtail.scheduling.capacity import cpu_processes
-from longtail.scheduling.jobs import Outcome
 from longtail.scheduling.workers import Job, Ready, WorkerEndedError, WorkerLostError
 from longtail.store.runs import Store
 
 IDLE_SECONDS = 30.0
+ERRORS = {"input": InputError, "device": DeviceError, "training": TrainingError}
 # Threads wait for each other, so one busy core would slow them all. Processes do not.
 ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
@@ -28,14 +29,17 @@ ONE_THREAD = dict.fromkeys(
 
 
 def lower_priority(pid: int | None = None) -> None:
-    """So that pages answer before training does. By default, of this process."""
+    """Make a process, by default this one, give way, so that pages answer before training."""
     low = psutil.BELOW_NORMAL_PRIORITY_CLASS if sys.platform == "win32" else 10
     with suppress(psutil.Error):
         psutil.Process(pid).nice(low)
 
 
-class LocalCrew:
-    """A process for each GPU or, with none, for each core. `jobs` is the user's own number."""
+class LocalExecutor:
+    """A process for each GPU, for the runs that use torch, and one for each core, for all others.
+
+    Slots are numbered, and a GPU's is its own number. `jobs` is the user's number of processes.
+    """
 
     def __init__(
         self,
@@ -48,45 +52,64 @@ class LocalCrew:
         self.store = store
         self.device = device
         self.low_priority = low_priority
-        self.gpus: int | None = None
-        """Only a process with torch can tell, so the first one starts alone."""
+        self.gpus: list[str] | None = None
+        """The slots of the sound GPUs. Only a process with torch can tell, so one starts alone."""
         self._jobs = jobs
-        self._on_cpu = jobs or cpu_processes(dataset)
-        self._given_up: set[int] = set()
+        self._cores = jobs or cpu_processes(dataset)
+        self._given_up: set[str] = set()
         self._lock = threading.Lock()
 
-    def places(self) -> list[str]:
-        if self.gpus is None:
+    def slots(self, uses_torch: bool) -> list[str]:
+        gpus = self.gpus
+        if gpus is None:
             return ["0"]
-        size = min(self.gpus, self._jobs or self.gpus) if self.gpus else self._on_cpu
-        return [str(position) for position in range(size) if position not in self._given_up]
+        if uses_torch and gpus:
+            return [slot for slot in gpus if slot not in self._given_up][: self._jobs]
+        numbers = map(str, range(len(gpus) + self._cores))
+        cores = [slot for slot in numbers if slot not in gpus][: self._cores]
+        return [slot for slot in cores if slot not in self._given_up]
 
-    def do_without(self, position: int) -> bool:
-        """Leave a dead process's place empty, unless it is the last: memory may be the cause."""
+    def launch(self, slot: str) -> "WorkerProcess":
+        return WorkerProcess(self, slot)
+
+    def is_gpu(self, slot: str) -> bool:
+        """Whether a slot is a GPU's, or may turn out to be."""
+        return self.gpus is None or slot in self.gpus
+
+    def leave_out_gpu(self, slot: str, cause: str | None) -> None:
+        """Make a faulty GPU's slot a core's. Only `auto` goes on once there is no GPU left."""
         with self._lock:
-            others_remain = len(self.places()) > 1
-            if others_remain:
-                self._given_up.add(position)
-        return others_remain
+            sound = [gpu for gpu in self.gpus or () if gpu != slot]
+            if not sound and self.device != "auto":
+                raise InputError(f"{cause or 'A GPU has gone.'} No GPU is left. Use --device cpu.")
+            self.gpus = sound
 
-    def hire(self, place: str) -> "WorkerProcess":
-        return WorkerProcess(self, int(place))
+    def do_without(self, slot: str) -> bool:
+        """Leave a dead process's slot empty, unless it is the last: memory may be the cause."""
+        with self._lock:
+            peers = self.gpus if self.gpus and slot in self.gpus else self.slots(uses_torch=False)
+            others_remain = bool(set(peers) - self._given_up - {slot})
+            if others_remain:
+                self._given_up.add(slot)
+        return others_remain
 
 
 class WorkerProcess:
-    def __init__(self, crew: LocalCrew, position: int) -> None:
-        self._crew = crew
-        self._position = position
+    """One training process, and the reading of its events."""
+
+    def __init__(self, executor: LocalExecutor, slot: str) -> None:
+        self._executor = executor
+        self._slot = slot
         # The first stays, since importing torch takes seconds. The others give back their memory.
-        self.idle_seconds = IDLE_SECONDS if position else None
+        self.idle_seconds = None if slot == "0" else IDLE_SECONDS
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115 (closed with the process)
-        device = ("cpu", "0") if crew.gpus == 0 else (crew.device, str(position))
+        device = (executor.device, slot) if executor.is_gpu(slot) else ("cpu", "0")
         # The package need not be installed: `streamlit run app.py` finds it beside the script.
         package_home = str(Path(__file__).resolve().parents[2])
         search_path = os.pathsep.join(filter(None, (package_home, os.environ.get("PYTHONPATH"))))
         command = [sys.executable, "-P", "-m", "longtail.training.worker"]
         self._process = subprocess.Popen(
-            [*command, str(crew.store.root), str(crew.store.spare), *device],
+            [*command, str(executor.store.root), str(executor.store.spare), *device],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._errors,
@@ -96,16 +119,20 @@ class WorkerProcess:
             env={**os.environ, **ONE_THREAD, "PYTHONPATH": search_path, "HF_HUB_OFFLINE": "1"},
         )
         self.pid = self._process.pid
-        if crew.low_priority:
+        if executor.low_priority:
             lower_priority(self.pid)
 
     def start(self) -> Ready:
-        ready = Ready(**next(self._events())["ready"])
-        if self._crew.gpus is None:
-            self._crew.gpus = ready.gpus
+        executor, events = self._executor, self._events()
+        found = next(events)["gpus"]
+        if executor.gpus is None:
+            executor.gpus = [str(number) for number in range(found)]
+        ready = Ready(**next(events)["ready"])
+        if ready.kind == "cpu" and executor.is_gpu(self._slot):
+            executor.leave_out_gpu(self._slot, ready.warning)
         return ready
 
-    def train(self, job: Job) -> Iterator[Outcome]:
+    def train(self, job: Job) -> Iterator[RunResult]:
         self._send(train=[spec.to_message() for spec in job.specs])
         for event in self._events():
             job.locked_out = event["event"] == "waiting"
@@ -115,8 +142,8 @@ class WorkerProcess:
                     job.training = [spec for spec in job.specs if spec.key in event["keys"]]
                     job.step = event["step"]
                     job.recall |= event["recall"]
-                case "outcome":
-                    yield Outcome(event["key"], failure=event["failure"])
+                case "result":
+                    yield RunResult(event["key"], failure=event["failure"])
                 case "done":
                     return
             if job.cancelled:
@@ -147,14 +174,13 @@ class WorkerProcess:
                 continue  # a library's own print, or a line cut short
             event = json.loads(line)
             if event["event"] == "error":
-                raise (InputError if event["bad_input"] else TrainingError)(event["message"])
+                raise ERRORS[event["kind"]](event["message"])
             if event["event"] == "warning":
-                self._crew.store.warn(event["message"])
+                self._executor.store.warn(event["message"])
             else:
                 yield event
-        if self._crew.do_without(self._position):
-            raise WorkerLostError(f"{self._cause_of_death()} The others took over.")
-        raise WorkerEndedError(self._cause_of_death())
+        kind = WorkerLostError if self._executor.do_without(self._slot) else WorkerEndedError
+        raise kind(self._cause_of_death())
 
     def _cause_of_death(self) -> str:
         status = self._process.wait()

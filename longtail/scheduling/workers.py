@@ -1,13 +1,13 @@
-"""What a pool needs of its workers, be they local processes or a cluster's."""
+"""What a queue needs of its workers, be they local processes or a cluster's."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Protocol
 
 from longtail.errors import TrainingError
+from longtail.experiments.fitted import RunResult
 from longtail.experiments.spec import RunSpec
-from longtail.scheduling.jobs import Outcome
 
 
 class WorkerEndedError(TrainingError):
@@ -22,6 +22,7 @@ class WorkerLostError(TrainingError):
 class Job:
     """The runs that one worker has in hand, and how far it has got."""
 
+    slot: str
     specs: list[RunSpec]
     started: float = field(default_factory=time.monotonic)
     training: list[RunSpec] = field(default_factory=list)
@@ -41,7 +42,7 @@ class Job:
 
     @property
     def share_done(self) -> float:
-        """Of the stack that is being trained now."""
+        """How far the stack that is being trained has got, from 0 to 1."""
         return self.step / max(1, self.training[0].own_steps) if self.training else 0.0
 
 
@@ -50,19 +51,20 @@ class Ready:
     """What a worker says of itself when it has started."""
 
     device: str
-    on_cuda: bool
-    gpus: int
-    """How many its machine has for training."""
+    kind: str
+    """`cpu`, `cuda` or `mps`."""
     warning: str | None
 
 
 class Worker(Protocol):
+    """Something that trains one job at a time."""
+
     idle_seconds: float | None
     """How long it is kept with nothing to do. None is for ever."""
 
     def start(self) -> Ready: ...
 
-    def train(self, job: Job) -> Iterator[Outcome]:
+    def train(self, job: Job) -> Iterator[RunResult]:
         """See the job's runs into the store, keeping its progress up to date and heeding it."""
 
     def interrupt(self) -> None:
@@ -71,11 +73,11 @@ class Worker(Protocol):
     def close(self) -> None: ...
 
 
-class Crew(Protocol):
+class Executor(Protocol):
     """Where workers come from."""
 
-    def places(self) -> Sequence[str]:
-        """A name for each worker that there could be now."""
+    def slots(self, uses_torch: bool) -> list[str]:
+        """A name for each worker that there could be now for this kind of run."""
 
-    def hire(self, place: str) -> Worker:
-        """Returns at once. The waiting is done in the worker's `start`."""
+    def launch(self, slot: str) -> Worker:
+        """A worker for a slot, at once. The waiting is done in its `start`."""

@@ -8,16 +8,16 @@ import numpy as np
 import torch
 from scipy.special import log_softmax
 from torch import Tensor, nn
-from torch.nn.functional import adaptive_avg_pool2d, linear, normalize
+from torch.nn.functional import adaptive_avg_pool1d, linear, normalize
 
 from longtail.analysis.metrics.counts import ratio
 from longtail.datasets.base import Rows, Split
-from longtail.datasets.streams import random_state, stream
-from longtail.experiments.fitted import Fitted, Load, Parents, Watcher
+from longtail.datasets.streams import random_state
+from longtail.experiments.fitted import Fitted, Parents, RunBatch, Watcher
 from longtail.experiments.learners import CNN_BATCH, CNN_CHANNELS, CNN_HIDDEN, CNN_LARGEST_SIDE
 from longtail.experiments.spec import WEIGHT_DECAY, RunSpec
 from longtail.predictions import Array, History
-from longtail.training.data import draw_batches, pixel_maps, transform_rows
+from longtail.training.data import augmenter, draw_batches, pixel_maps_of, transform_rows
 from longtail.training.device import Device
 from longtail.training.loop import checkpoint_steps
 from longtail.training.loss import StackedLoss
@@ -38,15 +38,34 @@ class Head(nn.Linear):
         return super().forward(features)
 
 
+class Shrink(nn.Module):
+    """Adaptive average pooling, as two products. MPS pools only sizes that divide evenly."""
+
+    down: Tensor
+    across: Tensor
+
+    def __init__(self, shape: tuple[int, int], smaller: tuple[int, int]) -> None:
+        super().__init__()
+        for name, before, after in zip(("down", "across"), shape, smaller, strict=True):
+            averages = adaptive_avg_pool1d(torch.eye(before), after)  # (before, after)
+            self.register_buffer(name, averages, persistent=False)
+
+    def forward(self, images: Tensor) -> Tensor:  # (B, C, H, W) -> (B, C, h, w)
+        with torch.autocast(images.device.type, enabled=False):
+            shrunk = self.down.T @ images @ self.across
+        return shrunk.contiguous(memory_format=torch.channels_last)
+
+
 class SmallCNN(nn.Module):
     """Two 3x3 convolutions, each with pooling, then one hidden layer and the head."""
 
     def __init__(self, image_shape: tuple[int, ...], classes: int, cosine_scale: float = 0) -> None:
         super().__init__()
         height, width, colours = self.image_shape = (*image_shape, 1)[:3]
-        self.size = min(height, CNN_LARGEST_SIDE), min(width, CNN_LARGEST_SIDE)
+        size = min(height, CNN_LARGEST_SIDE), min(width, CNN_LARGEST_SIDE)
+        self.shrink = nn.Identity() if size == (height, width) else Shrink((height, width), size)
         first, second = CNN_CHANNELS
-        pooled_pixels = math.prod(math.ceil(side / 4) for side in self.size)
+        pooled_pixels = math.prod(math.ceil(side / 4) for side in size)
         self.body = nn.Sequential(
             nn.Conv2d(colours, first, 3, padding=1),
             nn.MaxPool2d(2, ceil_mode=True),
@@ -62,9 +81,7 @@ class SmallCNN(nn.Module):
 
     def features(self, rows: Tensor) -> Tensor:  # (B, H * W * C) -> (B, hidden)
         images = rows.view(-1, *self.image_shape).permute(0, 3, 1, 2)  # (B, C, H, W)
-        if images.shape[2:] != self.size:
-            images = adaptive_avg_pool2d(images, self.size)
-        hidden: Tensor = self.body(images)
+        hidden: Tensor = self.body(self.shrink(images))
         return hidden
 
     def forward(self, rows: Tensor) -> Tensor:  # (B, H * W * C) -> (B, K)
@@ -72,20 +89,21 @@ class SmallCNN(nn.Module):
 
 
 def train(
-    load: Load, parents: Parents, device: Device, watch: Watcher
+    batch: RunBatch, parents: Parents, device: Device, watch: Watcher
 ) -> Iterator[tuple[RunSpec, Fitted]]:
-    for spec, split in load:
+    """Train each run of the batch by itself."""
+    for spec, split in batch:
         yield spec, _train_one(spec, split, parents, device, watch)
 
 
 def _train_one(
     spec: RunSpec, split: Split, parents: Parents, device: Device, watch: Watcher
 ) -> Fitted:
-    network = _initial_network(spec, parents).to(device.where)
+    network = initial_network(spec, parents).to(device.where)
     apply = partial(_apply, where=device.where)
     history = None
     if spec.recipe.head == "normalise":
-        network.head.weight.data = normalize(network.head.weight.data)
+        network.head.weight.data.copy_(normalize(network.head.weight.data))
         network.head.bias.data.zero_()
     elif spec.recipe.head == "refit":
         train_rows, test_rows = (
@@ -100,8 +118,8 @@ def _train_one(
     return Fitted.of(split, partial(apply, network), weights, history)
 
 
-def _initial_network(spec: RunSpec, parents: Parents) -> SmallCNN:
-    """It is drawn on the CPU from the seed alone, so every remedy and device starts alike."""
+def initial_network(spec: RunSpec, parents: Parents) -> SmallCNN:
+    """A run's starting point, drawn on the CPU so that every remedy and device starts alike."""
     assert spec.dataset.image_shape
     with torch.random.fork_rng(devices=[]):
         purpose = "head" if spec.parent else "weights"
@@ -123,9 +141,9 @@ def _learn(
     where, recipe, steps, classes = device.where, spec.recipe, spec.own_steps, len(spec.counts)
     inputs = torch.from_numpy(train.features).to(where)
     labels = torch.from_numpy(train.truth).to(where, torch.int64)
-    draws = draw_batches(train.truth, recipe.balanced_sampling, steps, spec.seed, CNN_BATCH)
-    batches = torch.from_numpy(draws).to(where, torch.int64)  # (steps, B)
-    move = _random_moves(spec, where) if recipe.augment else lambda batch: batch
+    row_numbers = draw_batches(train.truth, recipe.balanced_sampling, steps, spec.seed, CNN_BATCH)
+    batches = torch.from_numpy(row_numbers).to(where, torch.int64)  # (steps, B)
+    augment = augmenter(pixel_maps_of(spec), [spec.seed], (steps, CNN_BATCH), where)
     loss = StackedLoss([recipe], [np.bincount(train.truth, minlength=classes)], steps, where)
     optimiser = torch.optim.AdamW(
         module.parameters(), spec.learning_rate, weight_decay=WEIGHT_DECAY, fused=True
@@ -134,7 +152,7 @@ def _learn(
     checkpoints, recalls, losses = checkpoint_steps(steps), [], []
     for step, rows in enumerate(batches):
         with torch.autocast(where.type, torch.bfloat16, enabled=device.bfloat16):
-            logits = module(move(inputs[rows]))  # (B, K)
+            logits = module(augment(inputs[rows], step))  # (B, K)
         optimiser.zero_grad()
         loss(logits.float()[None], labels[rows][None], step).backward()  # type: ignore[no-untyped-call]
         optimiser.step()
@@ -149,16 +167,9 @@ def _learn(
     return History(checkpoints, np.stack(recalls), np.stack(losses))
 
 
-def _random_moves(spec: RunSpec, where: torch.device) -> Callable[[Tensor], Tensor]:
-    moves = pixel_maps(spec.dataset.image_shape or (), spec.dataset.moves)
-    maps = torch.from_numpy(moves).to(where, torch.int64)  # (variants, pixels)
-    random = stream(spec.seed, "moves")
-    return lambda batch: batch.gather(1, maps[random.integers(len(maps), size=len(batch))])
-
-
 @torch.no_grad()
 def _apply(function: Callable[[Tensor], Tensor], rows: Array, where: torch.device) -> Array:
-    """In float32."""
+    """A function's outputs on some rows, in float32."""
     chunks = torch.split(torch.from_numpy(rows), ROWS_AT_ONCE)
     return torch.cat([function(chunk.to(where)).cpu() for chunk in chunks]).numpy()
 

@@ -14,9 +14,15 @@ from longtail.text import count
 
 @dataclass(frozen=True)
 class Device:
+    """A torch device, and the precision in which it trains."""
+
     where: torch.device
     bfloat16: bool = False
     model: str = ""
+
+    @property
+    def is_gpu(self) -> bool:
+        return self.where.type != "cpu"
 
     @property
     def precision(self) -> str:
@@ -40,7 +46,7 @@ def device_names(wanted: str) -> list[str]:
 
 
 def find_device(name: str) -> Device:
-    """bfloat16 is used only where it is native: emulated, it is slow."""
+    """The device of this name. It trains in bfloat16 where that is native, and so quick."""
     if name == "cpu":
         return _cpu()
     if name == "mps":
@@ -56,6 +62,7 @@ def find_device(name: str) -> Device:
         seen = f"torch sees {count(present, 'CUDA device')}"
         cause = f"{seen if torch.version.cuda else 'torch is a CPU build'}. Use --device cpu."
         raise InputError(f"Device {name} is not available: {unused_gpu() or cause}")
+    torch.backends.cudnn.allow_tf32 = False  # or float32 convolutions would keep only 10 bits
     native = torch.cuda.get_device_capability(index)[0] >= 8
     return Device(torch.device("cuda", index), native, torch.cuda.get_device_name(index))
 
@@ -69,6 +76,20 @@ def _cpu() -> Device:
         native = torch.cpu._is_avx512_bf16_supported()  # noqa: SLF001
         model = platform.machine()
     return Device(torch.device("cpu"), native, model)
+
+
+def is_out_of_memory(error: Exception) -> bool:
+    """Whether an error is a lack of memory. MPS, cuBLAS and CUDA itself say so only in words."""
+    in_words = isinstance(error, RuntimeError) and re.search(
+        "out of memory|ALLOC_FAILED", str(error)
+    )
+    return isinstance(error, MemoryError | torch.OutOfMemoryError) or bool(in_words)
+
+
+def first_line(error: Exception) -> str:
+    """An error in brief, without the lines of advice that torch adds."""
+    line = str(error).strip().partition("\n")[0]
+    return f"{type(error).__name__}: {line.rstrip('.')}"
 
 
 def unused_gpu() -> str | None:

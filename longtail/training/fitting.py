@@ -17,15 +17,14 @@ from longtail.datasets.base import Split
 from longtail.errors import TrainingError
 from longtail.estimators import classical
 from longtail.experiments.features import Embed, features_for
-from longtail.experiments.fitted import Fitted, Load, Parents, Watcher
+from longtail.experiments.fitted import DeviceError, Fitted, Parents, RunBatch, RunResult, Watcher
 from longtail.experiments.learners import CNN, MLP
 from longtail.experiments.spec import RunSpec
 from longtail.predictions import Array
-from longtail.scheduling.jobs import Outcome
 from longtail.store.entry import Entry, weights_of
 from longtail.training import cnn, folds, mlp
-from longtail.training.device import Device
-from longtail.training.memory import loads_that_fit
+from longtail.training.device import Device, first_line, is_out_of_memory
+from longtail.training.memory import batches_that_fit
 from longtail.version import VERSION
 
 NETWORKS = {MLP.id: mlp.train, CNN.id: cnn.train}
@@ -39,8 +38,8 @@ def fit(
     device: Device,
     watch: Watcher = lambda *_: None,
     embed: Embed | None = None,
-) -> Iterator[Outcome]:
-    """Each run's outcome, as soon as it is known. A parent is given, or earlier in `specs`.
+) -> Iterator[RunResult]:
+    """Each run's result, as soon as it is known. A parent is given, or earlier in `specs`.
 
     `embed` is needed by runs that have a backbone.
     """
@@ -48,54 +47,58 @@ def fit(
     # A memorised training set drives gradients into denormal floats, which CPUs handle slowly.
     torch.set_flush_denormal(True)
     try:
-        for _, together in groupby(specs, _shares_a_pass):
+        for _, together in groupby(specs, lambda spec: spec.stacks or spec.setting):
             runs = list(together)
             if runs[0].dataset.folds:
                 results = _cross_validate(runs, weights, device, watch, embed)
             else:
-                loads = _loads(runs, partial(features_for, embed=embed))
-                results = _train(loads, weights, device, watch)
-            yield from (_outcome(spec, fitted, device) for spec, fitted in results)
-    except (MemoryError, torch.OutOfMemoryError) as error:
-        raise TrainingError(f"Training ran out of memory on {device}.") from error
+                batches = _batches(runs, partial(features_for, embed=embed))
+                results = _train(batches, weights, device, watch)
+            yield from (_result(spec, fitted, device) for spec, fitted in results)
+    except TrainingError:
+        raise
+    except (MemoryError, RuntimeError) as error:
+        if is_out_of_memory(error):
+            raise TrainingError(f"Training ran out of memory on {device}.") from error
+        if device.is_gpu:
+            raise DeviceError(f"Device {device.name} failed ({first_line(error)}).") from error
+        raise
     finally:
         torch.set_flush_denormal(False)
 
 
-def _shares_a_pass(spec: RunSpec) -> object:
-    """Only MLPs gain from training several settings at once, and only on the same test rows."""
-    return MLP if spec.learner is MLP and not spec.dataset.folds else spec.setting
-
-
-def _loads(specs: Sequence[RunSpec], draw: Callable[[RunSpec], Split]) -> Iterable[Load]:
+def _batches(specs: Sequence[RunSpec], draw: Callable[[RunSpec], Split]) -> Iterable[RunBatch]:
     if specs[0].learner is MLP:
-        return loads_that_fit(specs, draw)
+        return batches_that_fit(specs, draw)
     split = draw(specs[0])
     return [[(spec, split) for spec in specs]]
 
 
 def _train(
-    loads: Iterable[Load], weights: dict[str, dict[str, Array]], device: Device, watch: Watcher
+    batches: Iterable[RunBatch],
+    weights: dict[str, dict[str, Array]],
+    device: Device,
+    watch: Watcher,
 ) -> Results:
-    """Each run from scratch is added to `weights`, for the runs that build on it."""
-    for load in loads:
-        learner = load[0][0].learner
+    """Train runs from scratch, add them to `weights`, and then train those that build on them."""
+    for batch in batches:
+        learner = batch[0][0].learner
         if not learner.is_network:
-            yield from classical.train(load, watch)
+            yield from classical.train(batch, watch)
             continue
         train = NETWORKS[learner.id]
-        from_scratch = [(spec, split) for spec, split in load if not spec.parent]
+        from_scratch = [(spec, split) for spec, split in batch if not spec.parent]
         for spec, fitted in train(from_scratch, weights, device, watch):
             if not fitted.diverged:
                 weights[spec.key] = fitted.weights
             yield spec, fitted
-        heirs = []
-        for spec, split in load:
+        second_stage = []
+        for spec, split in batch:
             if spec.parent and spec.parent.key in weights:
-                heirs.append((spec, split))
+                second_stage.append((spec, split))
             elif spec.parent:
                 yield spec, None
-        yield from train(heirs, weights, device, watch)
+        yield from train(second_stage, weights, device, watch)
 
 
 def _cross_validate(
@@ -115,11 +118,11 @@ def _cross_validate(
         assert split.test.places is not None
         places.append(split.test.places)
         inherited = {key: weights_of(fold, whole) for key, whole in weights.items()}
-        loads = _loads(specs, lambda _, rows=split: rows)  # type: ignore[misc]
+        batches = _batches(specs, lambda _, rows=split: rows)  # type: ignore[misc]
         watch_fold = folds.watching(watch, fold, plan.count)
-        for spec, fitted in _train(loads, inherited, device, watch_fold):
+        for spec, fitted in _train(batches, inherited, device, watch_fold):
             by_fold[spec] += [fitted] if fitted else []
-        del split, loads  # before the next fold's rows are made
+        del split, batches  # before the next fold's rows are made
     for spec, parts in by_fold.items():
         whole = folds.joined(parts, places, plan) if len(parts) == plan.count else None
         if whole and not spec.parent and not whole.diverged:
@@ -127,14 +130,14 @@ def _cross_validate(
         yield spec, whole
 
 
-def _outcome(spec: RunSpec, fitted: Fitted | None, device: Device) -> Outcome:
+def _result(spec: RunSpec, fitted: Fitted | None, device: Device) -> RunResult:
     if fitted and not fitted.diverged:
-        return Outcome(spec.key, Entry(_record(spec, device), fitted.weights, fitted.scores))
+        return RunResult(spec.key, Entry(_record(spec, device), fitted.weights, fitted.scores))
     cause = "it diverged (its outputs are not finite); check the features' scale"
     if spec.parent and not fitted:
         cause = f"it builds on {spec.parent.remedy}, which failed"
     message = f"Training {spec.remedy} (seed {spec.seed}) on {spec.dataset.label} failed: {cause}."
-    return Outcome(spec.key, failure=message)
+    return RunResult(spec.key, failure=message)
 
 
 def _record(spec: RunSpec, device: Device) -> dict[str, object]:

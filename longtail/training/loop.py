@@ -10,19 +10,18 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from longtail.datasets.base import Rows
-from longtail.datasets.streams import stream
 from longtail.experiments.learners import BATCH
-from longtail.experiments.remedies import Recipe
+from longtail.experiments.remedies.record import Recipe
 from longtail.experiments.spec import WEIGHT_DECAY
 from longtail.predictions import Array
-from longtail.training.data import draw_batches
+from longtail.training.data import augmenter, draw_batches
 from longtail.training.device import Device
 from longtail.training.loss import StackedLoss
 from longtail.training.network import Layers, Stack
 from longtail.training.optimiser import AdamW
 
 CHECKPOINTS = 20
-Watcher = Callable[[int, Tensor | None], object]
+StepWatcher = Callable[[int, Tensor | None], object]
 """Called after each step with its number and, at a checkpoint, per-class test accuracy (M, K)."""
 
 
@@ -35,7 +34,7 @@ class Member:
     seed: int
     train: Rows
     test: Rows
-    moves: Array | None = None
+    augmentations: Array | None = None
     """Pixel maps for augmentation. In one stack, all members have the same or none."""
 
     @property
@@ -44,7 +43,7 @@ class Member:
 
 
 def checkpoint_steps(steps: int) -> Array:
-    """Denser at the start, where the classes drift apart."""
+    """The steps at which a run is tested: denser at the start, where the classes drift apart."""
     spread = np.geomspace(max(1, steps / 300), steps, CHECKPOINTS)
     return np.unique(np.rint(spread).astype(np.int32))
 
@@ -54,7 +53,7 @@ def train_stack(
     steps: int,
     learning_rate: float,
     device: Device,
-    watch: Watcher = lambda step, recall: None,
+    watch: StepWatcher = lambda step, recall: None,
 ) -> tuple[Stack, Tensor]:
     """Return the trained stack, and its test accuracy and loss by class: (checkpoints, 2, M, K)."""
     where, first, size = device.where, members[0], len(members)
@@ -62,12 +61,12 @@ def train_stack(
 
     # Everything moves to the device once, including every batch's row numbers.
     inputs, labels, starts = _pool([member.train for member in members], where, dtype)
-    draws = [
+    row_numbers = [
         draw_batches(m.train.truth, m.recipe.balanced_sampling, steps, m.seed) + start
         for m, start in zip(members, starts, strict=True)
     ]
-    batches = torch.from_numpy(np.concatenate(draws, axis=1)).to(where)  # (steps, M * B)
-    augment = _augmenter(members, steps, where)
+    batches = torch.from_numpy(np.concatenate(row_numbers, axis=1)).to(where)  # (steps, M * B)
+    augment = augmenter(first.augmentations, [m.seed for m in members], (steps, BATCH), where)
     test = _tester(members, where, dtype)
 
     stack = Stack([member.layers for member in members], where, first.recipe.cosine_scale, dtype)
@@ -102,25 +101,13 @@ def _pool(
     return inputs.to(where, dtype), labels.to(where, torch.int64), starts
 
 
-def _augmenter(
-    members: Sequence[Member], steps: int, where: torch.device
-) -> Callable[[Tensor, int], Tensor]:
-    moves = members[0].moves
-    if moves is None:
-        return lambda batch, step: batch
-    draws = [
-        stream(member.seed, "moves").integers(len(moves), size=(steps, BATCH), dtype=np.int32)
-        for member in members
-    ]
-    chosen = torch.from_numpy(np.concatenate(draws, axis=1)).to(where)  # (steps, M * B)
-    maps = torch.from_numpy(moves).to(where, torch.int64)
-    return lambda batch, step: batch.gather(1, maps.index_select(0, chosen[step]))
-
-
 def _tester(
     members: Sequence[Member], where: torch.device, dtype: torch.dtype
 ) -> Callable[[Stack], tuple[Tensor, Tensor]]:
-    """Members share test labels. Their features differ when those come from a fitted step."""
+    """A function that gives a stack's test accuracy and loss by class.
+
+    Members share test labels. Their features differ when those come from a fitted step.
+    """
     first, size = members[0], len(members)
     distinct = list(dict.fromkeys(member.test for member in members))
     inputs = torch.from_numpy(np.stack([rows.features for rows in distinct])).to(where, dtype)

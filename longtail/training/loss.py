@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from longtail.experiments.remedies import Recipe
+from longtail.experiments.remedies.record import Recipe
 from longtail.predictions import Array
 
 

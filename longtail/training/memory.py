@@ -4,33 +4,35 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby, pairwise
 
 from longtail.datasets.base import Split
-from longtail.experiments.fitted import Load
+from longtail.experiments.fitted import RunBatch
 from longtail.experiments.learners import BATCH, HIDDEN
 from longtail.experiments.spec import RunSpec
 
-LOAD_BYTES = 1 << 30
+RUN_BATCH_BYTES = 1 << 30
 NUMBER_BYTES = 4
 COPIES_OF_WEIGHTS = 5
 """The weights, their gradient, AdamW's two averages, and two half-size bfloat16 copies."""
 
 
-def loads_that_fit(specs: Sequence[RunSpec], draw: Callable[[RunSpec], Split]) -> Iterator[Load]:
-    """The runs with their rows, in order, in parts of at most `LOAD_BYTES` or of one run."""
-    load: Load = []
+def batches_that_fit(
+    specs: Sequence[RunSpec], draw: Callable[[RunSpec], Split]
+) -> Iterator[RunBatch]:
+    """The runs with their rows, in order, in parts of at most `RUN_BATCH_BYTES` or of one run."""
+    batch: RunBatch = []
     held = 0
     for _, alike in groupby(specs, lambda s: (s.dataset, s.counts, s.seed, s.backbone)):
         paired = list(alike)
         split = draw(paired[0])
         for spec in paired:
-            shares_rows = bool(load) and load[-1][1] is split
+            shares_rows = bool(batch) and batch[-1][1] is split
             held += _run_bytes(spec, split) + (0 if shares_rows else _split_bytes(split))
-            if load and held > LOAD_BYTES:
-                yield load
-                load = []
+            if batch and held > RUN_BATCH_BYTES:
+                yield batch
+                batch = []
                 held = _run_bytes(spec, split) + _split_bytes(split)
-            load.append((spec, split))
-    if load:
-        yield load
+            batch.append((spec, split))
+    if batch:
+        yield batch
 
 
 def _split_bytes(split: Split) -> int:
@@ -42,7 +44,7 @@ def _run_bytes(spec: RunSpec, split: Split) -> int:
     train_rows, width = split.train.features.shape
     widths = (width, *HIDDEN, len(spec.counts))
     weights = COPIES_OF_WEIGHTS * sum(inputs * outputs for inputs, outputs in pairwise(widths))
-    activations = 2 * BATCH * sum(widths)  # and their slopes
+    activations = 2 * BATCH * sum(widths)  # and their gradients
     row_numbers = spec.own_steps * BATCH
     if spec.parent:
         own_rows = (train_rows + len(split.test.truth)) * HIDDEN[-1]

@@ -10,12 +10,12 @@ from torch import Tensor
 
 from longtail.datasets.base import Rows, Split
 from longtail.datasets.streams import stream
-from longtail.experiments.fitted import Fitted, Load, Parents, Watcher
+from longtail.experiments.fitted import Fitted, Parents, RunBatch, Watcher
 from longtail.experiments.learners import HIDDEN
 from longtail.experiments.spec import RunSpec
 from longtail.predictions import History
-from longtail.training.data import pixel_maps, transform_rows
-from longtail.training.device import Device
+from longtail.training.data import pixel_maps_of, transform_rows
+from longtail.training.device import Device, is_out_of_memory
 from longtail.training.loop import Member, checkpoint_steps, train_stack
 from longtail.training.network import (
     Layers,
@@ -36,11 +36,12 @@ class _Prepared:
 
 
 def train(
-    load: Load, parents: Parents, device: Device, watch: Watcher
+    batch: RunBatch, parents: Parents, device: Device, watch: Watcher
 ) -> Iterator[tuple[RunSpec, Fitted]]:
+    """Train a batch of runs, in as few stacks as their shapes allow."""
     stacks = defaultdict(list)
     parents_features: dict[str, tuple[Rows, Rows]] = {}
-    for spec, split in load:
+    for spec, split in batch:
         if spec.parent is None:
             run = _from_scratch(spec, split)
         else:
@@ -56,16 +57,16 @@ def train(
         width = run.member.train.features.shape[1]
         stacks[spec.own_steps, width, spec.recipe.cosine_scale, spec.recipe.augment].append(run)
     for runs in stacks.values():
-        yield from _train_stack(runs, device, watch)
+        yield from _train_within_memory(runs, device, watch)
 
 
 def _from_scratch(spec: RunSpec, split: Split) -> _Prepared:
-    dataset, recipe = spec.dataset, spec.recipe
+    recipe = spec.recipe
     widths = (split.train.features.shape[1], *HIDDEN, len(spec.counts))
     layers = initial_layers(widths, stream(spec.seed, "weights"))
     rows = transform_rows(split.train, recipe.transform, spec.seed)
-    moves = pixel_maps(dataset.image_shape or (), dataset.moves) if recipe.augment else None
-    return _Prepared(spec, split, [], Member(layers, recipe, spec.seed, rows, split.test, moves))
+    member = Member(layers, recipe, spec.seed, rows, split.test, pixel_maps_of(spec))
+    return _Prepared(spec, split, [], member)
 
 
 def _hidden_features(layers: Layers, split: Split, device: Device) -> tuple[Rows, Rows]:
@@ -81,6 +82,25 @@ def _hidden_features(layers: Layers, split: Split, device: Device) -> tuple[Rows
 def _with_unit_head(layers: Layers) -> Layers:
     weight, bias = layers[-1]
     return [*layers[:-1], (weight / np.linalg.norm(weight, axis=0), np.zeros_like(bias))]
+
+
+def _train_within_memory(
+    runs: Sequence[_Prepared], device: Device, watch: Watcher
+) -> Iterator[tuple[RunSpec, Fitted]]:
+    """As one stack or, if the device's memory runs out, as two halves."""
+    fitted = None
+    try:
+        fitted = list(_train_stack(runs, device, watch))
+    except Exception as error:
+        if len(runs) == 1 or not is_out_of_memory(error):
+            raise
+    # Only here, past the handler, has the error's traceback let go of the stack's tensors.
+    if fitted is None:
+        half = len(runs) // 2
+        yield from _train_within_memory(runs[:half], device, watch)
+        yield from _train_within_memory(runs[half:], device, watch)
+    else:
+        yield from fitted
 
 
 def _train_stack(

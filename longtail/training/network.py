@@ -91,25 +91,29 @@ class Stack:
         # Autograd handles what differs between remedies: the last layer and the loss.
         weight, bias = (part.detach().requires_grad_() for part in self._layers[-1])
         wanted = [weight, bias, features.requires_grad_()] if below else [weight, bias]
-        slopes = torch.autograd.grad(
+        gradients = torch.autograd.grad(
             loss(self._head(features, weight, bias)), wanted, materialize_grads=True
         )
-        for target, slope in zip(self._gradients[-1], slopes, strict=False):
-            target.copy_(slope.detach())  # torch 2.8 tracks the zeros that stand for an unused bias
+        for target, gradient in zip(self._gradients[-1], gradients, strict=False):
+            target.copy_(
+                gradient.detach()
+            )  # torch 2.8 tracks the zeros that stand for an unused bias
 
         # The hidden layers are differentiated by hand, straight into the gradient vector.
-        slope, output = slopes[-1], features.detach()
+        gradient, output = gradients[-1], features.detach()
         for depth in reversed(range(len(below))):
-            torch.ops.aten.threshold_backward.grad_input(slope, output, 0, grad_input=slope)  # ReLU
+            torch.ops.aten.threshold_backward.grad_input(
+                gradient, output, 0, grad_input=gradient
+            )  # ReLU
             weight_gradient, bias_gradient = self._gradients[depth]
             if self._writes_into_views:
-                torch.bmm(below[depth].mT, slope, out=weight_gradient)
-                torch.sum(slope, 1, keepdim=True, out=bias_gradient)
+                torch.bmm(below[depth].mT, gradient, out=weight_gradient)
+                torch.sum(gradient, 1, keepdim=True, out=bias_gradient)
             else:
-                weight_gradient.copy_(torch.bmm(below[depth].mT, slope))
-                bias_gradient.copy_(slope.sum(1, keepdim=True))
+                weight_gradient.copy_(torch.bmm(below[depth].mT, gradient))
+                bias_gradient.copy_(gradient.sum(1, keepdim=True))
             if depth:
-                slope, output = torch.bmm(slope, self._layers[depth][0].mT), below[depth]
+                gradient, output = torch.bmm(gradient, self._layers[depth][0].mT), below[depth]
 
         optimiser.step(self._float_gradient.copy_(self._gradient))
         self._working.copy_(self.parameters)

@@ -6,20 +6,19 @@ from torch.optim.adamw import adamw
 
 
 class AdamW:
-    """Calls the functional form, because `torch.optim.AdamW` takes a second to import a compiler.
+    """AdamW on one vector. It works element by element, so stacked networks stay independent.
 
-    AdamW works element by element, so networks that share the vector do not affect each other.
+    It calls the functional form, because `torch.optim.AdamW` takes a second to import a compiler.
     """
 
     def __init__(self, weights: Tensor, learning_rate: float, decay: float) -> None:
         self.weights, self.learning_rate, self.decay = weights, learning_rate, decay
-        self.fused = not weights.is_meta
         self.mean, self.square = torch.zeros_like(weights), torch.zeros_like(weights)
-        self.steps = torch.zeros((), device=weights.device if self.fused else "cpu")
+        self.steps = torch.zeros((), device=weights.device)
 
     def step(self, gradient: Tensor) -> None:
         adamw(
             [self.weights], [gradient], [self.mean], [self.square], [], [self.steps],
-            fused=self.fused, amsgrad=False, maximize=False, beta1=0.9, beta2=0.999, eps=1e-8,
+            fused=True, amsgrad=False, maximize=False, beta1=0.9, beta2=0.999, eps=1e-8,
             lr=self.learning_rate, weight_decay=self.decay,
         )  # fmt: skip

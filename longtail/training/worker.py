@@ -17,11 +17,12 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from longtail.errors import InputError, TrainingError
+from longtail.experiments.fitted import DeviceError
 from longtail.experiments.spec import RunSpec
 from longtail.predictions import Array
 from longtail.scheduling.jobs import run_job
 from longtail.store.runs import Store
-from longtail.training.device import Device
+from longtail.training.device import Device, device_names
 from longtail.training.device_check import choose_device
 from longtail.training.embedding import Embedder
 from longtail.training.fitting import fit
@@ -93,8 +94,8 @@ def _train(messages: list[Any], store: Store, device: Device, reporter: _Reporte
         specs = [first, *(RunSpec.from_message(each, first.dataset) for each in messages[1:])]
         embed = Embedder(store, device, reporter.embedded, reporter.waiting)
         fit_here = partial(fit, device=device, watch=reporter.stepped, embed=embed)
-        for outcome in run_job(specs, store, fit_here, reporter.waiting):
-            _emit("outcome", key=outcome.key, failure=outcome.failure)
+        for result in run_job(specs, store, fit_here, reporter.waiting):
+            _emit("result", key=result.key, failure=result.failure)
     except _CancelledError:
         _emit("done")
     except Exception as error:
@@ -105,25 +106,29 @@ def _train(messages: list[Any], store: Store, device: Device, reporter: _Reporte
 
 def _report(error: Exception) -> None:
     if isinstance(error, InputError):
-        _emit("error", message=error.message, bad_input=True)
+        _emit("error", kind="input", message=error.message)
     else:
-        _emit("error", message=str(TrainingError.of(error)), bad_input=False)
+        kind = "device" if isinstance(error, DeviceError) else "training"
+        _emit("error", kind=kind, message=str(TrainingError.of(error)))
 
 
 def main(root: str, spare: str, device_name: str, position: str) -> None:
+    """Choose a device, and then train each job that arrives."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for our parent, which then stops us
     jobs: queue.Queue[tuple[list[Any], threading.Event]] = queue.Queue()
     threading.Thread(target=_listen, args=(_take_standard_input(), jobs), daemon=True).start()
     store = Store(Path(root), lambda message: _emit("warning", message=message), Path(spare))
+    # This comes before the check, in case a faulty GPU takes the process with it.
+    _emit("found", gpus=sum(name != "cpu" for name in device_names(device_name)))
     try:
-        choice = choose_device(device_name, int(position))
+        device, ready = choose_device(device_name, int(position))
     except InputError as error:
         _report(error)
         return
-    _emit("ready", ready=asdict(choice.as_ready()))
+    _emit("ready", ready=asdict(ready))
     while True:
         messages, cancelled = jobs.get()
-        _train(messages, store, choice.device, _Reporter(cancelled))
+        _train(messages, store, device, _Reporter(cancelled))
 
 
 if __name__ == "__main__":

@@ -52,10 +52,10 @@ def test_a_copy_joins_the_groups_that_it_is_in_unless_copies_are_everywhere():
     truth, groups = np.arange(40) % 2, np.arange(40) // 2
     alike = np.arange(40)
     alike[39] = 0
-    units = splitting.find_units(truth, alike, groups).of_row
+    units = splitting.find_groups(truth, alike, groups).of_row
     assert len(set(units[[0, 1, 38, 39]])) == 1 and len(set(units)) == 19
     chained = (np.arange(40) + 1) // 2
-    assert splitting.find_units(truth, chained, groups).of_row.tolist() == groups.tolist()
+    assert splitting.find_groups(truth, chained, groups).of_row.tolist() == groups.tolist()
 
 
 def test_folds_test_every_row_once_and_fit_nothing_on_it(tmp_path):

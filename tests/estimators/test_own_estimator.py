@@ -38,7 +38,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from benchmarks.false_leads import SETTINGS, clear_leads, covered, equal_models, true_values
 from longtail import InputError, compare_remedies
-from longtail.datasets.splitting import deal_folds
+from longtail.datasets.splitting import stratified_group_folds
 from longtail.datasets.streams import random_state
 
 X, Y = make_classification(400, 6, weights=[0.85], random_state=0)
@@ -75,7 +75,7 @@ def test_it_is_scikit_learns_cross_validation_on_the_same_folds():
     names = np.array(["ok", "fraud"])[Y]
     report = compare_remedies(pipeline, X, names)
     assert report.table.index.tolist() == EVERY and not hasattr(pipeline[-1], "coef_")
-    folds = PredefinedSplit(deal_folds(1 - Y, np.arange(400), 5, 0))
+    folds = PredefinedSplit(stratified_group_folds(1 - Y, np.arange(400), 5, 0))
     for name, weights in (("plain", None), ("reweight", "balanced")):
         pipeline.set_params(logisticregression__class_weight=weights)
         chance = cross_val_predict(pipeline, X, Y, cv=folds, method="predict_proba")[:, 1]

@@ -90,8 +90,8 @@ def test_a_loss_is_the_engines(model, name, step):
 def test_a_loader_draws_each_row_as_often_as_the_engine(model, name):
     loader = run(snippet(name), model=model)["loader"]
     drawn = draw_batches(DATA.y_train, REMEDIES[name].recipe.balanced_sampling, 8000, 0)
-    chances = (loader.sampler.weights / loader.sampler.weights.sum()).numpy()
-    assert np.bincount(drawn.ravel()) / drawn.size == approx(chances, rel=0.1)
+    probabilities = (loader.sampler.weights / loader.sampler.weights.sum()).numpy()
+    assert np.bincount(drawn.ravel()) / drawn.size == approx(probabilities, rel=0.1)
     x, y = next(iter(loader))
     assert loader.sampler.replacement and (x.shape, y.shape) == ((BATCH, 64), (BATCH,))
 
@@ -138,14 +138,16 @@ def test_smote_takes_a_class_of_two_rows():
 
 @pytest.mark.parametrize("dataset", ["shapes", "shapes-upright", "digits"])
 def test_augmenting_makes_just_the_engines_views(dataset):
-    moves = load_dataset(dataset).moves
+    augmentations = load_dataset(dataset).augmentations
     random.seed(0)
     numbered_pixels = torch.arange(16.0).reshape(1, 1, 4, 4).repeat(1000, 1, 1, 1)
     model = nn.Sequential(nn.Flatten(), nn.Linear(16, 2))
     y = torch.zeros(1000, dtype=torch.int64)
-    space = run(snippet("augment", moves=moves), model=model, x=numbered_pixels, y=y)
+    space = run(
+        snippet("augment", augmentations=augmentations), model=model, x=numbered_pixels, y=y
+    )
     views = np.unique(space["x"].flatten(1), axis=0)
-    assert np.array_equal(views, np.unique(pixel_maps((4, 4), moves), axis=0))
+    assert np.array_equal(views, np.unique(pixel_maps((4, 4), augmentations), axis=0))
     assert space["loss"].requires_grad
 
 

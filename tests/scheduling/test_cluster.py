@@ -7,24 +7,25 @@ import subprocess
 import sys
 from contextlib import closing
 
+import faulty_gpus
 import numpy as np
 import pytest
 from distributed import Client
-from support import ROOT, assert_same_entries, run_cli, run_main, tiny, train_here
+from support import ROOT, assert_same_entries, run_cli, run_main, tiny, train_here, wait_until
 
 from benchmarks.cluster import cluster
 from longtail.errors import TrainingError
 from longtail.scheduling import cluster as cluster_module
-from longtail.scheduling.cluster import ClusterCrew
+from longtail.scheduling.cluster import ClusterExecutor
 from longtail.scheduling.sweep import Sweep
 from longtail.store.runs import Store
 from longtail.store.upkeep import list_items
 
 
 def drive(sweep, until=lambda: False):
-    sweep.crew.look_again()
+    sweep.queue.executor.look_again()
     while not until() and sweep.goes_on(0.05):
-        sweep.crew.look_again()
+        sweep.queue.executor.look_again()
 
 
 @pytest.mark.slow
@@ -45,8 +46,8 @@ def test_a_cluster_gives_local_results_and_survives_interruption_and_a_lost_work
 
     monkeypatch.setattr(Client, "scatter", counted)
     with cluster(tmp_path / "nodes", workers=2) as nodes:
-        crew = ClusterCrew(store, nodes.address, "cpu")
-        with closing(crew), closing(Sweep(store, crew, own.specs)) as sweep:
+        executor = ClusterExecutor(store, nodes.address, "cpu")
+        with closing(executor), closing(Sweep(store, executor, own.specs)) as sweep:
             drive(sweep)
         assert len(sweep.saved) == 16 and len(sent) == len(set(sent))
         assert not list((tmp_path / "nodes").rglob("*.safetensors"))
@@ -76,18 +77,47 @@ def test_a_cluster_gives_local_results_and_survives_interruption_and_a_lost_work
         assert run_cli(*line).stdout.startswith(f"Trained {8 - kept} run")
 
         longer = tiny(remedies=["plain"], seeds=range(3), steps=200).specs
-        crew = ClusterCrew(store, nodes.address, "cpu")
-        with closing(crew), closing(Sweep(store, crew, longer)) as sweep:
-            drive(sweep, until=lambda: len(sweep.running) == 2)
+        executor = ClusterExecutor(store, nodes.address, "cpu")
+        with closing(executor), closing(Sweep(store, executor, longer)) as sweep:
+            drive(sweep, until=lambda: len(sweep.queue.running) == 2)
             nodes.processes[-1].kill()
             drive(sweep)
-            assert sweep.error is None and all(store.has(spec.key) for spec in longer)
+            assert sweep.queue.error is None and all(store.has(spec.key) for spec in longer)
             assert sum("trained again" in warning for warning in store.warnings) == 1
 
             nodes.processes[0].kill()
             with pytest.raises(TrainingError, match=r"scheduler .* was lost\. Any finished runs"):
                 while True:
-                    crew.look_again()
+                    executor.look_again()
+
+
+@pytest.mark.slow
+def test_a_worker_that_paused_for_memory_is_named_and_ends_the_wait(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(cluster_module, "SECONDS_WITHOUT_WORKERS", 2)
+    with cluster(tmp_path / "nodes", workers=0) as nodes:
+        nodes.add_worker(DASK_DISTRIBUTED__WORKER__MEMORY__PAUSE="0.0001")
+        with Client(nodes.address, set_as_default=False) as client:
+            wait_until(client.nthreads)
+        line = ("train", "--steps", 3, "--scheduler", nodes.address)
+        status, _, errors = run_main(monkeypatch, capsys, *line)
+    assert status == 1 and "has paused, since it is near its memory limit" in errors
+    assert "Give dask worker a higher --memory-limit" in errors
+
+
+@pytest.mark.slow
+def test_a_worker_whose_gpu_failed_is_restarted(store, tmp_path, monkeypatch):
+    first, second = tiny(remedies=["plain"], steps=3).specs
+    with cluster(tmp_path / "nodes", workers=0) as nodes:
+        machine = faulty_gpus.install(monkeypatch, tmp_path / "machine", "sound")
+        nodes.start("worker", nodes.address, "--nthreads", 1)
+        nodes.wait_for_workers(1)
+        for spec in (first, second):
+            executor = ClusterExecutor(store, nodes.address, "auto")
+            with closing(executor), closing(Sweep(store, executor, [spec])) as sweep:
+                drive(sweep)
+            assert sweep.saved == [spec]
+            faulty_gpus.sleep(machine)
+    assert any("unspecified launch failure" in warning for warning in store.warnings)
 
 
 def test_no_workers_and_a_worker_of_another_version_are_clear_errors(tmp_path, monkeypatch, capsys):

@@ -1,12 +1,13 @@
 """How runs are ordered and shared out, and how long they are said to take."""
 
-import time
+from types import SimpleNamespace
 
 from pytest import approx
 from support import run_main, tiny
 
+from longtail.experiments.learners import CNN
 from longtail.running.trainer import Trainer
-from longtail.scheduling.jobs import Outcome
+from longtail.scheduling import sweep as sweep_module
 from longtail.scheduling.planning import next_job
 from longtail.scheduling.sweep import Sweep
 from longtail.scheduling.workers import Job
@@ -38,17 +39,22 @@ def test_prepare_goes_breadth_first(monkeypatch, capsys):
     assert [spec.seed for spec in order] == [3] * (len(order) // 2) + [1] * (len(order) // 2)
 
 
-def test_the_time_left_follows_the_pace_so_far_and_the_number_of_workers(store, monkeypatch):
+def test_a_gpu_takes_other_learners_one_setting_at_a_time():
+    cnn, mlp = tiny(learner=CNN).specs, tiny().specs
+    assert next_job([*cnn, *mlp], on_cuda=True, workers=1, free=1) == list(cnn[:6])
+    assert next_job([*mlp, *cnn], on_cuda=True, workers=1, free=1) == list(mlp)
+
+
+def test_the_time_left_follows_the_pace_so_far(store, monkeypatch):
     specs = tiny(remedies=["plain"], seeds=range(5), steps=100).specs
-    sweep = Sweep(store, None, specs)
-    sweep.workers = {"0": None, "1": None}
-    monkeypatch.setattr(time, "monotonic", lambda: 1000.0)
-    job = Job([specs[0]], started=999, training=[specs[0]], step=5)
-    sweep.running = (job,)
-    assert sweep.seconds_left() is None
-    job.started, job.step = 990, 50  # 20 seconds a run, with 4.5 runs left for two workers
-    assert sweep.seconds_left() == approx(45)
-    job.started = 980
-    sweep._record(Outcome(specs[0].key))
-    sweep._end(job)
-    assert sweep.seconds_left() == approx(40)
+    sweep = Sweep(store, SimpleNamespace(slots=lambda uses_torch: []), specs)
+    clock = SimpleNamespace(now=1001)
+    monkeypatch.setattr(sweep_module, "time", SimpleNamespace(monotonic=lambda: clock.now))
+    job = Job("0", [specs[0]], started=1000, training=[specs[0]], step=5)
+    sweep.queue.running = (job,)
+    assert sweep.goes_on(0) and sweep.seconds_left() is None
+    clock.now, job.step = 1010, 50  # 20 seconds a run, with 4.5 runs left
+    assert sweep.seconds_left() == approx(90)
+    clock.now, sweep.queue.running = 1020, ()
+    sweep.queue._backlog.remove({specs[0].key})
+    assert sweep.goes_on(0) and sweep.saved == [specs[0]] and sweep.seconds_left() == approx(80)

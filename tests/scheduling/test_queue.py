@@ -5,49 +5,48 @@ import time
 import pytest
 from support import tiny, wait_until
 
+from longtail.experiments.fitted import RunResult
+from longtail.experiments.learners import BOOSTING
 from longtail.experiments.remedies import CORE
 from longtail.experiments.source import TrainedSource
-from longtail.scheduling import queue as queue_module
-from longtail.scheduling.backlog import Stage
-from longtail.scheduling.jobs import Outcome
-from longtail.scheduling.planning import plan_ahead, plan_for_page
+from longtail.scheduling.planning import Plan, plan_ahead, plan_for_page
 from longtail.scheduling.queue import JobQueue
 from longtail.scheduling.workers import Ready, WorkerLostError
 from longtail.views.catalogue import PAGES
 
 
-class Crew:
-    def __init__(self, size):
-        self.size = size
+class Executor:
+    def __init__(self, size, has_gpu):
+        self.size, self.has_gpu = size, has_gpu
         self.taken = []
         self.finishing = False
         self.losing = False
 
-    def places(self):
-        return [str(place) for place in range(self.size)]
+    def slots(self, uses_torch):
+        return ["gpu"] if uses_torch and self.has_gpu else [str(slot) for slot in range(self.size)]
 
-    def hire(self, place):
-        return Worker(self)
+    def launch(self, slot):
+        return Worker(self, slot)
 
 
 class Worker:
     idle_seconds = None
 
-    def __init__(self, crew):
-        self.crew, self.interrupted = crew, False
+    def __init__(self, executor, slot):
+        self.executor, self.slot, self.interrupted = executor, slot, False
 
     def start(self):
-        return Ready("a stand-in", False, 0, None)
+        return Ready("a stand-in", "cuda" if self.slot == "gpu" else "cpu", None)
 
     def train(self, job):
-        self.crew.taken.append(job)
-        if self.crew.losing:
+        self.executor.taken.append(job)
+        if self.executor.losing:
             raise WorkerLostError("Lost.")
-        while not self.crew.finishing:
+        while not self.executor.finishing:
             if job.cancelled or self.interrupted:
                 return
             time.sleep(0.002)
-        yield from (Outcome(spec.key) for spec in job.specs)
+        yield from (RunResult(spec.key) for spec in job.specs)
 
     def interrupt(self):
         self.interrupted = True
@@ -60,8 +59,8 @@ class Worker:
 def queue_of(store):
     queues = []
 
-    def make(workers):
-        queues.append(JobQueue(store, Crew(workers)))
+    def make(workers, has_gpu=False, **options):
+        queues.append(JobQueue(store, Executor(workers, has_gpu), **options))
         return queues[-1]
 
     yield make
@@ -86,9 +85,9 @@ def in_hand(queue, *specs):
 
 
 def finish(queue):
-    queue.crew.finishing = True
-    wait_until(lambda: not queue.running and not queue._backlog.plans)
-    return [spec for job in queue.crew.taken if not job.cancelled for spec in job.specs]
+    queue.executor.finishing = True
+    wait_until(lambda: not queue.running and not queue._backlog.keys)
+    return [spec for job in queue.executor.taken if not job.cancelled for spec in job.specs]
 
 
 def open_page(queue, every_model):
@@ -123,65 +122,64 @@ def test_a_page_of_every_remedy_gets_one_seed_of_each_first(queue_of):
     queue = queue_of(1)
     open_page(queue, every_model=True)
     assert described(finish(queue))[:14] == [("plain", 100, 0), *OTHER_REMEDIES, *OTHER_STOPS]
-    assert len(queue.crew.taken[0].specs) == 1
+    assert len(queue.executor.taken[0].specs) == 1
 
 
 @pytest.mark.parametrize(("cores", "busy"), [(1, 1), (2, 1), (4, 3)])
 def test_the_first_model_leaves_a_core_for_its_page(queue_of, cores, busy):
     queue = queue_of(cores)
-    queue.request("visitor", {Stage.ON_SCREEN: [run(0)]})
+    queue.request("visitor", Plan([run(0)]))
     in_hand(queue, run(0))
-    queue.prefetch({Stage.EVERY_STOP: [run(seed) for seed in range(1, 9)]})
+    queue.prefetch(Plan([run(seed) for seed in range(1, 9)]))
     in_hand(queue, *(run(seed) for seed in range(busy)))
     with queue._changed:
-        assert cores == 1 or queue._due() is None
+        assert cores == 1 or not queue._due(str(cores - 1))
     assert len(finish(queue)) == 9
 
 
-def test_requests_merge_and_workers_are_hired_only_for_work_that_they_can_start(queue_of):
+def test_requests_merge_and_workers_start_only_for_work_that_they_can_start(queue_of):
     queue = queue_of(4)
     for visitor in range(30):
-        assert queue.request(str(visitor), {Stage.ON_SCREEN: [run(0, "retrain-head")]})
+        assert queue.request(str(visitor), Plan([run(0, "retrain-head")]))
     in_hand(queue, run(0))
     assert len(queue.workers) == 1
     assert described(finish(queue)) == [("plain", 100, 0), ("retrain-head", 100, 0)]
 
 
-def test_visitors_take_turns(queue_of):
+def test_a_long_request_does_not_hold_up_a_short_one(queue_of):
     queue = queue_of(1)
-    queue.request("first", {Stage.OTHER_SEEDS: [run(9)]})
+    queue.request("first", Plan(rest=[run(9)]))
     in_hand(queue, run(9))
-    queue.request("greedy", {Stage.OTHER_SEEDS: [run(seed) for seed in range(4)]})
-    queue.request("modest", {Stage.OTHER_SEEDS: [run(5), run(6)]})
-    assert [spec.seed for spec in finish(queue)] == [9, 0, 5, 1, 6, 2, 3]
+    queue.request("greedy", Plan(rest=[run(seed) for seed in range(4)]))
+    queue.request("modest", Plan(rest=[run(5), run(6)]))
+    assert [spec.seed for spec in finish(queue)] == [9, 5, 6, 0, 1, 2, 3]
 
 
 def test_a_first_result_puts_back_only_as_much_as_it_needs(queue_of):
     queue = queue_of(2)
-    queue.prefetch({Stage.EVERY_STOP: [run(0), run(1)]})
+    queue.prefetch(Plan([run(0), run(1)]))
     in_hand(queue, run(0), run(1))
-    queue.request("visitor", {Stage.ON_SCREEN: [run(2)], Stage.OTHER_SEEDS: [run(3)]})
+    queue.request("visitor", Plan([run(2)], [run(3)]))
     in_hand(queue, run(0), run(2))
     assert sorted(spec.seed for spec in finish(queue)) == [0, 1, 2, 3]
 
 
 def test_a_first_result_goes_before_the_same_visitors_later_seeds(queue_of):
     queue = queue_of(1)
-    later = {Stage.OTHER_SEEDS: [run(1)]}
-    queue.request("visitor", later)
+    queue.request("visitor", Plan(rest=[run(1)]))
     in_hand(queue, run(1))
-    queue.request("visitor", {Stage.ON_SCREEN: [run(0, "focal")], **later})
+    queue.request("visitor", Plan([run(0, "focal")], [run(1)]))
     in_hand(queue, run(0, "focal"))
 
 
 def test_nobody_can_cancel_anothers_job(queue_of):
     queue = queue_of(1)
     for visitor in "ab":
-        queue.request(visitor, {Stage.OTHER_SEEDS: [run(1)]})
+        queue.request(visitor, Plan(rest=[run(1)]))
     in_hand(queue, run(1))
     (job,) = queue.running
     queue.pause(True)
-    queue.request("stranger", {Stage.ON_SCREEN: [run(0)]})
+    queue.request("stranger", Plan([run(0)]))
     queue.withdraw("stranger", stop=True)
     queue.withdraw("a", stop=True)
     assert not job.cancelled
@@ -192,7 +190,7 @@ def test_nobody_can_cancel_anothers_job(queue_of):
 
 def test_pausing_stops_all_prefetching_and_resuming_restarts_it(queue_of):
     queue = queue_of(2)
-    queue.prefetch({Stage.EVERY_STOP: [run(0), run(1)]})
+    queue.prefetch(Plan([run(0), run(1)]))
     in_hand(queue, run(0), run(1))
     assert queue.behind_the_stops([run(2).key]) and not queue.behind_the_stops([run(1).key])
     queue.pause(True)
@@ -202,17 +200,38 @@ def test_pausing_stops_all_prefetching_and_resuming_restarts_it(queue_of):
     in_hand(queue, run(0), run(1))
 
 
-def test_the_queue_is_bounded(queue_of, monkeypatch):
-    monkeypatch.setattr(queue_module, "MAX_WAITING", 2)
-    queue = queue_of(1)
-    assert queue.request("a", {Stage.FIRST_SEED: [run(0), run(1)]})
-    assert queue.request("b", {Stage.FIRST_SEED: [run(1)]})
-    assert not queue.request("c", {Stage.FIRST_SEED: [run(2)]})
+def test_the_queue_is_bounded(queue_of):
+    queue = queue_of(1, limit=2)
+    assert queue.request("a", Plan(rest=[run(0), run(1)]))
+    assert queue.request("b", Plan(rest=[run(1)]))
+    assert not queue.request("c", Plan(rest=[run(2)]))
 
 
 def test_a_run_that_keeps_losing_its_worker_fails(queue_of):
     queue = queue_of(1)
-    queue.crew.losing = True
-    queue.request("visitor", {Stage.FIRST_SEED: [run(0)]})
-    assert "3 workers were lost" in wait_until(lambda: queue.failures.get(run(0).key))
-    assert len(queue.crew.taken) == 3
+    queue.executor.losing = True
+    queue.request("visitor", Plan(rest=[run(0)]))
+    assert "failed 3 times. Lost." in wait_until(lambda: queue.failures.get(run(0).key))
+    assert len(queue.executor.taken) == 3
+
+
+def test_beside_a_gpu_scikit_learn_gets_every_core_and_holds_up_no_network(queue_of):
+    queue = queue_of(4, has_gpu=True)
+    boosted = tiny(remedies=["plain", "reweight"], seeds=range(5), learner=BOOSTING).specs
+    queue.request("teammate", Plan(rest=boosted))
+    wait_until(lambda: len(queue.running) == 4)
+    networks = tiny(remedies=["reweight", "focal"], seeds=range(5)).specs
+    queue.request("lecturer", Plan(rest=networks))
+    wait_until(lambda: len(queue.running) == 5)
+    sizes = {job.slot: len(job.specs) for job in queue.running}
+    assert sizes.pop("gpu") == 10 and max(sizes.values()) == 2
+
+
+def test_a_first_result_puts_back_only_a_job_whose_worker_it_can_use(queue_of):
+    queue = queue_of(1, has_gpu=True)
+    boosted = tiny(remedies=["plain"], learner=BOOSTING).specs[0]
+    queue.prefetch(Plan([run(0), boosted]))
+    in_hand(queue, run(0), boosted)
+    queue.request("visitor", Plan([run(1, "focal")]))
+    in_hand(queue, run(1, "focal"), boosted)
+    assert [job.slot for job in queue.executor.taken if job.cancelled] == ["gpu"]

@@ -1,18 +1,21 @@
 """A run's result is the same however the work is cut up, and a stack stays within its bytes."""
 
+import sys
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
+import pytest
 import torch
 from scipy.special import log_softmax
 from support import assert_same_entries, tiny, train_here
 
 from longtail.datasets.base import Rows, Split
+from longtail.errors import TrainingError
 from longtail.experiments.features import features_for
 from longtail.experiments.remedies import CORE, REMEDIES
 from longtail.store.runs import Store
-from longtail.training import loop, memory
+from longtail.training import loop, memory, mlp
 from longtail.training.network import Stack, initial_layers
 from longtail.training.optimiser import AdamW
 
@@ -25,11 +28,40 @@ def test_a_run_does_not_depend_on_what_it_is_trained_with(tmp_path, monkeypatch)
     train_here(specs, stacked)
     for spec in specs:
         train_here([spec], alone)
-    monkeypatch.setattr(memory, "LOAD_BYTES", 10_000_000)
-    assert len(list(memory.loads_that_fit(specs, rows_of))) > 4
+    monkeypatch.setattr(memory, "RUN_BATCH_BYTES", 10_000_000)
+    assert len(list(memory.batches_that_fit(specs, rows_of))) > 4
     train_here(specs, cramped)
     assert_same_entries(specs, stacked, alone)
     assert_same_entries(specs, stacked, cramped)
+
+
+@pytest.mark.parametrize(
+    "error",
+    [
+        torch.OutOfMemoryError("CUDA out of memory. Tried to allocate 2.00 GiB"),
+        RuntimeError("MPS backend out of memory (MPS allocated: 9.01 GB)"),
+        RuntimeError("CUDA error: CUBLAS_STATUS_ALLOC_FAILED when calling `cublasCreate(handle)`"),
+    ],
+    ids=["cuda", "mps", "cublas"],
+)
+def test_out_of_memory_a_stack_is_halved_until_it_fits(store, tmp_path, monkeypatch, error):
+    specs = tiny("digits", remedies=["plain"], seeds=range(5), steps=3).specs
+    roomy, sizes, room = Store(tmp_path / "roomy"), [], 2
+    train_here(specs, roomy)
+
+    def cramped(members, *rest):
+        assert sys.exception() is None, "the failed stack's tensors would still be held"
+        sizes.append(len(members))
+        if len(members) > room:
+            raise error
+        return loop.train_stack(members, *rest)
+
+    monkeypatch.setattr(mlp, "train_stack", cramped)
+    assert train_here(specs, store) == [] and sizes == [5, 2, 3, 1, 2]
+    assert_same_entries(specs, roomy, store)
+    room = 0
+    with pytest.raises(TrainingError, match="ran out of memory on cpu"):
+        train_here(specs, Store(tmp_path / "none"))
 
 
 def test_the_optimiser_rounds_a_network_the_same_wherever_it_lies_in_a_stack():
@@ -50,11 +82,11 @@ def test_large_data_makes_smaller_stacks():
     small = tiny(remedies=CORE, seeds=range(21), steps=3000).specs
     large = replace(small[0].dataset, draw=draw)
     specs = [replace(spec, dataset=large) for spec in small]
-    loads = list(memory.loads_that_fit(specs, rows_of))
-    assert [spec for load in loads for spec, _ in load] == specs
-    for load in loads:
-        assert len({split for _, split in load}) * 50_000 * 768 * 4 < memory.LOAD_BYTES
-    assert min(len(load) for load in loads[:-1]) >= 12
+    batches = list(memory.batches_that_fit(specs, rows_of))
+    assert [spec for batch in batches for spec, _ in batch] == specs
+    for batch in batches:
+        assert len({split for _, split in batch}) * 50_000 * 768 * 4 < memory.RUN_BATCH_BYTES
+    assert min(len(batch) for batch in batches[:-1]) >= 12
 
 
 def test_members_share_test_rows_and_each_is_scored_on_its_own(monkeypatch):

@@ -54,6 +54,14 @@ def test_the_cnn_takes_images_of_any_shape(shape):
     assert cnn.SmallCNN(shape, 4)(torch.zeros(2, np.prod(shape))).shape == (2, 4)
 
 
+@pytest.mark.parametrize("shape", [(48, 48), (20, 70), (64, 33)])
+def test_shrinking_is_torchs_adaptive_pooling_in_float32(shape):
+    images, smaller = torch.rand(2, 3, *shape), tuple(min(side, 32) for side in shape)
+    with torch.autocast("cpu", torch.bfloat16):
+        found = cnn.Shrink(shape, smaller)(images)
+    torch.testing.assert_close(found, torch.nn.functional.adaptive_avg_pool2d(images, smaller))
+
+
 def test_logistic_is_scikit_learns_and_its_entry_holds_only_scores(store):
     experiment = own("odd-even", ["plain", "reweight"], learner="logistic")
     result = trained(experiment, store)
@@ -61,8 +69,8 @@ def test_logistic_is_scikit_learns_and_its_entry_holds_only_scores(store):
     for name, weights in (("plain", None), ("reweight", "balanced")):
         expected = LogisticRegression(class_weight=weights, max_iter=1000)
         expected.fit(split.train.features, split.train.truth)
-        chances = softmax(result.comparison.models[name][0].test.scores, axis=1)
-        assert chances == approx(expected.predict_proba(split.test.features), abs=2e-3)
+        probabilities = softmax(result.comparison.models[name][0].test.scores, axis=1)
+        assert probabilities == approx(expected.predict_proba(split.test.features), abs=2e-3)
     assert store.load(experiment.specs[0].key).weights == {}
     assert own("odd-even", learner="logistic", steps=7).specs[0].key == experiment.specs[0].key
 

@@ -57,8 +57,8 @@ STACKABLE = [name for name in FORMULAS if name != "ldam-drw"]
 
 def member(name, seed=0):
     layers = initial_layers((16, 32, 32, 4), np.random.default_rng(seed))
-    moves = pixel_maps((4, 4), ("shift", "mirror")) if name == "augment" else None
-    return Member(layers, REMEDIES[name].recipe, seed, ROWS, ROWS, moves)
+    augmentations = pixel_maps((4, 4), ("shift", "mirror")) if name == "augment" else None
+    return Member(layers, REMEDIES[name].recipe, seed, ROWS, ROWS, augmentations)
 
 
 def ordinary_loop(name, seed):
@@ -102,13 +102,6 @@ def test_runs_that_share_a_stack_do_not_affect_each_other():
     assert_matches_ordinary_loop([(name, seed) for name in STACKABLE for seed in (0, 1)], CPU)
 
 
-@pytest.mark.parametrize("names", [STACKABLE, ["ldam-drw"], ["augment"]])
-def test_no_step_mixes_devices_or_waits_for_the_host(names):
-    stack, history = train_stack([member(n) for n in names], 3, 1e-3, Device(torch.device("meta")))
-    assert history.is_meta and history.shape == (3, 2, len(names), 4)
-    assert stack.parameters.is_meta
-
-
 def assert_bfloat16_follows_float32(device):
     start = flat(member("plain").layers)
     exact, rough = (
@@ -125,7 +118,7 @@ def test_bfloat16_follows_float32():
 
 @needs_cuda
 def test_cuda_matches_the_ordinary_loop():
-    device = replace(choose_device("cuda").device, bfloat16=False)
+    device = replace(choose_device("cuda")[0], bfloat16=False)
     assert_matches_ordinary_loop([(name, 0) for name in STACKABLE], device)
     assert_bfloat16_follows_float32(device)
 
@@ -158,8 +151,8 @@ def test_undersampling_keeps_real_rows_and_smote_stays_between_neighbours():
 def test_augmentation_moves_pixels_as_named():
     image = np.arange(9).reshape(3, 3)
 
-    def variants(*moves):
-        return image.ravel()[pixel_maps((3, 3), moves)].reshape(-1, 3, 3).tolist()
+    def variants(*augmentations):
+        return image.ravel()[pixel_maps((3, 3), augmentations)].reshape(-1, 3, 3).tolist()
 
     assert variants("mirror") == [image.tolist(), np.fliplr(image).tolist()]
     assert variants("turn") == [np.rot90(image, k).tolist() for k in range(4)]

@@ -3,7 +3,8 @@
 import streamlit as st
 
 from longtail.examples.snippets import ESTIMATOR_NAMES, TORCH_NAMES, snippet
-from longtail.experiments.remedies import REMEDIES, Remedy
+from longtail.experiments.remedies import REMEDIES
+from longtail.experiments.remedies.record import Remedy
 from longtail.experiments.spec import Experiment
 from longtail.ui.sections import parts
 
@@ -35,4 +36,6 @@ def _describe(remedy: Remedy, experiment: Experiment) -> None:
     with st.container(gap="xxsmall", key=f"remedy-{remedy.id}"):
         st.markdown(f"{name}: {remedy.idea} &nbsp; ${remedy.formula}${citation}")
         with st.expander("Show the code", type="compact"):
-            st.code(snippet(remedy.id, experiment.learner.is_network, experiment.dataset.moves))
+            st.code(
+                snippet(remedy.id, experiment.learner.is_network, experiment.dataset.augmentations)
+            )

@@ -20,8 +20,8 @@ from longtail.experiments.spec import Experiment
 from longtail.parameters import Query
 from longtail.predictions import Comparison
 from longtail.readers.files import ReadFile
-from longtail.scheduling.backlog import Stage
-from longtail.scheduling.processes import LocalCrew
+from longtail.scheduling.planning import Plan
+from longtail.scheduling.processes import LocalExecutor
 from longtail.scheduling.queue import JobQueue
 from longtail.store.location import default_root
 from longtail.store.runs import Store
@@ -69,12 +69,12 @@ class Server:
         self.settings = settings
         self.warnings: deque[str] = deque(maxlen=3)
         self.store = Store(default_root(), self._warn)
-        self.queue = JobQueue(self.store, self._crew()) if settings.train else None
+        self.queue = JobQueue(self.store, self._executor()) if settings.train else None
 
-    def _crew(self) -> LocalCrew:
+    def _executor(self) -> LocalExecutor:
         """At a low priority, so that pages answer before training does."""
         settings = self.settings
-        return LocalCrew(
+        return LocalExecutor(
             self.store, settings.start.dataset, settings.device, settings.jobs, low_priority=True
         )
 
@@ -156,7 +156,7 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     with suppress(InputError):  # the page will say what is wrong with the cache
         if server.queue and not settings.served:
             # Training starts while the browser is still opening.
-            server.queue.prefetch({Stage.EVERY_STOP: [settings.start.specs[0]]})
+            server.queue.prefetch(Plan(first=settings.start.specs[:1]))
     gc.collect()
     gc.freeze()  # spares later collections everything imported so far
     collector = asyncio.create_task(_collect_garbage())

@@ -10,7 +10,7 @@ from longtail.experiments.learners import LOGISTIC
 from longtail.experiments.links import TABLE
 from longtail.experiments.spec import Experiment
 from longtail.readers.formats.table import Table
-from longtail.scheduling.in_memory import MemoryStore, UploadCrew
+from longtail.scheduling.in_memory import MemoryStore, UploadExecutor
 from longtail.scheduling.queue import JobQueue
 from longtail.ui.state import budget
 
@@ -61,7 +61,7 @@ class TrainedTable:
             self.problem = error.with_traceback(None)
             return
         self.store = MemoryStore(for_runs)
-        self.queue = JobQueue(self.store, UploadCrew(self.store))
+        self.queue = JobQueue(self.store, UploadExecutor(self.store))
 
     def close(self) -> None:
         """Stop its training, and drop its runs."""

@@ -10,8 +10,10 @@ from longtail.experiments.remedies import FOR_ESTIMATORS, REMEDIES
 def test_every_remedy_shows_its_code_though_only_some_are_compared(serve):
     app = serve()("remedies", open="ideas", remedies="post-hoc")
     order = dict.fromkeys(["plain", "post-hoc", *REMEDIES])
-    moves = tiny().dataset.moves
-    assert [code.value for code in app.code] == [snippet(name, moves=moves) for name in order]
+    augmentations = tiny().dataset.augmentations
+    assert [code.value for code in app.code] == [
+        snippet(name, augmentations=augmentations) for name in order
+    ]
 
 
 def test_a_learner_that_is_no_network_shows_scikit_learn(serve, store):

@@ -16,7 +16,7 @@ from benchmarks.harness import dashboard, serving, visit
 from longtail.datasets import DataOptions
 from longtail.experiments.source import TrainedSource
 from longtail.readers.formats.containers import RawFile, read_table
-from longtail.scheduling.backlog import Stage
+from longtail.scheduling.planning import Plan
 from longtail.ui.state.library import Library
 from longtail.ui.state.trained_table import TrainedTable
 from longtail.views.catalogue import PAGES
@@ -95,7 +95,7 @@ def test_nothing_of_a_table_outlives_its_session():
     library.hold(TrainedTable(read_table(RawFile("pumps.csv", pumps()))))
     mine = library.trained
     mine.read(DataOptions(drop=("repaired",)), (0,), library)
-    mine.queue.request("visitor", {Stage.ON_SCREEN: list(mine.start.specs)})
+    mine.queue.request("visitor", Plan(list(mine.start.specs)))
     wait_until(partial(mine.store.has, mine.start.specs[0].key))
     source = TrainedSource(mine.start, ["plain"], mine.store, True)
     kept = [weakref.ref(each) for each in (source.chosen(), mine.start.dataset, mine.table)]
