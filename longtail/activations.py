@@ -40,6 +40,7 @@ class Networks:
         return features_for(self.experiment.spec("plain", seed), None, fold)
 
     def hidden(self, remedy: str, seed: int, fold: int | None, split: Split) -> Hidden:
+        """One network's last hidden layer, on its training rows and its test rows."""
         spec = self.experiment.spec(remedy, seed)
         entry = self.store.load(spec.key)
         if entry is None:
@@ -56,7 +57,10 @@ class Networks:
         )
 
     def shortfalls(self, trained: Comparison) -> Array:
-        """(models, seeds, test rows). Under folds, a row's is from the network that held it out."""
+        """Each test row's shortfall, as (models, seeds, rows).
+
+        Under folds, a row's is from the network that held it out.
+        """
         head, tail = head_and_tail(trained.frequencies)
         by_seed = []
         for seed in trained.seeds:
@@ -81,7 +85,10 @@ def _trained_on(spec: RunSpec, train: Rows) -> Array:
 
 
 def last_hidden_layer(spec: RunSpec, weights: Weights, inputs: Array) -> Array:
-    """(rows, width) to (rows, hidden units), as in `training/network.py` and `training/cnn.py`."""
+    """A network's last hidden layer: (rows, width) to (rows, hidden units).
+
+    It mirrors `training/network.py` and `training/cnn.py`.
+    """
     if spec.learner is CNN:
         height, width, colours = (*(spec.dataset.image_shape or ()), 1)[:3]
         images = inputs.reshape(-1, height, width, colours)

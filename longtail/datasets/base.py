@@ -35,6 +35,8 @@ class Photo:
 
 @dataclass(frozen=True, eq=False)
 class Rows:
+    """Some labelled rows, as a learner takes them."""
+
     features: Array
     """(rows, width), float32. Sparse if there is much text, or many categories."""
     truth: Array
@@ -51,6 +53,8 @@ class Rows:
 
 @dataclass(frozen=True, eq=False)
 class Split:
+    """One fit's training, validation and test rows."""
+
     train: Rows
     validation: Rows | None
     test: Rows
@@ -75,7 +79,7 @@ class Folds:
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """It can be pickled, which is how it reaches a cluster's workers."""
+    """Labelled data that can be thinned to a ratio. Pickled, it reaches a cluster's workers."""
 
     name: str
     """A built-in name or an absolute path: with `options`, enough to load it again."""
@@ -140,6 +144,7 @@ class Dataset:
         return (self.min_ratio, *thinner)
 
     def tested_rows(self) -> Rows:
+        """The rows that every run is tested on."""
         # Test rows are the same whatever is trained on, so the fewest training rows will do.
         return self.draw(self.counts(self.stops[-1]), 0).test
 
@@ -200,7 +205,7 @@ def _draw_from_pool(whole: Split, counts: tuple[int, ...], seed: int) -> Split:
 
 
 def split_each_class(labels: Array, sizes: tuple[int, ...]) -> list[Array]:
-    """Deal each class's rows into parts of fixed sizes, the same way every time."""
+    """Split each class's rows into parts of fixed sizes, the same way every time."""
     edges = np.cumsum(sizes)
     by_class = [
         np.split(stream(0, f"split {label}").permutation(np.flatnonzero(labels == label)), edges)

@@ -11,6 +11,7 @@ SIZES = (90, 34, 50)
 
 
 def digits(odd_even: bool) -> Dataset:
+    """The digits, as ten classes or as two."""
     from sklearn.datasets import load_digits  # slow to import, and most users never need it
 
     images, digit = load_digits(return_X_y=True)

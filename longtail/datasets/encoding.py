@@ -13,7 +13,7 @@ SPARSE_FROM = 1 << 27
 
 
 def one_hot_bytes(data: Labelled) -> int:
-    """If they are dense."""
+    """The size of a table's one-hot columns, were they dense."""
     width = sum(min(len(np.unique(codes)), MAX_CATEGORIES) for codes in data.categories.T)
     return np.float32().nbytes * len(data.truth) * width
 

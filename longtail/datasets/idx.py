@@ -35,6 +35,8 @@ class NotDownloadedError(InputError):
 
 @dataclass(frozen=True)
 class Download:
+    """Where a public dataset is fetched from, and how it is verified."""
+
     label: str
     classes: tuple[str, ...]
     augmentations: tuple[Augmentation, ...]
@@ -70,6 +72,7 @@ def data_folder(name: str) -> Path:
 
 
 def locate(name: str) -> Path:
+    """The folder that holds a downloaded dataset, or an error that says how to get it."""
     for folder in (data_folder(name), Path("/usr/share/datasets") / name):
         if all(_find(folder, file) for file in FILES):
             return folder
@@ -140,7 +143,10 @@ def download(name: str, report: DownloadProgress) -> Path:
 
 
 def idx_dataset(name: str, folder: Path) -> Dataset:
-    """Validation rows come out of the training file, and test rows out of the test file."""
+    """The dataset in a folder of IDX files.
+
+    Validation rows come out of the training file, and test rows out of the test file.
+    """
     arrays = [_read(folder, file) for file in FILES]
     images, labels, test_images, test_labels = arrays
     values = np.unique(labels)
@@ -187,6 +193,7 @@ def idx_dataset(name: str, folder: Path) -> Dataset:
 
 
 def holds_idx(folder: Path) -> bool:
+    """Whether a folder is one of IDX files."""
     return any(_find(folder, file) for file in FILES)
 
 

@@ -17,6 +17,8 @@ LARGEST = 32
 
 
 class DatasetImages:
+    """Small pictures of a dataset's test rows, made when they are first shown."""
+
     def __init__(self, dataset: Dataset) -> None:
         self._dataset = dataset
 
@@ -54,24 +56,24 @@ def _square(pixels: Array) -> Array:
 
 
 def as_picture(pixels: Array) -> Image.Image:
-    """From values of 0 to 1, in grey or with their channels last."""
+    """An image from values of 0 to 1, in grey or with their channels last."""
     if pixels.ndim == 3 and pixels.shape[2] != 3:
         pixels = pixels.mean(axis=2)
     return Image.fromarray((255 * np.clip(pixels, 0, 1)).astype(np.uint8))
 
 
 def may_show(dataset: Dataset, show_rows: bool) -> bool:
-    """A built-in dataset is public. The user's own images and texts need their consent."""
+    """Whether rows may be shown. Built-in data is public, and a user's own needs their consent."""
     return show_rows or dataset.name in BUILT_IN
 
 
 def images_to_show(dataset: Dataset, show_rows: bool) -> DatasetImages | None:
-    """None also if they are the user's own, and may not be shown."""
+    """A dataset's pictures, unless it has none or they may not be shown."""
     return images_of(dataset) if may_show(dataset, show_rows) else None
 
 
 def images_of(dataset: Dataset) -> DatasetImages | None:
-    """None if its rows are not images."""
+    """A dataset's pictures, or None if its rows are not images."""
     return dataset.memo("images", lambda: DatasetImages(dataset)) if dataset.has_pictures else None
 
 

@@ -23,13 +23,14 @@ from longtail.store.row_cache import Progress
 
 
 def from_file(path: Path, options: DataOptions) -> Dataset:
+    """The dataset in a user's file."""
     file = RawFile.from_path(path)
     digest = hashlib.sha256(file.data).hexdigest()
     return replace(from_table(read_table(file), digest, options), name=str(path))
 
 
 def from_table(table: Table, digest: str, options: DataOptions) -> Dataset:
-    """`digest` stands for the table's content."""
+    """The dataset in a table. `digest` stands for the table's content."""
     schema = propose(table, options)
     data = build(table, schema, options)
     plan = _plan(table.name, data, options)
@@ -45,6 +46,7 @@ def from_table(table: Table, digest: str, options: DataOptions) -> Dataset:
 def from_folder(
     folder: Path, listing: Listing, options: DataOptions, progress: Progress
 ) -> Dataset:
+    """The dataset in a folder of images."""
     data, photos, digest = read_photos(folder, listing, options, progress)
     plan = _plan(folder.name, data, options)
     content = f"photos/1/{digest}"

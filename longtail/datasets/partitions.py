@@ -40,7 +40,8 @@ class Partition(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class SplitPlan:
-    """
+    """Which rows each fit trains on and is tested on.
+
     Attributes:
         fixed: one partition, or one for each fold. Empty if each seed deals its own folds.
         folds: how many, if there is more than one partition.
@@ -57,6 +58,7 @@ class SplitPlan:
     at_random: bool = False
 
     def partitions(self, seed: int) -> tuple[Partition, ...]:
+        """The row numbers of each fit under a seed: one, or one for each fold."""
         if self.fixed:
             return self.fixed
         assert self.folds
@@ -67,7 +69,7 @@ class SplitPlan:
 
     @cached_property
     def tested(self) -> Array:
-        """In the order of the file, and the same for every seed."""
+        """The rows that are tested, in the order of the file. Every seed has the same."""
         return np.sort(np.concatenate([each.test for each in self.partitions(0)]))
 
     @cached_property
@@ -78,7 +80,10 @@ class SplitPlan:
 
 @dataclass(frozen=True, eq=False)
 class Planner:
-    """`alike` numbers the distinct rows of features, and `name` is what messages call the data."""
+    """Chooses how to split a user's rows.
+
+    `alike` numbers the distinct rows of features, and `name` is what messages call the data.
+    """
 
     name: str
     classes: tuple[str, ...]
@@ -88,6 +93,7 @@ class Planner:
     options: DataOptions
 
     def plan(self) -> SplitPlan:
+        """The split that the data and the options call for."""
         parts, times = self.structure.parts, self.structure.times
         # Of a split whose test rows have no labels, only one part is left.
         if parts is not None and len(set(parts.tolist())) > 1:

@@ -33,7 +33,7 @@ MOST_NAMED = 10
 
 
 def version_of(path: Path) -> bytes:
-    """It changes when the file does, and takes no reading."""
+    """A stamp that changes when a file does, and takes no reading."""
     try:
         status = path.stat()
     except OSError:

@@ -19,6 +19,7 @@ CLASSES = (
 
 
 def shapes(upright: bool) -> Dataset:
+    """The generated shapes, at any angle or nearly upright."""
     name = "shapes-upright" if upright else "shapes"
     return Dataset(
         name=name,

@@ -28,6 +28,8 @@ TILTED, ROWS_TO_TELL = 1.25, 30
 
 @dataclass(frozen=True, eq=False)
 class Groups:
+    """The group of each row, and notes on how the groups were found."""
+
     of_row: Array
     """Numbered from 0, in order of appearance."""
     huge_blocks_parted: bool
@@ -134,11 +136,13 @@ def tilt_notes(classes: tuple[str, ...], truth: Array, part: Array) -> list[Note
 
 
 def check_fold_count(folds: int) -> None:
+    """Refuse a `--folds` that is no whole number in range."""
     if not isinstance(folds, int | np.integer) or not 2 <= folds <= MOST_FOLDS:
         raise InputError(f"`--folds` takes a whole number from 2 to {MOST_FOLDS}, not {folds!r}.")
 
 
 def most_folds(truth: Array, groups: Array) -> int:
+    """The number of groups in the largest class, which is the most folds there can be."""
     return int(np.bincount(_class_of_group(truth, groups)).max())
 
 

@@ -6,9 +6,10 @@ import numpy as np
 
 
 def stream(seed: int, purpose: str) -> np.random.Generator:
+    """The random generator for one purpose under one seed."""
     return np.random.default_rng([seed, zlib.crc32(purpose.encode())])
 
 
 def random_state(seed: int, purpose: str) -> int:
-    """For a library that takes a number, and not a generator."""
+    """A number from that stream, for a library that takes no generator."""
     return int(stream(seed, purpose).integers(2**31))

@@ -18,6 +18,7 @@ NO_VOTES = 1e-6
 
 
 def train(batch: RunBatch, watch: Watcher) -> Iterator[tuple[RunSpec, Fitted]]:
+    """Fit each run's estimator, on rows and weights as its remedy sets them."""
     for spec, split in batch:
         watch([spec], 0, None)
         rows = split.train

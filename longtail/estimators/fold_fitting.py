@@ -25,6 +25,8 @@ Output = tuple[Kind, Array]
 
 @dataclass
 class FoldFit:
+    """What one fold's fits gave."""
+
     outputs: dict[str, Output | str] = field(default_factory=dict)
     """By remedy: its output on the validation and then the test rows, or why it has none."""
     decides_otherwise: bool = False
@@ -67,6 +69,7 @@ def fit_fold(
     partition: Partition,
     seed: int,
 ) -> FoldFit:
+    """Fit the estimator with each remedy on one partition, and score its held-out rows."""
     train = Preprocessed(
         estimator,
         take_rows(features, partition.train),

@@ -25,6 +25,7 @@ from longtail.experiments.remedies import (
     USUAL_FOR_ESTIMATORS,
     find_remedy,
 )
+from longtail.experiments.remedies.record import Remedy
 from longtail.notes import Note
 from longtail.predictions import Array, Cases, Comparison, Layout, Predictions, Run, frequency_order
 from longtail.readers.arrays import in_another_order, to_numpy
@@ -36,7 +37,7 @@ SEED = 0
 
 
 class Trial:
-    """Making one checks the input and splits the rows. `comparison` does the fitting.
+    """A user's estimator and rows, checked and split, on which the remedies are to be tried.
 
     `folds` is a number, a splitter or its pairs. `beside` has any arrays of groups or times.
     """
@@ -90,8 +91,9 @@ class Trial:
             raise InputError(f"`--folds` cannot split these rows: {error}") from error
 
     def comparison(self, every_row: Cases, jobs: int | None) -> Comparison:
+        """Fit every remedy on every fold, and join the held-out predictions."""
         wanted = ["plain"] if self.own_remedy else self.remedies
-        fitted = [name for name in wanted if name in FOR_ESTIMATORS and name != "post-hoc"]
+        fitted = [name for name in wanted if name in FOR_ESTIMATORS and not REMEDIES[name].shift]
         shared = (
             self.estimator,
             self.features,
@@ -112,8 +114,8 @@ class Trial:
         for name in wanted:
             if name in fitted:
                 run = self._joined(name, by_fold, *cases)
-            elif name == "post-hoc":
-                run = _post_hoc(models["plain"][0], self.counts)
+            elif name in FOR_ESTIMATORS:
+                run = _shifted(REMEDIES[name], models["plain"][0], self.counts)
             else:
                 run = "it changes how a network is trained"
             if isinstance(run, Run):
@@ -137,7 +139,7 @@ class Trial:
         """The estimator on all the rows, with nothing of Longtail's left in it."""
         rows = Preprocessed(self.estimator, self.features, self.labels, self.groups)
         fitted = pipelines.without_sampler(
-            rows.fit("plain" if remedy == "post-hoc" else remedy, SEED)
+            rows.fit("plain" if REMEDIES[remedy].shift else remedy, SEED)
         )
         steps = [*rows.steps, fitted]
         if self.hidden:
@@ -277,10 +279,9 @@ def _alike(features: Any) -> Array:
     return splitting.same_rows(frame.astype(dict.fromkeys(objects, str)))
 
 
-def _post_hoc(plain: Run, counts: Array) -> Run | str:
+def _shifted(remedy: Remedy, plain: Run, counts: Array) -> Run | str:
     if not plain.test.probabilistic:
         return "it has no predict_proba, and a prior adjusts only probabilities"
-    remedy = REMEDIES["post-hoc"]
 
     def adjusted(rows: Predictions) -> Predictions:
         mass = rows.scores * np.exp(shift_offsets(counts, remedy.shift))

@@ -28,6 +28,7 @@ STOPS_EARLY_FROM = 10_000
 
 
 def copy_of(estimator: Any) -> Any:
+    """An estimator with the same settings, to fit in its place."""
     try:
         return clone(estimator)
     except RuntimeError:  # CatBoost copies a list among its settings, which `clone` forbids
@@ -59,6 +60,7 @@ def _layers(estimator: Any) -> Iterator[Any]:
 
 
 def classifier_of(estimator: Any) -> Any:
+    """The classifier inside any pipelines and searches."""
     return list(_layers(estimator))[-1]
 
 

@@ -11,7 +11,10 @@ from longtail.predictions import Array
 
 
 def resampling_method(recipe: Recipe) -> str | None:
-    """An estimator draws no batches, so balanced sampling becomes random oversampling."""
+    """How a remedy resamples an estimator's rows, if it does.
+
+    An estimator draws no batches, so balanced sampling becomes random oversampling.
+    """
     return "oversample" if recipe.balanced_sampling else recipe.transform
 
 
@@ -23,10 +26,10 @@ def resampled(
     one_hot: Sequence[range] = (),
     declared: Sequence[object] = (),
 ) -> tuple[Any, Array]:
-    """After `undersample`, `oversample` or `smote`. The first two take features of any kind.
+    """Rows and labels after `undersample`, `oversample` or `smote`.
 
-    Each of `one_hot` is the columns of one category. `declared` are columns of numbers that
-    stand for categories, by name or place.
+    The first two take features of any kind. Each of `one_hot` is the columns of one category.
+    `declared` are columns of numbers that stand for categories, by name or place.
     """
     if method is None or np.count_nonzero(np.bincount(truth)) < 2:
         return features, truth
@@ -47,15 +50,17 @@ def resampled(
 
 
 def take_rows(features: Any, rows: Array) -> Any:
-    """Of an array, a frame, a sparse matrix or a list."""
+    """Some rows of an array, a frame, a sparse matrix or a list."""
     from sklearn.utils import _safe_indexing  # public, despite its name
 
     return _safe_indexing(features, rows)
 
 
 def class_weights(truth: Array, recipe: Recipe) -> Array | None:
-    """They average 1 over the rows, as `class_weight="balanced"` does, so a penalty keeps its
-    strength. None if the remedy has no weights."""
+    """Each class's weight under a remedy, or None if it has no weights.
+
+    They average 1 over the rows, as `class_weight="balanced"` does, so a penalty stays as strong.
+    """
     if not (recipe.weight_power or recipe.effective_beta):
         return None
     weights = recipe.class_weights(np.bincount(truth))

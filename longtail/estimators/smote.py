@@ -23,7 +23,10 @@ NEW_VALUES_AT_ONCE = 10_000_000
 def of_table(
     features: Any, truth: Array, state: int, declared: Sequence[object]
 ) -> tuple[Any, Array]:
-    """A column is a category if it is not of numbers, or if `declared` has its name or place."""
+    """SMOTE on an array or a frame, with SMOTENC for its categories.
+
+    A column is a category if it is not of numbers, or if `declared` has its name or place.
+    """
     if sparse.issparse(features):
         return _grown(
             features if features.dtype.kind == "f" else features.astype(float), truth, state
@@ -55,7 +58,7 @@ def of_table(
 def of_one_hot(
     features: Any, truth: Array, one_hot: Sequence[range], state: int
 ) -> tuple[Any, Array]:
-    """Each category's columns are folded into a code, and unfolded again afterwards."""
+    """SMOTE on one-hot rows. Each category's columns become one code, and then columns again."""
     rows = sparse.csr_matrix(features)
     first, last = one_hot[0].start, one_hot[-1].stop
     codes = [rows[:, block.start : block.stop] @ np.arange(len(block)) for block in one_hot]

@@ -49,6 +49,8 @@ class BackboneNotHereError(InputError):
 
 @dataclass(frozen=True)
 class Backbone:
+    """A pretrained model on this machine, whose features a learner can borrow."""
+
     name: str
     """Its name at Hugging Face, or its folder's absolute path."""
     folder: Path
@@ -62,10 +64,11 @@ class Backbone:
 
     @property
     def label(self) -> str:
-        """A path on the server is not for visitors to see."""
+        """Its name on a page, where a path on the server is not for visitors to see."""
         return self.folder.name if self.is_folder else self.name
 
     def unsuitable(self, dataset: Dataset) -> str | None:
+        """Why it cannot embed a dataset, if it cannot."""
         inputs = inputs_of(dataset)
         if inputs is None:
             return nothing_to_embed(dataset)
@@ -88,7 +91,7 @@ class Backbone:
 
 
 def unread_share(folder: Path, texts: Array | None) -> float:
-    """Of the letters in a sample of the texts, those that become the unknown token."""
+    """The share of a sample's letters that a tokeniser turns into its unknown token."""
     from tokenizers import BertWordPieceTokenizer, Tokenizer
 
     assert texts is not None
@@ -111,6 +114,7 @@ def unread_share(folder: Path, texts: Array | None) -> float:
 
 
 def inputs_of(dataset: Dataset) -> Inputs | None:
+    """What a backbone could embed of a dataset, if anything."""
     if dataset.is_upload:  # its embeddings would be kept on the server's disk
         return None
     if dataset.has_texts:
@@ -119,6 +123,7 @@ def inputs_of(dataset: Dataset) -> Inputs | None:
 
 
 def nothing_to_embed(dataset: Dataset) -> str:
+    """The reason why a dataset cannot use a backbone."""
     if dataset.is_upload:
         return "An upload cannot borrow features."
     return f"Borrowed features are of images or free text, and {dataset.label} has neither."
@@ -134,7 +139,7 @@ def _check_extra() -> None:
 
 
 def find_backbone(name: str) -> Backbone:
-    """From a folder, or from what has been downloaded. This never uses the network."""
+    """The backbone in a folder, or among those downloaded. This never uses the network."""
     _check_extra()
     folder = Path(name).expanduser()
     if name and folder.is_dir():
@@ -155,7 +160,7 @@ def find_backbone(name: str) -> Backbone:
 
 
 def backbone_for(dataset: Dataset, offered: Backbone | None) -> Backbone:
-    """The one on offer if it suits, and else the suggested one. No visitor can name another."""
+    """The backbone on offer if it suits, or else the suggested one. No visitor names another."""
     if offered and not offered.unsuitable(dataset):
         return offered
     inputs = inputs_of(dataset)
@@ -174,6 +179,7 @@ def _suggested(name: str) -> Backbone:
 
 
 def download_backbone(name: str) -> Backbone:
+    """Fetch a model's weights and settings from Hugging Face."""
     _check_extra()
     _snapshot(name, fetch=True)
     return find_backbone(name)

@@ -20,6 +20,7 @@ TOKEN = rf"[{UNSPACED}]|[^\W{UNSPACED}]+|[^\w\s]"
 
 
 def features_for(spec: RunSpec, embed: Embed | None, fold: int | None = None) -> Split:
+    """A run's rows, or one fold of them, with text and images turned into its features."""
     dataset = spec.dataset
     if fold is None:
         split = dataset.draw(spec.counts, spec.seed)

@@ -25,7 +25,8 @@ MOST_DENSE_BYTES = 1 << 30
 
 @dataclass(frozen=True, eq=False)
 class Learner:
-    """
+    """One kind of model to train: a network, or a scikit-learn classifier.
+
     Attributes:
         parameters: its shape, or its estimator's arguments. They are part of a run's key.
         estimator: the scikit-learn class that it is, as `module:name`. None for a network.
@@ -52,6 +53,7 @@ class Learner:
         return self.text_width is not None
 
     def new_estimator(self, random_state: int) -> Any:
+        """An unfitted instance of its scikit-learn class."""
         assert self.estimator
         return pkgutil.resolve_name(self.estimator)(**self.parameters, random_state=random_state)
 
@@ -83,7 +85,7 @@ class Learner:
         return record.unsuitable(dataset)
 
     def remedies(self, dataset: Dataset, borrowed: bool = False) -> tuple[str, ...]:
-        """All that it can take."""
+        """The remedies that it can take on this data."""
         return tuple(name for name in REMEDIES if not self.refusal(name, dataset, borrowed))
 
     @property
@@ -92,6 +94,7 @@ class Learner:
         return CORE if self.is_network else USUAL_FOR_ESTIMATORS
 
     def usual_remedies(self, dataset: Dataset) -> tuple[str, ...]:
+        """Those of its usual remedies that this data allows."""
         return tuple(name for name in self.remedies(dataset) if name in self.usual)
 
 
@@ -125,11 +128,12 @@ LEARNERS = {learner.id: learner for learner in (MLP, CNN, LOGISTIC, FOREST, BOOS
 
 
 def usual_learner(borrowed: bool) -> Learner:
-    """On borrowed features, that is a linear head."""
+    """The default learner, which on borrowed features is a linear head."""
     return LOGISTIC if borrowed else MLP
 
 
 def find_learner(name: str) -> Learner:
+    """The learner with this id, or an error that lists them all."""
     if name not in LEARNERS:
         raise InputError(f"There is no learner '{name}'. Choose from {', '.join(LEARNERS)}.")
     return LEARNERS[name]

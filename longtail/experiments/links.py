@@ -27,16 +27,17 @@ PARAMETERS = (DATASET, RATIO, LEARNER, BORROWED, CHOSEN, SHUFFLE, FIXED_TOTAL)
 
 
 def dataset_id(dataset: Dataset) -> str:
+    """What a link calls a dataset."""
     return TABLE if dataset.is_upload else dataset.name if dataset.name in BUILT_IN else OWN
 
 
 def named_remedies(query: Query) -> frozenset[str] | None:
-    """None if the link leaves the choice to the learner. An empty value chooses none."""
+    """The remedies that a link names, or None if it leaves the choice to the learner."""
     return frozenset() if query.get("remedies") == [""] else CHOSEN.value(query)
 
 
 def chosen_remedies(query: Query, experiment: Experiment) -> tuple[str, ...]:
-    """Those that the link asks for and the learner takes, in the usual order."""
+    """The remedies that a link asks for and the learner takes, in the usual order."""
     named = named_remedies(query)
     if named is None:
         return experiment.learner.usual_remedies(experiment.dataset)
@@ -44,7 +45,7 @@ def chosen_remedies(query: Query, experiment: Experiment) -> tuple[str, ...]:
 
 
 def lacking_remedies(query: Query, experiment: Experiment) -> dict[str, str]:
-    """Those that the link names and this learner or data cannot take, and why."""
+    """The remedies that a link names and this learner or data cannot take, and why."""
     named = named_remedies(query) or ()
     return {name: why for name in REMEDIES if name in named and (why := experiment.refusal(name))}
 
@@ -65,7 +66,7 @@ def asked_learner(query: Query, start: Experiment) -> tuple[Learner, bool]:
 
 
 def suited_learner(query: Query, dataset: Dataset, start: Experiment) -> tuple[Learner, bool]:
-    """The same, where what does not suit the data gives way to the default."""
+    """A link's learner and whether it borrows, or the default where the data rules that out."""
     learner, borrows = asked_learner(query, start)
     borrows = borrows and inputs_of(dataset) is not None
     unnamed, _ = asked_learner({**query, "learner": []}, start)
@@ -74,17 +75,18 @@ def suited_learner(query: Query, dataset: Dataset, start: Experiment) -> tuple[L
 
 
 def nearest_stop(ratio: float, dataset: Dataset) -> float:
-    """Links are held to the slider's stops, so that visitors cannot fill the disk with ratios."""
+    """The slider's stop nearest to a ratio. Links are held to those, so none can fill the disk."""
     return min(dataset.stops, key=lambda stop: abs(math.log(stop / ratio)))
 
 
 def dataset_from(query: Query, start: Experiment) -> Dataset:
+    """The built-in dataset that a link names, or else the server's own."""
     name = DATASET.value(query)
     return load_dataset(name) if name in BUILT_IN else start.dataset
 
 
 def experiment_from(query: Query, start: Experiment) -> Experiment:
-    """`start` gives the seeds and steps. `plain` is always there, as the baseline."""
+    """A link's experiment, with `start`'s seeds and steps, and `plain` as its baseline."""
     dataset = dataset_from(query, start)
     learner, borrows = suited_learner(query, dataset, start)
     experiment = replace(

@@ -7,7 +7,7 @@ import numpy as np
 from longtail.analysis.decisions.priors import shift_offsets
 from longtail.experiments.remedies import TRAINABLE
 from longtail.experiments.remedies.record import Remedy
-from longtail.experiments.spec import Experiment, RunSpec
+from longtail.experiments.spec import Experiment, Runs, RunSpec
 from longtail.notes import Note
 from longtail.predictions import Cases, Comparison, History, Predictions, Run, frequency_order
 from longtail.store.entry import Entry
@@ -15,7 +15,7 @@ from longtail.store.runs import RunStore
 
 
 def run_from_entry(entry: Entry, remedy: Remedy) -> Run:
-    """An entry holds its truth and class names, so this needs no dataset."""
+    """A stored run's predictions. An entry has its truth and classes, so no dataset is read."""
     counts = np.array(entry.record["definition"]["counts"])
     classes = tuple(entry.record["classes"])
 
@@ -40,9 +40,7 @@ def run_from_entry(entry: Entry, remedy: Remedy) -> Run:
     )
 
 
-def finished(
-    runs: Mapping[str, tuple[RunSpec, ...]], has: Callable[[str], bool]
-) -> dict[str, tuple[RunSpec, ...]]:
+def finished(runs: Runs, has: Callable[[str], bool]) -> Runs:
     """The models that have results, on the seeds that they all have, so that they stay paired."""
     seeds: set[int] | None = None
     names = []
@@ -55,12 +53,13 @@ def finished(
 
 
 def load_run(store: RunStore, spec: RunSpec, name: str) -> Run | None:
-    """`name` is a remedy's id, or any other label for the spec's own remedy."""
+    """A run from the store. `name` is a remedy's id, or another label for the spec's own remedy."""
     entry = store.load(spec.key, with_weights=False)
     return run_from_entry(entry, TRAINABLE.get(name, TRAINABLE[spec.remedy])) if entry else None
 
 
 def assemble(experiment: Experiment, models: Mapping[str, tuple[Run, ...]]) -> Comparison:
+    """The comparison of an experiment's loaded runs."""
     counts, classes = np.array(experiment.counts), experiment.dataset.classes
     seeds = [run.seed for run in next(iter(models.values()))]
     dataset = experiment.dataset

@@ -26,6 +26,8 @@ class NotTrainedError(Exception):
 
 
 class Source(ABC):
+    """The models that a page is about."""
+
     names: list[str]
     """The models that the visitor has chosen."""
     experiment: Experiment | None = None
@@ -36,6 +38,8 @@ class Source(ABC):
 
 
 class FileSource(Source):
+    """Models that were read from prediction files."""
+
     def __init__(self, comparison: Comparison) -> None:
         self.comparison, self.names = comparison, list(comparison.models)
 
@@ -44,6 +48,8 @@ class FileSource(Source):
 
 
 class TrainedSource(Source):
+    """An experiment's models, as far as they are trained."""
+
     experiment: Experiment
 
     def __init__(
@@ -55,7 +61,7 @@ class TrainedSource(Source):
         """The runs that this page drew on, and whether each was there. A change redraws it."""
 
     def missing(self, specs: Sequence[RunSpec]) -> list[RunSpec]:
-        """Runs that were there before are not looked for again, since every redraw asks."""
+        """The untrained among these runs. Any that was there before is not looked for again."""
         return [spec for spec in specs if not self.store.had(spec.key)]
 
     def at_every_stop(self) -> list["TrainedSource"]:
@@ -82,6 +88,7 @@ class TrainedSource(Source):
         return comparison
 
     def at_trained_ratios(self) -> dict[float, Comparison]:
+        """The comparison at each stop of the slider that has one."""
         found = {}
         for stop in self.at_every_stop():
             with suppress(NotTrainedError):

@@ -80,7 +80,7 @@ class RunSpec:
 
     @property
     def setting(self) -> tuple[object, ...]:
-        """Runs of one setting are paired: they differ only in their remedy."""
+        """All that it shares with the runs that it is paired with, which differ only in remedy."""
         return self.dataset.content, self.counts, self.seed, self.steps, self.learner, self.backbone
 
     @property
@@ -109,7 +109,7 @@ class RunSpec:
 
     @classmethod
     def from_message(cls, message: dict[str, Any], dataset: Dataset | None = None) -> "RunSpec":
-        """Unless it is given, the dataset is loaded by its name."""
+        """The spec that a message describes. Its dataset is loaded by name, unless given."""
         counts, remedy, seed, steps = message["run"]
         name, given = message["dataset"]
         dataset = dataset or load_dataset(name, DataOptions.of(given))
@@ -173,7 +173,10 @@ class Experiment:
 
     @property
     def candidates(self) -> int:
-        """At least the usual remedies, so that each keeps its threshold whichever are on show."""
+        """How many models share a promise's risk.
+
+        It is at least the usual remedies, so that each keeps its threshold whichever are on show.
+        """
         return max(len(self.remedies), len(self.learner.usual))
 
     @cached_property
@@ -188,7 +191,7 @@ class Experiment:
         )
 
     def runs_of(self, remedy: str) -> tuple[RunSpec, ...]:
-        """One a seed."""
+        """A remedy's runs, one a seed."""
         return tuple(self.spec(remedy, seed) for seed in self.seeds)
 
     @cached_property
@@ -211,6 +214,7 @@ class Experiment:
         return [shared(replace(self, ratio=stop)) for stop in stops]
 
     def settings(self) -> dict[str, object]:
+        """What a report says of how its models were trained."""
         schema = self.dataset.schema
         return {
             "dataset": self.dataset.name,

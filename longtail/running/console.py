@@ -10,10 +10,12 @@ if TYPE_CHECKING:
 
 
 def say(message: str) -> None:
+    """Print a line to standard error, without control characters."""
     print(printable(message), file=sys.stderr, flush=True)
 
 
 def open_store() -> "Store":
+    """The cache, with its warnings going to standard error."""
     from longtail.store.location import default_root
     from longtail.store.runs import Store
 

@@ -1,4 +1,4 @@
-"""How many training processes this machine has room for."""
+"""The room that this machine has for training."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -17,7 +17,7 @@ CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 
 
 def cpu_processes(dataset: Dataset) -> int:
-    """One a core, as far as the free memory goes."""
+    """How many training processes to run: one a core, as far as the free memory goes."""
     memory = psutil.virtual_memory().available
     with suppress(OSError, ValueError):  # outside a container the file is absent, or says "max"
         memory = min(memory, int(CONTAINER_LIMIT.read_text()))

@@ -12,7 +12,7 @@ Fit = Callable[[Sequence[RunSpec], Parents], Iterable[RunResult]]
 def run_job(
     specs: Sequence[RunSpec], store: Store, fit: Fit, waiting: Callable[[], object] = lambda: None
 ) -> Iterator[RunResult]:
-    """Lock, fit and save. An outcome with no failure means that its run is in the store.
+    """Lock, fit and save. A result with no failure means that its run is in the store.
 
     `waiting` is called while another process holds a lock, and may raise to give up.
     """

@@ -26,6 +26,8 @@ class NewerEntryError(Exception):
 
 @dataclass(frozen=True, eq=False)
 class Entry:
+    """One stored run: its record, its weights and its scores."""
+
     record: dict[str, Any]
     weights: dict[str, Array]
     scores: dict[str, Array]
@@ -43,6 +45,7 @@ def weights_of(fold: int, whole: dict[str, Array]) -> dict[str, Array]:
 
 
 def write_entry(folder: Path, entry: Entry) -> None:
+    """Write an entry's files into a folder, and flush them to the disk."""
     files = {
         WEIGHTS: safetensors.numpy.save(entry.weights),
         SCORES: safetensors.numpy.save(entry.scores),
@@ -62,6 +65,7 @@ def write_entry(folder: Path, entry: Entry) -> None:
 
 
 def read_record(folder: Path) -> dict[str, Any]:
+    """An entry's record, checked against its format and its folder's name."""
     try:
         record = json.loads((folder / RECORD).read_bytes())
         if record["format"] != FORMAT:
@@ -80,7 +84,7 @@ def read_record(folder: Path) -> dict[str, Any]:
 
 
 def read_entry(folder: Path, with_weights: bool = True) -> Entry:
-    """The weights are most of an entry's size, and few pages need them."""
+    """An entry, checked against its checksums. Few pages need the weights, which are most of it."""
     record = read_record(folder)
     weights = _read_arrays(folder, WEIGHTS, record) if with_weights else {}
     return Entry(record, weights, _read_arrays(folder, SCORES, record))

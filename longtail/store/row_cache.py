@@ -24,11 +24,12 @@ Progress = Callable[[int, int], object]
 
 
 def row_id(source: bytes) -> bytes:
+    """The id of the row that is made from these bytes."""
     return hashlib.sha256(source).digest()[:ID_BYTES]
 
 
 class RowCache:
-    """It reads all of `folders`, and writes to the first that allows it, if any does.
+    """Rows on disk, by id. It reads all of `folders`, and writes to the first that allows it.
 
     A shard is a safetensors file of `ids` and `rows`, and its name is its checksum.
     """

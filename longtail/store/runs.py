@@ -42,14 +42,14 @@ class RunStore(ABC):
     def has(self, key: str) -> bool: ...
 
     def had(self, key: str) -> bool:
-        """The same, though it may take an entry that was there before to be there still."""
+        """Whether a run is there, taking one that was there before to be there still."""
         return self.has(key)
 
     @abstractmethod
     def load(self, key: str, with_weights: bool = True) -> Entry | None: ...
 
     def warn(self, message: str) -> None:
-        """Each message once, however many workers come across its cause."""
+        """Pass on a message once, however many workers come across its cause."""
         if message not in self._warned:
             self._warned.add(message)
             self._warn(message)
@@ -95,7 +95,7 @@ class Store(RunStore):
         return next((entry for entry in entries if entry), None)
 
     def save(self, key: str, entry: Entry) -> None:
-        """Call with the key's lock held."""
+        """Write an entry atomically, to the spare folder if the cache cannot take it."""
         try:
             self._write(self.root, key, entry)
         except OSError as error:
@@ -121,6 +121,7 @@ class Store(RunStore):
             yield
 
     def try_lock(self, key: str) -> filelock.BaseFileLock | None:
+        """A run's lock, or None if another process has it."""
         cause: OSError | None = None
         for folder in self.folders:
             try:

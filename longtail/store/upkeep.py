@@ -18,6 +18,8 @@ _OUR_NAME = re.compile(r"(?:\.(draft|damaged)-)?([0-9a-f]{24})(?(1)-[0-9a-f]{8})
 
 @dataclass(frozen=True)
 class Item:
+    """One of the cache's folders, and the state of the run in it."""
+
     path: Path
     key: str
     state: State
@@ -26,6 +28,7 @@ class Item:
 
 
 def list_items(store: Store) -> list[Item]:
+    """Every run, draft and damaged entry in the cache."""
     items = []
     for folder in store.folders:
         for path in sorted(folder.iterdir()) if folder.is_dir() else ():
@@ -55,6 +58,7 @@ def _examine(path: Path, prefix: str | None) -> tuple[State, dict[str, Any]]:
 
 
 def prunable(store: Store, everything: bool) -> list[Item]:
+    """What `cache prune` would remove. An entry in a newer format is always spared."""
     spared = ("newer",) if everything else ("newer", "ok")
     return [item for item in list_items(store) if item.state not in spared]
 

@@ -20,6 +20,8 @@ SAFELY = {"local_files_only": True, "trust_remote_code": False}
 
 
 class FrozenModel:
+    """A backbone, loaded on a device, with its own preprocessing."""
+
     def __init__(self, backbone: Backbone, inputs: Inputs, where: torch.device) -> None:
         self.where = where
         try:
@@ -34,7 +36,7 @@ class FrozenModel:
         self.model.to(where).eval()
 
     def side_for(self, own_side: int) -> int:
-        """Time grows with the pixels, so small images are enlarged only as far as is needed."""
+        """The size to show it images at. Time grows with pixels, so it is the least needed."""
         size = self.preprocess.crop_size or self.preprocess.size
         trained_at = size and (size.get("height") or size.get("shortest_edge"))
         if hasattr(self.model.config, "window_size"):  # Swin's last stage must still fill a window
@@ -45,7 +47,7 @@ class FrozenModel:
 
     @torch.inference_mode()
     def of_images(self, images: Sequence[Image.Image]) -> Array:
-        """The class token beside the mean of the others, or a convolutional model's mean."""
+        """Features: the class token beside the others' mean, or a convolutional model's mean."""
         batch = self.preprocess(
             list(images), do_resize=False, do_center_crop=False, return_tensors="pt"
         )
@@ -64,7 +66,7 @@ class FrozenModel:
 
     @torch.inference_mode()
     def of_texts(self, texts: Sequence[str]) -> Array:
-        """The mean of the tokens."""
+        """Features: the mean of each text's tokens."""
         positions = getattr(self.model.config, "max_position_embeddings", MOST_TOKENS)
         longest = min(MOST_TOKENS, positions, self.preprocess.model_max_length)
         batch = self.preprocess(

@@ -26,7 +26,7 @@ BATCH = 16
 
 
 class Embedder:
-    """The `embed` of `fit`. Unlike `fit`, it takes a lock and writes to the cache.
+    """Turns rows into a backbone's features, through the cache. It is the `embed` of `fit`.
 
     It works in float32 on every device, since rows that were embedded on different days must not
     differ in their rounding.

@@ -11,6 +11,8 @@ from longtail.predictions import Array
 
 
 class StackedLoss:
+    """The losses of a stack's members, summed. Each member has its own remedy."""
+
     def __init__(
         self, recipes: Sequence[Recipe], counts: Sequence[Array], steps: int, device: torch.device
     ) -> None:

@@ -21,7 +21,7 @@ FAULTY_WITH_VIEWS = ("mps",)
 
 
 def initial_layers(widths: Sequence[int], random: np.random.Generator) -> Layers:
-    """The distribution of `torch.nn.Linear`, drawn in NumPy so that every device starts alike."""
+    """Weights as `torch.nn.Linear` draws them, but in NumPy, so that every device starts alike."""
 
     def draw(fan_in: int, *shape: int) -> Array:
         return np.asarray(random.uniform(-1, 1, shape) / np.sqrt(fan_in), dtype=np.float32)
@@ -119,6 +119,7 @@ class Stack:
         self._working.copy_(self.parameters)
 
     def unstack(self) -> list[Layers]:
+        """Each network's layers, as arrays on the host."""
         layers = self._split(self.parameters.cpu())
         return [
             [(weight[m].numpy().copy(), bias[m, 0].numpy().copy()) for weight, bias in layers]
@@ -141,7 +142,7 @@ def apply_network(
 
 
 def layers_to_arrays(layers: Layers) -> dict[str, Array]:
-    """Named and laid out as `torch.nn.Linear` would hold them."""
+    """A network's weights, named and laid out as `torch.nn.Linear` would hold them."""
     arrays = {}
     for depth, (weight, bias) in enumerate(layers):
         arrays[f"layers.{depth}.weight"] = np.ascontiguousarray(weight.T)
@@ -150,6 +151,7 @@ def layers_to_arrays(layers: Layers) -> dict[str, Array]:
 
 
 def layers_from_arrays(arrays: dict[str, Array]) -> Layers:
+    """A network's layers, from its stored weights."""
     return [
         (np.ascontiguousarray(arrays[f"layers.{depth}.weight"].T), arrays[f"layers.{depth}.bias"])
         for depth in range(len(arrays) // 2)

@@ -17,6 +17,7 @@ class AdamW:
         self.steps = torch.zeros((), device=weights.device)
 
     def step(self, gradient: Tensor) -> None:
+        """Update the weights in place."""
         adamw(
             [self.weights], [gradient], [self.mean], [self.square], [], [self.steps],
             fused=True, amsgrad=False, maximize=False, beta1=0.9, beta2=0.999, eps=1e-8,
