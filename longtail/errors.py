@@ -12,7 +12,7 @@ class InputError(ValueError):
 
     @property
     def message(self) -> str:
-        """With its settings not yet spelt for any front end."""
+        """The message, with its settings not yet spelt for any front end."""
         return super().__str__()
 
     def __str__(self) -> str:
@@ -27,6 +27,7 @@ class Answer(NamedTuple):
 
     @classmethod
     def of(cls, name: str, *values: str | int | bool, comment: str = "") -> "Answer":
+        """An answer that gives one setting one or more values."""
         return cls(tuple((name, value) for value in values), comment)
 
 

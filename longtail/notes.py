@@ -11,7 +11,8 @@ Level = Literal["warning", "info"]
 
 @dataclass(frozen=True)
 class Note:
-    """
+    """A warning or a remark about a result, or about how a file was read.
+
     Attributes:
         code: a stable name for this kind of note. The wording is not stable.
         level: a `warning` could change what the reader decides, so every view shows it.
@@ -29,6 +30,7 @@ class Note:
 
     @property
     def message(self) -> str:
+        """The text, after the name of any file that it is about."""
         return f"{self.file}: {self.text}" if self.file else self.text
 
 

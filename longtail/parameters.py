@@ -37,12 +37,14 @@ class Parameter(Generic[T]):
     repeatable: bool = False
 
     def value(self, query: Query) -> T:
+        """The parameter's value in a link, or its default if that makes no sense."""
         try:
             return self._read(query)
         except InputError:
             return self.default
 
     def fault(self, query: Query) -> str | None:
+        """Why the parameter's value in a link makes no sense, if it does not."""
         try:
             self._read(query)
         except InputError as error:
@@ -75,12 +77,12 @@ def _known(kind: str, word: str, known: Collection[str]) -> str:
 def choice(
     name: str, options: Collection[str], default: str = "", kind: str = ""
 ) -> Parameter[str]:
-    """One of some ids. A message calls each a `kind`, or else by the parameter's name."""
+    """A parameter that is one of some ids. A message calls each a `kind`, or else by `name`."""
     return Parameter(name, default, lambda text: _known(kind or name, text, options))
 
 
 def several(name: str, kind: str, options: Collection[str]) -> Parameter[frozenset[str] | None]:
-    """Any of some ids, with commas. Each is a `kind`."""
+    """A parameter that is any of some ids, with commas. Each is a `kind`."""
 
     def parse(text: str) -> frozenset[str]:
         return frozenset(_known(kind, word, options) for word in text.split(",") if word)
@@ -89,7 +91,7 @@ def several(name: str, kind: str, options: Collection[str]) -> Parameter[frozens
 
 
 def switch(name: str, default: T) -> Parameter[bool | T]:
-    """On or off."""
+    """A parameter that is 1 for on, or 0 for off."""
 
     def parse(text: str) -> bool:
         if text not in ("0", "1"):
@@ -102,7 +104,7 @@ def switch(name: str, default: T) -> Parameter[bool | T]:
 
 
 def number(name: str, default: T, low: float, high: float = math.inf) -> Parameter[float | T]:
-    """A finite number within limits."""
+    """A parameter that is a finite number within limits."""
 
     def parse(text: str) -> float:
         try:

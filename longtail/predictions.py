@@ -32,22 +32,25 @@ class Details(Protocol):
     """What else is known of each case, such as an amount. `readers/details.py` keeps it."""
 
     @property
-    def id_name(self) -> str | None: ...
+    def id_name(self) -> str | None:
+        """The name of the column of ids, if there is one."""
 
     @property
     def names(self) -> list[str]:
-        """Of the columns, less the id."""
+        """The names of the columns, less the id."""
 
     @property
-    def numeric_names(self) -> list[str]: ...
+    def numeric_names(self) -> list[str]:
+        """The names of the columns that hold numbers."""
 
-    def take(self, rows: Array) -> "Details": ...
+    def take(self, rows: Array) -> "Details":
+        """The same columns for some of the rows."""
 
     def title(self, name: str) -> str:
         """A column's name as its file spells it."""
 
     def prices(self, name: str) -> Array:
-        """Raises `InputError` unless there is such a column, with a price in every row."""
+        """A column as prices. It raises `InputError` unless every row has one."""
 
     def values(self, name: str) -> "pd.Series":
         """Numbers, dates or categories, under the column's own name."""
@@ -100,11 +103,12 @@ class Cases:
 
     @cached_property
     def class_counts(self) -> Array:
+        """How many rows each class has."""
         return np.bincount(self.truth, minlength=len(self.classes))
 
     @property
     def row_weights(self) -> Array:
-        """`weights`, or 1 for every row."""
+        """Each row's weight, which without `weights` is 1."""
         return np.ones(len(self)) if self.weights is None else self.weights
 
     @cached_property
@@ -175,10 +179,11 @@ class Cases:
 
     @cached_property
     def memo(self) -> Memo:
-        """For what is worked out from the rows' columns."""
+        """What has been worked out from the rows' columns."""
         return Memo(64)
 
     def details_for(self, option: str) -> Details:
+        """The other columns, or an error that says `option` needs some."""
         if self.details is None:
             raise InputError(f"{option} names a column, and only prediction files have columns.")
         return self.details
@@ -276,11 +281,12 @@ class Predictions:
 
     @property
     def probabilistic(self) -> bool:
+        """Whether the scores give a probability for every class."""
         return self.kind in PROBABILISTIC_KINDS
 
     @cached_property
     def memo(self) -> Memo:
-        """For what is fitted to these scores. Cross-fitting one calibration takes six places."""
+        """What has been fitted to these scores. Cross-fitting one calibration takes six places."""
         return Memo(13)
 
     def take(self, rows: Array) -> "Predictions":
@@ -332,7 +338,7 @@ class Run:
     """The weights of the rows in `unlabelled`, as in `Cases`."""
 
     def without_weightless_rows(self) -> "Run":
-        """Left in, rows of weight 0 would still move folds, resamples and counts of rows."""
+        """The run less its rows of weight 0, which would still move folds and counts."""
         changes: dict[str, Any] = {}
         for part in ("test", "validation", "train"):
             rows: Predictions | None = getattr(self, part)
@@ -350,9 +356,11 @@ class Images(Protocol):
     """Pictures of test rows, as data URLs. `experiments/images.py` makes them."""
 
     @property
-    def of_classes(self) -> Mapping[str, str]: ...
+    def of_classes(self) -> Mapping[str, str]:
+        """One picture of each class, by its name."""
 
-    def strip(self, rows: Sequence[int]) -> str: ...
+    def strip(self, rows: Sequence[int]) -> str:
+        """One picture of these rows, side by side."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -408,10 +416,12 @@ class Comparison:
 
     @property
     def runs(self) -> list[Run]:
+        """Every run of every model."""
         return [run for runs in self.models.values() for run in runs]
 
     @property
     def first(self) -> Run:
+        """The first model's first run."""
         return next(iter(self.models.values()))[0]
 
     @property
@@ -439,11 +449,12 @@ class Comparison:
 
     @property
     def large(self) -> bool:
+        """Whether it has so many rows that fewer results should be remembered."""
         return sum(len(run.test.cases) for run in self.runs) > 1_000_000
 
     @cached_property
     def memo(self) -> Memo:
-        """For what is worked out from these models. They never change, so it never goes stale."""
+        """What has been worked out from these models. They never change, so it never goes stale."""
         return Memo(8 if self.large else 40)
 
     def run_index(self, seed: int | None) -> int:
@@ -455,6 +466,7 @@ class Comparison:
         return self.seeds.index(seed)
 
     def find(self, name: str) -> tuple[Run, ...]:
+        """A model's runs. An error lists the models."""
         if name not in self.models:
             raise InputError(
                 f"There is no model {quoted([name])}. The models are {quoted(self.models, 15)}."

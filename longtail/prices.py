@@ -17,7 +17,7 @@ Price = float | str
 
 
 class ErrorPrices(NamedTuple):
-    """For two sides: the price of each kind of error, and of sending a case to a person."""
+    """The prices of a miss and of a false alarm, and of sending a case to a person."""
 
     miss: Price
     alarm: Price
@@ -25,15 +25,17 @@ class ErrorPrices(NamedTuple):
 
     @property
     def given(self) -> dict[str, Price]:
+        """The prices by name, less a review that has none."""
         return {name: price for name, price in self._asdict().items() if price is not None}
 
     @property
     def columns(self) -> list[str]:
+        """The columns that hold prices by row."""
         return list(dict.fromkeys(price for price in self if isinstance(price, str)))
 
     @property
     def flat(self) -> bool:
-        """Two plain numbers, which one threshold can serve."""
+        """Whether they are two plain numbers, which one threshold can serve."""
         return self.review is None and not self.columns
 
 
@@ -90,7 +92,7 @@ class PriceTable:
         return len(margins) > 1 and min(margins) >= 0 and max(margins) > 0
 
     def as_text(self) -> str:
-        """As a link holds it."""
+        """The table as CSV text, as a link holds it."""
         text = io.StringIO()
         writer = csv.writer(text, lineterminator="\n")
         writer.writerow(["", *self.actions])
@@ -100,6 +102,7 @@ class PriceTable:
 
     @classmethod
     def from_text(cls, text: str) -> "PriceTable":
+        """Read a table from the text that `as_text` gives."""
         try:
             header, *rows = filter(None, csv.reader(io.StringIO(text)))
             cells = tuple(tuple(map(float, row[1:])) for row in rows)

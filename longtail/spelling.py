@@ -15,7 +15,8 @@ _SETTING = re.compile(r"`--([a-z-]+)(?: ([^`]+))?`")
 
 
 def mention(setting: str) -> str:
-    """
+    """A setting as a message writes it.
+
     >>> mention("min_recall")
     '`--min-recall`'
     """
@@ -32,7 +33,10 @@ def mentioned(message: str) -> set[str]:
 
 
 def respell(message: str, spell: Callable[[str, str], str]) -> str:
-    """`spell` is given each setting's name, with underscores, and the value shown with it."""
+    """A message with each setting in another spelling.
+
+    `spell` is given each setting's name, with underscores, and the value shown with it.
+    """
 
     def replacement(found: re.Match[str]) -> str:
         option, value = found.groups(default="")
@@ -43,7 +47,8 @@ def respell(message: str, spell: Callable[[str, str], str]) -> str:
 
 
 def for_command_line(message: str) -> str:
-    """
+    """A message with its settings as options.
+
     >>> for_command_line("Use `--kind label`, or `--score-class CLASS`.")
     'Use --kind label, or --score-class CLASS.'
     """
@@ -51,7 +56,8 @@ def for_command_line(message: str) -> str:
 
 
 def for_python(message: str) -> str:
-    """
+    """A message with its settings as keywords.
+
     >>> print(for_python("Use `--kind label`, or `--score-class CLASS`."))
     Use `kind='label'`, or `score_class`.
     """
@@ -63,7 +69,8 @@ Settings = tuple[tuple[str, str | int | bool], ...]
 
 
 def as_options(settings: Settings) -> str:
-    """
+    """Settings as options to paste into a shell.
+
     >>> print(as_options((("drop", "a b"), ("drop", "c"), ("resplit", True))))
     --drop 'a b' --drop c --resplit
     """
@@ -74,7 +81,8 @@ def as_options(settings: Settings) -> str:
 
 
 def as_keywords(settings: Settings) -> str:
-    """
+    """Settings as keywords to paste into a call.
+
     >>> print(as_keywords((("drop", "a b"), ("drop", "c"), ("resplit", True))))
     drop=['a b', 'c'], resplit=True
     """
@@ -85,4 +93,5 @@ def as_keywords(settings: Settings) -> str:
 
 
 def by_name(settings: Settings) -> dict[str, list[str | int | bool]]:
+    """Each setting's values, as a list."""
     return {name: [value for each, value in settings if each == name] for name, _ in settings}

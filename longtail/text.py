@@ -32,7 +32,7 @@ def listing(items: Iterable[object], limit: int = 6, last: str = "and") -> str:
 
 
 def quoted(items: Iterable[object], limit: int = 6, last: str = "and") -> str:
-    """Like `listing`, with each item in quotes. Long ones are cut, and stay distinct."""
+    """Items in quotes, joined as prose. Long ones are cut, and stay distinct."""
     texts = list(map(str, items))
     shown = [f"'{name}'" for name in short_names(texts[:limit], 60)]
     return listing([*shown, *texts[limit:]], limit, last)
@@ -46,7 +46,7 @@ def described(value: object) -> str:
 
 
 def shorten(text: str, width: int) -> str:
-    """Cut out the middle, since names often differ only at one end."""
+    """Text with its middle cut out to fit, since names often differ only at one end."""
     if len(text) <= width:
         return text
     kept = (width - 1) // 2
@@ -78,7 +78,7 @@ def short_names(names: Sequence[str], width: int) -> list[str]:
 
 
 def room(text: str) -> float:
-    """Capitals, and the letters of Chinese, Japanese and Korean, take more room than others."""
+    """How wide a text is. Capitals, and Chinese, Japanese and Korean letters, take more."""
     return sum(2 if ord(letter) > 0x2E80 else 1.3 if letter.isupper() else 1 for letter in text)
 
 
@@ -104,12 +104,12 @@ def _differing(words: list[str], forks: list[int], shared: set[str], width: int)
 
 
 def count(number: int, noun: str, plural: str | None = None) -> str:
-    """'1 seed', '5 seeds'."""
+    """A number with its noun: '1 seed', '5 seeds'."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 def rough_duration(seconds: float) -> str:
-    """No more exact than an estimate deserves.
+    """A length of time, no more exact than an estimate deserves.
 
     >>> [rough_duration(seconds) for seconds in (0.2, 8.4, 43, 100, 3500, 10_000)]
     ['1 second', '8 seconds', '45 seconds', '2 minutes', '58 minutes', '2.8 hours']
@@ -124,7 +124,8 @@ def rough_duration(seconds: float) -> str:
 
 
 def ordinal(number: int) -> str:
-    """
+    """A number as a place in an order.
+
     >>> [ordinal(number) for number in (1, 2, 3, 4, 11, 12, 21)]
     ['1st', '2nd', '3rd', '4th', '11th', '12th', '21st']
     """
@@ -138,7 +139,7 @@ def percent(share: float, digits: int = 1) -> str:
 
 
 def probability_text(probability: float) -> str:
-    """From resamples, which cannot show that something never happens, or always does.
+    """A share of resamples, which cannot show that something never or always happens.
 
     >>> [probability_text(probability) for probability in (0.0, 0.68, 1.0)]
     ['<1%', '68%', '>99%']
@@ -153,7 +154,8 @@ def probability_text(probability: float) -> str:
 
 
 def signed(number: float, digits: int) -> str:
-    """
+    """A number with its sign, unless it rounds to 0.
+
     >>> signed(2.34, 1), signed(-2.34, 1), signed(-0.01, 1), signed(float("nan"), 1)
     ('+2.3', '−2.3', '0.0', '–')
     """
@@ -202,7 +204,7 @@ def class_name(value: object) -> str:
 
 
 def sorted_classes(names: Iterable[str]) -> tuple[str, ...]:
-    """As numbers when all are numbers, else as text."""
+    """Class names in order: as numbers when all are numbers, else as text."""
     distinct = sorted(set(names))
     if all(re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", name) for name in distinct):
         distinct.sort(key=Decimal)
@@ -210,7 +212,7 @@ def sorted_classes(names: Iterable[str]) -> tuple[str, ...]:
 
 
 def printable(text: str) -> str:
-    """Control characters in users' text would be commands to the terminal."""
+    """Users' text with its control characters escaped, which a terminal would obey."""
     return re.sub(
         r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", lambda m: repr(m[0])[1:-1], text
     )

@@ -27,6 +27,7 @@ def adjust_prior(
         scores: probabilities or logits, (rows, classes), or (rows,) for the second of two classes.
         training_prior: the counts or shares that the scores reflect, in column order.
         assumed_prior: the counts or shares to assume instead. The default is uniform.
+        tau: how much of the adjustment to apply: 0 is none, and 1 is Bayes' rule.
         kind: `probability`, `log-probability` or `logit`. It is guessed if left out.
 
     Returns:

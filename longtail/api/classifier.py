@@ -17,7 +17,9 @@ from longtail.text import class_name
 
 
 class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
-    """For a rule that one threshold cannot hold: many classes, a review queue or prices by row.
+    """A classifier with a rule that one threshold cannot hold.
+
+    That is a rule for many classes, a review queue or prices by row.
 
     Args:
         estimator: fitted already.
@@ -40,12 +42,12 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     @available_if(lambda self: hasattr(self.estimator, "predict_proba"))  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Any) -> Array:
-        """The model's own, before the rule."""
+        """The model's own probabilities, before the rule."""
         return np.asarray(self.estimator.predict_proba(X))
 
     @available_if(lambda self: hasattr(self.estimator, "decision_function"))  # type: ignore[untyped-decorator]
     def decision_function(self, X: Any) -> Array:
-        """The model's own, before the rule."""
+        """The model's own scores, before the rule."""
         return np.asarray(self.estimator.decision_function(X))
 
     def predict(self, X: Any, columns: Any = None) -> Array:
@@ -62,7 +64,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
 
 def with_rule(fitted: Any, rule: dict[str, Any]) -> Any:
-    """Of scikit-learn's own parts, wherever a threshold can say the same as the rule."""
+    """A fitted model with its rule: of scikit-learn's own parts, if a threshold can hold it."""
     frozen, labels = FrozenEstimator(fitted), _labels_by_name(fitted)
     is_a_threshold = len(labels) == 2 and set(_answers(rule)) == labels.keys()
     if not is_a_threshold or deciding.price_columns(rule):

@@ -62,7 +62,9 @@ def load_dataset(
             split, scaled and one-hot encoded as it is for training.
         ratio: the commonest class's training rows over the rarest's. Default: the dataset's own.
         seed: which training rows are drawn. Validation and test rows stay the same.
-        shuffle, fixed_total, options: the command line's, such as `truth="label"` or `drop="id"`.
+        shuffle: a seed that reorders which classes are rare. 0 keeps their own order.
+        fixed_total: keep the number of training rows the same at every ratio.
+        options: how to read your own data, such as `truth="label"` or `drop="id"`.
 
     Raises:
         InputError: also for free text and for folds, which have no one set of arrays.

@@ -35,7 +35,7 @@ def compare_remedies(
     cost_rows: str | None = None,
     **options: Any,
 ) -> Report:
-    """Does a remedy help this model on this data? It is scored on rows that it has not seen.
+    """Compare remedies on your own estimator and data, scored on rows that it has not seen.
 
     All the remedies share the same folds. A pipeline's preprocessing, and any resampling, see only
     each fold's training rows. X gets the same checks as a table to train on: its own split is
@@ -55,6 +55,7 @@ def compare_remedies(
         drop, keep: columns of X to hide from the estimator, or to show to it.
         allow_resampled: go on, though X looks as if SMOTE had been run on it.
         n_jobs: how many folds to fit at once, as in scikit-learn.
+        cost_rows: what the rows of a table of prices are, as for `compare`.
         options: the decision keywords of `compare`, such as `metric` or `min_recall`.
 
     >>> from sklearn.datasets import make_classification

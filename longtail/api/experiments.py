@@ -57,14 +57,25 @@ def experiment(
         ratio: the commonest class's training rows over the rarest's. Default: the dataset's own.
         remedies: their ids, or "all". Default: the learner's usual ones.
         seeds: such as `[0, 1]` or `range(3)`. Default: 0 to 4.
+        steps: how long a network trains.
+        learner: the id of what to train, such as "mlp" or "forest".
+        backbone: a pretrained model's name or folder, whose features the learner is given.
+        shuffle: a seed that reorders which classes are rare. 0 keeps their own order.
+        fixed_total: keep the number of training rows the same at every ratio.
+        device: where networks train: "auto", "cpu", "cuda" or "mps".
+        jobs: how many training processes to run at once.
+        scheduler: the address of a Dask scheduler, to train on its workers.
+        cost_rows: what the rows of a table of prices are, as for `compare`.
         options: how to read your own data, such as `truth` or `folds`, and the decision keywords
             of `compare`, such as `metric` or `min_recall`.
-
-    The other keywords are the command line's options of the same names.
 
     Raises:
         InputError: with a message that names the cause.
         RuntimeError: if training fails.
+
+    >>> report = experiment("digits", 10, remedies=["plain", "reweight"])  # doctest: +SKIP
+    >>> report.table.index.tolist()  # doctest: +SKIP
+    ['plain', 'reweight']
     """
     own = [name for name in inspect.signature(experiment).parameters if name != "options"]
     check_keywords("experiment", options, [*own, *DATA_KEYWORDS, *DECISION_KEYWORDS])

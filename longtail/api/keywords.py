@@ -18,6 +18,7 @@ DATA_KEYWORDS = tuple(DataOptions.declared())
 
 
 def several(value: Any) -> list[Any]:
+    """A keyword's value as a list, whether it was one item, many or None."""
     if value is None:
         return []
     is_list = isinstance(value, list | tuple | set) or getattr(value, "ndim", 0) == 1
@@ -25,6 +26,7 @@ def several(value: Any) -> list[Any]:
 
 
 def class_names(positive: object) -> list[str]:
+    """The classes that `positive` names, each in its one spelling."""
     names = () if positive is None else checks.names(positive, "`--positive`")
     return [class_name(name) for name in names]
 
@@ -39,7 +41,7 @@ def check_keywords(function: str, given: Iterable[str], known: Sequence[str]) ->
 
 
 def options_from(record: type[Record], keywords: Mapping[str, Any]) -> Record:
-    """Those of the keywords that say how to read a file or the user's own data.
+    """A record of reading options, from those of the keywords that it declares.
 
     >>> options_from(DataOptions, {"drop": "id", "no_label": -1, "metric": "f1"}).settings()
     (('no_label', '-1'), ('drop', 'id'))
@@ -62,6 +64,7 @@ def _checked(value: object, name: str, option: Option) -> object:
 
 
 def dataset_name(dataset: object) -> str:
+    """A dataset's name or path as text. A table in memory is refused."""
     if not isinstance(dataset, str | Path):
         raise InputError(
             f"A dataset is a built-in name or a path, not {described(dataset)}. Save a table as a "
@@ -71,6 +74,7 @@ def dataset_name(dataset: object) -> str:
 
 
 def seed_number(value: object, option: str) -> int:
+    """A seed, checked to be a whole number from 0 up."""
     seed = checks.whole_number(value, option)
     if seed < 0:
         raise InputError(f"{option} takes whole numbers from 0 up, not {seed}.")

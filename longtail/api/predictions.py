@@ -31,7 +31,10 @@ Shares = str | Mapping[Any, float]
 
 @dataclass(frozen=True, eq=False)
 class FromFiles(Comparison):
-    """`options` are kept, since only `compare` is told which columns hold prices or segments."""
+    """A comparison that `read` made, with the `options` that it was read by.
+
+    It may be read again, since only `compare` is told which columns hold prices or segments.
+    """
 
     options: Options = field(default_factory=Options)
 
@@ -39,12 +42,23 @@ class FromFiles(Comparison):
 def read(*paths: PathLike, positive: object = None, **options: Any) -> Comparison:
     """Read prediction files as `longtail report` does. Pass what it returns to `compare`.
 
-    The keywords are the command line's options of the same names, such as `truth`, `score`,
-    `labels` and `validation`. One that can be repeated there takes a list.
+    Args:
+        paths: the files, each with one or more models' predictions.
+        positive: the positive class, or a list of them.
+        options: the command line's options of the same names, such as `truth`, `score`, `labels`
+            and `validation`. One that can be repeated there takes a list.
 
     Raises:
         InputError: with a message that names the cause. If a file can be read in several ways,
             the message lists the keywords for each.
+
+    >>> import tempfile
+    >>> import pandas as pd
+    >>> rows = pd.DataFrame({"actual": ["ok", "ok", "fraud"], "p_fraud": [0.1, 0.3, 0.8]})
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     rows.to_csv(f"{folder}/forest.csv", index=False)
+    ...     compare(read(f"{folder}/forest.csv")).winner()
+    'forest'
     """
     check_keywords("read", options, ["positive", *Options.declared()])
     files = [path for given in paths for path in several(given)]
@@ -112,18 +126,42 @@ def compare(
             predicted classes. Lists, arrays, frames and tensors all work.
         classes: the class of each score column, such as scikit-learn's `classes_`. The default is
             the true classes in sorted order. A frame's columns are matched by name.
+        kind: what the predictions are: "probability", "log-probability", "logit", "score",
+            "confidence" or "label". By default it is told from their values.
         groups: a group for each row, where rows are not independent.
-        sample_weight: how much each row counts. These are sampling weights, unless
-            `weight_kind="count"` says that a row stands for that many independent cases.
+        sample_weight: how much each row counts.
+        weight_kind: "sampling", the default, if a weighted row is still one case; or "count", if
+            it stands for that many independent cases.
+        no_label: the value in `y_true` that marks a row with no label, such as -1.
+        score_class: the class that a lone score is for.
+        allow_backwards: go on, though a model is clearly worse than chance.
         validation: `(y_true, models)` or `(y_true, models, sample_weight)` for other rows, to
             tune on. Else tuning is cross-fitted.
         train_counts: class to number of training rows, or the numbers in class order.
         score_prior: model to the prior its scores reflect, for models that were rebalanced.
+        metric: the id of the metric to rank by. The default is "balanced_accuracy", or what suits
+            the goal or the prices.
+        assume: the prior to adjust the scores to: "training", "uniform", "reversed", "estimate",
+            or a share for each class. It needs `train_counts`, unless the scores are calibrated.
+        tau: how much of that adjustment to apply. Alone, it implies `assume="uniform"`.
+        deployment: the class mix to score under: "test" (the rows' own, and the default),
+            "training", "uniform", "reversed", or a share for each class.
+        positive: the positive class, or a list of classes to score as one against the rest.
+        threshold: flag the scores from this up. The default for probabilities is 0.5.
+        maximize: choose each model's threshold for the best of this metric, such as "f1" or "f2".
+        min_recall: choose each model's threshold to reach this recall.
+        min_precision: choose each model's threshold to reach this precision.
+        min_specificity: choose each model's threshold to reach this specificity.
+        flag_share: choose each model's threshold to flag at most this share of the cases.
         cost: `(miss, alarm)` or `(miss, alarm, review)`, each a number, an array with one a row or
             a column's name; or a table of true classes by actions, as a frame, an array or a path.
+        cost_rows: what the rows of a table of prices are: "true" classes, or "predicted" ones.
         by: what to segment the rows by: an array, a frame, a dict of arrays, or columns' names.
-
-    The other keywords are the command line's options of the same names.
+        confident: meet a required rate or share with 95% confidence. False only aims at it.
+        calibrate: first fit a temperature, and a bias for each class.
+        best_shift: give each model the boundary shift that is best for `metric`.
+        prevalence: the positives' share in deployment. The mix within each side stays.
+        model: the name of one model, to report on it alone.
 
     Raises:
         InputError: with a message that names the cause.
@@ -131,6 +169,13 @@ def compare(
     >>> report = compare([0, 0, 0, 1], {"a": [0.1, 0.2, 0.3, 0.4], "b": [0.1, 0.6, 0.7, 0.9]})
     >>> report.winner("accuracy"), report.winner("balanced_accuracy")
     ('a', 'b')
+
+    With a goal, each model gets its own threshold, and the winner's rule can be shipped:
+
+    >>> truth, scores = ["ok", "ok", "spam"] * 20, [0.1, 0.25, 0.75] * 20
+    >>> report = compare(truth, {"a": scores}, positive="spam", maximize="f1")
+    >>> report.rule()["threshold"]
+    0.5
     """
     positives = class_names(positive)
     given = Given(read_prices(cost, rows=cost_rows), by, cost_rows)

@@ -28,7 +28,15 @@ from longtail.wording.verdict import verdict
 
 
 class Report:
-    """What `compare`, `compare_remedies` and `experiment` return. A notebook shows it."""
+    """The result of comparing models: its tables, verdict, charts and decision rules.
+
+    `compare`, `compare_remedies` and `experiment` return one, and a notebook shows it.
+
+    >>> from longtail import compare
+    >>> report = compare([0, 0, 0, 1], {"a": [0.1, 0.2, 0.6, 0.9]})
+    >>> print(report.table.loc["a", "recall"], report.table.loc["a", "precision"])
+    1.0 0.5
+    """
 
     def __init__(self, result: Result, refit: Callable[[str], Any] | None = None) -> None:
         self._result, self._refit = result, refit
@@ -59,8 +67,11 @@ class Report:
 
     @property
     def segments(self) -> pd.DataFrame:
-        """A row for each `model`, `column` and `value` of `by`: its `rows`, its `standing`, and
-        each metric with its 95% interval. One rule is scored in them all."""
+        """A table of each model's one rule in each segment.
+
+        It has a row for each `model`, `column` and `value` of `by`: its `rows`, its `standing`, and
+        each metric with its 95% interval.
+        """
         self._check_segments()
         return segment_table(self._result)
 
@@ -99,8 +110,11 @@ class Report:
         return self._predictions(self._model(model), seed, split).truth.astype(np.int64)
 
     def cost_breakdown(self, model: str | None = None) -> pd.DataFrame:
-        """A row for each true `class` and `action`, dearest first: its `rows`, its `share` of the
-        cases and its part of the `cost` a case. It is the winner's by default."""
+        """A table of where a model's cost comes from, the winner's by default.
+
+        It has a row for each true `class` and `action`, dearest first: its `rows`, its `share` of
+        the cases and its part of the `cost` a case.
+        """
         name = self._model(model)
         if reason := self._result.reason(name, find_metric("cost")):
             raise InputError(f"{name} has no cost: {reason}.")
@@ -112,8 +126,11 @@ class Report:
         return confident_mistakes(self._result, self._model(model), most)
 
     def ranking(self, metric: str | None = None) -> pd.DataFrame:
-        """Best first: `model`, `rank`, `value`, its 95% interval `low` to `high`, `p_best`, and
-        `standing`, which is 'could be best', 'clearly behind' or 'cannot meet the goal'."""
+        """A table of the models by a metric, best first.
+
+        It has `model`, `rank`, `value`, its 95% interval `low` to `high`, `p_best`, and `standing`,
+        which is 'could be best', 'clearly behind' or 'cannot meet the goal'.
+        """
         return self._result.standings(self._metric(metric))
 
     def winner(self, metric: str | None = None) -> str | None:
@@ -147,7 +164,7 @@ class Report:
         )
 
     def estimator(self, model: str | None = None) -> Any:
-        """After `compare_remedies`: the winner, or `model`, refitted on all the rows.
+        """The winner of `compare_remedies`, or `model`, refitted on all the rows.
 
         Its `predict` applies the rule and gives your own labels. Its `predict_proba` is the
         model's own, which is what `rule` takes. With two classes and one threshold it is made of
@@ -175,7 +192,7 @@ class Report:
         return with_rule(self._refit(name), document)
 
     def to_dict(self) -> dict[str, Any]:
-        """The same as `longtail report --format json`."""
+        """The whole report as plain values, as `longtail report --format json` gives it."""
         return data.json_report(self._result)
 
     def to_html(self, show_rows: bool = False) -> str:
@@ -186,11 +203,13 @@ class Report:
         return webpage.html_report(self._result, for_python, "Report.to_html()", show_rows)
 
     def plot_ranking(self, metric: str | None = None) -> go.Figure:
+        """A chart of each model's gap to the leader, and how much of it could be chance."""
         if not self._result.ranking(self._metric(metric)).order:
             raise InputError(self.verdict(metric))
         return go.Figure(figures.ranking(self._result, self._metric(metric)))
 
     def plot_per_class(self) -> go.Figure:
+        """A chart of each model's accuracy in each class, from common to rare."""
         return go.Figure(figures.models_by_class(self._result, self._result.names))
 
     def plot_threshold(self, model: str | None = None) -> go.Figure:
@@ -201,7 +220,7 @@ class Report:
         return go.Figure(figures.against_threshold(self._result, name))
 
     def plot_cost(self, model: str | None = None) -> go.Figure:
-        """`cost_breakdown` as a chart."""
+        """A chart of `cost_breakdown`."""
         return go.Figure(figures.cost(self.cost_breakdown(model)))
 
     def plot_segments(self, model: str | None = None) -> go.Figure:
@@ -215,7 +234,7 @@ class Report:
         return go.Figure(figures.segments(self._result, name, check))
 
     def plot_changes(self) -> go.Figure:
-        """`changes` as a chart."""
+        """A chart of `changes`."""
         return go.Figure(figures.effects(self._result, self._effects()))
 
     def plot_confusion(self, model: str | None = None) -> go.Figure:

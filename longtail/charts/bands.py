@@ -15,7 +15,9 @@ PICTURE = 44
 
 
 class Bands:
-    """Only `trained` frequencies, those of the training set, make a head and a tail.
+    """The classes along an axis from common to rare, averaged in bands if there are many.
+
+    Only `trained` frequencies, those of the training set, make a head and a tail.
 
     `pictures` holds each class's picture as a data URL, if the data has images.
     """
@@ -58,11 +60,12 @@ class Bands:
         return ratio(totals, np.bincount(self.of_class, known))
 
     def labels(self) -> list[str]:
-        """Two-word names break into two lines, so that a dozen fit without turning."""
+        """The axis's labels. Two-word names break, so that a dozen fit without turning."""
         names = theme.labels(self.names, 22).values()
         return [name.replace(" ", "<br>", 1) if len(self.names) <= 12 else name for name in names]
 
     def axis(self, title: str = "", **settings: object) -> theme.Spec:
+        """An x axis that names each class or band."""
         size = 15 if len(self.names) <= 24 else 13
         ticks: theme.Spec = {
             "tickfont": {"size": size},

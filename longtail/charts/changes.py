@@ -25,7 +25,9 @@ _ROOM_FOR_NUMBERS = 0.2
 
 @dataclass(frozen=True, eq=False)
 class ChangeColumn:
-    """`table` has a row of (model, value, low, high) for each model: its change in `metric`.
+    """One metric's column in a chart of changes.
+
+    `table` has a row of (model, value, low, high) for each model: its change in `metric`.
 
     A column with a `heading` has that as its title, and names its own `unit` under that.
     It covers at least `least_span`, so that a trifle does not get a long bar.
@@ -40,12 +42,13 @@ class ChangeColumn:
 
     @property
     def shown(self) -> Array:
-        """(models, 3): value, low and high, in points if the metric is a percentage."""
+        """Each model's value, low and high, in points if the metric is a percentage."""
         changes = self.table[["value", "low", "high"]].to_numpy(dtype=float)
         return np.asarray(changes * (100 if self.metric.percent else 1))
 
     @property
     def texts(self) -> list[str]:
+        """The number beside each bar, with a star if it is clear."""
         digits = 1 if self.metric.percent else 3
         return [
             f" {signed(change, digits)}{'*' * (name in self.starred)}"
@@ -56,7 +59,10 @@ class ChangeColumn:
 def side_by_side(
     columns: Sequence[ChangeColumn], baseline: str, legend: theme.Legend
 ) -> theme.Spec:
-    """Columns without headings that are all in points share one scale."""
+    """Bars of each model's change from the baseline, in a column for each metric.
+
+    Columns without headings that are all in points share one scale.
+    """
     names = columns[0].table["model"].tolist()
     labels, broken = legend.labels(), legend.labels(18, lines=2)
     in_points = all(column.metric.percent and not column.heading for column in columns)

@@ -172,6 +172,7 @@ def adjusted(bands: Bands, before: Array, after: Array) -> theme.Spec:
 
 
 def train_against_test(bands: Bands, train: Array, test: Array) -> theme.Spec:
+    """Each class's accuracy on new rows as bars, under a line for its training rows."""
     traces = [
         theme.line(
             bands.positions,
@@ -187,6 +188,7 @@ def train_against_test(bands: Bands, train: Array, test: Array) -> theme.Spec:
 
 
 def confusion_matrix(bands: Bands, shares: Array) -> theme.Spec:
+    """A heat map of where each true class's rows go."""
     names = list(theme.labels(bands.names, 20).values())
     font = {"size": 16 if len(names) <= 24 else 13}
     heat = {
@@ -220,7 +222,7 @@ def confusion_matrix(bands: Bands, shares: Array) -> theme.Spec:
 
 
 def models_by_class(bands: Bands, recalls: Mapping[str, Array], legend: theme.Legend) -> theme.Spec:
-    """Lines when there are enough classes to follow one, and bars when there are few."""
+    """Each model's accuracy by class: as lines, or as bars when the classes are few."""
     traces, labels, colours = [], legend.labels(), legend.colours
     for name, recall in recalls.items():
         trace = theme.line(
@@ -254,6 +256,7 @@ def models_by_class(bands: Bands, recalls: Mapping[str, Array], legend: theme.Le
 
 
 def estimated_prior(bands: Bands, true: Array, estimate: Array) -> theme.Spec:
+    """Bars of the true class mix, beside the one estimated without labels."""
     traces = [
         {
             "type": "bar",

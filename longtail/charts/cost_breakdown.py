@@ -10,7 +10,7 @@ MOST_BARS = 10
 
 
 def breakdown(table: pd.DataFrame) -> theme.Spec:
-    """The dearest rows of `costs.breakdown`, with all the others as one."""
+    """Bars for the dearest rows of `costs.breakdown`, with all the others as one."""
     paying, total = table[table["cost"] > 0], table["cost"].sum()
     shown = paying if len(paying) <= MOST_BARS else paying.iloc[: MOST_BARS - 1]
     pairs = list(zip(shown["class"], shown["action"], strict=True))

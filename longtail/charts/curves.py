@@ -9,7 +9,7 @@ from longtail.charts import theme
 
 
 def head_tail_trade(shifts: pd.DataFrame, taus: pd.DataFrame, tau: float) -> theme.Spec:
-    """From `shift_sweep` and `tau_sweep`."""
+    """Tail accuracy against head accuracy, along `shift_sweep` and `tau_sweep`."""
 
     def path(
         table: pd.DataFrame, name: str, colour: str, symbol: str, **settings: object
@@ -37,7 +37,7 @@ def head_tail_trade(shifts: pd.DataFrame, taus: pd.DataFrame, tau: float) -> the
 def reliability(
     curves: Mapping[str, pd.DataFrame], legend: theme.Legend, two_sides: bool
 ) -> theme.Spec:
-    """From `Result.reliability`. A dot's area is its share of the cases."""
+    """Reliability diagrams from `diagnostics.reliability`. A dot's area is its share."""
     traces = [theme.line([0, 1], [0, 1], "honest", theme.NEUTRAL, line={"dash": "dot", "width": 2})]
     for name, bins in curves.items():
         colour = legend.colours[name]

@@ -22,7 +22,10 @@ class Dots:
 
 @dataclass(frozen=True, eq=False)
 class Projection:
-    """`landing` is the mean x of all the rare class's test rows, or NaN if it has none."""
+    """One network's rows in the plane of two classes.
+
+    `landing` is the mean x of all the rare class's test rows, or NaN if it has none.
+    """
 
     dots: list[Dots]
     landing: float

@@ -15,7 +15,7 @@ def against_position(
     tau: float,
     adjusted: float,
 ) -> theme.Spec:
-    """The chart at one stop of τ.
+    """Each class's loss and their sum along the line's position, at one stop of τ.
 
     Args:
         unaided: with no remedy and no adjustment, whose sum stays as a faint line.

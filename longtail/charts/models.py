@@ -124,7 +124,7 @@ def ranking(ranked: Ranking, legend: Legend, when: str) -> theme.Spec:
 
 
 def lone_model(table: pd.DataFrame, metric: Metric, legend: Legend) -> theme.Spec:
-    """From `Result.standings`, where there is nothing to rank: the model's own interval."""
+    """One model's value and interval from `Result.standings`, where none is ranked against it."""
     ends = table[["low", "high"]].to_numpy()
     span = theme.padded_range(ends, max(float(np.ptp(ends)) / 4, 1e-3), metric.bounds)
     texts = [f"<b>{metric.show(value)}</b>" for value in table["value"]]
@@ -139,7 +139,10 @@ def changes(
     legend: Legend,
     by_seed: Mapping[str, Sequence[float]],
 ) -> theme.Spec:
-    """Rows of (model, value, low, high): each model's change from the baseline, and each seed's."""
+    """Each model's change from the baseline, and each seed's.
+
+    `table` has rows of (model, value, low, high).
+    """
     scale = 100 if metric.percent else 1
     table = table.assign(**{name: table[name] * scale for name in ("value", "low", "high")})
     digits = 1 if metric.percent else 3
@@ -216,7 +219,10 @@ def _labelled_lines(
 
 
 def rank_moves(ranks: pd.DataFrame, legend: Legend) -> theme.Spec:
-    """`ranks` has a row for each model and a column for each metric's label."""
+    """A line for each model through its rank under each metric.
+
+    `ranks` has a row for each model and a column for each metric's label.
+    """
     span = [0.6, len(ranks) + 0.4]
     lines, names = _labelled_lines(ranks, range(ranks.shape[1]), 0.7, span, legend)
     return theme.figure(
@@ -232,7 +238,10 @@ def rank_moves(ranks: pd.DataFrame, legend: Legend) -> theme.Spec:
 def against_ratio(
     values: pd.DataFrame, metric: Metric, current: float, legend: Legend
 ) -> theme.Spec:
-    """`values` has a row for each model and a column for each ratio."""
+    """A line for each model, of one metric along the imbalance ratio.
+
+    `values` has a row for each model and a column for each ratio.
+    """
     span = theme.padded_range(values.to_numpy(), 0.05, metric.bounds)
     x = np.log10(values.columns.to_numpy(dtype=float))
     lines, names = _labelled_lines(values, x, (span[1] - span[0]) / 16, span, legend)

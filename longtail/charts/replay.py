@@ -13,7 +13,7 @@ _LEFT = [0, 0.34]
 
 
 def replay(bands: Bands, curves: TrainingCurves) -> theme.Spec:
-    """It stands at the last checkpoint, until it is played."""
+    """A network's training as an animation, which stands at its end until it is played."""
     steps, has_loss = curves.steps, curves.loss is not None
     moments = [_moment(bands, curves, place) for place in range(len(steps))]
     looks = [

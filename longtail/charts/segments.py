@@ -15,7 +15,10 @@ _ROOM_FOR_NUMBERS = 0.45
 
 @dataclass(frozen=True, eq=False)
 class SegmentColumn:
-    """`rows` is (1 + segments, 3): value, low and high, for all the rows and then each segment."""
+    """One metric's column in a chart of segments.
+
+    `rows` is (1 + segments, 3): value, low and high, for all the rows and then each segment.
+    """
 
     metric: Metric
     rows: Array
@@ -26,7 +29,10 @@ class SegmentColumn:
 def by_segment(
     names: Sequence[str], standings: Sequence[str | None], columns: Sequence[SegmentColumn]
 ) -> theme.Spec:
-    """A clear shortfall is red, and a segment that is too small to judge is hollow."""
+    """A row for each segment, with its interval in each column.
+
+    A clear shortfall is red, and a segment that is too small to judge is hollow.
+    """
     short = [standing == "clearly short" for standing in standings]
     hollow = [False, *(standing == "too small to judge" for standing in standings)]
     labels = ["all rows", *(theme.plain(name, 30) for name in names)]

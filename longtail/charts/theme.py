@@ -33,7 +33,7 @@ def model_colours(names: Sequence[str]) -> dict[str, str]:
 
 
 def plain(text: str, width: int = 28) -> str:
-    """Users' text, which Plotly would otherwise read as HTML or as TeX."""
+    """Users' text, shortened and escaped, since Plotly would read it as HTML or as TeX."""
     return _escaped(shorten(text, width))
 
 
@@ -42,7 +42,7 @@ def _escaped(text: str) -> str:
 
 
 def labels(names: Iterable[str], width: int = 28) -> dict[str, str]:
-    """The same for names that share a chart, and so must stay distinct."""
+    """Shortened and escaped labels for names that share a chart, and so must stay distinct."""
     listed = list(names)
     return dict(zip(listed, map(_escaped, short_names(listed, width)), strict=True))
 
@@ -60,7 +60,7 @@ class Legend:
     titles: Mapping[str, str] = field(default_factory=dict)
 
     def labels(self, width: int = 32, lines: int = 1) -> dict[str, str]:
-        """Each on about this many lines of this width. A title is never cut."""
+        """Each model's label, on about this many lines of this width. A title is never cut."""
         short = zip(self.colours, short_names(list(self.colours), width * lines), strict=True)
         texts = [self.titles.get(name, text) for name, text in short]
         broken = [_wrapped(text, width) if lines > 1 else [text] for text in texts]
@@ -69,6 +69,7 @@ class Legend:
 
 
 def axis(title: str = "", **settings: Any) -> Spec:
+    """An axis in the theme's type, which cannot be zoomed."""
     return {
         "title": {"text": title, "font": {"size": FONT}, "standoff": 10 if title else 0},
         "tickfont": {"size": FONT - 1},
@@ -81,10 +82,12 @@ def axis(title: str = "", **settings: Any) -> Spec:
 
 
 def share_axis(title: str = "", **settings: Any) -> Spec:
+    """An axis from 0 to 100%."""
     return axis(title, **{"range": [0, 1], "tickformat": ".0%", **settings})
 
 
 def metric_axis(metric: Metric, **settings: Any) -> Spec:
+    """An axis with a metric's name and number format."""
     title = metric.label + (" (lower is better)" if metric.direction < 0 else "")
     return axis(title, tickformat=".2~%" if metric.percent else ".4~f", **settings)
 
@@ -92,7 +95,7 @@ def metric_axis(metric: Metric, **settings: Any) -> Spec:
 def named_axis(
     labels: Iterable[str], title: str = "", downwards: bool = False, **settings: Any
 ) -> Spec:
-    """Items sit at 0, 1, 2..., so that numeric or look-alike names never merge."""
+    """An axis of named items at 0, 1, 2..., so that look-alike names never merge."""
     text = list(labels)
     span = [len(text) - 0.5, -0.5] if downwards else [-0.5, len(text) - 0.5]
     ticks = {"tickvals": list(range(len(text))), "ticktext": text, "range": span, "showgrid": False}
@@ -102,23 +105,26 @@ def named_axis(
 def padded_range(
     values: Array, step: float, bounds: tuple[float, float] = (-np.inf, np.inf)
 ) -> list[float]:
-    """Rounded outwards as far as the `bounds`, so that a small change does not move the axis."""
+    """A range rounded outwards within `bounds`, so that a small change does not move it."""
     low = np.floor(np.nanmin(values) / step - 0.1) * step
     high = np.ceil(np.nanmax(values) / step + 0.1) * step
     return [max(low, bounds[0]), min(high, bounds[1])]
 
 
 def label(x: float, y: float, text: str, colour: str | None = None, **settings: Any) -> Spec:
+    """An annotation with no arrow."""
     font = {"size": FONT - 1} | ({"color": colour} if colour else {})
     return {"x": x, "y": y, "text": text, "showarrow": False, "font": font, **settings}
 
 
 def rule_at(x: float, colour: str = NEUTRAL) -> Spec:
+    """A dashed vertical line across the plot."""
     line = {"color": colour, "width": 2, "dash": "dash"}
     return {"type": "line", "x0": x, "x1": x, "y0": 0, "y1": 1, "yref": "paper", "line": line}
 
 
 def line(x: Any, y: Any, name: str, colour: str, **settings: Any) -> Spec:
+    """A trace that draws a line."""
     style = {"color": colour, "width": 3, **settings.pop("line", {})}
     return {
         "type": "scatter",
@@ -133,6 +139,7 @@ def line(x: Any, y: Any, name: str, colour: str, **settings: Any) -> Spec:
 
 
 def dot(x: float, y: float, name: str, colour: str, size: int = 18, **settings: Any) -> Spec:
+    """A trace of one marker."""
     marker = {"color": colour, "size": size}
     return {
         "type": "scatter",
@@ -147,6 +154,7 @@ def dot(x: float, y: float, name: str, colour: str, size: int = 18, **settings: 
 
 
 def whiskers(values: Array, low: Array, high: Array, colour: str = NEUTRAL) -> Spec:
+    """Error bars from `low` to `high`."""
     return {
         "array": high - values,
         "arrayminus": values - low,

@@ -89,13 +89,16 @@ def _rate_lines(points: OperatingPoints, axis: ScoreAxis) -> list[theme.Spec]:
 
 
 def with_defined_precision(table: pd.DataFrame) -> pd.DataFrame:
-    """Where nothing is flagged, precision counts as 0. A line would show that as a collapse."""
+    """The table with no precision where nothing is flagged.
+
+    It counts as 0 there, which a line would show as a collapse.
+    """
     flags_any = table["true_positives"] + table["false_positives"] > 0
     return table.assign(precision=table["precision"].where(flags_any))
 
 
 def against_threshold(points: OperatingPoints, here: pd.Series | None) -> theme.Spec:
-    """`here` is the current row of `OperatingPoints.table`."""
+    """Precision, recall and F1 along the threshold, marked at the row `here`."""
     axis = points.axis if here is None else points.axis.reaching(here["axis"])
     return theme.figure(
         _rate_lines(points, axis),
@@ -222,7 +225,7 @@ def by_price(
     sides: tuple[str, str],
     single: float | None,
 ) -> theme.Spec:
-    """From `costs.priced_rows`: each case at its score and its price, in its action's colour.
+    """Each case of `costs.priced_rows` at its score and its price, in its action's colour.
 
     `single` is the best single threshold.
     """
@@ -287,6 +290,7 @@ def _now(x: float, y: float) -> list[theme.Spec]:
 
 
 def precision_recall(points: OperatingPoints, here: pd.Series) -> theme.Spec:
+    """The precision-recall curve, with the rule's point and the level of guessing."""
     curve, prevalence = points.curve, here["true_positives"] + here["false_negatives"]
     traces = [
         theme.line(
@@ -303,6 +307,7 @@ def precision_recall(points: OperatingPoints, here: pd.Series) -> theme.Spec:
 
 
 def roc(points: OperatingPoints, here: pd.Series) -> theme.Spec:
+    """The ROC curve, with the rule's point and the diagonal of guessing."""
     curve = points.curve
     traces = [
         theme.line([0, 1], [0, 1], "guessing", theme.NEUTRAL, line={"dash": "dot", "width": 2}),

@@ -14,7 +14,7 @@ KEY_WIDTH = 95
 
 
 def winner_map(cells: pd.DataFrame, start: str, legend: theme.Legend) -> theme.Spec:
-    """From `winner_map`. A cell is pale unless its leader is the only contender."""
+    """A grid of who wins, by metric and class mix. A cell is pale unless its lead is clear."""
     metrics, positions = (list(dict.fromkeys(cells[column])) for column in ("metric", "position"))
     cells = cells.assign(
         x=cells["position"].map(positions.index), y=cells["metric"].map(metrics.index)

@@ -6,7 +6,7 @@ from longtail.charts import theme
 
 
 def bars(values: pd.DataFrame) -> theme.Spec:
-    """From `Working.values`: a group of bars for each measure."""
+    """A group of bars for each measure in `Working.values`."""
     lone = values.shape[1] == 1
     table = values.T if lone else values
     colours, crowded = theme.model_colours(list(table.index)), table.size > 8

@@ -13,6 +13,8 @@ from longtail.predictions import Array
 
 @dataclass(frozen=True)
 class ExampleSet:
+    """Some example files, with their training counts and the models that were rebalanced."""
+
     title: str
     train_counts: str
     rebalanced: tuple[str, ...]

@@ -47,6 +47,8 @@ class Losses:
 
 @dataclass(frozen=True)
 class Errors:
+    """A line's error rates on the whole population."""
+
     false_negative_rate: float
     """The share of the rare class that is missed."""
     false_positive_rate: float
@@ -78,7 +80,7 @@ class Treated:
         return points, np.concatenate([self.rare, ones]), np.concatenate([self.weights, ones])
 
     def losses(self, fitted: Line, positions: Array, offset: float = 0.0) -> Losses:
-        """As the line that was fitted to these points slides, without turning.
+        """The losses as the line that was fitted to these points slides, without turning.
 
         `offset` is added to the common class's logit, in the loss alone.
         """
@@ -104,7 +106,9 @@ class Treated:
 
 @dataclass(frozen=True)
 class TwoGaussians:
-    """The rare class is centred on (d, d) and the common class on (-d, -d).
+    """Two Gaussian classes in a plane, one of them rare.
+
+    The rare class is centred on (d, d) and the common class on (-d, -d).
 
     >>> world = TwoGaussians(0.05, 1.0)
     >>> round(world.errors(world.optimum(0.5)).balanced, 5)
@@ -155,7 +159,7 @@ class TwoGaussians:
         return Line(2 * self.distance, 2 * self.distance, float(logit(prior)))
 
     def errors(self, line: Line) -> Errors:
-        """Exact, on the whole population."""
+        """A line's exact error rates."""
         centre, spread = self.distance * (line.a + line.b), np.hypot(line.a, line.b)
         false_negative_rate = float(ndtr(-(line.c + centre) / spread))
         false_positive_rate = float(ndtr((line.c - centre) / spread))

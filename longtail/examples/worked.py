@@ -18,6 +18,8 @@ from longtail.text import listing, percent
 
 @dataclass(frozen=True, eq=False)
 class Working:
+    """A solved example: its conclusion, its values and the arithmetic."""
+
     sentence: str
     values: pd.DataFrame
     """A row for each model or class, and a column for each measure."""
@@ -27,6 +29,8 @@ class Working:
 
 @dataclass(frozen=True)
 class Example:
+    """A table of numbers that the user can edit, and the function that works it out."""
+
     title: str
     story: str
     rows: tuple[str, ...]
@@ -37,10 +41,11 @@ class Example:
     """Whole counts, as against probabilities."""
 
     def rows_of(self, numbers: Array) -> tuple[str, ...]:
-        """A link may give numbers for only the first few models."""
+        """The names of the rows, of which a link may give only the first few."""
         return self.rows[: len(numbers)]
 
     def solve(self, numbers: Array) -> Working:
+        """Work out the example on these numbers, or say which of them cannot be used."""
         for (row, column), value in np.ndenumerate(numbers):
             valid = 0 <= value <= 1e9 and value == round(value) if self.counts else 0 < value <= 1
             if not valid:

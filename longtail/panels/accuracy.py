@@ -50,6 +50,7 @@ def _learner(comparison: Comparison) -> Learner:
 
 @SCOPE.question("What does accuracy hide?")
 def hidden(result: Result, measure: Shown = "recall") -> Panel:
+    """One model's accuracy, beside how each class fares."""
     (name,) = result.names
     if measure == "replay":
         return drift.answer(result)
@@ -78,7 +79,7 @@ def hidden(result: Result, measure: Shown = "recall") -> Panel:
 
 
 def with_marks(panel: Panel, baseline: Panel, measure: Shown) -> Panel:
-    """Both are from `hidden`. The baseline's bars are left as marks on the other's chart."""
+    """A panel from `hidden`, with the bars of a baseline's left as marks on its chart."""
     if not (panel.result and baseline.result) or measure in ("train", "replay"):
         return panel
     (name,) = baseline.result.names
@@ -131,6 +132,7 @@ def _tiles(result: Result, name: str) -> list[Tile]:
 
 @SCOPE.question("How do the classes drift apart in training?")
 def drift(result: Result) -> Panel:
+    """A replay of the network's training, class by class."""
     (name,) = result.names
     if result.seed is None:
         return Panel("A prediction file holds no training history.")
@@ -159,11 +161,13 @@ def drift(result: Result) -> Panel:
 
 @SCOPE.question("Where do the mistakes go?")
 def mistakes(result: Result) -> Panel:
+    """The confusion matrix."""
     return Panel(figures=[figures.confusion(result, result.names[0])])
 
 
 @SCOPE.question("Every class as a table")
 def class_table(result: Result) -> Panel:
+    """Each class's accuracy, precision and F1, as a table."""
     table = diagnostics.per_class_table(result)
     shown = table.set_index("class")[["recall", "precision", "f1"]].head(1000).map(percent)
     return Panel(

@@ -28,6 +28,7 @@ VIEWS = {"points": "Points", "loss": "Loss"}
 
 
 def moving(world: TwoGaussians, remedy: str, tau: float, show: str, request: Request) -> Panel:
+    """The two Gaussians' points or losses, with a frame for each τ."""
     taus = tuple(sorted({*(step / 10 for step in range(21)), tau}))
     frames = (_loss_frames if show == "loss" else _frames)(world, remedy, taus)
     accurate = world.errors(world.optimum(world.prevalence))
@@ -133,6 +134,7 @@ def _tiles(errors: Errors, line: str, colour: str, measures: Iterable[str]) -> l
 
 
 def arithmetic(world: TwoGaussians, tau: float) -> Panel:
+    """The fitted line's equation, and what τ adds to it."""
     rare = world.prevalence
     line, moved = world.fitted(), world.fitted(tau)
     return Panel(

@@ -59,6 +59,7 @@ ESTIMATING = replace(SCOPE, prepare=_with_rows_set_aside)
 
 @SCOPE.question("Can the scores be trusted?")
 def trust(after: Result) -> Panel:
+    """The reliability diagram, before calibration and after."""
     (name,) = after.names
     # Estimating a prior calibrates too.
     calibrating = (
@@ -100,6 +101,7 @@ def _estimating(result: Result) -> Result:
 
 @ESTIMATING.question("Estimate the prior from unlabelled rows")
 def estimate(result: Result) -> Panel:
+    """The class mix that is estimated without labels, beside the true one."""
     estimated = _estimating(result).rule(result.names[0]).estimated_prior
     assert estimated is not None
     true_mix, unlabelled = result.class_mix(result.names[0]), result.comparison.first.unlabelled
@@ -113,6 +115,7 @@ def estimate(result: Result) -> Panel:
 
 @ESTIMATING.question("What does a wrong assumed prior cost?")
 def wrong_prior(result: Result) -> Panel:
+    """Accuracy under each assumed prior, against being told the true one."""
     (name,), comparison = result.names, result.comparison
     assumed = sweeps.assumed_prior_sweep(comparison, result.request)
     true_mix = priors.as_pairs(result.class_mix(name), comparison.classes)

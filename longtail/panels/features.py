@@ -37,7 +37,10 @@ SCOPE = Scope(_AS_TRAINED, one_run=True)
 
 @SCOPE.question("What did the remedy do to the features?")
 def inside(result: Result, networks: Networks, rare: str, common: str) -> Panel:
-    """`result` has `plain` and one remedy. The picture is of the two classes that are named."""
+    """How far the rare rows fall short in the hidden layer, with and without a remedy.
+
+    `result` has `plain` and one remedy. The picture is of the two classes that are named.
+    """
     comparison = result.comparison
     of_plain, of_remedy = comparison.memo("shortfalls", lambda: networks.shortfalls(comparison))
     before, after, change = (
@@ -116,6 +119,7 @@ SWAP_SCOPE = Scope(_AS_TRAINED, prepare=_by_body)
 
 @SWAP_SCOPE.question("Under the same last layer, whose features are best?")
 def swap(result: Result) -> Panel:
+    """Each remedy's features against plain ones, under a new and balanced last layer."""
     leads = figures.leads_over(result, PLAIN)
     return Panel(
         swap_sentence(result, leads, PLAIN),

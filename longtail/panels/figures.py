@@ -29,13 +29,14 @@ from longtail.wording.verdict import basis, before_tuning
 
 
 def bands(result: Result) -> Bands:
+    """The classes as they are scored, ready for an axis."""
     trained = result.train_counts is not None
     pictures = None if result.from_multiclass else _pictures(result.comparison)
     return Bands(result.classes, result.frequencies, trained, pictures)
 
 
 def own_bands(comparison: Comparison) -> Bands:
-    """Of the comparison's own classes, even where they are scored as two sides."""
+    """The comparison's own classes ready for an axis, even where they are binarised."""
     trained = comparison.train_counts is not None
     return Bands(comparison.classes, comparison.frequencies, trained, _pictures(comparison))
 
@@ -45,6 +46,7 @@ def _pictures(comparison: Comparison) -> Mapping[str, str] | None:
 
 
 def legend(result: Result, names: Sequence[str] | None = None) -> Legend:
+    """The colours and titles of the models, or of only those named."""
     return Legend(model_colours(names or result.names), result.comparison.titles)
 
 
@@ -54,6 +56,7 @@ def own_mix(comparison: Comparison) -> str:
 
 
 def ranking(result: Result, metric: Metric | None = None) -> Spec:
+    """The chart of a ranking, or of a lone model's interval."""
     metric = metric or result.metric
     ranked = result.ranking(metric)
     if len(ranked.order) == 1:
@@ -62,6 +65,7 @@ def ranking(result: Result, metric: Metric | None = None) -> Spec:
 
 
 def ranking_caption(result: Result) -> str:
+    """How to read the bars of `ranking`."""
     if len(result.ranking().order) == 1:
         return f"The bar comes from {basis(result)}."
     return (
@@ -71,14 +75,17 @@ def ranking_caption(result: Result) -> str:
 
 
 def models_by_class(result: Result, names: Sequence[str]) -> Spec:
-    """Where only some of the models are shown, they take colours of their own."""
+    """The chart of these models' accuracy by class.
+
+    Where only some of the models are shown, they take colours of their own.
+    """
     shown = legend(result, None if len(names) == len(result.names) else names)
     recalls = {name: result.per_class(name) for name in names}
     return class_charts.models_by_class(bands(result), recalls, shown)
 
 
 def cheapest_actions(result: Result, name: str) -> Spec:
-    """With two sides: which scores, or scores and prices, get which action."""
+    """The chart of which scores, or scores and prices, get which action."""
     assert result.binarisation
     sides = result.binarisation.negative_name, result.binarisation.positive_name
     points = OperatingPoints(result, name)
@@ -91,10 +98,12 @@ def cheapest_actions(result: Result, name: str) -> Spec:
 
 
 def cost(breakdown: pd.DataFrame) -> Spec:
+    """The chart of a cost breakdown."""
     return cost_breakdown.breakdown(breakdown)
 
 
 def segments(result: Result, name: str, check: Segments) -> Spec:
+    """The chart of one model's rule in each segment."""
     measures = [
         SegmentColumn(
             metric,
@@ -110,6 +119,7 @@ def segments(result: Result, name: str, check: Segments) -> Spec:
 
 
 def against_threshold(result: Result, name: str) -> Spec:
+    """The chart of a model's rates along the threshold, or of its cheapest actions."""
     if result.request.acts_on_prices:
         return cheapest_actions(result, name)
     points, cut = OperatingPoints(result, name), result.rule(name).cut
@@ -118,6 +128,7 @@ def against_threshold(result: Result, name: str) -> Spec:
 
 
 def confusion(result: Result, name: str) -> Spec:
+    """The chart of a model's confusion matrix."""
     grouped = bands(result)
     return class_charts.confusion_matrix(
         grouped, diagnostics.confusion(result, name, grouped.of_class)
@@ -125,12 +136,17 @@ def confusion(result: Result, name: str) -> Spec:
 
 
 def calibration(result: Result, names: Sequence[str]) -> Spec:
+    """The chart of these models' reliability diagrams."""
     bins = {name: diagnostics.reliability(result, name) for name in names}
     return curves.reliability(bins, legend(result), result.binarisation is not None)
 
 
 def effects(result: Result, found: Sequence[Effect], most_rows: int = 14) -> Spec:
-    """Of too many models, the best. They keep their order, and so their rows as the ratio moves."""
+    """The chart of each model's effects on `plain`.
+
+    Of too many models, it has the best. They keep their order, and so their rows as the ratio
+    moves.
+    """
     best = [name for name in result.ranking().order if name != PLAIN][:most_rows]
     names = [name for name in result.names if name in best]
     columns = []
@@ -146,6 +162,7 @@ def effects(result: Result, found: Sequence[Effect], most_rows: int = 14) -> Spe
 
 
 def scatter(result: Result, x: Metric, y: Metric) -> Panel:
+    """A panel of the models by two metrics, or of why none has both."""
     values = result.table([x, y]).dropna()
     if values.empty:
         reason = result.reason(result.names[0], x) or result.reason(result.names[0], y)
@@ -155,18 +172,19 @@ def scatter(result: Result, x: Metric, y: Metric) -> Panel:
 
 
 def leads_over(result: Result, baseline: str) -> dict[str, Lead]:
-    """Of each other model that may win, best first."""
+    """The lead over a baseline of each other model that may win, best first."""
     ranked = result.ranking()
     return {name: ranked.lead_of(name, baseline) for name in ranked.eligible if name != baseline}
 
 
 def change_table(leads: Mapping[str, Lead], metric: Metric) -> pd.DataFrame:
-    """`leads` count better as positive. The table holds the plain change in the metric."""
+    """Leads as rows of plain changes in the metric, so that a better error is negative."""
     rows = [(name, *lead.as_change(metric)) for name, lead in leads.items()]
     return pd.DataFrame(rows, columns=["model", "value", "low", "high"])
 
 
 def changes(result: Result, leads: Mapping[str, Lead], baseline: str) -> Spec:
+    """The chart of each model's change from a baseline, with a tick for each seed."""
     metric = result.metric
     seeds = {name: result.seed_values(name, [metric])[metric.id] for name in (baseline, *leads)}
     by_seed = {name: (seeds[name] - seeds[baseline]).tolist() for name in leads}
@@ -175,6 +193,7 @@ def changes(result: Result, leads: Mapping[str, Lead], baseline: str) -> Spec:
 
 
 def metrics_sheet(result: Result, metrics: Sequence[Metric]) -> Sheet:
+    """A table of the models by these metrics, less any that no model has."""
     values = result.table(metrics).dropna(axis=1, how="all")
     shown = {each.label: values[each.id].map(each.show) for each in metrics if each.id in values}
     titled = pd.DataFrame(shown).rename(index=result.comparison.titles)
@@ -182,6 +201,7 @@ def metrics_sheet(result: Result, metrics: Sequence[Metric]) -> Sheet:
 
 
 def ranking_sheet(result: Result) -> Sheet:
+    """The ranking as a table, with each model's threshold or review queue."""
     table, show = result.standings(), result.metric.show
     shown = {
         result.metric.label: table["value"].map(show),

@@ -14,6 +14,7 @@ from longtail.text import count, percent
 
 
 def embedding_sentence(done: int, total: int) -> str:
+    """How far a pretrained model has got through the rows."""
     return (
         f"The pretrained model has embedded {done:,} of {count(total, 'row')}. Each is done only "
         "once, for every remedy and ratio."
@@ -21,7 +22,10 @@ def embedding_sentence(done: int, total: int) -> str:
 
 
 def so_far(spec: RunSpec, step: int, recalls: Sequence[float] | None, show_rows: bool) -> Panel:
-    """`recalls` is each class's test accuracy at `step`, or None before training has started."""
+    """Each class's accuracy in a run that is still training.
+
+    `recalls` is each class's test accuracy at `step`, or None before training has started.
+    """
     counts = np.array(spec.counts)
     if recalls is None:
         recall = np.full(len(counts), np.nan)

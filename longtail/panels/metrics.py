@@ -10,6 +10,7 @@ from longtail.predictions import Array
 
 
 def worked(example: Example, numbers: Array, request: Request) -> Panel:
+    """A worked example on the user's numbers, or what is wrong with them."""
     try:
         working = example.solve(numbers)
     except InputError as error:

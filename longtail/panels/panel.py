@@ -16,6 +16,8 @@ from longtail.notes import Note
 
 @dataclass(frozen=True)
 class Tile:
+    """A headline number with its label."""
+
     label: str
     text: str
     colour: str = "currentColor"
@@ -23,7 +25,7 @@ class Tile:
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
-    """`shown` is formatted for reading. `raw` is what downloads, as `file_name`.
+    """A table: `shown` is formatted for reading, and `raw` downloads as `file_name`.
 
     Where a chart shows the same numbers, `shown` is empty.
     """
@@ -34,6 +36,7 @@ class Sheet:
 
     @property
     def cells(self) -> list[list[str]]:
+        """The table as rows of text, with headings in the first row and column."""
         return [["", *self.shown.columns], *map(list, self.shown.itertuples())]
 
 
@@ -120,6 +123,7 @@ class Frames:
     memo: Memo = field(default_factory=lambda: Memo(1), init=False, repr=False, compare=False)
 
     def index(self, value: float | str) -> int:
+        """The place of the stop with this value."""
         return [frame.value for frame in self.stops].index(value)
 
 
@@ -185,6 +189,7 @@ class Panel:
         )
 
     def with_small_print(self, frame: Frame) -> Frame:
+        """A frame with this panel's warnings, captions and settings."""
         warnings = [note.message for note in self.warnings]
         caption = " ".join(filter(None, self.captions))
         return replace(frame, warnings=warnings, caption=caption, settings=self.settings)

@@ -101,6 +101,7 @@ def _frames(result: Result) -> Frames:
 
 @SCOPE.question("What prior should the model assume?")
 def adjusting(result: Result) -> Panel:
+    """Each class's accuracy under a prior adjustment, with a frame for each τ."""
     (name,) = result.names
     key = ("frames", result.request.without("tau"), _taus(result))
     frames = result.comparison.memo(key, lambda: _frames(result))
@@ -117,6 +118,7 @@ def adjusting(result: Result) -> Panel:
 
 @SCOPE.question("The adjustment by hand")
 def by_hand(result: Result, rare: str, common: str) -> Panel:
+    """What the adjustment adds to each class's logit, worked out for two of them."""
     (name,) = result.names
     classes, counts = result.comparison.classes, result.comparison.frequencies
     tau, shares = result.request.strength, counts / counts.sum()
@@ -153,6 +155,7 @@ def by_hand(result: Result, rare: str, common: str) -> Panel:
 
 @SCOPE.question("One prediction that flips, with the arithmetic")
 def flip(result: Result) -> Panel:
+    """One test row whose decision the adjustment changes, with its logits."""
     (name,) = result.names
     found, tau = typical_flip(_at(result, 0.0), result, name), result.request.strength
     if found is None:
@@ -202,6 +205,7 @@ def _logit_text(value: float) -> str:
 
 @SCOPE.question("What does the head pay for the tail?")
 def trade(result: Result) -> Panel:
+    """Tail accuracy against head accuracy, along τ and along any boundary shift."""
     comparison, request = result.comparison, result.request.without("assume", "tau")
     shifts = comparison.memo(("shifts", request), lambda: sweeps.shift_sweep(comparison, request))
     figure = curves.head_tail_trade(shifts, _tau_sweep(result), result.request.strength)

@@ -27,7 +27,7 @@ class UnanswerableError(Exception):
 
 
 def result_for(comparison: Comparison, request: Request) -> Result:
-    """`evaluate`, remembered. Only a best shift makes the rules depend on the metric."""
+    """The result of `evaluate`, remembered. Only a best shift ties the rules to the metric."""
     if request.metric and not request.best_shift:
         return result_for(comparison, request.without("metric")).ranked_by(request.metric)
     return comparison.memo(request, lambda: evaluate(comparison, request))
@@ -62,7 +62,10 @@ class Scope:
     def result(
         self, comparison: Comparison, request: Request, unused: dict[str, str], *options: Hashable
     ) -> Result:
-        """Where the command line would refuse a setting, this adds it to `unused` and goes on."""
+        """The result that this page shows for a request.
+
+        Where the command line would refuse a setting, this adds it to `unused` and goes on.
+        """
         for name in set(request.given).intersection(self.unused):
             unused[name] = self.unused[name]
         if request.best_shift and "best_shift" not in unused:
@@ -96,7 +99,7 @@ class Scope:
         return result.ranked_by(result.rankable[0].id)
 
     def best_model(self, comparison: Comparison, request: Request) -> str:
-        """The one to show if none is named: the first in the ranking that suits the page."""
+        """The model to show if none is named: the best that suits the page."""
         names = list(comparison.models)
         if len(names) > 1:
             asked = request.without("model", "by", *self.explores)
@@ -116,7 +119,10 @@ class Scope:
 
 @dataclass(frozen=True, eq=False)
 class Question:
-    """Called with a comparison and a request, it gives the panel that answers `text`."""
+    """A view's question, its scope and the function that answers it.
+
+    Called with a comparison and a request, it gives the panel.
+    """
 
     text: str
     scope: Scope
@@ -159,6 +165,6 @@ class Question:
 
 
 def without_models(question: str, panel: Panel, request: Request) -> Panel:
-    """For a page that makes up its own data, and so can use none of the request."""
+    """A panel that makes up its own data, marked as using none of the request."""
     unused = dict.fromkeys(request.given, "This page makes up its own data.")
     return replace(panel, question=question, unused=unused)

@@ -41,14 +41,17 @@ def _why_this_metric(result: Result) -> str:
 
 
 def metrics_on_offer(result: Result) -> list[Metric]:
-    """The first `METRICS_IN_VIEW` are those that most people want, and the rest are in a menu."""
+    """The metrics to rank by. The first `METRICS_IN_VIEW` are those that most want."""
     usual, rankable = TWO_SIDED_MENU if result.binarisation else MENU, result.rankable
     first = [metric for metric in usual if metric in rankable]
     return list(dict.fromkeys([*first, *rankable]))
 
 
 def by_metric(panels: Mapping[Metric, Panel]) -> Frames:
-    """For a page with no server: each metric's panel, and what changes between any two."""
+    """A frame for each metric's panel, with what changes between any two.
+
+    It is for a page with no server.
+    """
     results = {metric: panel.result for metric, panel in panels.items() if panel.result}
     stops = [
         replace(
@@ -64,7 +67,7 @@ def by_metric(panels: Mapping[Metric, Panel]) -> Frames:
 
 
 def change_since(metric: str, panel: Panel, comparison: Comparison) -> str:
-    """`panel` is from `who_wins`. This says what has changed since `metric` was chosen."""
+    """What has changed in a panel from `who_wins` since `metric` was chosen."""
     before = who_wins(comparison, replace(panel.request, metric=metric)).result
     assert before and panel.result
     return since_sentence(panel.result, before.ranking())
@@ -72,6 +75,7 @@ def change_since(metric: str, panel: Panel, comparison: Comparison) -> str:
 
 @SCOPE.question("Who wins?")
 def who_wins(result: Result) -> Panel:
+    """The verdict, over the chart of each model's gap to the leader."""
     if result.ranking().leader is None:
         return Panel(verdict(result))
     panel, metric = _verdict(result), result.metric
@@ -84,6 +88,7 @@ def who_wins(result: Result) -> Panel:
 
 @SCOPE.question("Which of your models should ship?")
 def which_ships(result: Result) -> Panel:
+    """The verdict on a user's own models, and what more labels would buy."""
     panel = _verdict(result)
     return replace(panel, captions=[*panel.captions, more_labels_sentence(result)])
 
@@ -103,6 +108,7 @@ def _verdict(result: Result) -> Panel:
 
 @SCOPE.question("Who wins if the class mix changes?")
 def by_class_mix(result: Result) -> Panel:
+    """The winner map, and the mixes at which accuracy's leader changes."""
     # The map has its own deployment priors, and a row for most metrics whichever is chosen.
     shared = replace(
         result.request.without("deployment", "prevalence", "seed"),
@@ -131,6 +137,7 @@ def _map(result: Result) -> Panel:
 
 @SCOPE.question("How do the ranks move across all the metrics?")
 def rank_moves(result: Result) -> Panel:
+    """Each model's rank under every metric."""
     fair = (metric for metric in result.rankable if not is_mix_open(result, metric))
     ranks = {metric.label: result.ranking(metric).ranks for metric in fair}
     table = pd.DataFrame(ranks, index=result.names, dtype=float)
@@ -139,10 +146,12 @@ def rank_moves(result: Result) -> Panel:
 
 @SCOPE.question("Accuracy against balanced accuracy")
 def two_accuracies(result: Result) -> Panel:
+    """The models by accuracy and by balanced accuracy."""
     return figures.scatter(result, METRICS["accuracy"], METRICS["balanced_accuracy"])
 
 
 @SCOPE.question("The ranking as a table")
 def table(result: Result) -> Panel:
+    """The ranking as a table, under the metric's formula."""
     formula = rf"\text{{{result.metric.label}}} = {result.metric.formula}"
     return Panel(formulas=[formula], sheet=figures.ranking_sheet(result))

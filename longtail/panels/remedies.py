@@ -60,6 +60,7 @@ def views(result: Result) -> dict[str, str]:
 
 @SCOPE.question("Which remedy works?")
 def which_works(result: Result, view: str = "classes") -> Panel:
+    """Each remedy's change from the baseline: from head to tail, or by its effects."""
     effects = effects_of(result) if view == "effects" else []
     decided = any(effect.aspect not in SCORE_METRICS for effect in effects)
     return _effects(result, effects) if decided else _head_and_tail(result)
@@ -137,6 +138,7 @@ def _side_by_side(result: Result, names: list[str], baseline: str) -> Spec:
 
 @SCOPE.question("How does each class fare?")
 def by_class(result: Result) -> Panel:
+    """The best models' accuracy in each class, beside the baseline's."""
     baseline = _baseline(result)
     most = 10 if result.seed is None else len(REMEDIES)  # as many as have a colour of their own
     shown = list(dict.fromkeys([baseline, *result.ranking().order, *result.names]))[:most]
@@ -146,6 +148,7 @@ def by_class(result: Result) -> Panel:
 
 @SCOPE.question("How big is each change, and is it real?")
 def changes(result: Result) -> Panel:
+    """Each model's change from the baseline, with its interval and its seeds."""
     baseline = _baseline(result)
     leads = figures.leads_over(result, baseline)
     if not leads:
@@ -159,11 +162,13 @@ def changes(result: Result) -> Panel:
 
 @SCOPE.question("What does the head pay for the tail?")
 def trade(result: Result) -> Panel:
+    """The models by head accuracy and by tail accuracy."""
     return figures.scatter(result, METRICS["head_accuracy"], METRICS["tail_accuracy"])
 
 
 @SCOPE.question("The comparison as a table")
 def table(result: Result) -> Panel:
+    """The models by the usual metrics, as a table."""
     tail = (
         "Tail share is how often a tail class is named, and tail precision how often that is "
         "right, both under a uniform mix."
@@ -175,7 +180,7 @@ def table(result: Result) -> Panel:
 def by_ratio(
     comparisons: Mapping[float, Comparison], request: Request, experiment: Experiment
 ) -> Panel:
-    """`comparisons` has the ratios that are trained."""
+    """Each remedy's metric along the ratio. `comparisons` has the ratios that are trained."""
     results = {
         ratio: SCOPE.result(each, request, {}) for ratio, each in sorted(comparisons.items())
     }

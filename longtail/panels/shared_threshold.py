@@ -21,7 +21,10 @@ MOST_TILES = 6
 
 
 class SharedThreshold:
-    """Values are means over seeds, as in the ranking. Counts are those of the run that ships."""
+    """Every model at one threshold, for each stop of a slider.
+
+    Values are means over seeds, as in the ranking. Counts are those of the run that ships.
+    """
 
     def __init__(self, result: Result) -> None:
         self._result = result
@@ -52,11 +55,12 @@ class SharedThreshold:
 
     @staticmethod
     def suits(result: Result) -> bool:
+        """Whether a result has any threshold to share."""
         has_thresholds = result.binarisation is not None and not result.request.acts_on_prices
         return has_thresholds and any(map(result.has_scores, result.names))
 
     def frames(self, metric: Metric) -> Frames | None:
-        """None for a metric that no threshold moves."""
+        """The models by a metric at each threshold. None if no threshold moves it."""
         # Counts are not reweighted to equal classes here, which changes no recall.
         if not metric.of_counts or (metric.uniform and not metric.recalls):
             return None

@@ -33,6 +33,7 @@ ONLY_IF_SHOWN = "Rows are shared only with `--show-rows`."
 
 @SCOPE.question("Where does the cost come from?")
 def cost(result: Result) -> Panel:
+    """The leader's cost breakdown."""
     name = result.shipping
     if result.pricing is None or not result.has_rule(name):
         return Panel(captions=["A cost takes prices, and a rule that makes decisions."])
@@ -46,6 +47,7 @@ def cost(result: Result) -> Panel:
 
 @SCOPE.question("Which case gets which action?")
 def actions(result: Result, show_rows: bool = True) -> Panel:
+    """Which of the leader's cases get which action, under prices that decide."""
     name = result.shipping
     if not (result.request.acts_on_prices and result.binarisation):
         return Panel(captions=["This takes two classes, and prices that make the decisions."])
@@ -73,6 +75,7 @@ def actions(result: Result, show_rows: bool = True) -> Panel:
 
 @SCOPE.question("Does the rule hold in every segment?")
 def segments(result: Result) -> Panel:
+    """The leader's rule in each segment."""
     name = result.shipping
     check = check_segments(result, name)
     if check is None:
@@ -94,6 +97,7 @@ def segments(result: Result) -> Panel:
 
 @SCOPE.question("Which mistakes is it surest of?")
 def mistakes(result: Result) -> Panel:
+    """The leader's surest mistakes, if rows may be shown."""
     name = result.shipping
     if result.comparison.hides_rows:
         return Panel(captions=[ONLY_IF_SHOWN])

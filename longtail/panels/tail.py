@@ -46,7 +46,7 @@ SCOPE = Scope(
 
 @SCOPE.question("What would actually help the tail?")
 def what_helps(result: Result, measure: str = MEASURES[0]) -> Panel:
-    """`result` is ranked by `measure`."""
+    """Each option's change from the baseline in `measure`, by which `result` is ranked."""
     leads = figures.leads_over(result, BASELINE)
     return Panel(
         what_if_sentence(result, leads, BASELINE),
@@ -61,6 +61,7 @@ def what_helps(result: Result, measure: str = MEASURES[0]) -> Panel:
 
 @SCOPE.question("The options as a table")
 def table(result: Result) -> Panel:
+    """The options by head, tail and overall accuracy, as a table."""
     return Panel(sheet=figures.metrics_sheet(result, GAINS))
 
 
@@ -78,6 +79,7 @@ def _rare_against_the_rest(trained: Comparison, request: Request) -> tuple[Compa
 
 @replace(SCOPE, prepare=_rare_against_the_rest).question("Would more rare rows help?")
 def learning_curve(result: Result) -> Panel:
+    """ROC AUC and recall against the number of rare training rows."""
     counts = result.comparison.train_counts
     assert counts is not None
     rare = classes_to_thin(counts)

@@ -94,6 +94,7 @@ def _here(result: Result) -> tuple[OperatingPoints, pd.Series]:
 
 @SCOPE.question("Where should the threshold go?")
 def placing(result: Result) -> Panel:
+    """One model's rates over its scores, with a frame for each threshold."""
     (name,) = result.names
     if result.request.acts_on_prices:
         return shipping.actions.answer(result)  # there is no line to drag
@@ -173,6 +174,7 @@ def _gallery(result: Result, rows: Array) -> Gallery | None:
 
 @SCOPE.question("The precision-recall and ROC curves")
 def roc_curves(result: Result) -> Panel:
+    """The precision-recall and ROC curves, each marked at the threshold."""
     points, here = _here(result)
     average, area = (
         METRICS[metric].show(result.value(result.names[0], metric))
@@ -190,6 +192,7 @@ def roc_curves(result: Result) -> Panel:
 
 @EVERY_MODEL.question("Which model is best for this goal?")
 def best_model(result: Result) -> Panel:
+    """The ranking of every model under this page's goal."""
     if result.ranking().leader is None:
         return Panel(verdict(result))
     captions = [figures.ranking_caption(result)]

@@ -17,7 +17,10 @@ MOST_PICTURES = 24
 
 @dataclass(frozen=True)
 class Card:
-    """`action` is on the button that moves on. `strayed` offers the way back to the step's data."""
+    """What a lesson shows of one step: its question, or its answer.
+
+    `action` is on the button that moves on. `strayed` offers the way back to the step's data.
+    """
 
     action: str
     heading: str = ""
@@ -36,6 +39,7 @@ START = Card("Start the lesson")
 
 
 def asking(lesson: Lesson, number: int, start: Experiment, show_rows: bool) -> Card:
+    """The card that asks a step's question."""
     step = lesson.steps[number - 1]
     pictures = []
     if step.pictures:
@@ -46,6 +50,7 @@ def asking(lesson: Lesson, number: int, start: Experiment, show_rows: bool) -> C
 
 
 def revealed(lesson: Lesson, number: int) -> Card:
+    """The card that gives a step's answer."""
     step = lesson.steps[number - 1]
     return Card(
         _onwards(lesson, number),
@@ -60,6 +65,7 @@ def revealed(lesson: Lesson, number: int) -> Card:
 
 
 def strayed(lesson: Lesson, number: int) -> Card:
+    """The card for a visitor who has left the step's data."""
     heading = f"Question {number} of {len(lesson.steps)} is about other data."
     return Card(_onwards(lesson, number), heading, strayed=True)
 

@@ -43,12 +43,12 @@ class CheckReport:
 
     @property
     def result(self) -> Status:
-        """'pass', 'fail' or 'undecided'."""
+        """The check's result: 'pass', 'fail' or 'undecided'."""
         return self._check.status
 
     @property
     def exit_status(self) -> int:
-        """The command's: 0, 3 or 4."""
+        """The command's exit status for that result: 0, 3 or 4."""
         return EXIT_STATUS[self.result]
 
     def __bool__(self) -> bool:
@@ -59,14 +59,14 @@ class CheckReport:
 
     @property
     def lines(self) -> list[str]:
-        """For a log."""
+        """The findings and warnings, as lines for a log."""
         notes = self._check.result.comparison.notes
         told = (note for note in notes if note.level == "warning" or note.code in ROWS_LEFT_OUT)
         headings = {"warning": "Warning", "info": "Note"}
         return [*check_lines(self._check), *(f"{headings[n.level]}: {n.message}" for n in told)]
 
     def to_dict(self) -> dict[str, Any]:
-        """The same as `longtail check --format json`."""
+        """The findings as plain values, as `longtail check --format json` gives them."""
         check, result = self._check, self._check.result
         goal = check.goal and check.goal.requires and {
             "metric": check.goal.requires.id,
@@ -99,6 +99,7 @@ class CheckReport:
 
 
 def file_reader(path: str | PathLike[str], options: Options) -> Reader:
+    """A reader of one prediction file."""
     files = [Path(path)]
     return lambda complete: comparison_of(read_paths(files, complete(options)), files)
 
@@ -110,7 +111,10 @@ def check_rule(
     baseline_rule: LoadedRule | None,
     settings: Mapping[str, Any],
 ) -> CheckReport:
-    """`settings` are values of `CHECK_SETTINGS`."""
+    """Hold a rule to its goal on new predictions, and set it against any baseline.
+
+    `settings` are values of `CHECK_SETTINGS`.
+    """
     settings, document = dict(settings), rule.document
     metric = settings.pop("metric")  # a cost needs the rule's prices, so it is checked with them
     asked = Request(**settings)

@@ -24,6 +24,7 @@ SCHEMA_VERSION = 1
 
 
 def to_json(value: Any, indent: int | None = 1) -> str:
+    """Any value as strict JSON, with null for whatever is undefined."""
     return json.dumps(jsonable(value), indent=indent, ensure_ascii=False, allow_nan=False)
 
 
@@ -39,6 +40,7 @@ def jsonable(value: Any) -> Any:
 
 
 def decision_settings(result: Result) -> dict[str, Any]:
+    """The settings that made the decisions, as a report and a rule record them."""
     request = result.request
 
     def shown(prior: object) -> object:
@@ -80,6 +82,7 @@ def uncertainty(result: Result) -> dict[str, dict[str, dict[str, Any]]]:
 
 
 def json_report(result: Result) -> dict[str, Any]:
+    """The whole result as plain values."""
     spread, ranking = uncertainty(result), result.ranking()
     report = {
         "schema_version": SCHEMA_VERSION,
@@ -182,7 +185,7 @@ def wide_table(result: Result) -> pd.DataFrame:
 
 
 def to_csv(table: pd.DataFrame) -> str:
-    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    """A table as CSV. Text that a spreadsheet would run as a formula gets an apostrophe."""
 
     def defused(cell: object) -> object:
         risky = isinstance(cell, str) and re.match(r"\s*[=+\-@]|[\t\r]", cell)

@@ -29,7 +29,7 @@ def decide(scores: Any, rule: Document, columns: Any = None) -> np.ndarray:
 
 
 def decide_by_class(scores: np.ndarray, rule: Document, columns: Any = None) -> np.ndarray:
-    """The same, for an array with a column for each of the rule's `classes`."""
+    """Each case's decision, from an array with a column for each of the rule's `classes`."""
     is_adjusted = rule["temperature"] != 1 or any(offset != 0 for offset in rule["offsets"])
     # Untouched scores are compared as they are, since a trip through the logarithm breaks ties.
     as_given = rule["kind"] in ("probability", "score") and not is_adjusted
@@ -62,7 +62,7 @@ def decide_by_class(scores: np.ndarray, rule: Document, columns: Any = None) -> 
 
 
 def expected_prices(probabilities: np.ndarray, rule: Document, columns: Any) -> np.ndarray:
-    """(cases, actions)"""
+    """The expected cost of each action, as (cases, actions)."""
     if isinstance(rule["prices"], list):
         return np.asarray(probabilities @ np.array(rule["prices"]))
     positive = np.isin(rule["classes"], rule["positive"])
@@ -73,7 +73,7 @@ def expected_prices(probabilities: np.ndarray, rule: Document, columns: Any) -> 
 
 
 def price_columns(rule: Document) -> set[str]:
-    """A price is a number or a column's name."""
+    """The names of the columns that the rule takes prices from."""
     prices = rule["prices"].values() if isinstance(rule.get("prices"), dict) else ()
     return {price for price in prices if isinstance(price, str)}
 
@@ -97,7 +97,7 @@ def row_prices(columns: Any, rule: Document, rows: int) -> dict[str, np.ndarray]
 
 
 def by_class(scores: Any, rule: Document) -> np.ndarray:
-    """(cases, classes): the scores as the rule was fitted to them."""
+    """The scores as the rule was fitted to them, as (cases, classes)."""
     classes, kind, whose = rule["classes"], rule["kind"], None
     if hasattr(scores, "to_frame") and isinstance(scores.name, str):
         says_whose = scores.name in rule["columns"] or class_in(scores.name, rule) is not None
@@ -214,7 +214,7 @@ def named_columns(given: dict[str, Any], rule: Document) -> dict[str, str]:
 def from_confidence(
     confidence: Any, predicted: Any, rule: Document
 ) -> tuple[np.ndarray, list[str]]:
-    """With two classes, the confidence in one gives the other's probability too."""
+    """Two classes' probabilities, from the confidence in the predicted one."""
 
     def plain(name: object) -> str:
         text = str(name).strip().removesuffix(".0").casefold()
@@ -230,7 +230,7 @@ def from_confidence(
 
 
 def numbers(values: Any, rule: Document) -> np.ndarray:
-    """As floats, even if they are written as $1,209.28, 9,28 € or 93%. What is no number is NaN."""
+    """Values as floats, even if written as $1,209.28, 9,28 € or 93%. What is no number is NaN."""
     try:
         return np.array(values, dtype=np.float64, ndmin=1)
     except (TypeError, ValueError):
@@ -240,7 +240,7 @@ def numbers(values: Any, rule: Document) -> np.ndarray:
 
 
 def number(text: str, decimal_comma: bool) -> float:
-    """`decimal_comma` settles 1,234."""
+    """A written number as a float, or NaN. `decimal_comma` settles 1,234."""
     text = re.sub(r"^tensor\(([^,)]*).*", r"\1", text)  # as torch prints one
     text = "".join("$" if unicodedata.category(letter) == "Sc" else letter for letter in text)
     text = re.sub(rf"{CURRENCY}|[\s'\u2019]", "", text.strip())

@@ -22,6 +22,7 @@ _ON_THE_CONTROL = ("value", "label", "ready", "place", "pick")
 
 @cache
 def asset(name: str) -> str:
+    """The text of a file in `assets/`."""
     return files(__package__).joinpath("assets", name).read_text(encoding="utf-8")
 
 
@@ -60,16 +61,20 @@ def offline_page(template: str, data: Mapping[str, Any], **values: Any) -> str:
 
 
 def compact(value: Any) -> str:
+    """A value as JSON with no spaces."""
     return json.dumps(value, separators=(",", ":"), allow_nan=False)
 
 
 def still_view(frame: Frame, spell: Spelling = str) -> dict[str, Any]:
-    """One frame, with no control."""
+    """What the renderer needs to draw one frame, with no control."""
     return {"base": jsonable(_contents(frame, spell)), "changes": [{}]}
 
 
 def live_view(frames: Frames, spell: Spelling) -> dict[str, Any]:
-    """Each stop is sent as its changes from one of them, since most of a figure stays the same."""
+    """What the renderer needs to draw a control and all its frames.
+
+    Each stop is sent as its changes from one of them, since most of a figure stays the same.
+    """
     stops = frames.stops
     contents = [_contents(frame, spell) for frame in stops]
     base = next((each for each in contents if each["figure"]), contents[0])

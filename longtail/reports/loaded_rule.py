@@ -64,7 +64,10 @@ def _as_input_errors() -> Iterator[None]:
 
 
 def load_rule(path: str | PathLike[str] | Mapping[str, Any] | LoadedRule) -> LoadedRule:
-    """Open a rule from any version of Longtail: its file, or what `Report.rule` returned.
+    """Open a decision rule from any version of Longtail, ready to apply to new scores.
+
+    Args:
+        path: the rule's file, or what `Report.rule` returned.
 
     >>> from longtail import compare
     >>> report = compare(["ok", "ok", "spam"], {"a": [0.1, 0.2, 0.4]}, maximize="f1")

@@ -34,7 +34,10 @@ def default_model(result: Result) -> str:
 
 
 def export_rule(result: Result, name: str) -> dict[str, Any]:
-    """For the run that ships. A masked class has the offset null."""
+    """A model's rule as a JSON document, for the run that ships.
+
+    A masked class has the offset null.
+    """
     comparison, rule, binarisation = result.comparison, result.rule(name), result.binarisation
     run, goal = comparison.models[name][comparison.run_index(result.seed)], result.request.goal
     test = run.test

@@ -26,6 +26,7 @@ LEFT_BY_FILE_BROWSERS = (".DS_Store", "Thumbs.db")
 
 
 def check_exportable(lesson: Lesson, start: Experiment) -> None:
+    """Refuse a lesson with a step whose data an export cannot hold."""
     for number, step in enumerate(lesson.steps, 1):
         dataset = last(step.query, "dataset") if step.page.question else ""
         if dataset == links.SERVED:
@@ -38,7 +39,7 @@ def check_exportable(lesson: Lesson, start: Experiment) -> None:
 
 
 def check_folder(folder: Path) -> None:
-    """It may be missing, or empty, or hold an earlier export."""
+    """Refuse a folder, unless it is missing, is empty or holds an earlier export."""
     try:
         names = sorted(path.name for path in folder.iterdir()) if folder.exists() else []
         ours = [UNFINISHED, *LEFT_BY_FILE_BROWSERS]
@@ -54,6 +55,7 @@ def check_folder(folder: Path) -> None:
 
 
 def write_site(folder: Path, page: str) -> Path:
+    """Write the page as a folder's index, all at once, and return its path."""
     check_folder(folder)
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -66,7 +68,7 @@ def write_site(folder: Path, page: str) -> Path:
 
 
 def site_page(lesson: Lesson, start: Experiment, store: Store, show_rows: bool = False) -> str:
-    """Every run of `lesson_specs` must be in the store.
+    """A whole lesson as one HTML page, from the runs that the store has.
 
     The user's own images and texts are left out, unless `show_rows`.
     """

@@ -38,7 +38,7 @@ MOST_CELLS = 8
 def text_table(
     headings: Sequence[str | tuple[str, ...]], rows: list[list[str]], left: int = 1
 ) -> str:
-    """A heading of several lines is a tuple."""
+    """Rows as aligned plain text. A heading of several lines is a tuple."""
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
     for index, heading in enumerate(headings):
         lines = "\n".join(map(printable, [heading] if isinstance(heading, str) else heading))
@@ -51,7 +51,10 @@ def text_table(
 
 
 def text_report(result: Result, spell: Spelling) -> str:
-    """Notes on metrics that the models are not ranked by are left to the JSON report."""
+    """The whole result as text.
+
+    Notes on metrics that the models are not ranked by are left to the JSON report.
+    """
     notes = [n for n in all_notes(result) if not n.metrics or result.metric.id in n.metrics]
 
     def lines(level: Level, heading: str) -> str:

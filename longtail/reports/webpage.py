@@ -32,7 +32,9 @@ from longtail.wording.settings import describe
 
 
 def html_report(result: Result, spell: Spelling, command: str, show_rows: bool = False) -> str:
-    """It is made to be passed on, so it holds none of the user's rows without `show_rows`.
+    """The whole result as one HTML page.
+
+    It is made to be passed on, so it holds none of the user's rows without `show_rows`.
 
     `command` is what made it, with no folder's name in it.
     """

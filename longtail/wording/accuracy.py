@@ -16,6 +16,7 @@ NOTICEABLE_RISE = 1.1
 
 
 def accuracy_sentence(result: Result, name: str) -> str:
+    """A model's accuracy, set against the classes that it gets wrong."""
     accuracy = result.value(name, "accuracy")
     balanced = result.value(name, "balanced_accuracy")
     tail = result.value(name, "tail_accuracy")
@@ -67,6 +68,7 @@ def measure_sentence(result: Result, name: str, measure: Literal["precision", "f
 
 
 def memorising_sentence(result: Result, name: str) -> str:
+    """How the tail fares on its own training rows, and on new ones."""
     train = result.value(name, "tail_train_accuracy")
     test = result.value(name, "tail_accuracy")
     facts = (
@@ -82,6 +84,7 @@ def memorising_sentence(result: Result, name: str) -> str:
 
 
 def replay_sentence(curves: TrainingCurves) -> str:
+    """How overall and tail accuracy move during training."""
     overall, tail = (
         _course(curve[0], curve[-1], 0) for curve in (curves.accuracy, curves.tail_accuracy)
     )

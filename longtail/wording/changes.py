@@ -23,10 +23,12 @@ FEWEST_TO_TELL = 10
 
 
 def clear_gains(ranking: Ranking, names: Iterable[str], baseline: str) -> list[str]:
+    """Those of the models that clearly beat the baseline."""
     return [name for name in names if ranking.clearly_beats(name, baseline)]
 
 
 def change_sentence(result: Result, leads: Mapping[str, Lead], baseline: str) -> str:
+    """Which models clearly beat the baseline, and which do clearly worse."""
     metric, ranking = result.metric, result.ranking()
     on = measured(result, metric)
     if not ranking.eligible:
@@ -85,7 +87,9 @@ def lasting_sentence(result: Result, baseline: str) -> str:
 
 
 def what_if_sentence(result: Result, leads: Mapping[str, Lead], baseline: str) -> str:
-    """It draws no conclusion about the options as a whole until all of them are trained.
+    """Which options raise the metric, which do nothing clear and which lower it.
+
+    It draws no conclusion about the options as a whole until all of them are trained.
 
     Every option is named, since a question may be about any of them.
     """
@@ -147,7 +151,7 @@ def curve_sentences(result: Result, rows: Mapping[str, int]) -> tuple[str, str]:
 
 
 def comparison_phrase(lead: Lead, metric: Metric, other: str) -> str:
-    """For a lesson's blank."""
+    """How one model compares with another, as a phrase for a lesson's blank."""
     if abs(lead.gap) < TIE:
         return f"level with {other}"
     side = "better" if lead.gap > 0 else "worse"

@@ -23,6 +23,7 @@ def effect_heading(effect: Effect) -> tuple[str, str]:
 
 
 def effect_caption(result: Result, effect: Effect) -> str:
+    """How to read one effect's column."""
     unit = " in points" if effect.metric.percent else ""
     plain = called(result, PLAIN)
     ordering = "ROC AUC says how well cases are ordered, whatever the threshold."
@@ -79,11 +80,13 @@ def _change(effect: Effect, name: str) -> str:
 
 
 def effects_sentence(result: Result, effects: Sequence[Effect]) -> str:
+    """What the models do to decisions, and then to scores."""
     sentences = decisions_sentence(result, effects), scores_sentence(result, effects)
     return " ".join(filter(None, sentences))
 
 
 def decisions_sentence(result: Result, effects: Sequence[Effect]) -> str:
+    """Who beats `plain` as the models come, and once each has its best boundary."""
     sentences = []
     for effect in effects:
         on, gains = effect.metric.phrase, _gains(result, effect)
@@ -113,6 +116,7 @@ def _gains(result: Result, effect: Effect) -> str:
 
 
 def scores_sentence(result: Result, effects: Sequence[Effect]) -> str:
+    """Whose ranking and calibration are clearly better or worse than `plain`'s."""
     sentences = []
     for effect in effects:
         if effect.aspect in SCORE_METRICS:

@@ -15,7 +15,10 @@ _ONE_SEED = "One seed cannot tell whether the networks differ."
 
 
 def shortfall_sentence(result: Result, before: Estimate, after: Estimate, change: Estimate) -> str:
-    """`result` has the baseline, whose shortfall is `before`, and then one remedy."""
+    """How far new rare rows fall short, without the remedy and with it.
+
+    `result` has the baseline, whose shortfall is `before`, and then one remedy.
+    """
     if math.isnan(before.value):
         return "The rare classes have no test rows, so there is no shortfall to measure."
     counts = result.comparison.frequencies
@@ -33,7 +36,7 @@ def shortfall_sentence(result: Result, before: Estimate, after: Estimate, change
 
 
 def change_caption(result: Result, change: Estimate) -> str:
-    """The two shortfalls' own intervals can overlap, though the paired difference is clear."""
+    """The paired change in the shortfall, which can be clear where intervals overlap."""
     if math.isnan(change.low) or len(result.comparison.seeds) == 1:
         return ""
     value, low, high = (signed(100 * each, 1) for each in (change.value, change.low, change.high))
@@ -59,7 +62,10 @@ def _judged(change: Estimate, seeds: int) -> str:
 
 
 def swap_sentence(result: Result, leads: Mapping[str, Lead], baseline: str) -> str:
-    """The models are named after their bodies, and ranked by balanced accuracy."""
+    """Whose features do clearly better or worse under a new last layer.
+
+    The models are named after their bodies, and ranked by balanced accuracy.
+    """
     ranking = result.ranking()
     lower = [name for name in reversed(list(leads)) if ranking.clearly_beats(baseline, name)]
     higher = [name for name in leads if ranking.clearly_beats(name, baseline)]

@@ -8,7 +8,9 @@ from longtail.wording.names import called
 
 
 def more_labels_sentence(result: Result) -> str:
-    """For the leader's recall of the positives or, of many classes, of the one with fewest rows.
+    """How far more labelled rows would narrow the interval of the leader's recall.
+
+    That is of the positives or, of many classes, of the one with fewest rows.
 
     It is for about as many rows again, and is left out where that would change nothing on screen.
     """

@@ -14,7 +14,7 @@ EVERY_NAME = 50
 
 
 def with_titles(comparison: Comparison) -> Comparison:
-    """As a page shows it: remedies have their titles, and long names only the parts that differ."""
+    """A comparison as a page shows it, with remedies' titles and long names shortened."""
     names = list(comparison.models)
     short = zip(names, short_names(names, LONGEST_NAME), strict=True)
     titles = {name: label for name, label in short if label != name}
@@ -26,24 +26,27 @@ def with_titles(comparison: Comparison) -> Comparison:
 
 
 def title(result: Result, name: str) -> str:
-    """For a label or a cell."""
+    """A model's name for a label or a cell."""
     return result.comparison.titles.get(name, name)
 
 
 def called(result: Result, name: str) -> str:
-    """For a sentence, where a title needs quotes: “No remedy” wins."""
+    """A model's name for a sentence, where a title needs quotes: “No remedy” wins."""
     return f"“{title(result, name)}”" if name in result.comparison.titles else name
 
 
 def the_model(result: Result, name: str) -> str:
-    """To start a sentence."""
+    """A model as the subject that starts a sentence."""
     if name in result.comparison.titles:
         return f"With {called(result, name)}, the model"
     return f"The {name} model"
 
 
 def named(result: Result, names: Iterable[str], limit: int = MOST_NAMES) -> str:
-    """Titles are long, and stand on the chart below, so a page's sentence lists only two."""
+    """Models' names as a list in prose.
+
+    Titles are long, and stand on the chart below, so a page's sentence lists only two.
+    """
     if result.comparison.titles and limit != EVERY_NAME:
         limit = 2
     return listing((called(result, name) for name in names), limit)

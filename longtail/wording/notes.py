@@ -29,7 +29,7 @@ def _all_that(result: Result, names: list[str], singular: str, plural: str) -> s
 
 
 def all_notes(result: Result) -> list[Note]:
-    """Warnings first."""
+    """Every note on a result, with the warnings first."""
     information = [*_reading(result), *_weights(result), *_method(result), *_undefined(result)]
     information += [*price_remarks(result), *segment_notes(result)]
     information += [Note("more_labels", text)] if (text := more_labels_sentence(result)) else []

@@ -26,7 +26,8 @@ WORTH_SAVING = 0.01
 
 
 def prices_text(prices: Prices) -> str:
-    """
+    """Prices in a few words.
+
     >>> from longtail.prices import ErrorPrices
     >>> prices_text(ErrorPrices("amount", 400, 25))
     "'amount' a miss, 400 an alarm, 25 a review"
@@ -43,13 +44,14 @@ def prices_text(prices: Prices) -> str:
 
 
 def rule_sentence(result: Result, name: str) -> str:
-    """To follow a verdict: what the model's rule is, and what it does."""
+    """What a model's rule is and what it does, to follow a verdict."""
     if not (result.request.acts_on_prices and result.has_scores(name)):
         return shipping_sentence(result, name)
     return f"{actions_sentence(result, name)} {saving_sentence(result, name)}".strip()
 
 
 def actions_sentence(result: Result, name: str) -> str:
+    """What a model does when each case takes its cheapest action."""
     assert result.pricing
     who = whose_rule(result, name)
     if result.pricing.reviews:
@@ -76,7 +78,7 @@ def actions_sentence(result: Result, name: str) -> str:
 
 
 def cuts_sentence(result: Result) -> str:
-    """With two sides, where the cheapest action changes."""
+    """The probabilities at which the cheapest action for two sides changes."""
     assert result.pricing and result.binarisation
     found = costs.cuts(result)
     if found is None:
@@ -95,6 +97,7 @@ def cuts_sentence(result: Result) -> str:
 
 
 def saving_sentence(result: Result, name: str) -> str:
+    """What the cheapest actions save over the best single threshold."""
     single = costs.single_threshold(result, name)
     if single is None:
         return ""
@@ -113,6 +116,7 @@ def saving_sentence(result: Result, name: str) -> str:
 
 
 def breakdown_sentence(result: Result, name: str) -> str:
+    """A model's cost against having no model, and the largest part of it."""
     table = costs.breakdown(result, name)
     total, dearest = table["cost"].sum(), table.iloc[0]
     who = whose_rule(result, name)
@@ -128,12 +132,14 @@ def breakdown_sentence(result: Result, name: str) -> str:
 
 
 def reviewed_caption(result: Result) -> str:
+    """How the metrics count a case that goes to review, if any can."""
     if not (result.pricing and result.pricing.reviews):
         return ""
     return "For accuracy, recall and the like, a case sent to review is neither right nor flagged."
 
 
 def price_warnings(result: Result) -> Iterator[Note]:
+    """The warnings that prices can give rise to."""
     if result.pricing is None:
         return
     names = [name for name in result.names if result.has_rule(name)]
@@ -144,6 +150,7 @@ def price_warnings(result: Result) -> Iterator[Note]:
 
 
 def price_remarks(result: Result) -> Iterator[Note]:
+    """The note on which actions count as review."""
     if caption := reviewed_caption(result):
         assert result.pricing
         queues = names_that(result, [f"'{each}'" for each in result.pricing.queues], "is", "are")

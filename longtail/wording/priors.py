@@ -20,7 +20,10 @@ ALREADY_ASSUMED = (
 def tau_sentence(
     result: Result, tau: float, before: Mapping[str, Any], after: Mapping[str, Any]
 ) -> str:
-    """`before` and `after` hold the headline metrics without the adjustment, and at `tau`."""
+    """What an adjustment does to accuracy and to balanced accuracy.
+
+    `before` and `after` hold the headline metrics without the adjustment, and at `tau`.
+    """
     balanced = measured(result, METRICS["balanced_accuracy"])
     if tau == 0 and after["balanced_accuracy"] == before["balanced_accuracy"]:
         return (
@@ -39,7 +42,10 @@ def _move(old: float, new: float) -> str:
 
 
 def overturning_sentence(tau: float, one: str, other: str, lead: float) -> str:
-    """`lead` is how much more the adjustment adds to `one`'s logit than to the `other`'s."""
+    """How large a lead between two classes the adjustment overturns.
+
+    `lead` is how much more the adjustment adds to `one`'s logit than to the `other`'s.
+    """
     start = f"At τ = {tau:g}, the adjustment"
     gainer, loser = (one, other) if lead > 0 else (other, one)
     if math.isnan(lead):
@@ -55,6 +61,7 @@ def overturning_sentence(tau: float, one: str, other: str, lead: float) -> str:
 
 
 def flip_sentence(flip: Flip, seed: int | None, weighted: bool = False) -> str:
+    """One row's changed decision, and how many rows turned right and wrong."""
     whose = "In all" if seed is None else f"For the network of seed {seed}"
     unequal = " Rows differ in weight, so these counts do not give the change in accuracy."
     return (
@@ -65,6 +72,7 @@ def flip_sentence(flip: Flip, seed: int | None, weighted: bool = False) -> str:
 
 
 def calibration_sentence(name: str, before: Result, after: Result) -> str:
+    """How far off the probabilities are, before calibration and after."""
     old, new = (100 * result.value(name, "ece") for result in (before, after))
     binarisation = after.binarisation
     of = (
@@ -77,6 +85,7 @@ def calibration_sentence(name: str, before: Result, after: Result) -> str:
 
 
 def estimate_sentence(misplaced: float, unlabelled_rows: int) -> str:
+    """Which rows a prior was estimated from, and how far off it is if that is known."""
     if unlabelled_rows:
         return (
             f"Estimated from the file's {count(unlabelled_rows, 'unlabelled row')}. Their true mix "
@@ -89,6 +98,7 @@ def estimate_sentence(misplaced: float, unlabelled_rows: int) -> str:
 
 
 def wrong_prior_sentence(told: float, worst: float) -> str:
+    """The accuracy under the true prior, and under the worst assumed one."""
     return (
         f"Told the true mix, the calibrated model is {percent(told)} accurate. Under the worst "
         f"assumption here, it is {percent(worst)}."
@@ -96,7 +106,7 @@ def wrong_prior_sentence(told: float, worst: float) -> str:
 
 
 def boundary_sentence(prevalence: float, tau: float, fitted: Errors, adjusted: Errors) -> str:
-    """Of the two Gaussians: what the fitted boundary gets wrong, and the adjusted one misses."""
+    """What the two Gaussians' fitted boundary gets wrong, and the adjusted one misses."""
     if prevalence == 0.5:
         return (
             "With equal classes nothing pushes the boundary: the fitted boundary misses "
@@ -121,7 +131,7 @@ _AFTER = {
 
 
 def minimum_sentence(prevalence: float, remedy: str, tau: float, first: float, now: float) -> str:
-    """Of the two Gaussians: the positions of the line with the least loss, at first and now."""
+    """Where the two Gaussians' loss is lowest, at first and now."""
     if prevalence == 0.5:
         return f"Equal classes pull alike, and the loss is lowest at {signed(first, 2)}."
     ground = f"the {'rare' if first > 0 else 'common'} class's ground"
@@ -138,7 +148,7 @@ def minimum_sentence(prevalence: float, remedy: str, tau: float, first: float, n
 def refitted_sentence(
     remedy: str, tau: float, fitted: Errors, refitted: Errors, adjusted: Errors
 ) -> str:
-    """Of the two Gaussians: a remedy that refits, beside an adjustment that does not."""
+    """What a refitted boundary between the Gaussians misses, beside an adjusted one."""
     return (
         f"{_AFTER[remedy]}, the refitted boundary misses {_misses(refitted)} of the rare "
         f"class, where the first fit missed {_misses(fitted)}. At τ\u00a0=\u00a0{tau:g}, the "

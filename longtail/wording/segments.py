@@ -11,10 +11,12 @@ from longtail.wording.thresholds import whose_rule
 
 
 def segment_name(segment: Segment) -> str:
+    """A segment's column and value, for a sentence or a table."""
     return f"{shorten(segment.column, 30)} {quoted([segment.value])}"
 
 
 def segments_sentence(result: Result, name: str, check: Segments) -> str:
+    """Whether any segment clearly falls short, and which."""
     who, metric = whose_rule(result, name), check.judged_by
     if metric is None:
         return f"The actions of {who} are no classes, so only its cost is shown for each segment."
@@ -57,6 +59,7 @@ def _shortfall(result: Result, name: str, check: Segments) -> str:
 
 
 def small_sentence(check: Segments) -> str:
+    """Which segments are too small to judge."""
     small = check.those("too small to judge")
     proportion = check.judged_by and check.judged_by.proportion
     if not small or not proportion:
@@ -67,6 +70,7 @@ def small_sentence(check: Segments) -> str:
 
 
 def shipped_rule_sentence(result: Result, name: str) -> str:
+    """Why the figures of the rule that ships differ from the cross-fitted ones."""
     if not result.rule(name).cross_fitted:
         return ""
     return (
@@ -76,6 +80,7 @@ def shipped_rule_sentence(result: Result, name: str) -> str:
 
 
 def method_sentence(result: Result, name: str, check: Segments) -> str:
+    """How the segments were made and judged."""
     sentences = [
         "One rule is scored in every segment. Intervals are 95%, each alone, and a shortfall is "
         "called clear only after allowing for the number of segments.",
@@ -92,7 +97,10 @@ def method_sentence(result: Result, name: str, check: Segments) -> str:
 
 
 def segment_notes(result: Result) -> Iterator[Note]:
-    """Of the model that would ship. A test of every model would raise more false warnings."""
+    """The notes on the segments of the model that would ship.
+
+    A test of every model would raise more false warnings.
+    """
     if not result.request.by:
         return
     name = result.shipping

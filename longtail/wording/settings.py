@@ -26,7 +26,8 @@ LABELS = READING_LABELS | {name: setting.label for name, setting in SETTINGS.ite
 
 
 def for_page(message: str) -> str:
-    """
+    """A message with its settings named as a page's controls.
+
     >>> for_page("Name it with `--truth COLUMN`, or use `--kind label`.")
     "Name it with 'Truth column', or use 'Kind: label'."
     """
@@ -41,13 +42,14 @@ def for_page(message: str) -> str:
 
 
 def for_another_page(message: str) -> str:
-    """The same, and where to find the control if it is one of those for reading files."""
+    """A message for a page, with where to find any control for reading files."""
     elsewhere = mentioned(message) & {*READING_LABELS, "score_prior"}
     return for_page(message) + (" See Your models." if elsewhere else "")
 
 
 def setting_text(request: Request, name: str) -> str:
-    """
+    """A setting's label with its value, in a few words.
+
     >>> setting_text(Request(min_recall=0.9), "min_recall")
     'Required recall: 90%'
     """

@@ -15,7 +15,7 @@ from longtail.wording.names import called, named, names_that
 
 
 def threshold_text(threshold: float) -> str:
-    """Short, but with enough digits to tell it from 1."""
+    """A threshold as short text, with enough digits to tell it from 1."""
     if 0.999 < threshold < 1:
         gap = 1 - threshold
         return f"1 − {gap:.2g}" if gap < 0.99e-6 else f"{threshold:.7f}".rstrip("0")
@@ -23,7 +23,7 @@ def threshold_text(threshold: float) -> str:
 
 
 def threshold_units(result: Result) -> str:
-    """Where a threshold cannot be compared with a model's scores as they stand."""
+    """A note on a threshold's units, where they are not those of a model's own scores."""
     converted = [name for name in result.names if result.rule(name).scale == "log-odds"]
     adjusted = any(not result.rule(name).transform.identity for name in converted)
     if not converted or (result.seed is not None and not adjusted):  # nobody sees a run's logits
@@ -45,6 +45,7 @@ def count_text(cases: float) -> str:
 
 
 def cases_phrase(tally: Tally) -> str:
+    """A confusion matrix in words: cases caught and missed, and false alarms."""
     out_of = "for every 100 positives" if tally.scaled else f"of {tally.cases:,.0f} cases"
     tp, fn, fp, _ = map(count_text, tally.cells)
     false_alarms = "false alarm" if fp == "1" else "false alarms"
@@ -52,7 +53,10 @@ def cases_phrase(tally: Tally) -> str:
 
 
 def outcome_phrase(result: Result, name: str) -> str:
-    """To follow a threshold. Cross-fitted counts come from five others, so they are a forecast."""
+    """What a model's threshold does, as a phrase to follow it.
+
+    Cross-fitted counts come from five other thresholds, so they are a forecast.
+    """
     tally = tally_of(result, name)
     if tally is None:
         return "–"
@@ -70,15 +74,17 @@ def _rates(tally: Tally) -> str:
 
 
 def whose_run(result: Result) -> str:
-    """Beside means over seeds, a threshold or a count must say that it is one run's."""
+    """The seed in brackets, which a threshold or a count needs beside means over seeds."""
     return f" (seed {result.seed})" if len(result.comparison.seeds) > 1 else ""
 
 
 def whose_rule(result: Result, name: str) -> str:
+    """A model's name, with the seed of the run that ships."""
     return called(result, name) + whose_run(result)
 
 
 def shipping_sentence(result: Result, name: str) -> str:
+    """A model's threshold, and what that does."""
     threshold = result.rule(name).threshold
     if threshold is None:
         return ""
@@ -89,7 +95,7 @@ def shipping_sentence(result: Result, name: str) -> str:
 
 
 def scaled_counts_sentence(result: Result) -> str:
-    """Beside the cases caught and missed, if one test row is not one case."""
+    """How the cases caught and missed were scaled, if one row is not one case."""
     tally = next(filter(None, (tally_of(result, name) for name in result.names)), None)
     if not (tally and tally.scaled):
         return ""
@@ -98,12 +104,13 @@ def scaled_counts_sentence(result: Result) -> str:
 
 
 def adjusted_cut_sentence(result: Result, name: str, adjusted: str) -> str:
-    """The same threshold flags other cases once the scores are `adjusted`, so this counts them."""
+    """What the threshold does to `adjusted` scores, of which it flags other cases."""
     shipping = shipping_sentence(result, name)
     return f"The rule cuts the {adjusted} scores. {shipping}" if shipping else ""
 
 
 def stop_sentence(threshold: float, tally: Tally) -> str:
+    """What one stop of the threshold's slider does."""
     return f"At {threshold_text(threshold)}, {cases_phrase(tally)}."
 
 
@@ -114,7 +121,7 @@ def shared_sentence(
     first: Sequence[str],
     values: Mapping[str, float],
 ) -> str:
-    """`first` names the models that are best when all have this threshold."""
+    """Who is `first` when every model has this threshold."""
     if not first:
         return f"At a shared threshold of {threshold}, no model has a {metric.phrase}."
     value = metric.show(values[first[0]])

@@ -26,7 +26,7 @@ def measured(result: Result, metric: Metric) -> str:
 
 
 def still_to_come(result: Result) -> str:
-    """To follow any conclusion that the training under way could overturn."""
+    """A caution to follow any conclusion that the training under way could overturn."""
     comparison, words = result.comparison, ""
     if len(comparison.seeds) == 1 and (comparison.planned_seeds or 1) > 1:
         words += " That is from one seed so far, so it may be the luck of training."
@@ -36,13 +36,14 @@ def still_to_come(result: Result) -> str:
 
 
 def unlike_mixes(result: Result, metric: Metric) -> str:
-    """To follow any ranking that the files' own class mixes could have decided."""
+    """A caution to follow any ranking that the files' own class mixes could have decided."""
     if uneven_class(result, metric) is None:
         return ""
     return f" But the files' class mixes differ, and that alone moves {metric.phrase}."
 
 
 def verdict(result: Result, metric: Metric | None = None) -> str:
+    """Who leads, who else could be best and who is clearly behind."""
     return " ".join(filter(None, verdict_parts(result, metric)))
 
 
@@ -72,6 +73,7 @@ def verdict_parts(result: Result, metric: Metric | None = None) -> tuple[str, st
 
 
 def with_best_boundaries(result: Result) -> str:
+    """The words that start a sentence about tuned models."""
     return f"With each at its own best {'threshold' if result.binarisation else 'boundary'}"
 
 
@@ -85,7 +87,7 @@ def before_tuning(result: Result, metric: Metric | None = None) -> str:
 
 
 def tuning_notes(result: Result) -> list[Note]:
-    """Codes for programs that read the JSON report. People have read the same in the verdict."""
+    """Notes for programs that read the JSON report, on what the verdict says of tuning."""
     ranking = result.ranking()
     tuned = _tuned(result, ranking)
     if tuned is None:
@@ -261,6 +263,7 @@ def _place(ranking: Ranking, name: str) -> str:
 
 
 def not_ranked(result: Result) -> str:
+    """Which models lack the metric, and why."""
     ranking = result.ranking()
     left_out = [name for name in result.names if name not in ranking.order]
     if not left_out or not ranking.order:
@@ -282,7 +285,7 @@ def basis(result: Result) -> str:
 
 
 def learner_text(comparison: Comparison) -> str:
-    """What was trained. Nothing for the usual network."""
+    """The learner that was trained, in words. Empty for the usual network."""
     learner, backbone = (comparison.settings.get(key) for key in ("learner", "backbone"))
     if backbone:
         return f"{learner} on features from {backbone}"
@@ -290,7 +293,7 @@ def learner_text(comparison: Comparison) -> str:
 
 
 def sample_size_caption(result: Result) -> str:
-    """What the numbers rest on."""
+    """What the numbers rest on: the learner, the seeds and the test rows."""
     if result.seed is None:
         return _test_rows(result)
     seeds, planned = len(result.comparison.seeds), result.comparison.planned_seeds
@@ -300,7 +303,7 @@ def sample_size_caption(result: Result) -> str:
 
 
 def run_caption(result: Result, name: str) -> str:
-    """The same, for a page about one run."""
+    """The sample-size caption of a page about one run."""
     whose = called(result, name) + ("" if result.seed is None else f", seed {result.seed}")
     if learner := learner_text(result.comparison):
         whose = f"{learner}, {whose}"
@@ -317,6 +320,7 @@ def _test_rows(result: Result) -> str:
 
 
 def break_even_sentence(result: Result) -> str:
+    """The class mixes at which one model overtakes another on accuracy."""
     if rules_follow_the_mix(result.request):
         return "Each cell fits every model's rule afresh, so there is no single break-even point."
     found = break_evens(result)

@@ -54,7 +54,9 @@ def _fit(rows: Predictions, weights: Array) -> Transform:
 def estimate_prior(
     probabilities: Array, source_prior: Array, weights: Array | None = None
 ) -> Array:
-    """The EM of Saerens, Latinne and Decaestecker (2002), on calibrated probabilities.
+    """Estimate the class mix of unlabelled rows from their calibrated probabilities.
+
+    This is the EM of Saerens, Latinne and Decaestecker (2002).
 
     `source_prior` is the prior that `probabilities` reflect.
     """

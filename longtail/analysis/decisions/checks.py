@@ -21,6 +21,7 @@ MAX_TAU = 10.0
 
 
 def number(value: Any, option: str) -> float:
+    """A finite number."""
     try:
         found = float(value)
     except (TypeError, ValueError, OverflowError):
@@ -31,6 +32,7 @@ def number(value: Any, option: str) -> float:
 
 
 def whole_number(value: Any, option: str) -> int:
+    """An integer, which may be written as 3.0."""
     found = number(value, option)
     if found != int(found):
         raise InputError(f"{option} takes a whole number, not {found:g}.")
@@ -38,6 +40,7 @@ def whole_number(value: Any, option: str) -> int:
 
 
 def share(value: Any, option: str) -> float:
+    """A share above 0 and up to 1."""
     found = number(value, option)
     if not 0 < found <= 1:
         raise InputError(f"{option} takes a share above 0 and up to 1, not {found:g}.")
@@ -45,6 +48,7 @@ def share(value: Any, option: str) -> float:
 
 
 def prevalence(value: Any, option: str) -> float:
+    """A share that leaves some cases on each side."""
     found = number(value, option)
     if not 0 < found < 1:
         raise InputError(f"{option} takes a share above 0 and below 1, not {found:g}.")
@@ -52,6 +56,7 @@ def prevalence(value: Any, option: str) -> float:
 
 
 def tau(value: Any, option: str) -> float:
+    """The strength of a prior adjustment, within `MAX_TAU` of 0."""
     found = number(value, option)
     if abs(found) > MAX_TAU:
         raise InputError(f"{option} must be from {-MAX_TAU:g} to {MAX_TAU:g}, not {found:g}.")
@@ -67,27 +72,32 @@ def _is_several(value: Any) -> bool:
 
 
 def switch(value: Any, option: str) -> bool:
+    """On or off, from any single value."""
     if _is_several(value):
         raise InputError(f"{option} takes True or False, not {described(value)}.")
     return bool(value)
 
 
 def name(value: Any, option: str) -> str:
+    """One name, as text."""
     if _is_several(value):
         raise InputError(f"{option} takes a name, not {described(value)}.")
     return str(value)
 
 
 def names(value: Any, option: str) -> tuple[str, ...]:
+    """One name or a list of them, without repeats."""
     is_list = _is_several(value) and getattr(value, "ndim", 1) == 1
     return tuple(dict.fromkeys(name(each, option) for each in (value if is_list else [value])))
 
 
 def assumed_prior(value: Any, option: str) -> priors.Prior:
+    """A prior, or `estimate`."""
     return priors.as_prior(value, option, also=["estimate"])
 
 
 def ranking_metric(value: Any, option: str) -> str:
+    """The id of a metric that models can be ranked by."""
     metric = find_metric(name(value, option))
     if not metric.direction:
         raise InputError(
@@ -97,6 +107,7 @@ def ranking_metric(value: Any, option: str) -> str:
 
 
 def maximized_metric(value: Any, option: str) -> str:
+    """The id of a metric that a threshold can be chosen for."""
     if name(value, option) not in MAXIMIZABLE and f_beta(str(value)) is None:
         raise InputError(
             f"{option} takes {', '.join(MAXIMIZABLE)}, or an F-beta such as f2 or f0.5."

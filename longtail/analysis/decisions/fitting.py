@@ -28,7 +28,8 @@ CALIBRATION_SAMPLE = 25_000
 
 
 class FittedRule(NamedTuple):
-    """
+    """A rule, with what it decides on one run's test rows.
+
     Attributes:
         rule: the one to ship.
         decided: the test decisions to report. None for raw scores with no threshold.
@@ -42,11 +43,13 @@ class FittedRule(NamedTuple):
     actions: Array | None = None
 
     def take(self, rows: Array) -> "FittedRule":
+        """The same rule with its decisions on some of the rows."""
         decided, actions = (a if a is None else a[rows] for a in (self.decided, self.actions))
         return FittedRule(self.rule, decided, self.held_out and self.held_out.take(rows), actions)
 
 
 def applied(rule: Rule, rows: Predictions) -> FittedRule:
+    """A rule as it stands, with its decisions and any actions on these rows."""
     if rule.pricing is None:
         return FittedRule(rule, rule.decide(rows))
     actions = rule.act(rows)
@@ -54,10 +57,10 @@ def applied(rule: Rule, rows: Predictions) -> FittedRule:
 
 
 def fit_rule(name: str, run: Run, task: Task) -> FittedRule:
-    """Without validation rows, whatever is tuned is cross-fitted.
+    """Fit the request's rule to one run, on validation rows or else by cross-fitting.
 
-    The rule is then chosen on all the rows, and each reported decision comes from a rule that did
-    not see its row.
+    When cross-fitted, the rule is chosen on all the rows, and each reported decision comes from a
+    rule that did not see its row.
     """
     request = task.request
     moves_the_scores = request.calibrates or request.best_shift
@@ -157,7 +160,7 @@ def _check_rows_to_calibrate_on(name: str, run: Run, task: Task) -> None:
 
 
 def check_adjustable(comparison: Comparison, request: Request) -> None:
-    """Labels alone keep their decisions beside adjusted models, but some model must be adjusted."""
+    """Refuse to adjust or calibrate if every model gives only labels."""
     only_labels = all(run.test.predicted is not None for run in comparison.runs)
     if only_labels and (request.assumed_prior or request.calibrate):
         raise _not_adjustable(next(iter(comparison.models)), comparison.first.test)

@@ -38,7 +38,7 @@ class Goal:
 
     @classmethod
     def of(cls, setting: str, value: str | float, confident: bool = False) -> "Goal":
-        """From `maximize` and a metric's id, or from a requirement and its target."""
+        """The goal of `maximize` and a metric's id, or of a requirement and its target."""
         if setting == "maximize":
             return cls(setting, find_metric(str(value)))
         requires, judged_by = REQUIREMENTS[setting]
@@ -61,7 +61,7 @@ class Goal:
 
     @property
     def plainly(self) -> str:
-        """In words, with nothing about how surely."""
+        """The goal in words, with nothing about how surely."""
         if self.requires is None:
             return "the least cost" if self.kind == "cost" else f"the best {self.judged_by.phrase}"
         if self.kind == "flag_share":

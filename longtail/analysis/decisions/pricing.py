@@ -48,7 +48,10 @@ class Pricing:
 
     @classmethod
     def of_table(cls, table: PriceTable, classes: Sequence[str], scored_as: Array) -> "Pricing":
-        """`classes` are the comparison's own, and `scored_as` gives each its number here."""
+        """The pricing of a user's table, matched to the comparison's `classes`.
+
+        `scored_as` gives each class its number here.
+        """
         rows = _rows_of(table, classes)
         named = np.array([_class_or_none(action, classes) for action in table.actions])
         _refuse_twins("column", table.actions, named, classes)
@@ -67,7 +70,7 @@ class Pricing:
 
     @classmethod
     def of_errors(cls, prices: ErrorPrices, negative: str, positive: str) -> "Pricing":
-        """For two sides. A right answer is free and, as at a threshold, a tie is flagged."""
+        """The pricing of two sides. A right answer is free, and a tie is flagged."""
         review = "send to a person" if REVIEW in (negative, positive) else REVIEW
         actions = (positive, negative, review)[: len(prices.given)]
         fixed = np.zeros((2, len(actions)))
@@ -86,7 +89,7 @@ class Pricing:
         return ((cases.prices(column), cells) for column, cells in self.by_row.items())
 
     def expected(self, probabilities: Array, cases: Cases) -> Array:
-        """(rows, actions): the price to expect, given each row's (rows, classes) probabilities."""
+        """The expected cost of each action for each row, given its class probabilities."""
         # Worked out with the rows last, since NumPy is slow along an axis of two or three.
         expected = self.fixed.T @ probabilities.T
         for prices, cells in self._terms(cases):
@@ -94,7 +97,7 @@ class Pricing:
         return np.asarray(expected.T)
 
     def cheapest(self, probabilities: Array, cases: Cases) -> Array:
-        """Each row's action."""
+        """Each row's action of least expected cost."""
         expected = self.expected(probabilities, cases)
         least = expected.min(axis=1, keepdims=True)
         return np.asarray((expected <= least * (1 + TIE)).argmax(axis=1).astype(np.int16))
@@ -108,11 +111,11 @@ class Pricing:
         return np.asarray(paid)
 
     def error_costs(self, cases: Cases, truth: Array) -> Array:
-        """With two sides, what each row costs if it is put on the wrong one."""
+        """What each row costs if it is put on the wrong one of two sides."""
         return self.paid(cases, truth, self.naming(1 - truth))
 
     def constant_costs(self, cases: Cases, totals: Totals) -> TotalCost:
-        """All of a bill that does not depend on the decisions."""
+        """The parts of a total cost that do not depend on the decisions."""
         true = totals(np.ones(len(cases)))
         if_always = true @ self.fixed
         for prices, cells in self._terms(cases):
@@ -131,7 +134,7 @@ class Pricing:
 
     @property
     def names_classes(self) -> bool:
-        """Actions such as 'approve' and 'block' have a cost, but are neither right nor wrong."""
+        """Whether any action is a class, as 'approve' and 'block' are not."""
         return len(self.queues) < len(self.actions)
 
     @property
@@ -181,7 +184,7 @@ def _refuse_twins(kind: str, names: Sequence[str], named: Array, classes: Sequen
 
 
 def bands(pricing: Pricing) -> list[tuple[float, int]] | None:
-    """With two sides: each action that is ever cheapest, and the probability at which it starts.
+    """Each action that is ever cheapest for two sides, and the probability at which it starts.
 
     None if that depends on the row. An action's expected cost is a line in the positive's
     probability, so the cheapest can change only where two lines cross.

@@ -42,7 +42,7 @@ def parse_pairs(text: str, option: str) -> tuple[tuple[str, float], ...]:
 
 
 def as_prior(value: Any, option: str, also: Sequence[str] = ()) -> Prior:
-    """From a name, from text such as `a=0.7,b=0.3`, or from a mapping or pairs."""
+    """Read a prior from a name, from text such as `a=0.7,b=0.3`, or from a mapping or pairs."""
     if not isinstance(value, str):
         try:
             if isinstance(value, tuple):
@@ -62,6 +62,7 @@ def as_prior(value: Any, option: str, also: Sequence[str] = ()) -> Prior:
 
 
 def find_class(name: object, classes: Sequence[str], option: str) -> int:
+    """The place of a named class, however it is spelt. An error names `option`."""
     found = name if name in classes else ClassFinder(classes)(str(name))
     if found is None:
         raise InputError(
@@ -164,4 +165,5 @@ def with_prevalence(shares: Array, positive: Array, prevalence: float) -> Array:
 
 
 def as_pairs(shares: Array, classes: Sequence[str]) -> Prior:
+    """Shares in class order, as a `Prior`."""
     return tuple(zip(classes, shares.tolist(), strict=True))

@@ -31,6 +31,7 @@ class NamedGoal:
     aims: bool = False
 
     def filled(self, numbers: Mapping[str, object]) -> object:
+        """The setting's value, with these numbers in its blanks."""
         return self.value.format_map(numbers) if self.value else tuple(numbers.values())
 
 
@@ -51,13 +52,16 @@ GOAL_PARAMETERS = ("goal", "target", "beta", "miss", "alarm", "review", "confide
 
 @dataclass(frozen=True)
 class QueryParameters:
+    """What a link asks for: its request, and what was ignored."""
+
     request: Request
     faults: Mapping[str, str]
     """Each parameter that was ignored, and why."""
 
 
 def read_query(query: Query) -> QueryParameters:
-    """
+    """Read a link's parameters into a request, setting aside those that make no sense.
+
     >>> address = read_query({"goal": ["recall"], "target": ["0.8"], "tau": ["much"]})
     >>> print(address.request.goal, "|", *address.faults.values())
     a recall of at least 80% with 95% confidence | `--tau` takes a number, not 'much'.
@@ -108,7 +112,7 @@ def _goal_value(goal: NamedGoal, query: Query, faults: dict[str, str]) -> Any:
 
 
 def idle_goal_parameters(query: Query) -> set[str]:
-    """Those that belong to other goals than the address has."""
+    """The parameters of goals other than the link's own."""
     name = last(query, "goal")
     numbers = dict(GOALS[name].numbers) if name in GOALS else {}
     return set(GOAL_PARAMETERS) - {
@@ -119,14 +123,14 @@ def idle_goal_parameters(query: Query) -> set[str]:
 
 
 def parameters_of(setting: str, query: Query) -> tuple[str, ...]:
-    """What to take out of the address to clear a setting."""
+    """The parameters to take out of a link to clear a setting."""
     goal = GOALS.get(last(query, "goal"))
     own = SETTINGS[setting].parameter
     return (*GOAL_PARAMETERS, own) if goal and goal.setting == setting else (own,)
 
 
 def write_query(request: Request) -> Query:
-    """The address that `read_query` reads as this request.
+    """The parameters that `read_query` reads as this request.
 
     >>> write_query(Request(maximize="f2", by="region"))
     {'goal': ['f-beta'], 'beta': ['2'], 'by': ['region']}

@@ -179,7 +179,7 @@ class Request:
         return tuple(name for name in changed if name != "confident")
 
     def without(self, *names: str) -> "Request":
-        """With these settings back at their defaults, as are those that make no sense alone."""
+        """A copy with these settings, and any that make no sense alone, at their defaults."""
         if not set(names).intersection(self.given):
             return self
         cleared = {name: SETTINGS[name].default for name in names}
@@ -218,7 +218,7 @@ class Request:
 
     @property
     def columns(self) -> list[str]:
-        """Those that it names, for prices or segments."""
+        """The columns that it names, for prices or segments."""
         return [*self.price_columns, *self.by]
 
     @property
@@ -228,10 +228,12 @@ class Request:
 
     @property
     def wants_two_sides(self) -> bool:
+        """Whether a setting speaks of positives, so that many classes are binarised."""
         return isinstance(self.cost, ErrorPrices) or bool(set(TWO_SIDED_SETTINGS) & set(self.given))
 
     @property
     def ranked_by(self) -> Metric:
+        """The metric that was named, or else the one that suits the goal or the prices."""
         if self.metric:
             return find_metric(self.metric)
         if self.goal:

@@ -20,6 +20,8 @@ CANDIDATES_EACH_SIDE = 60
 
 @dataclass(frozen=True, eq=False)
 class Retuned:
+    """The threshold that each bootstrap resample chose."""
+
     cuts: Array
     """The candidates, highest first."""
     picks: Array
@@ -36,7 +38,7 @@ class Retuned:
 def retune(
     resampler: Resampler, rows: Predictions, weights: Array, rule: Rule, task: Task
 ) -> Retuned:
-    """`rows` are those that `rule` was chosen on."""
+    """Choose the threshold again on each resample of the `rows` that `rule` was chosen on."""
     goal = task.request.goal
     assert goal and rule.cut is not None
     weights = task.cost_weighted(weights, rows.cases, goal.judged_by)

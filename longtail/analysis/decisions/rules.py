@@ -15,7 +15,7 @@ Origin = Literal["given", "default", "validation", "cross-fitted"]
 
 @dataclass(frozen=True, eq=False)
 class Rule:
-    """Adjust the scores. Then take the highest class, a threshold's side or the cheapest action.
+    """How scores become decisions: adjusted, then by argmax, a threshold or the cheapest action.
 
     `fitting` makes a rule. The rule itself knows no rows, so it can be applied to any.
 
@@ -56,10 +56,11 @@ class Rule:
 
     @property
     def threshold(self) -> float | None:
-        """A probability, or raw units for scores that only rank."""
+        """The cut as users see it: a probability, or raw units for scores that only rank."""
         return None if self.cut is None else from_scale(self.cut, self.scale)
 
     def scores(self, rows: Predictions) -> Scores:
+        """These rows' scores after the rule's adjustment."""
         return Scores(rows, self.transform, self.positive)
 
     def act(self, rows: Predictions) -> Array:

@@ -29,7 +29,10 @@ class _Changes(NamedTuple):
 def best_shift(
     task: Task, rows: Predictions, weights: Array, transform: Transform, built_in: float
 ) -> float:
-    """The shift to add. The grid includes any `built_in` shift, so `post-hoc` ties with `plain`."""
+    """The boundary shift at which the ranking metric is best on these rows.
+
+    The grid allows for any `built_in` shift, so `post-hoc` ties with `plain`.
+    """
     metric = task.request.ranked_by
     shifts = SHIFTS - built_in
     if metric.of_counts:
@@ -44,6 +47,7 @@ def best_shift(
 
 
 def shifted(task: Task, transform: Transform, shift: float) -> Transform:
+    """A transform with a boundary shift added."""
     assert task.source_counts is not None
     return transform.plus(shift_offsets(task.source_counts, shift))
 

@@ -60,12 +60,13 @@ class Task:
         return self.binarisation is not None and self.binarisation.from_multiclass
 
     def scored_as(self, source_classes: Array) -> Array:
+        """The comparison's class numbers as they are scored: with two sides, 1 for positive."""
         if self.positive is None:
             return source_classes
         return np.asarray(self.positive[source_classes].astype(np.int8))
 
     def error_costs(self, rows: Cases, metric: Metric) -> Array | None:
-        """If the metric is a cost, the price of getting each row wrong."""
+        """The example-dependent cost of getting each row wrong, if the metric is a cost."""
         if self.pricing is None or metric.needs != "prices":
             return None
         return self.pricing.error_costs(rows, self.scored_as(rows.truth))
@@ -93,7 +94,7 @@ class Task:
         return np.asarray(weights / np.maximum(2 * side_totals, 1e-300)[side])
 
     def weights(self, rows: Cases, test: Cases, uniform: bool = False) -> Array:
-        """The same for each row, where sampling weights share out each class's total."""
+        """The weight of each row: its class's, shared out by any sampling weights."""
         weights = np.asarray(self.class_weights(rows, test, uniform)[rows.truth])
         return weights if rows.weights is None else weights * rows.weights_within_class
 
@@ -110,6 +111,7 @@ def default_positive(comparison: Comparison) -> tuple[str, ...]:
 
 
 def resolve_task(comparison: Comparison, request: Request) -> Task:
+    """Match a request's positive classes, deployment prior and prices to a comparison."""
     classes, counts = comparison.classes, comparison.train_counts
     positive = binarisation = None
     shown = np.arange(len(classes))

@@ -28,6 +28,8 @@ class Shortfall:
 
 @dataclass(frozen=True)
 class ChosenCut:
+    """The cut that a goal chose, in the scores' own units."""
+
     cut: float
     required: float
     """The goal's target, or the higher one that meets it with confidence."""
@@ -58,14 +60,17 @@ class ThresholdSweep:
         self._cell = self.level + self.is_positive * len(self.values)
 
     def totals(self, weights: Array) -> tuple[Array, Array]:
-        """Weight caught and falsely flagged when the top 0, 1, 2... levels are flagged."""
+        """True and false positives' weight, when the top 0, 1, 2... levels are flagged."""
         return _running_totals(self._by_side_and_level(weights))
 
     def _by_side_and_level(self, weights: Array) -> Array:
         return np.bincount(self._cell, weights, 2 * len(self.values)).reshape(2, -1)
 
     def choose(self, goal: Goal, weights: Array, risk: float = RISK) -> ChosenCut:
-        """Rows of weight 0 take no part, not even in where the cut falls between two scores."""
+        """The cut that best meets a goal under these weights.
+
+        Rows of weight 0 take no part, not even in where the cut falls between two scores.
+        """
         at_levels = self._by_side_and_level(weights)
         used = worth_trying = np.asarray(at_levels.any(axis=0))
         has_negatives, has_positives = (side.any() for side in at_levels)
@@ -127,7 +132,7 @@ class ThresholdSweep:
 
 
 def too_few_rows(goal: Goal, rate: Rate, truth: Array, risk: float) -> Shortfall:
-    """For a `rate` that meets the goal on these rows, but not surely enough."""
+    """The shortfall of a `rate` that meets the goal on these rows, but not surely enough."""
     assert goal.requires
     rows, noun = goal.rows_behind(truth)
     needed = rate.rows_needed(rows, goal.target, goal.requires.direction, risk)

@@ -38,6 +38,7 @@ class Attainment:
 
     @property
     def met(self) -> bool:
+        """Whether nothing stands in the way of the goal."""
         return self.obstacle is None and not self.out_of_reach
 
     @property
@@ -56,7 +57,9 @@ class Attainment:
 def of_thresholds(
     goal: Goal, by_run: Array, shipped: int, rules: Sequence[Rule], interval: Interval
 ) -> Attainment:
-    """A goal is out of reach if most seeds cannot be tuned to it, or new rows clearly miss it.
+    """How a model with a tuned threshold stands to the goal.
+
+    A goal is out of reach if most seeds cannot be tuned to it, or new rows clearly miss it.
 
     A threshold that aims at the target misses it on half of all test sets, so a near miss is luck.
     """
@@ -77,7 +80,7 @@ def of_thresholds(
 
 
 def of_fixed_decisions(goal: Goal, by_run: Array, shipped: int, scored: ScoredRun) -> Attainment:
-    """With no threshold to move, a goal is out of reach if the measured rate misses it."""
+    """How a model with no threshold to move stands to the goal, by its measured rate."""
     achieved = float(by_run.mean())
     measured = goal, achieved, float(by_run[shipped])
     if goal.requires and goal.missed_by(achieved):

@@ -65,7 +65,7 @@ class Check:
 
     @cached_property
     def rate(self) -> Rate:
-        """What the goal requires, as the model has it."""
+        """The model's value of the rate that the goal requires."""
         return self._rate_of(NEW)
 
     def _rate_of(self, name: str) -> Rate:
@@ -74,7 +74,7 @@ class Check:
 
     @cached_property
     def goal_status(self) -> Status | None:
-        """By the rate's whole 95% interval."""
+        """Whether the rate's whole 95% interval meets the goal, misses it or neither."""
         if self.goal is None:
             return None
         if not self.can_measure:
@@ -87,7 +87,10 @@ class Check:
 
     @property
     def can_measure(self) -> bool:
-        """Recall and specificity each need rows of one side, and the other rates need both."""
+        """Whether these rows can show the goal's rate at all.
+
+        Recall and specificity each need rows of one side, and the other rates need both.
+        """
         assert self.goal
         is_of_one_side = self.goal.kind in ("min_recall", "min_specificity")
         has_both = self.result.test_rows(NEW).all()
@@ -114,14 +117,17 @@ class Check:
 
     @cached_property
     def lead(self) -> Lead | None:
-        """Over the baseline, on the result's metric."""
+        """The model's lead over the baseline, on the result's metric."""
         if BASELINE not in self.result.names:
             return None
         return self.result.ranking().lead_of(NEW, BASELINE, alpha=2 * EXTRA_RISK)
 
     @property
     def baseline_misses_goal(self) -> bool:
-        """Then its figures are no standard: precision is cheap to a rule that gives up recall."""
+        """Whether the baseline misses the goal, and by more than the model.
+
+        Then its figures are no standard: precision is cheap to a rule that gives up recall.
+        """
         if self.goal is None or self.lead is None:
             return False
         baseline, required = self._rate_of(BASELINE), self.goal.requires
@@ -131,7 +137,7 @@ class Check:
 
     @property
     def baseline_status(self) -> Status | None:
-        """Not being clearly worse is a pass, but only on enough rows of each side to show it."""
+        """A pass if the model is not clearly worse, on enough rows of each side to show it."""
         result, lead = self.result, self.lead
         if lead is None:
             return None
@@ -144,11 +150,12 @@ class Check:
 
     @cached_property
     def segments(self) -> Segments | None:
+        """The rule in each segment, if any were asked for."""
         return Segments(self.result, NEW, self.goal, EXTRA_RISK) if self.result.request.by else None
 
     @property
     def status(self) -> Status:
-        """The goal's, unless a baseline or a segment fails the model."""
+        """The check's result: the goal's, unless a baseline or a segment fails the model."""
         has_short_segment = self.segments and self.segments.those("clearly short")
         if self.baseline_status == "fail" or has_short_segment:
             return "fail"

@@ -22,8 +22,11 @@ COST = METRICS["cost"]
 
 
 def breakdown(result: Result, name: str) -> pd.DataFrame:
-    """A row for each true `class` and `action` that has any: its `rows`, its `share` of cases, and
-    its part of the `cost` a case. The dearest come first. It is of the run that ships."""
+    """The cost breakdown of the run that ships, dearest first.
+
+    It has a row for each true `class` and `action` that has any: its `rows`, its `share` of cases,
+    and its part of the `cost` a case.
+    """
     table: pd.DataFrame = result.memo(("breakdown", name), lambda: _breakdown(result, name))
     return table.copy()
 
@@ -48,13 +51,14 @@ def _breakdown(result: Result, name: str) -> pd.DataFrame:
 
 
 def action_shares(result: Result, name: str) -> dict[str, float]:
+    """The share of the cases that gets each action."""
     assert result.pricing
     shares = breakdown(result, name).groupby("action")["share"].sum()
     return {action: float(shares.get(action, 0)) for action in result.pricing.actions}
 
 
 def cuts(result: Result) -> list[tuple[float, str]] | None:
-    """With two sides and no prices by row: the probability from which each action is cheapest."""
+    """The probability from which each action is cheapest, with two sides and no prices by row."""
     pricing = result.pricing
     if pricing is None or not result.request.acts_on_prices:
         return None
@@ -63,8 +67,11 @@ def cuts(result: Result) -> list[tuple[float, str]] | None:
 
 
 def priced_rows(result: Result, name: str, most: int = 1500) -> pd.DataFrame:
-    """With prices by row: a sample of each side, with the `score` and the `price` that decide its
-    `action`, and whether it is `positive`. The price is the first that is a column."""
+    """A sample of each side's rows, to show what prices by row do.
+
+    Each has the `score` and the `price` that decide its `action`, and whether it is `positive`. The
+    price is the first that is a column.
+    """
     scored, pricing = result.scored_run(name), result.pricing
     assert pricing
     test, truth, random = scored.run.test, scored.rows.truth, np.random.default_rng(0)
@@ -81,12 +88,12 @@ def priced_rows(result: Result, name: str, most: int = 1500) -> pd.DataFrame:
 
 
 def shipped_value(result: Result, name: str, metric: str) -> float:
-    """Of the run that ships, where `Result.value` is a mean over seeds."""
+    """A metric's value for the run that ships, where `Result.value` is a mean over seeds."""
     return result.scored_run(name).values([METRICS[metric]])[metric]
 
 
 def false_negative_rate(result: Result, name: str) -> float:
-    """Of the positives, those that are neither flagged nor reviewed."""
+    """The share of the positives that are neither flagged nor reviewed."""
     scored = result.scored_run(name)
     of_positives = scored.rows.weights() * scored.rows.truth
     return float(ratio(of_positives @ (scored.decided == 0), of_positives.sum()))
@@ -117,7 +124,7 @@ class Alternative:
 
     @property
     def threshold(self) -> float | None:
-        """For the run that ships, if it has one."""
+        """The other rule's threshold for the run that ships, if it has one."""
         return self.other.rule(self.name).threshold
 
     @property
@@ -127,7 +134,7 @@ class Alternative:
 
     @property
     def saving_interval(self) -> tuple[float, float]:
-        """Paired, and 95%."""
+        """The paired 95% interval of `saving`."""
         ours, theirs = (
             each.replicates(self.name, [COST])[COST.id] for each in (self.result, self.other)
         )

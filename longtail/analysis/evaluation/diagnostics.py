@@ -13,7 +13,7 @@ from longtail.predictions import Array
 
 
 def reliability(result: Result, name: str) -> pd.DataFrame:
-    """A row for each bin with any rows: what was `claimed`, what `happened` and its `share`."""
+    """The reliability diagram: what each bin `claimed`, what `happened` and its `share`."""
     scored = result.scored_run(name)
     rows, weights = Reliability.of(scored.judged_scores()), scored.rows.weights()
     share = np.bincount(rows.bin, weights, BINS)
@@ -23,7 +23,7 @@ def reliability(result: Result, name: str) -> pd.DataFrame:
 
 
 def confusion(result: Result, name: str, band_of_class: Array) -> Array:
-    """(bands, bands): where each true band's rows go, as shares of that band."""
+    """The confusion matrix of bands of classes, as shares of each true band."""
     scored_runs, bands = result.scored_runs[name], band_of_class.max() + 1
     band = band_of_class[np.argsort(scored_runs[0].task.shown)]
     band = np.append(band, bands)  # for the rows that go to review, which no column shows
@@ -37,7 +37,7 @@ def confusion(result: Result, name: str, band_of_class: Array) -> Array:
 
 
 def confusion_counts(result: Result, name: str) -> Array:
-    """(true, decided): one run's test rows as they are, each counting as its own weight.
+    """One run's confusion matrix (true, decided), in which a row counts as its weight.
 
     With a review queue, a last column holds the rows that go to it.
     """
@@ -70,7 +70,7 @@ class Flip:
 
 
 def typical_flip(unadjusted: Result, adjusted: Result, name: str) -> Flip | None:
-    """The middle one by margin, among those put right if there are any."""
+    """A row that the adjustment flips: the median by margin, of any that it puts right."""
     before, after = unadjusted.scored_run(name), adjusted.scored_run(name)
     old, new = (scored.rule.decide(scored.run.test) for scored in (before, after))
     assert old is not None and new is not None
@@ -111,11 +111,12 @@ def clipped_rows(result: Result, name: str) -> int:
 
 
 def resampled_in_blocks(result: Result) -> bool:
+    """Whether any model has so many rows that they are resampled in blocks."""
     return any(result.scored_run(name).rows.resampler.blocked for name in result.names)
 
 
 def per_class_table(result: Result) -> pd.DataFrame:
-    """A row for each model and class."""
+    """A table of recall, precision and F1, with a row for each model and class."""
     frames = []
     for name in result.names:
         low, high = result.per_class_interval(name)

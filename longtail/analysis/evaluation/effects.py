@@ -25,7 +25,8 @@ SCORE_METRICS: dict[Aspect, Metric] = {"ranking": METRICS["roc_auc"], "calibrati
 
 @dataclass(frozen=True, eq=False)
 class Effect:
-    """
+    """What the other models do to `plain` in one aspect, such as their ranking of cases.
+
     Attributes:
         boundary: what a model's boundary is called here.
         leads: of each model that has the metric over `plain`, best first. Better is positive.
@@ -40,11 +41,12 @@ class Effect:
     others: int
 
     def those(self, verdict: Verdict) -> list[str]:
+        """The models with this verdict, best first."""
         return [name for name in self.leads if self.verdicts[name] == verdict]
 
 
 def effects_of(result: Result) -> list[Effect]:
-    """Those that the models can support. None if there is no `plain`, or nothing else."""
+    """Every effect that the models can support. Empty without `plain` and another model."""
     if PLAIN not in result.names:
         return []
     tuned_already = result.request.tunes_boundaries
@@ -85,7 +87,7 @@ def _effect(aspect: Aspect, result: Result, metric: Metric) -> Effect:
 
 
 def effects_table(effects: Sequence[Effect]) -> pd.DataFrame:
-    """`change` is the plain change in the metric, so for an error a rise is worse."""
+    """A row for each model and effect. `change` is plain, so for an error a rise is worse."""
     rows = []
     for effect in effects:
         for name, lead in effect.leads.items():

@@ -27,21 +27,24 @@ class HiddenRows:
 
     @classmethod
     def of(cls, features: Array, truth: Array, places: Array) -> "HiddenRows":
-        """Each row is scaled to length 1, so that networks with other scales can be compared."""
+        """The rows scaled to length 1, so that networks with other scales can be compared."""
         lengths = np.linalg.norm(features, axis=1, keepdims=True)
         return cls(ratio(features, lengths, otherwise=0.0), truth, places)
 
     def of_class(self, index: int) -> Array:
+        """The features of one class's rows."""
         return np.asarray(self.features[self.truth == index])
 
 
 @dataclass(frozen=True, eq=False)
 class Hidden:
+    """One network's training and test rows, as its last hidden layer sees them."""
+
     train: HiddenRows
     test: HiddenRows
 
     def centres(self, classes: Array | list[int]) -> Array:
-        """(classes, hidden units): each one's training mean."""
+        """Each class's training mean, as (classes, hidden units)."""
         return np.array([self.train.of_class(index).mean(axis=0, dtype=float) for index in classes])
 
     def trained(self, classes: Array) -> Array:
@@ -51,7 +54,7 @@ class Hidden:
 
 @dataclass(frozen=True)
 class Estimate:
-    """With its 95% interval, which is NaN if the rows are too few to give one."""
+    """A value with its 95% interval, which is NaN if the rows are too few to give one."""
 
     value: float
     low: float

@@ -29,6 +29,7 @@ def _class_in_question(result: Result, metric: Metric) -> int | None:
 
 
 def ask_about_mixes(result: Result, metric: Metric) -> None:
+    """Ask which class mix to score under, if the files' own could decide this ranking."""
     uneven = _class_in_question(result, metric)
     if uneven is None:
         return

@@ -49,14 +49,16 @@ class ScoreAxis:
 
     @property
     def ends(self) -> tuple[float, float]:
+        """The axis's limits, a little beyond `low` and `high`."""
         margin = (self.high - self.low) / 40
         return self.low - margin, self.high + margin
 
     def place(self, values: Array | float) -> Array:
+        """Positions on the axis, with any beyond it drawn at its ends."""
         return np.asarray(np.clip(values, *self.ends))
 
     def reaching(self, value: float) -> "ScoreAxis":
-        """Stretched, if need be, so that a threshold here is drawn where it is."""
+        """The axis stretched, if need be, so that a threshold here is drawn where it is."""
         if abs(value) >= _INFINITE:
             return self
         return ScoreAxis(self.raw, min(self.low, value), max(self.high, value))
@@ -75,7 +77,7 @@ def threshold_stops(models: Sequence["OperatingPoints"]) -> Array:
 
 
 def spread_out(cuts: Array, scale: Scale) -> Array:
-    """Onto a `ScoreAxis`: log-odds, which show thresholds near 0 and 1.
+    """The positions of cuts on a `ScoreAxis`: log-odds, which show those near 0 and 1.
 
     Far out they are drawn closer together, or an overconfident network's scores would leave no room
     for the thresholds from 0.01 to 0.99.
@@ -87,7 +89,10 @@ def spread_out(cuts: Array, scale: Scale) -> Array:
 
 
 class OperatingPoints:
-    """A threshold is in the units that users see. A cut is in those of the scores."""
+    """One run's counts and rates at any threshold.
+
+    A threshold is in the units that users see. A cut is in those of the scores.
+    """
 
     def __init__(self, result: Result, name: str, seed: int | None = None) -> None:
         """For the model's run of this `seed`, or else the one that ships."""
@@ -104,12 +109,15 @@ class OperatingPoints:
 
     @cached_property
     def stops(self) -> Array:
+        """The thresholds that a slider offers."""
         return threshold_stops([self])
 
     def cuts(self, thresholds: Array) -> Array:
+        """Thresholds in the units of the scores."""
         return finite(logit(np.clip(thresholds, 0, 1))) if self.scale == "log-odds" else thresholds
 
     def counts(self, cuts: Array) -> Counts:
+        """The weighted counts at each cut, with their cost if there are prices."""
         flagged = np.searchsorted(-self.sweep.values, -cuts, side="right")
         counts = Counts.at_cuts(self._true_positives, self._false_positives, flagged)
         if self._error_costs is None:
@@ -135,6 +143,7 @@ class OperatingPoints:
         return pd.DataFrame(columns)
 
     def tallies(self, cuts: Array) -> list[Tally]:
+        """The confusion matrix at each cut, as it is shown."""
         true_positives, false_positives = self._true_positives, self._false_positives
         if self._counts_rows:
             true_positives, false_positives = self.sweep.totals(np.ones(len(self.sweep.level)))
@@ -158,7 +167,7 @@ class OperatingPoints:
 
     @cached_property
     def axis(self) -> ScoreAxis:
-        """It has room for every hundredth, and leaves out only a few far-flung low scores."""
+        """An axis with room for every hundredth, and for all but a few far-flung low scores."""
         places = self.curve["axis"].to_numpy()
         places = places[np.abs(places) < _INFINITE]
         if self.scale == "raw":

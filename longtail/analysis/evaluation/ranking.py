@@ -25,6 +25,7 @@ class Lead:
 
     @property
     def clear(self) -> bool:
+        """Whether the interval leaves out 0."""
         return self.low > TIE or self.high < -TIE
 
     def as_change(self, metric: Metric) -> tuple[float, float, float]:
@@ -35,7 +36,7 @@ class Lead:
 
 
 def ranks(values: Array, metric: Metric) -> Array:
-    """1 for the best. Ties share the better rank."""
+    """Each value's rank, with 1 for the best. Ties share the better rank."""
     merit = metric.direction * values
     return np.asarray(1 + (merit[None] > merit[:, None] + TIE).sum(axis=1))
 
@@ -86,6 +87,7 @@ class Ranking:
         return [name for name in self.order if self.ranks[name] == 1]
 
     def lead_of(self, name: str, over: str, *, alpha: float = ALPHA) -> Lead:
+        """How much better one model is than another, on paired replicates."""
         sign = self.metric.direction
         gap = sign * (self.values[name] - self.values[over])
         interval = percentile_interval(
@@ -97,7 +99,7 @@ class Ranking:
 
     @cached_property
     def lead(self) -> Lead | None:
-        """Of the leader over the runner-up."""
+        """The leader's lead over the runner-up."""
         return self.lead_of(*self.eligible[:2]) if len(self.eligible) > 1 else None
 
     @cached_property
@@ -116,6 +118,7 @@ class Ranking:
 
     @property
     def behind(self) -> list[str]:
+        """The eligible models that are clearly not the best."""
         return [name for name in self.eligible if name not in self.contenders]
 
     @property
@@ -124,11 +127,15 @@ class Ranking:
         return len(self.contenders) == 1 and bool(self.behind)
 
     def clearly_beats(self, name: str, other: str) -> bool:
-        """No model is said to beat one that could be best, since many pairs give many chances."""
+        """Whether one model is clearly ahead of another that could not be best.
+
+        No model is said to beat a contender, since among many pairs some would differ by chance.
+        """
         lead = self.lead_of(name, other)
         return lead.clear and lead.gap > 0 and other in self.behind
 
     def standing(self, name: str) -> Standing:
+        """Whether a model could be best, is clearly behind or cannot meet the goal."""
         if name in self.ineligible:
             return "cannot meet the goal"
         return "could be best" if name in self.contenders else "clearly behind"
@@ -138,7 +145,7 @@ class Ranking:
         return "clearly best" if self.clear and name == self.leader else self.standing(name)
 
     def without_goal(self) -> "Ranking":
-        """For a metric of the scores, which no threshold's goal has a say in."""
+        """The ranking with every model eligible, for a metric that no threshold moves."""
         return Ranking(self.metric, self.values, self._replicates, {}) if self.ineligible else self
 
     @cached_property

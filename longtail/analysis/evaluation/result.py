@@ -68,7 +68,10 @@ def evaluate(comparison: Comparison, request: Request | None = None) -> "Result"
 
 
 def fit_rules(comparison: Comparison, request: Request, fit: RuleFitter = fit_rule) -> "Result":
-    """The work of `evaluate`. A model whose boundary cannot be shifted keeps its decisions."""
+    """Give every run its rule by `fit`, which is the work of `evaluate`.
+
+    A model whose boundary cannot be shifted keeps its decisions.
+    """
     task = resolve_task(comparison, request)
     _check_metric(request, task)
     check_adjustable(comparison, request)
@@ -152,12 +155,12 @@ class Result:
 
     @property
     def metric(self) -> Metric:
-        """The one that the models are ranked by."""
+        """The metric that the models are ranked by."""
         return self.request.ranked_by
 
     @property
     def metrics(self) -> list[Metric]:
-        """Those that this kind of task has, whether or not each model supports them."""
+        """The metrics that this kind of task has, whether or not each model supports them."""
         goal = self.request.goal
         asked = [self.metric, *([goal.judged_by] if goal else [])]  # either may be an F-beta
         every = METRICS | {metric.id: metric for metric in asked}
@@ -165,6 +168,7 @@ class Result:
 
     @property
     def rankable(self) -> list[Metric]:
+        """The metrics that have a direction, and that some model supports."""
         return [
             metric
             for metric in self.metrics
@@ -197,13 +201,14 @@ class Result:
         return None
 
     def seed_values(self, name: str, metrics: Iterable[Metric]) -> dict[str, Array]:
-        """One value a seed."""
+        """A model's values of some metrics, one a seed."""
         metrics = list(metrics)
         supported = [metric for metric in metrics if self.reason(name, metric) is None]
         by_seed = [scored.values(supported) for scored in self.scored_runs[name]]
         return {m.id: np.array([values.get(m.id, np.nan) for values in by_seed]) for m in metrics}
 
     def value(self, name: str, metric: Metric | str) -> float:
+        """A model's value of a metric, as a mean over seeds."""
         metric = find_metric(metric) if isinstance(metric, str) else metric
         return float(self.seed_values(name, [metric])[metric.id].mean())
 
@@ -226,7 +231,7 @@ class Result:
     # Uncertainty
 
     def replicates(self, name: str, metrics: Sequence[Metric]) -> dict[str, Array]:
-        """The seed mean on each resample of the test rows, plus a t draw for the seeds."""
+        """Bootstrap replicates: the seed mean on each resample, plus a t draw for the seeds."""
         if missing := [metric for metric in metrics if (name, metric.id) not in self._replicates]:
             values = self.seed_values(name, missing)
             defined = [metric for metric in missing if not np.isnan(values[metric.id]).any()]
@@ -251,6 +256,7 @@ class Result:
         return 1.0 if groups is None else few_groups_inflation(int(groups.max()) + 1)
 
     def out_of_fold_inflation(self, metric: Metric) -> float:
+        """The factor by which out-of-fold scoring inflates a metric's variance."""
         if not self.comparison.folds:
             return 1.0
         request = self.request
@@ -261,10 +267,14 @@ class Result:
 
     @property
     def resamples(self) -> int:
+        """How many bootstrap resamples every model has."""
         return min(self._rows(name).resampler.count for name in self.names)
 
     def interval(self, name: str, metric: Metric) -> tuple[float, float]:
-        """95%. Recalls get Wilson bounds, and the worst class gets simultaneous ones."""
+        """A metric's 95% interval: Wilson's for a recall, and else the bootstrap's.
+
+        The worst class gets bounds that hold for all the classes at once.
+        """
         value = self.value(name, metric)
         if np.isnan(value):
             return np.nan, np.nan
@@ -296,6 +306,7 @@ class Result:
         return other
 
     def ranking(self, metric: Metric | None = None) -> Ranking:
+        """The models in order of a metric, by default the request's."""
         chosen = metric or self.metric
         if chosen.id not in self._rankings:
             attained = {name: each for name in self.names if (each := self.attainment(name))}
@@ -359,6 +370,7 @@ class Result:
         return self.train_counts is None and self.comparison.cases.weights is not None
 
     def test_rows(self, name: str) -> Array:
+        """How many test rows each class has."""
         return np.bincount(self._rows(name).truth, minlength=len(self.classes))[self._task.shown]
 
     def independent_rows(self, name: str) -> Array:
@@ -366,15 +378,16 @@ class Result:
         return np.asarray(self._rows(name).effective_rows[self._task.shown])
 
     def deployment_shares(self, name: str) -> Array:
+        """Each class's share of the mix that a model is scored under."""
         return np.asarray(self._rows(name).shares[self._task.shown])
 
     def class_mix(self, name: str) -> Array:
-        """The same for the comparison's own classes, even where they are scored as two sides."""
+        """The deployment shares of the comparison's own classes, even if they are binarised."""
         rows = self._rows(name)
         return np.bincount(rows.cases.truth, rows.weights(), len(rows.cases.classes))
 
     def per_class(self, name: str, measure: ClassMeasure = "recall") -> Array:
-        """`train` is the recall on the training rows."""
+        """Each class's recall, precision or F1, or its recall on the `train` rows."""
         scored_runs = self.scored_runs[name]
         if not self.has_decisions(name):
             return np.full(len(self.classes), np.nan)
@@ -388,7 +401,7 @@ class Result:
         return np.asarray(np.mean(by_run, axis=0)[self._task.shown])
 
     def per_class_interval(self, name: str, growth: float = 1.0) -> tuple[Array, Array]:
-        """Of each class's recall, or as it would be with `growth` times the test rows."""
+        """The 95% interval of each class's recall, with `growth` times the test rows."""
         low, high = recall_interval(self._recalls(name), growth * self._rows_behind_recalls(name))
         return low[self._task.shown], high[self._task.shown]
 
@@ -396,7 +409,7 @@ class Result:
 
     @property
     def shipping(self) -> str:
-        """The leader or, if no model can be ranked, the first."""
+        """The model that ships: the leader or, if no model can be ranked, the first."""
         return self.ranking().leader or self.names[0]
 
     def has_scores(self, name: str) -> bool:
@@ -404,7 +417,7 @@ class Result:
         return self.scored_run(name).run.test.predicted is None
 
     def has_rule(self, name: str) -> bool:
-        """Raw scores have none until they are given a threshold."""
+        """Whether a model decides at all, which raw scores do only once given a threshold."""
         return self.scored_run(name).decided is not None
 
     def has_decisions(self, name: str) -> bool:
@@ -412,6 +425,7 @@ class Result:
         return self.has_rule(name) and (self.pricing is None or self.pricing.names_classes)
 
     def rule(self, name: str) -> Rule:
+        """A model's rule, for the run that ships."""
         return self.scored_run(name).rule
 
     def rules(self, name: str) -> list[Rule]:

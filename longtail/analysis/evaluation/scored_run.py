@@ -50,16 +50,21 @@ class SharedRows:
         return is_own_mix(self.cases, self.task.deployment) or not has_positives
 
     def weights(self, uniform: bool = False) -> Array:
+        """Each row's weight under the deployment prior or, if `uniform`, equal classes."""
         if uniform not in self._weights:
             self._weights[uniform] = self.task.weights(self.cases, self.cases, uniform)
         return self._weights[uniform]
 
     def class_factors(self, uniform: bool = False) -> Array | None:
-        """Equal sides, unlike equal classes, leave the mix within each side to the rows."""
+        """What each resample multiplies each class's weight by, if anything.
+
+        Equal sides, unlike equal classes, leave the mix within each side to the rows.
+        """
         fixed_mix = self.task.deployment is not None or (uniform and not self.task.from_multiclass)
         return self.resampler.class_factors(fixed_mix)
 
     def influence_totals(self, of_rows: Array) -> Influence:
+        """The rows' influences, summed by resampling unit and by class."""
         of_classes = None
         if self.class_factors() is not None:
             of_classes = np.bincount(self.cases.truth, of_rows, len(self.cases.classes))
@@ -71,7 +76,10 @@ class SharedRows:
         return moves if factors is None else moves + influence.of_classes @ np.log(factors)
 
     def resampled_counts(self, mistakes: Mistakes, uniform: bool) -> Counts:
-        """Most rows are right, so it is quicker to start from all of them and move the rest."""
+        """The counts on each resample.
+
+        Most rows are right, so it is quicker to start from all of them and move the rest.
+        """
         width, factors = len(self.task.classes), self.class_factors(uniform)
         mistakes = mistakes.scaled(factors)
         if uniform not in self._resampled_true:
@@ -85,11 +93,11 @@ class SharedRows:
         return Counts(hits, hits + wrongly_named, true)
 
     def totals(self, values: Array) -> Array:
-        """(classes,): the weighted sum of a value of each row."""
+        """Each class's weighted sum of a value of each row."""
         return np.bincount(self.truth, self.weights() * values, len(self.task.classes))
 
     def resampled_totals(self, values: Array) -> Array:
-        """(resamples, classes)"""
+        """Each class's weighted sum on each resample, as (resamples, classes)."""
         fixed_mix = self.task.deployment is not None
         by_own_class = self.resampler.totals_by_class(self.weights() * values, fixed_mix)
         totals = np.zeros((len(self.task.classes), by_own_class.shape[1]))
@@ -97,7 +105,10 @@ class SharedRows:
         return totals.T
 
     def total_cost(self, priced: Cases, actions: Array, resampled: bool) -> TotalCost:
-        """`priced` are these rows as one file has them, with its own columns of prices."""
+        """What these actions cost, on the rows or on each resample.
+
+        `priced` are these rows as one file has them, with its own columns of prices.
+        """
         pricing, key = self.task.pricing, (priced, resampled)
         assert pricing
         totals = self.resampled_totals if resampled else self.totals
@@ -108,7 +119,7 @@ class SharedRows:
 
     @cached_property
     def shares(self) -> Array:
-        """(classes,): each one's share of the rows' weight."""
+        """Each class's share of the rows' weight."""
         return np.bincount(self.truth, self.weights(), len(self.task.classes))
 
     @cached_property
@@ -123,12 +134,16 @@ class SharedRows:
         return self.effective_size().kish()
 
     def effective_size(self) -> EffectiveSize:
+        """The classes' effective sample sizes, under their weights and groups."""
         weights = self.weights(uniform=True)
         return EffectiveSize(self.truth, weights, len(self.task.classes), self.cases.groups)
 
 
 class ScoredRun:
-    """`mistakes` resamples the wrong decisions."""
+    """One run under one rule, with its metrics and their bootstrap replicates.
+
+    `mistakes` resamples the wrong decisions.
+    """
 
     def __init__(
         self,
@@ -149,22 +164,24 @@ class ScoredRun:
         self._influence: dict[str, Influence] = {}
 
     def scores(self) -> Scores:
+        """The test scores after the rule's adjustment."""
         return self.rule.scores(self.run.test)
 
     def judged_scores(self) -> Scores:
-        """The same, but cross-fitted if the rule was fitted to these rows' scores."""
+        """The scores that metrics judge: cross-fitted, if the rule was fitted to them."""
         if self.fit.held_out is None:
             return self.scores()
         return Scores(self.fit.held_out, Transform(), self.rule.positive)
 
     @cached_property
     def actions(self) -> Array | None:
-        """Each row's, if there are prices."""
+        """Each row's action, if there are prices."""
         if self.fit.actions is not None or self.task.pricing is None or self.decided is None:
             return self.fit.actions
         return self.task.pricing.naming(self.decided)
 
     def total_cost(self, resampled: bool = False) -> TotalCost:
+        """What the run's actions cost, on the test rows or on each resample."""
         assert self.actions is not None
         if resampled not in self._total_costs:
             self._total_costs[resampled] = self.rows.total_cost(
@@ -187,6 +204,7 @@ class ScoredRun:
         return float(max(typical, by_group.max()))
 
     def counts(self, uniform: bool = False) -> Counts:
+        """The test rows' counts, under the deployment prior or with `uniform` classes."""
         assert self.decided is not None
         if uniform not in self._counts:
             self._counts[uniform] = Counts.of(
@@ -212,6 +230,7 @@ class ScoredRun:
 
     @cached_property
     def counts_on_train(self) -> Counts:
+        """The counts of the rule's decisions on the training rows."""
         train = self.run.train
         assert train is not None
         decided = self.rule.decide(train)
@@ -231,7 +250,7 @@ class ScoredRun:
         return retune(resampler, tuning, weights, self.rule, self.task)
 
     def values(self, metrics: Iterable[Metric]) -> dict[str, float]:
-        """Ask for several at once where possible: they share the work on the scores."""
+        """The values of some metrics. Those asked for together share the work on the scores."""
         scores, found = None, {}
         for metric in metrics:
             if metric.id not in self._values and metric.of_scores:
@@ -267,6 +286,7 @@ class ScoredRun:
         return float(np.abs(self._influence[metric.id].of_units).max())
 
     def resampled(self, metrics: list[Metric]) -> dict[str, Array]:
+        """Each metric's value on each resample, with any threshold chosen afresh."""
         values, found = self.values(metrics), {}
         counts = {}
         counted = [metric for metric in metrics if metric.of_counts and metric.needs != "prices"]

@@ -22,7 +22,10 @@ MISSING = "(missing)"
 
 @dataclass(frozen=True, eq=False)
 class Segmentation:
-    """`of_row` is each row's place in `values`. The last holds `pooled` smaller ones, if any."""
+    """The rows cut into segments by one column.
+
+    `of_row` is each row's place in `values`. The last holds `pooled` smaller ones, if any.
+    """
 
     column: str
     values: list[str]
@@ -31,12 +34,13 @@ class Segmentation:
 
     @cached_property
     def rows(self) -> list[Array]:
+        """The row numbers of each segment."""
         order = np.argsort(self.of_row, kind="stable")
         return np.split(order, np.bincount(self.of_row).cumsum()[:-1])
 
 
 def segmentations(cases: Cases, columns: Sequence[str]) -> list[Segmentation]:
-    """One for each column, however often and in whatever letter case it is named."""
+    """A segmentation for each column, however often and in whatever case it is named."""
 
     def by(name: str) -> Segmentation:
         details = cases.details_for("`--by`")
@@ -46,7 +50,8 @@ def segmentations(cases: Cases, columns: Sequence[str]) -> list[Segmentation]:
 
 
 def segments_of(column: pd.Series) -> Segmentation:
-    """
+    """Cut rows by a column's values, bins or periods, pooling those with few rows.
+
     >>> segments_of(pd.Series(np.arange(1000) * 1.5, name="amount")).values
     ['under 300', '300 to under 600', '600 to under 900', '900 to under 1,200', '1,200 or more']
     """

@@ -69,7 +69,7 @@ class Segments:
         self.judged_by = (goal and goal.requires) or usual
 
     def estimates(self, metric: Metric) -> Array:
-        """(1 + segments, 3): value, low and high, for all the rows and then for each segment."""
+        """A metric's value, low and high: a row for all the cases, then one a segment."""
         if metric.proportion:
             overall = _estimates(self._rates(metric)[:1])
         else:
@@ -77,7 +77,7 @@ class Segments:
         return np.vstack([overall, self.by_segment(metric)])
 
     def by_segment(self, metric: Metric) -> Array:
-        """The same without all the rows, which are the dearest to resample."""
+        """A metric's value, low and high in each segment, without the dear overall row."""
         if metric.proportion:
             return _estimates(self._rates(metric)[1:])
         every = [rows for cut in self.cuts for rows in cut.rows]
@@ -119,6 +119,7 @@ class Segments:
 
     @cached_property
     def every(self) -> list[Segment]:
+        """Every column's segments, each with its rate and its standing."""
         found = [
             Segment(cut.column, value, int(rows), np.nan, None)
             for cut in self.cuts
@@ -146,6 +147,7 @@ class Segments:
         return "too small to judge" if rate.size < FEWEST_TO_JUDGE else "no clear shortfall"
 
     def those(self, standing: SegmentStanding) -> list[Segment]:
+        """The segments with this standing."""
         return [segment for segment in self.every if segment.standing == standing]
 
 
@@ -154,7 +156,7 @@ def _estimates(rates: Sequence[Rate]) -> Array:
 
 
 def check_segments(result: Result, name: str) -> Segments | None:
-    """None if no segments were asked for, or the model has no rule yet."""
+    """A model's rule in each segment. None if none were asked for, or it has no rule."""
     if not result.request.by or not result.has_rule(name):
         return None
     return result.memo(("segments", name), lambda: Segments(result, name, result.request.goal))
@@ -168,7 +170,7 @@ def _usual_rate(result: Result) -> Metric:
 
 
 def charted_metrics(result: Result, name: str) -> list[Metric]:
-    """The rate that segments are judged by is always one of them."""
+    """The metrics to show by segment, which include the rate that they are judged by."""
     goal = result.request.goal
     metrics = [_usual_rate(result)]
     metrics += [METRICS["precision"], FLAGGED_SHARE] if result.binarisation else [result.metric]
@@ -179,7 +181,7 @@ def charted_metrics(result: Result, name: str) -> list[Metric]:
 
 
 def segment_records(result: Result, name: str) -> list[dict[str, Any]]:
-    """As the JSON report has them."""
+    """A model's segments, as the JSON report has them."""
     segments = check_segments(result, name)
     if segments is None:
         return []

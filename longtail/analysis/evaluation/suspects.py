@@ -15,8 +15,11 @@ MOST_LISTED = 1000
 
 
 def confident_mistakes(result: Result, name: str, limit: int = MOST_LISTED) -> pd.DataFrame:
-    """Of the rule that ships, surest first: `row`, any id, `true`, `predicted`, `confidence` (or
-    the raw `score`) and the other columns. A case that goes to review is no mistake."""
+    """The mistakes of the rule that ships, surest first.
+
+    The columns are `row`, any id, `true`, `predicted`, `confidence` (or the raw `score`) and the
+    file's others. A case that goes to review is no mistake.
+    """
     scored = result.scored_run(name)
     test, rule, truth = scored.run.test, scored.rule, scored.rows.truth
     if test.kind == "label":

@@ -35,16 +35,21 @@ def sweep(comparison: Comparison, requests: Iterable[tuple[float, Request]]) -> 
 
 
 def tau_stops(comparison: Comparison) -> list[float]:
+    """The values of τ to try, which are fewer for a large matrix of scores."""
     step = 0.25 if _is_wide(comparison) else 0.1
     return [round(float(tau), 2) + 0.0 for tau in np.arange(-1, 3.01, step)]
 
 
 def tau_sweep(comparison: Comparison, request: Request, taus: Iterable[float]) -> pd.DataFrame:
+    """The headline metrics at each τ."""
     return sweep(comparison, ((tau, replace(request, tau=tau)) for tau in taus))
 
 
 def shift_sweep(comparison: Comparison, request: Request) -> pd.DataFrame:
-    """Subtracting t log(training prior) is assuming a prior that many times further from it."""
+    """The headline metrics at each boundary shift.
+
+    Subtracting t log(training prior) is assuming a prior that many times further from it.
+    """
     counts, source_prior = comparison.train_counts, comparison.first.test.prior
     assert counts is not None and source_prior is not None
 
@@ -58,7 +63,7 @@ def shift_sweep(comparison: Comparison, request: Request) -> pd.DataFrame:
 
 
 def assumed_prior_sweep(comparison: Comparison, request: Request) -> pd.DataFrame:
-    """Calibrated scores, told each mix from training (0) through uniform (1) to reversed (2)."""
+    """The headline metrics of calibrated scores that assume each mix of `mix_at`."""
 
     def assuming(position: float) -> Request:
         mix = priors.as_pairs(mix_at(comparison, position), comparison.classes)

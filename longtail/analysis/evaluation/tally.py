@@ -83,6 +83,7 @@ def flagged_share(result: Result, name: str) -> float:
 
 
 def flags_everything(result: Result, name: str) -> bool:
+    """Whether a model's threshold lies at or below all its test scores."""
     scored = result.scored_run(name)
     cut = scored.rule.cut
     return cut is not None and bool(scored.scores().positive_score.min() >= cut)

@@ -11,7 +11,7 @@ from longtail.predictions import Array, head_and_tail
 
 @dataclass(frozen=True, eq=False)
 class TrainingCurves:
-    """Means over the seeds, with a value for each of `steps`.
+    """A network's test accuracy and loss at each of `steps`, as means over the seeds.
 
     Attributes:
         recall: (steps, classes).
@@ -26,7 +26,7 @@ class TrainingCurves:
 
 
 def training_curves(result: Result, name: str) -> TrainingCurves | None:
-    """None for a model that has no training of its own."""
+    """A model's training curves, or None if it has no training of its own."""
     histories = [run.history for run in result.comparison.models[name] if run.history]
     if not histories:
         return None

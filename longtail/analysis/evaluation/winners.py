@@ -22,7 +22,7 @@ POSITIONS = (0.0, 1 / 3, 2 / 3, 1.0, 4 / 3, 5 / 3, 2.0)
 
 
 def mix_at(comparison: Comparison, position: float) -> Array:
-    """0 is the training mix (or else the file's own), 1 is uniform and 2 is reversed."""
+    """A class mix: the training mix (or else the file's) at 0, uniform at 1 and reversed at 2."""
     start = comparison.frequencies / comparison.frequencies.sum()
     end = start if position <= 1 else priors.reverse(start)
     away = abs(position - 1)

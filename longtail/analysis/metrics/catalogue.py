@@ -88,14 +88,16 @@ class Metric:
 
     @property
     def priced(self) -> bool:
+        """Whether it needs prices."""
         return self.needs in ("prices", "queue")
 
     def score(self, counts: Counts, roles: Roles = label_metrics.USUAL) -> Array:
-        """For a metric of the decisions alone."""
+        """The value of a metric of the decisions alone."""
         assert self.of_counts
         return self.of_counts(counts, roles)
 
     def show(self, value: float) -> str:
+        """A value as text, or a dash if it is undefined."""
         if np.isnan(value):
             return "–"
         return f"{value * 100:.1f}%" if self.percent else f"{value:,.3f}"
@@ -508,6 +510,7 @@ def f_beta(name: str) -> Metric | None:
 
 
 def find_metric(name: str) -> Metric:
+    """The metric with this id, which may be any F-beta. An error lists the choices."""
     metric = METRICS.get(name) or f_beta(name)
     if metric is None:
         raise InputError(

@@ -47,6 +47,7 @@ class Counts:
 
     @classmethod
     def of(cls, truth: Array, decided: Array, row_weight: Array, classes: int) -> "Counts":
+        """The weighted counts of some decisions."""
         right = truth == decided
         return cls(
             np.bincount(truth[right], row_weight[right], classes),
@@ -56,12 +57,12 @@ class Counts:
 
     @classmethod
     def of_cost(cls, total_cost: TotalCost) -> "Counts":
-        """For the metrics of cost, which then need nothing else counted."""
+        """Counts that hold only a total cost, which is all that the metrics of cost need."""
         return cls(np.empty(0), np.empty(0), np.empty(0), total_cost)
 
     @classmethod
     def of_confusion(cls, matrix: Array | list[list[int]]) -> "Counts":
-        """From (..., truth, decided)."""
+        """The counts of confusion matrices, given as (..., truth, decided)."""
         cells = np.asarray(matrix)
         return cls(np.diagonal(cells, axis1=-2, axis2=-1), cells.sum(-2), cells.sum(-1))
 
@@ -91,22 +92,23 @@ class Roles:
 
 
 def ratio(top: Array, bottom: Array, otherwise: float = np.nan) -> Array:
+    """A quotient, which is `otherwise` wherever the divisor is not above 0."""
     with np.errstate(divide="ignore", invalid="ignore"):
         return np.where(bottom > 0, top / bottom, otherwise)
 
 
 def class_recall(counts: Counts) -> Array:
-    """TP / (TP + FN), also called per-class accuracy. Undefined for a class with no rows."""
+    """Each class's recall, TP / (TP + FN): its own accuracy. Undefined with no rows."""
     return ratio(counts.hits, counts.true)
 
 
 def class_precision(counts: Counts) -> Array:
-    """TP / (TP + FP), and 0 for a class that is never predicted."""
+    """Each class's precision, TP / (TP + FP), and 0 for one that is never predicted."""
     return ratio(counts.hits, counts.predicted, 0.0)
 
 
 def class_f(counts: Counts, beta: float = 1.0) -> Array:
-    """The harmonic mean of precision and recall, with recall counting `beta` times as much."""
+    """Each class's harmonic mean of precision and recall, with recall counting `beta` times."""
     return ratio((1 + beta**2) * counts.hits, beta**2 * counts.true + counts.predicted, 0.0)
 
 

@@ -56,7 +56,7 @@ class Reliability:
 
     @classmethod
     def of(cls, scores: Scores) -> "Reliability":
-        """With two classes the claim is the positive's probability; with more, the winner's."""
+        """The claims of some scores: the positive's probability or, of many, the winner's."""
         if scores.predictions.kind == "confidence":
             claimed, happened = scores.given, scores.predictions.predicted == scores.truth
         elif scores.positive is not None:
@@ -115,7 +115,7 @@ class Levels:
         self.false_positives = self.negative.cumsum()
 
     def influence(self, if_positive: Array, if_negative: Array) -> Array:
-        """For each row, from what a positive or a negative at each level would have."""
+        """Each row's influence, from what a positive or a negative at each level has."""
         per_weight = np.where(self._is_positive, if_positive[self._level], if_negative[self._level])
         return np.asarray(self._weights * per_weight)
 

@@ -22,7 +22,7 @@ BLOCK_VALUES = 2**19
 
 @dataclass(frozen=True, eq=False)
 class Transform:
-    """`logits / temperature + offsets`."""
+    """An adjustment of scores: `logits / temperature + offsets`."""
 
     offsets: Array | None = None
     temperature: float = 1.0
@@ -32,12 +32,13 @@ class Transform:
         return self.offsets is None and self.temperature == 1
 
     def plus(self, offsets: Array) -> "Transform":
+        """The same transform with more offsets added."""
         total = offsets if self.offsets is None else self.offsets + offsets
         return Transform(total if total.any() else None, self.temperature)
 
 
 def log_sum_exp(logits: Array) -> Array:
-    """Along the classes. SciPy's is several times slower, and this is on every page's path."""
+    """The log of each row's sum of exponentials. SciPy's is several times slower."""
     if logits.shape[1] <= 2:
         return logits[:, 0] if logits.shape[1] == 1 else np.logaddexp(logits[:, 0], logits[:, 1])
     top = logits.max(axis=1)
@@ -45,15 +46,17 @@ def log_sum_exp(logits: Array) -> Array:
 
 
 def finite(log_odds: Array) -> Array:
+    """Log-odds with `CERTAIN` in place of infinity."""
     return np.asarray(np.clip(log_odds, -CERTAIN, CERTAIN))
 
 
 def to_scale(threshold: float, scale: Scale) -> float:
-    """From the units that users see to those that scores are compared in."""
+    """A threshold, taken from the units that users see to those that scores are compared in."""
     return float(finite(logit(threshold))) if scale == "log-odds" else threshold
 
 
 def from_scale(cut: float, scale: Scale) -> float:
+    """A cut in the scores' units, as the threshold that users see."""
     return float(expit(cut)) if scale == "log-odds" else cut
 
 
@@ -85,7 +88,9 @@ def _row_blocks(matrix: Array | None) -> list[slice]:
 
 
 class Scores:
-    """A short-lived view: it caches matrices, so results keep only what they derive.
+    """One model's scores under a transform, in each form that a metric needs.
+
+    It caches matrices, so it is short-lived, and results keep only what they derive.
 
     With `positive`, a mask over the classes, the task is the positive classes against the rest.
     With `rows`, it is a view of one block of a large matrix.
@@ -109,17 +114,19 @@ class Scores:
 
     @cached_property
     def given(self) -> Array:
+        """The scores before the transform."""
         scores = self.predictions.scores
         return np.asarray(None if scores is None else scores[self._rows], dtype=np.float64)
 
     @cached_property
     def truth(self) -> Array:
+        """Each row's class as it is scored."""
         truth = self.predictions.truth[self._rows]
         return truth if self.positive is None else self.positive[truth].astype(np.int8)
 
     @cached_property
     def logits(self) -> Array:
-        """Over the original classes."""
+        """The transformed logits of the original classes."""
         logits = self.given
         if self.predictions.kind == "probability":
             with np.errstate(divide="ignore"):
@@ -133,7 +140,7 @@ class Scores:
     @cached_property
     @_by_blocks
     def side_logits(self) -> Array:
-        """Over the classes as they are scored: with two sides, the negative's comes first."""
+        """The logits of the classes as they are scored. Of two sides, the negative is first."""
         if self.positive is None:
             return self.logits
         sides = (~self.positive, self.positive)
@@ -142,6 +149,7 @@ class Scores:
     @cached_property
     @_by_blocks
     def best_class(self) -> Array:
+        """Each row's highest-scoring original class."""
         return np.asarray((self.given if self.as_given else self.logits).argmax(axis=1))
 
     @cached_property
@@ -156,7 +164,7 @@ class Scores:
 
     @property
     def probabilities(self) -> Array:
-        """(rows, classes), or the positive side's (rows,)."""
+        """The probabilities of every class, or with two sides only the positive's."""
         if self.positive is not None:
             return self.positive_score if self.as_given else expit(self.positive_score)
         if self.as_given:
@@ -165,7 +173,7 @@ class Scores:
 
     @property
     def class_probabilities(self) -> Array:
-        """(rows, classes as they are scored). A tiny chance of the negative side is not lost."""
+        """The probabilities of the scored classes. A tiny negative's is not lost."""
         if self.positive is None:
             return self.probabilities
         score = self.positive_score
@@ -183,12 +191,13 @@ class Scores:
     @cached_property
     @_by_blocks
     def log_probabilities(self) -> Array:
+        """The log-softmax of the logits."""
         centred = self.logits - self.logits.max(axis=1, keepdims=True)
         return np.asarray(centred - log_sum_exp(centred)[:, None])
 
     @cached_property
     def true_log_probability(self) -> tuple[Array, int]:
-        """Of each row's true class, and how many rows had to be clipped to get it."""
+        """The log probability of each row's true class, and how many were clipped."""
         rows, epsilon = np.arange(len(self.truth)), np.finfo(np.float64).eps
         if self.as_given:
             if self.positive is None or len(self.positive) == 2:

@@ -14,7 +14,7 @@ TIE = 1e-10
 
 
 def shortfalls(values: Array, replicates: Array) -> Array:
-    """For each model, how much further ahead some rival is than chance would put any of them.
+    """How much further each model is behind some rival than chance would put it.
 
     A model whose shortfall is 0 could be the best.
 

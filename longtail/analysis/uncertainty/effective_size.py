@@ -7,7 +7,9 @@ from longtail.predictions import Array
 
 
 class EffectiveSize:
-    """Of each class. A group's rows of one class count as one row, with their total weight.
+    """Each class's effective sample size.
+
+    A group's rows of one class count as one row, with their total weight.
 
     >>> truth, weights = np.array([0, 0, 0, 1, 1, 1]), np.array([5, 5, 5, 1, 1, 4])
     >>> EffectiveSize(truth, weights, classes=2).kish().tolist()
@@ -25,7 +27,7 @@ class EffectiveSize:
             self._class_of_group = cells % classes
 
     def kish(self) -> Array:
-        """(Σw)² / Σw², which is right if a row's weight says nothing about its outcome."""
+        """Kish's size, (Σw)² / Σw². It is right if weights say nothing about outcomes."""
         mass = self._by_group(self._weights)
         return ratio(self._by_class(mass) ** 2, self._by_class(mass**2), 0.0).round(6)
 

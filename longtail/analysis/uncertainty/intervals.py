@@ -33,7 +33,10 @@ def wilson(share: Array, rows: Array, alpha: float = ALPHA) -> tuple[Array, Arra
 
 
 def recall_interval(recalls: Array, rows: Array, alpha: float = ALPHA) -> tuple[Array, Array]:
-    """For the mean of (seeds, classes) recalls: test-row and seed errors, added in quadrature."""
+    """Intervals for the mean of (seeds, classes) recalls, over test rows and seeds.
+
+    The two errors are added in quadrature.
+    """
     mean, seeds = recalls.mean(axis=0), len(recalls)
     low, high = wilson(mean, rows, alpha)
     if seeds > 1:
@@ -55,6 +58,7 @@ def few_groups_inflation(groups: int) -> float:
 
 
 def percentile_interval(replicates: Array, alpha: float = ALPHA) -> tuple[float, float]:
+    """The bootstrap's percentile interval, leaving out undefined replicates."""
     usable = replicates[~np.isnan(replicates)]
     if not len(usable):
         return np.nan, np.nan

@@ -37,7 +37,8 @@ def variance_inflation(
 
 
 def widened(replicates: Array, estimate: float, factor: float) -> Array:
-    """
+    """Replicates spread about their estimate, so that their variance is `factor` times as large.
+
     >>> widened(np.array([0.25, 0.5, 1.0]), 0.5, factor=4).tolist()
     [0.0, 0.5, 1.5]
     """

@@ -59,7 +59,7 @@ class Rate:
         segment: Array | None = None,
         classes: int = 2,
     ) -> "Rate":
-        """One for each `segment`, which numbers the rows from 0, or else one for them all."""
+        """A metric's rate in each `segment`, which numbers the rows from 0, or else in them all."""
         segment = np.zeros(len(truth), dtype=np.int8) if segment is None else segment
         count, masks = int(segment.max()) + 1, _masks(metric, truth, decided, classes)
         if weights is None and groups is None:
@@ -88,7 +88,7 @@ class Rate:
     def swept(
         cls, metric: Metric, truth: Array, level: Array, weights: Array, groups: Array | None
     ) -> "Rate":
-        """One for each number of levels that are flagged, from none up. `level` is each row's."""
+        """A metric's rate as 0, 1, 2... levels are flagged. `level` is each row's."""
         unflagged, flagged = (
             _masks(metric, truth, np.full_like(truth, each), 2) for each in (0, 1)
         )
@@ -117,7 +117,7 @@ class Rate:
 
     @property
     def value(self) -> Array:
-        """NaN where there are no rows for it to be a share of."""
+        """The rate itself, which is NaN where there are no rows for it to be a share of."""
         with np.errstate(invalid="ignore"):
             return np.asarray(self.counted.total / (self.counted.total + self.other.total))
 
@@ -148,7 +148,7 @@ class Rate:
         return np.where(self.counted.total > 0, betainc(shape, other_shape, share), 1.0)
 
     def interval(self) -> tuple[Array, Array]:
-        """95%."""
+        """The exact 95% interval."""
         known = np.where(np.isnan(self.value), np.nan, 1.0)
         return known * self._lower_bound(), known * (1 - self.complement._lower_bound())  # noqa: SLF001
 

@@ -25,12 +25,12 @@ class Mistakes:
     """(kinds, resamples)"""
 
     def totals(self, labels: Array, weights: Array, classes: int) -> Array:
-        """(resamples, classes), given a label and a row's weight for each kind."""
+        """The weight of each label on each resample, given a label and a weight for each kind."""
         one_a_column = weights, labels, np.arange(len(labels) + 1)
         return np.asarray(sparse.csc_array(one_a_column, (classes, len(labels))) @ self.drawn).T
 
     def scaled(self, factors: Array | None) -> "Mistakes":
-        """By `Resampler.class_factors`."""
+        """The same mistakes, with each class's multiplied by `Resampler.class_factors`."""
         return self if factors is None else replace(self, drawn=self.drawn * factors[self.truth])
 
 
@@ -57,6 +57,7 @@ class Resampler:
 
     @cached_property
     def unit_of_row(self) -> Array:
+        """The resampling unit that each row belongs to."""
         groups = self.rows.groups
         strata = self.rows.truth if groups is None else np.zeros(self._sizes[0], dtype=int)
         order = np.arange(len(strata))
@@ -75,7 +76,7 @@ class Resampler:
 
     @property
     def multiplicity(self) -> Array:
-        """(units, resamples): how often each unit is drawn."""
+        """How often each unit is drawn, as (units, resamples)."""
         return self._drawn[0]
 
     @cached_property
@@ -84,6 +85,7 @@ class Resampler:
         return draw(tuple(self._units.tolist()), self.count, self.seed)
 
     def unit_totals(self, row_values: Array) -> Array:
+        """The sum of a value over each unit's rows."""
         return np.bincount(self.unit_of_row, row_values, self._units.sum() + 1)
 
     def deviations(self, unit_influence: Array) -> Array:
@@ -91,7 +93,7 @@ class Resampler:
         return np.asarray(unit_influence @ self.multiplicity - unit_influence.sum())
 
     def class_factors(self, fixed_mix: bool) -> Array | None:
-        """(classes, resamples): what to multiply each class's drawn weight by, if anything.
+        """What to multiply each class's weight by on each resample, if anything.
 
         Equal rows that are drawn within classes keep the class mix, but unequal ones do not. A mix
         that was given must be restored. One that is estimated from the weights should move, and
@@ -104,7 +106,7 @@ class Resampler:
         return self._class_size_noise if self.rows.groups is None else None  # groups have it
 
     def totals_by_class(self, values: Array, fixed_mix: bool) -> Array:
-        """(classes, resamples): the sum of a value over each class's drawn rows.
+        """The sum of a value over each class's drawn rows, as (classes, resamples).
 
         A mix that was not given varies as it would among new rows. Where a few dear positives make
         up a cost, their number is a large part of its luck.
@@ -140,7 +142,7 @@ class Resampler:
     def class_totals(
         self, labels: Array, weights: Array, classes: int, factors: Array | None = None
     ) -> Array:
-        """(resamples, classes): the weight of the rows that are drawn, by label."""
+        """The weight of the drawn rows with each label, as (resamples, classes)."""
         if factors is None:
             return _totals(labels, weights, self.unit_of_row, classes, self.multiplicity).T
         pair_of_row = self.rows.truth.astype(np.int64) * classes + labels
@@ -151,7 +153,7 @@ class Resampler:
         return totals.T
 
     def mistakes(self, wrong: Array, decided: Array) -> Mistakes:
-        """`wrong` lists the rows at which `decided` errs."""
+        """How often each kind of mistake is drawn. `wrong` lists where `decided` errs."""
         width = len(self.rows.classes) + 1  # the last decision is to review
         pair_of_row = self.rows.truth[wrong].astype(np.int64) * width + decided[wrong]
         pairs, pair = np.unique(pair_of_row, return_inverse=True)
