@@ -32,7 +32,7 @@ class Answer(NamedTuple):
 
 
 class AmbiguityError(InputError):
-    """Several readings fit, and give different results. The message is the question.
+    """A question for the user, where several readings fit and give different results.
 
     >>> answers = [Answer.of("truth", "a", comment="yes, no"), Answer.of("truth", "b")]
     >>> print(AmbiguityError("Which column holds the true classes?", answers))

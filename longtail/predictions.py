@@ -353,7 +353,7 @@ class Run:
 
 
 class Images(Protocol):
-    """Pictures of test rows, as data URLs. `experiments/images.py` makes them."""
+    """Pictures of test rows, as data URLs. `datasets/images.py` makes them."""
 
     @property
     def of_classes(self) -> Mapping[str, str]:

@@ -26,7 +26,7 @@ _OTHER_COLOURS = ("#1473C2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E
 
 
 def model_colours(names: Sequence[str]) -> dict[str, str]:
-    """A remedy has one colour everywhere. Other models take theirs from their place in the list."""
+    """Each model's colour: a remedy's own, or else one by its place in the list."""
     if all(name in REMEDIES for name in names):
         return {name: REMEDIES[name].colour for name in names}
     return {name: _OTHER_COLOURS[i % len(_OTHER_COLOURS)] for i, name in enumerate(names)}

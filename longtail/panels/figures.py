@@ -113,7 +113,7 @@ def segments(result: Result, name: str, check: Segments) -> Spec:
         )
         for metric in charted_metrics(result, name)
     ]
-    prefixed = len(check.cuts) > 1
+    prefixed = len(check.segmentations) > 1
     names = [f"{each.column}: {each.value}" if prefixed else each.value for each in check.every]
     return by_segment(names, [each.standing for each in check.every], measures)
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from longtail.analysis.evaluation.mixes import is_mix_open
 from longtail.analysis.evaluation.result import Result
-from longtail.analysis.evaluation.winners import winner_map
+from longtail.analysis.evaluation.winners import request_under, winner_map
 from longtail.analysis.metrics.catalogue import MENU, METRICS, TWO_SIDED_MENU, Metric
 from longtail.charts import models as charts
 from longtail.charts import winners as map_chart
@@ -110,11 +110,8 @@ def _verdict(result: Result) -> Panel:
 def by_class_mix(result: Result) -> Panel:
     """The winner map, and the mixes at which accuracy's leader changes."""
     # The map has its own deployment priors, and a row for most metrics whichever is chosen.
-    shared = replace(
-        result.request.without("deployment", "prevalence", "seed"),
-        positive=result.binarisation.positive if result.binarisation else (),
-        metric=None if result.metric.on_winner_map else result.metric.id,
-    )
+    own_row = None if result.metric.on_winner_map else result.metric.id
+    shared = replace(request_under(result, None), seed=None, metric=own_row)
     return result.comparison.memo(("winner map", shared), lambda: _map(result))
 
 

@@ -23,9 +23,9 @@ from longtail.wording.verdict import tuning_notes, verdict
 SCHEMA_VERSION = 1
 
 
-def to_json(value: Any, indent: int | None = 1) -> str:
+def to_json(value: Any) -> str:
     """Any value as strict JSON, with null for whatever is undefined."""
-    return json.dumps(jsonable(value), indent=indent, ensure_ascii=False, allow_nan=False)
+    return json.dumps(jsonable(value), indent=1, ensure_ascii=False, allow_nan=False)
 
 
 def jsonable(value: Any) -> Any:

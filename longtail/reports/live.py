@@ -65,9 +65,9 @@ def compact(value: Any) -> str:
     return json.dumps(value, separators=(",", ":"), allow_nan=False)
 
 
-def still_view(frame: Frame, spell: Spelling = str) -> dict[str, Any]:
+def still_view(frame: Frame) -> dict[str, Any]:
     """What the renderer needs to draw one frame, with no control."""
-    return {"base": jsonable(_contents(frame, spell)), "changes": [{}]}
+    return {"base": jsonable(_contents(frame, str)), "changes": [{}]}
 
 
 def live_view(frames: Frames, spell: Spelling) -> dict[str, Any]:

@@ -88,10 +88,10 @@ def method_sentence(result: Result, name: str, check: Segments) -> str:
     ]
     sentences += [
         # They go unnamed, since a rare value such as a name can point to one person.
-        f"Of {quoted([cut.column])}, {count(cut.pooled, 'value is', 'values are')} pooled, having "
-        f"under {FEWEST_ROWS} rows or being past the limit of {MOST_SEGMENTS} segments."
-        for cut in check.cuts
-        if cut.pooled
+        f"Of {quoted([each.column])}, {count(each.pooled, 'value is', 'values are')} pooled, "
+        f"having under {FEWEST_ROWS} rows or being past the limit of {MOST_SEGMENTS} segments."
+        for each in check.segmentations
+        if each.pooled
     ]
     return " ".join(filter(None, sentences))
 

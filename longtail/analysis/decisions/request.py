@@ -194,7 +194,7 @@ class Request:
 
     @property
     def calibrates(self) -> bool:
-        """Estimating a prior takes calibrated scores too."""
+        """Whether the scores are calibrated, as they also are to estimate a prior."""
         return self.calibrate or self.assume == "estimate"
 
     @property

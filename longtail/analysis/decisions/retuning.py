@@ -1,4 +1,4 @@
-"""Choosing a threshold afresh on each resample, so that intervals include the luck of that choice.
+"""Choosing a threshold afresh on each resample, so that intervals include selection variance.
 
 Without this, two equal models held to one recall would often seem to differ clearly in precision.
 """

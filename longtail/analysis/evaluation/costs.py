@@ -19,6 +19,7 @@ from longtail.errors import SettingError
 from longtail.prices import ErrorPrices
 
 COST = METRICS["cost"]
+SAMPLE_EACH_SIDE = 750
 
 
 def breakdown(result: Result, name: str) -> pd.DataFrame:
@@ -66,7 +67,7 @@ def cuts(result: Result) -> list[tuple[float, str]] | None:
     return None if found is None else [(start, pricing.actions[each]) for start, each in found]
 
 
-def priced_rows(result: Result, name: str, most: int = 1500) -> pd.DataFrame:
+def priced_rows(result: Result, name: str) -> pd.DataFrame:
     """A sample of each side's rows, to show what prices by row do.
 
     Each has the `score` and the `price` that decide its `action`, and whether it is `positive`. The
@@ -76,7 +77,7 @@ def priced_rows(result: Result, name: str, most: int = 1500) -> pd.DataFrame:
     assert pricing
     test, truth, random = scored.run.test, scored.rows.truth, np.random.default_rng(0)
     sides = (np.flatnonzero(truth == side) for side in (0, 1))
-    rows = np.concatenate([random.permutation(side)[: most // 2] for side in sides])
+    rows = np.concatenate([random.permutation(side)[:SAMPLE_EACH_SIDE] for side in sides])
     sample = test.take(rows)
     columns = {
         "score": scored.rule.scores(sample).positive_score,

@@ -51,7 +51,7 @@ def best_shifted(comparison: Comparison, name: str, metric: str) -> tuple[Run, .
 
 
 def with_validation(comparison: Comparison) -> Comparison:
-    """Runs without validation rows give up two fifths of their test rows to serve as such."""
+    """The comparison with two fifths of the test rows as validation rows, where it has none."""
 
     def split(run: Run) -> Run:
         if run.validation or len(run.test.cases) < 5:

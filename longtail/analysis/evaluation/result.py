@@ -366,7 +366,7 @@ class Result:
 
     @property
     def frequencies_are_weights(self) -> bool:
-        """Then they count no rows, and only their proportions mean anything."""
+        """Whether `frequencies` are sums of weights, of which only the proportions matter."""
         return self.train_counts is None and self.comparison.cases.weights is not None
 
     def test_rows(self, name: str) -> Array:

@@ -1,4 +1,4 @@
-"""One run under one rule: its metrics, and the same metrics on each resample.
+"""Scoring one run, on its test rows and on each resample of them.
 
 Nothing outside this package uses it.
 """

@@ -62,7 +62,7 @@ class Segments:
         fit = applied(scored.rule, scored.run.test) if scored.rule.cross_fitted else scored.fit
         fit = fit._replace(rule=replace(fit.rule, origin="given"))
         self._shipped = ScoredRun(scored.run, fit, scored.rows)
-        self.cuts = segmentations(scored.run.test.cases, result.request.by)
+        self.segmentations = segmentations(scored.run.test.cases, result.request.by)
         self.rows = len(scored.run.test.cases)
         self.target = goal.target if goal and goal.requires else None
         usual = _usual_rate(result) if result.has_decisions(name) else None
@@ -80,7 +80,7 @@ class Segments:
         """A metric's value, low and high in each segment, without the dear overall row."""
         if metric.proportion:
             return _estimates(self._rates(metric)[1:])
-        every = [rows for cut in self.cuts for rows in cut.rows]
+        every = [rows for segmentation in self.segmentations for rows in segmentation.rows]
         return self._memo(metric.id, lambda: np.array([self._of(rows, metric) for rows in every]))
 
     def _rates(self, metric: Metric) -> list[Rate]:
@@ -88,7 +88,7 @@ class Segments:
 
         def rates() -> list[Rate]:
             worth = 1 / self._result.out_of_fold_inflation(metric)
-            groupings = None, *(cut.of_row for cut in self.cuts)
+            groupings = None, *(segmentation.of_row for segmentation in self.segmentations)
             return [self._shipped.rate(metric, each).times(worth) for each in groupings]
 
         return self._memo(metric.id, rates)
@@ -121,9 +121,11 @@ class Segments:
     def every(self) -> list[Segment]:
         """Every column's segments, each with its rate and its standing."""
         found = [
-            Segment(cut.column, value, int(rows), np.nan, None)
-            for cut in self.cuts
-            for value, rows in zip(cut.values, np.bincount(cut.of_row), strict=True)
+            Segment(segmentation.column, value, int(rows), np.nan, None)
+            for segmentation in self.segmentations
+            for value, rows in zip(
+                segmentation.values, np.bincount(segmentation.of_row), strict=True
+            )
         ]
         if self.judged_by is None:
             return found

@@ -68,9 +68,13 @@ def _at_each_position(result: Result) -> Iterable[Result]:
     mixes = [priors.as_pairs(mix_at(comparison, at), comparison.classes) for at in POSITIONS]
     if not rules_follow_the_mix(result.request):
         return _under_mixes(result, mixes)
+    return (evaluate(comparison, request_under(result, mix)) for mix in mixes)
+
+
+def request_under(result: Result, mix: priors.Prior | None) -> Request:
+    """A result's request with another deployment prior, and the same positive classes."""
     positive = result.binarisation.positive if result.binarisation else ()
-    request = replace(result.request, prevalence=None, positive=positive)
-    return (evaluate(comparison, replace(request, deployment=mix)) for mix in mixes)
+    return replace(result.request, deployment=mix, prevalence=None, positive=positive)
 
 
 def _rankings(result: Result, metrics: list[Metric]) -> list[Ranking]:
@@ -121,8 +125,7 @@ def _under_mixes(result: Result, mixes: Iterable[priors.Prior]) -> Iterator[Resu
     # Resampling the mistakes is the dear part, and no mix changes it.
     mistakes = {run: cache(run.mistakes) for runs in result.scored_runs.values() for run in runs}
     for mix in mixes:
-        positive = result.binarisation.positive if result.binarisation else ()
-        request = replace(result.request, deployment=mix, prevalence=None, positive=positive)
+        request = request_under(result, mix)
         task = resolve_task(result.comparison, request)
         rows = {old: SharedRows(old.resampler, task) for old in {run.rows for run in mistakes}}
         scored_runs = {

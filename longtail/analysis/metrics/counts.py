@@ -22,7 +22,7 @@ class TotalCost:
 
     @classmethod
     def of_errors(cls, cost_weighted: "Counts", cases: Array) -> "TotalCost":
-        """For two sides, from counts in which each row weighs the price of getting it wrong."""
+        """The cost of two sides' errors, from counts in which a row weighs its error's price."""
         return cls((cost_weighted.true - cost_weighted.hits).sum(-1), cost_weighted.true, cases)
 
 

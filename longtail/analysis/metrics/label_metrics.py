@@ -226,7 +226,7 @@ def flagged_share(counts: Counts, roles: Roles = USUAL) -> Array:
 
 
 def _total_cost(counts: Counts) -> TotalCost:
-    """With no bill, every error costs its row's weight."""
+    """With no prices, every error costs its row's weight."""
     return counts.total_cost or TotalCost.of_errors(counts, counts.true.sum(-1))
 
 
