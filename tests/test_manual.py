@@ -1,13 +1,28 @@
-"""The manual's walk from a table to a service, run as it is written."""
+"""The manual: its walk runs as it is written, and what it points to exists."""
 
 import re
 import shlex
 
+import pytest
 from support import ROOT, run_cli
+
+PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_link_leads_somewhere(page):
+    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / file if file else page
+        assert target.exists() and (not anchor or anchor in anchors(target)), f"{file}#{anchor}"
 
 
 def test_from_a_table_to_a_service_and_a_ci_step(tmp_path, monkeypatch):
-    page = (ROOT / "docs/own-models.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/shipping.md").read_text(encoding="utf-8")
     walk = page.split("## From a table to a service")[1].split("\n## ")[0]
     monkeypatch.chdir(tmp_path)
     names = {}

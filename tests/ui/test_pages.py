@@ -22,7 +22,7 @@ SCRIPTS = [page.script for page in PAGES.values()]
 PAGE_CODE = "".join(path.read_text() for path in ROOT.glob("pages/*.py"))
 EXPANDERS = re.findall(r"(\w+)=", " ".join(re.findall(r"expanders\(([^)]*)\)", PAGE_CODE)))
 SECTIONS = ",".join(["code", *re.findall(r'expander\("(\w+)"', PAGE_CODE), *EXPANDERS])
-LINKS_TABLE = (ROOT / "docs/teaching.md").read_text().split("## Links")[1]
+LINKS_TABLE = (ROOT / "docs/links.md").read_text()
 PARAMETERS = re.findall(r"`(\w+)`", " ".join(re.findall(r"^\| (.*?) \|", LINKS_TABLE, re.M)))
 
 
