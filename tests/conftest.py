@@ -44,9 +44,13 @@ def store(tmp_path):
 
 @pytest.fixture(scope="session")
 def prepared(tmp_path_factory, worker_id):
-    """A cache as `longtail prepare` leaves it, with tiny runs. The test processes share it."""
+    """A cache as `longtail prepare` leaves it, with tiny runs. The test processes share it.
+
+    So do several runs of pytest, if `LONGTAIL_TEST_FOLDER` names a folder for it.
+    """
     own_folder = tmp_path_factory.getbasetemp()
-    root = (own_folder if worker_id == "master" else own_folder.parent) / "prepared"
+    shared_folder = own_folder if worker_id == "master" else own_folder.parent
+    root = Path(os.environ.get("LONGTAIL_TEST_FOLDER", shared_folder), "prepared")
     finished = Path(f"{root}.done")
     with FileLock(f"{root}.lock"):
         if not finished.exists():
