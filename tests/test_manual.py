@@ -32,3 +32,13 @@ def test_from_a_table_to_a_service_and_a_ci_step(tmp_path, monkeypatch):
     (command,) = re.findall(r"```sh\nlongtail (.*?)```", walk, re.DOTALL)
     done = run_cli(*shlex.split(command), cwd=tmp_path)
     assert done.returncode == 0 and done.stdout.startswith(f"PASS\nRecall is {caught:.1%}")
+
+
+def test_the_walk_through_the_code_names_what_is_there():
+    walk = (ROOT / "docs/contributing.md").read_text(encoding="utf-8")
+    for name, path in re.findall(r"(?:`(\w+)`\s+in\s+)?`(\w+/[\w/]*(?:\.\w+)?)`", walk):
+        found = [place for home in (ROOT / "longtail", ROOT) if (place := home / path).exists()]
+        assert found, path
+        if name and found[0].is_file():
+            definition = rf"^(def |class )?{name}\b"
+            assert re.search(definition, found[0].read_text("utf-8"), re.MULTILINE), (name, path)
