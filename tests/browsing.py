@@ -99,7 +99,7 @@ def delay_the_server(page, milliseconds):
 
 
 def settle(page):
-    """Until the server has answered everything, every widget has loaded and no fold is moving."""
+    """Until the server has answered everything, every widget has loaded and no expander moves."""
     page.wait_for_function(SETTLED, arg=[IDLE, page.evaluate("performance.now()")], polling=50)
 
 
@@ -112,7 +112,7 @@ def card(page, file):
 def choose(page, label, option, within=None):
     """A menu shuts if anything around it scrolls, so the page must be still before it is opened."""
     menu = (within or page).get_by_role("combobox", name=label)
-    settle(page)  # a fold that is still opening would carry the menu out of view again
+    settle(page)  # an expander that is still opening would carry the menu out of view again
     menu.scroll_into_view_if_needed()
     settle(page)
     menu.click()
