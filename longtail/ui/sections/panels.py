@@ -135,7 +135,8 @@ def _small_print(panel: Panel, ignored: dict[str, str], said: Panel | None = Non
     warned = " ".join(note.message for note in said.warnings) if said else ""
     spell = for_page if url.page().reads_files else for_another_page
     for note in panel.warnings:
-        if note.message not in warned:  # the main panel may have said the same and more
+        # The main panel may have said the same and more, in a box or in its answer.
+        if note.message not in warned and not (said and note.code in said.says):
             st.warning(markdown_safe(spell(note.message)))
     unused = {n: why for n, why in panel.unused.items() if said is None or n not in said.unused}
     # What only a further panel leaves unused is in use on the page, and is cleared from there.
