@@ -252,7 +252,7 @@ class JobQueue:
             return
         self._losses.update(job.keys)
         if max(self._losses[key] for key in job.keys) < MAX_LOSSES:
-            self.store.warn(f"{error} Its runs will be trained again.")
+            self.store.warn(f"{error} Its runs were put back in the queue.")
         else:
             self._fail(job.keys, TrainingError(f"The same run failed {MAX_LOSSES} times. {error}"))
 

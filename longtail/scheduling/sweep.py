@@ -14,7 +14,7 @@ HEAD_STEP_COST = 0.15
 ESTIMATOR_COST = 1000.0
 """Only a guess, which matters where estimators and networks are in one command."""
 SECONDS_TO_SETTLE = 5
-"""Before this, a job's time is mostly that of drawing its rows."""
+"""How long the first steps are watched before their pace is trusted."""
 
 
 class Sweep:
@@ -27,6 +27,8 @@ class Sweep:
         self.queue.request("the command", Plan(rest=missing))
         self._left = list(missing)
         self._began: float | None = None
+        self._first_steps: tuple[float, float] | None = None
+        """When steps were first seen, and how much work was done by then."""
 
     def goes_on(self, seconds: float) -> bool:
         """Wait up to this long for something to happen, and say whether there is more to come."""
@@ -41,13 +43,19 @@ class Sweep:
         """An estimate at the pace so far. None with too little to judge by, or nothing left."""
         if self._began is None or not self._left:
             return None
-        seconds = time.monotonic() - self._began
+        now = time.monotonic()
         share = {spec.key: job.share_done for job in self.queue.running for spec in job.training}
         begun = sum(share.get(spec.key, 0.0) * _cost(spec) for spec in self._left)
-        done = begun + sum(map(_cost, self.saved))
-        if not done or (not self.saved and seconds < SECONDS_TO_SETTLE):
+        to_do = sum(map(_cost, self._left)) - begun
+        if done := sum(map(_cost, self.saved)):
+            return to_do * (now - self._began) / (done + begun)
+        # Until a run is saved, only steps count: loading the rows would swamp the first few.
+        if begun and self._first_steps is None:
+            self._first_steps = now, begun
+        since, at_first = self._first_steps or (now, begun)
+        if now - since < SECONDS_TO_SETTLE or begun <= at_first:
             return None
-        return (sum(map(_cost, self._left)) - begun) * seconds / done
+        return to_do * (now - since) / (begun - at_first)
 
     def close(self) -> None:
         """End its workers."""

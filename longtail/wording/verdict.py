@@ -82,7 +82,8 @@ def before_tuning(result: Result, metric: Metric | None = None) -> str:
     if _tuned(result, result.ranking(metric)) is None:
         return ""
     if not result.binarisation:
-        return "as trained"
+        is_adjusted = result.request.assumed_prior is not None or result.request.calibrates
+        return "as adjusted" if is_adjusted else "as trained"
     return f"at {'the default' if result.request.threshold is None else 'this'} threshold"
 
 

@@ -83,7 +83,7 @@ def test_a_cluster_gives_local_results_and_survives_interruption_and_a_lost_work
             nodes.processes[-1].kill()
             drive(sweep)
             assert sweep.queue.error is None and all(store.has(spec.key) for spec in longer)
-            assert sum("trained again" in warning for warning in store.warnings) == 1
+            assert sum("put back" in warning for warning in store.warnings) == 1
 
             nodes.processes[0].kill()
             with pytest.raises(TrainingError, match=r"scheduler .* was lost\. Any finished runs"):

@@ -48,13 +48,13 @@ def test_a_gpu_takes_other_learners_one_setting_at_a_time():
 def test_the_time_left_follows_the_pace_so_far(store, monkeypatch):
     specs = tiny(remedies=["plain"], seeds=range(5), steps=100).specs
     sweep = Sweep(store, SimpleNamespace(slots=lambda uses_torch: []), specs)
-    clock = SimpleNamespace(now=1001)
+    clock = SimpleNamespace(now=1009)
     monkeypatch.setattr(sweep_module, "time", SimpleNamespace(monotonic=lambda: clock.now))
-    job = Job("0", [specs[0]], started=1000, training=[specs[0]], step=5)
+    job = Job("0", [specs[0]], started=1000, training=[specs[0]], step=1)
     sweep.queue.running = (job,)
-    assert sweep.goes_on(0) and sweep.seconds_left() is None
-    clock.now, job.step = 1010, 50  # 20 seconds a run, with 4.5 runs left
-    assert sweep.seconds_left() == approx(90)
+    assert sweep.goes_on(0) and sweep.seconds_left() is None, "nine seconds went on its rows"
+    clock.now, job.step = 1014, 51  # ten steps a second, with 449 left
+    assert sweep.seconds_left() == approx(44.9)
     clock.now, sweep.queue.running = 1020, ()
     sweep.queue._backlog.remove({specs[0].key})
     assert sweep.goes_on(0) and sweep.saved == [specs[0]] and sweep.seconds_left() == approx(80)

@@ -53,7 +53,7 @@ def test_processes_share_the_work_stop_when_told_and_report_their_death(store, m
         wait_until(lambda: training(queue))
         first.kill()
         wait_until(lambda: list(queue.workers) == ["1"] and training(queue))
-        assert not queue.failures and "will be trained again" in store.warnings[0]
+        assert not queue.failures and "put back" in store.warnings[0]
 
         psutil.Process(queue.workers["1"].pid).kill()
         wait_until(lambda: not queue.workers)
@@ -126,7 +126,7 @@ def test_after_a_cuda_error_a_new_process_takes_over_unasked(store, monkeypatch,
         faulty_gpus.sleep(machine)
         assert "cuda:0" in device_of(queue, run(1)) and not before.is_running()
         (said,) = store.warnings
-        assert "CUDA error: unspecified launch failure). Its runs will be trained again." in said
+        assert "CUDA error: unspecified launch failure). Its runs were put back in the" in said
 
         assert device_of(queue, tiny("digits", 10, ["plain"], learner=LOGISTIC).specs[0]) == "cpu"
         assert list(queue.workers) == ["0", "1"]

@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from support import ROOT, run_cli, wait_until
 
-from benchmarks.harness import serving, visit
+from benchmarks.harness import dashboard, serving, visit
 from longtail.examples.files import EXAMPLE_SETS
 from longtail.version import VERSION
 from longtail.views.catalogue import PAGES
@@ -119,6 +119,14 @@ def has_ended(process):
         return process.status() == psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return True
+
+
+def test_failed_training_shows_in_a_lesson_whose_sidebar_is_closed(page, tmp_path):
+    with serving(dashboard("--device", "cuda:99"), tmp_path / "runs") as running:
+        visit(page, f"{running.url}/lesson?step=accuracy&reveal=1")
+        cause = page.get_by_role("alert").filter(has_text="cuda:99 is not available")
+        expect(cause).to_be_in_viewport()
+        expect(page.get_by_role("button", name="Try again")).to_be_in_viewport()
 
 
 def test_an_empty_cache_trains_by_itself_and_the_workers_end_with_the_server(page, tmp_path):

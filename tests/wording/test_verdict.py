@@ -3,14 +3,14 @@
 from dataclasses import replace
 
 import numpy as np
-from support import COUNTS, biased, comparison_of, simulated
+from support import COUNTS, PRIOR, biased, comparison_of, simulated
 
 from longtail.analysis.decisions.request import Request
 from longtail.analysis.evaluation.result import evaluate
 from longtail.reports.data import json_report
 from longtail.reports.terminal import text_report
 from longtail.wording.names import with_titles
-from longtail.wording.verdict import verdict
+from longtail.wording.verdict import before_tuning, verdict
 
 SIZES = [600, 200]
 
@@ -80,6 +80,13 @@ def test_with_many_classes_it_is_a_shift_that_removes_the_lead():
     text, codes = said_once(many)
     assert text.startswith("As trained, adjusted leads") and "its own best boundary" in text
     assert codes == {"lead_is_boundary"}
+
+
+def test_adjusted_scores_are_not_called_as_trained():
+    weak, strong = (simulated(0, [900] * 3, strength, prior=PRIOR) for strength in (0.5, 2))
+    for adjustment in ({"tau": 0.5}, {"calibrate": True}):
+        result = evaluate(comparison_of(COUNTS, weak=weak, strong=strong), Request(**adjustment))
+        assert before_tuning(result) == "as adjusted"
 
 
 def test_a_real_lead_is_a_win_that_lasts():

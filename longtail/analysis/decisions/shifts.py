@@ -75,7 +75,8 @@ def _counts(
         moves = added(slice(None), 0, changes.first)
         moves += added(changes.row, changes.step, changes.new)
         moves -= added(changes.row, changes.step, changes.old)
-        return moves.reshape(-1, width).cumsum(axis=0)
+        running = moves.reshape(-1, width).cumsum(axis=0)
+        return np.asarray(np.maximum(running, 0))  # rounding can take it just below
 
     # Rounding would leave a trace in a class that all its rows have left.
     named = totals((weights > 0).astype(float), only_hits=False) > 0

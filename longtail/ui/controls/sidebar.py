@@ -21,7 +21,7 @@ from longtail.wording.settings import for_page
 def choose_source(page: Page, about_training: Callable[[TrainedSource], None]) -> Source:
     """Draw the sidebar. A link to data that is not here never falls back to other data.
 
-    `about_training` draws the end of its Advanced section.
+    `about_training` draws the start of its Advanced section.
     """
     assert page.question
     name, scope = datasets.current(), page.question.scope
@@ -43,13 +43,14 @@ def choose_source(page: Page, about_training: Callable[[TrainedSource], None]) -
                 _model_menu(page, source)
         if source.experiment:
             with st.expander("Advanced"):
+                assert isinstance(source, TrainedSource)
+                with st.container():
+                    about_training(source)
                 _advanced(source.experiment, page)
                 if scope.one_run:
                     seeds = {str(seed): f"seed {seed}" for seed in source.experiment.seeds}
                     seed = url.choice("seed", seeds, next(iter(seeds)))
                     widgets.menu("seed", "Run to ship", seeds, seed, widgets.setter("seed"))
-                assert isinstance(source, TrainedSource)
-                about_training(source)
     data = source.experiment.dataset if source.experiment else source.chosen()
     for parameter, reason in page.unknown_classes(url.query(), data.classes).items():
         url.ignore(parameter, reason)

@@ -57,8 +57,8 @@ def wait_for(view: View, spec: RunSpec) -> None:
         st.caption("Whoever runs it can train it with:")
         assert view.experiment
         st.code(_command(view.experiment, [spec]), "sh")
-    elif failure := queue.failures.get(spec.key):
-        parts.error(failure)
+    elif spec.key in queue.failures:
+        parts.answer("Training failed, so this page has no results yet.")
     elif url.flag("paused"):
         parts.answer(
             "Training is paused, and this page has no results yet. Resume it in the sidebar."
@@ -117,15 +117,23 @@ def manage_training(drawn: Screen) -> None:
     if not isinstance(source, TrainedSource):
         _ask_for_nothing()
         return
+    failed: list[str] = []
     with st.sidebar:
         try:
-            _request(page, source, drawn.ratio_slider)
+            failed = _request(page, source, drawn.ratio_slider)
         except InputError:
             st.caption("Nothing is trained while the cache holds a newer Longtail's entries.")
+    if failed and (queue := training.backend().queue):
+        # There it shows in a lesson too, whose sidebar is closed.
+        with st.bottom, st.container(horizontal=True, vertical_alignment="center"):
+            parts.error(queue.failures.get(failed[0], ""))
+            st.button("Try again", on_click=_retry, args=(queue, failed))
 
 
-def _request(page: Page, source: TrainedSource, slider: RatioSlider | None) -> None:
+def _request(page: Page, source: TrainedSource, slider: RatioSlider | None) -> list[str]:
+    """Returns the keys of the page's runs that have failed."""
     queue, wanted = training.backend().queue, page.specs(url.query(), source.experiment)
+    failed = []
     missing = source.missing(wanted)
     _ask_for_nothing(but_of=queue)
     if queue is None:
@@ -138,9 +146,7 @@ def _request(page: Page, source: TrainedSource, slider: RatioSlider | None) -> N
             if not queue.request(_visitor(), plan):
                 st.warning("The training queue is full. Reload this page in a while.")
             _prefetch(queue, source)
-        if failed := [spec.key for spec in missing if spec.key in queue.failures]:
-            parts.error(queue.failures.get(failed[0], ""))
-            st.button("Try again", on_click=_retry, args=(queue, failed))
+        failed = [spec.key for spec in missing if spec.key in queue.failures]
         pending = [spec.key for spec in missing if spec.key not in failed]
         if pending or queue.prefetching:
             paused = url.flag("paused") or (queue.paused and not pending)
@@ -150,6 +156,7 @@ def _request(page: Page, source: TrainedSource, slider: RatioSlider | None) -> N
             )
     for warning in list(server.current().warnings):
         st.caption(f":material/warning: {markdown_safe(server.without_paths(warning))}")
+    return failed
 
 
 def device_and_pause(source: TrainedSource) -> None:
@@ -229,7 +236,7 @@ def _status(
             st.progress(furthest, f"Other ratios: {count(queue.prefetching, 'run')} to go")
         doing = "" if queue.devices else "Starting torch…"
         if not queue.devices and queue is not server.current().queue:
-            doing = "Waiting for a free process…"
+            doing = "Waiting for a training process…"
         if embedded := _embedded(queue):
             doing = f"Embedding: {embedded[0]:,} of {count(embedded[1], 'row')}"
         st.caption(markdown_safe(doing))
