@@ -55,13 +55,16 @@ def test_the_stand_in_refuses_mixed_devices_and_counts_transfers(process):
     assert counted == {"to device": 2, "wait": 1, "to host": 1}
 
 
-# torch has no autocast for the stand-in, so the CNN's bfloat16 cannot be tried on it.
-@pytest.mark.parametrize(
-    ("learner", "bfloat16"), [(MLP, False), (MLP, True), (CNN, False)], ids=["mlp", "bf16", "cnn"]
-)
-def test_every_remedy_of_both_networks(check, learner, bfloat16):
+@pytest.mark.parametrize("learner", [MLP, CNN], ids=["mlp", "cnn"])
+def test_every_remedy_of_both_networks(check, learner):
     experiment = tiny("digits", 10, REMEDIES, seeds=(0,), steps=STEPS, learner=learner)
-    assert set(check(experiment, bfloat16)) == {0}
+    assert set(check(experiment)) == {0}
+
+
+def test_each_kind_of_stack_in_bfloat16(check):
+    """torch has no autocast for the stand-in, so the CNN's bfloat16 cannot be tried on it."""
+    experiment = tiny("digits", 10, ["crt", "ldam-drw", "augment"], seeds=(0,), steps=STEPS)
+    assert set(check(experiment, bfloat16=True)) == {0}
 
 
 @pytest.mark.parametrize("learner", ["mlp", "cnn"])

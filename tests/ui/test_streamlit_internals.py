@@ -3,6 +3,7 @@
 import asyncio
 import re
 import runpy
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from unittest.mock import Mock
 
@@ -33,6 +34,12 @@ OURS = "\n".join(
 )
 # Streamlit adds the ending of `stBaseButton-primary` or `st-key-grid` as it draws.
 SELECTED = sorted(set(re.findall(r"\bst[A-Z]\w+-?|st-key-|(?<=\[)data-[a-z]+", OURS)))
+
+
+def run_apart(coroutine):
+    """In a thread of its own, since Playwright keeps an event loop running in this one."""
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(asyncio.run, coroutine).result()
 
 
 @pytest.fixture(scope="module")
@@ -85,7 +92,7 @@ def test_a_large_upload_stays_in_memory(monkeypatch):
 
     def is_on_disk():
         headers = Headers({"Content-Type": "multipart/form-data; boundary=b"})
-        with asyncio.run(MultiPartParser(headers, body()).parse())["f"].file as file:
+        with run_apart(MultiPartParser(headers, body()).parse())["f"].file as file:
             return file._rolled
 
     monkeypatch.setattr(MultiPartParser, "spool_max_size", MultiPartParser.spool_max_size)
@@ -149,7 +156,7 @@ def with_a_tab_closed(monkeypatch, seconds_kept, then):
 
     monkeypatch.setattr(Runtime, "_instance", None)
     with patch_config_options({"server.fileWatcherType": "none"}):
-        asyncio.run(serve())
+        run_apart(serve())
 
 
 def test_a_closed_tabs_session_can_be_ended_early(monkeypatch):

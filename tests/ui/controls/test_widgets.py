@@ -144,6 +144,7 @@ def test_with_two_classes_the_later_of_a_prior_and_a_prevalence_replaces_the_oth
 @pytest.mark.journey
 def test_a_typed_prior_takes_a_decimal_comma_and_outlasts_escape_and_another_choice(server, page):
     visit(page, f"{server.url}/prior?remedies=plain&open=flip")
+    settle(page)  # until then, the first "Custom" may be the deployment prior's
     click(page, "Custom")
     boxes = page.get_by_role("textbox")
     type_into(page, boxes, ["0", "0,5"], "tab", 0)
