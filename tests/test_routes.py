@@ -132,9 +132,9 @@ def source(request, tmp_path, prepared, monkeypatch):
 IN_THE_VERDICT = ("tuning_changes_winner", "lead_is_boundary")
 
 
-def warnings_of(report):
-    """Less those about tuning, which a page gives in its verdict."""
-    notes = (n for n in report["notes"] if n["code"] not in IN_THE_VERDICT)
+def warnings_of(report, said=()):
+    """Less those that a page gives in its verdict."""
+    notes = (n for n in report["notes"] if n["code"] not in (*IN_THE_VERDICT, *said))
     return [(n["code"], n["message"]) for n in notes if n["level"] == "warning"]
 
 
@@ -168,7 +168,8 @@ def test_every_route_gives_the_same_numbers_leader_rule_and_warnings(source, mon
         assert not address.faults and not panel.unused, options
         on_the_page = for_command_line(f"{panel.answer} {panel.then}")
         assert on_the_page.startswith(report["ranking"]["verdict"]), options
-        assert shown_warnings(panel) == warnings_of(report), options
+        assert shown_warnings(panel) == warnings_of(report, panel.says), options
+        assert not panel.says or "too few to promise" in on_the_page, options
         values = {m["name"]: m["metrics"][report["ranking"]["metric"]] for m in report["models"]}
         figure = go.Figure(panel.figures[0])
         assert list(figure.layout.yaxis.ticktext) == report["ranking"]["order"]
