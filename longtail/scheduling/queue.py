@@ -191,7 +191,8 @@ class JobQueue:
                     self.store.warn(ready.warning)
                 with self._changed:
                     self.devices = tuple(dict.fromkeys((*self.devices, ready.device)))
-                    self._reconsider()  # the executor now knows which slots it has
+                    if not self._due(slot):  # what waits may be for the slots that it has found
+                        self._reconsider()
                 while job := self._next_job(slot, ready.kind == "cuda", worker.idle_seconds):
                     self._train(worker, job)
         except Exception as cause:  # unreported, it would leave everybody waiting

@@ -137,6 +137,19 @@ def test_the_first_model_leaves_a_core_for_its_page(queue_of, cores, busy):
     assert len(finish(queue)) == 9
 
 
+def test_no_second_worker_starts_beside_the_first_model(queue_of, monkeypatch):
+    queue, start = queue_of(1), Worker.start
+
+    def find_a_second_core(worker):
+        queue.executor.size = 2
+        return start(worker)
+
+    monkeypatch.setattr(Worker, "start", find_a_second_core)
+    queue.request("visitor", Plan([run(0)], [run(1), run(2)]))
+    in_hand(queue, run(0))
+    assert list(queue.workers) == ["0"]
+
+
 def test_requests_merge_and_workers_start_only_for_work_that_they_can_start(queue_of):
     queue = queue_of(4)
     for visitor in range(30):
