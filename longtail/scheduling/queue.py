@@ -117,9 +117,8 @@ class JobQueue:
         return {key for job in self.running for key in job.keys}
 
     def _missing(self, plan: Plan) -> Plan:
-        return Plan(*(still_missing(specs, self.store.has) for specs in plan)).without(
-            self.failures
-        )
+        untrained = Plan(*(still_missing(specs, self.store.has) for specs in plan))
+        return untrained.without(self.failures)
 
     def _free_slots(self, uses_torch: bool) -> list[str]:
         taken = {job.slot for job in self.running}
@@ -199,7 +198,7 @@ class JobQueue:
             error = cause if isinstance(cause, InputError) else TrainingError.of(cause)
         with self._changed:
             del self.workers[slot]
-            self.running = tuple(other for other in self.running if other is not job)
+            self._end(job)
             if error and not self._closed:
                 self._recover(job, error)
             self._reconsider()
@@ -209,10 +208,8 @@ class JobQueue:
             self._changed.wait_for(lambda: self._closed or self._due(slot), idle_seconds)
             if self._closed or not (due := self._due(slot)):
                 return None
-            slots, free = (
-                self.executor.slots(due[0].uses_torch),
-                self._free_slots(due[0].uses_torch),
-            )
+            slots = self.executor.slots(due[0].uses_torch)
+            free = self._free_slots(due[0].uses_torch)
             # A cluster may have lost this very worker since it was found to be due.
             job = Job(slot, next_job(due, on_cuda, len(slots) or 1, len(free) or 1))
             self.running = (*self.running, job)
@@ -232,9 +229,12 @@ class JobQueue:
             with self._changed:
                 self._fail(job.keys, error)
         with self._changed:
-            # Its unfinished runs are still in the backlog, if anybody wants them.
-            self.running = tuple(other for other in self.running if other is not job)
+            self._end(job)
             self._reconsider()
+
+    def _end(self, job: Job | None) -> None:
+        """Free a job's slot. Its unfinished runs stay in the backlog, if anybody wants them."""
+        self.running = tuple(other for other in self.running if other is not job)
 
     # When things go wrong.
 
